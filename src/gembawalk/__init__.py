@@ -1,0 +1,1 @@
+"""A terminal Gemba walk, with personas that advise and gate."""
