@@ -1,0 +1,78 @@
+"""All that the operator is shown about one item, and the choices that can be made from it."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.domain.actions import OFF_TRACKER, Action, Kind, bounded
+from gembawalk.domain.case import Case
+from gembawalk.domain.dates import future_day
+from gembawalk.domain.errors import UsageError
+from gembawalk.domain.escalations import Escalation
+from gembawalk.domain.framing import Framing
+from gembawalk.domain.gates import Objection
+from gembawalk.domain.perspectives import Occasion, Panel, Room, choose
+from gembawalk.domain.signals import Finding
+from gembawalk.domain.walk import Choice, Decision, Event, Verb
+
+
+class Brief(Struct, frozen=True):
+    case: Case
+    version: str
+    findings: dict[str, Finding]
+    framing: Framing
+    escalations: tuple[Escalation, ...] = ()
+    holds: tuple[Objection, ...] = ()
+    """What would hold it, by rule, if it were closed now."""
+    decisions: tuple[Decision, ...] = ()
+    events: tuple[Event, ...] = ()
+    lifecycle: str = ""
+    """An epic's recent `epic.create`, `epic.start` or `epic.end`."""
+
+    def panel(self, room: Room, occasion: Occasion) -> Panel:
+        return choose(room, self.case, self.findings, occasion, self.lifecycle)
+
+    def kinds(self) -> list[Kind]:
+        """The kinds of action that make sense for this item."""
+        answerable = any(escalation.answerable for escalation in self.escalations)
+        return [
+            kind
+            for kind in Kind
+            if (
+                answerable if kind is Kind.ANSWER else self.case.item.tracked or kind in OFF_TRACKER
+            )
+        ]
+
+    def aimed(self, action: Action) -> Action:
+        """An answer goes to the item's first open escalation, unless it names one."""
+        item = self.case.item
+        if action.item != item.id:
+            return action
+        if action.kind not in self.kinds():
+            lack = "no open question" if action.kind is Kind.ANSWER else "no tracker to write to"
+            raise UsageError(f"'{action.kind}' cannot apply to {item.id}: it has {lack}")
+        if action.kind is Kind.ANSWER:
+            return replace(action, item=next(e.id for e in self.escalations if e.answerable))
+        return action
+
+    def choose(
+        self,
+        verb: Verb,
+        now: float,
+        *,
+        actions: Sequence[Action] = (),
+        note: str = "",
+        until: str = "",
+        persona: str = "",
+    ) -> Choice:
+        item, note = self.case.item, bounded(note.strip(), "the note")
+        if verb is Verb.RATIFY:
+            return Choice(item.id, verb, self.framing.actions, note)
+        if verb is Verb.MODIFY:
+            return Choice(item.id, verb, tuple(map(self.aimed, actions)), note)
+        if verb is Verb.DEFER:
+            day = future_day(until or "1w", now)
+            write = (Action(Kind.DEFER, item.id, day),) if item.tracked and item.live else ()
+            return Choice(item.id, verb, write, note, until=day)
+        return Choice(item.id, verb, note=note, persona=persona)

@@ -1,0 +1,82 @@
+"""What kind of file a path is, going by its name."""
+
+import re
+
+SUMMARY_FOLDER = "docs/walks"
+RECORD_FILE = ".gemba/record.toml"
+BOOKKEEPING = (".beads", SUMMARY_FOLDER, RECORD_FILE)
+"""Records about the work. They are neither evidence nor uncommitted work."""
+
+
+def is_bookkeeping(path: str) -> bool:
+    return any(path == place or path.startswith(place + "/") for place in BOOKKEEPING)
+
+
+def _like(pattern: str, path: str) -> bool:
+    return re.search(pattern, path, re.IGNORECASE) is not None
+
+
+def is_test(path: str) -> bool:
+    return _like(
+        r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)(test_|conftest)|[._-](test|spec)s?\.\w+$",
+        path,
+    ) or bool(re.search(r"[a-z]Tests?\.\w+$", path))
+
+
+def is_source(path: str) -> bool:
+    """Program text written by hand, tests included."""
+    return not is_generated(path) and _like(
+        r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|scala|exs?|sh|vue|svelte)$",
+        path,
+    )
+
+
+def is_code(path: str) -> bool:
+    return is_source(path) and not is_test(path)
+
+
+def is_doc(path: str) -> bool:
+    return _like(r"\.(md|mdx|rst|adoc)$|(^|/)docs?/", path)
+
+
+def is_markup(path: str) -> bool:
+    return _like(r"\.(html?|[jt]sx|vue|svelte|erb|j2|jinja2?)$", path)
+
+
+def is_generated(path: str) -> bool:
+    return _like(
+        r"\.(lock|snap|svg|map|raw)$|\.min\.\w+$|-lock\.(json|yaml)$|(^|/)go\.sum$"
+        r"|(^|/)(vendor|node_modules|dist|third_party)/",
+        path,
+    )
+
+
+def is_manifest(path: str) -> bool:
+    return _like(
+        r"(^|/)(requirements[\w.-]*\.txt|pyproject\.toml|package\.json|go\.mod|cargo\.toml|gemfile)$",
+        path,
+    )
+
+
+def is_pipeline(path: str) -> bool:
+    return _like(
+        r"^\.(github/workflows|circleci|ci)/|(^|/)(\.gitlab-ci\.yml|jenkinsfile|dockerfile)$|\.tf$",
+        path,
+    )
+
+
+def is_release_notes(path: str) -> bool:
+    return _like(
+        r"(^|/)(change-?log|changes|history|news|release[-_ ]?notes|releases)(\.(md|rst|txt|adoc))?$"
+        r"|(^|/)(\.changeset|changelogs?(\.d)?|newsfragments|release[-_]?notes)/",
+        path,
+    )
+
+
+def is_secret_file(path: str) -> bool:
+    """A file whose whole purpose is to hold secrets. It is scanned here and sent nowhere."""
+    return not _like(r"\.(example|sample|template|dist|pub)$", path) and _like(
+        r"(^|/)(\.env(\.[\w.-]+)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)"
+        r"|(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))?)$|\.(env|pem|key|p12|pfx|jks|tfvars)$",
+        path,
+    )

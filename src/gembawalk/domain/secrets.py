@@ -1,0 +1,91 @@
+"""Find secrets, and blank them out of anything that leaves the machine or is kept."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+REDACTED = "[redacted]"
+
+# The secret is the last group of each pattern.
+_SHAPES = {
+    "a private key": r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)",
+    "an AWS access key": r"\b((?:AKIA|ASIA)[0-9A-Z]{16})",
+    "a GitHub token": r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
+    "a GitLab token": r"\b(glpat-[\w-]{20,})",
+    "an API key": r"\b(sk-(?:ant-[\w-]{12,}|(?:proj-)[\w-]{20,}|[A-Za-z0-9]{20,}))",
+    "a Stripe key": r"\b([sr]k_(?:live|test)_[A-Za-z0-9]{12,}|whsec_[A-Za-z0-9]{16,})",
+    "a Slack token": r"\b(xox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,})",
+    "a Google API key": r"\b(AIza[\w-]{30,})",
+    "a package token": r"\b(npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,})",
+    "a signed token": r"(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
+}
+_IN_URL = r"://[^\s:/@]{0,80}:([^\s/@]{3,200})@"
+_IN_HEADER = r"\b(?:Bearer|Basic) ([\w.~+/=-]{16,})"
+_ASSIGNED = (
+    r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|signing)[_-]?key)"
+    r"(?i:[_-]?(?:access[_-]?)?(?:key|value|base))?"
+    r"""\\?["']? {0,3}(?::=|=>|[:=]) {0,3}\\?(["'`]?)([^\s"'`,;\\]{6,})"""
+)
+_KEY_BODY = (
+    r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
+)
+_HINT = (
+    r"-----begin|akia|asia|gh[pousr]_|github_pat|glpat|sk[-_]|rk_|whsec|xox|slack\.com|aiza|npm_"
+    r"|pypi-|hf_|eyj|://|bearer |basic |pass|secret|token|key"
+)
+_STAND_IN = (
+    r"(?i)^[$<{%\[(]|example|change[-_]?me|your[-_]|placeholder|dummy|fake|xxx|\*\*\*|\.\.\."
+)
+
+
+def _candidates(text: str) -> Iterator[tuple[str, re.Match[str], bool]]:
+    """What might be a secret, and whether it is sure enough to raise as a finding."""
+    if not re.search(_HINT, text.lower()):
+        return
+    for kind, shape in _SHAPES.items():
+        for found in re.finditer(shape, text):
+            yield kind, found, True
+    for kind, shape in (("a password in a URL", _IN_URL), ("a bearer token", _IN_HEADER)):
+        for found in re.finditer(shape, text):
+            if kind == "a password in a URL" or re.search(r"[\d=]", found[1]):
+                yield kind, found, _looks_random(found[1])
+    for found in re.finditer(_ASSIGNED, text):
+        quote, value = found.groups()
+        expression = re.search(r"[(\[]|^[A-Za-z_.]+[).:]*$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$", value)
+        shouted = found[0][0:4].isupper() and "=" + value in found[0] and "(" not in value
+        if value != REDACTED and (quote or shouted or not expression):
+            yield "a hard-coded credential", found, _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    return bool(mixed) and len(set(value)) >= 8 and not re.search(_STAND_IN, value)
+
+
+def find_secret(text: str) -> tuple[str, str] | None:
+    """The first secret in `text`: what kind it is, and the secret itself."""
+    for kind, found, sure in _candidates(text):
+        if sure:
+            return kind, found.groups()[-1]
+    return None
+
+
+def redact(text: str) -> str:
+    """`text` without its secrets. It errs towards blanking, where `find_secret` errs away."""
+    if "PRIVATE KEY" in text:
+        text = re.sub(_KEY_BODY, REDACTED, text)
+    pieces, done = [], 0
+    for start, end in sorted(found.span(found.re.groups) for _, found, _ in _candidates(text)):
+        if start >= done:
+            pieces += [text[done:start], REDACTED]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def redact_all(value: Any) -> Any:
+    """Every string in a nest of lists and dicts."""
+    if isinstance(value, dict):
+        return {key: redact_all(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [redact_all(each) for each in value]
+    return redact(value) if isinstance(value, str) else value

@@ -1,0 +1,28 @@
+"""The signal library: named, pure checks that serve as triggers, rule notes and gate checks.
+
+To add one, write a function in one of these modules and decorate it with `signal`.
+"""
+
+from gembawalk.domain.signals import backlog, code, project, security, ticket
+from gembawalk.domain.signals.registry import (
+    ITEM_SIGNALS,
+    PROJECT_SIGNALS,
+    SERIOUS,
+    SIGNALS,
+    Finding,
+    examine,
+)
+
+__all__ = [
+    "ITEM_SIGNALS",
+    "PROJECT_SIGNALS",
+    "SERIOUS",
+    "SIGNALS",
+    "Finding",
+    "backlog",
+    "code",
+    "examine",
+    "project",
+    "security",
+    "ticket",
+]

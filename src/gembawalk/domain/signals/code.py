@@ -1,0 +1,252 @@
+"""Signals in the lines that an item's commits add and remove."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from gembawalk.domain import paths
+from gembawalk.domain.actions import Action, Kind
+from gembawalk.domain.case import Case
+from gembawalk.domain.evidence import ADDED, GAP, REMOVED
+from gembawalk.domain.signals.registry import Finding, signal
+from gembawalk.domain.signals.search import at_line, changed, first_added
+from gembawalk.domain.text import count, listing, shorten
+
+_LARGE = 800
+_WORTH_A_TEST = 5
+_PUBLIC = (
+    r"^(?:(?:async )?def|class|export (?:default )?(?:async )?(?:function|class|const|interface)"
+    r"|pub (?:fn|struct|enum|trait)|func(?= [A-Z])) +([A-Za-z]\w*)"
+)
+
+
+@signal(61, "code changed, and no test did", "Commit a test that names the item.", reads_diff=True)
+def code_without_tests(case: Case) -> Finding | None:
+    if any(map(paths.is_test, case.evidence.paths)):
+        return None
+    added = [
+        (path, line)
+        for path, line in case.evidence.net(ADDED, paths.is_code)
+        if re.match(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S", line.text)
+    ]
+    bug = case.item.type == "bug"
+    if len(added) < (1 if bug else _WORTH_A_TEST):
+        return None
+    most = Counter(path for path, _ in added).most_common(1)[0][0]
+    there = [line for path, line in added if path == most]
+    line = next((line for line in there if re.match(r"\s*(if|for|while)\b", line.text)), there[0])
+    text = (
+        f"The fix changes {most} and no test, so nothing stops this bug coming back."
+        if bug
+        else f"{count(len(added), 'line')} of new code, most in {most}, and no test changed."
+    )
+    follow_up = Action(Kind.FOLLOW_UP, case.item.id, f"Test: {shorten(case.item.title, 80)}")
+    return Finding(text, line.text, f"{most}:{line.number}", follow_up)
+
+
+@signal(34, "introduces a public type", "Check that it belongs where it is.", reads_diff=True)
+def new_type(case: Case) -> Finding | None:
+    declared = r"^(?:export |pub |public )?(?:class|interface|struct|enum|trait|type) +([A-Z]\w*)"
+    old = {hit[1] for _, _, hit in changed(case.evidence, declared, paths.is_code, REMOVED)}
+    new = [hit for hit in changed(case.evidence, declared, paths.is_code) if hit[2][1] not in old]
+    if not new:
+        return None
+    names = list(dict.fromkeys(hit[1] for _, _, hit in new))
+    verb = "is a new public type" if len(names) == 1 else "are new public types"
+    text = (
+        f"{listing(names)} {verb}. Names and fields are cheapest to change before others use them."
+    )
+    return at_line(text, *new[0][:2])
+
+
+@signal(63, "removes a public name", "Keep the name, or note it in the changelog.", reads_diff=True)
+def removed_public_api(case: Case) -> Finding | None:
+    evidence = case.evidence
+    if any(map(paths.is_release_notes, evidence.paths)):
+        return None
+    gone = changed(evidence, _PUBLIC, paths.is_code, REMOVED)
+    added = " ".join(line.text for _, line in evidence.net(ADDED, paths.is_code)) if gone else ""
+    kept = set(re.findall(r"\w+", added))
+    if not (gone := [hit for hit in gone if hit[2][1] not in kept]):
+        return None
+    names = list(dict.fromkeys(hit[1] for _, _, hit in gone))
+    text = f"This removes {listing(names)}, with no changelog entry for whoever used that."
+    return at_line(text, *gone[0][:2])
+
+
+@signal(50, "adds a dependency", "Say why it is needed.", reads_diff=True)
+def new_dependency(case: Case) -> Finding | None:
+    pinned = (
+        r"""^\s*(?:gem )?["']?(?!version|python|node|name|requires|edition|go |line-length)"""
+        r"""([A-Za-z@][\w@/.-]*)(?:\[\w+\])?(?:[=~>]=\d|": "[~^]?\d| v\d| = "[~^]?\d+\.|["'], ["']~>)"""
+    )
+    old = {hit[1] for _, _, hit in changed(case.evidence, pinned, paths.is_manifest, REMOVED)}
+    new = [hit for hit in changed(case.evidence, pinned, paths.is_manifest) if hit[2][1] not in old]
+    if not new:
+        return None
+    names = listing([hit[1] for _, _, hit in new])
+    return at_line(f"The project now depends on {names}. Who keeps that up to date?", *new[0][:2])
+
+
+@signal(43, f"over {_LARGE} changed lines in one commit", "Split it up.", reads_diff=True)
+def large_diff(case: Case) -> Finding | None:
+    for commit in case.evidence.commits:
+        files = [file for file in commit.files if paths.is_code(file.path)]
+        size = sum(file.tally(ADDED) + file.tally(REMOVED) for file in files)
+        if size > _LARGE:
+            text = (
+                f"One commit changes {size:,} lines of code in {count(len(files), 'file')}, "
+                "more than a review can take in."
+            )
+            return Finding(text, commit.subject, commit.sha[:7])
+    return None
+
+
+@signal(85, "conflict markers were committed", "Finish the merge.", reads_diff=True)
+def conflict_markers(case: Case) -> Finding | None:
+    text = "A merge was committed half done."
+    return first_added(case, r"^<{7} \S", lambda path: not paths.is_test(path), text)
+
+
+@signal(60, "debugging code was left in", "Remove it.", reads_diff=True)
+def debug_leftover(case: Case) -> Finding | None:
+    pattern = (
+        r"^\s*(breakpoint\(\)|debugger;?$|binding\.pry|(import i?pdb; ?)?i?pdb\.set_trace\(|dbg!\("
+        r"""|(print|console\.log)\(f?["'`](DEBUG|XXX|HERE|here)\b)"""
+    )
+    return first_added(case, pattern, paths.is_code, "Debugging code was left in.")
+
+
+@signal(37, "leaves a TODO with no ticket", "File it, or do it.", reads_diff=True)
+def todo_added(case: Case) -> Finding | None:
+    pattern = r"(#|//|/\*) *(TODO|FIXME|HACK|XXX)\b(?!.*(#\d|\(\w+-\w+\)))"
+    text = "Work is put off in a comment that no ticket tracks."
+    return first_added(case, pattern, paths.is_source, text)
+
+
+@signal(65, "switches a test off", "Mend the test, or file its return.", reads_diff=True)
+def skipped_test(case: Case) -> Finding | None:
+    pattern = (
+        r"^\s*(@(pytest\.mark\.(skip|xfail)|unittest\.skip|Disabled|Ignore)\b|#\[ignore"
+        r"|(it|test|describe)\.(skip|only)\(|x(it|describe)\()"
+    )
+    text = "A test is switched off, so a green run now proves less than it did."
+    return first_added(case, pattern, paths.is_test, text)
+
+
+@signal(45, "a test waits by sleeping", "Wait for the condition itself.", reads_diff=True)
+def sleep_in_test(case: Case) -> Finding | None:
+    pattern = r"^\s*(await )?(\w+\.)?([sS]leep|waitForTimeout)\((?!0\))\d"
+    text = "This test sleeps for a fixed time, and will fail on a busy machine."
+    return first_added(case, pattern, paths.is_test, text)
+
+
+def _followed(case: Case, first: str, second: str, text: str) -> Finding | None:
+    """A line like `first`, with a standing new line like `second` straight after it."""
+    seconds = {id(line) for _, line, _ in changed(case.evidence, second, paths.is_code)}
+    for file in case.evidence.files if seconds else ():
+        for one, two in pairwise(line for line in file.lines if line.sign != REMOVED):
+            if id(two) in seconds and one.sign != GAP and re.search(first, one.text[:400]):
+                return at_line(text, file.path, one)
+    return None
+
+
+@signal(62, "swallows every error", "Catch only what is expected, or log it.", reads_diff=True)
+def swallowed_error(case: Case) -> Finding | None:
+    text = "Every error here is swallowed. When it fails, nothing will say so."
+    return _followed(
+        case, r"^\s*except( (Base)?Exception)?( as \w+)?:", r"^\s*(pass|continue)\s*$", text
+    ) or first_added(case, r"\bcatch *(\(\w*\))? *\{ *\}", paths.is_code, text)
+
+
+@signal(55, "one query or request per element", "Fetch them in one call.", reads_diff=True)
+def query_in_loop(case: Case) -> Finding | None:
+    return _followed(
+        case,
+        r"^\s*for\b|\.forEach\(",
+        r"\.(execute|query|fetchone|findOne)\(|\b(requests|httpx)\.(get|post)\(|await fetch\(",
+        "This loop makes one round trip per element, so its time grows with the list.",
+    )
+
+
+@signal(52, "a request with no time limit", "Pass a timeout.", reads_diff=True)
+def request_without_timeout(case: Case) -> Finding | None:
+    pattern = r"\b(requests\.(get|post|put|patch|delete)|urlopen)\((?!.*timeout).*\)\s*$"
+    text = "This request has no timeout: one slow server can hold the caller for ever."
+    return first_added(case, pattern, paths.is_code, text)
+
+
+@signal(68, "drops stored data", "Keep the data for one more release.", reads_diff=True)
+def destructive_migration(case: Case) -> Finding | None:
+    return first_added(
+        case,
+        r"(?i)\bdrop[ _](table|column)\b|\btruncate table\b",
+        lambda path: "migrat" in path.lower() and not paths.is_test(path) and "down" not in path,
+        "This migration drops data. Rolling the release back will not bring it back.",
+    )
+
+
+@signal(40, "changes how the project is built or shipped", "Try it first.", reads_diff=True)
+def pipeline_changed(case: Case) -> Finding | None:
+    for path, line in case.evidence.net(ADDED, paths.is_pipeline):
+        if re.match(r"\s*[^\s#]", line.text):
+            return at_line(f"{path} changed. Has the pipeline run with it yet?", path, line)
+    return None
+
+
+@signal(44, "a new option, and no docs changed", "Describe it in the docs.", reads_diff=True)
+def undocumented_option(case: Case) -> Finding | None:
+    if any(map(paths.is_doc, case.evidence.paths)):
+        return None
+    pattern = (
+        r"""(?:(?:add_argument|[oO]ption)\(["']|environ(?:\.get\(|\[)["']|[gG]etenv\(["']"""
+        r"|process\.env\.)(--[a-z][\w-]+|[A-Z][A-Z_]{3,})"
+    )
+    if not (hits := changed(case.evidence, pattern, paths.is_code)):
+        return None
+    names = listing(list(dict.fromkeys(hit[1] for _, _, hit in hits)))
+    return at_line(f"{names} can now be set, but no page of the docs changed.", *hits[0][:2])
+
+
+@signal(46, "an error message with no cause", "Say what failed and what to do.", reads_diff=True)
+def vague_error_copy(case: Case) -> Finding | None:
+    pattern = (
+        r"""(?i)["'>](oops\W*)?(something went wrong|an? (unknown |unexpected )?error (has )?occurred"""
+        r"""|unknown error|invalid input)[.!]?["'<]"""
+    )
+    text = "This message tells people neither what failed nor what to do next."
+    return first_added(case, pattern, lambda p: paths.is_code(p) or paths.is_markup(p), text)
+
+
+@signal(47, "markup that shuts some people out", "Use a button, or add alt text.", reads_diff=True)
+def inaccessible_markup(case: Case) -> Finding | None:
+    return first_added(
+        case,
+        r"<img\b(?![^>]*\balt=)[^>]*>",
+        paths.is_markup,
+        "An image with no alt text is a blank to a screen reader.",
+    ) or first_added(
+        case,
+        r"(?i)<(div|span)\b(?![^>]*\brole=)[^>]*\bonclick=(?!.*\brole=)",
+        paths.is_markup,
+        "This can be clicked, but not reached by keyboard.",
+    )
+
+
+@signal(32, "docs that talk down or point nowhere", "Reword the sentence.", reads_diff=True)
+def weak_doc_copy(case: Case) -> Finding | None:
+    return first_added(
+        case,
+        r"(?i)\[(click )?here\]\(|\b(simply|obviously) \w|lorem ipsum|coming soon",
+        paths.is_doc,
+        "This wording will not help a reader who is stuck.",
+    )
+
+
+@signal(56, "a commit was reverted", "Say in the ticket what went wrong.", reads_diff=True)
+def reverted(case: Case) -> Finding | None:
+    for commit in reversed(case.evidence.commits):
+        if commit.subject.startswith("Revert"):
+            text = "Part of this was reverted. Is it known why the first attempt failed?"
+            return Finding(text, commit.subject, commit.sha[:7])
+    return None

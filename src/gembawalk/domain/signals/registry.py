@@ -1,0 +1,90 @@
+"""How a signal is declared and run."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.domain.actions import Action
+from gembawalk.domain.case import Case, Project
+from gembawalk.domain.secrets import redact
+from gembawalk.domain.text import one_line, shorten
+
+SERIOUS = 80
+"""A finding of this weight is said on its item, however many other items share it."""
+
+Subject = TypeVar("Subject", Case, Project)
+
+
+class Finding(Struct, frozen=True):
+    text: str
+    quote: str
+    where: str = "ticket"
+    remedy: Action | None = None
+    """What the Project Manager could propose about it."""
+    basis: str = ""
+    """What it rests on besides the item and its diff. An override lapses when this changes."""
+    signal: str = ""
+    weight: int = 0
+
+    def presentable(self) -> "Finding":
+        """With no secret in it, on one line, and a quote short enough to read."""
+        return replace(
+            self, text=one_line(redact(self.text)), quote=shorten(redact(self.quote), 160)
+        )
+
+
+class Signal(Struct, Generic[Subject], frozen=True):
+    name: str
+    about: str
+    """What it finds, as a phrase that can follow '12 items:'."""
+    weight: int
+    """How much a lead would mind, from 1 to 100."""
+    fix: str
+    reads_diff: bool
+    test: Callable[[Subject], Finding | None]
+
+    def __call__(self, subject: Subject) -> Finding | None:
+        if (found := self.test(subject)) is None:
+            return None
+        return replace(found.presentable(), signal=self.name, weight=self.weight)
+
+
+ITEM_SIGNALS: dict[str, Signal[Case]] = {}
+PROJECT_SIGNALS: dict[str, Signal[Project]] = {}
+_TABLES: list[dict[str, Any]] = [ITEM_SIGNALS, PROJECT_SIGNALS]
+SIGNALS: Mapping[str, Signal[Any]] = ChainMap(*_TABLES)
+
+Test = Callable[[Subject], Finding | None]
+
+
+def signal(
+    weight: int, about: str, fix: str, *, reads_diff: bool = False
+) -> Callable[[Test[Case]], Test[Case]]:
+    """Declare a check of one item, named after the function."""
+
+    def declare(test: Test[Case]) -> Test[Case]:
+        ITEM_SIGNALS[test.__name__] = Signal(test.__name__, about, weight, fix, reads_diff, test)
+        return test
+
+    return declare
+
+
+def project_signal(weight: int, about: str, fix: str) -> Callable[[Test[Project]], Test[Project]]:
+    """Declare a check of the whole project, named after the function."""
+
+    def declare(test: Test[Project]) -> Test[Project]:
+        PROJECT_SIGNALS[test.__name__] = Signal(test.__name__, about, weight, fix, False, test)
+        return test
+
+    return declare
+
+
+def examine(case: Case, names: Iterable[str] = ITEM_SIGNALS) -> dict[str, Finding]:
+    """What the named item signals find, weightiest first."""
+    signals = [ITEM_SIGNALS[name] for name in names if name in ITEM_SIGNALS]
+    runnable = (s for s in signals if case.evidence.commits or not s.reads_diff)
+    findings = sorted(filter(None, (s(case) for s in runnable)), key=lambda f: -f.weight)
+    return {finding.signal: finding for finding in findings}

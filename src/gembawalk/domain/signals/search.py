@@ -1,0 +1,73 @@
+"""Finding the sentence or the changed line that a signal quotes."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from gembawalk.domain.case import Case
+from gembawalk.domain.evidence import ADDED, Evidence, Line
+from gembawalk.domain.secrets import redact
+from gembawalk.domain.signals.registry import Finding
+
+_LONGEST_LINE = 400  # longer ones are data or minified, not something a person wrote
+_REACH = 90
+_DENIAL = r"\b(no|not|never|without|nor|non)\b[^.,;:]{0,24}$"
+
+
+@lru_cache(maxsize=4)
+def _safe(text: str) -> str:
+    """Secrets go before any cut is made, since half a secret is no longer recognised."""
+    return redact(text)
+
+
+def says(text: str, pattern: str) -> bool:
+    """Whether `text` has the lower-case `pattern` at the start of a word."""
+    return re.search(rf"(?<!\w)(?:{pattern})", text.lower()) is not None
+
+
+def sentence(text: str, pattern: str, *, denied_too: bool = False) -> str | None:
+    """The first sentence that has `pattern` at the start of a word, and does not deny it."""
+    if not says(text, pattern):
+        return None
+    text = _safe(text)
+    for found in re.finditer(rf"(?<!\w)(?:{pattern})", text, re.IGNORECASE):
+        start = max(0, found.start() - _REACH)
+        parts = re.split(r"[.!?] |\n|\\n", text[start : found.start()])
+        before = parts[-1] if len(parts) > 1 or not start else parts[-1].partition(" ")[2]
+        if denied_too or not re.search(_DENIAL, before, re.IGNORECASE):
+            after = re.split(r"(?<=[.!?]) |\n|\\n", text[found.end() : found.end() + 400])[0]
+            return re.sub(r"^\s*(?:[-*#]+|\d+[.)])\s+", "", before + found[0] + after).strip()
+    return None
+
+
+def unanswered(case: Case, subject: str, answer: str, text: str) -> Finding | None:
+    """A live ticket raises `subject`, and nowhere gives the `answer` that should go with it."""
+    item = case.item
+    if not item.live or not item.tracked or not (quote := sentence(item.prose, subject)):
+        return None
+    return None if answer and says(item.prose, answer) else Finding(text, quote)
+
+
+def changed(
+    evidence: Evidence, pattern: str, where: Callable[[str], bool], sign: str = ADDED
+) -> list[tuple[str, Line, re.Match[str]]]:
+    """The lines that match `pattern` and that the diff, taken as a whole, adds or removes."""
+    search = re.compile(pattern).search
+    if not any(search(line.text[:_LONGEST_LINE]) for _, line in evidence.lines(sign, where)):
+        return []
+    lines = ((path, n) for path, n in evidence.net(sign, where) if len(n.text) <= _LONGEST_LINE)
+    return [(path, line, found) for path, line in lines if (found := search(line.text))]
+
+
+def at_line(text: str, path: str, line: Line) -> Finding:
+    return Finding(text, line.text, f"{path}:{line.number}")
+
+
+def first_added(
+    case: Case, pattern: str, where: Callable[[str], bool], text: str
+) -> Finding | None:
+    """A finding at the first added line that matches, saying how many more there are."""
+    if not (hits := changed(case.evidence, pattern, where)):
+        return None
+    path, line, _ = hits[0]
+    return at_line(text + (f" ({len(hits)} places)" if len(hits) > 1 else ""), path, line)

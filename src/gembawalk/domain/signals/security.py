@@ -1,0 +1,185 @@
+"""Signals about auth, secrets and handling other people's data."""
+
+from collections.abc import Iterator
+
+from gembawalk.domain import paths
+from gembawalk.domain.actions import Action, Kind
+from gembawalk.domain.auth import AUTH_LABEL, names_auth
+from gembawalk.domain.case import Case
+from gembawalk.domain.evidence import ADDED, Evidence, Line
+from gembawalk.domain.items import Stage
+from gembawalk.domain.secrets import REDACTED, find_secret, redact
+from gembawalk.domain.signals.registry import Finding, signal
+from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
+from gembawalk.domain.text import capital, count, digest
+
+_AUTH_TOPICS = (
+    r"auth[nz]?\b|authenticat|authori[sz]ation",
+    r"oauth|oidc|sso\b|saml",
+    r"log-?in\b|sign[- ]in\b",
+    r"password|2fa|mfa\b",
+    r"jwt|session (cookie|token)|(access|refresh) token",
+    r"csrf|rbac",
+)
+_AUTH_WORDS = "|".join(_AUTH_TOPICS)
+
+
+def committed_secrets(evidence: Evidence) -> Iterator[tuple[str, str, str, Line]]:
+    """Each secret that was ever added, deleted later or not: fingerprint, kind, path and line."""
+    for path, line in evidence.lines(ADDED, lambda _: True):
+        if found := find_secret(line.text):
+            kind, secret = found
+            # A key's header is the same for every key, so the file's content tells them apart.
+            body = [
+                file.lines for file in evidence.files if file.path == path and "-----" in secret
+            ]
+            yield digest(secret, body), kind, path, line
+
+
+def _label(case: Case) -> Action | None:
+    proposable = case.item.tracked and not case.auth and not case.not_auth
+    return Action(Kind.LABEL, case.item.id, AUTH_LABEL) if proposable else None
+
+
+@signal(
+    100,
+    "a secret in the diff",
+    "Rotate the secret, then record that: gembawalk review {item} --persona {persona} "
+    "--rotated --note TEXT",
+    reads_diff=True,
+)
+def secret_in_diff(case: Case) -> Finding | None:
+    rotated = {secret for review in case.reviews for secret in review.rotated}
+    for fingerprint, kind, path, line in committed_secrets(case.evidence):
+        if fingerprint not in rotated:
+            return Finding(
+                f"{capital(kind)} is in {path}. Deleting the line does not take it out of "
+                "history: it has to be rotated."
+                if case.item.type != "changes"
+                else f"{capital(kind)} is in {path}. Take it out before this is committed.",
+                REDACTED if paths.is_secret_file(path) else line.text,
+                f"{path}:{line.number}",
+                _label(case),
+            )
+    return None
+
+
+@signal(90, "a secret in the ticket", "Rotate the secret, and edit it out.")
+def secret_in_ticket(case: Case) -> Finding | None:
+    text = "\n".join([case.item.prose, *(comment.text for comment in case.item.comments)])
+    if not (found := find_secret(text)):
+        return None
+    line = next((line for line in redact(text).split("\n") if REDACTED in line), REDACTED)
+    return Finding(
+        f"{capital(found[0])} is pasted in the ticket, for anyone who can read it.", line
+    )
+
+
+@signal(
+    66,
+    "auth work with no current review",
+    "Review the diff, then record that: gembawalk review {item} --persona {persona} --note TEXT",
+)
+def unreviewed_auth(case: Case) -> Finding | None:
+    if not case.auth or any(r.diff == case.evidence.fingerprint for r in case.reviews):
+        return None
+    text = (
+        "The diff has changed since the last review of this auth work."
+        if case.reviews
+        else "No review is recorded for this auth work."
+    )
+    if commits := case.evidence.commits:
+        return Finding(text, commits[-1].subject, commits[-1].sha[:7])
+    return Finding(text, case.item.title)
+
+
+@signal(67, "auth work begun, and not yet reviewed", "Review the diff, and record that.")
+def auth_awaits_review(case: Case) -> Finding | None:
+    commits = len(case.evidence.commits)
+    if (not commits and case.item.stage is Stage.WAITING) or not case.item.live:
+        return None
+    if not (found := unreviewed_auth(case)):
+        return None
+    landed = f"{count(commits, 'commit has', 'commits have')} landed. " if commits else ""
+    return Finding(landed + found.text, found.quote, found.where)
+
+
+@signal(64, "looks like auth work, and has no auth label", "Label it auth, or mark it as not auth.")
+def unlabelled_auth(case: Case) -> Finding | None:
+    item = case.item
+    if not item.live or not (label := _label(case)):
+        return None
+    text = "This reads as auth work but has no auth label, so it could close with no review."
+    if says(item.title, _AUTH_WORDS):
+        return Finding(text, item.title, remedy=label)
+    if path := next((p for p in case.evidence.paths if paths.is_code(p) and names_auth(p)), None):
+        return Finding(text, path, "diff", label)
+    # One passing mention is common in long tickets; several different ones are not.
+    quote = sentence(item.prose, _AUTH_WORDS)
+    if quote and sum(says(item.prose, topic) for topic in _AUTH_TOPICS) >= 3:
+        return Finding(text, quote, remedy=label)
+    return None
+
+
+@signal(
+    72, "an injection or a disabled safeguard", "Use the safe form of the call.", reads_diff=True
+)
+def risky_call(case: Case) -> Finding | None:
+    for pattern, text in (
+        (
+            r"""(?i)(execute|query)\w*\(\s*(f["']|`).{0,80}\b(select|insert|update|delete)\b.*\{"""
+            r"""|(execute|query)\w*\(\s*["'].{0,80}\b(select|insert|update|delete)\b.*["']\s*[+%]""",
+            "SQL is put together from values here. Unless they are constants, pass parameters.",
+        ),
+        (
+            r"shell=True|\bos\.system\(|(?<![\w.])eval\(|\bpickle\.loads?\(",
+            "This runs or unpacks text as code. Can any of that text come from outside?",
+        ),
+        (
+            r"verify=False|InsecureSkipVerify: *true|rejectUnauthorized: *false",
+            "Certificate checks are off, so anyone on the path can pose as the server.",
+        ),
+        (
+            r"dangerouslySetInnerHTML|\.innerHTML *\+?= *[^\s'\"]",
+            "Text goes into the page as HTML. Is it escaped before it gets here?",
+        ),
+    ):
+        if found := first_added(case, pattern, paths.is_code, text):
+            return found
+    return None
+
+
+@signal(59, "takes outside content with no word of checking it", "Say how the input is checked.")
+def untrusted_input(case: Case) -> Finding | None:
+    return unanswered(
+        case,
+        r"webview (load|render)|rendered in (a )?webview|raw html|file uploads?|users? (can )?upload"
+        r"|user[- ](supplied|provided) (url|path|html|file)|(incoming|receive|handle)s? webhooks?",
+        r"saniti[sz]|escap|validat|signature|allow-?list|sandbox|csp\b|javascript (is )?disabled",
+        "Content from outside is taken in, and nothing says how it is checked or contained.",
+    )
+
+
+@signal(49, "stores personal data with no end date", "Say how long it is kept, and who sees it.")
+def personal_data(case: Case) -> Finding | None:
+    return unanswered(
+        case,
+        r"(stor|collect|log|record|track|persist|sav)\w* (\S+ ){0,3}(personal data|pii\b"
+        r"|(ip|email|billing|home)[- ]address|phone number|date of birth|card number)",
+        r"retention|retain|anonymi|redact|encrypt|delet|consent",
+        "Personal data would be kept, with no word on how long or who may see it.",
+    )
+
+
+@signal(53, "says who gets in, and not who is refused", "List the cases that must be refused.")
+def auth_without_refusals(case: Case) -> Finding | None:
+    item = case.item
+    guards = rf"{_AUTH_WORDS}|permissions?\b|access control|membership|share links?\b"
+    if item.type == "epic" or not says(item.title, guards) or says(item.title, "doc|brand|style"):
+        return None
+    return unanswered(
+        case,
+        guards,
+        r"reject|den(y|ie)|refus|invalid|expir|revo[kc]|unauthori|unauthent|forbid|40[13]\b|fail|prevent",
+        "It says who gets access, and nothing of who must be refused. That half is the one to test.",
+    )

@@ -1,0 +1,65 @@
+"""Small pieces of wording, and making other people's text safe to show."""
+
+import re
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import msgspec
+
+_ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+_UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}")
+_BREAKS = re.compile(r"\r\n?|[\u2028\u2029]")
+
+
+def clean(text: str) -> str:
+    """`text` without anything that a terminal would obey. Line breaks stay."""
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub("", _BREAKS.sub("\n", text)).replace("\t", "    ")
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where it can be."""
+    line = one_line(text[: limit * 8].strip() or text)
+    if len(line) <= limit:
+        return line
+    head = line[: limit - 1]
+    cut = head.rfind(" ")
+    return (head[:cut] if cut > limit // 2 else head).rstrip(" ,;:") + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(words: Sequence[str], most: int = 3) -> str:
+    """'a', 'a and b', 'a, b, c and 4 more'."""
+    shown = list(words) if len(words) <= most else [*words[:most], f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def dollars(amount: float) -> str:
+    """Small costs keep enough digits not to look free."""
+    if amount <= 0 or amount >= 0.01:
+        return f"${amount:.2f}"
+    return f"${amount:.4f}" if amount >= 0.00005 else "<$0.0001"
+
+
+def contains_quote(material: str, quote: str) -> bool:
+    """Whether `quote` stands in `material`, apart from spacing and a trailing ellipsis."""
+    wanted = one_line(quote).strip("…").strip()
+    return bool(wanted) and wanted in one_line(material)
+
+
+def digest(*parts: object) -> str:
+    """A stable fingerprint of plain values and structs."""
+    return blake2b(msgspec.json.encode(parts, order="deterministic"), digest_size=10).hexdigest()

@@ -1,0 +1,152 @@
+"""A walk, and the decisions taken on it."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from gembawalk.domain.actions import Action
+from gembawalk.domain.agenda import Entry
+
+_BLANK: tuple[object, ...] = (None, "", [])
+_SELF_EVIDENT = ("id", "text", "title", "decision", "action", "actions", "note", "persona")
+
+
+class Verb(StrEnum):
+    RATIFY = "ratify"
+    MODIFY = "modify"
+    REJECT = "reject"
+    DEFER = "defer"
+    HANDOFF = "handoff"
+
+    @property
+    def done(self) -> str:
+        return {
+            Verb.RATIFY: "ratified",
+            Verb.MODIFY: "modified",
+            Verb.REJECT: "rejected",
+            Verb.DEFER: "deferred",
+            Verb.HANDOFF: "handed off",
+        }[self]
+
+
+class WriteState(StrEnum):
+    PENDING = "pending"
+    APPLIED = "applied"
+    FAILED = "failed"
+    DROPPED = "dropped"
+
+
+class Write(Struct, frozen=True):
+    """An action on its way to a tracker."""
+
+    id: int
+    action: Action
+    source: str
+    state: WriteState
+    detail: str = ""
+    """Why it waits or failed, or the id of what it created."""
+    inverse: tuple[Action, ...] | None = None
+
+    @property
+    def outstanding(self) -> bool:
+        return self.state in (WriteState.PENDING, WriteState.FAILED)
+
+    def describe(self, about: str = "") -> str:
+        detail = f": {self.detail}" if self.detail else ""
+        return f"{self.action.describe(about)} ({self.state}{detail})"
+
+
+class Choice(Struct, frozen=True):
+    """What the operator chose for an item."""
+
+    item: str
+    verb: Verb
+    actions: tuple[Action, ...] = ()
+    note: str = ""
+    until: str = ""
+    persona: str = ""
+
+    def __str__(self) -> str:
+        until = f" until {self.until}" if self.until else ""
+        return self.verb.done + until + (f" to {self.persona}" if self.persona else "")
+
+
+class Decision(Struct, frozen=True):
+    id: int
+    walk: int
+    choice: Choice
+    title: str
+    at: float
+    by: str
+    undone: bool = False
+    writes: tuple[Write, ...] = ()
+
+    @property
+    def outstanding(self) -> list[Write]:
+        return [write for write in self.writes if write.outstanding]
+
+    @property
+    def _applied(self) -> list[Write]:
+        return [write for write in self.writes if write.state is WriteState.APPLIED]
+
+    @property
+    def inverse(self) -> list[Action]:
+        """What undoing it has to write."""
+        return [action for write in reversed(self._applied) for action in write.inverse or ()]
+
+    @property
+    def irreversible(self) -> list[str]:
+        lasting = (write.action for write in self._applied if write.inverse is None)
+        return [f"Cannot be taken back: {action.describe(self.choice.item)}" for action in lasting]
+
+
+class Walk(Struct, frozen=True):
+    id: int
+    label: str
+    state: str
+    """`active`, `paused` or `ended`."""
+    started_at: float
+    ended_at: float | None = None
+    cursor: str = ""
+    more: int = 0
+    """How many more items had a reason than there were places."""
+    summary_path: str = ""
+    entries: tuple[Entry, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+
+    @property
+    def standing(self) -> list[Decision]:
+        """The decisions that were not undone, oldest first."""
+        return [decision for decision in self.decisions if not decision.undone]
+
+    @property
+    def settled(self) -> dict[str, Decision]:
+        """The decision on each entry that has not come back since."""
+        since = {entry.id: entry.since for entry in self.entries}
+        return {d.choice.item: d for d in self.standing if d.at >= since.get(d.choice.item, 0)}
+
+
+class Event(Struct, frozen=True):
+    id: int
+    at: float
+    type: str
+    actor: str
+    data: dict[str, Any]
+
+    @property
+    def override(self) -> bool:
+        return self.type == "purview.overridden"
+
+    def __str__(self) -> str:
+        """Its data in words, the item aside."""
+        said = {k: v for k, v in self.data.items() if k not in ("item", "walk") and v not in _BLANK}
+        if self.type == "perspective.offered":
+            return str(said["text"])
+        if self.override:
+            return (
+                f"{said['how'].upper()} of {said['persona']} on {said['transition']}: "
+                f'"{said["justification"]}", despite: {said["reason"]}'
+            )
+        words = {k: "; ".join(map(str, v)) if isinstance(v, list) else v for k, v in said.items()}
+        return ", ".join(f"{v}" if k in _SELF_EVIDENT else f"{k} {v}" for k, v in words.items())

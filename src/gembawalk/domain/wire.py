@@ -1,0 +1,114 @@
+"""The JSON that other programs rely on. Fields may be added here, but never renamed or removed."""
+
+from typing import Any
+
+import msgspec
+
+from gembawalk.domain.agenda import Entry
+from gembawalk.domain.dates import iso
+from gembawalk.domain.escalations import Escalation
+from gembawalk.domain.gates import Objection
+from gembawalk.domain.items import Work
+from gembawalk.domain.outcome import Outcome
+from gembawalk.domain.persona import Persona, Purview
+from gembawalk.domain.walk import Decision, Walk, Write
+
+Json = dict[str, Any]
+
+
+def plain(value: object) -> Json:
+    """A struct's fields, with its instants as ISO 8601 text."""
+    fields: Json = msgspec.to_builtins(value)
+    for key, at in fields.items():
+        if key == "at" or key.endswith("_at"):
+            fields[key] = iso(at) if at else None
+    return fields
+
+
+def work(found: Work) -> Json:
+    item = found.item
+    return {
+        "id": item.id,
+        "title": item.title,
+        "status": item.status,
+        "type": item.type,
+        "priority": item.priority,
+        "labels": list(item.labels),
+        "source": item.source,
+        "assignee": item.assignee or None,
+        "blocked": found.relations.blocked,
+    }
+
+
+def entry(line: Entry) -> Json:
+    return {
+        "id": line.id,
+        "title": line.title,
+        "reason": line.reason,
+        "kind": line.kind.name.lower(),
+    }
+
+
+def purview(persona: Persona, domain: Purview, active: bool) -> Json:
+    return {
+        "persona": persona.id,
+        "domain": domain.domain,
+        "authority": domain.blocking_authority,
+        "active_phases": list(domain.phases),
+        "active": active,
+        "wakes_on_auth_label": domain.wakes_on_auth_label,
+        "checks": [{"name": check.name, "guards": list(check.guards)} for check in domain.checks],
+    }
+
+
+def objection(said: Objection) -> Json:
+    fields = plain(said)
+    del fields["inputs"]
+    return {"id": said.id, **fields}
+
+
+def write(made: Write) -> Json:
+    return {"id": made.id, **plain(made.action), "state": made.state, "detail": made.detail}
+
+
+def outcome(result: Outcome) -> Json:
+    return plain(result) | {
+        "violations": [objection(each) for each in result.violations],
+        "objections": [objection(each) for each in result.objections],
+        "writes": [write(each) for each in result.writes],
+        "notes": [plain(each) for each in result.notes],
+    }
+
+
+def escalation(raised: Escalation) -> Json:
+    """Its text says how to clear it, for a reader that shows nothing else."""
+    return plain(raised) | {"text": f"{raised.text} {raised.fix}".strip()}
+
+
+def decision(made: Decision) -> Json:
+    choice = made.choice
+    return {
+        "id": made.id,
+        "item": choice.item,
+        "title": made.title,
+        "kind": choice.verb,
+        "note": choice.note,
+        "until": choice.until or None,
+        "persona": choice.persona or None,
+        "at": iso(made.at),
+        "by": made.by,
+        "undone": made.undone,
+        "actions": [write(each) for each in made.writes],
+    }
+
+
+def walk(one: Walk, *, whole: bool = True) -> Json:
+    head = plain(msgspec.structs.replace(one, entries=(), decisions=()))
+    del head["entries"], head["decisions"]
+    head |= {"items": len(one.entries), "decided": len(one.settled)}
+    if not whole:
+        return head
+    return head | {
+        "agenda": [*map(entry, one.entries)],
+        "decisions": [*map(decision, one.decisions)],
+    }
