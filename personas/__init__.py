@@ -1,0 +1,1 @@
+"""The built-in personas, installed as `gembawalk.personas`."""

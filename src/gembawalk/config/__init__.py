@@ -1,0 +1,1 @@
+"""Where things are kept, and the TOML files that people edit."""

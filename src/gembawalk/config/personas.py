@@ -1,0 +1,79 @@
+"""Find persona files, and keep the checked roster so that a start need not load Pydantic."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from gembawalk.config.files import bundled, private_folder, replace_file
+from gembawalk.config.settings import Settings
+from gembawalk.config.workspace import Workspace
+from gembawalk.domain.roster import Roster
+from gembawalk.domain.text import digest
+
+BUILT_IN = bundled("personas")
+_PACKAGE = Path(__file__).parent.parent
+
+
+def toml_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.[tT][oO][mM][lL]") if path.name[0] != ".")
+
+
+def _identity(path: Path) -> tuple[str, int, int, int]:
+    try:
+        stat = path.stat()
+    except OSError:
+        return str(path), 0, 0, 0
+    return str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _layers(workspace: Workspace, kind: str = "personas") -> list[list[Path]]:
+    built_in = BUILT_IN if kind == "personas" else BUILT_IN / kind
+    others = (folder / kind for folder in (workspace.user_dir, workspace.team_dir) if folder)
+    return [toml_files(folder) for folder in (built_in, *others)]
+
+
+def stamp(workspace: Workspace, settings: Settings) -> str:
+    """Changes with anything that the roster is made from, the code that checks it included."""
+    code = [
+        _PACKAGE / "config" / "persona_schema.py",
+        _PACKAGE / "domain" / "persona.py",
+        *sorted((_PACKAGE / "domain" / "signals").glob("*.py")),
+    ]
+    files = [
+        path
+        for layer in (*_layers(workspace), *_layers(workspace, "skills"), code)
+        for path in layer
+    ]
+    return digest([_identity(path) for path in files], settings.test_command, settings.test_timeout)
+
+
+def load(workspace: Workspace, settings: Settings) -> Roster:
+    """Built-in personas, under the user's, under the workspace's."""
+    key, cache = stamp(workspace, settings), workspace.cache_dir / "roster.json"
+    with suppress(OSError, msgspec.MsgspecError):
+        cached_key, roster = msgspec.json.decode(cache.read_bytes(), type=tuple[str, Roster])
+        if cached_key == key:
+            return roster
+
+    roster = checked(workspace, settings)
+    with suppress(OSError):  # it is only a cache
+        private_folder(workspace.cache_dir)
+        replace_file(cache, msgspec.json.encode((key, roster)))
+    return roster
+
+
+def checked(workspace: Workspace, settings: Settings, extra: Sequence[Path] = ()) -> Roster:
+    """The roster read afresh, with the `extra` files as one more layer."""
+    from gembawalk.config.persona_schema import build_roster
+
+    skills = [path for layer in _layers(workspace, "skills") for path in layer]
+    return build_roster([*_layers(workspace), extra], skills, workspace, settings)
+
+
+def template(persona_id: str) -> str:
+    """A new persona's file, which loads as it stands."""
+    title = persona_id.replace("-", " ").replace("_", " ").title()
+    text = (BUILT_IN / "templates" / "new.toml").read_text("utf-8")
+    return text.replace("{id}", persona_id).replace("{title}", title)

@@ -1,0 +1,65 @@
+"""`.gemba/record.toml`: what gates remember, in a form that can be committed."""
+
+from hashlib import file_digest
+
+import msgspec
+from msgspec import Struct
+
+from gembawalk.config.files import read_toml, replace_file
+from gembawalk.config.workspace import Workspace
+from gembawalk.domain.case import Review
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.gates import Objection, Override
+from gembawalk.domain.items import Item
+from gembawalk.domain.paths import RECORD_FILE
+from gembawalk.domain.phases import Phase
+from gembawalk.domain.secrets import redact_all
+
+FORMAT = 1
+_LARGEST = 64 << 20
+_HEADER = "# Written by `gembawalk share`, and read by `gembawalk gate check` in a fresh clone.\n"
+
+
+class Record(Struct, frozen=True):
+    phase: Phase
+    format: int = FORMAT
+    auth_work: list[str] = []
+    not_auth: dict[str, str] = {}
+    reviews: list[Review] = []
+    overrides: list[Override] = []
+    verdicts: dict[str, Objection] = {}
+    items: list[Item] = []
+    """The built-in tracker's, which a clone has no other way to know."""
+
+
+def stamp(workspace: Workspace) -> str:
+    """Changes with the file's content, and is empty when there is no file."""
+    path = workspace.team_dir / "record.toml"
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def read(workspace: Workspace) -> Record:
+    try:
+        table = read_toml(workspace.team_dir / "record.toml", _LARGEST)
+        if table.get("format", FORMAT) != FORMAT:
+            raise GembaError("was written by a newer gembawalk; upgrade this one")
+        return msgspec.convert(table, Record)
+    except GembaError as error:
+        raise GembaError(f"{RECORD_FILE} {error}") from None
+    except msgspec.ValidationError as error:
+        raise GembaError(f"{RECORD_FILE}: {error}") from None
+
+
+def write(workspace: Workspace, record: Record) -> None:
+    import tomli_w
+
+    if not workspace.holds(workspace.team_dir):
+        raise GembaError(".gemba leads outside the workspace, so the record was not written")
+    table = redact_all(msgspec.to_builtins(record))
+    for verdict in table["verdicts"].values():
+        if verdict["item"] is None:  # TOML has no null
+            del verdict["item"]
+    replace_file(workspace.team_dir / "record.toml", (_HEADER + tomli_w.dumps(table)).encode())

@@ -1,0 +1,82 @@
+"""Settings: the user's own, under the few that a cloned repository may set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gembawalk.config.files import Table, lower_keys, merged, read_toml, replace_file
+from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
+from gembawalk.domain.errors import GembaError, unknown
+
+Dollars = Annotated[float, Meta(ge=0, le=1e6)]
+_TEAM_KEYS = ("agenda_size", "test_command", "test_timeout", "budgets")
+
+
+class Budgets(Struct, frozen=True, forbid_unknown_fields=True):
+    note: Dollars = 0.01
+    """For one call at the haiku tier."""
+    walk: Dollars = 2.0
+    day: Dollars = 10.0
+    verdicts: Dollars = 5.0
+    """For a day's gate verdicts, apart from all the rest."""
+
+
+class Tiers(Struct, frozen=True, forbid_unknown_fields=True):
+    haiku: str = "claude-haiku-5-5"
+    sonnet: str = "claude-sonnet-5-6"
+    opus: str = "claude-opus-5-6"
+
+
+class Settings(Struct, frozen=True):
+    agenda_size: Annotated[int, Meta(ge=1, le=500)] = 25
+    test_command: str = ""
+    test_timeout: Annotated[int, Meta(ge=1)] = 600
+    theme: str = ""
+    keys: dict[str, str] = {}
+    budgets: Budgets = Budgets()
+    tiers: Tiers = Tiers()
+
+
+def load(workspace: Workspace) -> tuple[Settings, list[str]]:
+    """The settings, and a warning for each key that was passed over."""
+    warnings: list[str] = []
+    own = _layer(workspace.user_dir, Settings.__struct_fields__, warnings)
+    team = _layer(workspace.team_dir, _TEAM_KEYS, warnings)
+    ceiling = msgspec.convert(own, Settings).budgets
+    for name, amount in list(team.get("budgets", {}).items()):
+        if amount > getattr(ceiling, name):
+            del team["budgets"][name]
+            warnings.append(f".gemba/{SETTINGS_FILE}: a repository cannot raise budgets.{name}")
+    return msgspec.convert(merged(own, team), Settings), warnings
+
+
+def _layer(folder: Path | None, allowed: tuple[str, ...], warnings: list[str]) -> Table:
+    if folder is None or not (path := folder / SETTINGS_FILE).exists():
+        return {}
+    try:
+        table: Table = lower_keys(read_toml(path))
+        for key in [key for key in table if key not in allowed]:
+            del table[key]
+            warnings.append(
+                f"{path}: '{key}' is ignored: a repository cannot set it"
+                if key in (*Settings.__struct_fields__, "mode", "models", "base_url")
+                else f"{path}: {unknown('key', key, allowed)}"
+            )
+        msgspec.convert(table, Settings)
+    except GembaError as error:
+        raise GembaError(f"{path} {error}") from None
+    except msgspec.ValidationError as error:
+        raise GembaError(f"{path}: {str(error).replace('$.', '')}") from None
+    return table
+
+
+def chosen_theme() -> str:
+    """The theme last picked on screen. It has a file of its own, to leave the user's untouched."""
+    path = user_dir() / "theme"
+    return path.read_text().strip() if path.is_file() else ""
+
+
+def choose_theme(name: str) -> None:
+    replace_file(user_dir() / "theme", name.encode())

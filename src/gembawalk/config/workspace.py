@@ -1,0 +1,65 @@
+"""Find the workspace, and the folders that go with it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.text import digest
+
+_APP = "gembawalk"
+SETTINGS_FILE = "gembawalk.toml"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    in_git: bool
+    state_dir: Path
+    cache_dir: Path
+    team_dir: Path
+    """The committed `.gemba` folder."""
+    user_dir: Path | None
+    """The user's own config folder; None where only the team's files may count."""
+
+    @property
+    def database(self) -> Path:
+        return self.state_dir / "state.db"
+
+    def holds(self, path: Path) -> bool:
+        """Whether `path` stays inside the workspace once its links are followed."""
+        return path.resolve().is_relative_to(self.root)
+
+
+def user_dir() -> Path:
+    return platformdirs.user_config_path(_APP)
+
+
+def discover(start: Path) -> Workspace:
+    """The git repository around `start`; else the nearest folder with a tracker; else `start`."""
+    if not start.is_dir():
+        raise GembaError(f"{start} is not a folder")
+    start = start.resolve()
+    upwards = (start, *start.parents)
+    repository = next((folder for folder in upwards if (folder / ".git").exists()), None)
+    marked = (f for f in upwards if (f / ".gemba").is_dir() or (f / ".beads").is_dir())
+    root = repository or next(marked, start)
+
+    key = f"{root.name[:40]}-{digest(bytes(root))}"
+    state_dir = platformdirs.user_data_path(_APP) / key
+    # State that was made before `git init` stays where it is, so that none is lost.
+    if repository and not state_dir.exists():
+        state_dir = _common_git_dir(repository) / _APP
+    cache_dir = platformdirs.user_cache_path(_APP) / key
+    return Workspace(root, bool(repository), state_dir, cache_dir, root / ".gemba", user_dir())
+
+
+def _common_git_dir(root: Path) -> Path:
+    """Read from git's own pointer files, so that it is the same with or without git installed."""
+    git_dir = root / ".git"
+    if git_dir.is_file():
+        git_dir = root / git_dir.read_text().removeprefix("gitdir:").strip()
+    if (pointer := git_dir / "commondir").is_file():
+        git_dir /= pointer.read_text().strip()
+    return git_dir.resolve()
