@@ -1,0 +1,1 @@
+"""The workspace's SQLite state: one module for each group of tables."""

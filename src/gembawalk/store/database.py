@@ -1,0 +1,147 @@
+"""One SQLite connection, with transactions that tasks can share safely, and migrations."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import aiosqlite
+import msgspec
+
+from gembawalk.domain.errors import GembaError
+
+T = TypeVar("T")
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes a list of any length as one value: `dump` it."""
+_BUSY_SECONDS = 60
+_ADVICE = {
+    "SQLITE_FULL": "the disk is full; nothing was changed",
+    "SQLITE_READONLY": "it cannot be written; check the permissions of the file and its folder",
+    "SQLITE_CANTOPEN": "it cannot be opened; check the permissions of the file and its folder",
+    "SQLITE_BUSY": "another program has kept it locked for a minute",
+}
+
+
+class DamagedError(GembaError):
+    """The file is not a sound database."""
+
+
+def dump(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def load(text: str, shape: type[T]) -> T:
+    return msgspec.json.decode(text, type=shape)
+
+
+class Database:
+    """Other tasks wait while one is in a transaction, so none reads what is not yet committed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: aiosqlite.Connection
+        self._lock = asyncio.Lock()
+        self._owner: asyncio.Task[Any] | None = None
+
+    @classmethod
+    async def open(cls, path: Path, migrations: Sequence[str]) -> "Database":
+        """Migration N takes the file from version N to N + 1. A newer file is left untouched."""
+        database = cls(path)
+        async with database._turn():
+            # The default rollback journal stays: WAL corrupts on network folders.
+            connect = aiosqlite.connect(path, isolation_level=None, timeout=_BUSY_SECONDS)
+            database._connection = await connect
+        try:
+            if await database.version() != len(migrations):
+                await database._migrate(migrations)
+        except BaseException:
+            await database.close()
+            raise
+        return database
+
+    async def version(self) -> int:
+        return int(await self.value("PRAGMA user_version"))
+
+    async def _migrate(self, migrations: Sequence[str]) -> None:
+        async with self.transaction():
+            version = await self.version()
+            if version > len(migrations):
+                raise GembaError(
+                    f"{self.path} has format {version}, from a newer gembawalk; this one reads up "
+                    f"to {len(migrations)}. Upgrade gembawalk. The file was not touched."
+                )
+            for script in migrations[version:]:
+                for statement in script.split(";\n"):
+                    await self.run(statement)
+            await self.run(f"PRAGMA user_version = {len(migrations)}")
+
+    async def close(self) -> None:
+        await self._connection.close()
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        if self._owner is asyncio.current_task():
+            yield
+            return
+        async with self._lock:
+            self._owner = asyncio.current_task()
+            try:
+                yield
+            except sqlite3.DatabaseError as error:
+                raise self._explained(error) from error
+            finally:
+                self._owner = None
+
+    def _explained(self, error: sqlite3.DatabaseError) -> GembaError:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            return DamagedError(
+                f"{self.path} is damaged ({error}) and was left as it is. "
+                "Restore a backup, or move it aside to start afresh."
+            )
+        return GembaError(f"{self.path}: {_ADVICE.get(code, error)}")
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[None]:
+        """All or nothing. Inside another transaction, it is simply part of that one."""
+        nested = self._owner is asyncio.current_task()
+        async with self._turn():
+            if nested:
+                yield
+                return
+            try:
+                await self._connection.execute("BEGIN IMMEDIATE")
+                yield
+                await self._connection.commit()
+            except BaseException:
+                await self._connection.rollback()
+                raise
+
+    async def rows(self, sql: str, *values: object) -> list[Any]:
+        async with self._turn():
+            return list(await self._connection.execute_fetchall(sql, values))
+
+    async def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in await self.rows(sql, *values)]
+
+    async def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(await self.column(sql, *values)), None)
+
+    async def structs(self, shape: type[T], sql: str, *values: object) -> list[T]:
+        """For a query that selects one column of JSON."""
+        return [load(text, shape) for text in await self.column(sql, *values)]
+
+    async def run(self, sql: str, *values: object) -> int:
+        """Returns the id of the row that it inserted, if it did."""
+        async with self._turn():
+            return (await self._connection.execute(sql, values)).lastrowid or 0
+
+    async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        async with self._turn():
+            await self._connection.executemany(sql, rows)
+
+    async def copy_to(self, path: Path) -> None:
+        await self.run("VACUUM INTO ?", str(path))

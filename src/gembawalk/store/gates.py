@@ -1,0 +1,55 @@
+"""What gates remember: reviews, overrides, verdicts and command runs."""
+
+from gembawalk.domain.case import Review
+from gembawalk.domain.checks import Run
+from gembawalk.domain.gates import Objection, Override
+from gembawalk.store.database import Database, dump, load
+
+
+async def add_review(db: Database, review: Review) -> None:
+    await db.run("INSERT OR IGNORE INTO reviews VALUES (?, ?)", review.item, dump(review))
+
+
+async def reviews(db: Database, item: str | None = None) -> list[Review]:
+    if item is None:
+        return await db.structs(Review, "SELECT body FROM reviews ORDER BY rowid")
+    return await db.structs(Review, "SELECT body FROM reviews WHERE item = ? ORDER BY rowid", item)
+
+
+async def add_override(db: Database, override: Override) -> None:
+    await db.run("INSERT OR IGNORE INTO overrides VALUES (?)", dump(override))
+
+
+async def overrides(db: Database) -> list[Override]:
+    return await db.structs(Override, "SELECT body FROM overrides ORDER BY rowid")
+
+
+async def verdict(db: Database, key: str) -> tuple[bool, Objection | None]:
+    """Whether a verdict is on record, and its objection if it had one."""
+    for (text,) in await db.rows("SELECT objection FROM verdicts WHERE key = ?", key):
+        return True, text and load(text, Objection)
+    return False, None
+
+
+async def save_verdict(db: Database, key: str, objection: Objection | None) -> None:
+    """Only a verdict that could not be completed gives way to a later one."""
+    await db.run(
+        "INSERT INTO verdicts VALUES (?, ?) ON CONFLICT (key) DO UPDATE"
+        " SET objection = excluded.objection WHERE json_extract(objection, '$.incomplete')",
+        *(key, objection and dump(objection)),
+    )
+
+
+async def verdict_objections(db: Database) -> dict[str, Objection]:
+    rows = await db.rows("SELECT key, objection FROM verdicts WHERE objection IS NOT NULL")
+    return {key: load(text, Objection) for key, text in rows}
+
+
+async def last_run(db: Database, command: str) -> tuple[str, Run] | None:
+    """The tree that `command` last ran on, and what came of it."""
+    rows = await db.rows("SELECT tree, body FROM runs WHERE command = ?", command)
+    return next(((tree, load(body, Run)) for tree, body in rows), None)
+
+
+async def save_run(db: Database, command: str, tree: str, run: Run) -> None:
+    await db.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", command, tree, dump(run))

@@ -1,0 +1,56 @@
+"""Actions on their way to a tracker. Each is stored before it is applied."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gembawalk.domain.items import Stage
+from gembawalk.domain.walk import Write, WriteState
+from gembawalk.store.database import AMONG, Database, dump, load
+
+_OUTSTANDING = f"state IN ('{WriteState.PENDING}', '{WriteState.FAILED}')"
+
+
+async def add(db: Database, write: Write, decision: int | None) -> Write:
+    sql = "INSERT INTO writes VALUES (NULL, ?, ?, '', '', ?)"
+    stage = write.action.stage
+    write = replace(write, id=await db.run(sql, decision, write.action.item, stage and stage.value))
+    await save(db, write)
+    return write
+
+
+async def save(db: Database, write: Write) -> None:
+    sql = "UPDATE writes SET state = ?, body = ? WHERE id = ?"
+    await db.run(sql, write.state.value, dump(write), write.id)
+
+
+async def get(db: Database, write_id: int) -> Write | None:
+    return next(
+        iter(await db.structs(Write, "SELECT body FROM writes WHERE id = ?", write_id)), None
+    )
+
+
+async def outstanding(db: Database) -> list[Write]:
+    return await db.structs(Write, f"SELECT body FROM writes WHERE {_OUTSTANDING} ORDER BY id")
+
+
+async def of_decisions(db: Database, decisions: Sequence[int]) -> dict[int, list[Write]]:
+    found: dict[int, list[Write]] = defaultdict(list)
+    for decision, body in await db.rows(
+        f"SELECT decision, body FROM writes WHERE decision {AMONG} ORDER BY id", dump(decisions)
+    ):
+        found[decision].append(load(body, Write))
+    return found
+
+
+async def decisions_outstanding(db: Database) -> set[int]:
+    return set(await db.column(f"SELECT decision FROM writes WHERE {_OUTSTANDING}"))
+
+
+async def claim_move(db: Database, item: str, stage: Stage) -> bool:
+    """Whether a write of ours accounts for `item` reaching `stage`. Each does so only once."""
+    sql = (
+        "UPDATE writes SET awaited = NULL WHERE item = ? AND awaited = ? AND state != ? RETURNING 1"
+    )
+    return bool(await db.rows(sql, item, stage.value, WriteState.DROPPED.value))
