@@ -1,0 +1,1 @@
+"""Sources of work and evidence, and the index that makes them quick to read."""

@@ -1,0 +1,110 @@
+"""Bring the index up to date with one source, redoing only what its changes touch."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gembawalk.domain.agenda import claims
+from gembawalk.domain.backlog import relate
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.items import Item, Work
+from gembawalk.domain.text import digest, listing
+from gembawalk.store.database import AMONG, dump
+from gembawalk.trackers.index import Index, title_key
+from gembawalk.trackers.source import Source, SourceState
+
+_CONNECTED = """
+WITH RECURSIVE near (id) AS (
+    SELECT value FROM json_each(?)
+    UNION SELECT target FROM links JOIN near ON item = id
+    UNION SELECT item FROM links JOIN near ON target = id)
+SELECT id FROM near
+"""
+
+
+async def pull(index: Index, source: Source, stamp: str) -> None:
+    """Read `source` into the index. If it cannot be read, its last good items stay."""
+    try:
+        reading = await source.read()
+    except (GembaError, OSError) as error:
+        await note_failure(index, source.name, error)
+        return
+    async with index.db.transaction():
+        clashes = await _replace(index, source.name, reading.items)
+        clash = clashes and f"{source.name}: another source already has {listing(clashes)}"
+        warning = "; ".join(filter(None, (reading.warning, clash or "")))
+        size = len(reading.items)
+        await _save(
+            index, SourceState(source.name, stamp, reading.how, reading.as_of, size, warning)
+        )
+
+
+async def note_failure(index: Index, name: str, error: Exception) -> None:
+    cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
+    state = (await index.sources()).get(name, SourceState(name))
+    if state.error != cause:
+        await _save(index, replace(state, stamp="", error=cause))
+
+
+async def forget(index: Index, name: str) -> None:
+    async with index.db.transaction():
+        await _replace(index, name, [])
+        await index.db.run("DELETE FROM sources WHERE name = ?", name)
+
+
+async def _save(index: Index, state: SourceState) -> None:
+    await index.db.run("INSERT OR REPLACE INTO sources VALUES (?, ?)", state.name, dump(state))
+
+
+async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str]:
+    """Returns the ids that were left out because another source has them."""
+    db = index.db
+    old = dict(await db.rows("SELECT id, content FROM items WHERE source = ?", source))
+    foreign = set(await db.column("SELECT id FROM items WHERE source != ?", source))
+    contents = {item.id: digest(item) for item in items if item.id not in foreign}
+    changed = {i.id: i for i in items if i.id in contents and old.get(i.id) != contents[i.id]}
+    gone = [name for name in old if name not in contents]
+
+    if changed or gone:
+        # Relations reach only as far as links do, so only that part is worked out again.
+        stale = dump([*changed, *gone])
+        unlinked = await db.column(f"DELETE FROM links WHERE item {AMONG} RETURNING target", stale)
+        links = [(i.id, target) for i in changed.values() for target in (*i.parents, *i.blockers)]
+        await db.run_many("INSERT OR IGNORE INTO links VALUES (?, ?)", links)
+        generation = await index.generation() + 1
+        for table in ("items", "bodies"):
+            await db.run(f"DELETE FROM {table} WHERE id {AMONG}", dump(gone))
+        near = await db.column(_CONNECTED, dump([*changed, *gone, *unlinked]))
+        others = await index.get(name for name in near if name not in changed)
+        everything = [*changed.values(), *(work.item for work in others.values())]
+        works = relate(sorted(everything, key=lambda item: (item.created_at, item.id)))
+        works = [work for work in works if work != others.get(work.item.id)]
+
+        await db.run(
+            f"DELETE FROM claims WHERE item {AMONG}", dump([w.item.id for w in works] + gone)
+        )
+        await db.run_many(
+            "INSERT INTO claims VALUES (?, ?, ?, ?, ?)", [c for w in works for c in claims(w)]
+        )
+        await db.run_many(
+            "INSERT OR REPLACE INTO bodies VALUES (?, ?)", ((w.item.id, dump(w)) for w in works)
+        )
+        await db.run_many(
+            f"INSERT OR REPLACE INTO items VALUES ({', '.join('?' * 18)})",
+            [
+                (*_row(w), contents.get(w.item.id) or digest(w.item), w.version, generation)
+                for w in works
+            ],
+        )
+    return [item.id for item in items if item.id in foreign]
+
+
+def _row(work: Work) -> tuple[object, ...]:
+    item = work.item
+    return (
+        *(item.id, item.id.lower(), item.source, item.tracked, item.stage.value, item.type),
+        *(item.priority, bool(work.relations.auth_through), "\n".join(item.parents)),
+        *(item.created_at, item.closed_at or item.updated_at, item.updated_at, dump(item.ref)),
+        " ".join([item.id, item.title, *item.labels, item.assignee]).casefold(),
+        title_key(item),
+    )

@@ -1,0 +1,86 @@
+"""Run another program, with limits on its time and its output."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.text import shorten
+
+LARGEST_OUTPUT = 1 << 30
+_TAIL = 1 << 16
+
+
+class ProgramError(GembaError):
+    """A program could not be run to its end."""
+
+
+class Result(Struct, frozen=True):
+    code: int
+    out: bytes
+    err: bytes
+
+    @property
+    def text(self) -> str:
+        return self.out.decode(errors="replace")
+
+    @property
+    def complaint(self) -> str:
+        said = (self.err or self.out).decode(errors="replace")
+        return shorten(said, 300) or f"exit status {self.code}"
+
+
+async def run(
+    command: Sequence[str],
+    cwd: Path,
+    *,
+    stdin: bytes = b"",
+    env: Mapping[str, str] = {},
+    seconds: float = 120,
+    limit: int | None = LARGEST_OUTPUT,
+) -> Result:
+    """With no `limit`, only the end of the output is kept. Giving up ends its children too."""
+    name, pipe = Path(command[0]).name, asyncio.subprocess.PIPE
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            cwd=cwd,
+            env={**os.environ, **env},
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise ProgramError(f"{name} is not installed, or not on the PATH") from None
+
+    async def read(stream: asyncio.StreamReader | None, most: int | None) -> bytes:
+        data = bytearray()
+        while stream and (chunk := await stream.read(1 << 20)):
+            data += chunk
+            if most is None:
+                del data[:-_TAIL]
+            elif len(data) > most:
+                raise ProgramError(f"{name} printed more than the limit of {most >> 20} MB")
+        return bytes(data)
+
+    assert process.stdin
+    process.stdin.write(stdin)
+    process.stdin.close()
+    try:
+        async with asyncio.timeout(seconds):
+            out, err = await asyncio.gather(read(process.stdout, limit), read(process.stderr, None))
+            return Result(await process.wait(), out, err)
+    except BaseException as error:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), 0.5)
+        if isinstance(error, TimeoutError):
+            raise ProgramError(f"{name} did not finish within {seconds:g} s") from None
+        raise
