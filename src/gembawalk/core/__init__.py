@@ -1,0 +1,1 @@
+"""Use cases. Every front end goes through these, so none can skip a gate."""

@@ -1,0 +1,129 @@
+"""Build the agenda from the index, the inbox and earlier decisions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from gembawalk.core import inbox, sources, work
+from gembawalk.core.session import Session
+from gembawalk.domain.agenda import FIRST_LOOK_BACK, Claim, Entry, Reason, explain, share_out
+from gembawalk.domain.dates import day
+from gembawalk.domain.escalations import URGENCIES, Escalation, EscalationKind
+from gembawalk.domain.signals.backlog import STALE_AFTER
+from gembawalk.domain.text import count
+from gembawalk.store import walks, writes
+from gembawalk.store.walks import ANY_VERSION, Settlement
+
+_Worded = tuple[Claim, str]
+
+
+class Agenda(Struct, frozen=True):
+    entries: list[Entry]
+    more: int
+
+
+async def build(session: Session, *, everything: bool = False) -> Agenda:
+    """From the index as it stands: callers that want the latest `sync` first."""
+    db, index, now = session.db, await session.index(), session.now()
+    since = await walks.last_ended_at(db) or now - FIRST_LOOK_BACK
+    decided, walk = await walks.settlements(db), await walks.open_id(db)
+    claims = await index.claims(now, since, len(decided))
+    away = await _unchanged(session, decided)
+    stale = {claim.item: now - STALE_AFTER for claim in claims if claim.reason == Reason.STALE}
+    moving = await _committed_since(session, stale)
+
+    today = day(now)
+    due = [item for item, last in decided.items() if "" < last.until <= today]
+    claims = [
+        claim
+        for claim in claims
+        if (claim.item not in away or claim.item in due)
+        and not (claim.reason == Reason.STALE and claim.item in moving)
+    ]
+    own = [
+        *_escalated(session, await inbox.listed(session), decided, walk, today),
+        *await _unapplied(session, decided, walk, today),
+        *((Claim(item, Reason.DUE, -1), f"deferred until {decided[item].until}") for item in due),
+    ]
+    topics = [topic for topic in await walks.topics(db) if topic.id not in decided]
+    claims += [Claim(topic.id, Reason.TOPIC, topic.created_at) for topic in topics]
+    if own:
+        # Something that was closed or deleted in the meantime is not worth coming back to.
+        alive = await work.get(session, {claim.item for claim, _ in own})
+        own = [
+            (claim, text)
+            for claim, text in own
+            if claim.item in alive and (claim.reason != Reason.DUE or alive[claim.item].item.live)
+        ]
+    wording = {(claim.item, claim.reason): text for claim, text in reversed(own)}
+
+    size = None if everything else session.settings.agenda_size
+    chosen, more = share_out([*claims, *(claim for claim, _ in own)], size)
+    works = await work.get(session, chosen)
+    entries = [
+        explain(works[item], reasons, now, wording.get((item, reasons[0]), ""))
+        for item, reasons in chosen.items()
+        if item in works
+    ]
+    return Agenda(entries, more)
+
+
+async def _unchanged(session: Session, decided: Mapping[str, Settlement]) -> set[str]:
+    """Decided items that have not changed since, in the tracker or by a new commit."""
+    versions = await (await session.index()).versions(decided)
+    same = {
+        item: last.at
+        for item, last in decided.items()
+        if last.version in (versions.get(item), ANY_VERSION)
+    }
+    return same.keys() - await _committed_since(session, same)
+
+
+async def _committed_since(session: Session, times: Mapping[str, float]) -> set[str]:
+    """Items with evidence newer than their time. A tracker-only commit that names one is none."""
+    if not times:
+        return set()
+    named = await (await sources.history(session)).last_named(times)
+    suspects = await work.get(session, [item for item, at in named.items() if at > times[item]])
+    return {
+        item
+        for item, found in suspects.items()
+        if any(c.at > times[item] for c in (await work.evidence(session, found.item)).commits)
+    }
+
+
+def _escalated(
+    session: Session,
+    escalations: Sequence[Escalation],
+    decided: Mapping[str, Settlement],
+    walk: int | None,
+    today: str,
+) -> Iterator[_Worded]:
+    """An open escalation shows on every walk; only a question can be deferred past one."""
+    for each in escalations:
+        last = decided.get(each.entry_id)
+        question = each.kind is EscalationKind.QUESTION
+        if last and last.at >= each.at and (last.walk == walk or (question and last.until > today)):
+            continue
+        rank, role = each.at / 1e10 - URGENCIES.index(each.urgency), session.roster.role(each.by)
+        if each.kind is EscalationKind.VIOLATION:
+            yield Claim(each.entry_id, Reason.VIOLATION, rank), f"held by {role}"
+        elif each.kind is EscalationKind.BYPASS:
+            moves = count(sum(other.entry_id == each.entry_id for other in escalations), "move")
+            yield Claim(each.entry_id, Reason.BYPASS, rank), f"{moves} bypassed {role}"
+        else:
+            urgency = "" if each.urgency == "normal" else f" ({each.urgency})"
+            text = f"escalated by {each.by}{urgency}" if question else "waits for your confirmation"
+            yield Claim(each.entry_id, Reason.ESCALATION, rank), text
+
+
+async def _unapplied(
+    session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
+) -> list[_Worded]:
+    """Items whose latest decision, on an earlier walk, has yet to reach the tracker."""
+    waiting = await writes.decisions_outstanding(session.db)
+    return [
+        (Claim(item, Reason.UNAPPLIED, last.at), "decided earlier, but not yet in the tracker")
+        for item, last in decided.items()
+        if last.decision in waiting and last.walk != walk and last.until <= today
+    ]

@@ -1,0 +1,82 @@
+"""A team's own check commands. One that came with the repository runs only once it is trusted."""
+
+import asyncio
+from dataclasses import replace
+
+from msgspec import Struct
+
+from gembawalk.config import personas, settings, trust
+from gembawalk.core import roster
+from gembawalk.core.session import Session
+from gembawalk.domain.checks import Run
+from gembawalk.domain.persona import Check, Persona
+from gembawalk.domain.secrets import redact
+from gembawalk.domain.text import clean
+from gembawalk.trackers import programs
+
+_LAST_LINES = 12
+_HIDDEN = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
+
+
+class Request(Struct, frozen=True):
+    """What trusting the repository would allow."""
+
+    commands: list[str]
+    redirect: str
+    fingerprint: str
+
+
+def _commands(roster: tuple[Persona, ...]) -> set[str]:
+    return {c.command for p in roster if p.purview for c in p.purview.checks if c.command}
+
+
+def _users_own(session: Session) -> set[str]:
+    """The commands that would be there with none of the repository's files."""
+    workspace = session.workspace
+    own = replace(
+        workspace, team_dir=workspace.cache_dir / "none", cache_dir=workspace.cache_dir / "own"
+    )
+    return _commands(personas.load(own, settings.load(own)[0]).personas)
+
+
+def trusted(session: Session) -> bool:
+    return session.trusted_once or trust.is_trusted(session.workspace)
+
+
+async def trust_request(session: Session) -> Request:
+    fingerprint = trust.fingerprint(session.workspace)
+    theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
+    return Request(sorted(theirs), ", ".join(trust.ways_out(session.workspace)), fingerprint)
+
+
+async def grant_trust(session: Session, request: Request) -> None:
+    trust.grant(session.workspace, request.fingerprint)
+    await session.log("workspace.trusted", commands=request.commands)
+
+
+async def revoke_trust(session: Session) -> None:
+    trust.revoke(session.workspace)
+    await session.log("workspace.untrusted")
+
+
+async def run(session: Session, check: Check) -> Run:
+    name = f"`{redact(check.command)}`"
+    if not trusted(session) and check.command not in await asyncio.to_thread(_users_own, session):
+        return Run(
+            f"{name} was not run: this repository is not trusted.",
+            unfinished="Run gembawalk trust.",
+        )
+    try:
+        result = await programs.run(
+            ["sh", "-c", f"exec 2>&1\n{check.command}"],
+            session.workspace.root,
+            env=dict.fromkeys(_HIDDEN, ""),
+            seconds=check.timeout,
+            limit=None,
+        )
+    except programs.ProgramError:
+        late = f"{name} did not finish within {check.timeout} s."
+        return Run(late, unfinished="Make it quicker, or raise its time limit.")
+    lines = clean(redact(result.text)).strip().split("\n")[-_LAST_LINES:]
+    failure = f"{name} failed with exit status {result.code}." if result.code else ""
+    return Run(failure, "\n".join(line[:300] for line in lines))

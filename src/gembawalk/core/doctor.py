@@ -1,0 +1,67 @@
+"""Look over the set-up, and say what is wrong with it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gembawalk.core import commands, models, outbox, roster, sources
+from gembawalk.core.session import Session
+from gembawalk.core.sync import sync
+from gembawalk.domain.dates import ago
+from gembawalk.domain.text import count
+
+
+class Diagnosis(Struct, frozen=True):
+    name: str
+    state: Literal["ok", "warning", "error"]
+    detail: str
+
+
+async def examine(session: Session) -> list[Diagnosis]:
+    await sync(session)
+    workspace, db = session.workspace, session.db
+    soundness = await db.value("PRAGMA integrity_check")
+    found = [
+        Diagnosis(
+            "workspace", "ok", f"{workspace.root}" + ("" if workspace.in_git else " (not in git)")
+        ),
+        Diagnosis("state", "ok", f"{workspace.database}, format {await db.version()}")
+        if soundness == "ok"
+        else Diagnosis("state", "error", f"{workspace.database} is damaged: {soundness}"),
+        Diagnosis("cache", "ok", str(workspace.cache_dir)),
+        Diagnosis("settings", "ok", str(workspace.user_dir)),
+        *(Diagnosis("settings", "warning", warning) for warning in session.warnings),
+    ]
+    for source in await sources.states(session):
+        age = f", written {ago(source.as_of, session.now())}" if source.as_of else ""
+        detail = source.error or f"{count(source.items, 'item')}, {source.how}{age}"
+        found.append(Diagnosis(source.name, "error" if source.error else "ok", detail))
+        found += [Diagnosis(source.name, "warning", source.warning)] if source.warning else []
+    if waiting := await outbox.outstanding(session):
+        detail = f"{count(len(waiting), 'action')} not yet in the tracker: {waiting[0].detail}"
+        found.append(Diagnosis("actions", "warning", detail))
+
+    found.append(Diagnosis("personas", "ok", f"{len(session.roster.personas)} loaded"))
+    for problem in session.roster.problems:
+        found.append(Diagnosis("personas", "error" if problem.broken else "warning", str(problem)))
+    for loss in await roster.unconfirmed(session):
+        found.append(Diagnosis("personas", "warning", f"waits for `persona accept`: {loss}"))
+    if (theirs := (await commands.trust_request(session)).commands) and not commands.trusted(
+        session
+    ):
+        detail = f"{count(len(theirs), 'check command')} will not run before `gembawalk trust`"
+        found.append(Diagnosis("trust", "warning", detail))
+    return [*found, _models(await models.status(session))]
+
+
+def _models(status: models.Status) -> Diagnosis:
+    if status.usable:
+        return Diagnosis("models", "ok", f"on, at {status.endpoint}")
+    if status.on:
+        return Diagnosis("models", "warning", "on, but with no credentials: set ANTHROPIC_API_KEY")
+    ready = (
+        "`gembawalk models on` would use the credentials found"
+        if status.credentials
+        else "no credentials"
+    )
+    return Diagnosis("models", "ok", f"off, so notes come from rules; {ready}")

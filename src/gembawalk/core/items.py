@@ -1,0 +1,94 @@
+"""File an item, record a review of one, or say that one is not auth work."""
+
+from collections.abc import Sequence
+
+from gembawalk.core import inbox, sources, violations, work
+from gembawalk.core.session import Session
+from gembawalk.core.sync import sync
+from gembawalk.domain.actions import bounded, parse_label, parse_priority, parse_title
+from gembawalk.domain.case import Review
+from gembawalk.domain.errors import GembaError, required
+from gembawalk.domain.items import BUILTIN, Item
+from gembawalk.domain.perspectives import Note
+from gembawalk.domain.signals.security import committed_secrets
+from gembawalk.domain.text import one_line
+from gembawalk.store import gates, sightings
+from gembawalk.trackers.source import Tracker
+
+
+async def add(
+    session: Session,
+    title: str,
+    *,
+    kind: str = "task",
+    priority: str = "2",
+    labels: Sequence[str] = (),
+    parent: str | None = None,
+    description: str = "",
+) -> tuple[str, list[Note]]:
+    """The new item's id, and the notes offered on it if it is an epic."""
+    title, level = parse_title(title), parse_priority(priority)
+    names = [parse_label(part) for label in labels for part in label.split(",")]
+    await sync(session)
+    draft = Item(
+        "",
+        title,
+        "",
+        type=bounded(required(one_line(kind), "the type"), "the type", 64).lower(),
+        priority=level,
+        labels=tuple(dict.fromkeys(names)),
+        description=bounded(description, "the description", 2_000_000),
+        parents=((await work.find_tracked(session, parent)).item.id,) if parent else (),
+    )
+    tracker = (await sources.present(session))[BUILTIN]
+    assert isinstance(tracker, Tracker)
+    async with session.db.transaction():
+        name = await tracker.create(draft)
+        await session.log("item.added", item=name, title=title)
+    return name, await sync(session)
+
+
+async def review(
+    session: Session,
+    item: str,
+    persona: str,
+    note: str,
+    *,
+    rotated: bool = False,
+    seen: str | None = None,
+) -> Review:
+    """It counts for the diff as it is now. `rotated` also clears the secrets that are in it."""
+    note = bounded(required(note, "a review's note"), "the note").strip()
+    reviewer = session.roster.get(persona)
+    await sync(session)
+    case = await work.case(session, await work.find_tracked(session, item))
+    name, evidence = case.item.id, case.evidence
+    if seen not in (None, evidence.fingerprint):
+        raise GembaError(f"the diff of {name} has changed since it was shown; look again")
+    secrets = tuple(sorted({each[0] for each in committed_secrets(evidence)})) if rotated else ()
+    made = Review(
+        name, reviewer.id, note, session.actor, session.now(), evidence.fingerprint, secrets
+    )
+    async with session.db.transaction():
+        await gates.add_review(session.db, made)
+        await session.log(
+            "purview.reviewed", item=name, persona=reviewer.id, note=note, rotated=len(secrets)
+        )
+        for bypass, held in (await violations.open_bypasses(session)).items():
+            if (held.item, held.persona) == (name, reviewer.id):
+                await inbox.resolve(session, bypass, f"reviewed: {note}")
+    await violations.release(session)
+    return made
+
+
+async def not_auth(session: Session, item: str, justification: str) -> str:
+    why = bounded(required(justification, "the justification"), "the justification").strip()
+    await sync(session)
+    name = (await work.find_tracked(session, item)).item.id
+    async with session.db.transaction():
+        if (await sightings.auth_marks(session.db, [name])).get(name):
+            raise GembaError(f"{name} is already marked as not auth work")
+        await sightings.set_auth(session.db, {name: why})
+        await session.log("item.not_auth", item=name, justification=why)
+    await violations.release(session)
+    return name

@@ -1,0 +1,46 @@
+"""Whether models may be called. A key in the environment is not consent."""
+
+import os
+
+from msgspec import Struct
+
+from gembawalk.core.session import Session
+from gembawalk.llm import endpoint
+from gembawalk.store import calls, values, walks
+
+SENT = "ticket text, comments, commit messages and diffs, with secrets redacted"
+
+
+class Status(Struct, frozen=True):
+    on: bool
+    asked: bool
+    credentials: bool
+    endpoint: str
+
+    @property
+    def usable(self) -> bool:
+        return self.on and self.credentials
+
+
+async def status(session: Session) -> Status:
+    stored = await values.MODELS.get(session.db)
+    forced = {"on": True, "off": False}.get(os.environ.get("GEMBAWALK_MODELS", "").lower())
+    chosen = False if session.offline else stored if forced is None else forced
+    return Status(bool(chosen), chosen is not None, endpoint.has_credentials(), endpoint.name())
+
+
+async def usable(session: Session) -> bool:
+    return (await status(session)).usable
+
+
+async def switch(session: Session, on: bool) -> Status:
+    async with session.db.transaction():
+        if await values.MODELS.get(session.db) is not on:
+            await values.MODELS.set(session.db, on)
+            await session.log("models.switched", on=on, endpoint=endpoint.name())
+    return await status(session)
+
+
+async def cost(session: Session, walk: int | None = None) -> str:
+    """What a walk, by default the open one, has spent so far."""
+    return str(await calls.spend(session.db, walk or await walks.open_id(session.db) or 0))

@@ -1,0 +1,89 @@
+"""A persona's note, and the Project Manager's framing, from a model. No quote, no note."""
+
+import asyncio
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from gembawalk.core import gateway
+from gembawalk.core.session import Session
+from gembawalk.domain import context, prompts
+from gembawalk.domain.brief import Brief
+from gembawalk.domain.framing import Framing
+from gembawalk.domain.persona import PROJECT_MANAGER, Persona
+from gembawalk.domain.perspectives import Note, Occasion, Speaker, signals_named
+from gembawalk.domain.secrets import redact
+from gembawalk.domain.text import contains_quote, digest, shorten
+from gembawalk.store import events
+from gembawalk.store.calls import Reply
+
+REQUEST_TOKENS = 1500
+_OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
+_LEAST_MATERIAL = 300
+_LONGEST_NOTE = 320
+
+
+async def _say(
+    session: Session,
+    brief: Brief,
+    persona: Persona,
+    purpose: str,
+    system: str,
+    wrap: Callable[[str], str],
+) -> tuple[str, str, Reply] | None:
+    """What it said and what it quoted; None if it passed, or quoted what was not there."""
+    room = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
+    own = [brief.findings[name] for name in signals_named(persona) if name in brief.findings]
+    material = await asyncio.to_thread(
+        context.build, brief.case, persona.context, own, max(room, _LEAST_MATERIAL)
+    )
+    prompt = prompts.Prompt(system, wrap(material.text))
+    call = gateway.Call(purpose, persona, persona.perspective.cost_tier, prompt)
+    answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
+    if not answer.note.strip():
+        return None
+    if not contains_quote(material.text, answer.quote):
+        async with session.db.transaction():
+            if await events.first_time(session.db, digest(prompt, reply.text)):
+                item, why = brief.case.item.id, "its quote is not in what was sent"
+                await session.log("perspective.dropped", persona.id, item=item, why=why)
+        return None
+    return shorten(redact(answer.note), _LONGEST_NOTE), shorten(answer.quote, 160), reply
+
+
+async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occasion) -> Note | None:
+    persona = speaker.persona
+    said = await _say(
+        session,
+        brief,
+        persona,
+        "note",
+        prompts.note_system(persona, session.workspace.root.name),
+        lambda material: prompts.note_text(material, speaker.finding, brief.lifecycle),
+    )
+    if said is None:
+        return None
+    text, quote, reply = said
+    item, now = brief.case.item.id, session.now()
+    return Note(persona.id, item, text, quote, "", occasion, now, reply.model, reply.cost_usd)
+
+
+def manager(session: Session) -> Persona:
+    return session.roster.get(PROJECT_MANAGER)
+
+
+async def framing(session: Session, brief: Brief) -> Framing:
+    """Only the words are the model's: a proposal must not change under a finger already moving."""
+    persona, by_rule = manager(session), brief.framing
+    proposal = by_rule.proposal(brief.case.item.id)
+    said = await _say(
+        session,
+        brief,
+        persona,
+        "framing",
+        prompts.framing_system(persona, session.workspace.root.name),
+        lambda material: prompts.framing_text(material, by_rule.text, shorten(proposal, 300)),
+    )
+    if said is None:
+        return by_rule
+    return replace(by_rule, text=said[0], origin=said[2].model, cost_usd=said[2].cost_usd)

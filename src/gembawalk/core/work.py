@@ -1,0 +1,102 @@
+"""Look up work: a tracker's items, git's, and the walk's own topics and escalations."""
+
+import asyncio
+from collections.abc import Collection
+
+from gembawalk.core import inbox, sources
+from gembawalk.core.session import Session
+from gembawalk.domain.case import Case, Project
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.escalations import Escalation, EscalationKind
+from gembawalk.domain.evidence import Evidence, named_ids
+from gembawalk.domain.items import WALK, Item, Ref, Work
+from gembawalk.domain.text import shorten
+from gembawalk.store import gates, sightings, walks
+from gembawalk.trackers.git import Git
+
+
+def _standing_for(session: Session, escalation: Escalation) -> Item:
+    title = shorten(escalation.text, 160)
+    if escalation.kind is EscalationKind.BYPASS:
+        title = f"Moved past {session.roster.role(escalation.by)} in the tracker"
+    whole = "" if title == escalation.text else escalation.text
+    return Item(
+        escalation.entry_id,
+        title,
+        WALK,
+        type="escalation",
+        description=whole if escalation.kind is EscalationKind.QUESTION else "",
+        created_at=escalation.at,
+    )
+
+
+async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
+    """Those of `ids` that exist."""
+    found = await (await session.index()).get(ids)
+    if missing := set(ids) - found.keys():
+        raised = await inbox.listed(session, resolved_too=True)
+        own = [_standing_for(session, each) for each in raised if each.entry_id in missing]
+        own += await walks.topics(session.db)
+        found |= {item.id: Work(item) for item in own if item.id in missing}
+    return found
+
+
+async def find(session: Session, typed: str) -> Work:
+    name = await (await session.index()).spelling(typed.strip()) or typed.strip()
+    if work := (await get(session, [name])).get(name):
+        return work
+    cause = await sources.unreadable(session, git=False)
+    raise GembaError(
+        f"there is no item '{typed}'" + (f", or it cannot be read: {cause}" if cause else "")
+    )
+
+
+async def find_tracked(session: Session, typed: str) -> Work:
+    if not (work := await find(session, typed)).item.tracked:
+        raise GembaError(f"{work.item.id} is not an item of work in a tracker")
+    return work
+
+
+async def listed(session: Session, *, closed_too: bool = False) -> list[Work]:
+    return await (await session.index()).listed(closed_too=closed_too)
+
+
+async def search(session: Session, query: str, most: int = 50) -> list[Ref]:
+    return await (await session.index()).search(query, most)
+
+
+async def evidence(session: Session, item: Item) -> Evidence:
+    if not session.workspace.in_git or item.source == WALK:
+        return Evidence()
+    found = await (await sources.history(session)).evidence(item)
+    return Evidence(found.commits, found.gap or await sources.unreadable(session, git=True))
+
+
+async def case(session: Session, work: Work) -> Case:
+    item, index = work.item, await session.index()
+    marks = await sightings.auth_marks(session.db, [item.id])
+    cleared = marks.get(item.id) is not None
+    return Case(
+        item,
+        session.now(),
+        work.relations,
+        await evidence(session, item),
+        tuple(await index.twins(item)),
+        tuple(await index.named(named_ids(item.prose[:100_000]) - {item.id.lower()})),
+        auth=not cleared and (item.id in marks or bool(work.relations.auth_through)),
+        not_auth=cleared,
+        reviews=tuple(await gates.reviews(session.db, item.id)),
+    )
+
+
+async def auth_underway(session: Session) -> bool:
+    return bool(await sightings.auth_work(session.db, await (await session.index()).underway()))
+
+
+async def project(session: Session) -> Project:
+    bugs = tuple(await (await session.index()).critical_bugs())
+    if not session.workspace.in_git:
+        return Project(bugs)
+    git = Git(session.workspace.root)
+    dirty, (tag, changed) = await asyncio.gather(git.dirty(), git.last_tag())
+    return Project(bugs, tuple(dirty), await git.tree([*dirty]), tag, tuple(changed))

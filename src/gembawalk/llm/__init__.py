@@ -1,0 +1,1 @@
+"""The Anthropic SDK and its prices. Only `core.gateway` calls it."""
