@@ -1,0 +1,24 @@
+"""The `gembawalk` command."""
+
+import gc
+import sys
+
+
+def main() -> None:
+    # Starting makes many objects and frees few. The walk turns the collector on at its first frame.
+    gc.disable()
+    if len(sys.argv) == 1 and sys.stdin.isatty() and sys.stdout.isatty():
+        # The everyday start needs no parser, so it loads none.
+        from pathlib import Path
+
+        from gembawalk.cli.launch import open_walk
+
+        sys.exit(open_walk(Path()))
+
+    from gembawalk.cli.app import run
+
+    run(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""The command line's entry: the options that come first, and where each command lives."""
+
+import io
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gembawalk.cli import output
+from gembawalk.cli.command import Offline, Options
+
+# Building every command takes longer than running most, so only the one that is named is loaded.
+MODULES = {
+    "workspace": ("demo", "log", "doctor"),
+    "work": ("items", "agenda", "item", "escalate", "escalations", "answer"),
+    "walks": ("walk",),
+    "perspectives": ("perspectives", "mute", "unmute", "cap", "models"),
+    "personas": ("persona",),
+    "gates": ("phase", "mode", "purviews", "review", "gate", "share", "trust"),
+}
+
+
+def walk_or_agenda(options: Options) -> int:
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from gembawalk.cli.launch import open_walk
+
+        return open_walk(options.folder, offline=options.offline)
+    output.say("The walk needs a terminal (over SSH, use ssh -t). This is its agenda:")
+    words = ["-C", str(options.folder), *(["--offline"] if options.offline else []), "agenda"]
+    return int(build(words)(words, prog_name="gembawalk", standalone_mode=False))
+
+
+def _main(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="Run as if there.")] = Path(),
+    offline: Offline = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A Gemba walk in the terminal. With no command, it opens the walk on this workspace.
+
+    Exit codes: 0 done, 1 error, 2 usage, 3 held by a gate, 4 needs confirmation.
+    """
+    context.obj = Options(folder, offline)
+    if version:
+        print(f"gembawalk {import_module('importlib.metadata').version('gembawalk')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        raise typer.Exit(walk_or_agenda(context.obj))
+
+
+def build(words: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(_main)
+    flags_with_values = zip(["", *words], words, strict=False)
+    name = next(
+        (
+            w
+            for before, w in flags_with_values
+            if before != "-C" and w != "--offline" and w[:2] != "-C"
+        ),
+        "",
+    )
+    for module in [module for module, names in MODULES.items() if name in names] or MODULES:
+        app.add_typer(import_module(f"gembawalk.cli.{module}").app)
+    return app
+
+
+def run(words: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    build(words)(words, prog_name="gembawalk")

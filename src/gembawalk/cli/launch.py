@@ -1,0 +1,11 @@
+"""Open the full-screen walk."""
+
+from pathlib import Path
+
+from gembawalk.cli.output import guarded
+
+
+def open_walk(folder: Path, *, offline: bool = False) -> int:
+    from gembawalk.tui.run import run
+
+    return guarded(lambda: run(folder, offline=offline))

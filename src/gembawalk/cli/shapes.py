@@ -1,0 +1,39 @@
+"""How the product's values are printed as text."""
+
+from collections.abc import Iterator, Sequence
+
+from gembawalk.domain.gates import Objection
+from gembawalk.domain.outcome import Outcome
+from gembawalk.domain.perspectives import Note
+from gembawalk.domain.roster import Roster
+
+
+def note_lines(notes: Sequence[Note], roster: Roster) -> Iterator[str]:
+    for note in notes:
+        yield f"{roster.role(note.persona)} ({note.provenance}): {note.text}"
+        yield f"    {note.where}: {note.evidence}" if note.where else f"    {note.evidence}"
+
+
+def _objection_lines(label: str, objection: Objection) -> Iterator[str]:
+    yield f"{label} {objection.persona}: {objection.reason}"
+    yield from (f"    | {line}" for line in objection.evidence.splitlines())
+    yield f"    To clear it: {objection.fix}"
+
+
+def outcome_lines(outcome: Outcome, roster: Roster) -> Iterator[str]:
+    yield from outcome.summary
+    for label, names in (
+        ("Reviewers", outcome.reviewers),
+        ("Wakes", outcome.wakes),
+        ("Sleeps", outcome.sleeps),
+    ):
+        if names:
+            yield f"  {label}: {', '.join(names)}"
+    for objection in outcome.violations:
+        yield from _objection_lines("HELD by", objection)
+    for objection in outcome.objections:
+        yield from _objection_lines(f"Noted ({objection.authority}) by", objection)
+    for opinion in outcome.opinions:
+        yield f"{opinion.persona} {'agrees' if opinion.acceptable else 'does not agree'}: {opinion.reason}"
+    yield from (f"  {write.describe()}" for write in outcome.writes if write.detail)
+    yield from note_lines(outcome.notes, roster)

@@ -1,0 +1,67 @@
+"""Commands about the workspace as a whole."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gembawalk.cli import output
+from gembawalk.cli.command import Offline, Options, Run, command
+from gembawalk.domain import wire
+from gembawalk.domain.dates import minute
+
+app = typer.Typer()
+
+
+@app.command("demo")
+def demo(
+    context: typer.Context,
+    keep: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="Make it in this new folder."),
+    ] = None,
+    offline: Offline = False,
+) -> None:
+    """Walk a generated sample project."""
+    from gembawalk.cli.app import walk_or_agenda
+    from gembawalk.demo import sample_project
+
+    def main() -> int:
+        folder = sample_project(keep)
+        code = walk_or_agenda(Options(folder, offline or context.obj.offline))
+        output.say(f"To come back to the demo: gembawalk -C {shlex.quote(str(folder))}")
+        return code
+
+    raise typer.Exit(output.guarded(main))
+
+
+@command(app.command("log"))
+async def log(
+    run: Run,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the last N.", metavar="N")] = None,
+    kind: Annotated[str, typer.Option("--type", help="Only types that start with this.")] = "",
+) -> None:
+    """Show the audit log, oldest first."""
+    from gembawalk.core import audit
+
+    await run.sync()
+    events = await audit.latest(run.session, limit, kind)
+    rows = (
+        ("!!" if e.override else "", minute(e.at), e.type, e.actor, e.data.get("item") or "", e)
+        for e in events
+    )
+    lines = () if run.as_json else output.table(rows)
+    run.show([*map(wire.plain, events)], lines, "Nothing has happened yet.")
+
+
+@command(app.command("doctor"), warn=False)
+async def doctor(run: Run) -> None:
+    """Check the set-up. Exits 1 if something is broken."""
+    from gembawalk.core import doctor
+
+    found = await doctor.examine(run.session)
+    found.append(doctor.Diagnosis("python", "ok", sys.version.split()[0]))
+    run.show([*map(wire.plain, found)], output.table((d.state, d.name, d.detail) for d in found))
+    run.code = output.ERROR if any(each.state == "error" for each in found) else output.DONE
