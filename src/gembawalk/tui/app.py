@@ -1,0 +1,76 @@
+"""The application: it wires the screens together, and keeps input in order."""
+
+import gc
+import os
+from typing import ClassVar, Protocol, runtime_checkable
+
+from textual import events
+from textual.app import App
+from textual.binding import BindingType
+
+from gembawalk.core import preferences
+from gembawalk.core.session import Session
+from gembawalk.domain.errors import unknown
+from gembawalk.tui import themes
+from gembawalk.tui.board import Board
+from gembawalk.tui.walk.screen import WalkScreen
+
+
+@runtime_checkable
+class TakesInput(Protocol):
+    async def take(self, event: events.Key | events.Paste) -> bool: ...
+
+    async def run_command(self, command: str) -> None: ...
+
+
+class GembaApp(App[str], inherit_bindings=False):
+    """It exits with a line to print."""
+
+    TITLE = "gembawalk"
+    CSS_PATH = preferences.STYLES / "walk.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = []
+
+    def __init__(self, session: Session, board: Board) -> None:
+        self.palettes = themes.palettes()
+        usual = "terminal" if os.environ.get("NO_COLOR") or _few_colours() else "dark"
+        name = preferences.theme(session) or usual
+        if name not in self.palettes:
+            board.tell(unknown("theme", name, self.palettes), "yellow")
+        self.palette = self.palettes.get(name) or self.palettes[usual]
+        super().__init__()
+        self._session, self._board = session, board
+        self.use_palette(self.palette.name)
+
+    def use_palette(self, name: str) -> None:
+        self.palette = self.palettes[name]
+        self.register_theme(theme := self.palette.textual)
+        self.theme = theme.name
+
+    def get_default_screen(self) -> WalkScreen:
+        return WalkScreen(self._session, self._board)
+
+    def on_ready(self) -> None:
+        # What start-up made lives until the end, so the collector need never look at it.
+        gc.freeze()
+        gc.enable()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key is dealt with whole before the next is read, so keys typed ahead keep their aim."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            screen = self.screen
+            if isinstance(screen, TakesInput) and await screen.take(event):
+                return
+        await super().on_event(event)
+
+    def clicked(self, command: str) -> None:
+        """A click takes its turn among the keys."""
+        if isinstance(screen := self.screen, TakesInput):
+            self.call_later(screen.run_command, command)
+
+
+def _few_colours() -> bool:
+    return not os.environ.get("COLORTERM") and not any(
+        depth in os.environ.get("TERM", "256")
+        for depth in ("256", "direct", "kitty", "ghostty", "alacritty")
+    )

@@ -1,0 +1,157 @@
+"""What the walk screen shows, held in memory so that no key has to wait for it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from gembawalk.core.models import Status
+from gembawalk.core.phases import Standing
+from gembawalk.core.session import Session
+from gembawalk.domain.agenda import Entry
+from gembawalk.domain.brief import Brief
+from gembawalk.domain.escalations import Escalation
+from gembawalk.domain.framing import Framing
+from gembawalk.domain.items import Work
+from gembawalk.domain.outcome import Attempt
+from gembawalk.domain.persona import Authority
+from gembawalk.domain.perspectives import Note, Occasion, Panel, Room
+from gembawalk.domain.phases import FIRST_MODE
+from gembawalk.domain.walk import Choice, Decision, Verb, Walk
+from gembawalk.tui.keymap import Keymap
+
+QUEUED, DECIDED, DEFERRED = LANES = ("Queued", "Decided", "Deferred")
+TABS = ("Ticket", "Diff", "Conversation", "History")
+
+
+class Preview(NamedTuple):
+    """Writes that wait for the operator's confirmation."""
+
+    title: str
+    lines: Sequence[str]
+    proceed: Callable[[], Awaitable[None]]
+
+
+class Board:
+    def __init__(self, session: Session, walk: Walk, room: Room, models: Status) -> None:
+        self.session, self.keys = session, Keymap(session.settings.keys)
+        self.opened_at = session.now()
+        self.mode, self.models, self.cost = FIRST_MODE, models, ""
+        self.purviews: list[Standing] = []
+        self.escalations: list[Escalation] = []
+        self.sources = ""
+        self.trouble: list[str] = []
+        self.reading = True
+        """The sources have not been read yet since the start."""
+        self.is_new = False
+
+        self.works: dict[str, Work] = {}
+        self.briefs: dict[str, Brief] = {}
+        self.saving: dict[str, Choice | None] = {}
+        """Decisions not yet committed; None for an undo."""
+        self.saves: set[asyncio.Future[None]] = set()
+        """Whatever is being written, and should be waited for before quitting."""
+        self.decided_here: list[str] = []
+        self.held: dict[str, Attempt] = {}
+        """Decisions that a gate has held, to try again from the inbox."""
+        self.entries: list[Entry] = []
+        self.walk, self.cursor = walk, walk.cursor
+        self.settled: dict[str, Decision] = {}
+        self.set_walk(walk)
+
+        self._room = room
+        self._panels: dict[str, tuple[Brief, Panel]] = {}
+        self.asked: set[str] = set()
+        self.by_model: dict[str, dict[str, Note | None]] = {}
+        self.framings: dict[str, Framing] = {}
+        self.thinking: set[str] = set()
+        self.walk_notes: list[Note] = []
+
+        self.tab, self.pane, self.wide, self.narrow = TABS[0], "agenda", False, False
+        self.preview: Preview | None = None
+        self.offering_models = models.credentials and not models.asked
+        self.offer_seen = False
+        """The prompt to switch models on was on screen when the key was pressed."""
+        self.filter_writes = 0
+        self.message = ("", "")
+
+    def tell(self, text: str, role: str = "") -> None:
+        """A line for the status bar, until the next key."""
+        self.message = (text, role)
+
+    def set_walk(self, walk: Walk) -> None:
+        """The operator's order wins over the stored one, which may be a moment behind."""
+        position = {entry.id: number for number, entry in enumerate(self.entries)}
+        known = sorted((e for e in walk.entries if e.id in position), key=lambda e: position[e.id])
+        same_walk = self.entries and self.walk.id == walk.id != 0
+        ours = iter(known)
+        self.entries = [next(ours) if same_walk and e.id in position else e for e in walk.entries]
+        self.walk, self.settled = walk, walk.settled
+        if self.entry is None:
+            self.cursor = next((entry.id for entry in self.listed), "")
+
+    def choice(self, item: str) -> Choice | None:
+        if item in self.saving:
+            return self.saving[item]
+        return self.settled[item].choice if item in self.settled else None
+
+    def lane(self, item: str) -> str:
+        choice = self.choice(item)
+        return QUEUED if choice is None else DEFERRED if choice.verb is Verb.DEFER else DECIDED
+
+    @property
+    def listed(self) -> list[Entry]:
+        """The entries in the order of the screen."""
+        return sorted(self.entries, key=lambda entry: LANES.index(self.lane(entry.id)))
+
+    @property
+    def entry(self) -> Entry | None:
+        return next((entry for entry in self.entries if entry.id == self.cursor), None)
+
+    @property
+    def brief(self) -> Brief | None:
+        return self.briefs.get(self.cursor)
+
+    def next_undecided(self) -> str | None:
+        ids = [entry.id for entry in self.entries]
+        at = ids.index(self.cursor) if self.cursor in ids else -1
+        after = ids[at + 1 :] + ids[: max(0, at)]
+        return next((item for item in after if self.lane(item) == QUEUED), None)
+
+    def awake(self, standing: Standing) -> bool:
+        """For the project as it is, or for the item in view."""
+        auth = bool(self.brief and self.brief.case.auth)
+        return standing.active or standing.purview.active(self.room.phase, auth)
+
+    @property
+    def can_block(self) -> list[str]:
+        blocking = (s for s in self.purviews if s.purview.blocking_authority is Authority.BLOCKING)
+        return [each.persona.role for each in blocking if self.awake(each)]
+
+    @property
+    def room(self) -> Room:
+        return self._room
+
+    @room.setter
+    def room(self, room: Room) -> None:
+        if room != self._room:
+            self._room, self._panels = room, {}
+
+    def panel(self, brief: Brief) -> Panel:
+        item = brief.case.item.id
+        occasion = Occasion.ASKED if item in self.asked else Occasion.AGENDA
+        known = self._panels.get(item)
+        if not known or known[0] is not brief or known[1].occasion is not occasion:
+            # Asked outright, personas also say what is otherwise said once for the walk.
+            room = replace(self.room, said_once=frozenset()) if item in self.asked else self.room
+            known = self._panels[item] = brief, brief.panel(room, occasion)
+        return known[1]
+
+    def notes(self, brief: Brief) -> list[Note]:
+        by_model = self.by_model.get(brief.case.item.id, {}) if self.room.with_model else {}
+        return self.panel(brief).notes(self.session.now(), by_model)
+
+    def framing(self, brief: Brief) -> Framing:
+        spoken = self.framings.get(brief.case.item.id) if self.room.with_model else None
+        return spoken or brief.framing

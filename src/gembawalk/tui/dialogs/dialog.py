@@ -1,0 +1,133 @@
+"""What every dialog shares: a frame that fits its rows, a line to type in, and its keys."""
+
+import dataclasses
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, ClassVar, TypeVar, cast
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from gembawalk.core.preferences import STYLES
+from gembawalk.domain.text import one_line
+from gembawalk.tui.pane import Frame, Pane, View, inner
+from gembawalk.tui.rows import Row, Span, hints
+
+T = TypeVar("T")
+_SCROLL = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
+
+
+class Field(Input, inherit_bindings=False):
+    """Its editing keys act at once, and so stay in order with the letters around them."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        dataclasses.replace(each, priority=True)
+        for each in Input.BINDINGS
+        if isinstance(each, Binding)
+    ]
+
+
+class Dialog(ModalScreen[T], inherit_bindings=False):
+    CSS_PATH = STYLES / "dialog.tcss"
+    SCOPED_CSS = False
+    AUTO_FOCUS = ""
+    WIDTH = 76
+
+    then: Callable[[T], Awaitable[None]]
+    """What goes on once the dialog has its result. It runs before the next key is read."""
+
+    def __init__(self, title: str, placeholder: str | None = None) -> None:
+        """With a `placeholder`, the line to type in is there from the start."""
+        super().__init__()
+        self.heading = title
+        self.selected = range(0)
+        self.field = Field(placeholder=placeholder or "", select_on_focus=False, max_length=60_000)
+        self.field.cursor_blink = False
+        self.typing = placeholder is not None
+        self._rows: list[Row] = []
+        self._top = Pane(lambda _: View((), self._frame()._replace(bottom=False)), id="top")
+        self.body = Pane(
+            lambda _: View(
+                self._rows, self._frame()._replace(top=False), keep_in_view=self.selected
+            ),
+            id="body",
+        )
+        self._box = Widget(self._top, self.field, self.body, id="box")
+
+    def rows(self, width: int) -> Iterable[Row]:
+        return ()
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("Esc", "close")]
+
+    async def press(self, key: str) -> bool:
+        """Whether the key meant anything here."""
+        if key in _SCROLL:
+            self.body.move(_SCROLL[key])
+        elif key in ("escape", "ctrl+c", "enter", "q"):
+            self.close()
+        else:
+            return False
+        return True
+
+    def edited(self) -> None:
+        """The typed text has changed."""
+
+    def _frame(self) -> Frame:
+        return Frame([Span(self.heading, "title")], hints(*self.keys()), lit=True)
+
+    def compose(self) -> ComposeResult:
+        self._box.styles.width = self.WIDTH
+        yield self._box
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_input_changed(self) -> None:
+        self.edited()
+        self.redraw()
+
+    def redraw(self) -> None:
+        size = self.app.size
+        self._rows = list(self.rows(inner(min(self.WIDTH, size.width))))
+        self.field.display = self.typing
+        self.set_focus(self.field if self.typing else None)
+        self.body.styles.height = max(1, min(len(self._rows) + 1, size.height - 1 - self.typing))
+        self._top.redraw()
+        self.body.redraw()
+
+    async def take(self, event: events.Key | events.Paste) -> bool:
+        if isinstance(event, events.Paste) or (self.typing and event.is_printable):
+            text = one_line(event.text) if isinstance(event, events.Paste) else event.character
+            if self.typing and text:
+                self.field.replace(text, *self.field.selection)
+            return True
+        key = event.character if event.is_printable and event.key != "space" else event.key
+        taken = await self.press(key or "")
+        if taken and self.is_current:
+            self.redraw()
+        return taken or not self.typing
+
+    async def run_command(self, command: str) -> None:
+        name, _, argument = command.partition(" ")
+        if name == "press":
+            await self.press(argument)
+        if self.is_current:
+            self.redraw()
+
+    def start(self, work: Callable[[], Awaitable[None]], group: str) -> None:
+        """Run `work` until it ends, the dialog closes, or more of the same `group` is started."""
+        self.run_worker(cast(Any, work), group=group, exclusive=True)
+
+    def close(self) -> None:
+        self.dismiss()
+
+    async def finish(self, result: T) -> None:
+        self.dismiss(result)
+        await self.then(result)

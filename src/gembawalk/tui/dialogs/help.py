@@ -1,0 +1,41 @@
+"""Every key, by group."""
+
+from collections.abc import Iterator
+from itertools import groupby, zip_longest
+
+from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.keymap import Keymap
+from gembawalk.tui.rows import BLANK, Row, Span, spread
+
+
+class Help(Dialog[None]):
+    WIDTH = 92
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__("Keys")
+        self._keymap = keymap
+
+    def rows(self, width: int) -> Iterator[Row]:
+        groups: list[list[Row]] = []
+        for name, commands in groupby(self._keymap.commands.values(), lambda each: each.group):
+            lines = (
+                [Span(f"{each.all_keys:<10} ", "key"), Span(each.does)]
+                for each in commands
+                if each.keys
+            )
+            groups.append([[Span(name, "title")], *lines, BLANK])
+        if width < 70:
+            yield from (row for group in groups for row in group)
+            return
+        left: list[Row] = []
+        right: list[Row] = []
+        for group in groups:
+            min(left, right, key=len).extend(group)
+        for one, two in zip_longest(left[:-1], right[:-1], fillvalue=BLANK):
+            yield [*spread(one, [], width // 2 + 1), *two]
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("↑↓", "scroll"), ("Esc", "close")]
+
+    async def press(self, key: str) -> bool:
+        return await super().press("escape" if key == "?" else key)

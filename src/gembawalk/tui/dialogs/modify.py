@@ -1,0 +1,113 @@
+"""Change a proposal: add, edit and remove its actions. What is listed is what will be written."""
+
+from collections.abc import Callable, Iterator
+
+from gembawalk.domain.actions import Action, Kind, make_action
+from gembawalk.domain.brief import Brief
+from gembawalk.domain.errors import UsageError
+from gembawalk.domain.items import STATUSES
+from gembawalk.domain.text import capital
+from gembawalk.domain.walk import Choice, Verb
+from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.rows import BLANK, Row, Span, paragraph, wrap
+
+_KINDS = {
+    "p": (Kind.PRIORITY, "0 (most urgent) to 4"),
+    "s": (Kind.STATUS, ", ".join(STATUSES)),
+    "a": (Kind.ASSIGN, "A name, or nothing to unassign"),
+    "l": (Kind.LABEL, "A label to add"),
+    "L": (Kind.UNLABEL, "A label to remove"),
+    "c": (Kind.COMMENT, "Your comment"),
+    "x": (Kind.CLOSE, "A reason, or nothing"),
+    "f": (Kind.FOLLOW_UP, "The follow-up's title"),
+    "P": (Kind.PHASE, "The phase to move the project to"),
+    "A": (Kind.ANSWER, "Your answer"),
+}
+_REPEATABLE = (Kind.LABEL, Kind.UNLABEL, Kind.COMMENT, Kind.FOLLOW_UP)
+
+
+class Modify(Dialog[Choice]):
+    def __init__(self, brief: Brief, now: Callable[[], float]) -> None:
+        super().__init__(f"Modify the proposal for {brief.case.item.id}")
+        self._brief, self._now, self._item = brief, now, brief.case.item.id
+        self._actions, self._at = list(brief.framing.actions), 0
+        self._kinds = {key: entry for key, entry in _KINDS.items() if entry[0] in brief.kinds()}
+        self._editing = Action(Kind.COMMENT, self._item)
+        self._refusal = ""
+
+    def rows(self, width: int) -> Iterator[Row]:
+        if self._refusal:
+            yield from paragraph(capital(self._refusal), width, "red")
+        yield [Span("Will be written", "bold muted")]
+        for n, action in enumerate(self._actions):
+            here = n == self._at and not self.typing
+            lead = [Span("▌ " if here else "• ", "accent")]
+            yield from paragraph(
+                capital(action.describe(self._item)), width, "title" if here else "", lead
+            )
+        yield from [[Span("  Nothing yet.", "faded")]] if not self._actions else ()
+        yield BLANK
+        adders = [
+            span
+            for key, (kind, _) in self._kinds.items()
+            for span in (
+                Span(key, "key", f"press {key}"),
+                Span(f"\xa0{kind}  ", "muted", f"press {key}"),
+            )
+        ]
+        yield from wrap(adders, width, [Span("Add  ", "bold muted")])
+
+    def keys(self) -> list[tuple[str, str]]:
+        if self.typing:
+            return [("Enter", f"add {self._editing.kind}"), ("Esc", "back")]
+        editing = [("e", "edit"), ("d", "remove")] if self._actions else []
+        return [("Enter", "confirm"), *editing, ("Esc", "cancel")]
+
+    async def press(self, key: str) -> bool:
+        self._refusal = ""
+        if self.typing:
+            return self._typed(key)
+        actions = self._actions
+        if key == "enter":
+            await self.finish(self._brief.choose(Verb.MODIFY, self._now(), actions=actions))
+        elif key in self._kinds:
+            self._edit(Action(self._kinds[key][0], self._item))
+        elif key == "e" and actions:
+            self._edit(actions[self._at])
+        elif key in ("d", "backspace", "delete") and actions:
+            del actions[self._at]
+            self._at = max(0, self._at - 1)
+        elif key in ("j", "down", "k", "up"):
+            self._at = (self._at + (1 if key in ("j", "down") else -1)) % max(1, len(actions))
+        else:
+            return await super().press(key)
+        return True
+
+    def _edit(self, action: Action) -> None:
+        self._editing, self.typing = action, True
+        self.field.value = action.value
+        self.field.cursor_position = len(action.value)
+        self.field.placeholder = next(
+            (hint for kind, hint in _KINDS.values() if kind is action.kind), ""
+        )
+
+    def _typed(self, key: str) -> bool:
+        if key == "enter":
+            old = self._editing
+            try:
+                new = self._brief.aimed(
+                    make_action(old.kind, old.item, self.field.value, self._now())
+                )
+            except UsageError as error:
+                self._refusal = str(error)
+                return True
+            kept = [a for a in self._actions if a is not old and not _replaces(new, a)]
+            self._actions, self._at = [*kept, new], len(kept)
+        self.typing = key not in ("enter", "escape", "ctrl+c")
+        return not self.typing
+
+
+def _replaces(new: Action, old: Action) -> bool:
+    """An item has one priority and one status, but may get several comments."""
+    same_field = new.kind is old.kind or bool(new.stage and (old.stage or old.kind is Kind.DEFER))
+    return new == old or (new.item == old.item and same_field and new.kind not in _REPEATABLE)

@@ -1,0 +1,87 @@
+"""The phase detail: where the project is, and what moving to each other phase would meet."""
+
+from collections.abc import Awaitable, Callable, Iterator
+
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.outcome import Outcome
+from gembawalk.domain.phases import PHASES, PURPOSE, Phase, entered
+from gembawalk.tui.board import Board
+from gembawalk.tui.dialogs import outcome as shown
+from gembawalk.tui.dialogs.picker import Option, Picker
+from gembawalk.tui.dialogs.purviews import MARKS
+from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread
+
+_DETAIL_ROWS = 14
+
+
+class Phases(Picker[Phase]):
+    def __init__(self, board: Board, preview: Callable[[Phase], Awaitable[Outcome]]) -> None:
+        super().__init__("Phase", [Option(phase, phase.upper()) for phase in Phase])
+        self._board, self._preview, self._from = board, preview, board.room.phase
+        self._outcomes: dict[Phase, Outcome | str] = {}
+        self.at = PHASES.index(board.room.phase)
+
+    def on_mount(self) -> None:
+        self.start(self._look_ahead, "preview")
+
+    async def _look_ahead(self) -> None:
+        while waiting := [p for p in (*PHASES[self.at :], *PHASES) if p not in self._outcomes]:
+            try:
+                self._outcomes[waiting[0]] = await self._preview(waiting[0])
+            except GembaError as error:
+                self._outcomes[waiting[0]] = str(error)
+            self.redraw()
+
+    def rows(self, width: int) -> Iterator[Row]:
+        now = self._board.room.phase
+        if now is not self._from:  # another process has moved it
+            self._from, self._outcomes = now, {}
+            self.on_mount()
+        self.options = [
+            Option(phase, f"{phase.upper():<18} {PURPOSE[phase]}", [self._state(phase)])
+            for phase in Phase
+        ]
+        return super().rows(width)
+
+    def _state(self, phase: Phase) -> Span:
+        outcome = self._outcomes.get(phase)
+        if phase is self._from:
+            return Span(" NOW ", phase)
+        return (
+            Span("held ", "hold")
+            if isinstance(outcome, Outcome) and outcome.violations
+            else Span("")
+        )
+
+    def detail(self, value: Phase, width: int) -> list[Row]:
+        rows = list(self._now(width) if value is self._from else self._ahead(value, width))
+        return rows + [BLANK] * (
+            _DETAIL_ROWS - len(rows)
+        )  # a steady height keeps the list in place
+
+    def _now(self, width: int) -> Iterator[Row]:
+        yield [Span("Active now", "bold muted")]
+        for each in filter(self._board.awake, self._board.purviews):
+            authority = each.purview.blocking_authority
+            about = [Span(f"{each.purview.domain}, {authority}", "muted")]
+            yield spread([MARKS[authority], Span(f" {each.persona.role}")], about, width)
+
+    def _ahead(self, target: Phase, width: int) -> Iterator[Row]:
+        outcome, roster = self._outcomes.get(target, "Looking…"), self._board.session.roster
+        if isinstance(outcome, str):
+            yield from paragraph(outcome, width, "muted")
+            return
+        yield from shown.shift_rows(outcome, roster, width)
+        if not entered(self._from, target):
+            yield [Span("Moving back is never held.", "muted")]
+            return
+        for persona in sorted(
+            shown.speakers(outcome), key=lambda p: shown.stance(outcome, p).role == "muted"
+        ):
+            yield spread(
+                [Span(f"  {roster.role(persona)}")], [shown.stance(outcome, persona)], width
+            )
+            yield from shown.objection_rows(outcome, persona, width, whole=False)
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("↑↓", "choose"), ("Enter", "move there"), ("Esc", "close")]

@@ -1,0 +1,80 @@
+"""The purview palette: personas against phases, with who can block right now lit up."""
+
+from collections.abc import Iterator
+
+from gembawalk.core.phases import Standing
+from gembawalk.domain.persona import Authority
+from gembawalk.domain.phases import Phase
+from gembawalk.tui.board import Board
+from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread, wrap
+
+MARKS = {
+    Authority.BLOCKING: Span("■", "red"),
+    Authority.STRONG: Span("▲", "yellow"),
+    Authority.ADVISORY: Span("○", "cyan"),
+}
+_POWER = {
+    Authority.BLOCKING: Span(" CAN BLOCK ", "blocking"),
+    Authority.STRONG: Span(" if seconded", "yellow"),
+    Authority.ADVISORY: Span(" advises", "cyan"),
+}
+_MEANING = {
+    Authority.BLOCKING: "holds alone",
+    Authority.STRONG: "holds when a second objects",
+    Authority.ADVISORY: "holds nothing",
+}
+_NAME, _NOW = 20, 13
+
+
+class Purviews(Dialog[None]):
+    WIDTH = 104
+
+    def __init__(self, board: Board) -> None:
+        super().__init__("Purviews")
+        self._board = board
+
+    def _row(self, each: Standing, cell: int) -> Row:
+        now, purview = self._board.room.phase, each.purview
+        awake, mark = self._board.awake(each), MARKS[purview.blocking_authority]
+        name = Span(each.persona.role, f"bold {each.persona.color}" if awake else "muted")
+        row = spread([name], [], _NAME)
+        for phase in Phase:
+            by_label = (
+                Span("auth", mark.role) if purview.wakes_on_auth_label else Span("·", "faded")
+            )
+            shown = mark if phase in purview.phases else by_label
+            row.append(Span(shown.text.center(cell), f"{'selected ' * (phase is now)}{shown.role}"))
+        asleep = " on auth work" if purview.wakes_on_auth_label else " dormant"
+        return [
+            *row,
+            Span(" "),
+            _POWER[purview.blocking_authority] if awake else Span(asleep, "faded"),
+        ]
+
+    def rows(self, width: int) -> Iterator[Row]:
+        board, cell = self._board, max(4, min(11, (width - _NAME - _NOW - 1) // len(Phase)))
+        heads = [
+            Span(p[: cell - 1].upper().center(cell), p)
+            if p is board.room.phase
+            else Span(p[: cell - 1].center(cell), "muted")
+            for p in Phase
+        ]
+        yield from (BLANK, [Span(" " * _NAME), *heads, Span("  right now", "muted")])
+        for each in sorted(
+            board.purviews, key=lambda each: -each.purview.blocking_authority.strength
+        ):
+            yield self._row(each, cell)
+        yield BLANK
+        for authority, mark in MARKS.items():
+            yield from wrap(
+                [Span(f" {authority}: ", mark.role), Span(_MEANING[authority], "muted")],
+                width,
+                [mark],
+            )
+        gated = {each.persona.id for each in board.purviews}
+        others = ", ".join(p.role for p in board.room.personas if p.id not in gated)
+        yield from (BLANK, *paragraph(f"No purview: {others}.", width, "faded"))
+
+    async def press(self, key: str) -> bool:
+        return await super().press("escape" if key == "v" else key)

@@ -1,0 +1,134 @@
+"""Every command of the walk screen. Keys, footer, help and command palette all come from here."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gembawalk.domain.errors import unknown
+
+
+class Command(NamedTuple):
+    id: str
+    keys: tuple[str, ...]
+    does: str
+    group: str
+    footer: str = ""
+
+    @property
+    def key(self) -> str:
+        return _SHOWN.get(self.keys[0], self.keys[0]) if self.keys else ""
+
+    @property
+    def all_keys(self) -> str:
+        return " ".join(_SHOWN.get(key, key) for key in self.keys)
+
+
+_SHOWN = {
+    "enter": "Enter",
+    "escape": "Esc",
+    "tab": "Tab",
+    "space": "Space",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+    "home": "Home",
+    "end": "End",
+}
+
+
+def _group(name: str, *rows: tuple[str, str, str] | tuple[str, str, str, str]) -> list[Command]:
+    return [
+        Command(id, tuple(keys.split()), does, name, *footer) for id, keys, does, *footer in rows
+    ]
+
+
+COMMANDS = (
+    *_group(
+        "Decide",
+        ("ratify", "r", "Ratify the proposal", "ratify"),
+        ("modify", "m", "Modify the proposal", "modify"),
+        ("reject", "x", "Reject the proposal", "reject"),
+        ("defer", "d", "Defer until a date", "defer"),
+        ("hand_off", "h", "Hand off to a persona", "hand off"),
+        ("undo", "u", "Undo a decision", "undo"),
+        ("confirm", "enter", "Confirm"),
+        ("back", "escape", "Cancel, or go back"),
+    ),
+    *_group(
+        "Agenda",
+        ("down", "j down", "Next item, or scroll down"),
+        ("up", "k up", "Previous item, or scroll up"),
+        ("next_undecided", "n", "Next undecided item"),
+        ("first", "g home", "To the top"),
+        ("last", "G end", "To the bottom"),
+        ("search", "/", "Search every item"),
+        ("add_topic", "a", "Add a topic"),
+        ("move_down", "J", "Move the item down"),
+        ("move_up", "K", "Move the item up"),
+        ("refresh", "ctrl+r", "Read the sources again"),
+    ),
+    *_group(
+        "Read",
+        ("next_pane", "tab", "Next pane"),
+        ("next_tab", "right ]", "Next tab"),
+        ("previous_tab", "left [", "Previous tab"),
+        ("page_down", "space pagedown", "Page down in the item"),
+        ("page_up", "b pageup", "Page up in the item"),
+        ("widen", "w", "Widen the item"),
+        ("copy", "y", "Copy the item's id and title"),
+    ),
+    *_group(
+        "Perspectives",
+        ("ask", "o", "Ask: any perspectives?"),
+        ("mute", "M", "Mute or unmute personas"),
+        ("filter", "f", "Filter by category"),
+        ("snooze", "z", "Snooze until you quit"),
+        ("cap_up", "+ =", "Raise the cap"),
+        ("cap_down", "-", "Lower the cap"),
+        ("models", "A", "Switch models on or off"),
+    ),
+    *_group(
+        "Gates",
+        ("phase", "p", "Phase detail, and change", "phase"),
+        ("purviews", "v", "Who can block right now", "purviews"),
+        ("escalations", "e", "Escalations inbox"),
+        ("review", "R", "Record a review"),
+        ("mode", "", "Change the mode"),
+    ),
+    *_group(
+        "Walk",
+        ("help", "?", "Help", "help"),
+        ("commands", ": ctrl+p", "Command palette"),
+        ("theme", "t", "Next theme"),
+        ("end", "E", "End the walk, with a summary"),
+        ("quit", "q ctrl+c", "Pause and quit", "quit"),
+    ),
+)
+
+
+class Keymap:
+    """The commands, with the user's own keys in place of the usual ones."""
+
+    def __init__(self, rebound: Mapping[str, str]) -> None:
+        names = [command.id for command in COMMANDS]
+        self.warnings = [
+            f"[keys]: {unknown('command', n, names)}" for n in rebound if n not in names
+        ]
+        own = {name: tuple(keys.split()) for name, keys in rebound.items() if name in names}
+        taken = {key for keys in own.values() for key in keys}
+        self.commands = {
+            command.id: command._replace(
+                keys=own.get(command.id, tuple(key for key in command.keys if key not in taken))
+            )
+            for command in COMMANDS
+        }
+        self._by_key = {key: each.id for each in self.commands.values() for key in each.keys}
+
+    def command(self, key: str, character: str | None) -> str | None:
+        return self._by_key.get(key) or self._by_key.get(character or "")
+
+    def __getitem__(self, command: str) -> str:
+        """The key to name when telling the user how to run `command`."""
+        return self.commands[command].key or f"{self.commands['commands'].key} {command}"

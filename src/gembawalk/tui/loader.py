@@ -1,0 +1,202 @@
+"""Keep the board in step with the workspace, in the background."""
+
+import asyncio
+from collections.abc import Callable, Collection
+
+from msgspec.structs import replace
+
+from gembawalk.core import (
+    audit,
+    inbox,
+    models,
+    perspectives,
+    phases,
+    preferences,
+    sources,
+    walks,
+    work,
+)
+from gembawalk.core import briefs as briefing
+from gembawalk.core.session import Session
+from gembawalk.domain.brief import Brief
+from gembawalk.domain.dates import span
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.items import BUILTIN, GIT
+from gembawalk.domain.perspectives import Occasion, common_signals
+from gembawalk.domain.walk import Event
+from gembawalk.tui.board import Board
+
+POLL_SECONDS = 0.25
+SYNC_SECONDS = 10.0
+_CHANGE_NO_BRIEF = ("walk.", "perspective.", "models.", "mode.")
+
+
+async def first_board(session: Session) -> Board:
+    """From what is stored. The sources are read once it is on screen."""
+    walk = await walks.peek(session)
+    board = Board(session, walk, await perspectives.room(session), await models.status(session))
+    await _load_standing(board)
+    board.works = await work.get(session, [entry.id for entry in walk.entries])
+    return board
+
+
+async def _load_standing(board: Board) -> None:
+    session = board.session
+    board.mode, board.purviews = await session.mode(), await phases.purviews(session)
+    board.escalations, board.is_new = await inbox.listed(session), await preferences.is_new(session)
+    board.models, board.cost = await models.status(session), await models.cost(session)
+    fresh, old = await perspectives.room(session), board.room
+    kept = old.filter if board.filter_writes else fresh.filter  # ours is newer than the stored one
+    board.room = replace(fresh, filter=kept, snoozed=old.snoozed, said_once=old.said_once)
+
+    states = [s for s in await sources.states(session) if s.items or s.name != BUILTIN]
+    shown = [s for s in states if s.name != GIT] or states
+    board.sources = ", ".join(
+        f"{s.name} unreadable"
+        if s.error
+        else f"{s.name} {s.how}, {span(session.now() - s.as_of)} old"
+        if s.as_of
+        else f"{'built-in' if s.name == BUILTIN else s.name} {s.how}"
+        for s in shown
+    )
+    broken = [f"{problem} (gates hold until it is mended)" for problem in session.roster.broken]
+    board.trouble = [
+        *broken,
+        *await sources.trouble(session),
+        *session.warnings,
+        *board.keys.warnings,
+    ]
+
+
+def _matters(event: Event) -> bool:
+    """A note being shown is logged too, and changes nothing on the board."""
+    return not event.type.startswith("perspective.") or event.data.get("trigger") in (
+        None,
+        Occasion.EPIC,
+    )
+
+
+class Loader:
+    def __init__(self, board: Board, redraw: Callable[[], None]) -> None:
+        self._board, self._session, self._redraw = board, board.session, redraw
+        self._last_event = 0
+        self._stamps: dict[str, str] = {}
+        self._roster = board.session.roster
+        self._turn = asyncio.Lock()
+
+    async def start(self) -> None:
+        """The item in view first, then the sources, then the rest."""
+        board, session = self._board, self._session
+        self._last_event = await audit.last_id(session)
+        self._stamps = await self._source_stamps()
+        top = board.cursor
+        try:
+            await self._load_briefs([entry.id for entry in board.listed])
+            await self._sync()
+            provisional = not board.walk.id
+            walk = await walks.begin(session)
+            if provisional and board.cursor == top and not board.saving and not board.preview:
+                board.cursor = walk.cursor
+            await self.reload()
+        finally:
+            board.reading = False
+            self._redraw()
+
+    async def watch(self) -> None:
+        """Other processes' changes show within a moment, and the trackers' within seconds."""
+        waited = 0.0
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            waited += POLL_SECONDS
+            try:
+                if waited >= SYNC_SECONDS:
+                    waited = 0
+                    await self.refresh()
+                elif await audit.last_id(self._session) != self._last_event:
+                    await self.reload(only_if_changed=True)
+            except GembaError as error:
+                self._board.tell(str(error), "red")
+                self._redraw()
+
+    async def _sync(self) -> None:
+        from gembawalk.core.sync import sync
+
+        await sync(self._session)
+
+    async def refresh(self) -> None:
+        await self._sync()
+        await self.reload(only_if_changed=True)
+
+    async def _source_stamps(self) -> dict[str, str]:
+        return {
+            state.name: state.stamp + state.error for state in await sources.states(self._session)
+        }
+
+    async def reload(self, *, only_if_changed: bool = False, saved: str = "") -> None:
+        """`saved` is an item whose decision has just been committed, or turned down."""
+        board, session = self._board, self._session
+        async with self._turn:
+            log = await audit.after(session, self._last_event)
+            self._last_event = log[-1].id if log else self._last_event
+            log, stamps = list(filter(_matters, log)), await self._source_stamps()
+            same = stamps == self._stamps and session.roster == self._roster
+            if only_if_changed and same and not log:
+                return
+            await _load_standing(board)
+            if await walks.current(session):
+                board.set_walk(await walks.catch_up(session))
+            elif board.walk.id:
+                board.tell("This walk was ended elsewhere, so a new one has begun.")
+                board.set_walk(await walks.begin(session))
+            board.saving.pop(saved, None)
+            old = board.works
+            board.works = await work.get(session, [entry.id for entry in board.entries])
+            self._redraw()
+
+            named = {event.data.get("item") for event in log} | {saved}
+            everything = stamps.get(GIT) != self._stamps.get(GIT) or any(
+                not event.data.get("item") and not event.type.startswith(_CHANGE_NO_BRIEF)
+                for event in log
+            )
+            self._stamps, self._roster = stamps, session.roster
+            await self._load_briefs(
+                [
+                    item
+                    for item, found in board.works.items()
+                    if everything or item in named or found != old.get(item) or item not in board.briefs
+                    or found.item.type == "escalation"
+                ]
+            )  # fmt: skip
+
+    async def brief(self, item: str) -> Brief | None:
+        board = self._board
+        if item not in board.works:
+            return None
+        new, old = await briefing.brief(self._session, board.works[item]), board.briefs.get(item)
+        if old and (old.version, old.case.evidence, old.framing) != (
+            new.version,
+            new.case.evidence,
+            new.framing,
+        ):
+            board.by_model.pop(item, None)
+            board.framings.pop(item, None)
+        board.briefs[item] = new
+        return new
+
+    async def _load_briefs(self, items: Collection[str]) -> None:
+        board, waiting = self._board, dict.fromkeys(items)
+        while waiting:
+            item = board.cursor if board.cursor in waiting else next(iter(waiting))
+            del waiting[item]
+            await self.brief(item)
+            if item == board.cursor:
+                self._redraw()
+        findings = {
+            e.id: board.briefs[e.id].findings for e in board.entries if e.id in board.briefs
+        }
+        board.room = replace(board.room, said_once=frozenset(common_signals(findings.values())))
+        board.walk_notes = await perspectives.for_the_walk(self._session, board.room, findings)
+        self._redraw()
+        for brief in list(board.briefs.values()):
+            board.panel(brief)
+            await asyncio.sleep(0)

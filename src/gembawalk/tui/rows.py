@@ -1,0 +1,116 @@
+"""Rows of styled text. Nothing here reads markup, so other people's text stays text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from gembawalk.domain.text import clean
+
+# Terminals disagree on the width of joined and modified emoji, but not on that of their parts.
+_UNSTEADY = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2190-\U0001faff])")
+_WORDS = re.compile(r" +|[^ ]+")
+
+
+class Span(NamedTuple):
+    text: str
+    role: str = ""
+    click: str = ""
+    """The command that a click on it runs, and after a space its argument."""
+
+
+Row = Sequence[Span]
+BLANK: Row = ()
+
+
+def steady(text: str) -> str:
+    """One line that is safe to print, and as wide on every terminal."""
+    if text.isascii() and text.isprintable():
+        return text
+    return _UNSTEADY.sub("", clean(text)).replace("\n", " ")
+
+
+def cells(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def width_of(row: Row) -> int:
+    return sum(cells(span.text) for span in row)
+
+
+def clip(row: Row, width: int) -> list[Span]:
+    """At most `width` cells, ending in an ellipsis if anything was cut."""
+    spans = [Span(steady(span.text[: 4 * width + 64]), span.role, span.click) for span in row]
+    if width_of(spans) <= width:
+        return spans
+    kept: list[Span] = []
+    left = width - 1
+    for span in spans:
+        if cells(span.text) > left:
+            return (
+                [*kept, span._replace(text=set_cell_size(span.text, left) + "…")]
+                if left >= 0
+                else []
+            )
+        kept.append(span)
+        left -= cells(span.text)
+    return kept
+
+
+def spread(left: Row, right: Row, width: int, role: str = "", click: str = "") -> list[Span]:
+    """A full row, all of it in `role`, with `right` at its far end. `left` gives way."""
+    right = clip(right, width)
+    left = clip(left, width - width_of(right) - bool(right))
+    gap = Span(" " * (width - width_of(left) - width_of(right)))
+    return [
+        Span(s.text, f"{role} {s.role}".strip(), s.click or click) for s in (*left, gap, *right)
+    ]
+
+
+def wrap(spans: Row, width: int, lead: Row = BLANK, hang: Row | None = None) -> Iterator[Row]:
+    """Break between words. `lead` starts the first row; `hang`, or else its width in spaces, the rest."""
+    indent = width_of(lead)
+    hang = hang if hang is not None else [Span(" " * indent)] if indent else BLANK
+    room = max(2, width - indent)
+    row, used = list(lead), 0
+    for text, role, click in spans:
+        line = ""
+        for found in _WORDS.finditer(steady(text)):
+            word = found[0]
+            size = cells(word)
+            if used + size <= room:
+                line, used = line + word, used + size
+                continue
+            for part in (
+                () if word[0] == " " else chop_cells(word, room) if size > room else (word,)
+            ):
+                if used:
+                    yield [*row, Span(line.rstrip(), role, click)]
+                    row = list(hang)
+                line, used = part, cells(part)
+            if word[0] == " ":
+                used = room
+        row.append(Span(line, role, click))
+    yield row
+
+
+def paragraph(text: str, width: int, role: str = "", lead: Row = BLANK) -> Iterator[Row]:
+    return wrap([Span(text, role)], width, lead)
+
+
+def quoted(text: str, width: int, role: str = "quote") -> Iterator[Row]:
+    """Evidence, set off by a bar."""
+    bar = [Span("│ ", "frame")]
+    for line in text.splitlines():
+        yield from wrap([Span(line.strip(), role)], width, bar, bar)
+
+
+def joined(parts: Iterable[Span], separator: str = " · ") -> list[Span]:
+    spans = [each for span in parts if span.text for each in (Span(separator, "faded"), span)]
+    return spans[1:]
+
+
+def hints(*pairs: tuple[str, str]) -> list[Span]:
+    """Keys and what they do."""
+    return [s for key, does in pairs for s in (Span(f" {key} ", "key"), Span(f"{does} ", "muted"))]

@@ -1,0 +1,26 @@
+"""Run the walk on a workspace."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from gembawalk.core.session import open_session
+from gembawalk.domain.text import clean
+from gembawalk.tui.app import GembaApp
+from gembawalk.tui.loader import first_board
+
+# The screen gets the interpreter back this soon from a thread that is working.
+_SWITCH_SECONDS = 0.0005
+
+
+def run(folder: Path, *, offline: bool) -> int:
+    async def main() -> int:
+        async with open_session(folder, offline=offline) as session:
+            session.interactive = True
+            app = GembaApp(session, await first_board(session))
+            if parting := await app.run_async():
+                print(clean(parting))
+            return app.return_code or 0
+
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    return asyncio.run(main())

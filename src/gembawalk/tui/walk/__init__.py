@@ -1,0 +1,1 @@
+"""The walk screen: one module for each pane, and one for each group of keys."""

@@ -1,0 +1,151 @@
+"""The walk screen: its panes, and the way from a key to the code that answers it."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from textual import events
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widget import Widget
+
+from gembawalk.core.session import Session
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.text import capital
+from gembawalk.tui.board import Board
+from gembawalk.tui.listener import Listener
+from gembawalk.tui.loader import Loader
+from gembawalk.tui.pane import Pane, View
+from gembawalk.tui.walk import header
+from gembawalk.tui.walk.agenda import agenda
+from gembawalk.tui.walk.deciding import Deciding
+from gembawalk.tui.walk.gating import Gating
+from gembawalk.tui.walk.hushing import Hushing
+from gembawalk.tui.walk.item import item
+from gembawalk.tui.walk.moving import Moving
+from gembawalk.tui.walk.session_keys import SessionKeys
+from gembawalk.tui.walk.sidebar import sidebar
+
+_NARROW, _SINGLE = 104, 56
+
+
+class WalkScreen(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = ""
+
+    def __init__(self, session: Session, board: Board) -> None:
+        super().__init__()
+        self.session, self.board = session, board
+        self.loader = Loader(board, self.redraw)
+        self.listener = Listener(board, self.redraw, self.spawn)
+        self.deciding = Deciding(self)
+        self._groups = (Moving(self), self.deciding, Hushing(self), Gating(self), SessionKeys(self))
+        views = {
+            "header": header.header,
+            "agenda": agenda,
+            "item": item,
+            "sidebar": sidebar,
+            "footer": header.footer,
+        }
+        self.panes = {name: Pane(partial(view, board), id=name) for name, view in views.items()}
+        self.panes["status"] = Pane(
+            lambda width: View(header.status_rows(board, width)), id="status"
+        )
+        self._shown: tuple[object, ...] = ()
+        self._status_height = 1
+
+    def compose(self) -> ComposeResult:
+        self._arrange(self.app.size.width)
+        panes = self.panes
+        yield panes["header"]
+        yield Widget(panes["agenda"], panes["item"], panes["sidebar"], id="panes")
+        yield from (panes["status"], panes["footer"])
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(lambda: self.spawn(self._load()))
+
+    def on_unmount(self) -> None:
+        self.listener.stop()
+
+    async def _load(self) -> None:
+        try:
+            await self.loader.start()
+        finally:
+            if self.is_running and not self.app.return_code:
+                self.spawn(self.loader.watch(), group="watch")
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def _arrange(self, width: int) -> None:
+        board = self.board
+        board.narrow = width < _NARROW
+        classes = {
+            "narrow": board.narrow,
+            "single": board.wide or width < _SINGLE,
+            "notes": board.pane == "sidebar" and (board.narrow or board.wide),
+        }
+        wanted = {name for name, on in classes.items() if on}
+        wanted |= {f"on-{board.pane}"} if classes["single"] else set()
+        if wanted != self.classes:
+            self.set_classes(wanted)
+        if (height := len(header.status_rows(board, width))) != self._status_height:
+            self.panes["status"].styles.height = self._status_height = height
+
+    def redraw(self) -> None:
+        if not self.is_running:
+            return
+        board = self.board
+        self._arrange(self.app.size.width)
+        shown = (board.cursor, board.tab, board.preview)
+        moved, self._shown = shown != self._shown, shown
+        for name, pane in self.panes.items():
+            pane.redraw(from_top=moved and name != "agenda")
+        self.listener.notice()
+        if (above := self.app.screen) is not self and hasattr(above, "redraw"):
+            above.redraw()
+
+    def spawn(
+        self, work: Coroutine[Any, Any, None], group: str = "default"
+    ) -> asyncio.Future[None]:
+        """Run `work` behind the screen. If it fails, the status line says why."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except (GembaError, OSError) as error:
+                self.board.tell(capital(str(error)), "red")
+                self.redraw()
+
+        task = asyncio.ensure_future(guarded())
+        self.run_worker(task, group=group)
+        return task
+
+    async def take(self, event: events.Key | events.Paste) -> bool:
+        """A paste is text, and never runs as commands."""
+        if isinstance(event, events.Key) and (
+            name := self.board.keys.command(event.key, event.character)
+        ):
+            await self.run_command(name)
+        return True
+
+    async def run_command(self, command: str) -> None:
+        """`command` names a `do_` method of one of the key groups; an argument may follow it."""
+        name, *argument = command.split(" ", 1)
+        board = self.board
+        board.offer_seen = board.offering_models and not board.message[0]
+        board.tell("")
+        if name not in ("confirm", "back", "page_down", "page_up"):
+            board.preview = None
+        handler = next(getattr(g, f"do_{name}") for g in self._groups if hasattr(g, f"do_{name}"))
+        await self.attempt(partial(handler, *argument))
+
+    async def attempt(self, action: Callable[[], object]) -> None:
+        """Call `action`, which may be async. A refusal goes to the status line."""
+        try:
+            if inspect.isawaitable(result := action()):
+                await result
+        except GembaError as error:
+            self.board.tell(capital(str(error)), "red")
+        self.redraw()

@@ -1,0 +1,148 @@
+"""What lies under the item pane's tabs: the ticket, its diff, the talk about it, and its history."""
+
+from collections.abc import Iterator
+
+from gembawalk.domain.brief import Brief
+from gembawalk.domain.dates import ago, day
+from gembawalk.domain.evidence import ADDED, GAP, REMOVED, FileDiff
+from gembawalk.domain.items import Work
+from gembawalk.domain.paths import is_secret_file
+from gembawalk.domain.secrets import redact
+from gembawalk.domain.text import count
+from gembawalk.tui.board import Board
+from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, spread, wrap
+from gembawalk.tui.walk.prose import markdown
+
+_RELATED = 12
+_SIGNS = {ADDED: "added", REMOVED: "removed"}
+
+
+def ticket(found: Work, width: int) -> Iterator[Row]:
+    item, relations = found.item, found.relations
+    if item.description:
+        yield from markdown(item.description, width)
+    elif item.tracked:
+        yield [Span("No description.", "faded")]
+    for name, text in (
+        ("Acceptance", item.acceptance),
+        ("Notes", item.notes),
+        ("Closed as", item.close_reason),
+    ):
+        if text:
+            yield from (BLANK, [Span(name, "heading")])
+            yield from markdown(text, width)
+    for name, refs in (
+        ("Part of", relations.parents),
+        ("Blocked by", relations.blockers),
+        ("Blocks", relations.blocks),
+        ("Children", sorted(relations.children, key=lambda ref: not ref.live)),
+    ):
+        if refs:
+            yield from (BLANK, [Span(name, "heading")])
+        for ref in refs[:_RELATED]:
+            mark = Span("· ", "faded") if ref.live else Span("✓ ", "green")
+            look = f"look_up {ref.id}"
+            yield [
+                mark,
+                Span(f"{ref.id} ", "muted", look),
+                Span(ref.title, "" if ref.live else "muted", look),
+            ]
+        if len(refs) > _RELATED:
+            yield [Span(f"  and {len(refs) - _RELATED:,} more", "faded")]
+
+
+def _file(file: FileDiff, width: int) -> Iterator[Row]:
+    state = " new" if file.created else " deleted" if file.deleted else ""
+    tally = [Span(f"+{file.tally(ADDED)}", "added"), Span(f" −{file.tally(REMOVED)} ", "removed")]
+    yield spread([Span(f" {file.path}", "bold"), Span(state, "muted")], tally, width, "bar")
+    if is_secret_file(file.path):
+        yield [Span("A secret file: scanned here, and never shown or sent.", "faded")]
+        return
+    for index, line in enumerate(file.lines):
+        if line.sign == GAP:
+            yield from [[Span("   ┊", "faded")]] if index else ()
+        else:
+            role = _SIGNS.get(line.sign, "muted")
+            lead = [Span(f"{line.number:>4} ", "faded"), Span(line.sign, role)]
+            yield from wrap([Span(redact(line.text[:2000]), role)], width, lead)
+
+
+def diff(brief: Brief, width: int) -> Iterator[Row]:
+    evidence = brief.case.evidence
+    if evidence.gap:
+        yield from paragraph(f"Incomplete: {evidence.gap}.", width, "yellow")
+    elif not evidence.commits:
+        yield from paragraph(f"No evidence: no commit names {brief.case.item.id}.", width, "muted")
+    for commit in reversed(evidence.commits):
+        if commit.at:
+            yield from paragraph(
+                commit.subject, width, "title", [Span(f"{commit.sha[:7]} ", "yellow")]
+            )
+            yield [Span(f"        {commit.author}, {ago(commit.at, brief.case.now)}", "muted")]
+        for file in commit.files:
+            yield from _file(file, width)
+        yield BLANK
+
+
+def conversation(board: Board, brief: Brief, width: int) -> Iterator[Row]:
+    turns = [(c.at, Span(c.author or "someone", "bold"), c.text) for c in brief.case.item.comments]
+    for decision in brief.decisions:
+        if decision.choice.note:
+            turns.append(
+                (
+                    decision.at,
+                    Span(f"{decision.by}, {decision.choice}", "bold"),
+                    decision.choice.note,
+                )
+            )
+    for at, who, text in sorted(turns, key=lambda turn: turn[0]):
+        yield joined([who, Span(ago(at, brief.case.now), "muted")])
+        yield from markdown(text, width)
+        yield BLANK
+    if not turns:
+        yield [Span("Nothing has been said about this yet.", "faded")]
+
+
+def history(board: Board, brief: Brief, width: int) -> Iterator[Row]:
+    item, roster = brief.case.item, board.session.roster
+    lines = [(item.created_at, "Filed", ""), (item.closed_at, "Closed", "")]
+    lines += [(c.at, f"{c.sha[:7]} {c.subject}", "") for c in brief.case.evidence.commits]
+    lines += [(c.at, f"Comment by {c.author}", "muted") for c in item.comments]
+    for made in brief.decisions:
+        writes = "".join(f"; {write.describe(item.id)}" for write in made.writes)
+        undone = ", then undone" if made.undone else ""
+        lines.append(
+            (made.at, f"Walk {made.walk}: {made.choice} by {made.by}{undone}{writes}", "accent")
+        )
+    for event in brief.events:
+        if event.type == "perspective.offered":
+            lines.append((event.at, f"{roster.role(event.actor)}: {event}", "muted"))
+        elif not event.type.startswith(("walk.", "action.", "item.added")):
+            what = event.type.partition(".")[2].replace("_", " ")
+            lines.append(
+                (
+                    event.at,
+                    f"{event.type.partition('.')[0].capitalize()} {what} {event}",
+                    "hold" if event.override else "",
+                )
+            )
+    for at, text, role in sorted((line for line in lines if line[0]), key=lambda line: -line[0]):
+        yield from paragraph(text, width, role, [Span(f"{day(at)} ", "faded")])
+    if not any(at for at, _, _ in lines):
+        yield [Span("No history.", "faded")]
+
+
+def badges(brief: Brief | None) -> dict[str, str]:
+    """How much there is behind each tab."""
+    if brief is None:
+        return {}
+    sizes = {
+        "Diff": len(brief.case.evidence.commits),
+        "Conversation": len(brief.case.item.comments),
+    }
+    return {tab: f" {size}" for tab, size in sizes.items() if size}
+
+
+def commits(brief: Brief | None) -> str:
+    size = len(brief.case.evidence.commits) if brief and brief.case.item.tracked else 0
+    return count(size, "commit") if size else ""
