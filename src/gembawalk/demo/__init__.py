@@ -1,0 +1,117 @@
+"""A small sample project to walk. Only the work is written here; personas find the rest."""
+
+import asyncio
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from msgspec import Struct, convert
+
+from gembawalk.config.files import read_toml
+from gembawalk.core import inbox
+from gembawalk.core.session import open_session
+from gembawalk.domain.dates import DAY
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.items import BUILTIN, Comment, Item
+from gembawalk.store import items
+from gembawalk.trackers.git import Git
+
+
+class _Ticket(Struct):
+    """Times are in days before now."""
+
+    id: str
+    title: str
+    filed: float
+    touched: float
+    type: str = "task"
+    status: str = "open"
+    priority: int = 2
+    labels: tuple[str, ...] = ()
+    description: str = ""
+    acceptance: str = ""
+    assignee: str = ""
+    parents: tuple[str, ...] = ()
+    blockers: tuple[str, ...] = ()
+    comments: tuple[tuple[str, str], ...] = ()
+
+
+class _Commit(Struct):
+    message: str
+    age: float
+    author: str
+    files: dict[str, str]
+    branch: str = "main"
+    tag: str = ""
+
+
+class _Question(Struct):
+    by: str
+    item: str
+    text: str
+
+
+class _Story(Struct):
+    tickets: list[_Ticket]
+    commits: list[_Commit]
+    uncommitted: dict[str, str]
+    question: _Question
+
+
+def sample_project(folder: Path | None = None) -> Path:
+    """Make it in `folder`, which must be new or empty, or else in a scratch folder."""
+    folder = folder or Path(tempfile.mkdtemp(prefix="gembawalk-demo-")) / "shop"
+    if folder.exists() and any(folder.iterdir()):
+        raise GembaError(f"{folder} is not empty; name a new folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    story = convert(read_toml(Path(__file__).with_name("shop.toml")), _Story)
+    asyncio.run(_build(folder.resolve(), story, time.time()))
+    return folder
+
+
+async def _build(folder: Path, story: _Story, now: float) -> None:
+    git = Git(folder)
+    await git("init", "--quiet", "--initial-branch=main")
+    await git("fast-import", "--quiet", stdin="".join(_history(story.commits, now)))
+    await git("reset", "--quiet", "--hard")
+    for path, text in story.uncommitted.items():
+        (folder / path).write_text(text)
+    async with open_session(folder) as session, session.db.transaction():
+        for ticket in story.tickets:
+            await items.save(session.db, _item(ticket, now))
+        session.actor, session.now = story.question.by, lambda: now - DAY / 8
+        await inbox.escalate(session, story.question.text, story.question.item, "high")
+
+
+def _history(commits: list[_Commit], now: float) -> list[str]:
+    """The input of `git fast-import`. The leaked key is made up here, and opens nothing."""
+
+    def data(text: str) -> str:
+        return f"data {len(text.encode())}\n{text}\n"
+
+    stream, key, main = [], "whsec_" + os.urandom(16).hex(), ""
+    for mark, commit in enumerate(commits, 1):
+        who = f"{commit.author} <{commit.author}@example.com> {int(now - commit.age * DAY)} +0000"
+        stream += [f"commit refs/heads/{commit.branch}\nmark :{mark}\ncommitter {who}\n"]
+        stream += [data(commit.message), main and f"from {main}\n"]
+        for path, text in commit.files.items():
+            stream += [f"M 644 inline {path}\n", data(text.replace("{leaked}", key))]
+        stream += [commit.tag and f"reset refs/tags/{commit.tag}\nfrom :{mark}\n"]
+        main = f":{mark}" if commit.branch == "main" else main
+    return stream
+
+
+def _item(ticket: _Ticket, now: float) -> Item:
+    touched = now - ticket.touched * DAY
+    shared = {
+        n: getattr(ticket, n) for n in _Ticket.__struct_fields__ if n in Item.__struct_fields__
+    }
+    shared["comments"] = tuple(Comment(author, text, touched) for author, text in ticket.comments)
+    return Item(
+        **shared,
+        source=BUILTIN,
+        created_at=now - ticket.filed * DAY,
+        updated_at=touched,
+        closed_at=touched if ticket.status == "closed" else 0.0,
+    )
