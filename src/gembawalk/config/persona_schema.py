@@ -181,6 +181,11 @@ def _broken_rules(persona: Persona) -> Iterator[str]:
     for key, limit in vars(persona.budget_policy).items():
         if limit is not None and not limit >= 0:
             yield f"budget_policy.{key}: use a number of dollars, 0 or more"
+    overlay = persona.context
+    if not 0.1 <= overlay.share <= 0.9:
+        yield "context.share: use a number from 0.1 to 0.9"
+    if not all(-0.9 <= each <= 4 for each in (overlay.simple, overlay.complex, overlay.multi_file)):
+        yield "context: simple, complex and multi_file are fractions from -0.9 to 4"
     if (purview := persona.purview) is None:
         return
     if PROJECT_MANAGER in (persona.id, persona.role.lower().replace(" ", "-")):

@@ -99,6 +99,12 @@ class Overlay:
     """Paths to send first."""
     exclude: tuple[str, ...] = ()
     prune: tuple[Literal["tests", "docs", "comments", "bodies"], ...] = ()
+    share: float = 0.5
+    """The part of a consult's tokens that goes to context. The rest is for the answer."""
+    simple: float = -0.2
+    complex: float = 0.3
+    multi_file: float = 0.5
+    """How a consult's tokens shrink or grow for each kind of task."""
 
 
 @dataclass(frozen=True)
