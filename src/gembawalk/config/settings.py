@@ -11,7 +11,7 @@ from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
 from gembawalk.domain.errors import GembaError, unknown
 
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
-_TEAM_KEYS = ("agenda_size", "test_command", "test_timeout", "budgets")
+_TEAM_KEYS = ("agenda_size", "test_command", "test_timeout", "budgets", "github")
 
 
 class Budgets(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,6 +29,13 @@ class Tiers(Struct, frozen=True, forbid_unknown_fields=True):
     opus: str = "claude-opus-5-6"
 
 
+class GitHub(Struct, frozen=True, forbid_unknown_fields=True):
+    enabled: bool = True
+    priority_labels: dict[str, Annotated[int, Meta(ge=0, le=4)]] = {}
+    """A team's own labels, each with the priority that it stands for."""
+    type_labels: dict[str, str] = {}
+
+
 class Settings(Struct, frozen=True):
     agenda_size: Annotated[int, Meta(ge=1, le=500)] = 25
     test_command: str = ""
@@ -37,6 +44,7 @@ class Settings(Struct, frozen=True):
     keys: dict[str, str] = {}
     budgets: Budgets = Budgets()
     tiers: Tiers = Tiers()
+    github: GitHub = GitHub()
 
 
 def load(workspace: Workspace) -> tuple[Settings, list[str]]:
@@ -56,7 +64,7 @@ def _layer(folder: Path | None, allowed: tuple[str, ...], warnings: list[str]) -
     if folder is None or not (path := folder / SETTINGS_FILE).exists():
         return {}
     try:
-        table: Table = lower_keys(read_toml(path))
+        table: Table = lower_keys(read_toml(path), depth=2)
         for key in [key for key in table if key not in allowed]:
             del table[key]
             warnings.append(

@@ -67,7 +67,8 @@ async def _apply(session: Session, tracker: Tracker, write: Write) -> None:
                 cancel = (Action(Kind.STATUS, filed, "cancelled"),)
                 write = replace(write, state=WriteState.APPLIED, detail=filed, inverse=cancel)
             else:
-                back = inverse(await tracker.apply(action), action)
+                await tracker.apply(action, before := await tracker.fetch(action.item))
+                back = inverse(before, action)
                 write = replace(write, state=WriteState.APPLIED, detail="", inverse=back)
         except GembaError as error:
             write = replace(write, state=WriteState.FAILED, detail=str(error))

@@ -1,6 +1,7 @@
 """The typed actions that a decision can take, what each does to an item, and its inverse."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from gembawalk.domain.text import one_line
 
 LONGEST_TITLE = 500
 LONGEST_TEXT = 60_000
+_CLOCK_SKEW = 120
 
 
 class Kind(StrEnum):
@@ -168,3 +170,41 @@ def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
             resume = () if before.status == "open" else (back(Kind.STATUS, before.status),)
             return (back(Kind.DEFER, ""), *resume)
     return None
+
+
+def _same_text(one: str, other: str) -> bool:
+    """Trackers trim text and change its line ends."""
+    return one.split() == other.split()
+
+
+def took_effect(action: Action, before: Item, after: Item) -> bool:
+    """Whether the tracker now shows `action` done."""
+    value, labels = action.value, [label.lower() for label in after.labels]
+    match action.kind:
+        case Kind.PRIORITY:
+            return after.priority == int(value)
+        case Kind.ASSIGN:
+            return after.assignee.lower() == value.lower()
+        case Kind.LABEL | Kind.UNLABEL:
+            return (value.lower() in labels) == (action.kind is Kind.LABEL)
+        case Kind.COMMENT:
+            was, now = (sum(_same_text(c.text, value) for c in i.comments) for i in (before, after))
+            return now > was
+        case Kind.DEFER if value:
+            # Some trackers keep no date, and others keep it in their own time zone.
+            off = abs(after.defer_until - dates.midnight(value)) if after.defer_until else 0
+            return after.status == "deferred" and off < dates.DAY
+        case Kind.DEFER:
+            return after.status != "deferred"
+    return not after.live if action.stage is Stage.DONE else after.status == value
+
+
+def filed_as(draft: Item, since: float, items: Iterable[Item]) -> str | None:
+    """The item that filing `draft` made, if one did. The tracker's clock may be a little behind."""
+    recent = (item for item in items if item.created_at >= since - _CLOCK_SKEW)
+    same = (
+        i
+        for i in recent
+        if _same_text(i.title, draft.title) and _same_text(i.description, draft.description)
+    )
+    return next((item.id for item in same), None)

@@ -80,9 +80,13 @@ class Evidence(Struct, frozen=True):
 
 
 def named_ids(message: str) -> set[str]:
-    """Everything in a commit message that could be an item's id, whole and in lower case."""
+    """Everything in a commit message that could be an item's id, whole and in lower case.
+
+    GitHub's `#12` is the item `gh-12`.
+    """
     words = re.findall(r"\w+(?:[-.]\w+)*", message.lower())
-    return {word for word in words if "-" in word} | set(re.findall(r"(?<![\w/])#\d+\b", message))
+    numbers = re.findall(r"(?<![\w/])#(\d+)\b", message)
+    return {word for word in words if "-" in word} | {f"gh-{number}" for number in numbers}
 
 
 def parse_patch(patch: str) -> tuple[FileDiff, ...]:

@@ -6,7 +6,8 @@ from msgspec import Struct, structs
 
 from gembawalk.domain.text import digest
 
-BUILTIN, BEADS, GIT, WALK = "builtin", "beads", "git", "walk"
+BUILTIN, BEADS, GITHUB, GIT, WALK = "builtin", "beads", "github", "git", "walk"
+PULL_REQUEST = "pull_request"
 UNTRACKED_SOURCES = (GIT, WALK)
 """Sources whose items can be decided on, but have no tracker to write to."""
 
@@ -71,6 +72,11 @@ class Item(Struct, frozen=True, omit_defaults=True):
     blockers: tuple[str, ...] = ()
     revisions: tuple[str, ...] = ()
     """Commits that are this item's evidence without naming it, such as a branch's."""
+    review: str = ""
+    """A pull request's: `draft`, `waiting`, `changes_requested` or `approved`."""
+    checks: str = ""
+    """A pull request's: `pending`, `failing` or `passing`; empty when it has none."""
+    url: str = ""
 
     @property
     def stage(self) -> Stage:

@@ -5,7 +5,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from gembawalk.domain.actions import Action, applied
+from gembawalk.domain.actions import Action, applied, filed_as
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.items import BUILTIN, Item
 from gembawalk.store import items
@@ -27,22 +27,32 @@ class Builtin:
     async def read(self) -> Reading:
         return Reading(await items.everything(self._db))
 
+    def unwritable(self) -> str:
+        return ""
+
+    async def fetch(self, item_id: str) -> Item:
+        if (item := await items.get(self._db, item_id)) is None:
+            raise GembaError(f"the built-in tracker has no item {item_id}")
+        return item
+
     async def create(self, draft: Item) -> str:
         async with self._db.transaction():
             for number in count(await items.count(self._db) + 1):
                 name = f"gw-{number}"
-                elsewhere = (await self._index.get([name])).get(name)
-                taken = elsewhere and elsewhere.item.source != BUILTIN
-                if not taken and not await items.get(self._db, name):
+                if not await self._index.spelling(name) and not await items.get(self._db, name):
                     break
             now = self._now()
             filed = replace(draft, id=name, source=BUILTIN, created_at=now, updated_at=now)
             await items.save(self._db, filed)
         return name
 
-    async def apply(self, action: Action) -> Item:
+    async def created(self, draft: Item, since: float) -> str | None:
+        return filed_as(draft, since, await items.everything(self._db))
+
+    async def apply(self, action: Action, before: Item) -> None:
         async with self._db.transaction():
-            if (before := await items.get(self._db, action.item)) is None:
-                raise GembaError(f"the built-in tracker has no item {action.item}")
-            await items.save(self._db, applied(before, action, self._actor, self._now()))
-        return before
+            now = await self.fetch(before.id)
+            await items.save(self._db, applied(now, action, self._actor, self._now()))
+
+    def preview(self, action: Action, before: Item) -> str:
+        return ""

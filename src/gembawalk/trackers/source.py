@@ -5,6 +5,8 @@ from typing import Protocol, runtime_checkable
 from msgspec import Struct
 
 from gembawalk.domain.actions import Action
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.evidence import Evidence
 from gembawalk.domain.items import Item
 
 
@@ -26,6 +28,15 @@ class SourceState(Struct, frozen=True):
     items: int = 0
     warning: str = ""
     error: str = ""
+    tried_at: float = 0.0
+
+
+class NotSetUpError(GembaError):
+    """A tracker's program is missing or logged out. That is no fault until it has been in use."""
+
+
+POLL = "poll"
+"""The stamp of a source that can only tell whether it has changed by being read."""
 
 
 class Source(Protocol):
@@ -34,17 +45,37 @@ class Source(Protocol):
     name: str
 
     async def stamp(self) -> str:
-        """Quickly, something that changes whenever `read` would."""
+        """Quickly and with no network, something that changes whenever `read` would, or POLL."""
 
     async def read(self) -> Reading: ...
 
 
 @runtime_checkable
 class Tracker(Source, Protocol):
-    """A source that can also be written to."""
+    """A source that can also be written to. Every failure is a GembaError that names its cause."""
+
+    def unwritable(self) -> str:
+        """Why writes have to wait, such as a missing program. Empty if they need not."""
+
+    async def fetch(self, item_id: str) -> Item:
+        """One item as it is at this moment, equal to what `read` would give for it."""
 
     async def create(self, draft: Item) -> str:
         """File `draft` under a new id, and return that."""
 
-    async def apply(self, action: Action) -> Item:
-        """Carry out an action on one of its items, and return the item as it was before."""
+    async def created(self, draft: Item, since: float) -> str | None:
+        """The id of an item like `draft` filed from `since` on: did an interrupted `create` work?"""
+
+    async def apply(self, action: Action, before: Item) -> None:
+        """Carry out an action on one of its items, which `fetch` has just returned as `before`."""
+
+    def preview(self, action: Action, before: Item) -> str:
+        """What `apply` would write, in the tracker's own terms, where they differ from ours."""
+
+
+@runtime_checkable
+class Reviewed(Source, Protocol):
+    """A source with diffs of its own, such as those of pull requests."""
+
+    async def evidence(self, item: Item) -> Evidence:
+        """Kept on disk once fetched. What cannot be fetched is a `gap`, and never raises."""
