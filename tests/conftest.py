@@ -3,7 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.project import Project
+from gembawalk.demo import sample_project
+from tests.support.project import Project, needs
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -52,3 +53,10 @@ def model(monkeypatch):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
         yield server
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """The demo project."""
+    needs("git")
+    return Project(sample_project(tmp_path / "shop"))

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,13 @@ from gembawalk.core.session import open_session
 from gembawalk.domain.dates import DAY, iso
 
 COMMAND = str(Path(sys.executable).with_name("gembawalk"))
+
+
+def needs(program):
+    """The program's path. Without it the test is skipped, except in CI, which installs them all."""
+    if found := shutil.which(program):
+        return found
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
 def days_ago(days):
@@ -58,8 +66,7 @@ class Project:
         root.mkdir(parents=True, exist_ok=True)
 
     def init(self):
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
+        needs("git")
         self.git("init", "-q", "-b", "main")
         return self
 

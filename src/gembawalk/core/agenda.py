@@ -1,5 +1,6 @@
 """Build the agenda from the index, the inbox and earlier decisions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from gembawalk.domain.agenda import FIRST_LOOK_BACK, Claim, Entry, Reason, expla
 from gembawalk.domain.dates import day
 from gembawalk.domain.escalations import URGENCIES, Escalation, EscalationKind
 from gembawalk.domain.signals.backlog import STALE_AFTER
-from gembawalk.domain.text import count
+from gembawalk.domain.text import count, listing
 from gembawalk.store import walks, writes
 from gembawalk.store.walks import ANY_VERSION, Settlement
 
@@ -100,6 +101,9 @@ def _escalated(
     today: str,
 ) -> Iterator[_Worded]:
     """An open escalation shows on every walk; only a question can be deferred past one."""
+    roles = defaultdict(list)
+    for each in escalations:
+        roles[each.entry_id, each.kind].append(session.roster.role(each.by))
     for each in escalations:
         last = decided.get(each.entry_id)
         question = each.kind is EscalationKind.QUESTION
@@ -107,9 +111,10 @@ def _escalated(
             continue
         rank, role = each.at / 1e10 - URGENCIES.index(each.urgency), session.roster.role(each.by)
         if each.kind is EscalationKind.VIOLATION:
-            yield Claim(each.entry_id, Reason.VIOLATION, rank), f"held by {role}"
+            holders = listing(list(dict.fromkeys(roles[each.entry_id, each.kind])), 2)
+            yield Claim(each.entry_id, Reason.VIOLATION, rank), f"held by {holders}"
         elif each.kind is EscalationKind.BYPASS:
-            moves = count(sum(other.entry_id == each.entry_id for other in escalations), "move")
+            moves = count(len(roles[each.entry_id, each.kind]), "move")
             yield Claim(each.entry_id, Reason.BYPASS, rank), f"{moves} bypassed {role}"
         else:
             urgency = "" if each.urgency == "normal" else f" ({each.urgency})"

@@ -19,6 +19,8 @@ def _standing_for(session: Session, escalation: Escalation) -> Item:
     title = shorten(escalation.text, 160)
     if escalation.kind is EscalationKind.BYPASS:
         title = f"Moved past {session.roster.role(escalation.by)} in the tracker"
+    elif escalation.kind is EscalationKind.VIOLATION:
+        title = escalation.text.partition(". ")[0]
     whole = "" if title == escalation.text else escalation.text
     return Item(
         escalation.entry_id,
@@ -35,7 +37,10 @@ async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
     found = await (await session.index()).get(ids)
     if missing := set(ids) - found.keys():
         raised = await inbox.listed(session, resolved_too=True)
-        own = [_standing_for(session, each) for each in raised if each.entry_id in missing]
+        latest = {
+            each.entry_id: each for each in sorted(raised, key=lambda each: (each.open, each.at))
+        }
+        own = [_standing_for(session, each) for name, each in latest.items() if name in missing]
         own += await walks.topics(session.db)
         found |= {item.id: Work(item) for item in own if item.id in missing}
     return found

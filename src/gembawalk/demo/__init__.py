@@ -59,14 +59,14 @@ class _Story(Struct):
     question: _Question
 
 
-def sample_project(folder: Path | None = None) -> Path:
+def sample_project(folder: Path | None = None, now: float | None = None) -> Path:
     """Make it in `folder`, which must be new or empty, or else in a scratch folder."""
     folder = folder or Path(tempfile.mkdtemp(prefix="gembawalk-demo-")) / "shop"
     if folder.exists() and any(folder.iterdir()):
         raise GembaError(f"{folder} is not empty; name a new folder")
     folder.mkdir(parents=True, exist_ok=True)
     story = convert(read_toml(Path(__file__).with_name("shop.toml")), _Story)
-    asyncio.run(_build(folder.resolve(), story, time.time()))
+    asyncio.run(_build(folder.resolve(), story, now or time.time()))
     return folder
 
 
@@ -77,7 +77,7 @@ async def _build(folder: Path, story: _Story, now: float) -> None:
     await git("reset", "--quiet", "--hard")
     for path, text in story.uncommitted.items():
         (folder / path).write_text(text)
-    async with open_session(folder) as session, session.db.transaction():
+    async with open_session(folder, now=lambda: now) as session, session.db.transaction():
         for ticket in story.tickets:
             await items.save(session.db, _item(ticket, now))
         session.actor, session.now = story.question.by, lambda: now - DAY / 8

@@ -134,7 +134,7 @@ def applied(item: Item, action: Action, actor: str, now: float) -> Item:
         case Kind.COMMENT:
             return replace(item, comments=(*item.comments, Comment(actor, value, now)))
         case Kind.CLOSE:
-            return replace(item, status="closed", closed_at=now, close_reason=value)
+            return replace(item, status="closed", closed_at=now, close_reason=value, defer_until=0)
         case Kind.STATUS:
             closed_at = now if action.stage is Stage.DONE else 0.0
             return replace(item, status=value, closed_at=closed_at, close_reason="", defer_until=0)

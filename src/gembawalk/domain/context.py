@@ -55,6 +55,7 @@ def outline(case: Case) -> str:
         ("parent", relations.parents),
         ("blocked by", relations.blockers),
         ("blocked through", [*filter(None, [relations.blocked_through])]),
+        ("was blocked by", relations.cleared[::-1]),
         ("blocks", relations.blocks),
         ("open child", relations.open_children),
         ("same title", case.twins),

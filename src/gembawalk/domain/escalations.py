@@ -41,7 +41,7 @@ class Escalation(Struct, frozen=True):
 
     @property
     def entry_id(self) -> str:
-        """Its place on the agenda: one for each purview's bypasses, else its item's, else its own."""
+        """Its place on the agenda, which it shares with the others about the same thing."""
         if self.kind is EscalationKind.BYPASS:
             return f"bypass:{self.by}"
-        return self.item or self.id
+        return self.item or ("phase-change" if self.kind is EscalationKind.VIOLATION else self.id)

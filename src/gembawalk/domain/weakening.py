@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gembawalk.domain.persona import Check, Persona, Purview
+from gembawalk.domain.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.phases import Phase
 
 
@@ -43,7 +43,11 @@ def in_force(accepted: Sequence[Persona], current: Sequence[Persona]) -> tuple[P
     for old in accepted:
         if old.purview:
             new = personas.get(old.id, old)
-            personas[old.id] = replace(new, purview=_strongest(old.purview, new.purview))
+            purview = _strongest(old.purview, new.purview)
+            blocking = purview.blocking_authority is Authority.BLOCKING
+            personas[old.id] = replace(
+                new, purview=purview, variety="manager" if blocking else new.variety
+            )
     return tuple(personas.values())
 
 

@@ -27,7 +27,7 @@ class GembaApp(App[str], inherit_bindings=False):
     """It exits with a line to print."""
 
     TITLE = "gembawalk"
-    CSS_PATH = preferences.STYLES / "walk.tcss"
+    CSS_PATH: ClassVar = [preferences.STYLES / "walk.tcss", preferences.STYLES / "dialog.tcss"]
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = []
 

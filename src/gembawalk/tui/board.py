@@ -113,6 +113,11 @@ class Board:
     def brief(self) -> Brief | None:
         return self.briefs.get(self.cursor)
 
+    @property
+    def at_top(self) -> bool:
+        """What is said once for the walk is said here."""
+        return not self.entries or self.listed[0].id == self.cursor
+
     def next_undecided(self) -> str | None:
         ids = [entry.id for entry in self.entries]
         at = ids.index(self.cursor) if self.cursor in ids else -1

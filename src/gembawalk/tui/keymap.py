@@ -58,8 +58,8 @@ COMMANDS = (
     ),
     *_group(
         "Agenda",
-        ("down", "j down", "Next item, or scroll down"),
-        ("up", "k up", "Previous item, or scroll up"),
+        ("down", "j down", "Next item, or scroll"),
+        ("up", "k up", "Previous item, or scroll"),
         ("next_undecided", "n", "Next undecided item"),
         ("first", "g home", "To the top"),
         ("last", "G end", "To the bottom"),
@@ -77,7 +77,7 @@ COMMANDS = (
         ("page_down", "space pagedown", "Page down in the item"),
         ("page_up", "b pageup", "Page up in the item"),
         ("widen", "w", "Widen the item"),
-        ("copy", "y", "Copy the item's id and title"),
+        ("copy", "y", "Copy the id and title"),
     ),
     *_group(
         "Perspectives",

@@ -11,7 +11,6 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from gembawalk.core.preferences import STYLES
 from gembawalk.domain.text import one_line
 from gembawalk.tui.pane import Frame, Pane, View, inner
 from gembawalk.tui.rows import Row, Span, hints
@@ -31,8 +30,6 @@ class Field(Input, inherit_bindings=False):
 
 
 class Dialog(ModalScreen[T], inherit_bindings=False):
-    CSS_PATH = STYLES / "dialog.tcss"
-    SCOPED_CSS = False
     AUTO_FOCUS = ""
     WIDTH = 76
 

@@ -9,7 +9,7 @@ from gembawalk.domain.items import STATUSES
 from gembawalk.domain.text import capital
 from gembawalk.domain.walk import Choice, Verb
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.rows import BLANK, Row, Span, paragraph, wrap
+from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, spread
 
 _KINDS = {
     "p": (Kind.PRIORITY, "0 (most urgent) to 4"),
@@ -23,6 +23,7 @@ _KINDS = {
     "P": (Kind.PHASE, "The phase to move the project to"),
     "A": (Kind.ANSWER, "Your answer"),
 }
+_ADDER = 14
 _REPEATABLE = (Kind.LABEL, Kind.UNLABEL, Kind.COMMENT, Kind.FOLLOW_UP)
 
 
@@ -47,15 +48,15 @@ class Modify(Dialog[Choice]):
             )
         yield from [[Span("  Nothing yet.", "faded")]] if not self._actions else ()
         yield BLANK
-        adders = [
-            span
-            for key, (kind, _) in self._kinds.items()
-            for span in (
-                Span(key, "key", f"press {key}"),
-                Span(f"\xa0{kind}  ", "muted", f"press {key}"),
-            )
-        ]
-        yield from wrap(adders, width, [Span("Add  ", "bold muted")])
+        keys, across = list(self._kinds), max(1, width // _ADDER)
+        for start in range(0, len(keys), across):
+            yield [
+                span
+                for key in keys[start : start + across]
+                for span in spread(
+                    hints((key, self._kinds[key][0])), [], _ADDER, click=f"press {key}"
+                )
+            ]
 
     def keys(self) -> list[tuple[str, str]]:
         if self.typing:

@@ -39,7 +39,7 @@ def header(board: Board, width: int) -> View:
 def welcome(board: Board) -> tuple[str, str] | None:
     """The role and words of whoever greets a new workspace."""
     greeters = (p for p in board.room.personas if p.perspective.welcome and board.room.hears(p))
-    greeter = next(greeters, None) if board.is_new and not board.saving else None
+    greeter = next(greeters, None) if board.is_new and board.at_top and not board.saving else None
     return (greeter.role, greeter.perspective.welcome) if greeter else None
 
 

@@ -26,7 +26,7 @@ def _note(board: Board, note: Note, width: int) -> Iterator[Row]:
 
 
 def _rows(board: Board, notes: list[Note], held_back: int, width: int) -> Iterator[Row]:
-    keys, at_top = board.keys, not board.entries or board.listed[0].id == board.cursor
+    keys = board.keys
     for note in notes:
         yield from _note(board, note, width)
     if board.cursor in board.thinking:
@@ -43,11 +43,11 @@ def _rows(board: Board, notes: list[Note], held_back: int, width: int) -> Iterat
             width,
         )
         yield BLANK
-    if at_top and (greeting := welcome(board)):
+    if greeting := welcome(board):
         yield [Span(greeting[0], "bold green")]
         yield from (*paragraph(greeting[1], width, "muted"), BLANK)
     heard = {persona.id for persona in board.room.personas if board.room.hears(persona)}
-    if at_top and (shared := [note for note in board.walk_notes if note.persona in heard]):
+    if board.at_top and (shared := [note for note in board.walk_notes if note.persona in heard]):
         yield [Span("ACROSS THE AGENDA", "bold muted")]
         for note in shared:
             yield from _note(board, note, width)

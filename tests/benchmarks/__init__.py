@@ -1,0 +1,1 @@
+"""Timings. They are scripts, not tests: `docs/performance.md` says how to run each."""

@@ -1,0 +1,204 @@
+"""First frame, key latency, bytes, idle cost and memory, beside Posting and Harlequin in one run.
+
+uv run python -m tests.benchmarks.peers [--items N] [--backlog FILE] [--peers DIR]
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.benchmarks import workload
+from tests.support.messages import MessagesServer
+from tests.support.project import COMMAND
+from tests.support.terminal import Terminal
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("ready")
+Empty().run()
+"""
+SSH = {"SSH_CONNECTION": "127.0.0.1 50000 127.0.0.1 22"}
+
+
+def install_peers(folder):
+    for name in ("posting", "harlequin"):
+        if not (folder / name / "bin" / name).exists():
+            subprocess.run(["uv", "venv", "-q", folder / name], check=True)
+            subprocess.run(["uv", "pip", "install", "-q", "-p", folder / name, name], check=True)
+
+
+def first_frame(command, ready, cwd=None, env=None, runs=7):
+    def once():
+        with Terminal(command, cwd, env=env) as terminal:
+            seconds = terminal.wait_for(ready)
+            terminal.drain(0.3)
+            return seconds
+
+    once()
+    return statistics.median(once() for _ in range(runs)) * 1000
+
+
+def keys(terminal, presses, between=lambda number: None):
+    """Down and up through 25 tickets."""
+    terminal.drain(2.5)
+    samples = []
+    for number in range(presses):
+        between(number)
+        samples.append(terminal.timed("jk"[number // 24 % 2]))
+    times = sorted(seconds * 1000 for seconds, _ in samples)
+    return {
+        "key p50 ms": statistics.median(times),
+        "key p95 ms": times[int(0.95 * (len(times) - 1))],
+        "bytes a key": statistics.mean(size for _, size in samples),
+    }
+
+
+def at_rest(terminal, seconds=20):
+    process = psutil.Process(terminal.process.pid)
+    terminal.drain(2)
+    before = sum(process.cpu_times()[:4])
+    printed = terminal.drain(seconds)
+    busy = (sum(process.cpu_times()[:4]) - before) / seconds
+    return {
+        "idle bytes": printed,
+        "idle cpu %": 100 * busy,
+        "memory MB": process.memory_info().rss / 1e6,
+    }
+
+
+def whole_command(words, cwd):
+    def once():
+        started = time.perf_counter()
+        subprocess.run([COMMAND, *words], cwd=cwd, check=True, capture_output=True)
+        return time.perf_counter() - started
+
+    once()
+    return statistics.median(once() for _ in range(7)) * 1000
+
+
+def as_requests(root, folder):
+    """The agenda's tickets, in its order, as a Posting collection."""
+    listed = subprocess.run(
+        [COMMAND, "agenda", "--json"], cwd=root, capture_output=True, check=True
+    )
+    with (root / ".beads" / "issues.jsonl").open() as file:
+        tickets = {record["id"]: record for record in map(json.loads, file)}
+    folder.mkdir()
+    for number, entry in enumerate(json.loads(listed.stdout)):
+        text = tickets.get(entry["id"], {}).get("description", "")
+        request = {"name": f"{number:02} {entry['title']}", "description": text, "method": "POST"}
+        request |= {"url": "http://127.0.0.1/", "body": {"content": text}}
+        (folder / f"{number:02}.posting.yaml").write_text(json.dumps(request))
+    return folder
+
+
+def measure(options, scratch):
+    root = workload.make(scratch / "big", options.items, options.commits, options.backlog)
+    export, ours = root / ".beads" / "issues.jsonl", {}
+    subprocess.run([COMMAND, "demo", scratch / "warm"], check=True, capture_output=True)
+    with Terminal([COMMAND], root) as terminal:
+        ours["first run, frame ms"] = terminal.wait_for("Agenda") * 1000
+        ours["first run, agenda ms"] = terminal.wait_for("QUEUED", 120) * 1000
+        terminal.wait_for("Proposed")
+    collection = as_requests(root, scratch / "requests")
+    ours["first frame ms"] = first_frame([COMMAND], "QUEUED", root)
+
+    def walk(label, env, between=lambda number: None):
+        with Terminal([COMMAND], root, env=env) as terminal:
+            terminal.wait_for("Proposed")
+            terminal.send("g")
+            figures = keys(terminal, options.presses, lambda number: between(terminal, number))
+            if label:
+                return {f"key p95 ms, {label}": figures["key p95 ms"]}
+            return figures | at_rest(terminal)
+
+    def refresh(terminal, number):
+        if number % 6 == 0:
+            export.touch()
+            terminal.send("\x12")
+            terminal.drain(0.05)
+
+    def dwell(terminal, number):
+        if number % 6 == 0:
+            terminal.drain(0.7)
+
+    ours |= walk("", SSH, lambda *_: None) | walk("during a refresh", SSH, refresh)
+    with MessagesServer(delay=1.0) as server:
+        models = {
+            "GEMBAWALK_MODELS": "on",
+            "ANTHROPIC_BASE_URL": server.url,
+            "ANTHROPIC_API_KEY": "x",
+        }
+        ours |= walk("with model calls", SSH | models, dwell)
+    for words in (
+        ["phase"],
+        ["agenda"],
+        ["escalate", "Why?"],
+        ["persona", "detect", "Fix the crash"],
+    ):
+        if subprocess.run([COMMAND, *words], cwd=root, capture_output=True).returncode == 0:
+            ours[f"{' '.join(words[:2] if words[0] == 'persona' else words[:1])} ms"] = (
+                whole_command(words, root)
+            )
+
+    results = {"gembawalk": ours}
+    if options.peers:
+        install_peers(options.peers)
+        posting = [options.peers / "posting/bin/posting", "--collection", collection]
+        focused = SSH | {"POSTING_FOCUS__ON_STARTUP": "collection"}
+        results["Posting"] = {"first frame ms": first_frame(posting, "Collection", env=focused)}
+        with Terminal(posting, env=focused) as terminal:
+            terminal.wait_for("Collection")
+            terminal.drain(1)
+            terminal.send("j")
+            results["Posting"] |= keys(terminal, options.presses) | at_rest(terminal)
+        harlequin = [
+            options.peers / "harlequin/bin/harlequin",
+            "-a",
+            "sqlite",
+            "--no-download-tzdata",
+        ]
+        results["Harlequin"] = {"first frame ms": first_frame(harlequin, "Query Editor", scratch)}
+    results["empty app"] = {
+        "first frame ms": first_frame([sys.executable, "-c", EMPTY_APP], "ready")
+    }
+    return results
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=10_000)
+    parser.add_argument("--commits", type=int, default=20_000)
+    parser.add_argument("--presses", type=int, default=96)
+    parser.add_argument("--backlog", help="a Beads export to take the tickets' text from")
+    parser.add_argument("--peers", type=Path, default=Path(".tools/peers").resolve())
+    parser.add_argument("--no-peers", dest="peers", action="store_const", const=None)
+    options = parser.parse_args()
+    scratch = Path(tempfile.mkdtemp(prefix="gembawalk-bench-"))
+    # Every program runs from compiled bytecode, as an installed one does, with default settings.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ |= {f"XDG_{kind}_HOME": str(scratch / kind) for kind in ("CONFIG", "CACHE", "DATA")}
+    try:
+        results = measure(options, scratch)
+    finally:
+        shutil.rmtree(scratch)
+    print(f"| {options.items:,} items | {' | '.join(results)} |\n|---|{'---|' * len(results)}")
+    for figure in results["gembawalk"]:
+        cells = (f"{each[figure]:,.1f}" if figure in each else "" for each in results.values())
+        print(f"| {figure} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

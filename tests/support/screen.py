@@ -1,0 +1,63 @@
+"""The walk under Textual's Pilot."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from gembawalk.tui.app import GembaApp
+from gembawalk.tui.loader import first_board
+
+
+class Walker:
+    def __init__(self, pilot, board):
+        self.pilot, self.app, self.board = pilot, pilot.app, board
+
+    @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def text(self):
+        return "\n".join(strip.text.rstrip() for strip in self.strips)
+
+    def pane(self, name):
+        """One pane's words, with its frame and line breaks taken out."""
+        pane = self.app.screen_stack[0].panes[name]
+        lines = (pane.render_line(y).text.strip("│ ") for y in range(pane.size.height))
+        return " ".join(" ".join(lines).split())
+
+    async def until(self, condition, seconds=20):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"it never came to that:\n{self.text}"
+            await asyncio.sleep(0.01)
+        await self.pilot.pause()
+
+    async def shows(self, text, pane=None):
+        await self.until(lambda: text in (self.pane(pane) if pane else self.text))
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.until(lambda: not self.board.saves)
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def click(self, text):
+        y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if text in line)
+        await self.pilot.click(offset=(line.index(text), y))
+        await self.until(lambda: not self.board.saves)
+
+    async def go_to(self, item):
+        await self.press("/", *item, "enter")
+        await self.until(lambda: self.board.cursor == item and self.board.brief)
+
+
+@asynccontextmanager
+async def walking(project, size=(120, 40), **options):
+    async with project.session(**options) as session:
+        board = await first_board(session)
+        async with GembaApp(session, board).run_test(size=size) as pilot:
+            walker = Walker(pilot, board)
+            await walker.until(lambda: not board.reading)
+            yield walker

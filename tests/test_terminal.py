@@ -1,0 +1,118 @@
+"""The installed command, on a real pty."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import COMMAND, Project, needs
+from tests.support.terminal import Terminal
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_a_whole_walk_with_keys_typed_ahead(shop):
+    with Terminal([COMMAND], shop.root) as terminal:
+        terminal.wait_for("Proposed")
+        terminal.send("xr\rd2w\rhsecur\raHirx\x7fing\r", then="Your topic")
+        terminal.send("q")
+        assert terminal.exit_code() == 0
+    kinds = {d["item"]: d["kind"] for d in shop.json("walk", "show")["decisions"]}
+    assert kinds == {"gw-9": "reject", "gw-4": "ratify", "gw-2": "defer", "gw-8": "handoff"}
+    with Terminal([COMMAND], shop.root) as terminal:
+        terminal.wait_for('File "Hiring"')
+        terminal.send("\x1b[200~xxxq\x1b[201~EFriday\r")
+        assert terminal.exit_code() == 0
+        assert b"Walk ended, 4 items decided: docs/walks/" in terminal.raw
+    assert len(list(shop.root.glob("docs/walks/*-friday.md"))) == 1
+
+
+def test_the_demo_goes_from_building_to_shipping_through_a_hold_a_fix_and_an_override(tmp_path):
+    needs("git")
+    with Terminal([COMMAND, "demo", str(tmp_path / "shop")]) as terminal:
+        terminal.wait_for("Proposed")
+        terminal.send("pjj\r", then="leave it held")
+        assert "1 P0 or P1 bug is open: gw-4." in terminal.text
+
+        terminal.send("\x1b")
+        terminal.wait_for("leave it held", gone=True)
+        terminal.send("/gw-4\rmx\r\r", then="1 decided")
+        terminal.send("pjj\r", then="leave it held")
+        assert "bug is open" not in terminal.text
+
+        terminal.send("oNotes follow tomorrow\r", then="approve Architect")
+        terminal.send("\r" * 8, then="Enter confirm")
+        terminal.send("\r", then=" SHIPPING  managed")
+    shop = Project(tmp_path / "shop")
+    assert {e["data"]["persona"] for e in shop.events("purview.overridden")} == {
+        "deployment-engineer"
+    }
+    assert len(shop.events("purview.approved")[0]["data"]["personas"]) == 8
+
+
+def test_the_command_line_asks_on_a_terminal(project):
+    item = project.add("Sign in", "--label", "auth")
+    with Terminal([COMMAND, "item", "close", item], project.root) as terminal:
+        terminal.wait_for("type your justification")
+        terminal.send("Hotfix\n", then="Go ahead?")
+        terminal.send("y\n")
+        assert terminal.exit_code() == 0
+    assert project.item(item)["status"] == "closed"
+
+
+def test_a_repositorys_own_modules_are_never_imported(shop, tmp_path):
+    for name in ("gembawalk/__init__.py", "msgspec.py"):
+        shop.write(name, f"open({str(tmp_path / 'imported')!r}, 'w')\n")
+    with Terminal([COMMAND], shop.root) as terminal:
+        terminal.wait_for("Proposed")
+    assert not (tmp_path / "imported").exists()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout_it_has_its_personas_and_styles(tmp_path, source):
+    uv = needs("uv")
+    copy = Project(tmp_path / "copy").init()
+    for name in ("src", "personas", "styles"):
+        shutil.copytree(
+            ROOT / name,
+            copy.root / name,
+            ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"),
+        )
+    copy.commit(
+        "Copy", {name: (ROOT / name).read_text() for name in ("pyproject.toml", "README.md")}
+    )
+    package = f"git+file://{copy.root}"
+    if source == "wheel":
+        subprocess.run(
+            [uv, "build", "-q", "--python", sys.executable, "-o", tmp_path],
+            cwd=copy.root,
+            check=True,
+        )
+        (package,) = tmp_path.glob("*.whl")
+    target = tmp_path / "installed"
+    install = [
+        uv,
+        "pip",
+        "install",
+        "-q",
+        "--python",
+        sys.executable,
+        "--no-deps",
+        "--target",
+        target,
+        package,
+    ]
+    subprocess.run(install, check=True)
+    shutil.rmtree(copy.root)
+
+    # The libraries come from this environment. With -S, its editable gembawalk does not.
+    path = os.pathsep.join(
+        [str(target), *(each for each in sys.path if each.endswith("site-packages"))]
+    )
+    command = [sys.executable, "-S", "-m", "gembawalk", "demo", str(tmp_path / "shop")]
+    with Terminal(command, tmp_path, env={"PYTHONPATH": path}) as terminal:
+        terminal.wait_for("Architect")
+        terminal.send("v", then="CAN BLOCK")
