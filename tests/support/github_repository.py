@@ -1,0 +1,207 @@
+"""The state of the stand-in for GitHub, and how GraphQL sees it."""
+
+import base64
+import hashlib
+import json
+import time
+from dataclasses import dataclass, field
+
+from graphql import GraphQLError
+
+from gembawalk.domain.dates import DAY, instant, iso
+
+HOST, OWNER, NAME, VIEWER = "github.localhost", "example", "shop", "lead"
+
+
+@dataclass
+class Issue:
+    """An issue or a pull request. Setting a field leaves `updated` alone; `touch` moves it."""
+
+    number: int
+    title: str
+    created: float
+    updated: float
+    body: str = ""
+    state: str = "OPEN"  # or CLOSED, or MERGED
+    reason: str | None = None  # COMPLETED, NOT_PLANNED, DUPLICATE or REOPENED
+    closed: float | None = None
+    labels: list = field(default_factory=list)
+    assignees: list = field(default_factory=list)
+    comments: list = field(default_factory=list)  # (login or None, text, instant)
+    type: str | None = None
+    parent: "Issue | None" = None
+    blocked_by: list = field(default_factory=list)
+    repository: str = NAME  # another name makes it a link's target in another repository
+    pull: bool = False
+    diff: str | None = ""  # None is one too large for GitHub to show
+    draft: bool = False
+    decision: str | None = None  # APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
+    reviews: list = field(default_factory=list)
+    checks: str | None = None  # SUCCESS, FAILURE, ERROR, PENDING or EXPECTED
+    closes: list = field(default_factory=list)
+
+    @property
+    def id(self):
+        return f"gh-{self.number}"
+
+    @property
+    def head(self):
+        return hashlib.sha1(f"{self.number} {self.diff!r}".encode()).hexdigest()
+
+    @property
+    def url(self):
+        return f"https://{HOST}/{OWNER}/{NAME}/{'pull' if self.pull else 'issues'}/{self.number}"
+
+    @property
+    def said(self):
+        return [text for _, text, _ in self.comments]
+
+    def touch(self, **changes):
+        for name, value in {"updated": time.time(), **changes}.items():
+            assert hasattr(self, name), name
+            setattr(self, name, value)
+
+
+def _not_found(message):
+    return GraphQLError(f"Could not resolve to {message}.", extensions={"type": "NOT_FOUND"})
+
+
+def _page(entries, show, first=None, after=None, key=None, backwards=False):
+    """A connection. As on GitHub, a cursor is a place in the order, and not an offset."""
+    assert first is not None and 1 <= first <= 100, "GitHub wants `first`, from 1 to 100"
+    keyed = [(key(each) if key else [n], each) for n, each in enumerate(entries)]
+    keyed.sort(key=lambda pair: pair[0], reverse=backwards)
+    if after:
+        place = json.loads(base64.b64decode(after))
+        keyed = [pair for pair in keyed if (pair[0] < place if backwards else pair[0] > place)]
+    shown = keyed[:first]
+    cursor = base64.b64encode(json.dumps(shown[-1][0]).encode()).decode() if shown else None
+    return {
+        "nodes": [show(each) for _, each in shown],
+        "pageInfo": {"hasNextPage": len(keyed) > first, "endCursor": cursor},
+    }
+
+
+def _connection(entries, show):
+    return lambda _, **paging: _page(entries, show, **paging)
+
+
+def _user(login):
+    return login and {"__typename": "User", "login": login}
+
+
+class Repository:
+    def __init__(self):
+        self.items = {}
+        self.labels = []
+        self.assignable = {VIEWER}
+        self._last = 0
+
+    def __getitem__(self, name):
+        """By number, or by an id such as `gh-1`."""
+        return self.items[int(str(name).removeprefix("gh-"))]
+
+    def issue(self, title=None, *, age=30, comments=(), **fields):
+        """Seed an issue, last touched `age` days ago. `fields` are those of `Issue`."""
+        self._last = number = self._last + 1
+        at = time.time() - age * DAY
+        self.items[number] = issue = Issue(number, title or f"Item {number}", at, at, **fields)
+        issue.labels = [self.label(name) for name in issue.labels]
+        issue.comments = [("reporter", text, at) for text in comments]
+        self.assignable.update(issue.assignees)
+        if issue.state != "OPEN":
+            issue.closed, issue.reason = at, issue.reason or "COMPLETED"
+        return issue
+
+    def pull(self, title=None, **fields):
+        return self.issue(title, pull=True, **fields)
+
+    def delete(self, issue):
+        del self.items[issue.number]
+
+    def label(self, name):
+        """The repository's label of that name, whatever its case. It is made if there is none."""
+        if not (same := [known for known in self.labels if known.lower() == name.lower()]):
+            self.labels.append(name)
+        return same[0] if same else name
+
+    def graph(self):
+        def repository(_, owner, name, followRenames):
+            if (owner, name) != (OWNER, NAME):
+                raise _not_found(f"a Repository with the name '{owner}/{name}'")
+            return {
+                "labels": lambda _, orderBy, **paging: _page(
+                    self.labels, lambda name: {"name": name}, **paging
+                ),
+                "issues": lambda _, **arguments: self._list(False, **arguments),
+                "pullRequests": lambda _, **arguments: self._list(True, **arguments),
+                "issueOrPullRequest": self._one,
+            }
+
+        return {"repository": repository}
+
+    def _one(self, _, number):
+        if number not in self.items:
+            raise _not_found(f"an issue or pull request with the number of {number}")
+        return self._node(self.items[number])
+
+    def _list(self, pull, states=None, orderBy=None, filterBy=None, **paging):
+        since = instant((filterBy or {}).get("since"))
+        found = [
+            each
+            for each in list(self.items.values())
+            if each.pull == pull and each.updated >= since and (not states or each.state in states)
+        ]
+        if not paging:
+            return {"totalCount": len(found)}
+        by = {"CREATED_AT": "created", "UPDATED_AT": "updated"}[orderBy["field"]]
+        return _page(
+            found,
+            self._node,
+            key=lambda each: [getattr(each, by), each.number],
+            backwards=orderBy["direction"] == "DESC",
+            **paging,
+        )
+
+    def _node(self, issue):
+        def links(targets):
+            return lambda _, first, **__: _page(targets, self._node, first)
+
+        def closers(_, first, includeClosedPrs, **__):
+            pulls = [pull for pull in self.items.values() if pull.closes]
+            pulls = [pull for pull in pulls if any(each is issue for each in pull.closes)]
+            shown = [pull for pull in pulls if includeClosedPrs or pull.state == "OPEN"]
+            return _page(shown, self._node, first)
+
+        return {
+            "__typename": "PullRequest" if issue.pull else "Issue",
+            "number": issue.number,
+            "repository": {"id": issue.repository},
+            "title": issue.title,
+            "body": issue.body,
+            "url": issue.url,
+            "author": _user("reporter"),
+            "state": issue.state,
+            "stateReason": issue.reason,
+            "createdAt": iso(issue.created),
+            "updatedAt": iso(issue.updated),
+            "closedAt": issue.closed and iso(issue.closed),
+            "labels": lambda _, first, **__: _page(issue.labels, lambda n: {"name": n}, first),
+            "assignees": _connection(issue.assignees, _user),
+            "comments": _connection(
+                issue.comments,
+                lambda c: {"author": _user(c[0]), "body": c[1], "createdAt": iso(c[2])},
+            ),
+            "issueType": issue.type and {"name": issue.type},
+            "parent": lambda _: issue.parent and self._node(issue.parent),
+            "blockedBy": links(issue.blocked_by),
+            "closedByPullRequestsReferences": closers,
+            "closingIssuesReferences": links(issue.closes),
+            "headRefOid": issue.head,
+            "isDraft": issue.draft,
+            "reviewDecision": issue.decision,
+            "latestOpinionatedReviews": lambda _, first, **__: _page(
+                issue.reviews, lambda state: {"state": state}, first
+            ),
+            "statusCheckRollup": issue.checks and {"state": issue.checks},
+        }
