@@ -26,12 +26,13 @@ _TABLES: dict[str, Any] = {
     "personality": shapes.Personality,
     "perspective": shapes.Perspective,
     "context": shapes.Overlay,
+    "routing": shapes.Routing,
     "model": shapes.Model,
     "budget_policy": shapes.BudgetPolicy,
 }
 _NAMES = {
     *("id", "aliases", "variety", "color", "category", "volunteer_mode", "cost_tier"),
-    *("domain", "active_phases", "blocking_authority", "signal", "guards", "prune"),
+    *("domain", "active_phases", "blocking_authority", "signal", "guards", "prune", "states"),
 }
 """Keys whose values are names, which mean the same in any letter case."""
 
@@ -173,6 +174,7 @@ def _broken_rules(persona: Persona) -> Iterator[str]:
     for key, globs in (
         ("perspective.triggers", [trigger.value for trigger in parsed if trigger.kind == "path"]),
         ("context", [*persona.context.priority, *persona.context.exclude]),
+        ("routing.paths", list(persona.routing.paths)),
     ):
         try:
             triggers.path_matcher(*globs)

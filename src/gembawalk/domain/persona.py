@@ -108,6 +108,25 @@ class Overlay:
 
 
 @dataclass(frozen=True)
+class Routing:
+    """The tasks that this persona should lead. Long lists go in `routing/<id>.toml` instead."""
+
+    enabled: bool = True
+    keywords: tuple[str, ...] = ()
+    """Words and phrases that are each enough to pick it."""
+    examples: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+    states: tuple[Literal["error_output", "merge_conflict"], ...] = ()
+
+    @property
+    def says_anything(self) -> bool:
+        return self.enabled and self != Routing()
+
+
+@dataclass(frozen=True)
 class Model:
     vendor: str = "anthropic"
     model: str = ""
@@ -147,5 +166,6 @@ class Persona:
     perspective: Perspective = Perspective()
     purview: Purview | None = None
     context: Overlay = Overlay()
+    routing: Routing = Routing()
     model: Model = Model()
     budget_policy: BudgetPolicy = BudgetPolicy()

@@ -1,0 +1,105 @@
+"""Find what routing learns from, and keep the trained model so that a start need not train it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from gembawalk.config.files import lower_keys, private_folder, read_bytes, read_toml, replace_file
+from gembawalk.config.personas import BUILT_IN, toml_files
+from gembawalk.config.workspace import Workspace
+from gembawalk.domain import routing_model, routing_words
+from gembawalk.domain.errors import GembaError, unknown
+from gembawalk.domain.roster import Problem, Roster
+from gembawalk.domain.routing import Router
+from gembawalk.domain.routing_model import NOBODY, Lessons, Model
+from gembawalk.domain.text import digest
+
+_NOBODY_FILE = "_none"  # no persona's id can start with an underscore
+_KINDS = Lessons.__struct_fields__
+_MOST_ENTRIES = 2000
+"""Of each kind for each persona, which bounds the time that training takes."""
+
+
+def load(
+    workspace: Workspace, roster: Roster, corrections: Iterable[tuple[str, str | None]] = ()
+) -> Router:
+    """The router for this roster. `corrections` are (task text, persona id), oldest first."""
+    return Router(roster.personas, _model(workspace, roster), corrections)
+
+
+def problems(workspace: Workspace, roster: Roster) -> list[Problem]:
+    """Why a routing file was left out. It guards nothing, so a fault is only a warning."""
+    return _lessons(workspace, roster)[1]
+
+
+def _files(workspace: Workspace) -> list[Path]:
+    others = (folder / "personas" for folder in (workspace.user_dir, workspace.team_dir) if folder)
+    return [path for folder in (BUILT_IN, *others) for path in toml_files(folder / "routing")]
+
+
+def _model(workspace: Workspace, roster: Roster) -> Model:
+    code = [Path(each) for each in (__file__, routing_model.__file__, routing_words.__file__)]
+    key = digest(
+        [(path.stem, _content(path)) for path in (*_files(workspace), *code)],
+        [(p.id, p.aliases, p.routing.enabled, p.routing.examples) for p in roster.personas],
+    )
+    cache = workspace.cache_dir / "routing.msgpack"
+    with suppress(OSError, ValueError):
+        cached_key, model = msgspec.msgpack.decode(cache.read_bytes(), type=tuple[str, Model])
+        if cached_key == key:
+            return model
+
+    model = routing_model.train(_lessons(workspace, roster)[0])
+    with suppress(OSError):  # it is only a cache
+        private_folder(workspace.cache_dir)
+        replace_file(cache, msgspec.msgpack.encode((key, model)))
+    return model
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return read_bytes(path)
+    except (OSError, GembaError):
+        return b""
+
+
+def _lessons(workspace: Workspace, roster: Roster) -> tuple[dict[str, Lessons], list[Problem]]:
+    """Layers add up here, so that a team's ten examples do not replace the built-in hundreds."""
+    enabled = [persona for persona in roster.personas if persona.routing.enabled]
+    parts = {NOBODY: [Lessons()]} | {
+        persona.id: [Lessons(examples=persona.routing.examples)] for persona in enabled
+    }
+    faults = []
+    for path in _files(workspace):
+        try:
+            owner = NOBODY if path.stem == _NOBODY_FILE else roster.get(path.stem).id
+            if owner in parts:
+                parts[owner].append(_read(path, workspace))
+        except GembaError as error:
+            faults.append(Problem(str(path), str(error), broken=False))
+    joined = {owner: _joined(each) for owner, each in parts.items()}
+    return {id: each for id, each in joined.items() if id == NOBODY or each != Lessons()}, faults
+
+
+def _joined(parts: Sequence[Lessons]) -> Lessons:
+    entries = ([entry for part in parts for entry in getattr(part, kind)] for kind in _KINDS)
+    return Lessons(*(tuple(each[-_MOST_ENTRIES:]) for each in entries))
+
+
+def _read(path: Path, workspace: Workspace) -> Lessons:
+    """Each key holds a list, or one text: an example to a line, other entries between commas."""
+    if path.is_relative_to(workspace.root / ".gemba") and not workspace.holds(path):
+        raise GembaError("links to a file outside the workspace; copy it in")
+    lists = {}
+    for key, value in lower_keys(read_toml(path)).items():
+        if key not in _KINDS:
+            raise GembaError(f"{key}: {unknown('key', key, _KINDS)}")
+        if isinstance(value, str):
+            value = re.split("\n" if key == "examples" else "[,\n]", value)
+        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+            raise GembaError(f"{key}: write a list of texts, in [square brackets]")
+        lists[key] = tuple(filter(None, map(str.strip, value)))
+    return Lessons(**lists)
