@@ -5,16 +5,17 @@ import sys
 
 from gembawalk.core.session import Session
 from gembawalk.domain.errors import GembaError
-from gembawalk.domain.items import BUILTIN, GIT
-from gembawalk.trackers import programs
+from gembawalk.domain.items import BEADS, BUILTIN, GIT, GITHUB
+from gembawalk.trackers import github, programs
 from gembawalk.trackers.beads import Beads
 from gembawalk.trackers.builtin import Builtin
 from gembawalk.trackers.git import Git
 from gembawalk.trackers.history import History
 from gembawalk.trackers.repository import Repository
-from gembawalk.trackers.source import Source, SourceState
+from gembawalk.trackers.source import POLL, Source, SourceState
 
 _IMPORT_SECONDS = 900
+_REST_AFTER_FAILURE = 90
 
 
 async def history(session: Session) -> History:
@@ -23,13 +24,19 @@ async def history(session: Session) -> History:
 
 async def present(session: Session) -> dict[str, Source]:
     """Trackers come before git, which needs to know what ids there are."""
-    workspace, index = session.workspace, await session.index()
-    found: list[Source] = [Builtin(session.db, index, session.actor, session.now)]
+    workspace, index, known = session.workspace, await session.index(), session.sources
+    found: list[Source | None] = [Builtin(session.db, index, session.actor, session.now)]
     if (workspace.root / ".beads").exists():
-        found.append(Beads(workspace))
+        last = (await index.sources()).get(BEADS)
+        found.append(known.get(BEADS) or Beads(workspace, last.live_at if last else 0))
+    if session.settings.github.enabled:
+        found.append(
+            known.get(GITHUB) if known else await github.detect(workspace, session.settings)
+        )
     if workspace.in_git:
         found.append(Repository(Git(workspace.root), await history(session), index))
-    return {source.name: source for source in found}
+    session.sources = {source.name: source for source in found if source}
+    return session.sources
 
 
 async def states(session: Session) -> list[SourceState]:
@@ -38,13 +45,21 @@ async def states(session: Session) -> list[SourceState]:
 
 async def trouble(session: Session) -> list[str]:
     """Each source's error or warning."""
-    found = [(f"{s.name}: {s.error}" if s.error else "", s.warning) for s in await states(session)]
-    return [line for pair in found for line in pair if line]
+    found = [
+        (s.error and f"{s.name}: {s.error}", s.doubt, s.warning) for s in await states(session)
+    ]
+    return [line for lines in found for line in lines if line]
 
 
 async def unreadable(session: Session, *, git: bool) -> str:
     """Why git, or else a tracker, could not be read last time. Empty if it could."""
     return next((s.error for s in await states(session) if s.error and (s.name == GIT) == git), "")
+
+
+async def in_doubt(session: Session) -> str:
+    """Why a gate cannot rely on what the trackers say. Empty if it can."""
+    doubts = (state.doubt for state in await states(session) if state.doubt)
+    return await unreadable(session, git=False) or next(doubts, "")
 
 
 async def _stamp(source: Source) -> str | Exception:
@@ -54,29 +69,41 @@ async def _stamp(source: Source) -> str | Exception:
         return error
 
 
+def _current(session: Session, state: SourceState | None, stamp: str | Exception) -> bool:
+    if state is None:
+        return False
+    if stamp != POLL:
+        return state.stamp == stamp and not state.error
+    rest = _REST_AFTER_FAILURE if session.interactive and state.error else 0
+    return state.tried_at + rest >= session.fresh_after
+
+
 async def refresh(session: Session) -> None:
     index, sources = await session.index(), await present(session)
     stamps = dict(zip(sources, await asyncio.gather(*map(_stamp, sources.values())), strict=True))
     known = await index.sources()
-    if {name: state.stamp for name, state in known.items() if not state.error} == stamps:
+    stale = {
+        name: stamp
+        for name, stamp in stamps.items()
+        if not _current(session, known.get(name), stamp)
+    }
+    if not stale and known.keys() == sources.keys():
         return
 
     from gembawalk.trackers import importer
 
     for name in known.keys() - sources.keys():
         await importer.forget(index, name)
-    stale = []
-    for name, stamp in stamps.items():
+    elsewhere = []
+    for name, stamp in stale.items():
         if isinstance(stamp, Exception):
-            await importer.note_failure(index, name, stamp)
-        elif name in known and known[name].stamp == stamp and not known[name].error:
-            continue
+            await importer.note_failure(index, name, stamp, session.now())
         elif session.interactive and name != BUILTIN:
-            stale += [name, stamp]
+            elsewhere += [name, stamp]
         else:
-            await importer.pull(index, sources[name], stamp)
-    if stale:
-        await _pull_elsewhere(session, stale)
+            await importer.pull(index, sources[name], stamp, session.now())
+    if elsewhere:
+        await _pull_elsewhere(session, elsewhere)
 
 
 async def _pull_elsewhere(session: Session, names_and_stamps: list[str]) -> None:

@@ -1,8 +1,8 @@
-"""Catch up with the world: persona files, pending writes, sources, and what follows from them."""
+"""Catch up with the world: persona files, sources, pending writes, and what follows from them."""
 
 import asyncio
 
-from gembawalk.core import observer, outbox, record, roster, sources, violations
+from gembawalk.core import delivery, observer, record, roster, sources, violations
 from gembawalk.core.session import Session
 from gembawalk.domain.perspectives import Note
 from gembawalk.store import walks
@@ -13,15 +13,9 @@ async def sync(session: Session) -> list[Note]:
     async with session.syncing:
         await asyncio.to_thread(session.load_files)
         await roster.note_changes(session)
-        await outbox.drain(session)
-        ours = await walks.expecting_change(session.db)
-        await sources.refresh(session)
-        if ours:
-            versions = await (await session.index()).versions(ours)
-            async with session.db.transaction():
-                for item in ours:
-                    await walks.change_arrived(session.db, item, versions.get(item, ""))
-        epics = await observer.observe(session)
+        epics = await _read(session)
+        if await delivery.drain(session):
+            epics += await _read(session)
         await violations.release(session)
         await record.offer(session)
     if not epics:
@@ -30,3 +24,16 @@ async def sync(session: Session) -> list[Note]:
     from gembawalk.core import perspectives
 
     return await perspectives.on_epics(session, epics)
+
+
+async def _read(session: Session) -> list[tuple[str, str]]:
+    ours = await walks.expecting_change(session.db)
+    if ours:
+        session.fresh_after = session.now()
+    await sources.refresh(session)
+    if ours and not await sources.unreadable(session, git=False):
+        versions = await (await session.index()).versions(ours)
+        async with session.db.transaction():
+            for item in ours:
+                await walks.change_arrived(session.db, item, versions.get(item, ""))
+    return await observer.observe(session)

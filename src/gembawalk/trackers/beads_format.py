@@ -27,8 +27,12 @@ _BLOCKING = ("blocks", "conditional-blocks", "waits-for")
 
 
 class _Dependency(Struct):
+    """`bd export` has the first two fields, and `bd show` the others."""
+
     depends_on_id: str = ""
     type: str = "blocks"
+    id: str | int = ""
+    dependency_type: str = ""
 
 
 class _Comment(Struct):
@@ -60,6 +64,14 @@ class _Record(Struct):
     is_template: bool | None = None
     dependencies: list[_Dependency] | None = None
     comments: list[_Comment] | None = None
+    comment_count: int | None = None
+
+
+class Backlog(Struct, frozen=True):
+    items: list[Item]
+    warning: str
+    """About the lines that were unusable, if any were."""
+    comment_counts: dict[str, int]
 
 
 def _word(value: str | None, default: str) -> str:
@@ -76,7 +88,8 @@ def _item(record: _Record) -> Item | None:
     if kind in _NOT_WORK and not for_a_person:
         return None
     links = [
-        (_word(d.type, "").replace("_", "-"), d.depends_on_id) for d in record.dependencies or ()
+        (_word(d.dependency_type or d.type, "").replace("_", "-"), d.depends_on_id or str(d.id))
+        for d in record.dependencies or ()
     ]
     design = record.design and f"## Design\n{record.design}"
     return Item(
@@ -105,10 +118,11 @@ def _item(record: _Record) -> Item | None:
     )
 
 
-def parse(lines: Iterable[bytes], name: str) -> tuple[list[Item], str]:
-    """The items, and a warning if any line was unusable. Of two copies, the newer wins."""
+def parse(lines: Iterable[bytes], name: str) -> Backlog:
+    """Of two copies of an item, the newer wins."""
     newest: dict[str, tuple[float, Item | None]] = {}
     skipped: list[str] = []
+    counts: dict[str, int] = {}
     for number, raw in enumerate(lines, 1):
         if len(raw) > LONGEST_LINE:
             raise GembaError(f"{name}: line {number} is over the limit of {LONGEST_LINE >> 20} MB")
@@ -127,7 +141,10 @@ def parse(lines: Iterable[bytes], name: str) -> tuple[list[Item], str]:
             skipped.append(str(number))
         elif record.id not in newest or at >= newest[record.id][0]:
             newest[record.id] = at, _item(record)
+            counts[record.id] = record.comment_count or 0
     if skipped and not newest:
         raise GembaError(f"{name} has no line that reads as a Beads issue in UTF-8 JSON")
     warning = f"{name}: skipped {count(len(skipped), 'unreadable line')}: {listing(skipped, 8)}"
-    return [item for _, item in newest.values() if item], warning if skipped else ""
+    return Backlog(
+        [item for _, item in newest.values() if item], warning if skipped else "", counts
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from gembawalk.domain.evidence import Commit, Evidence, named_ids
-from gembawalk.domain.items import Item
+from gembawalk.domain.items import GIT, Item
 from gembawalk.store.database import AMONG, Database, dump
 from gembawalk.store.values import Value
 from gembawalk.trackers.git import Git
@@ -76,7 +76,7 @@ class History:
         return Evidence(tuple(commits), gap)
 
     async def _shas(self, item: Item) -> list[str]:
-        if item.revisions:
+        if item.source == GIT:
             return (
                 await self._git("rev-list", "--no-merges", "--reverse", *item.revisions)
             ).split()

@@ -11,8 +11,9 @@ from gembawalk.domain.items import Item, Work
 from gembawalk.domain.text import digest, listing
 from gembawalk.store.database import AMONG, dump
 from gembawalk.trackers.index import Index, title_key
-from gembawalk.trackers.source import Source, SourceState
+from gembawalk.trackers.source import POLL, NotSetUpError, Source, SourceState
 
+_OVERLAP_SECONDS = 900
 _CONNECTED = """
 WITH RECURSIVE near (id) AS (
     SELECT value FROM json_each(?)
@@ -22,28 +23,36 @@ SELECT id FROM near
 """
 
 
-async def pull(index: Index, source: Source, stamp: str) -> None:
+async def pull(index: Index, source: Source, stamp: str, now: float) -> None:
     """Read `source` into the index. If it cannot be read, its last good items stay."""
     try:
         reading = await source.read()
     except (GembaError, OSError) as error:
-        await note_failure(index, source.name, error)
+        await note_failure(index, source.name, error, now)
         return
     async with index.db.transaction():
+        old = (await index.sources()).get(source.name, SourceState(source.name))
+        if now < old.tried_at < now + _OVERLAP_SECONDS and not old.error and stamp == POLL:
+            return  # another process began its reading later, and was quicker
         clashes = await _replace(index, source.name, reading.items)
-        clash = clashes and f"{source.name}: another source already has {listing(clashes)}"
-        warning = "; ".join(filter(None, (reading.warning, clash or "")))
-        size = len(reading.items)
-        await _save(
-            index, SourceState(source.name, stamp, reading.how, reading.as_of, size, warning)
+        clash = f"{source.name}: another source already has {listing(clashes)}" if clashes else ""
+        state = SourceState(
+            *(source.name, stamp, reading.how, reading.as_of, len(reading.items)),
+            warning="; ".join(filter(None, (reading.warning, clash))),
+            doubt=reading.doubt,
+            tried_at=now,
+            live_at=old.live_at if reading.as_of else now,
         )
+        await _save(index, state)
 
 
-async def note_failure(index: Index, name: str, error: Exception) -> None:
+async def note_failure(index: Index, name: str, error: Exception, now: float) -> None:
     cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
-    state = (await index.sources()).get(name, SourceState(name))
-    if state.error != cause:
-        await _save(index, replace(state, stamp="", error=cause))
+    state = replace((await index.sources()).get(name, SourceState(name)), stamp="", tried_at=now)
+    if isinstance(error, NotSetUpError) and not state.live_at:
+        await _save(index, replace(state, warning=f"{name} is not read: {cause}"))
+    else:
+        await _save(index, replace(state, error=cause))
 
 
 async def forget(index: Index, name: str) -> None:

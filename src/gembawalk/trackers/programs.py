@@ -1,10 +1,12 @@
 """Run another program, with limits on its time and its output."""
 
 import asyncio
+import fcntl
 import os
 import signal
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,6 +16,8 @@ from gembawalk.domain.text import shorten
 
 LARGEST_OUTPUT = 1 << 30
 _TAIL = 1 << 16
+_LOCK_SECONDS = 180
+_lock: ContextVar[tuple[int, ...]] = ContextVar("lock", default=())
 
 
 class ProgramError(GembaError):
@@ -33,6 +37,26 @@ class Result(Struct, frozen=True):
     def complaint(self) -> str:
         said = (self.err or self.out).decode(errors="replace")
         return shorten(said, 300) or f"exit status {self.code}"
+
+
+@asynccontextmanager
+async def exclusively(path: Path) -> AsyncIterator[None]:
+    """One process at a time. If we are killed, a program that we were running keeps the lock."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    held = _lock.set((descriptor,))
+    try:
+        for _ in range(_LOCK_SECONDS * 50):
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            await asyncio.sleep(0.02)
+        else:
+            raise ProgramError(f"another process has held {path} for three minutes")
+        yield
+    finally:
+        _lock.reset(held)
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # also for a server that a program has left running
+        os.close(descriptor)
 
 
 async def run(
@@ -55,9 +79,12 @@ async def run(
             stdout=pipe,
             stderr=pipe,
             start_new_session=True,
+            pass_fds=_lock.get(),
         )
     except FileNotFoundError:
         raise ProgramError(f"{name} is not installed, or not on the PATH") from None
+    except OSError as error:
+        raise ProgramError(f"{name} could not be started: {error.strerror}") from None
 
     async def read(stream: asyncio.StreamReader | None, most: int | None) -> bytes:
         data = bytearray()

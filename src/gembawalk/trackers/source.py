@@ -16,6 +16,8 @@ class Reading(Struct, frozen=True):
     as_of: float = 0.0
     """When a copy, such as an export file, was made."""
     warning: str = ""
+    doubt: str = ""
+    """Why it may be out of date, to the point that no gate should be released on its word."""
 
 
 class SourceState(Struct, frozen=True):
@@ -28,7 +30,10 @@ class SourceState(Struct, frozen=True):
     items: int = 0
     warning: str = ""
     error: str = ""
+    doubt: str = ""
     tried_at: float = 0.0
+    live_at: float = 0.0
+    """When it was last read from the tracker itself, and not from a copy."""
 
 
 class NotSetUpError(GembaError):
@@ -45,7 +50,7 @@ class Source(Protocol):
     name: str
 
     async def stamp(self) -> str:
-        """Quickly and with no network, something that changes whenever `read` would, or POLL."""
+        """Cheaply, something that changes whenever `read` would, or POLL."""
 
     async def read(self) -> Reading: ...
 
