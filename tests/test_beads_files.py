@@ -135,7 +135,7 @@ _FIELDS = ["id", "title", "status", "priority", "labels", "updated_at", "depende
     )
 )
 def test_no_line_takes_a_good_one_with_it(lines):
-    items, _ = parse([*lines, json.dumps(bead("a-good-record")).encode()], "export")
+    items = parse([*lines, json.dumps(bead("a-good-record")).encode()], "export").items
     assert "a-good-record" in [item.id for item in items]
 
 

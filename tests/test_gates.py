@@ -315,7 +315,8 @@ def test_a_weakened_persona_holds_until_the_change_is_confirmed(project, login):
 
 
 def test_deleting_a_teams_persona_removes_no_gate(project):
-    check = '[purview]\ndomain = "d"\nblocking_authority = "blocking"\nchecks = [{signal = "no_description", guards = ["start"]}]'
+    check = '[purview]\ndomain = "d"\nblocking_authority = "blocking"\n'
+    check += 'checks = [{signal = "no_description", guards = ["start"]}]'
     file = project.persona(
         "strict", f'id = "strict"\nname = "S"\nrole = "S"\nvariety = "manager"\n{check}'
     )

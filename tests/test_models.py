@@ -138,7 +138,7 @@ def test_a_persona_may_pass(live, model):
         (Reply('{"note": "Half', stop_reason="max_tokens"), "cut off"),
         (Reply('{"note": "", "quote": ""}', stop_reason=None), "ended early"),
         (Reply("Sure! Here is my note."), "not in the form"),
-        (Reply(raw=b"<html>"), "No model note"),
+        (Reply(raw=b"<html>"), "did not answer as a Messages API does"),
         (Reply(raw=b"{}"), "did not answer as a Messages API does"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -95,6 +95,7 @@ def test_mute_category_and_cap_persist(shop):
         "muted": ["security"],
         "hidden_categories": ["testing"],
         "cap": 1,
+        "on_demand": [],
     }
     assert speakers(shop, "gw-2") == ["architect"]
     shop.json("unmute", "security")

@@ -139,7 +139,12 @@ async def test_the_noise_controls_and_the_muted_bar(shop):
     async with walking(shop) as walk:
         assert "snoozed" not in walk.pane("sidebar")
 
-    assert shop.json("cap") == {"muted": ["security"], "hidden_categories": ["testing"], "cap": 1}
+    assert shop.json("cap") == {
+        "muted": ["security"],
+        "hidden_categories": ["testing"],
+        "cap": 1,
+        "on_demand": [],
+    }
 
 
 async def test_models_go_on_by_one_key_and_only_speakers_are_called(shop, model):

@@ -48,71 +48,197 @@ def naming(text, **other):
 CODE = "\n".join(f"+step_{n}()" for n in range(6))
 UNDERWAY = {"status": "in_progress"}
 EXAMPLES = {
-    "stale": (ticket(**UNDERWAY, updated_at=NOW - 8 * DAY), diff({"a.py": "+a"}, **UNDERWAY, updated_at=DAY)),
-    "dependency_cycle": (ticket(links={"blockers": (ref(),), "in_cycle": True}), ticket(links={"blockers": (ref(),)})),
-    "priority_inversion": (ticket(priority=1, links={"blockers": (ref(),)}), ticket(links={"blockers": (ref(),)})),
+    "stale": (
+        ticket(**UNDERWAY, updated_at=NOW - 8 * DAY),
+        diff({"a.py": "+a"}, **UNDERWAY, updated_at=DAY),
+    ),
+    "dependency_cycle": (
+        ticket(links={"blockers": (ref(),), "in_cycle": True}),
+        ticket(links={"blockers": (ref(),)}),
+    ),
+    "priority_inversion": (
+        ticket(priority=1, links={"blockers": (ref(),)}),
+        ticket(links={"blockers": (ref(),)}),
+    ),
     "started_while_blocked": (ticket(**UNDERWAY, links={"blockers": (ref(),)}), ticket(**UNDERWAY)),
-    "no_longer_blocked": (ticket(status="blocked", links={"cleared": (ref("closed"),)}), ticket(status="blocked")),
-    "duplicate": (ticket(case={"twins": (ref(),)}), ticket(status="closed", case={"twins": (ref(),)})),
-    "open_children": (ticket(links={"children": (ref(),)}), ticket(links={"children": (ref("closed"),)})),
-    "parent_closed": (ticket(links={"parents": (ref("closed"),)}), ticket(links={"parents": (ref(),)})),
-    "epic_without_children": (ticket(type="epic"), ticket(type="epic", links={"children": (ref(),)})),
-    "wide_epic": (ticket(links={"children": (ref(),) * 15}), ticket(links={"children": (ref(),) * 14})),
+    "no_longer_blocked": (
+        ticket(status="blocked", links={"cleared": (ref("closed"),)}),
+        ticket(status="blocked"),
+    ),
+    "duplicate": (
+        ticket(case={"twins": (ref(),)}),
+        ticket(status="closed", case={"twins": (ref(),)}),
+    ),
+    "open_children": (
+        ticket(links={"children": (ref(),)}),
+        ticket(links={"children": (ref("closed"),)}),
+    ),
+    "parent_closed": (
+        ticket(links={"parents": (ref("closed"),)}),
+        ticket(links={"parents": (ref(),)}),
+    ),
+    "epic_without_children": (
+        ticket(type="epic"),
+        ticket(type="epic", links={"children": (ref(),)}),
+    ),
+    "wide_epic": (
+        ticket(links={"children": (ref(),) * 15}),
+        ticket(links={"children": (ref(),) * 14}),
+    ),
     "unowned_urgent": (ticket(priority=0), ticket(priority=0, assignee="someone")),
     "unlinked_dependency": (naming("Depends on t-2."), naming("Depends on t-2.1.")),
-    "overtaken": (naming("Do as t-2 decides.", status="closed", closed_at=NOW), naming("Split from t-2.", status="closed", closed_at=NOW)),
+    "overtaken": (
+        naming("Do as t-2 decides.", status="closed", closed_at=NOW),
+        naming("Split from t-2.", status="closed", closed_at=NOW),
+    ),
     "no_acceptance_criteria": (ticket("Make it nice."), ticket("Done when it loads.")),
-    "bug_without_repro": (ticket("It broke.", type="bug"), ticket("1. Open it\n2. Save", type="bug")),
+    "bug_without_repro": (
+        ticket("It broke.", type="bug"),
+        ticket("1. Open it\n2. Save", type="bug"),
+    ),
     "no_description": (ticket(priority=1), ticket(priority=3)),
-    "open_question": (ticket("The format is TBD."), ticket("The format is TBD.", notes="Decision: JSON")),
+    "open_question": (
+        ticket("The format is TBD."),
+        ticket("The format is TBD.", notes="Decision: JSON"),
+    ),
     "unticked_boxes": (ticket("- [x] a\n- [ ] b", status="closed"), ticket("- [x] a\n- [ ] b")),
-    "breaking_change": (ticket("Remove the old v1 endpoints."), ticket("There is no breaking change.")),
-    "migration_without_rollback": (ticket("Needs a backfill."), ticket("Needs a backfill; rollback by restore.")),
-    "speed_without_target": (ticket("Export is slow."), ticket("Export is slow: 9 s, and should be 1 s.")),
+    "breaking_change": (
+        ticket("Remove the old v1 endpoints."),
+        ticket("There is no breaking change."),
+    ),
+    "migration_without_rollback": (
+        ticket("Needs a backfill."),
+        ticket("Needs a backfill; rollback by restore."),
+    ),
+    "speed_without_target": (
+        ticket("Export is slow."),
+        ticket("Export is slow: 9 s, and should be 1 s."),
+    ),
     "unbounded_read": (ticket("Load all orders."), ticket("Load all orders, paginated.")),
     "flaky_test": (ticket("Add a retry.", title="Flaky upload test"), ticket("Add a retry.")),
-    "missing_ui_states": (ticket(title="Orders screen"), ticket("Show the error.", title="Orders screen")),
-    "destructive_without_undo": (ticket("Delete the account."), ticket("Confirm, then delete the account.")),
-    "unrecorded_decision": (ticket(title="Evaluate queues"), ticket("Write an ADR.", title="Evaluate queues")),
-    "option_without_docs": (ticket("Add a --fast flag."), ticket("Add a --fast flag, and the README.")),
-    "release_without_rollback": (ticket(title="Deploy billing to production"), ticket("Canary first.", title="Deploy billing to production")),
-    "epic_without_test_plan": (ticket(type="epic", **UNDERWAY), ticket("Tested nightly.", type="epic", **UNDERWAY)),
-    "epic_without_outcome": (ticket(type="epic", status="closed"), ticket(type="epic", status="closed", close_reason="Shipped in May")),
+    "missing_ui_states": (
+        ticket(title="Orders screen"),
+        ticket("Show the error.", title="Orders screen"),
+    ),
+    "destructive_without_undo": (
+        ticket("Delete the account."),
+        ticket("Confirm, then delete the account."),
+    ),
+    "unrecorded_decision": (
+        ticket(title="Evaluate queues"),
+        ticket("Write an ADR.", title="Evaluate queues"),
+    ),
+    "option_without_docs": (
+        ticket("Add a --fast flag."),
+        ticket("Add a --fast flag, and the README."),
+    ),
+    "release_without_rollback": (
+        ticket(title="Deploy billing to production"),
+        ticket("Canary first.", title="Deploy billing to production"),
+    ),
+    "epic_without_test_plan": (
+        ticket(type="epic", **UNDERWAY),
+        ticket("Tested nightly.", type="epic", **UNDERWAY),
+    ),
+    "epic_without_outcome": (
+        ticket(type="epic", status="closed"),
+        ticket(type="epic", status="closed", close_reason="Shipped in May"),
+    ),
     "local_reference": (ticket("See /Users/me/plan.md"), ticket("See docs/home/plan.md")),
-    "sprawling_ticket": (ticket(" ".join(f"src/f{n}.py" for n in range(7))), ticket("src/f.py " * 7)),
-    "secret_in_diff": (diff({"a.py": f"+k = '{AWS_KEY}'\n-k = '{AWS_KEY}'"}), diff({"a.py": "+token = read_token()"})),
+    "sprawling_ticket": (
+        ticket(" ".join(f"src/f{n}.py" for n in range(7))),
+        ticket("src/f.py " * 7),
+    ),
+    "secret_in_diff": (
+        diff({"a.py": f"+k = '{AWS_KEY}'\n-k = '{AWS_KEY}'"}),
+        diff({"a.py": "+token = read_token()"}),
+    ),
     "secret_in_ticket": (ticket(f"Use {AWS_KEY}"), ticket("Reset the password: users forget it.")),
     "unreviewed_auth": (ticket(case={"auth": True}), ticket()),
     "auth_awaits_review": (ticket(**UNDERWAY, case={"auth": True}), ticket(case={"auth": True})),
-    "unlabelled_auth": (diff({"src/auth/x.py": "+a"}), diff({"src/author.py": "+a"}, title="Author page")),
-    "auth_without_refusals": (ticket(title="Add OAuth login"), ticket("Reject stale codes.", title="Add OAuth login")),
-    "risky_call": (diff({"a.py": '+db.execute(f"select * from t where a = {a}")'}), diff({"a.py": '+db.execute("select ?", a)'})),
-    "untrusted_input": (ticket("Allow file uploads."), ticket("Allow file uploads, validated by type.")),
-    "personal_data": (ticket("Store the IP address."), ticket("Store the IP address; retention is a week.")),
+    "unlabelled_auth": (
+        diff({"src/auth/x.py": "+a"}),
+        diff({"src/author.py": "+a"}, title="Author page"),
+    ),
+    "auth_without_refusals": (
+        ticket(title="Add OAuth login"),
+        ticket("Reject stale codes.", title="Add OAuth login"),
+    ),
+    "risky_call": (
+        diff({"a.py": '+db.execute(f"select * from t where a = {a}")'}),
+        diff({"a.py": '+db.execute("select ?", a)'}),
+    ),
+    "untrusted_input": (
+        ticket("Allow file uploads."),
+        ticket("Allow file uploads, validated by type."),
+    ),
+    "personal_data": (
+        ticket("Store the IP address."),
+        ticket("Store the IP address; retention is a week."),
+    ),
     "code_without_tests": (diff({"a.py": CODE}), diff({"a.py": CODE, "tests/test_a.py": "+ok"})),
-    "new_type": (diff({"a.py": "+class Cart:"}), diff({"a.py": "-class Cart:\n+class Cart(Base):"})),
-    "removed_public_api": (diff({"a.py": "-def pay():"}), diff({"a.py": "-def pay():", "b.py": "+def pay(x):"})),
-    "new_dependency": (diff({"package.json": '+  "left-pad": "^1.0.0",'}), diff({"package.json": '-"a": "1.0"\n+"a": "2.0"'})),
+    "new_type": (
+        diff({"a.py": "+class Cart:"}),
+        diff({"a.py": "-class Cart:\n+class Cart(Base):"}),
+    ),
+    "removed_public_api": (
+        diff({"a.py": "-def pay():"}),
+        diff({"a.py": "-def pay():", "b.py": "+def pay(x):"}),
+    ),
+    "new_dependency": (
+        diff({"package.json": '+  "left-pad": "^1.0.0",'}),
+        diff({"package.json": '-"a": "1.0"\n+"a": "2.0"'}),
+    ),
     "large_diff": (diff({"a.py": "+a\n" * 801 + "+b"}), diff({"yarn.lock": "+a\n" * 801 + "+b"})),
-    "conflict_markers": (diff({"a.py": "+<<<<<<< HEAD"}), diff({"a.py": "+<<<<<<< HEAD\n-<<<<<<< HEAD"})),
+    "conflict_markers": (
+        diff({"a.py": "+<<<<<<< HEAD"}),
+        diff({"a.py": "+<<<<<<< HEAD\n-<<<<<<< HEAD"}),
+    ),
     "debug_leftover": (diff({"a.py": "+    breakpoint()"}), diff({"a.py": "+print(total)"})),
     "todo_added": (diff({"a.py": "+# TODO: later"}), diff({"a.py": "+# TODO(bd-12): later"})),
-    "skipped_test": (diff({"test_a.py": "+@pytest.mark.skip"}), diff({"test_a.py": "+@pytest.mark.skipif(WINDOWS)"})),
+    "skipped_test": (
+        diff({"test_a.py": "+@pytest.mark.skip"}),
+        diff({"test_a.py": "+@pytest.mark.skipif(WINDOWS)"}),
+    ),
     "sleep_in_test": (diff({"test_a.py": "+time.sleep(2)"}), diff({"a.py": "+time.sleep(2)"})),
-    "swallowed_error": (diff({"a.py": "+except Exception:\n+    pass"}), diff({"a.py": "+except KeyError:\n+    pass"})),
-    "query_in_loop": (diff({"a.py": " for a in b:\n+    db.execute(q)"}), diff({"a.py": "+db.execute(q)"})),
-    "request_without_timeout": (diff({"a.py": "+requests.get(url)"}), diff({"a.py": "+requests.get(url, timeout=3)"})),
-    "destructive_migration": (diff({"migrations/1.sql": "+DROP TABLE a;"}), diff({"migrations/1.down.sql": "+DROP TABLE a;"})),
+    "swallowed_error": (
+        diff({"a.py": "+except Exception:\n+    pass"}),
+        diff({"a.py": "+except KeyError:\n+    pass"}),
+    ),
+    "query_in_loop": (
+        diff({"a.py": " for a in b:\n+    db.execute(q)"}),
+        diff({"a.py": "+db.execute(q)"}),
+    ),
+    "request_without_timeout": (
+        diff({"a.py": "+requests.get(url)"}),
+        diff({"a.py": "+requests.get(url, timeout=3)"}),
+    ),
+    "destructive_migration": (
+        diff({"migrations/1.sql": "+DROP TABLE a;"}),
+        diff({"migrations/1.down.sql": "+DROP TABLE a;"}),
+    ),
     "pipeline_changed": (diff({"Dockerfile": "+FROM x"}), diff({"Dockerfile": "+# why"})),
-    "undocumented_option": (diff({"a.py": '+os.getenv("FAST")'}), diff({"a.py": '+os.getenv("FAST")', "README.md": "+FAST"})),
-    "vague_error_copy": (diff({"a.js": '+alert("Something went wrong")'}), diff({"a.js": '+alert("The card was declined")'})),
-    "inaccessible_markup": (diff({"a.html": '+<img src="a">'}), diff({"a.html": '+<img src="a" alt="">'})),
+    "undocumented_option": (
+        diff({"a.py": '+os.getenv("FAST")'}),
+        diff({"a.py": '+os.getenv("FAST")', "README.md": "+FAST"}),
+    ),
+    "vague_error_copy": (
+        diff({"a.js": '+alert("Something went wrong")'}),
+        diff({"a.js": '+alert("The card was declined")'}),
+    ),
+    "inaccessible_markup": (
+        diff({"a.html": '+<img src="a">'}),
+        diff({"a.html": '+<img src="a" alt="">'}),
+    ),
     "weak_doc_copy": (diff({"a.md": "+Simply run it."}), diff({"a.md": "+Run it."})),
     "reverted": (diff({"a.py": "+a"}, 'Revert "Cache"'), diff({"a.py": "+a"})),
     "open_critical_bugs": (Project(critical_bugs=(ref(),)), Project()),
     "dirty_tree": (Project(dirty=("a.py",)), Project()),
-    "release_notes_gap": (Project(last_tag="v1", changed_since_tag=("a.py",)), Project(last_tag="v1", changed_since_tag=("a.py", "CHANGELOG.md"))),
-}  # fmt: skip
+    "release_notes_gap": (
+        Project(last_tag="v1", changed_since_tag=("a.py",)),
+        Project(last_tag="v1", changed_since_tag=("a.py", "CHANGELOG.md")),
+    ),
+}
 
 
 @pytest.mark.parametrize("name", SIGNALS)

@@ -27,7 +27,10 @@ def test_every_item_has_a_framing_and_ratify_carries_out_its_proposal(shop):
 
 def test_managed_mode_writes_nothing_before_the_confirmation(shop):
     first = shop.json("walk", "decide", "gw-6", "ratify", code=4)
-    assert first["summary"] == ["Ratified: gw-6", 'Close gw-6: "Every child is closed"']
+    assert first["summary"] == [
+        "Ratified: gw-6",
+        'Close gw-6: "Every child is closed", in the built-in tracker',
+    ]
     assert (shop.item("gw-6")["status"], shop.json("walk", "list")) == ("open", [])
 
 
@@ -65,7 +68,7 @@ def test_actions_on_a_beads_file_stay_pending_and_lead_the_next_agenda(project):
     assert modify(project, "b-1", "priority 1")["writes"][0]["state"] == "pending"
     summary = (project.root / project.json("walk", "end")["summary_path"]).read_text()
     assert "1 action not yet in the tracker" in summary
-    assert [(e["id"], e["kind"]) for e in project.json("agenda")][0] == ("b-1", "unapplied")
+    assert next((e["id"], e["kind"]) for e in project.json("agenda")) == ("b-1", "unapplied")
     assert (project.root / ".beads/issues.jsonl").read_bytes() == file
 
 
@@ -158,8 +161,15 @@ def test_any_text_is_a_future_day_or_is_refused(text):
         assert str(error)
 
 
-_VALUES = {Kind.PRIORITY: ["0", "3"], Kind.STATUS: ["open", "in_progress", "cancelled"], Kind.ASSIGN: ["", "a"],
-           Kind.LABEL: ["x", "y"], Kind.UNLABEL: ["x", "y"], Kind.CLOSE: ["", "why"], Kind.DEFER: ["2d", "9w"]}  # fmt: skip
+_VALUES = {
+    Kind.PRIORITY: ["0", "3"],
+    Kind.STATUS: ["open", "in_progress", "cancelled"],
+    Kind.ASSIGN: ["", "a"],
+    Kind.LABEL: ["x", "y"],
+    Kind.UNLABEL: ["x", "y"],
+    Kind.CLOSE: ["", "why"],
+    Kind.DEFER: ["2d", "9w"],
+}
 
 
 @given(

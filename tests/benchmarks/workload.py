@@ -8,7 +8,9 @@ from pathlib import Path
 
 from gembawalk.domain.dates import DAY, iso
 
-_WORDS = ["cache", "request", "handler", "retry", "index", "query", "session", "export", "invoice", "parser", "timeout", "schema", "worker", "the", "of", "when", "should", "after", "before", "each", "with", "from", "queue", "report", "upload", "client", "server", "config"]
+_VOCABULARY = """cache request handler retry index query session export invoice parser timeout schema
+worker the of when should after before each with from queue report upload client server config"""
+_WORDS = _VOCABULARY.split()
 
 
 def _generated(rng):

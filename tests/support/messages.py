@@ -126,11 +126,12 @@ class _Handler(BaseHTTPRequestHandler):
             for n, (name, arguments) in enumerate(reply.tool_calls)
         ]
         message = {
-            "id": "msg_1", "type": "message", "role": "assistant", "model": request["model"],
-
-                "content": content,
-                "stop_reason": "tool_use" if reply.tool_calls else reply.stop_reason
-            ,
+            "id": "msg_1",
+            "type": "message",
+            "role": "assistant",
+            "model": request["model"],
+            "content": content,
+            "stop_reason": "tool_use" if reply.tool_calls else reply.stop_reason,
             "usage": dict(
                 zip(
                     ("input_tokens", "output_tokens"),

@@ -15,9 +15,13 @@ from gembawalk.cli.command import Offline, Options
 MODULES = {
     "workspace": ("demo", "log", "doctor"),
     "work": ("items", "agenda", "item", "escalate", "escalations", "answer"),
+    "actions": ("actions",),
     "walks": ("walk",),
     "perspectives": ("perspectives", "mute", "unmute", "cap", "models"),
+    "talk": ("consult", "say", "rate"),
     "personas": ("persona",),
+    "install": ("install",),
+    "serve": ("serve", "mcp"),
     "gates": ("phase", "mode", "purviews", "review", "gate", "share", "trust"),
 }
 
@@ -26,9 +30,15 @@ def walk_or_agenda(options: Options) -> int:
     if sys.stdin.isatty() and sys.stdout.isatty():
         from gembawalk.cli.launch import open_walk
 
-        return open_walk(options.folder, offline=options.offline)
+        return open_walk(options.folder, offline=options.offline, read_only=options.read_only)
     output.say("The walk needs a terminal (over SSH, use ssh -t). This is its agenda:")
-    words = ["-C", str(options.folder), *(["--offline"] if options.offline else []), "agenda"]
+    words = [
+        "-C",
+        str(options.folder),
+        *["--offline"] * options.offline,
+        *["--read-only"] * options.read_only,
+        "agenda",
+    ]
     return int(build(words)(words, prog_name="gembawalk", standalone_mode=False))
 
 
@@ -36,13 +46,16 @@ def _main(
     context: typer.Context,
     folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="Run as if there.")] = Path(),
     offline: Offline = False,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Look, and change nothing.")
+    ] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """A Gemba walk in the terminal. With no command, it opens the walk on this workspace.
 
     Exit codes: 0 done, 1 error, 2 usage, 3 held by a gate, 4 needs confirmation.
     """
-    context.obj = Options(folder, offline)
+    context.obj = Options(folder, offline, read_only)
     if version:
         print(f"gembawalk {import_module('importlib.metadata').version('gembawalk')}")
         raise typer.Exit
@@ -63,7 +76,7 @@ def build(words: list[str]) -> typer.Typer:
         (
             w
             for before, w in flags_with_values
-            if before != "-C" and w != "--offline" and w[:2] != "-C"
+            if before != "-C" and w not in ("--offline", "--read-only") and w[:2] != "-C"
         ),
         "",
     )

@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Concatenate
+from typing import Annotated, Any, Concatenate, NamedTuple
 
 import typer
 
@@ -18,11 +18,12 @@ ItemId = Annotated[str, typer.Argument(metavar="ID", help="An item's id.")]
 PersonaId = Annotated[str, typer.Argument(metavar="PERSONA", help="A persona's id or alias.")]
 
 
-class Options:
+class Options(NamedTuple):
     """What came before the command's name."""
 
-    def __init__(self, folder: Path, offline: bool) -> None:
-        self.folder, self.offline = folder, offline
+    folder: Path
+    offline: bool
+    read_only: bool
 
 
 class Run:
@@ -64,7 +65,7 @@ def command(
 
             async def main() -> int:
                 async with open_session(
-                    options.folder, offline=offline or options.offline
+                    options.folder, offline=offline or options.offline, read_only=options.read_only
                 ) as session:
                     for line in [*session.warnings, *session.roster.broken] if warn else ():
                         output.say(f"warning: {line}")

@@ -10,6 +10,7 @@ from gembawalk.cli import output, shapes
 from gembawalk.cli.command import Run
 from gembawalk.domain import wire
 from gembawalk.domain.outcome import Answer, Attempt, Outcome
+from gembawalk.domain.walk import WriteState
 
 Confirm = Annotated[str | None, typer.Option(metavar="NONCE", help="The nonce from a first look.")]
 Approve = Annotated[
@@ -51,6 +52,11 @@ def _asked(outcome: Outcome) -> Answer | None:
     return None
 
 
+def _ending(outcome: Outcome) -> str:
+    waits = any(write.outstanding for write in outcome.writes)
+    return "Recorded, but not yet in the tracker." if waits else "Done."
+
+
 def _next_step(outcome: Outcome) -> str:
     flags = "".join([f"--confirm {outcome.nonce}", *(f" --approve {p}" for p in outcome.approvals)])
     if outcome.outcome == "held":
@@ -74,7 +80,10 @@ async def settle(
             outcome = await attempt(answer)
             ending = Outcome("done", writes=outcome.writes, notes=outcome.notes)
             output.show(shapes.outcome_lines(ending, roster))
-        output.show(["Done." if outcome.outcome == "done" else "Nothing was changed."])
+        output.show([_ending(outcome) if outcome.outcome == "done" else "Nothing was changed."])
     elif not run.as_json:
-        output.show(["Done." if outcome.outcome == "done" else _next_step(outcome)])
+        output.show([_ending(outcome) if outcome.outcome == "done" else _next_step(outcome)])
     run.code = CODES[outcome.outcome]
+    for write in (write for write in outcome.writes if write.state is WriteState.FAILED):
+        output.say(f"gembawalk: {write.describe()}; see gembawalk actions")
+        run.code = output.ERROR

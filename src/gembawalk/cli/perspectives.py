@@ -41,7 +41,11 @@ def _show_filter(run: Run, current: Filter) -> None:
         ", ".join(each) or "none" for each in (current.muted, current.hidden_categories)
     )
     run.show(
-        wire.plain(current), [f"Muted: {muted}. Hidden categories: {hidden}. Cap: {current.cap}."]
+        wire.plain(current),
+        [
+            f"Muted: {muted}. Hidden categories: {hidden}. Cap: {current.cap}."
+            + "".join(f" {name} speaks only when asked." for name in current.on_demand)
+        ],
     )
 
 

@@ -8,12 +8,12 @@ import typer
 from gembawalk.cli import output
 from gembawalk.cli.command import ItemId, Run, command
 from gembawalk.cli.confirm import Approve, Confirm, Consensus, Override, settle
-from gembawalk.core import decisions, walks
+from gembawalk.core import conversation, decisions, walks
 from gembawalk.domain import wire
 from gembawalk.domain.actions import parse_action
 from gembawalk.domain.dates import minute
-from gembawalk.domain.errors import UsageError, choice
-from gembawalk.domain.walk import Verb
+from gembawalk.domain.errors import GembaError, UsageError, choice
+from gembawalk.domain.walk import Choice, Verb
 
 app = typer.Typer()
 walk = typer.Typer(help="Walk from the command line, and look at past walks.", no_args_is_help=True)
@@ -56,7 +56,9 @@ async def show(
         *output.table(rows),
         *(f"Action: {write.describe()}" for each in found.decisions for write in each.writes),
     ]
-    run.show(wire.walk(found), lines)
+    said = await conversation.transcript(run.session, found.id)
+    lines += [f"{turn.item} {turn.speaker}: {turn.text}" for turn in said]
+    run.show(wire.walk(found) | {"transcript": [*map(wire.turn, said)]}, lines)
 
 
 @command(walk.command("decide"))
@@ -103,6 +105,20 @@ async def decide(
     )
     attempt = partial(decisions.decide, session, chosen, seen=brief.version)
     await settle(run, attempt, confirm, approve, override, consensus)
+    if verb is Verb.HANDOFF and run.code == output.DONE:
+        await _hand_over(run, chosen)
+
+
+async def _hand_over(run: Run, chosen: Choice) -> None:
+    from gembawalk.cli.talk import turn_lines
+    from gembawalk.core import consults
+
+    try:
+        lines = [*turn_lines(run, await consults.hand_over(run.session, chosen))]
+    except GembaError as error:
+        lines = [f"It is handed off, but there is no answer: {error}."]
+    for line in lines:
+        output.say(line)
 
 
 @command(walk.command("undo"))

@@ -60,6 +60,7 @@ async def add(
     label: Annotated[list[str] | None, typer.Option(help="Repeat it for more.")] = None,
     parent: Annotated[str | None, typer.Option(metavar="ID")] = None,
     description: str = "",
+    tracker: Annotated[str | None, typer.Option(help="builtin, beads or github.")] = None,
 ) -> None:
     """File an item."""
     from gembawalk.core import items
@@ -72,6 +73,7 @@ async def add(
         labels=label or (),
         parent=parent,
         description=description,
+        into=tracker,
     )
     run.show({"id": name, "notes": [*map(wire.plain, notes)]}, [name])
     for line in () if run.as_json else shapes.note_lines(notes, run.session.roster):
@@ -94,6 +96,8 @@ async def show(run: Run, name: ItemId) -> None:
         "commits": [{"sha": commit.sha, "subject": commit.subject} for commit in commits],
         "framing": framing.text,
         "proposal": [*map(wire.plain, framing.actions)],
+        "changes": brief.changes,
+        "conversation": [*map(wire.turn, brief.turns)],
         "decisions": [*map(wire.decision, brief.decisions)],
     }
     lines = [
@@ -102,6 +106,8 @@ async def show(run: Run, name: ItemId) -> None:
         "",
         *(f"{comment.author}: {comment.text}" for comment in it.comments),
         *([f"{c.sha[:7]} {c.subject}" for c in commits] or ["No evidence: no commit names it."]),
+        *([f"Since you last saw it: {', '.join(brief.changes)}"] if brief.changes else []),
+        *(f"{turn.speaker}: {turn.text}" for turn in brief.turns),
         f"Project Manager ({framing.origin}): {framing.text}",
         f"Proposed: {framing.proposal(it.id)}",
     ]

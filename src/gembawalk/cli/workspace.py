@@ -30,7 +30,9 @@ def demo(
 
     def main() -> int:
         folder = sample_project(keep)
-        code = walk_or_agenda(Options(folder, offline or context.obj.offline))
+        code = walk_or_agenda(
+            Options(folder, offline or context.obj.offline, context.obj.read_only)
+        )
         output.say(f"To come back to the demo: gembawalk -C {shlex.quote(str(folder))}")
         return code
 
@@ -57,11 +59,15 @@ async def log(
 
 
 @command(app.command("doctor"), warn=False)
-async def doctor(run: Run) -> None:
+async def doctor(
+    run: Run,
+    live: Annotated[bool, typer.Option("--live", help="Make one tiny call at each tier.")] = False,
+) -> None:
     """Check the set-up. Exits 1 if something is broken."""
     from gembawalk.core import doctor
 
     found = await doctor.examine(run.session)
+    found += await doctor.call_each_tier(run.session) if live else []
     found.append(doctor.Diagnosis("python", "ok", sys.version.split()[0]))
     run.show([*map(wire.plain, found)], output.table((d.state, d.name, d.detail) for d in found))
     run.code = output.ERROR if any(each.state == "error" for each in found) else output.DONE

@@ -21,6 +21,10 @@ class Budgets(Struct, frozen=True, forbid_unknown_fields=True):
     day: Dollars = 10.0
     verdicts: Dollars = 5.0
     """For a day's gate verdicts, apart from all the rest."""
+    agents: Dollars = 2.0
+    """For a day of what agents ask for, apart from all the rest."""
+    consult: Dollars = 1.0
+    """For one consult, with all its turns."""
 
 
 class Tiers(Struct, frozen=True, forbid_unknown_fields=True):

@@ -13,10 +13,15 @@ def _record(workspace: Workspace) -> Path:
     return user_dir() / "trusted" / digest(bytes(workspace.root))
 
 
+def beads_hooks(workspace: Workspace) -> list[Path]:
+    return sorted((workspace.root / ".beads" / "hooks").glob("on_*"))
+
+
 def fingerprint(workspace: Workspace) -> str:
     files = [
         workspace.team_dir / SETTINGS_FILE,
         workspace.root / ".beads" / "redirect",
+        *beads_hooks(workspace),
         *toml_files(workspace.team_dir / "personas"),
     ]
     return digest([(path.name, _content(path)) for path in files], _links(workspace))

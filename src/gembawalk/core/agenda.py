@@ -12,6 +12,7 @@ from gembawalk.domain.dates import day
 from gembawalk.domain.escalations import URGENCIES, Escalation, EscalationKind
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.text import count, listing
+from gembawalk.domain.walk import WriteState
 from gembawalk.store import walks, writes
 from gembawalk.store.walks import ANY_VERSION, Settlement
 
@@ -125,10 +126,15 @@ def _escalated(
 async def _unapplied(
     session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
 ) -> list[_Worded]:
-    """Items whose latest decision, on an earlier walk, has yet to reach the tracker."""
-    waiting = await writes.decisions_outstanding(session.db)
-    return [
-        (Claim(item, Reason.UNAPPLIED, last.at), "decided earlier, but not yet in the tracker")
-        for item, last in decided.items()
-        if last.decision in waiting and last.walk != walk and last.until <= today
-    ]
+    """Actions from before this walk. One that only waits is shown until that is acknowledged."""
+    found = []
+    for decision, write in await writes.outstanding_by_decision(session.db):
+        item, failed = write.action.item, write.state is WriteState.FAILED
+        last = decided.get(item)
+        acknowledged = last and last.decision != decision and last.at >= write.queued_at
+        if not (last and last.walk == walk) and (
+            failed or not (acknowledged or (last and last.until > today))
+        ):
+            text = "an action failed" if failed else "decided earlier, but not yet in the tracker"
+            found.append((Claim(item, Reason.UNAPPLIED, write.queued_at - 1e10 * failed), text))
+    return found

@@ -1,16 +1,21 @@
 """Gather what the operator is shown about an item."""
 
 import asyncio
+from collections.abc import Sequence
 
 from gembawalk.core import inbox, judging, work
 from gembawalk.core.session import Session
 from gembawalk.domain.agenda import FIRST_LOOK_BACK
 from gembawalk.domain.brief import Brief
-from gembawalk.domain.framing import frame
+from gembawalk.domain.changes import changes, of_case
+from gembawalk.domain.framing import Framing, frame
 from gembawalk.domain.gates import Transition
 from gembawalk.domain.items import Stage, Work
 from gembawalk.domain.signals import examine
-from gembawalk.store import events, walks
+from gembawalk.domain.text import shorten
+from gembawalk.domain.transcript import Turn
+from gembawalk.domain.walk import Decision
+from gembawalk.store import events, glimpses, turns, walks, writes
 
 
 async def brief(session: Session, found: Work) -> Brief:
@@ -18,15 +23,15 @@ async def brief(session: Session, found: Work) -> Brief:
     case = await work.case(session, found)
     findings = await asyncio.to_thread(examine, case)
     raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
-    decisions, walk = await walks.decisions_on(db, item.id), await walks.open_id(db)
-    earlier = [each for each in decisions if not each.undone and each.walk != walk]
-    log = await events.about(db, item.id)
+    waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]
+    decisions, said = await walks.decisions_on(db, item.id), await turns.on_item(db, item.id)
+    framing = _from_conversation(said, decisions, found.version) or await asyncio.to_thread(
+        frame, case, findings, raised, waiting
+    )
+    log, seen = await events.about(db, item.id), await glimpses.get(db, item.id)
     recent = [
         e.type for e in log if e.type.startswith("epic.") and case.now - e.at < FIRST_LOOK_BACK
     ]
-    framing = await asyncio.to_thread(
-        frame, case, findings, raised, earlier[-1] if earlier else None
-    )
 
     begun = item.stage is Stage.UNDERWAY or case.evidence.commits or case.relations.children_done
     verdict = judging.Judgement()
@@ -34,13 +39,27 @@ async def brief(session: Session, found: Work) -> Brief:
         closing = Transition("close", item.id)
         verdict = await judging.judge(session, closing, judging.Effort.SIGNALS, case=case)
     return Brief(
-        case,
-        found.version,
-        findings,
-        framing,
-        tuple(raised),
-        verdict.holds,
-        tuple(decisions),
-        tuple(log),
-        recent[-1] if recent else "",
+        *(case, found.version, findings, framing, tuple(raised), verdict.holds, tuple(decisions)),
+        events=tuple(log),
+        lifecycle=recent[-1] if recent else "",
+        turns=tuple(said),
+        changes=changes(seen, of_case(case)) if seen else (),
     )
+
+
+def _from_conversation(
+    said: Sequence[Turn], decisions: Sequence[Decision], version: str
+) -> Framing | None:
+    """The Project Manager's last proposal stands until it is decided on, or the item changes."""
+    decided_at = max((decision.at for decision in decisions if not decision.undone), default=0)
+    for turn in reversed(said):
+        if turn.actions and turn.version == version and turn.at > decided_at:
+            return Framing(
+                shorten(turn.text, 240), turn.actions, origin=turn.origin, cost_usd=turn.cost_usd
+            )
+    return None
+
+
+async def mark_seen(session: Session, seen: Brief) -> None:
+    if not session.read_only:
+        await glimpses.save(session.db, seen.case.item.id, of_case(seen.case))

@@ -45,8 +45,12 @@ def trusted(session: Session) -> bool:
 
 async def trust_request(session: Session) -> Request:
     fingerprint = trust.fingerprint(session.workspace)
+    root = session.workspace.root
+    hooks = [str(hook.relative_to(root)) for hook in trust.beads_hooks(session.workspace)]
     theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
-    return Request(sorted(theirs), ", ".join(trust.ways_out(session.workspace)), fingerprint)
+    return Request(
+        sorted(theirs) + hooks, ", ".join(trust.ways_out(session.workspace)), fingerprint
+    )
 
 
 async def grant_trust(session: Session, request: Request) -> None:

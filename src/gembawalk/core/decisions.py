@@ -8,11 +8,12 @@ from gembawalk.core import outbox, transitions, work
 from gembawalk.core import walks as walking
 from gembawalk.core.gatekeeper import Change, submit
 from gembawalk.core.session import Session
+from gembawalk.domain.changes import of_case
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.outcome import Answer, Outcome
 from gembawalk.domain.text import capital
 from gembawalk.domain.walk import Choice, Decision, Write
-from gembawalk.store import walks
+from gembawalk.store import glimpses, walks
 
 
 async def decide(
@@ -25,6 +26,7 @@ async def decide(
         if choice.actions and seen not in (None, found.version):
             raise GembaError(f"{choice.item} has changed since it was shown; look again")
         await _still_undecided(session, choice.item)
+        looked_at = of_case(await work.case(session, found))
 
         async def commit() -> Sequence[Write]:
             await _still_undecided(session, choice.item)
@@ -32,6 +34,7 @@ async def decide(
             walk = await walking.include(session, choice.item)
             decision = Decision(0, walk.id, choice, found.item.title, session.now(), session.actor)
             number = await walks.add_decision(session.db, decision, seen or found.version)
+            await glimpses.save(session.db, choice.item, looked_at)
             await session.log(
                 "walk.decided",
                 walk=walk.id,
@@ -46,7 +49,7 @@ async def decide(
         summary = [f"{capital(str(choice))}: {choice.item}", *change.summary]
         return replace(change, action=choice, summary=summary, commit=commit)
 
-    return await submit(session, answer, plan)
+    return await submit(session, answer, plan, looks=bool(choice.actions))
 
 
 async def _still_undecided(session: Session, item: str) -> None:
@@ -76,7 +79,7 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
                 raise GembaError(f"the decision on {name} changed meanwhile; look again")
             await walks.mark_undone(session.db, decision.id)
             for write in decision.outstanding:
-                await outbox.drop(session, write)
+                await outbox.drop(session, write.id)
             await session.log(
                 "walk.undone", walk=decision.walk, item=name, decision=str(decision.choice)
             )

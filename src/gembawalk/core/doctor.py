@@ -1,5 +1,6 @@
 """Look over the set-up, and say what is wrong with it."""
 
+import asyncio
 from typing import Literal
 
 from msgspec import Struct
@@ -8,7 +9,13 @@ from gembawalk.core import commands, models, outbox, roster, sources
 from gembawalk.core.session import Session
 from gembawalk.core.sync import sync
 from gembawalk.domain.dates import ago
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.persona import Tier
+from gembawalk.domain.perspectives import provenance
+from gembawalk.domain.prompts import Prompt
 from gembawalk.domain.text import count
+
+_PROBE_TOKENS = 1000  # room for a model that always thinks
 
 
 class Diagnosis(Struct, frozen=True):
@@ -36,7 +43,11 @@ async def examine(session: Session) -> list[Diagnosis]:
         age = f", written {ago(source.as_of, session.now())}" if source.as_of else ""
         detail = source.error or f"{count(source.items, 'item')}, {source.how}{age}"
         found.append(Diagnosis(source.name, "error" if source.error else "ok", detail))
-        found += [Diagnosis(source.name, "warning", source.warning)] if source.warning else []
+        found += [
+            Diagnosis(source.name, "warning", text)
+            for text in (source.doubt, source.warning)
+            if text
+        ]
     if waiting := await outbox.outstanding(session):
         detail = f"{count(len(waiting), 'action')} not yet in the tracker: {waiting[0].detail}"
         found.append(Diagnosis("actions", "warning", detail))
@@ -65,3 +76,33 @@ def _models(status: models.Status) -> Diagnosis:
         else "no credentials"
     )
     return Diagnosis("models", "ok", f"off, so notes come from rules; {ready}")
+
+
+async def call_each_tier(session: Session) -> list[Diagnosis]:
+    """Nothing of the workspace is sent, so this works before models are switched on."""
+    from gembawalk.core import gateway, voices
+
+    if session.offline or not (await models.status(session)).credentials:
+        why = (
+            "--offline is given"
+            if session.offline
+            else "there are no credentials; set ANTHROPIC_API_KEY"
+        )
+        return [Diagnosis("live", "error", why)]
+
+    async def try_tier(tier: Tier) -> Diagnosis:
+        prompt = Prompt(
+            "You are the target of a connection test on a new set-up.", "Reply with: ok"
+        )
+        try:
+            reply = await gateway.probe(
+                session,
+                gateway.Call(
+                    "probe", voices.manager(session), tier, prompt, reply_cap=_PROBE_TOKENS
+                ),
+            )
+        except GembaError as error:
+            return Diagnosis(tier, "error", f"{getattr(session.settings.tiers, tier)}: {error}")
+        return Diagnosis(tier, "ok", f"answered: {provenance(reply.model, reply.cost_usd)}")
+
+    return list(await asyncio.gather(*map(try_tier, gateway.REPLY_CAPS)))

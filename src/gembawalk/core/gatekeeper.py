@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core import inbox, judging, phases, roster, violations
+from gembawalk.core import inbox, judging, outbox, phases, roster, violations
 from gembawalk.core.judging import Effort, Judgement
 from gembawalk.core.session import Session
 from gembawalk.core.sync import sync
@@ -17,8 +17,9 @@ from gembawalk.domain.outcome import Answer, Outcome
 from gembawalk.domain.phases import Mode, Phase
 from gembawalk.domain.text import digest
 from gembawalk.domain.walk import Write
-from gembawalk.store import gates, nonces, writes
+from gembawalk.store import gates, nonces
 
+_FRESH_SECONDS = 2
 STALE = "what that nonce was shown with has changed; ask again, and look at what is there now"
 
 
@@ -35,10 +36,14 @@ class Change(Struct, frozen=True):
 
 
 async def submit(
-    session: Session, answer: Answer, plan: Callable[[], Awaitable[Change]]
+    session: Session, answer: Answer, plan: Callable[[], Awaitable[Change]], *, looks: bool = True
 ) -> Outcome:
-    """Make the change, or say what it waits for. A refusal raises, and changes nothing."""
+    """Make the change, or say what it waits for. A refusal raises, and changes nothing.
+
+    Unless it `looks` at the trackers, it neither reads them again nor waits for them.
+    """
     db = session.db
+    session.must_be_writable()
     if answer.override is not None:
         bounded(required(answer.override, "an override's justification"), "the justification")
     if answer.nonce is None and (answer.override is not None or answer.approve):
@@ -47,7 +52,9 @@ async def submit(
         )
     ticket = None if answer.nonce is None else await nonces.valid(db, answer.nonce, session.now())
 
-    await sync(session)
+    if looks:
+        session.fresh_after = max(session.fresh_after, session.now() - _FRESH_SECONDS)
+        await sync(session)
     setting = await _setting(session)
     change = await plan()
     action = digest(change.action)
@@ -94,8 +101,8 @@ async def submit(
     if outcome.outcome != "done":
         await violations.release(session)
         return outcome
-    notes = await sync(session)
-    latest = [await writes.get(db, write.id) or write for write in outcome.writes]
+    notes = await sync(session) if looks else []
+    latest = [await outbox.latest(session, write) for write in outcome.writes]
     return replace(outcome, writes=tuple(latest), notes=tuple(notes))
 
 

@@ -2,21 +2,27 @@
 
 import asyncio
 import importlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from gembawalk.config.settings import Tiers
-from gembawalk.core import models
+from gembawalk.core import budgets, models
 from gembawalk.core.session import Session
-from gembawalk.domain.dates import day, midnight
 from gembawalk.domain.persona import Persona, Tier
 from gembawalk.domain.prompts import Prompt
-from gembawalk.domain.secrets import redact
-from gembawalk.domain.text import digest, dollars
-from gembawalk.llm.request import ModelError, Request, UnbilledError, Usage, schema_of
+from gembawalk.domain.secrets import redact, redact_all
+from gembawalk.domain.text import digest
+from gembawalk.llm.request import (
+    ModelError,
+    Request,
+    TurnedAwayError,
+    UnbilledError,
+    Usage,
+    schema_of,
+)
 from gembawalk.store import calls, walks
 from gembawalk.store.calls import Charge, Reply
 
@@ -24,10 +30,13 @@ if TYPE_CHECKING:
     from gembawalk.llm.client import Client
 
 T = TypeVar("T")
-REPLY_CAPS: dict[Tier, int] = {"haiku": 200, "sonnet": 4000, "opus": 8000}
+OnText = Callable[[str], None]
+REPLY_CAPS: dict[Tier, int] = {"haiku": 200, "sonnet": 4000, "opus": 16_000}
 """In tokens. The larger models always think, and their thinking counts."""
-DEADLINES: dict[Tier, float] = {"haiku": 20, "sonnet": 90, "opus": 180}
-_FRAMING_TOKENS = 300
+DEADLINES: dict[Tier, float] = {"haiku": 20, "sonnet": 90, "opus": 240}
+_REST_SECONDS = 30
+_UNSEEN_TOKENS = 600  # what the service adds to a request, for its tools and its format
+_VOLUNTEERED = ("note", "framing")
 
 
 class Call(Struct, frozen=True):
@@ -35,107 +44,143 @@ class Call(Struct, frozen=True):
     persona: Persona
     tier: Tier
     prompt: Prompt
-    purse: Literal["walk", "verdicts"] = "walk"
+    item: str | None = None
+    tokens_pruned: int = 0
+    model: str = ""
+    """In place of the tier's."""
+    reply_cap: int | None = None
+    """Where that is lower than the tier's."""
+    tools: Sequence[dict[str, Any]] = ()
+    later: Sequence[dict[str, Any]] = ()
+    """The turns after the first: the model's tool calls, and their results."""
+    must_answer: bool = False
+    spent: float = 0.0
+    """What the earlier turns of the same consult took."""
+
+
+def request_for(session: Session, call: Call, shape: type | None = None) -> Request:
+    # The model's own turns go back untouched: their thinking is signed.
+    later = [turn if turn["role"] == "assistant" else redact_all(turn) for turn in call.later]
+    model = call.model or getattr(session.settings.tiers, call.tier)
+    return Request(
+        model,
+        redact(call.prompt.system),
+        [{"role": "user", "content": redact(call.prompt.text)}, *later],
+        min(REPLY_CAPS[call.tier], call.reply_cap or REPLY_CAPS[call.tier]),
+        schema_of(shape) if shape else None,
+        may_think=call.tier != "haiku",
+        tools=call.tools,
+        must_answer=call.must_answer,
+    )
 
 
 async def ask(
     session: Session, call: Call, shape: type[T], check: Callable[[T], None] | None = None
 ) -> tuple[T, Reply]:
     """An answer of the given shape, or ModelError. Only one that passes `check` is cached."""
+
+    def read(reply: Reply) -> T:
+        try:
+            answer = msgspec.json.decode(reply.text, type=shape)
+        except msgspec.MsgspecError:
+            raise ModelError("the answer was not in the form that was asked for") from None
+        if check:
+            check(answer)
+        return answer
+
+    return await _cached(session, call, request_for(session, call, shape), read)
+
+
+async def converse(session: Session, call: Call, on_text: OnText) -> Reply:
+    """Free text, streamed, which may end in tool calls."""
+
+    def read(reply: Reply) -> None:
+        if not reply.text.strip() and not reply.blocks:
+            raise ModelError("the answer was empty")
+
+    return (await _cached(session, call, request_for(session, call), read, on_text))[1]
+
+
+async def probe(session: Session, call: Call) -> Reply:
+    """A call that holds nothing of the workspace, and so needs no consent. It is never cached."""
+    return await _send(session, call, request_for(session, call), None)
+
+
+async def _cached(
+    session: Session,
+    call: Call,
+    request: Request,
+    read: Callable[[Reply], T],
+    on_text: OnText | None = None,
+) -> tuple[T, Reply]:
     if not await models.usable(session):
         raise ModelError("models are off")
-    request = Request(
-        getattr(session.settings.tiers, call.tier),
-        redact(call.prompt.system),
-        [{"role": "user", "content": redact(call.prompt.text)}],
-        REPLY_CAPS[call.tier],
-        schema_of(shape),
-        may_think=call.tier != "haiku",
-    )
     key = digest(request)
-    cached = await calls.reply(session.db, key)
-    reply = cached or await _send(session, call, request)
-    try:
-        answer = msgspec.json.decode(reply.text, type=shape)
-    except msgspec.MsgspecError:
-        raise ModelError("the answer was not in the form that was asked for") from None
-    if check:
-        check(answer)
-    if not cached:
-        await calls.keep_reply(session.db, key, reply)
+    if reply := await calls.reply(session.db, key):
+        if on_text:
+            on_text(reply.text)
+        return read(reply), reply
+    answer = read(reply := await _send(session, call, request, on_text))
+    await calls.keep_reply(session.db, key, reply)
     return answer, reply
 
 
 async def _client(session: Session) -> "Client":
-    if session.client is None:
-        module = await asyncio.to_thread(importlib.import_module, "gembawalk.llm.client")
-        client = await asyncio.to_thread(module.Client)
-        session.closing.push_async_callback(client.close)
-        session.client = session.client or client
+    async with session.connecting:
+        if session.client is None:
+            module = await asyncio.to_thread(importlib.import_module, "gembawalk.llm.client")
+            client: Client = await asyncio.to_thread(module.Client)
+            session.closing.push_async_callback(client.close)
+            session.client = client
     return session.client
 
 
-def _cost(call: Call, model: str, usage: Usage) -> tuple[float, bool]:
+def _cost(tier: Tier, model: str, usage: Usage) -> tuple[float, bool]:
     """A model with no known price is charged as its tier's default, so that budgets still bind."""
     from gembawalk.llm.client import price
 
     known = price(model, usage)
-    stand_in = known if known is not None else price(getattr(Tiers(), call.tier), usage)
+    stand_in = known if known is not None else price(getattr(Tiers(), tier), usage)
     if stand_in is None:
-        raise UnbilledError(f"no price is known for {model}, or for the {call.tier} tier")
+        raise UnbilledError(f"no price is known for {model}, or for the {tier} tier")
     return stand_in, known is not None
 
 
-async def _send(session: Session, call: Call, request: Request) -> Reply:
+def worst_cost(tier: Tier, request: Request) -> tuple[float, bool]:
+    """No token is shorter than a byte, and writing to the prompt cache is the dearest input."""
+    size = len(msgspec.json.encode(request)) + _UNSEEN_TOKENS
+    return _cost(tier, request.model, Usage(cache_write=size, output=request.max_tokens))
+
+
+async def _send(session: Session, call: Call, request: Request, on_text: OnText | None) -> Reply:
+    until, cause = session.turned_away
+    if call.purpose in _VOLUNTEERED and session.now() < until:
+        raise TurnedAwayError(cause)
     client, db = await _client(session), session.db
-    # No token is shorter than a byte, and writing to the prompt cache is the dearest input.
-    most = Usage(
-        cache_write=len(msgspec.json.encode(request)) + _FRAMING_TOKENS, output=request.max_tokens
-    )
-    line = await _reserve(session, call, request.model, *_cost(call, request.model, most))
+    worst, priced = await asyncio.to_thread(worst_cost, call.tier, request)
+    async with db.transaction():
+        charge = Charge(
+            *(session.now(), await walks.open_id(db), call.persona.id, call.purpose),
+            *(budgets.purse(session, call.purpose), request.model, worst, priced),
+            *(call.item, call.tokens_pruned),
+        )
+        line = await budgets.reserve(session, charge, call.persona, call.tier, call.spent)
     try:
-        response = await client.send(request, DEADLINES[call.tier])
+        response = await client.send(request, DEADLINES[call.tier], on_text)
     except (ModelError, asyncio.CancelledError) as error:
+        if isinstance(error, TurnedAwayError):
+            session.turned_away = session.now() + _REST_SECONDS, str(error)
         # A call that may have been billed keeps its reservation.
         async with db.transaction():
             await calls.fail(db, line, str(error) or "cancelled")
             if isinstance(error, UnbilledError):
                 await calls.settle(db, line, 0, 0, 0)
         raise
-    cost, priced = _cost(call, request.model, response.usage)
+    cost, priced = _cost(call.tier, request.model, response.usage)
     async with db.transaction():
         await calls.settle(db, line, cost, response.usage.input, response.usage.output)
         if response.fault:
             await calls.fail(db, line, response.fault)
     if response.fault:
         raise ModelError(response.fault)
-    return Reply(response.text, request.model, cost if priced else None)
-
-
-async def _reserve(session: Session, call: Call, model: str, worst: float, priced: bool) -> int:
-    """Checked and written in one transaction, so that two processes cannot both take the last cent."""
-    db, budgets, own = session.db, session.settings.budgets, call.persona.budget_policy
-    today, role = midnight(day(session.now())), call.persona.role
-    async with db.transaction():
-        walk = await walks.open_id(db)
-        spent_today = await calls.charged(db, today, purse=call.purse)
-        limits: list[tuple[str, float | None, float]]
-        if call.purse == "verdicts":
-            limits = [("a day's verdicts", budgets.verdicts, spent_today)]
-        else:
-            limits = [("a day", budgets.day, spent_today)]
-            limits += [("one note", budgets.note if call.tier == "haiku" else None, 0)]
-            spent = await calls.charged(db, purse="walk", walk=walk) if walk else 0
-            limits += [("a walk", budgets.walk, spent)]
-        by_persona = await calls.charged(db, today, persona=call.persona.id, purse=call.purse)
-        limits += [(f"one call by {role}", own.max_per_invocation_dollars, 0)]
-        limits += [(f"a day of {role}", own.max_per_day_dollars, by_persona)]
-        for what, limit, used in limits:
-            if limit is not None and used + worst > limit:
-                raise UnbilledError(
-                    f"the budget of {dollars(limit)} for {what} does not cover this call"
-                )
-        who = call.persona.id
-        return await calls.reserve(
-            db, Charge(session.now(), walk, who, call.purpose, call.purse, model, worst, priced)
-        )
+    return Reply(response.text, request.model, cost if priced else None, response.blocks, cost)

@@ -46,6 +46,7 @@ async def resolve(session: Session, escalation_id: str, how: str) -> None:
 
 async def answer(session: Session, escalation_id: str, text: str) -> None:
     """An empty answer takes the last one back, and opens it again."""
+    session.must_be_writable()
     async with session.db.transaction():
         if (found := await escalations.get(session.db, escalation_id)) is None:
             raise GembaError(f"there is no escalation '{escalation_id}'")
@@ -63,6 +64,7 @@ async def escalate(
     session: Session, text: str, item: str | None = None, urgency: str = "normal"
 ) -> Escalation:
     """`item` is an id that the caller has resolved."""
+    session.must_be_writable()
     text = bounded(required(text, "the text"), "the text").strip()
     level = choice("urgency", urgency, URGENCIES)
     async with session.db.transaction():

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-from gembawalk.core import inbox, sources, violations, work
+from gembawalk.core import inbox, outbox, violations, work
 from gembawalk.core.session import Session
 from gembawalk.core.sync import sync
 from gembawalk.domain.actions import bounded, parse_label, parse_priority, parse_title
 from gembawalk.domain.case import Review
-from gembawalk.domain.errors import GembaError, required
-from gembawalk.domain.items import BUILTIN, Item
+from gembawalk.domain.errors import GembaError, choice, required
+from gembawalk.domain.items import BEADS, BUILTIN, GITHUB, Item
 from gembawalk.domain.perspectives import Note
 from gembawalk.domain.signals.security import committed_secrets
 from gembawalk.domain.text import one_line
 from gembawalk.store import gates, sightings
-from gembawalk.trackers.source import Tracker
 
 
 async def add(
@@ -25,11 +24,14 @@ async def add(
     labels: Sequence[str] = (),
     parent: str | None = None,
     description: str = "",
+    into: str | None = None,
 ) -> tuple[str, list[Note]]:
     """The new item's id, and the notes offered on it if it is an epic."""
     title, level = parse_title(title), parse_priority(priority)
     names = [parse_label(part) for label in labels for part in label.split(",")]
+    session.must_be_writable()
     await sync(session)
+    above = (await work.find_tracked(session, parent)).item if parent else None
     draft = Item(
         "",
         title,
@@ -38,13 +40,21 @@ async def add(
         priority=level,
         labels=tuple(dict.fromkeys(names)),
         description=bounded(description, "the description", 2_000_000),
-        parents=((await work.find_tracked(session, parent)).item.id,) if parent else (),
+        parents=(above.id,) if above else (),
     )
-    tracker = (await sources.present(session))[BUILTIN]
-    assert isinstance(tracker, Tracker)
-    async with session.db.transaction():
-        name = await tracker.create(draft)
-        await session.log("item.added", item=name, title=title)
+    usual = outbox.usual_tracker(session)
+    if above and above.source != usual:
+        usual = BUILTIN  # it alone can hold a child of another tracker's item
+    where = usual if into is None else choice("tracker", into, (BUILTIN, BEADS, GITHUB))
+    if above and where not in (BUILTIN, above.source):
+        raise GembaError(f"{above.id} is not in {where}, so it cannot be a parent there")
+    if where not in session.sources:
+        raise GembaError(f"this workspace has no {where} tracker")
+    if isinstance(tracker := outbox.tracker(session, where), str):
+        raise GembaError(f"{where} cannot be written to: {tracker}")
+    name = await tracker.create(draft)
+    await session.log("item.added", item=name, title=title, tracker=where)
+    session.fresh_after = session.now()
     return name, await sync(session)
 
 
@@ -59,6 +69,7 @@ async def review(
 ) -> Review:
     """It counts for the diff as it is now. `rotated` also clears the secrets that are in it."""
     note = bounded(required(note, "a review's note"), "the note").strip()
+    session.must_be_writable()
     reviewer = session.roster.get(persona)
     await sync(session)
     case = await work.case(session, await work.find_tracked(session, item))
@@ -82,6 +93,7 @@ async def review(
 
 
 async def not_auth(session: Session, item: str, justification: str) -> str:
+    session.must_be_writable()
     why = bounded(required(justification, "the justification"), "the justification").strip()
     await sync(session)
     name = (await work.find_tracked(session, item)).item.id

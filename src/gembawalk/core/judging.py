@@ -74,7 +74,7 @@ async def judge(
         return Judgement(names, facts=(Facts(transition, phase, ()),))
 
     guarding = [c for _, purview in reviewers for c in checks.guarding(purview, transition, phase)]
-    facts = Facts(transition, phase, tuple(cases), gap=await sources.unreadable(session, git=False))
+    facts = Facts(transition, phase, tuple(cases), gap=await sources.in_doubt(session))
     commands = [check for check in guarding if check.command and effort > Effort.SIGNALS]
     if commands or transition.kind == "phase" or any(c.signal in PROJECT_SIGNALS for c in guarding):
         facts = await _with_project(session, facts, commands, effort)

@@ -15,7 +15,7 @@ from gembawalk.domain.perspectives import Note, Occasion, Panel, Room, Speaker
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, Finding, examine
 from gembawalk.domain.text import digest, listing
 from gembawalk.llm.request import ModelError
-from gembawalk.store import events, values
+from gembawalk.store import events, ratings, values
 
 _EPICS_WITH_A_MODEL = 5
 
@@ -33,6 +33,8 @@ async def room(session: Session) -> Room:
         await session.phase(),
         await values.FILTER.get(session.db),
         with_model=await models.usable(session),
+        dismissed=await ratings.dismissed(session.db),
+        record=await ratings.record(session.db),
     )
 
 

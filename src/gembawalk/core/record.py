@@ -96,6 +96,7 @@ async def take(session: Session, theirs: Record) -> None:
 
 async def share(session: Session) -> Record:
     """What a teammate shared, and has not been taken over, stays in the file."""
+    session.must_be_writable()
     workspace, ours = session.workspace, await own(session)
     if record_file.stamp(workspace):
         new = await news(session, record_file.read(workspace))

@@ -17,7 +17,7 @@ async def _pull(arguments: list[str]) -> None:
         present = await sources.present(session)
         for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):
             if name in present:
-                await importer.pull(await session.index(), present[name], stamp)
+                await importer.pull(await session.index(), present[name], stamp, session.now())
 
 
 if __name__ == "__main__":

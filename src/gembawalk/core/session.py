@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from gembawalk.config import personas, settings
 from gembawalk.config.workspace import Workspace, discover
+from gembawalk.domain.errors import GembaError
 from gembawalk.domain.phases import Mode, Phase
 from gembawalk.store import events, values
 from gembawalk.store.database import Database
@@ -19,6 +20,7 @@ from gembawalk.store.schema import open_state
 if TYPE_CHECKING:
     from gembawalk.llm.client import Client
     from gembawalk.trackers.index import Index
+    from gembawalk.trackers.source import Source
 
 
 def _user() -> str:
@@ -35,13 +37,21 @@ class Session:
         self.now: Callable[[], float] = time.time
         self.offline = False
         self.read_only = False
-        """Nothing is written to a tracker."""
+        self.for_agent = False
+        """Its model calls come out of the agents' budget."""
+        self.confirms_itself = True
+        """In unsupervised mode a phase change needs no second step. Over HTTP it always does."""
         self.trusted_once = False
         """The repository's commands may run, for this session only."""
         self.interactive = False
         """Someone is pressing keys, so heavy reading goes to another process."""
-        self.syncing = asyncio.Lock()
+        self.syncing, self.connecting = asyncio.Lock(), asyncio.Lock()
         self.client: Client | None = None
+        self.turned_away = (0.0, "")
+        """Until when, and why, no volunteered note is worth asking for."""
+        self.fresh_after = time.time()
+        """A tracker across the network is read again if it was last tried before this."""
+        self.sources: dict[str, Source] = {}
         self._index: Index | None = None
         self._opening = asyncio.Lock()
         self.load_files()
@@ -59,6 +69,10 @@ class Session:
                 self.closing.push_async_callback(self._index.db.close)
         return self._index
 
+    def must_be_writable(self) -> None:
+        if self.read_only:
+            raise GembaError("nothing can be changed with --read-only")
+
     async def phase(self) -> Phase:
         return await values.PHASE.get(self.db)
 
@@ -72,7 +86,11 @@ class Session:
 
 @asynccontextmanager
 async def open_session(
-    where: Path | Workspace, *, offline: bool = False, now: Callable[[], float] = time.time
+    where: Path | Workspace,
+    *,
+    offline: bool = False,
+    read_only: bool = False,
+    now: Callable[[], float] = time.time,
 ) -> AsyncIterator[Session]:
     from gembawalk.core import roster
 
@@ -81,7 +99,7 @@ async def open_session(
         db = await open_state(workspace.database)
         closing.push_async_callback(db.close)
         session = Session(workspace, db, closing)
-        session.offline, session.now = offline, now
+        session.offline, session.read_only, session.now = offline, read_only, now
         if not await values.FIRST_RUN.get(db):
             await values.FIRST_RUN.set(db, now())
         await roster.note_changes(session)

@@ -17,11 +17,13 @@ from gembawalk.domain.items import Stage
 from gembawalk.domain.outcome import Answer, Outcome
 from gembawalk.domain.paths import RECORD_FILE
 from gembawalk.domain.phases import ASKS, Mode, Phase
-from gembawalk.domain.text import capital
 from gembawalk.store import values
 
 _ALWAYS = tuple(Mode)
-_PHASE_CONFIRMED_IN = (Mode.MANAGED, Mode.SUPERVISED)
+
+
+def _phase_confirmed_in(session: Session) -> Sequence[Mode]:
+    return (Mode.MANAGED, Mode.SUPERVISED) if session.confirms_itself else _ALWAYS
 
 
 async def _nothing() -> None:
@@ -38,7 +40,7 @@ async def set_phase(session: Session, name: str, answer: Answer) -> Outcome:
             ("phase", target),
             [f"Move the project from {current} to {target}"],
             lambda: phases.enter(session, target),
-            _PHASE_CONFIRMED_IN,
+            _phase_confirmed_in(session),
             transitions=[(Transition("phase", target), None)],
         )
 
@@ -137,14 +139,13 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
     stages: dict[str, Stage] = {}
     summary, versions = [], []
     for action in actions:
-        where = await outbox.destination(session, action)
-        summary.append(capital(action.describe()))
+        summary.append(outbox.preview(session, action, await outbox.subject(session, action)))
         if action.kind is Kind.PHASE:
             if action.value != await session.phase():
                 transitions[Transition("phase", action.value)] = None
         elif action.kind is not Kind.ANSWER:
             found = await work.find(session, action.item)
-            versions.append((where, found.version))
+            versions.append(found.version)
             before = stages.get(action.item, found.item.stage)
             stages[action.item] = action.stage or before
             if transition := item_transition(action.item, before, action.stage):
@@ -163,7 +164,7 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
         tuple(actions),
         summary,
         lambda: outbox.enqueue(session, actions, None),
-        _PHASE_CONFIRMED_IN if moves_phase else (Mode.MANAGED,) if writes else (),
+        _phase_confirmed_in(session) if moves_phase else (Mode.MANAGED,) if writes else (),
         versions,
         list(transitions.items()),
     )

@@ -107,7 +107,7 @@ async def _ask(
             raise ModelError("it objected with a quote that is not in the material")
 
     prompt = prompts.verdict(persona, purview, transition, material)
-    call = gateway.Call("verdict", persona, "sonnet", prompt, "verdicts")
+    call = gateway.Call("verdict", persona, "sonnet", prompt, transition.item)
     try:
         answer, reply = await gateway.ask(session, call, prompts.VerdictAnswer, quoted)
     except ModelError as error:
@@ -143,7 +143,7 @@ async def consensus(
             [await asyncio.to_thread(_material, persona, each) for each in facts]
         )
         prompt = prompts.exception(persona, holds, material)
-        call = gateway.Call("consensus", persona, "sonnet", prompt, "verdicts")
+        call = gateway.Call("consensus", persona, "sonnet", prompt)
         try:
             answer, _ = await gateway.ask(session, call, prompts.ExceptionAnswer)
         except ModelError as error:

@@ -1,6 +1,7 @@
-"""A persona's note, and the Project Manager's framing, from a model. No quote, no note."""
+"""Notes, framing and the walk's narrative from a model. What the material does not bear out is dropped."""
 
 import asyncio
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -11,16 +12,19 @@ from gembawalk.domain import context, prompts
 from gembawalk.domain.brief import Brief
 from gembawalk.domain.framing import Framing
 from gembawalk.domain.persona import PROJECT_MANAGER, Persona
-from gembawalk.domain.perspectives import Note, Occasion, Speaker, signals_named
+from gembawalk.domain.perspectives import RULES, Note, Occasion, Speaker
 from gembawalk.domain.secrets import redact
 from gembawalk.domain.text import contains_quote, digest, shorten
-from gembawalk.store import events
+from gembawalk.llm.request import ModelError
+from gembawalk.store import events, values
 from gembawalk.store.calls import Reply
 
 REQUEST_TOKENS = 1500
 _OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
 _LEAST_MATERIAL = 300
 _LONGEST_NOTE = 320
+_LONGEST_RECORD = 24_000
+_FIGURE = r"\d+(?:[.,]\d+)*"
 
 
 async def _say(
@@ -33,12 +37,9 @@ async def _say(
 ) -> tuple[str, str, Reply] | None:
     """What it said and what it quoted; None if it passed, or quoted what was not there."""
     room = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
-    own = [brief.findings[name] for name in signals_named(persona) if name in brief.findings]
-    material = await asyncio.to_thread(
-        context.build, brief.case, persona.context, own, max(room, _LEAST_MATERIAL)
-    )
-    prompt = prompts.Prompt(system, wrap(material.text))
-    call = gateway.Call(purpose, persona, persona.perspective.cost_tier, prompt)
+    material = await asyncio.to_thread(brief.material, persona, max(room, _LEAST_MATERIAL))
+    prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
+    call = gateway.Call(purpose, persona, tier, prompt, brief.case.item.id, material.pruned)
     answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
     if not answer.note.strip():
         return None
@@ -65,7 +66,10 @@ async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occas
         return None
     text, quote, reply = said
     item, now = brief.case.item.id, session.now()
-    return Note(persona.id, item, text, quote, "", occasion, now, reply.model, reply.cost_usd)
+    signal = speaker.finding.signal if speaker.finding else ""
+    return Note(
+        persona.id, item, text, quote, "", occasion, now, reply.model, reply.cost_usd, signal
+    )
 
 
 def manager(session: Session) -> Persona:
@@ -75,6 +79,8 @@ def manager(session: Session) -> Persona:
 async def framing(session: Session, brief: Brief) -> Framing:
     """Only the words are the model's: a proposal must not change under a finger already moving."""
     persona, by_rule = manager(session), brief.framing
+    if by_rule.origin != RULES:
+        return by_rule  # it comes from a conversation
     proposal = by_rule.proposal(brief.case.item.id)
     said = await _say(
         session,
@@ -87,3 +93,26 @@ async def framing(session: Session, brief: Brief) -> Framing:
     if said is None:
         return by_rule
     return replace(by_rule, text=said[0], origin=said[2].model, cost_usd=said[2].cost_usd)
+
+
+async def narrative(session: Session, record: str) -> tuple[str, str]:
+    """The story of a walk and who told it, or nothing: a summary never waits on a failure."""
+    muted = (await values.FILTER.get(session.db)).muted
+    teller = next(
+        (p for p in session.roster.personas if p.perspective.narrates and p.id not in muted), None
+    )
+    if teller is None:
+        return "", ""
+
+    def from_the_record(answer: prompts.NarrativeAnswer) -> None:
+        if set(re.findall(_FIGURE, answer.narrative)) - set(re.findall(_FIGURE, record)):
+            raise ModelError("it gave a figure that is not in the record")
+
+    prompt = prompts.narrative(teller, session.workspace.root.name, record[:_LONGEST_RECORD])
+    try:
+        call = gateway.Call("narrative", teller, "sonnet", prompt)
+        answer, reply = await gateway.ask(session, call, prompts.NarrativeAnswer, from_the_record)
+    except ModelError as error:
+        await session.log("walk.narrative_failed", teller.id, cause=str(error))
+        return "", ""
+    return shorten(redact(answer.narrative), 1500), f"the {teller.role} ({reply.model})"

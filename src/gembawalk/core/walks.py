@@ -117,6 +117,7 @@ async def include(session: Session, item: str, reason: str = "You looked it up")
 
 
 async def add_topic(session: Session, title: str) -> str:
+    session.must_be_writable()
     async with session.db.transaction():
         topic = await walks.add_topic(session.db, parse_title(title), session.now())
         await session.log("walk.topic_added", item=topic, title=title)
@@ -157,14 +158,21 @@ async def summary(session: Session, walk: Walk) -> str:
 
 async def end(session: Session, label: str = "") -> Walk:
     """If the summary cannot be written, the walk stays open."""
+    from gembawalk.core import voices
     from gembawalk.domain.summary import file_stem
 
+    session.must_be_writable()
+    told = await current(session)
+    story, teller = "", ""
+    if told and told.standing and await models.usable(session):
+        story, teller = await voices.narrative(session, await summary(session, told))
     async with session.db.transaction():
         if (walk := await current(session)) is None:
             raise GembaError("no walk is open")
         walk = replace(
             walk, label=label.strip() or walk.label, state="ended", ended_at=session.now()
         )
+        walk = replace(walk, narrative=story, narrated_by=teller)
         path = _write_new(session, file_stem(walk), await summary(session, walk))
         walk = replace(walk, summary_path=path.as_posix())
         await walks.save(session.db, walk)

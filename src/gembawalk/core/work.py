@@ -1,6 +1,7 @@
 """Look up work: a tracker's items, git's, and the walk's own topics and escalations."""
 
 import asyncio
+import re
 from collections.abc import Collection
 
 from gembawalk.core import inbox, sources
@@ -9,10 +10,11 @@ from gembawalk.domain.case import Case, Project
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.escalations import Escalation, EscalationKind
 from gembawalk.domain.evidence import Evidence, named_ids
-from gembawalk.domain.items import WALK, Item, Ref, Work
+from gembawalk.domain.items import PULL_REQUEST, WALK, Item, Ref, Work
 from gembawalk.domain.text import shorten
 from gembawalk.store import gates, sightings, walks
 from gembawalk.trackers.git import Git
+from gembawalk.trackers.source import Reviewed
 
 
 def _standing_for(session: Session, escalation: Escalation) -> Item:
@@ -47,7 +49,8 @@ async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
 
 
 async def find(session: Session, typed: str) -> Work:
-    name = await (await session.index()).spelling(typed.strip()) or typed.strip()
+    name = re.sub(r"^#(?=\d+$)", "gh-", typed.strip())
+    name = await (await session.index()).spelling(name) or name
     if work := (await get(session, [name])).get(name):
         return work
     cause = await sources.unreadable(session, git=False)
@@ -71,10 +74,18 @@ async def search(session: Session, query: str, most: int = 50) -> list[Ref]:
 
 
 async def evidence(session: Session, item: Item) -> Evidence:
+    """The commits that name an item, and its pull requests."""
     if not session.workspace.in_git or item.source == WALK:
         return Evidence()
     found = await (await sources.history(session)).evidence(item)
-    return Evidence(found.commits, found.gap or await sources.unreadable(session, git=True))
+    gap, commits = found.gap or await sources.unreadable(session, git=True), found.commits
+    source = (session.sources or await sources.present(session)).get(item.source)
+    if item.revisions and isinstance(source, Reviewed):
+        pulled = await source.evidence(item)
+        # Once it is merged, the commits that name a pull request only repeat its diff.
+        kept = () if item.type == PULL_REQUEST and pulled.commits else commits
+        gap, commits = gap or pulled.gap, kept + pulled.commits
+    return Evidence(commits, gap)
 
 
 async def case(session: Session, work: Work) -> Case:

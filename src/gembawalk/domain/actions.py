@@ -11,7 +11,7 @@ from gembawalk.domain import dates
 from gembawalk.domain.errors import UsageError, choice, required
 from gembawalk.domain.items import STATUSES, Comment, Item, Stage, stage_of
 from gembawalk.domain.phases import Phase
-from gembawalk.domain.text import one_line
+from gembawalk.domain.text import digest, one_line
 
 LONGEST_TITLE = 500
 LONGEST_TEXT = 60_000
@@ -73,6 +73,8 @@ def parse_priority(text: str) -> int:
 
 
 def bounded(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
+    if "\0" in text:
+        raise UsageError(f"{what} holds a NUL character")
     if len(text) > limit:
         raise UsageError(f"{what} has {len(text):,} characters; the limit is {limit:,}")
     return text
@@ -121,6 +123,7 @@ def parse_action(text: str, item: str, now: float) -> Action:
 def applied(item: Item, action: Action, actor: str, now: float) -> Item:
     """The item as it is after `action`."""
     value = action.value
+    others = tuple(label for label in item.labels if label.lower() != value.lower())
     item = replace(item, updated_at=now)
     match action.kind:
         case Kind.PRIORITY:
@@ -128,9 +131,9 @@ def applied(item: Item, action: Action, actor: str, now: float) -> Item:
         case Kind.ASSIGN:
             return replace(item, assignee=value)
         case Kind.LABEL:
-            return replace(item, labels=tuple(dict.fromkeys((*item.labels, value))))
+            return replace(item, labels=(*others, value)) if others == item.labels else item
         case Kind.UNLABEL:
-            return replace(item, labels=tuple(name for name in item.labels if name != value))
+            return replace(item, labels=others)
         case Kind.COMMENT:
             return replace(item, comments=(*item.comments, Comment(actor, value, now)))
         case Kind.CLOSE:
@@ -151,15 +154,16 @@ def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
     def back(kind: Kind, value: str) -> Action:
         return Action(kind, before.id, value)
 
+    had = [label for label in before.labels if label.lower() == action.value.lower()]
     match action.kind:
         case Kind.PRIORITY:
             return (back(Kind.PRIORITY, str(before.priority)),)
         case Kind.ASSIGN:
             return (back(Kind.ASSIGN, before.assignee),)
         case Kind.LABEL:
-            return () if action.value in before.labels else (back(Kind.UNLABEL, action.value),)
+            return () if had else (back(Kind.UNLABEL, action.value),)
         case Kind.UNLABEL:
-            return (back(Kind.LABEL, action.value),) if action.value in before.labels else ()
+            return tuple(back(Kind.LABEL, label) for label in had)
         case Kind.STATUS | Kind.CLOSE | Kind.DEFER:
             if before.status == "closed":
                 return (back(Kind.CLOSE, before.close_reason),)
@@ -177,6 +181,16 @@ def _same_text(one: str, other: str) -> bool:
     return one.split() == other.split()
 
 
+def _names(assignees: str) -> set[str]:
+    return {name.strip().lstrip("@").lower() for name in assignees.split(",")} - {""}
+
+
+def basis(item: Item) -> str:
+    """A fingerprint of what a decision on `item` rests on, the same however the tracker is read."""
+    texts = (item.title.split(), item.description.split())
+    return digest(texts, item.status, item.priority, item.assignee, sorted(item.labels))
+
+
 def took_effect(action: Action, before: Item, after: Item) -> bool:
     """Whether the tracker now shows `action` done."""
     value, labels = action.value, [label.lower() for label in after.labels]
@@ -184,7 +198,7 @@ def took_effect(action: Action, before: Item, after: Item) -> bool:
         case Kind.PRIORITY:
             return after.priority == int(value)
         case Kind.ASSIGN:
-            return after.assignee.lower() == value.lower()
+            return _names(after.assignee) == _names(value)
         case Kind.LABEL | Kind.UNLABEL:
             return (value.lower() in labels) == (action.kind is Kind.LABEL)
         case Kind.COMMENT:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from gembawalk.domain.dates import DAY, ago, day, span
-from gembawalk.domain.items import GIT, Stage, Work
+from gembawalk.domain.items import GIT, PULL_REQUEST, Stage, Work
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.text import capital, count
 
@@ -99,8 +99,11 @@ def claims(work: Work) -> Iterator[Claim]:
         yield claim(Reason.STALE, starts=item.touched_at + STALE_AFTER)
     if item.type == "epic" and relations.children_done:
         yield claim(Reason.EPIC_DONE)
+    if item.review == "waiting" or (item.checks == "failing" and item.review != "draft"):
+        yield claim(Reason.PULL_REQUEST)
     yield claim(Reason.NEW, news=item.created_at)
-    yield claim(Reason.NEXT)
+    if item.type != PULL_REQUEST:
+        yield claim(Reason.NEXT)
 
 
 def _rank(work: Work) -> float:
@@ -173,6 +176,8 @@ def _wording(work: Work, reason: Reason, now: float) -> str:
             return f"in progress but quiet for {span(now - item.touched_at)}"
         case Reason.EPIC_DONE:
             return "every child is closed"
+        case Reason.PULL_REQUEST:
+            return "its checks fail" if item.checks == "failing" else "waits for a review"
         case Reason.NEW:
             return f"filed {ago(item.created_at, now)}"
         case Reason.CLOSED:

@@ -7,13 +7,16 @@ from msgspec.structs import replace
 
 from gembawalk.domain.actions import OFF_TRACKER, Action, Kind, bounded
 from gembawalk.domain.case import Case
+from gembawalk.domain.context import Context, build
 from gembawalk.domain.dates import future_day
 from gembawalk.domain.errors import UsageError
 from gembawalk.domain.escalations import Escalation
 from gembawalk.domain.framing import Framing
 from gembawalk.domain.gates import Objection
-from gembawalk.domain.perspectives import Occasion, Panel, Room, choose
+from gembawalk.domain.persona import Persona
+from gembawalk.domain.perspectives import Occasion, Panel, Room, choose, signals_named
 from gembawalk.domain.signals import Finding
+from gembawalk.domain.transcript import Turn
 from gembawalk.domain.walk import Choice, Decision, Event, Verb
 
 
@@ -29,6 +32,16 @@ class Brief(Struct, frozen=True):
     events: tuple[Event, ...] = ()
     lifecycle: str = ""
     """An epic's recent `epic.create`, `epic.start` or `epic.end`."""
+    turns: tuple[Turn, ...] = ()
+    changes: tuple[str, ...] = ()
+    """What is new since the operator last saw it."""
+
+    def findings_of(self, persona: Persona) -> list[Finding]:
+        return [self.findings[name] for name in signals_named(persona) if name in self.findings]
+
+    def material(self, persona: Persona, tokens: int) -> Context:
+        """The item as `persona` is shown it."""
+        return build(self.case, persona.context, self.findings_of(persona), tokens)
 
     def panel(self, room: Room, occasion: Occasion) -> Panel:
         return choose(room, self.case, self.findings, occasion, self.lifecycle)

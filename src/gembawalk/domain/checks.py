@@ -59,7 +59,7 @@ def item_inputs(case: Case) -> str:
 
 def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Objection]:
     transition = facts.transition
-    own = transition.item
+    own, fails_closed = transition.item, purview.blocking_authority is Authority.BLOCKING
 
     def objection(
         check: Check, item: str | None, found: Finding, inputs: str, fix: str = ""
@@ -89,7 +89,7 @@ def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Obj
         elif check.signal in PROJECT_SIGNALS:
             if found := PROJECT_SIGNALS[check.signal](facts.project):
                 yield objection(check, own, found, "")
-            elif facts.gap:
+            elif facts.gap and fails_closed:
                 yield objection(check, own, _unsure(check, facts.gap), "", "Mend that source.")
         else:
             signal = ITEM_SIGNALS[check.signal]
@@ -99,7 +99,7 @@ def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Obj
                 reviews = tuple(each for each in case.reviews if each.persona == persona.id)
                 if found := signal(replace(case, reviews=reviews)):
                     yield objection(check, case.item.id, found, item_inputs(case))
-                elif gap:
+                elif gap and fails_closed:
                     fix = "Mend that, or check it yourself and override."
                     yield objection(
                         check, case.item.id, _unsure(check, gap), item_inputs(case), fix

@@ -40,7 +40,12 @@ class Piece(Struct):
 
 class Context(Struct, frozen=True):
     text: str
-    pieces: tuple[Piece, ...]
+    pieces: tuple[Piece, ...] = ()
+
+    @property
+    def pruned(self) -> int:
+        """The tokens that were left out."""
+        return sum(tokens(piece.text) for piece in self.pieces if piece.dropped)
 
 
 def outline(case: Case) -> str:
@@ -134,7 +139,7 @@ def _safe_lines(file: FileDiff) -> Iterator[Line]:
     in_key = False
     for line in file.lines:
         in_key = in_key or ("PRIVATE KEY" in line.text and "-----BEGIN" in line.text)
-        if not in_key and not re.fullmatch(r"\s*[A-Za-z0-9+/]{60,}={0,2}\s*", line.text):
+        if not in_key:
             yield line
         in_key = in_key and "-----END" not in line.text
 

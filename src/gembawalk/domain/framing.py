@@ -9,12 +9,12 @@ from gembawalk.domain.case import Case
 from gembawalk.domain.dates import DAY, ago, day, span
 from gembawalk.domain.escalations import Escalation, EscalationKind
 from gembawalk.domain.evidence import ADDED, REMOVED
-from gembawalk.domain.items import GIT, WALK, Stage
+from gembawalk.domain.items import GIT, PULL_REQUEST, WALK, Stage
 from gembawalk.domain.perspectives import RULES
 from gembawalk.domain.signals import SIGNALS, Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.text import capital, count, listing, shorten
-from gembawalk.domain.walk import Decision
+from gembawalk.domain.walk import Write, WriteState
 
 _NOT_REALLY_URGENT = 30 * DAY
 _FORGOTTEN = 180 * DAY
@@ -40,11 +40,10 @@ def frame(
     case: Case,
     findings: Mapping[str, Finding],
     escalations: Sequence[Escalation] = (),
-    earlier: Decision | None = None,
+    unapplied: Sequence[Write] = (),
 ) -> Framing:
-    """`earlier` is the item's last decision on a walk before this one."""
     item = case.item
-    if waiting := _waiting_on_the_operator(case, escalations, earlier):
+    if waiting := _waiting_on_the_operator(case, escalations, unapplied):
         return waiting
     if item.source == WALK:
         return Framing("You raised this yourself.", (Action(Kind.FOLLOW_UP, item.id, item.title),))
@@ -62,7 +61,7 @@ def frame(
 
 
 def _waiting_on_the_operator(
-    case: Case, escalations: Sequence[Escalation], earlier: Decision | None
+    case: Case, escalations: Sequence[Escalation], unapplied: Sequence[Write]
 ) -> Framing | None:
     by_kind = {kind: [e for e in escalations if e.kind is kind] for kind in EscalationKind}
     if by_kind[EscalationKind.VIOLATION]:
@@ -87,10 +86,15 @@ def _waiting_on_the_operator(
             "This takes effect only when you confirm it, in the escalations inbox.",
             otherwise="leave it unconfirmed",
         )
-    if earlier and (writes := earlier.outstanding):
+    for write in unapplied:
+        what = f"Decided {ago(write.queued_at, case.now)}: {write.action.describe(case.item.id)}."
+        if write.state is WriteState.FAILED:
+            text = f"{what} It failed: {write.detail}."
+            return Framing(
+                text, otherwise="leave it failed; the list of actions can retry or drop it"
+            )
         return Framing(
-            f"Decided {ago(earlier.at, case.now)}, and still not in the tracker: "
-            f"{writes[0].describe(case.item.id)}.",
+            f"{what} It has not been written: {write.detail or 'it is queued'}.",
             otherwise="let it wait",
         )
     return None
@@ -135,6 +139,8 @@ def _ticket(case: Case, findings: Mapping[str, Finding]) -> Framing:
         return Framing(text, otherwise="accept it as done")
     if not item.tracked:
         return Framing("Work in the tracker waits for a person to pass this gate.")
+    if item.type == PULL_REQUEST:
+        return _pull_request(case)
     if item.type == "epic" and relations.children_done:
         done = count(len(relations.children), "child", "children")
         return Framing(
@@ -166,6 +172,22 @@ def _ticket(case: Case, findings: Mapping[str, Finding]) -> Framing:
             otherwise="leave it until it is unblocked",
         )
     return _ready(case)
+
+
+def _pull_request(case: Case) -> Framing:
+    item = case.item
+    size = f" to {_landed(case)}" if case.evidence.commits else ""
+    text = f"A pull request{size}, last touched {ago(item.touched_at, case.now)}."
+    if item.checks == "failing":
+        ask = Action(Kind.COMMENT, item.id, "The checks are failing. Can you take a look?")
+        return Framing(f"{text} Its checks fail.", (ask,))
+    if item.review == "waiting":
+        return Framing(
+            f"{text} It waits for a review.", otherwise="keep it waiting, or hand it off"
+        )
+    return Framing(
+        f"{text} Review: {item.review.replace('_', ' ')}.", otherwise="leave it with its author"
+    )
 
 
 def _freed(case: Case) -> str:

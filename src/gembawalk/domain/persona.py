@@ -47,6 +47,9 @@ class Perspective:
     volunteer_mode: Literal["never", "on_demand", "on_trigger", "always"] = "on_trigger"
     cost_tier: Tier = "haiku"
     welcome: str = ""
+    """What it says in a new workspace."""
+    narrates: bool = False
+    """It tells the story of the walk in the summary."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Who gets to speak about an item. The choice is made before any model is called."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
@@ -18,12 +19,16 @@ RULES = "rules"
 HIGHEST_CAP = 20
 _ACTIVE_PURVIEW_BONUS = 10
 _FEWEST_TO_BE_COMMON = 3
+_USEFULNESS_BONUS = 40
+_FEWEST_TO_JUDGE = 5
+_SAME_WORDS = 0.6
 
 
 class Occasion(StrEnum):
     AGENDA = "walk_agenda_item"
     ASKED = "on_demand"
     EPIC = "epic_event"
+    TURN = "conversation_turn"
 
 
 class Filter(Struct, frozen=True):
@@ -32,6 +37,8 @@ class Filter(Struct, frozen=True):
     muted: tuple[str, ...] = ()
     hidden_categories: tuple[str, ...] = ()
     cap: int = 3
+    on_demand: tuple[str, ...] = ()
+    """Personas whose notes were mostly marked as noise. They speak only when asked."""
 
 
 class Note(Struct, frozen=True):
@@ -46,6 +53,11 @@ class Note(Struct, frozen=True):
     cost_usd: float | None = 0.0
     """None for a model whose price is not known."""
     signal: str = ""
+
+    @property
+    def about(self) -> str:
+        """What marking it as noise silences on its item: its signal, or else its persona."""
+        return self.signal or self.persona
 
     @property
     def provenance(self) -> str:
@@ -69,6 +81,10 @@ class Room(Struct, frozen=True):
     said_once: frozenset[str] = frozenset()
     """Signals that are said for the whole walk, and so not on each item."""
     with_model: bool = False
+    dismissed: frozenset[tuple[str, str]] = frozenset()
+    """The item, and `Note.about`, of each note that was marked as noise."""
+    record: Mapping[str, tuple[int, int]] = {}
+    """How many of each persona's notes were marked useful, and how many noise."""
 
     def hears(self, persona: Persona) -> bool:
         return not (
@@ -98,15 +114,26 @@ class Panel(Struct, frozen=True):
 
     def notes(self, now: float, by_model: Mapping[str, Note | None]) -> list[Note]:
         """A model's note takes the place of its persona's rule note, unless that one is serious."""
-        notes = []
+        notes: list[Note] = []
         for speaker in self.speakers:
             who, found = speaker.persona.id, speaker.finding
             spoken = by_model.get(who)
             if found and (spoken is None or found.weight >= SERIOUS):
                 said = (found.text, found.quote, found.where)
                 notes.append(Note(who, self.item, *said, self.occasion, now, signal=found.signal))
-            notes += [spoken] if spoken else []
+            if spoken and not any(_alike(spoken.text, other.text) for other in notes):
+                notes.append(spoken)
         return notes
+
+
+def _alike(one: str, other: str) -> bool:
+    first, second = ({w[:6] for w in re.findall(r"\w{4,}", text.lower())} for text in (one, other))
+    shared = len(first & second)
+    return one == other or (shared > 2 and shared >= _SAME_WORDS * min(len(first), len(second)))
+
+
+def mostly_noise(useful: int, noise: int) -> bool:
+    return useful + noise >= _FEWEST_TO_JUDGE and noise >= 2 * useful
 
 
 def signals_named(persona: Persona) -> list[str]:
@@ -118,7 +145,11 @@ def choose(
     room: Room, case: Case, findings: Mapping[str, Finding], occasion: Occasion, event: str = ""
 ) -> Panel:
     """Drop those who are not heard, rank the rest, and take the cap. No finding is said twice."""
-    unsaid = {name: found for name, found in findings.items() if name not in room.said_once}
+    unsaid = {
+        name: found
+        for name, found in findings.items()
+        if name not in room.said_once and (case.item.id, name) not in room.dismissed
+    }
     speakers = []
     for persona in sorted(filter(room.hears, room.personas), key=lambda p: -_edge(room, p, case)):
         if speaker := _volunteer(room, persona, case, unsaid, occasion, event):
@@ -131,7 +162,11 @@ def choose(
 
 def _edge(room: Room, persona: Persona, case: Case) -> float:
     purview = persona.purview
-    return _ACTIVE_PURVIEW_BONUS if purview and purview.active(room.phase, case.auth) else 0
+    useful, noise = room.record.get(persona.id, (0, 0))
+    active = bool(purview and purview.active(room.phase, case.auth))
+    return _ACTIVE_PURVIEW_BONUS * active + _USEFULNESS_BONUS * (useful - noise) / (
+        useful + noise + 2
+    )
 
 
 def _volunteer(
@@ -144,6 +179,8 @@ def _volunteer(
 ) -> Speaker | None:
     lens, edge = persona.perspective, _edge(room, persona, case)
     mode = lens.volunteer_mode
+    if persona.id in room.filter.on_demand and mode != "never":
+        mode = "on_demand"
     if mode == "never" or (mode == "on_demand" and occasion is not Occasion.ASKED):
         return None
 
@@ -151,7 +188,10 @@ def _volunteer(
         matches = (triggers.match(text, case, findings, event) for text in texts)
         return max(filter(None, matches), key=lambda found: found.weight, default=None)
 
-    if found := strongest(lens.triggers):
+    found = strongest(lens.triggers)
+    if not (found and found.signal) and (case.item.id, persona.id) in room.dismissed:
+        return None
+    if found:
         if not found.signal:
             watched = lens.statement.rstrip(".") or f"what the {persona.role} watches"
             found = replace(found, text=f"{found.text}, which bears on {watched}.").presentable()
@@ -160,7 +200,7 @@ def _volunteer(
         return None
     if cue := strongest(lens.cues):
         return Speaker(persona, cue.weight + edge)
-    return Speaker(persona, edge) if mode != "on_trigger" else None
+    return Speaker(persona, edge) if lens.volunteer_mode != "on_trigger" else None
 
 
 def common_signals(findings_by_item: Collection[Mapping[str, Finding]]) -> dict[str, int]:

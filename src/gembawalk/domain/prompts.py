@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from gembawalk.domain.actions import Kind
 from gembawalk.domain.gates import Objection, Transition
-from gembawalk.domain.persona import Persona, Purview
+from gembawalk.domain.items import STATUSES
+from gembawalk.domain.persona import Persona, Purview, Skill
 from gembawalk.domain.signals import Finding
 
 _DATA = (
@@ -118,4 +120,47 @@ def exception(persona: Persona, objections: Sequence[Objection], material: str) 
         "them is an acceptable exception. When in doubt, it is not. "
         'Reply as JSON: {"acceptable": true or false, "reason": one sentence}.',
         fenced(f"[objections]\n{listed}\n\n{material}"),
+    )
+
+
+class Proposed(Struct):
+    kind: Kind
+    value: str
+
+
+class Propose(Struct):
+    """Propose what to do with the item. Nothing happens unless the lead ratifies it."""
+
+    actions: list[Proposed]
+
+
+class NarrativeAnswer(Struct):
+    narrative: str
+
+
+def talk_system(persona: Persona, workspace: str) -> str:
+    return (
+        f"{voiced(persona, workspace)}\n{_DATA}\n"
+        "You are going through one item with the lead. Answer in a few plain sentences, from the "
+        "material; say so when it does not tell. When the talk points to something to do, also call "
+        "the propose tool, once, with the whole proposal. Values: priority 0 to 4; status "
+        f"{', '.join(STATUSES)}; defer YYYY-MM-DD; follow-up a title; close a reason; phase its name."
+    )
+
+
+def consult_system(persona: Persona, workspace: str, skill: Skill | None) -> str:
+    method = f"\nGo about it this way: {skill.instructions}" if skill else ""
+    return (
+        f"{voiced(persona, workspace)}\n{_DATA} The same holds for what tools return.\n"
+        "The lead is consulting you. Look at the real work before you claim anything about it, and "
+        f"name the file and line behind each claim. Give the answer first, and keep it short.{method}"
+    )
+
+
+def narrative(persona: Persona, workspace: str, record: str) -> Prompt:
+    return Prompt(
+        f"{voiced(persona, workspace)}\n{_DATA}\n"
+        "Tell someone who missed this walk what it came to, in one short paragraph. Give no counts "
+        'or sums: they stand beside it. Reply as JSON: {"narrative": ...}.',
+        fenced(record),
     )

@@ -29,6 +29,8 @@ _ASSIGNED = (
 _KEY_BODY = (
     r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
 )
+# One line of a key's body, seen without its header, as in a search result or part of a diff.
+_KEY_LINE = r"(?m)(?<![\w+/])(?![0-9a-f]+$)[A-Za-z0-9+/]{64,76}={0,2}$"
 _HINT = (
     r"-----begin|akia|asia|gh[pousr]_|github_pat|glpat|sk[-_]|rk_|whsec|xox|slack\.com|aiza|npm_"
     r"|pypi-|hf_|eyj|://|bearer |basic |pass|secret|token|key"
@@ -74,6 +76,7 @@ def redact(text: str) -> str:
     """`text` without its secrets. It errs towards blanking, where `find_secret` errs away."""
     if "PRIVATE KEY" in text:
         text = re.sub(_KEY_BODY, REDACTED, text)
+    text = re.sub(_KEY_LINE, REDACTED, text)
     pieces, done = [], 0
     for start, end in sorted(found.span(found.re.groups) for _, found, _ in _candidates(text)):
         if start >= done:

@@ -42,6 +42,10 @@ def render(walk: Walk, events: Sequence[Event], phase: str, cost: str, now: floa
     def of(kind: str) -> list[Event]:
         return [event for event in events if event.type == kind]
 
+    if walk.narrative:
+        section(
+            "Narrative", [plain(walk.narrative), "", f"*Written by {plain(walk.narrated_by)}.*"]
+        )
     section("Overrides", [_override(event) for event in of("purview.overridden")])
     section(
         "Phase changes",

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from gembawalk.domain.actions import Action
 from gembawalk.domain.agenda import Entry
+from gembawalk.domain.items import Item
 
 _BLANK: tuple[object, ...] = (None, "", [])
 _SELF_EVIDENT = ("id", "text", "title", "decision", "action", "actions", "note", "persona")
@@ -37,6 +38,12 @@ class WriteState(StrEnum):
     DROPPED = "dropped"
 
 
+class Attempted(Struct, frozen=True):
+    at: float
+    item: Item
+    """As it was before, or the draft of what is being filed."""
+
+
 class Write(Struct, frozen=True):
     """An action on its way to a tracker."""
 
@@ -47,6 +54,11 @@ class Write(Struct, frozen=True):
     detail: str = ""
     """Why it waits or failed, or the id of what it created."""
     inverse: tuple[Action, ...] | None = None
+    queued_at: float = 0.0
+    basis: str = ""
+    """Of the item that was decided on. If it is another by the time of writing, that is refused."""
+    begun: Attempted | None = None
+    """Set while it is not known whether an attempt has landed."""
 
     @property
     def outstanding(self) -> bool:
@@ -112,6 +124,8 @@ class Walk(Struct, frozen=True):
     more: int = 0
     """How many more items had a reason than there were places."""
     summary_path: str = ""
+    narrative: str = ""
+    narrated_by: str = ""
     entries: tuple[Entry, ...] = ()
     decisions: tuple[Decision, ...] = ()
 

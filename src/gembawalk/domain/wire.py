@@ -11,6 +11,7 @@ from gembawalk.domain.gates import Objection
 from gembawalk.domain.items import Work
 from gembawalk.domain.outcome import Outcome
 from gembawalk.domain.persona import Persona, Purview
+from gembawalk.domain.transcript import Turn
 from gembawalk.domain.walk import Decision, Walk, Write
 
 Json = dict[str, Any]
@@ -112,3 +113,9 @@ def walk(one: Walk, *, whole: bool = True) -> Json:
         "agenda": [*map(entry, one.entries)],
         "decisions": [*map(decision, one.decisions)],
     }
+
+
+def turn(said: Turn) -> Json:
+    fields = plain(said)
+    del fields["version"]
+    return {"persona": None if said.kind == "operator" else said.speaker, **fields}

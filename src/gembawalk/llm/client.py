@@ -1,17 +1,28 @@
 """The real SDK, and the list of prices. Importing this takes a second, so it is done late."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 import anthropic
 import genai_prices
+import httpx2
 from anthropic.types import Message
 
 from gembawalk.domain.secrets import redact
 from gembawalk.domain.text import shorten
 from gembawalk.llm import endpoint
-from gembawalk.llm.request import ModelError, Request, Response, UnbilledError, Usage
+from gembawalk.llm.request import (
+    ModelError,
+    Request,
+    Response,
+    TurnedAwayError,
+    UnbilledError,
+    Usage,
+)
 
+SILENCE_SECONDS = 60
+"""How long a stream may say nothing."""
 _FAULTS = {
     None: "the answer ended early",
     "refusal": "the model declined to answer",
@@ -19,6 +30,7 @@ _FAULTS = {
     "model_context_window_exceeded": "the request was too long for the model",
     "schema_enforcement_failed": "the answer did not keep to its format",
 }
+_SENT_BACK = {"type", "text", "id", "name", "input", "thinking", "signature", "data"}
 _REFUSALS = {
     401: "the API key was refused",
     403: "the API key may not do this",
@@ -54,6 +66,10 @@ def _arguments(request: Request) -> dict[str, Any]:
         arguments["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
     if not request.may_think:
         arguments["thinking"] = {"type": "disabled"}
+    if request.tools:
+        arguments["tools"] = list(request.tools)
+    if request.must_answer:
+        arguments["tool_choice"] = {"type": "none"}
     return arguments
 
 
@@ -68,16 +84,26 @@ def _response(message: object) -> Response:
         used.cache_creation_input_tokens or 0,
     )
     text = "".join(block.text for block in message.content if block.type == "text")
-    return Response(text, usage, _FAULTS.get(message.stop_reason, ""))
+    calls = any(block.type == "tool_use" for block in message.content)
+    blocks = [
+        b.model_dump(mode="json", include=_SENT_BACK, exclude_none=True)
+        for b in message.content
+        if calls
+    ]
+    return Response(text, usage, _FAULTS.get(message.stop_reason, ""), blocks)
 
 
 def _refusal(error: anthropic.APIStatusError, model: str) -> ModelError:
     body = error.body.get("error") if isinstance(error.body, dict) else None
     said = shorten(redact(str(body.get("message", ""))), 120) if isinstance(body, dict) else ""
+    if error.status_code == 200:
+        return ModelError(f"the service broke off in mid-answer{f': {said}' if said else ''}")
+    if error.status_code in _REFUSALS:
+        return TurnedAwayError(_REFUSALS[error.status_code])
     if error.status_code == 404:
         return UnbilledError(f"{endpoint.name()} does not know the model {model}")
     cause = f"{endpoint.name()} answered {error.status_code}" + (f": {said}" if said else "")
-    return UnbilledError(_REFUSALS.get(error.status_code, cause))
+    return UnbilledError(cause)
 
 
 class Client:
@@ -88,19 +114,34 @@ class Client:
         except anthropic.AnthropicError as error:
             raise UnbilledError(f"the credentials cannot be used: {error}") from None
 
-    async def send(self, request: Request, seconds: float) -> Response:
+    async def send(
+        self, request: Request, seconds: float, on_text: Callable[[str], None] | None = None
+    ) -> Response:
+        """With `on_text` the answer is streamed, and each piece is handed over as it comes."""
+        arguments: dict[str, Any] = _arguments(request) | {
+            "timeout": min(seconds, SILENCE_SECONDS) if on_text else seconds
+        }
         try:
             async with asyncio.timeout(seconds):
-                message = await self._sdk.messages.create(**_arguments(request), timeout=seconds)
-                return _response(message)
-        except (TimeoutError, anthropic.APITimeoutError):
+                if on_text is None:
+                    return _response(await self._sdk.messages.create(**arguments))
+                async with self._sdk.messages.stream(**arguments) as stream:
+                    async for text in stream.text_stream:
+                        on_text(text)
+                    return _response(await stream.get_final_message())
+        except TimeoutError:
             raise ModelError(f"no answer within {seconds:g} s") from None
+        except (anthropic.APITimeoutError, httpx2.TimeoutException):
+            raise ModelError(f"no answer within {arguments['timeout']:g} s") from None
         except anthropic.APIStatusError as error:
             raise _refusal(error, request.model) from None
-        except anthropic.APIConnectionError:
-            raise UnbilledError(f"cannot reach {endpoint.name()}") from None
-        except (anthropic.AnthropicError, ValueError) as error:
-            raise ModelError(shorten(redact(f"the call failed: {error}"), 160)) from None
+        except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+            if isinstance(error.__cause__, httpx2.ConnectError):
+                raise TurnedAwayError(f"cannot reach {endpoint.name()}") from None
+            raise ModelError(f"the connection to {endpoint.name()} broke") from None
+        except (anthropic.AnthropicError, AssertionError, RuntimeError, TypeError, ValueError):
+            # The SDK has no error of its own for a stream or a body that makes no sense.
+            raise ModelError(f"{endpoint.name()} did not answer as a Messages API does") from None
 
     async def close(self) -> None:
         await self._sdk.close()

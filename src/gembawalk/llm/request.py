@@ -1,5 +1,6 @@
 """A request to a model and what comes back, in terms that need no SDK."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -16,6 +17,10 @@ class UnbilledError(ModelError):
     """The request was turned away, or never arrived, so it cost nothing."""
 
 
+class TurnedAwayError(UnbilledError):
+    """The next request would most likely meet the same: a bad key, a rate limit, no server."""
+
+
 class Request(Struct, frozen=True):
     model: str
     system: str
@@ -23,6 +28,9 @@ class Request(Struct, frozen=True):
     max_tokens: int
     schema: dict[str, Any] | None = None
     may_think: bool = True
+    tools: Sequence[dict[str, Any]] = ()
+    must_answer: bool = False
+    """The tools stay declared, as the turns so far need, but may not be called."""
 
 
 class Usage(Struct, frozen=True):
@@ -41,6 +49,8 @@ class Response(Struct, frozen=True):
     usage: Usage
     fault: str = ""
     """Why `text` is not a whole answer, if it is not."""
+    blocks: list[dict[str, Any]] = []
+    """The answer as it has to be sent back, if it calls a tool."""
 
 
 def schema_of(shape: type) -> dict[str, Any]:
@@ -61,3 +71,9 @@ def schema_of(shape: type) -> dict[str, Any]:
 
     flat: dict[str, Any] = inlined(whole)
     return flat
+
+
+def tool(name: str, shape: type) -> dict[str, Any]:
+    """A tool whose input is the struct `shape`, described by its docstring."""
+    schema = schema_of(shape)
+    return {"name": name, "description": schema.pop("description"), "input_schema": schema}

@@ -1,5 +1,7 @@
 """The ledger of model calls, and the replies kept so that none is paid for twice."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from gembawalk.domain.text import dollars
@@ -17,12 +19,19 @@ class Charge(Struct, frozen=True):
     model: str
     dollars: float
     priced: bool
+    item: str | None
+    tokens_pruned: int
+    """What choosing the context left out, against sending the whole item."""
 
 
 class Reply(Struct, frozen=True):
     text: str
     model: str
     cost_usd: float | None
+    blocks: list[dict[str, Any]] = []
+    """The whole answer, where it calls tools."""
+    charged: float = 0.0
+    """What it took from the budgets, which an unpriced model also does."""
 
 
 class Spend(Struct, frozen=True):
@@ -39,8 +48,8 @@ class Spend(Struct, frozen=True):
 
 async def reserve(db: Database, charge: Charge) -> int:
     return await db.run(
-        "INSERT INTO calls (at, walk, persona, purpose, purse, model, dollars, priced)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO calls (at, walk, persona, purpose, purse, model, dollars, priced, item, tokens_pruned)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(getattr(charge, name) for name in Charge.__struct_fields__),
     )
 

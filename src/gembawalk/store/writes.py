@@ -44,8 +44,9 @@ async def of_decisions(db: Database, decisions: Sequence[int]) -> dict[int, list
     return found
 
 
-async def decisions_outstanding(db: Database) -> set[int]:
-    return set(await db.column(f"SELECT decision FROM writes WHERE {_OUTSTANDING}"))
+async def outstanding_by_decision(db: Database) -> list[tuple[int | None, Write]]:
+    rows = await db.rows(f"SELECT decision, body FROM writes WHERE {_OUTSTANDING} ORDER BY id")
+    return [(decision, load(body, Write)) for decision, body in rows]
 
 
 async def claim_move(db: Database, item: str, stage: Stage) -> bool:
@@ -54,3 +55,10 @@ async def claim_move(db: Database, item: str, stage: Stage) -> bool:
         "UPDATE writes SET awaited = NULL WHERE item = ? AND awaited = ? AND state != ? RETURNING 1"
     )
     return bool(await db.rows(sql, item, stage.value, WriteState.DROPPED.value))
+
+
+async def rebase(db: Database, item: str, old: str, new: str) -> None:
+    """A write of ours has changed `item`. That is no conflict for those queued behind it."""
+    for write in await outstanding(db):
+        if write.action.item == item and write.basis == old:
+            await save(db, replace(write, basis=new))

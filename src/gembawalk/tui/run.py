@@ -13,9 +13,9 @@ from gembawalk.tui.loader import first_board
 _SWITCH_SECONDS = 0.0005
 
 
-def run(folder: Path, *, offline: bool) -> int:
+def run(folder: Path, *, offline: bool, read_only: bool) -> int:
     async def main() -> int:
-        async with open_session(folder, offline=offline) as session:
+        async with open_session(folder, offline=offline, read_only=read_only) as session:
             session.interactive = True
             app = GembaApp(session, await first_board(session))
             if parting := await app.run_async():

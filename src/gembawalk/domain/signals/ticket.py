@@ -4,7 +4,7 @@ import re
 
 from gembawalk.domain.actions import Action, Kind
 from gembawalk.domain.case import Case
-from gembawalk.domain.items import Stage
+from gembawalk.domain.items import PULL_REQUEST, Stage
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import says, sentence, unanswered
 from gembawalk.domain.text import count
@@ -23,7 +23,12 @@ def _ask(case: Case, question: str) -> Action:
 @signal(30, "nothing says when it is done", "Add acceptance criteria to the ticket.")
 def no_acceptance_criteria(case: Case) -> Finding | None:
     item = case.item
-    if not item.live or not item.tracked or item.type in ("bug", "chore") or item.priority > 2:
+    if (
+        not item.live
+        or not item.tracked
+        or item.type in ("bug", "chore", PULL_REQUEST)
+        or item.priority > 2
+    ):
         return None
     if item.acceptance or case.relations.children or "[ ]" in item.prose:
         return None

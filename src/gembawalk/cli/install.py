@@ -1,0 +1,5 @@
+"""Commands that set gembawalk up in other tools."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that run the HTTP and MCP servers."""
+
+import typer
+
+app = typer.Typer()

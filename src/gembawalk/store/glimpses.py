@@ -1,0 +1,15 @@
+"""How each item looked when the operator last saw it."""
+
+from gembawalk.domain.changes import Glimpse
+from gembawalk.store.database import Database, dump
+
+
+async def get(db: Database, item: str) -> Glimpse | None:
+    return next(
+        iter(await db.structs(Glimpse, "SELECT body FROM glimpses WHERE item = ?", item)), None
+    )
+
+
+async def save(db: Database, item: str, glimpse: Glimpse) -> None:
+    if await get(db, item) != glimpse:
+        await db.run("INSERT OR REPLACE INTO glimpses VALUES (?, ?)", item, dump(glimpse))

@@ -1,0 +1,27 @@
+"""Which notes the operator found useful, and which noise."""
+
+from gembawalk.domain.perspectives import Note
+from gembawalk.store.database import Database
+
+
+async def save(db: Database, note: Note, useful: bool, at: float) -> None:
+    sql = "INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, 0)"
+    await db.run(sql, note.item, note.about, note.persona, useful, at)
+
+
+async def dismissed(db: Database) -> frozenset[tuple[str, str]]:
+    return frozenset(await db.rows("SELECT item, about FROM ratings WHERE NOT useful"))
+
+
+async def record(db: Database) -> dict[str, tuple[int, int]]:
+    sql = "SELECT persona, sum(useful), sum(NOT useful) FROM ratings WHERE NOT forgiven GROUP BY 1"
+    return {persona: (useful, noise) for persona, useful, noise in await db.rows(sql)}
+
+
+async def forgive(db: Database, persona: str) -> None:
+    """Give it a clean record. Its notes that were marked as noise stay gone."""
+    await db.run("UPDATE ratings SET forgiven = 1 WHERE persona = ?", persona)
+
+
+async def clear(db: Database, item: str, persona: str) -> None:
+    await db.run("DELETE FROM ratings WHERE item = ? AND persona = ?", item, persona)

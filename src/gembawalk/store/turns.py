@@ -1,0 +1,16 @@
+"""The transcript: what was said about each item, in conversation and in consults."""
+
+from gembawalk.domain.transcript import Turn
+from gembawalk.store.database import Database, dump
+
+
+async def add(db: Database, turn: Turn) -> None:
+    await db.run("INSERT INTO turns VALUES (NULL, ?, ?, ?)", turn.item, turn.walk, dump(turn))
+
+
+async def on_item(db: Database, item: str) -> list[Turn]:
+    return await db.structs(Turn, "SELECT body FROM turns WHERE item = ? ORDER BY id", item)
+
+
+async def of_walk(db: Database, walk: int) -> list[Turn]:
+    return await db.structs(Turn, "SELECT body FROM turns WHERE walk = ? ORDER BY id", walk)
