@@ -13,7 +13,7 @@ from gembawalk.cli.command import Offline, Options
 
 # Building every command takes longer than running most, so only the one that is named is loaded.
 MODULES = {
-    "workspace": ("demo", "log", "doctor"),
+    "workspace": ("demo", "log", "doctor", "backup"),
     "work": ("items", "agenda", "item", "escalate", "escalations", "answer"),
     "actions": ("actions",),
     "walks": ("walk",),

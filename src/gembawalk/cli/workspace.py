@@ -71,3 +71,17 @@ async def doctor(
     found.append(doctor.Diagnosis("python", "ok", sys.version.split()[0]))
     run.show([*map(wire.plain, found)], output.table((d.state, d.name, d.detail) for d in found))
     run.code = output.ERROR if any(each.state == "error" for each in found) else output.DONE
+
+
+@command(app.command("backup"))
+async def backup(
+    run: Run, target: Annotated[Path | None, typer.Argument(help="A new file, or a folder.")] = None
+) -> None:
+    """Copy the workspace's state. To restore it, copy that file back."""
+    from gembawalk.core import backup
+
+    path, state = await backup.backup(run.session, target), run.session.workspace.database
+    run.show(
+        {"path": str(path), "restore_to": str(state)},
+        [f"Wrote {path}", f"To restore it, copy it to {state}"],
+    )

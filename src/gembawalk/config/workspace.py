@@ -1,5 +1,6 @@
 """Find the workspace, and the folders that go with it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gembawalk.domain.text import digest
 
 _APP = "gembawalk"
 SETTINGS_FILE = "gembawalk.toml"
+RECOVERY = "Copy a backup over it, or move it aside to start afresh."
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Workspace:
     @property
     def database(self) -> Path:
         return self.state_dir / "state.db"
+
+    @property
+    def lock(self) -> Path:
+        """Held while writing to a tracker."""
+        return self.state_dir / "writing.lock"
 
     def holds(self, path: Path) -> bool:
         """Whether `path` stays inside the workspace once its links are followed."""
@@ -63,3 +70,34 @@ def _common_git_dir(root: Path) -> Path:
     if (pointer := git_dir / "commondir").is_file():
         git_dir /= pointer.read_text().strip()
     return git_dir.resolve()
+
+
+def prepare_state(workspace: Workspace) -> None:
+    """Whoever may write to the repository may write to its state; outside git, only the user."""
+    folder, database = workspace.state_dir, workspace.database
+    made = folder / "created"
+    try:
+        if not database.exists():
+            mode = folder.parent.stat().st_mode & 0o2777 if folder.name == _APP else 0o700
+            if not folder.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                folder.chmod(mode)
+            made.unlink(missing_ok=True)
+            for file in (database, workspace.lock):
+                with suppress(FileExistsError):
+                    file.touch(exist_ok=False)
+                    file.chmod(mode & 0o666)
+        elif made.exists() and not database.stat().st_size:
+            # SQLite would take an empty file for a new database, and all would seem well.
+            raise GembaError(
+                f"{database} is damaged (it is empty) and was left as it is. {RECOVERY}"
+            )
+        elif not made.exists() and database.stat().st_size:
+            made.touch()
+    except OSError as error:
+        raise GembaError(f"cannot keep its state in {folder}: {error.strerror}") from None
+
+
+def backup_folder(workspace: Workspace) -> Path:
+    """Outside the repository, so that it outlives the clone."""
+    return platformdirs.user_data_path(_APP) / "backups" / workspace.cache_dir.name

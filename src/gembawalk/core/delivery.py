@@ -33,7 +33,7 @@ async def drain(session: Session) -> bool:
 
     if session.read_only or not await next_ready():
         return False
-    async with programs.exclusively(session.workspace.state_dir / "writing.lock"):
+    async with programs.exclusively(session.workspace.lock):
         while ready := await next_ready():
             write, tracker = ready
             try:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gembawalk.config import personas, settings
-from gembawalk.config.workspace import Workspace, discover
+from gembawalk.config.workspace import Workspace, discover, prepare_state
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.phases import Mode, Phase
 from gembawalk.store import events, values
@@ -96,8 +96,10 @@ async def open_session(
 
     workspace = discover(where) if isinstance(where, Path) else where
     async with AsyncExitStack() as closing:
+        prepare_state(workspace)
         db = await open_state(workspace.database)
         closing.push_async_callback(db.close)
+        prepare_state(workspace)  # which now notes that the file has been filled
         session = Session(workspace, db, closing)
         session.offline, session.read_only, session.now = offline, read_only, now
         if not await values.FIRST_RUN.get(db):

@@ -15,6 +15,7 @@ from gembawalk.domain.paths import SUMMARY_FOLDER
 from gembawalk.domain.walk import Walk
 from gembawalk.store import events, walks
 
+_LOOKED_UP = "You looked it up"
 _RAISED = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION)
 
 
@@ -57,6 +58,7 @@ async def peek(session: Session) -> Walk:
 
 async def begin(session: Session) -> Walk:
     """The open walk, resumed if it was paused, or else a new one."""
+    session.must_be_writable()
     async with session.db.transaction():
         walk = await peek(session)
         if not walk.id:
@@ -104,10 +106,14 @@ async def catch_up(session: Session) -> Walk:
     return await _edit(session, merge)
 
 
-async def include(session: Session, item: str, reason: str = "You looked it up") -> Walk:
-    """Put any item on the open walk."""
+async def entry_for(session: Session, item: str, reason: str = _LOOKED_UP) -> Entry:
     found = (await work.find(session, item)).item
-    entry = Entry(found.id, found.title, Reason.TOPIC, reason)
+    return Entry(found.id, found.title, Reason.TOPIC, reason)
+
+
+async def include(session: Session, item: str, reason: str = _LOOKED_UP) -> Walk:
+    """Put any item on the open walk."""
+    entry = await entry_for(session, item, reason)
 
     def add(walk: Walk) -> Walk:
         there = any(each.id == entry.id for each in walk.entries)
@@ -142,7 +148,7 @@ async def arrange(session: Session, order: Sequence[str], cursor: str) -> None:
 
 async def pause(session: Session) -> None:
     async with session.db.transaction():
-        if (walk := await current(session)) and walk.state == "active":
+        if (walk := await current(session)) and walk.state == "active" and not session.read_only:
             await walks.save(session.db, replace(walk, state="paused"))
             await session.log("walk.paused", walk=walk.id)
 

@@ -56,7 +56,7 @@ class Note(Struct, frozen=True):
 
     @property
     def about(self) -> str:
-        """What marking it as noise silences on its item: its signal, or else its persona."""
+        """What tells it from the other notes on its item."""
         return self.signal or self.persona
 
     @property
@@ -82,7 +82,7 @@ class Room(Struct, frozen=True):
     """Signals that are said for the whole walk, and so not on each item."""
     with_model: bool = False
     dismissed: frozenset[tuple[str, str]] = frozenset()
-    """The item, and `Note.about`, of each note that was marked as noise."""
+    """For each note marked as noise: its item with its signal, and its item with its persona."""
     record: Mapping[str, tuple[int, int]] = {}
     """How many of each persona's notes were marked useful, and how many noise."""
 
@@ -189,7 +189,7 @@ def _volunteer(
         return max(filter(None, matches), key=lambda found: found.weight, default=None)
 
     found = strongest(lens.triggers)
-    if not (found and found.signal) and (case.item.id, persona.id) in room.dismissed:
+    if (case.item.id, persona.id) in room.dismissed and not (found and found.weight >= SERIOUS):
         return None
     if found:
         if not found.signal:

@@ -99,7 +99,7 @@ class Database:
         if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
             return DamagedError(
                 f"{self.path} is damaged ({error}) and was left as it is. "
-                "Restore a backup, or move it aside to start afresh."
+                "Copy a backup over it, or move it aside to start afresh."
             )
         return GembaError(f"{self.path}: {_ADVICE.get(code, error)}")
 

@@ -10,7 +10,13 @@ async def save(db: Database, note: Note, useful: bool, at: float) -> None:
 
 
 async def dismissed(db: Database) -> frozenset[tuple[str, str]]:
-    return frozenset(await db.rows("SELECT item, about FROM ratings WHERE NOT useful"))
+    return frozenset(
+        (item, name)
+        for item, *names in await db.rows(
+            "SELECT item, about, persona FROM ratings WHERE NOT useful"
+        )
+        for name in names
+    )
 
 
 async def record(db: Database) -> dict[str, tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from functools import cached_property
 from typing import ClassVar, Protocol, runtime_checkable
 
 from textual import events
@@ -9,9 +10,8 @@ from textual.app import App
 from textual.binding import BindingType
 
 from gembawalk.core import preferences
-from gembawalk.core.session import Session
 from gembawalk.domain.errors import unknown
-from gembawalk.tui import themes
+from gembawalk.tui import line, themes
 from gembawalk.tui.board import Board
 from gembawalk.tui.walk.screen import WalkScreen
 
@@ -31,15 +31,17 @@ class GembaApp(App[str], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = []
 
-    def __init__(self, session: Session, board: Board) -> None:
+    def __init__(self, board: Board, *, ascii_only: bool = False) -> None:
+        self.ascii_only = ascii_only
         self.palettes = themes.palettes()
-        usual = "terminal" if os.environ.get("NO_COLOR") or _few_colours() else "dark"
-        name = preferences.theme(session) or usual
+        usual = "terminal" if os.environ.get("NO_COLOR") or line.few_colours() else "dark"
+        name = preferences.theme(board.session) or usual
         if name not in self.palettes:
             board.tell(unknown("theme", name, self.palettes), "yellow")
         self.palette = self.palettes.get(name) or self.palettes[usual]
         super().__init__()
-        self._session, self._board = session, board
+        self._board = board
+        self.set_class(ascii_only, "ascii", update=False)
         self.use_palette(self.palette.name)
 
     def use_palette(self, name: str) -> None:
@@ -47,8 +49,12 @@ class GembaApp(App[str], inherit_bindings=False):
         self.register_theme(theme := self.palette.textual)
         self.theme = theme.name
 
+    @cached_property
+    def walk(self) -> WalkScreen:
+        return WalkScreen(self._board)
+
     def get_default_screen(self) -> WalkScreen:
-        return WalkScreen(self._session, self._board)
+        return self.walk
 
     def on_ready(self) -> None:
         # What start-up made lives until the end, so the collector need never look at it.
@@ -68,9 +74,5 @@ class GembaApp(App[str], inherit_bindings=False):
         if isinstance(screen := self.screen, TakesInput):
             self.call_later(screen.run_command, command)
 
-
-def _few_colours() -> bool:
-    return not os.environ.get("COLORTERM") and not any(
-        depth in os.environ.get("TERM", "256")
-        for depth in ("256", "direct", "kitty", "ghostty", "alacritty")
-    )
+    def run_on_walk(self, command: str) -> None:
+        self.call_later(self.walk.run_command, command)

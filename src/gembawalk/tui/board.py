@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from gembawalk.core.drafts import Draft
 from gembawalk.core.models import Status
 from gembawalk.core.phases import Standing
 from gembawalk.core.session import Session
@@ -15,10 +16,10 @@ from gembawalk.domain.escalations import Escalation
 from gembawalk.domain.framing import Framing
 from gembawalk.domain.items import Work
 from gembawalk.domain.outcome import Attempt
-from gembawalk.domain.persona import Authority
+from gembawalk.domain.persona import Authority, Persona
 from gembawalk.domain.perspectives import Note, Occasion, Panel, Room
 from gembawalk.domain.phases import FIRST_MODE
-from gembawalk.domain.walk import Choice, Decision, Verb, Walk
+from gembawalk.domain.walk import Choice, Decision, Verb, Walk, Write
 from gembawalk.tui.keymap import Keymap
 
 QUEUED, DECIDED, DEFERRED = LANES = ("Queued", "Decided", "Deferred")
@@ -33,6 +34,14 @@ class Preview(NamedTuple):
     proceed: Callable[[], Awaitable[None]]
 
 
+class Stream:
+    """An answer that is on its way."""
+
+    def __init__(self, speaker: str, task: asyncio.Future[None]) -> None:
+        self.speaker, self.task, self.done = speaker, task, False
+        self.pieces: list[str] = []
+
+
 class Board:
     def __init__(self, session: Session, walk: Walk, room: Room, models: Status) -> None:
         self.session, self.keys = session, Keymap(session.settings.keys)
@@ -40,6 +49,7 @@ class Board:
         self.mode, self.models, self.cost = FIRST_MODE, models, ""
         self.purviews: list[Standing] = []
         self.escalations: list[Escalation] = []
+        self.writes: list[Write] = []
         self.sources = ""
         self.trouble: list[str] = []
         self.reading = True
@@ -47,6 +57,8 @@ class Board:
         self.is_new = False
 
         self.works: dict[str, Work] = {}
+        self.related: dict[str, Work] = {}
+        """Other items that a proposal, or an undo, would write to."""
         self.briefs: dict[str, Brief] = {}
         self.saving: dict[str, Choice | None] = {}
         """Decisions not yet committed; None for an undo."""
@@ -67,6 +79,11 @@ class Board:
         self.framings: dict[str, Framing] = {}
         self.thinking: set[str] = set()
         self.walk_notes: list[Note] = []
+        self.note_at = 0
+        self.streams: dict[str, Stream] = {}
+        self.changes: dict[str, tuple[str, ...]] = {}
+        """What was new when each item was come to. It stays in view while the walk is open."""
+        self.draft: Draft | None = None
 
         self.tab, self.pane, self.wide, self.narrow = TABS[0], "agenda", False, False
         self.preview: Preview | None = None
@@ -157,6 +174,13 @@ class Board:
         by_model = self.by_model.get(brief.case.item.id, {}) if self.room.with_model else {}
         return self.panel(brief).notes(self.session.now(), by_model)
 
+    def likely_personas(self) -> list[Persona]:
+        """Everyone, with those who are speaking on the item in view first."""
+        first = [note.persona for note in self.notes(self.brief)] if self.brief else []
+        return sorted(
+            self.room.personas, key=lambda p: first.index(p.id) if p.id in first else len(first)
+        )
+
     def framing(self, brief: Brief) -> Framing:
         spoken = self.framings.get(brief.case.item.id) if self.room.with_model else None
-        return spoken or brief.framing
+        return spoken if spoken and spoken.actions == brief.framing.actions else brief.framing

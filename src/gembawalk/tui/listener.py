@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from gembawalk.core import models, perspectives, voices, walks
+from gembawalk.core import briefs, drafts, models, perspectives, voices, walks
 from gembawalk.domain.brief import Brief
 from gembawalk.domain.errors import GembaError
 from gembawalk.tui.board import Board
@@ -33,6 +33,7 @@ class Listener:
             board.reading,
             len(board.asked),
             order,
+            board.draft,
         )
         if watched != self._watched:
             self._watched = watched
@@ -45,9 +46,9 @@ class Listener:
 
     def rest(self) -> None:
         board = self._board
+        self._spawn(self.keep_place())
         if board.reading:
             return
-        self._spawn(self.keep_place())
         self._spawn(self._hear(board.brief))
         if board.room.with_model:
             self._spawn(self._hear(board.briefs.get(board.next_undecided() or "")))
@@ -55,7 +56,9 @@ class Listener:
     async def keep_place(self) -> None:
         board = self._board
         place = ([entry.id for entry in board.entries], board.cursor)
-        if board.walk.id and place != self._kept and await walks.current(board.session):
+        await drafts.keep(board.session, board.draft)
+        changed = board.walk.id and place != self._kept and not board.session.read_only
+        if changed and await walks.current(board.session):
             await walks.arrange(board.session, *place)
             self._kept = place
 
@@ -63,19 +66,25 @@ class Listener:
         board = self._board
         if brief is None or (item := brief.case.item.id) in board.thinking:
             return
-        if board.room.with_model and board.choice(item) is None:
+        if board.room.with_model and board.choice(item) is None and self._unheard(brief):
             board.thinking.add(item)
             self._redraw()
             try:
                 failures = await asyncio.gather(self._notes(brief), self._framing(brief))
             finally:
                 board.thinking.discard(item)
-            if failure := next(filter(None, failures), None):
+            if item == board.cursor and (failure := next(filter(None, failures), None)):
                 board.tell(f"Rule notes only: {failure}.", "yellow")
             board.cost = await models.cost(board.session)
             self._redraw()
         if item == board.cursor:
+            await briefs.mark_seen(board.session, brief)
             await perspectives.offer(board.session, board.notes(brief))
+
+    def _unheard(self, brief: Brief) -> bool:
+        board, item = self._board, brief.case.item.id
+        unframed = item not in board.framings and board.room.hears(voices.manager(board.session))
+        return unframed or bool(board.panel(brief).without(board.by_model.get(item, {})).speakers)
 
     async def _notes(self, brief: Brief) -> str:
         """Goes round again if a speaker was let in, by a higher cap say, while the others answered."""

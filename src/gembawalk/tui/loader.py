@@ -1,14 +1,16 @@
 """Keep the board in step with the workspace, in the background."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 
 from msgspec.structs import replace
 
 from gembawalk.core import (
     audit,
+    drafts,
     inbox,
     models,
+    outbox,
     perspectives,
     phases,
     preferences,
@@ -18,7 +20,6 @@ from gembawalk.core import (
 )
 from gembawalk.core import briefs as briefing
 from gembawalk.core.session import Session
-from gembawalk.domain.brief import Brief
 from gembawalk.domain.dates import span
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.items import BUILTIN, GIT
@@ -26,8 +27,9 @@ from gembawalk.domain.perspectives import Occasion, common_signals
 from gembawalk.domain.walk import Event
 from gembawalk.tui.board import Board
 
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.4
 SYNC_SECONDS = 10.0
+REMOTE_SECONDS = 30.0
 _CHANGE_NO_BRIEF = ("walk.", "perspective.", "models.", "mode.")
 
 
@@ -36,6 +38,7 @@ async def first_board(session: Session) -> Board:
     walk = await walks.peek(session)
     board = Board(session, walk, await perspectives.room(session), await models.status(session))
     await _load_standing(board)
+    board.draft = await drafts.recall(session)
     board.works = await work.get(session, [entry.id for entry in walk.entries])
     return board
 
@@ -43,6 +46,7 @@ async def first_board(session: Session) -> Board:
 async def _load_standing(board: Board) -> None:
     session = board.session
     board.mode, board.purviews = await session.mode(), await phases.purviews(session)
+    board.writes = await outbox.outstanding(session)
     board.escalations, board.is_new = await inbox.listed(session), await preferences.is_new(session)
     board.models, board.cost = await models.status(session), await models.cost(session)
     fresh, old = await perspectives.room(session), board.room
@@ -84,17 +88,18 @@ class Loader:
         self._roster = board.session.roster
         self._turn = asyncio.Lock()
 
-    async def start(self) -> None:
-        """The item in view first, then the sources, then the rest."""
+    async def start(self, then: Callable[[], Awaitable[None]]) -> None:
+        """What is stored comes first, `then` runs, and the sources are read last."""
         board, session = self._board, self._session
         self._last_event = await audit.last_id(session)
         self._stamps = await self._source_stamps()
         top = board.cursor
         try:
             await self._load_briefs([entry.id for entry in board.listed])
+            await then()
             await self._sync()
             provisional = not board.walk.id
-            walk = await walks.begin(session)
+            walk = await (walks.peek if session.read_only else walks.begin)(session)
             if provisional and board.cursor == top and not board.saving and not board.preview:
                 board.cursor = walk.cursor
             await self.reload()
@@ -111,7 +116,7 @@ class Loader:
             try:
                 if waited >= SYNC_SECONDS:
                     waited = 0
-                    await self.refresh()
+                    await self.refresh(REMOTE_SECONDS)
                 elif await audit.last_id(self._session) != self._last_event:
                     await self.reload(only_if_changed=True)
             except GembaError as error:
@@ -123,13 +128,16 @@ class Loader:
 
         await sync(self._session)
 
-    async def refresh(self) -> None:
+    async def refresh(self, within: float = 0) -> None:
+        """A tracker across the network is left alone if it was read `within` that many seconds."""
+        self._session.fresh_after = max(self._session.fresh_after, self._session.now() - within)
         await self._sync()
         await self.reload(only_if_changed=True)
 
     async def _source_stamps(self) -> dict[str, str]:
         return {
-            state.name: state.stamp + state.error for state in await sources.states(self._session)
+            state.name: f"{state.stamp} {state.error} {state.tried_at * (state.name != GIT)}"
+            for state in await sources.states(self._session)
         }
 
     async def reload(self, *, only_if_changed: bool = False, saved: str = "") -> None:
@@ -143,7 +151,13 @@ class Loader:
             if only_if_changed and same and not log:
                 return
             await _load_standing(board)
-            if await walks.current(session):
+            if session.read_only:
+                walk = await walks.peek(session)
+                looked_up = (
+                    e for e in board.entries if e.id not in {each.id for each in walk.entries}
+                )
+                board.set_walk(replace(walk, entries=(*walk.entries, *looked_up)))
+            elif await walks.current(session):
                 board.set_walk(await walks.catch_up(session))
             elif board.walk.id:
                 board.tell("This walk was ended elsewhere, so a new one has begun.")
@@ -168,10 +182,10 @@ class Loader:
                 ]
             )  # fmt: skip
 
-    async def brief(self, item: str) -> Brief | None:
+    async def brief(self, item: str) -> None:
         board = self._board
         if item not in board.works:
-            return None
+            return
         new, old = await briefing.brief(self._session, board.works[item]), board.briefs.get(item)
         if old and (old.version, old.case.evidence, old.framing) != (
             new.version,
@@ -180,8 +194,11 @@ class Loader:
         ):
             board.by_model.pop(item, None)
             board.framings.pop(item, None)
+        actions = [*new.framing.actions, *(each for made in new.decisions for each in made.inverse)]
+        if others := {action.item for action in actions} - {item}:
+            board.related |= await work.get(self._session, others)
         board.briefs[item] = new
-        return new
+        board.changes[item] = new.changes or board.changes.get(item, ())
 
     async def _load_briefs(self, items: Collection[str]) -> None:
         board, waiting = self._board, dict.fromkeys(items)

@@ -14,6 +14,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from gembawalk.tui.line import in_ascii
 from gembawalk.tui.rows import BLANK, Row, Span, cells, clip, width_of
 
 if TYPE_CHECKING:
@@ -95,10 +96,13 @@ class Pane(Widget):
             self.refresh(*dirty)
 
     def render_line(self, y: int) -> Strip:
-        style = cast("GembaApp", self.app).palette.style
+        app = cast("GembaApp", self.app)
+        style, shown = app.palette.style, in_ascii if app.ascii_only else str
         if y >= len(self._painted):
             return Strip.blank(self.size.width, style(""))
-        segments = (Segment(span.text, style(span.role)) for span in self._painted[y] if span.text)
+        segments = (
+            Segment(shown(span.text), style(span.role)) for span in self._painted[y] if span.text
+        )
         return Strip(Segment.simplify(segments))
 
     def on_resize(self) -> None:

@@ -1,11 +1,13 @@
 """Run the walk on a workspace."""
 
 import asyncio
+import signal
 import sys
 from pathlib import Path
 
 from gembawalk.core.session import open_session
 from gembawalk.domain.text import clean
+from gembawalk.tui import line
 from gembawalk.tui.app import GembaApp
 from gembawalk.tui.loader import first_board
 
@@ -17,7 +19,9 @@ def run(folder: Path, *, offline: bool, read_only: bool) -> int:
     async def main() -> int:
         async with open_session(folder, offline=offline, read_only=read_only) as session:
             session.interactive = True
-            app = GembaApp(session, await first_board(session))
+            app = GembaApp(await first_board(session), ascii_only=line.ascii_only())
+            line.watch(lambda: app.walk.last_words())
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.run_on_walk, "quit")
             if parting := await app.run_async():
                 print(clean(parting))
             return app.return_code or 0

@@ -11,6 +11,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
+from gembawalk.domain.actions import Action
 from gembawalk.domain.text import one_line
 from gembawalk.tui.pane import Frame, Pane, View, inner
 from gembawalk.tui.rows import Row, Span, hints
@@ -35,6 +36,8 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
 
     then: Callable[[T], Awaitable[None]]
     """What goes on once the dialog has its result. It runs before the next key is read."""
+    drafted: Callable[[str, tuple[Action, ...]], None] = staticmethod(lambda text, actions: None)
+    """Told what has been typed so far, and nothing once the dialog is left."""
 
     def __init__(self, title: str, placeholder: str | None = None) -> None:
         """With a `placeholder`, the line to type in is there from the start."""
@@ -45,6 +48,7 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         self.field.cursor_blink = False
         self.typing = placeholder is not None
         self._rows: list[Row] = []
+        self._resumed, self._left = "", False
         self._top = Pane(lambda _: View((), self._frame()._replace(bottom=False)), id="top")
         self.body = Pane(
             lambda _: View(
@@ -73,6 +77,13 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
     def edited(self) -> None:
         """The typed text has changed."""
 
+    def draft(self) -> tuple[str, tuple[Action, ...]]:
+        return self.field.value, ()
+
+    def resume(self, text: str, actions: tuple[Action, ...]) -> None:
+        """Take up a draft. It is called before the dialog is shown."""
+        self._resumed = text
+
     def _frame(self) -> Frame:
         return Frame([Span(self.heading, "title")], hints(*self.keys()), lit=True)
 
@@ -81,6 +92,7 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         yield self._box
 
     def on_mount(self) -> None:
+        self.field.insert_text_at_cursor(self._resumed)
         self.redraw()
 
     def on_resize(self) -> None:
@@ -91,11 +103,14 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         self.redraw()
 
     def redraw(self) -> None:
+        if self._left:
+            return
         size = self.app.size
         self._rows = list(self.rows(inner(min(self.WIDTH, size.width))))
         self.field.display = self.typing
         self.set_focus(self.field if self.typing else None)
         self.body.styles.height = max(1, min(len(self._rows) + 1, size.height - 1 - self.typing))
+        self.drafted(*self.draft())
         self._top.redraw()
         self.body.redraw()
 
@@ -104,10 +119,11 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
             text = one_line(event.text) if isinstance(event, events.Paste) else event.character
             if self.typing and text:
                 self.field.replace(text, *self.field.selection)
+                self.drafted(*self.draft())
             return True
         key = event.character if event.is_printable and event.key != "space" else event.key
         taken = await self.press(key or "")
-        if taken and self.is_current:
+        if taken:
             self.redraw()
         return taken or not self.typing
 
@@ -115,16 +131,17 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         name, _, argument = command.partition(" ")
         if name == "press":
             await self.press(argument)
-        if self.is_current:
-            self.redraw()
+        self.redraw()
 
     def start(self, work: Callable[[], Awaitable[None]], group: str) -> None:
         """Run `work` until it ends, the dialog closes, or more of the same `group` is started."""
         self.run_worker(cast(Any, work), group=group, exclusive=True)
 
-    def close(self) -> None:
-        self.dismiss()
+    def close(self, result: T | None = None) -> None:
+        self._left = True
+        self.drafted("", ())
+        self.dismiss(result)
 
     async def finish(self, result: T) -> None:
-        self.dismiss(result)
+        self.close(result)
         await self.then(result)

@@ -28,13 +28,26 @@ _REPEATABLE = (Kind.LABEL, Kind.UNLABEL, Kind.COMMENT, Kind.FOLLOW_UP)
 
 
 class Modify(Dialog[Choice]):
-    def __init__(self, brief: Brief, now: Callable[[], float]) -> None:
+    def __init__(
+        self, brief: Brief, now: Callable[[], float], preview: Callable[[Action], str]
+    ) -> None:
         super().__init__(f"Modify the proposal for {brief.case.item.id}")
         self._brief, self._now, self._item = brief, now, brief.case.item.id
         self._actions, self._at = list(brief.framing.actions), 0
         self._kinds = {key: entry for key, entry in _KINDS.items() if entry[0] in brief.kinds()}
         self._editing = Action(Kind.COMMENT, self._item)
-        self._refusal = ""
+        self._refusal, self._preview = "", preview
+
+    def draft(self) -> tuple[str, tuple[Action, ...]]:
+        if self.typing:
+            return self.field.value, (*self._actions, self._editing)
+        changed = tuple(self._actions) != self._brief.framing.actions
+        return "", (*self._actions, self._editing) if changed else ()
+
+    def resume(self, text: str, actions: tuple[Action, ...]) -> None:
+        super().resume(text, actions)
+        *self._actions, self._editing = actions
+        self.typing = bool(text)
 
     def rows(self, width: int) -> Iterator[Row]:
         if self._refusal:
@@ -43,9 +56,7 @@ class Modify(Dialog[Choice]):
         for n, action in enumerate(self._actions):
             here = n == self._at and not self.typing
             lead = [Span("▌ " if here else "• ", "accent")]
-            yield from paragraph(
-                capital(action.describe(self._item)), width, "title" if here else "", lead
-            )
+            yield from paragraph(self._preview(action), width, "title" if here else "", lead)
         yield from [[Span("  Nothing yet.", "faded")]] if not self._actions else ()
         yield BLANK
         keys, across = list(self._kinds), max(1, width // _ADDER)
@@ -102,7 +113,7 @@ class Modify(Dialog[Choice]):
             except UsageError as error:
                 self._refusal = str(error)
                 return True
-            kept = [a for a in self._actions if a is not old and not _replaces(new, a)]
+            kept = [a for a in self._actions if a != old and not _replaces(new, a)]
             self._actions, self._at = [*kept, new], len(kept)
         self.typing = key not in ("enter", "escape", "ctrl+c")
         return not self.typing

@@ -10,7 +10,7 @@ from gembawalk.domain.errors import GembaError
 from gembawalk.domain.outcome import Answer, Attempt, Outcome
 from gembawalk.domain.phases import Mode
 from gembawalk.domain.text import capital, listing
-from gembawalk.domain.walk import Choice, Verb
+from gembawalk.domain.walk import Choice, Verb, Write, WriteState
 from gembawalk.tui.board import Preview
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.keys import Keys
@@ -18,10 +18,17 @@ from gembawalk.tui.walk.keys import Keys
 
 class Deciding(Keys):
     async def _undecided(self) -> Brief:
+        self.session.must_be_writable()
         brief = await self.current()
         if choice := self.board.choice(self.board.cursor):
             raise GembaError(f"this is already {choice}; {self.board.keys['undo']} undoes that")
         return brief
+
+    def _preview(self, about: str, action: Action) -> str:
+        from gembawalk.core import outbox
+
+        found = self.board.works.get(action.item) or self.board.related.get(action.item)
+        return outbox.preview(self.session, action, found.item if found else None, about)
 
     async def do_ratify(self) -> None:
         brief = await self._undecided()
@@ -35,7 +42,10 @@ class Deciding(Keys):
         from gembawalk.tui.dialogs.modify import Modify
 
         brief = await self._undecided()
-        await self.open(Modify(brief, self.session.now), partial(self._decide, brief))
+        await self.open(
+            Modify(brief, self.session.now, partial(self._preview, brief.case.item.id)),
+            partial(self._decide, brief),
+        )
 
     async def do_defer(self) -> None:
         from gembawalk.tui.dialogs.prompt import Prompt
@@ -46,7 +56,9 @@ class Deciding(Keys):
             return brief.choose(Verb.DEFER, self.session.now(), until=text.strip())
 
         def effect(choice: Choice) -> str:
-            written = f" That is written to {_tracker(brief)}." if choice.actions else ""
+            written = "".join(
+                f" {self._preview(choice.item, action)}." for action in choice.actions
+            )
             return f"It comes back on {choice.until}, or when it changes.{written}"
 
         prompt = Prompt(
@@ -58,8 +70,7 @@ class Deciding(Keys):
         from gembawalk.tui.dialogs.picker import Option, Picker
 
         brief = await self._undecided()
-        speaking = [note.persona for note in self.board.notes(brief)]
-        personas = sorted(self.session.roster.personas, key=lambda p: p.id not in speaking)
+        personas = self.board.likely_personas()
         options = [Option(p.id, p.role, [Span(p.perspective.category, "muted")]) for p in personas]
 
         async def hand_to(persona: str) -> None:
@@ -73,9 +84,8 @@ class Deciding(Keys):
         from gembawalk.core import decisions
 
         attempt = partial(decisions.decide, self.session, choice, seen=brief.version)
-        title = f"Write to {_tracker(brief)}"
         await self._submit(
-            choice.item, choice, attempt, choice.actions, () if previewed else (title,)
+            choice.item, choice, attempt, choice.actions, () if previewed else ("Will be written",)
         )
 
     async def do_undo(self) -> None:
@@ -110,6 +120,7 @@ class Deciding(Keys):
             board.preview, board.saving[item] = None, choice
             if choice:
                 board.decided_here.append(item)
+                board.changes.pop(item, None)
                 board.cursor = board.next_undecided() or item
             self.behind(self._save(item, choice, attempt))
 
@@ -120,7 +131,7 @@ class Deciding(Keys):
             and board.mode is Mode.MANAGED
             and any(a.kind is not Kind.ANSWER for a in actions)
         ):
-            lines = [*(capital(action.describe(item)) for action in actions), *preview[1:]]
+            lines = [*(self._preview(item, action) for action in actions), *preview[1:]]
             board.preview = Preview(preview[0], lines, proceed)
             board.pane = (
                 "item" if board.pane == "sidebar" or self.screen.has_class("single") else board.pane
@@ -136,6 +147,8 @@ class Deciding(Keys):
                 outcome = await attempt(Answer(outcome.nonce))
             if outcome.outcome == "held":
                 board.held[item] = attempt
+            elif choice and choice.verb is Verb.HANDOFF:
+                self.screen.talking.hand_over(choice)
             self._report(item, choice, outcome)
         except GembaError as error:
             board.tell(f"{item} was not {choice or 'undone'}: {error}", "red")
@@ -155,7 +168,11 @@ class Deciding(Keys):
                 "yellow",
             )
         elif waiting := [write for write in outcome.writes if write.outstanding]:
-            board.tell(f"{item}: {waiting[0].describe(item)}", "yellow")
+            first_write, keys = waiting[0], board.keys
+            said = (
+                f"{item} is {first_write.state}: {first_write.detail}. {keys['writes']} lists it."
+            )
+            board.tell(said, "red" if first_write.state is WriteState.FAILED else "yellow")
         elif choice is None:
             board.tell(". ".join(outcome.summary) + ".", "muted")
 
@@ -168,11 +185,14 @@ class Deciding(Keys):
         if self.board.preview:
             await self.board.preview.proceed()
 
+    async def do_writes(self) -> None:
+        from gembawalk.core import outbox
+        from gembawalk.tui.dialogs.writes import Writes
 
-def _tracker(brief: Brief) -> str:
-    item = brief.case.item
-    return (
-        item.source.capitalize()
-        if item.tracked and item.source != "builtin"
-        else "the built-in tracker"
-    )
+        async def act(write: Write, retry: bool) -> None:
+            await (outbox.retry if retry else outbox.drop)(self.session, write.id)
+            await self.screen.loader.refresh()
+            self.board.tell(capital((await outbox.latest(self.session, write)).describe()), "muted")
+            self.screen.redraw()
+
+        await self.open(Writes(self.board.writes), lambda picked: self.behind(act(*picked)))

@@ -2,6 +2,7 @@
 
 from gembawalk.core import models
 from gembawalk.domain.text import count, listing
+from gembawalk.domain.walk import WriteState
 from gembawalk.tui.board import QUEUED, Board
 from gembawalk.tui.pane import View
 from gembawalk.tui.rows import Row, Span, hints, joined, paragraph, spread, width_of, wrap
@@ -17,7 +18,7 @@ def header(board: Board, width: int) -> View:
     blockers = board.can_block
     left = [
         badge(board.room.phase, "phase"),
-        Span(f" {board.mode}  ", "", "mode"),
+        Span(" read-only  " if board.session.read_only else f" {board.mode}  ", "", "mode"),
         Span("can block: ", "muted", "purviews"),
         Span(listing(blockers) or "nobody", "hold" if blockers else "muted", "purviews"),
     ]
@@ -69,10 +70,12 @@ def status_rows(board: Board, width: int) -> list[Row]:
 
 def footer(board: Board, width: int) -> View:
     minutes = int(board.session.now() - board.opened_at) // 60
-    pending = sum(len(decision.outstanding) for decision in board.walk.decisions)
+    failed = sum(write.state is WriteState.FAILED for write in board.writes)
+    pending = len(board.writes) - failed
     tally = [
         Span(f"{len(board.settled)} decided", "muted"),
-        Span(f"{pending} pending" if pending else "", "yellow"),
+        Span(f"{pending} pending" if pending else "", "yellow", "writes"),
+        Span(f"{failed} failed" if failed else "", "red", "writes"),
         Span(f"{minutes} min" if minutes else "", "muted"),
     ]
     right = [*joined(tally), Span(" ")]
@@ -87,7 +90,7 @@ def footer(board: Board, width: int) -> View:
             for s in hints((board.keys[name], does))
         ]
 
-    for spare in ("purviews", "hand_off", "phase", "quit", "undo"):
+    for spare in ("hand_off", "quit", "purviews", "consult", "phase", "undo"):
         if width_of(keys()) + width_of(right) >= width:
             shown.pop(spare, None)
     return View([spread(keys(), right if width > 60 else [], width, "bar")])

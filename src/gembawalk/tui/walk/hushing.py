@@ -30,8 +30,7 @@ class Hushing(Keys):
         self.screen.redraw()
 
     def _mute(self, name: str, on: bool) -> None:
-        old = self.board.room.filter
-        wanted = replace(old, muted=noise.toggled(old.muted, name, on))
+        wanted = noise.muted(self.board.room.filter, name, on)
         self._filter(wanted, lambda: noise.mute(self.session, name, on))
 
     def _hide(self, name: str, on: bool) -> None:
@@ -86,12 +85,15 @@ class Hushing(Keys):
         await self.open(Toggles(title, Span(word, "yellow"), labels, is_on, switch))
 
     async def do_mute(self) -> None:
-        labels = self._personas(self.board.room.filter.muted)
+        def quiet() -> tuple[str, ...]:
+            return self.board.room.filter.muted + self.board.room.filter.on_demand
+
+        labels = self._personas(quiet())
         await self._toggles(
             "Mute (gates still hold)",
             "muted",
             labels,
-            lambda name: name in self.board.room.filter.muted,
+            lambda name: name in quiet(),
             self._mute,
         )
 
@@ -113,6 +115,46 @@ class Hushing(Keys):
 
         labels = {_EVERYONE: "Everyone"} | self._personas(self.board.room.snoozed)
         await self._toggles("Snooze until you quit", "snoozed", labels, snoozed, self._snooze)
+
+    async def _rate(self, useful: bool) -> None:
+        board, brief = self.board, await self.current()
+        if board.narrow and board.pane != "sidebar":
+            board.pane = "sidebar"  # nothing is rated unseen
+            return
+        if not (notes := board.notes(brief)):
+            raise GembaError("there is no note here")
+        note = notes[min(board.note_at, len(notes) - 1)]
+        role = self.session.roster.role(note.persona)
+        if not useful:
+            board.room = replace(
+                board.room,
+                dismissed=board.room.dismissed
+                | {(note.item, note.about), (note.item, note.persona)},
+            )
+            board.by_model.get(note.item, {}).pop(note.persona, None)
+        board.tell(
+            f"{role}'s note is marked {'useful' if useful else 'as noise, and stays gone'}.",
+            "muted",
+        )
+
+        async def keep() -> None:
+            if await noise.rate(self.session, note, useful):
+                board.tell(
+                    f"{role} now speaks only when asked. {board.keys['mute']} undoes that.",
+                    "yellow",
+                )
+            await self.screen.loader.reload()
+
+        self.behind(keep())
+
+    async def do_useful(self) -> None:
+        await self._rate(True)
+
+    async def do_noise(self) -> None:
+        await self._rate(False)
+
+    def do_pick_note(self, number: str) -> None:
+        self.board.note_at, self.board.pane = int(number), "sidebar"
 
     async def do_ask(self) -> None:
         board = self.board
@@ -160,6 +202,9 @@ class Hushing(Keys):
         board = self.board
         if board.preview:
             board.preview = None
+        elif stream := board.streams.get(board.cursor):
+            stream.task.cancel()
+            board.tell("Cancelled. Nothing of the answer is kept.", "muted")
         elif board.pane != "agenda" or board.wide:
             board.pane, board.wide = "agenda", False
         elif board.offer_seen:

@@ -62,6 +62,8 @@ def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
         yield from paragraph("This is no longer in its source.", width, "muted")
         return
     yield from wrap(_facts(board, entry, found, brief), width)
+    if changes := board.changes.get(entry.id):
+        yield from wrap([Span("Since you last saw it: ", "cyan"), Span(", ".join(changes))], width)
     yield BLANK
     if preview := board.preview:
         yield [Span(preview.title, "bold yellow")]
@@ -107,6 +109,8 @@ def _facts(board: Board, entry: Entry, found: Work, brief: Brief | None) -> list
         [
             *(tracked if it.tracked else [Span(it.type, "muted")]),
             Span(it.assignee, "muted"),
+            Span(it.review and f"review: {it.review.replace('_', ' ')}", "muted"),
+            Span(it.checks and f"checks {it.checks}", "red" if it.checks == "failing" else "muted"),
             Span("auth" if brief and brief.case.auth else "", "red"),
             Span(tabs.commits(brief), "muted"),
             Span(" ".join(it.labels[:6]), "violet"),
@@ -164,7 +168,8 @@ def _framing(board: Board, brief: Brief, width: int) -> Iterator[Row]:
     else:
         origin = Span(provenance(framing.origin, framing.cost_usd), "faded")
         yield spread([Span("Project Manager", "bold blue")], [origin], width)
-        yield from paragraph(framing.text, width)
+        repeated = board.tab == "Conversation" and brief.turns
+        yield from () if repeated else paragraph(framing.text, width)
         lead = [Span("▸ ", "bold green")]
         yield from wrap(
             [Span("Proposed: ", "green"), Span(framing.proposal(name), "title")], width, lead

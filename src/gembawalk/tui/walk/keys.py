@@ -1,9 +1,12 @@
 """What every group of keys has to hand."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from gembawalk.core.drafts import Draft
+from gembawalk.domain.actions import Action
 from gembawalk.domain.brief import Brief
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.outcome import Attempt, Outcome
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from gembawalk.tui.dialogs.dialog import Dialog
     from gembawalk.tui.walk.screen import WalkScreen
 
+_PATIENCE_SECONDS = 0.5
 T = TypeVar("T")
 
 
@@ -23,6 +27,18 @@ class Keys:
 
     async def open(self, dialog: "Dialog[T]", then: Callable[[T], object] = lambda _: None) -> None:
         dialog.then = lambda result: self.screen.attempt(partial(then, result))
+        board, command = self.board, self.screen.command
+        if (draft := board.draft) and (draft.item, draft.dialog) == (board.cursor, dialog.heading):
+            dialog.resume(draft.text, draft.actions)
+
+        def drafted(text: str, actions: tuple[Action, ...]) -> None:
+            if text or actions:
+                board.draft = Draft(command, board.cursor, dialog.heading, text, actions)
+            elif board.draft and board.draft.dialog == dialog.heading:
+                board.draft = None
+            self.screen.listener.notice()
+
+        dialog.drafted = drafted
         await self.screen.app.push_screen(dialog)
 
     def behind(self, write: Coroutine[Any, Any, None]) -> None:
@@ -42,7 +58,13 @@ class Keys:
         await self.open(Gate(attempt, self.session.roster), done)
 
     async def current(self) -> Brief:
-        """Briefs are read ahead, so this only waits for a key typed during the first moments."""
-        if brief := self.board.brief or await self.screen.loader.brief(self.board.cursor):
-            return brief
-        raise GembaError("there is no item here")
+        """Briefs are read ahead. A key in the first moments waits briefly, and never for a tracker."""
+        board = self.board
+        if board.brief is None and board.cursor in board.works:
+            reading = self.screen.spawn(self.screen.loader.brief(board.cursor))
+            await asyncio.wait([reading], timeout=_PATIENCE_SECONDS)
+            if board.brief is None:
+                raise GembaError("this item is still being read; try again in a moment")
+        if board.brief is None:
+            raise GembaError("there is no item here")
+        return board.brief

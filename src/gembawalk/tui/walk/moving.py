@@ -14,7 +14,10 @@ _FAR = 10**9
 class Moving(Keys):
     def _step(self, by: int) -> None:
         board = self.board
-        if board.pane != "agenda":
+        notes = len(board.notes(board.brief)) if board.brief else 0
+        if board.pane == "sidebar" and 0 <= board.note_at + by < notes:
+            board.note_at += by
+        elif board.pane != "agenda":
             self.screen.panes[board.pane].move(by)
         elif ids := [entry.id for entry in board.listed]:
             board.cursor = ids[max(0, min(ids.index(board.cursor) + by, len(ids) - 1))]
@@ -87,8 +90,11 @@ class Moving(Keys):
     async def do_look_up(self, item: str) -> None:
         """Go to any item. This one waits, so that the next key acts on that item and no other."""
         if not any(entry.id == item for entry in self.board.entries):
-            await walks.begin(self.session)
-            self.board.set_walk(await walks.include(self.session, item))
+            if self.session.read_only:
+                self.board.entries.append(await walks.entry_for(self.session, item))
+            else:
+                await walks.begin(self.session)
+                self.board.set_walk(await walks.include(self.session, item))
             self.board.works |= await work.get(self.session, [item])
             self.screen.spawn(self.screen.loader.reload())
         self.do_go_to(item)

@@ -11,9 +11,9 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
-from gembawalk.core.session import Session
+from gembawalk.core import walks
 from gembawalk.domain.errors import GembaError
-from gembawalk.domain.text import capital
+from gembawalk.domain.text import capital, shorten
 from gembawalk.tui.board import Board
 from gembawalk.tui.listener import Listener
 from gembawalk.tui.loader import Loader
@@ -27,20 +27,32 @@ from gembawalk.tui.walk.item import item
 from gembawalk.tui.walk.moving import Moving
 from gembawalk.tui.walk.session_keys import SessionKeys
 from gembawalk.tui.walk.sidebar import sidebar
+from gembawalk.tui.walk.talking import Talking
 
 _NARROW, _SINGLE = 104, 56
+_ONE_STEP = ("say", "add_topic", "defer", "modify", "end", "search")
+_LANDING_SECONDS = 0.7
 
 
 class WalkScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
 
-    def __init__(self, session: Session, board: Board) -> None:
+    def __init__(self, board: Board) -> None:
         super().__init__()
-        self.session, self.board = session, board
+        self.session, self.board = board.session, board
         self.loader = Loader(board, self.redraw)
         self.listener = Listener(board, self.redraw, self.spawn)
-        self.deciding = Deciding(self)
-        self._groups = (Moving(self), self.deciding, Hushing(self), Gating(self), SessionKeys(self))
+        self.deciding, self.talking = Deciding(self), Talking(self)
+        self.command = ""
+        """The last one that was run."""
+        self._groups = (
+            Moving(self),
+            self.deciding,
+            self.talking,
+            Hushing(self),
+            Gating(self),
+            SessionKeys(self),
+        )
         views = {
             "header": header.header,
             "agenda": agenda,
@@ -54,6 +66,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         )
         self._shown: tuple[object, ...] = ()
         self._status_height = 1
+        self._tasks: set[asyncio.Task[None]] = set()
 
     def compose(self) -> ComposeResult:
         self._arrange(self.app.size.width)
@@ -70,10 +83,39 @@ class WalkScreen(Screen[None], inherit_bindings=False):
 
     async def _load(self) -> None:
         try:
-            await self.loader.start()
+            await self.loader.start(self._resume_draft)
         finally:
             if self.is_running and not self.app.return_code:
                 self.spawn(self.loader.watch(), group="watch")
+
+    async def _resume_draft(self) -> None:
+        """Open the dialog that was being typed in. One deep in a flow has its text when it is reached."""
+        board, draft = self.board, self.board.draft
+        if (
+            draft is None
+            or self.command
+            or not any(entry.id == draft.item for entry in board.entries)
+        ):
+            return
+        board.cursor = draft.item
+        if draft.command in _ONE_STEP:
+            self.app.call_later(self.run_command, draft.command)
+        else:
+            board.tell(
+                f'You were typing "{shorten(draft.text, 90)}". It is kept for {board.keys[draft.command]}.',
+                "yellow",
+            )
+
+    async def last_words(self) -> None:
+        """The terminal is gone. Keep the place and the draft, and let what is being saved land."""
+        await self.listener.keep_place()
+        await walks.pause(self.session)
+        if self.board.saves:
+            await asyncio.wait(self.board.saves, timeout=_LANDING_SECONDS)
+        others = list(self._tasks)
+        for task in others:
+            task.cancel()  # which also ends any program that it is running
+        await asyncio.gather(*others, return_exceptions=True)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -100,6 +142,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         self._arrange(self.app.size.width)
         shown = (board.cursor, board.tab, board.preview)
         moved, self._shown = shown != self._shown, shown
+        board.note_at = 0 if moved else board.note_at
         for name, pane in self.panes.items():
             pane.redraw(from_top=moved and name != "agenda")
         self.listener.notice()
@@ -118,7 +161,8 @@ class WalkScreen(Screen[None], inherit_bindings=False):
                 self.board.tell(capital(str(error)), "red")
                 self.redraw()
 
-        task = asyncio.ensure_future(guarded())
+        self._tasks.add(task := asyncio.create_task(guarded()))
+        task.add_done_callback(self._tasks.discard)
         self.run_worker(task, group=group)
         return task
 
@@ -133,7 +177,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
     async def run_command(self, command: str) -> None:
         """`command` names a `do_` method of one of the key groups; an argument may follow it."""
         name, *argument = command.split(" ", 1)
-        board = self.board
+        board, self.command = self.board, name
         board.offer_seen = board.offering_models and not board.message[0]
         board.tell("")
         if name not in ("confirm", "back", "page_down", "page_up"):

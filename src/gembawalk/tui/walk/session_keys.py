@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from gembawalk.core import preferences, walks
 from gembawalk.domain.text import count, one_line
+from gembawalk.domain.walk import Walk
 from gembawalk.tui.board import QUEUED
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.keys import Keys
@@ -41,6 +42,14 @@ class SessionKeys(Keys):
         ]
         await self.open(Picker("Commands", options, prompt="what to do"), self.screen.run_command)
 
+    async def do_past(self) -> None:
+        from gembawalk.tui.dialogs.past import PastWalk, PastWalks
+
+        async def show(walk: Walk) -> None:
+            await self.open(PastWalk(walk), lambda item: self.screen.run_command(f"look_up {item}"))
+
+        await self.open(PastWalks(lambda: walks.listed(self.session)), show)
+
     def do_theme(self) -> None:
         app = cast("GembaApp", self.screen.app)
         names = list(app.palettes)
@@ -66,6 +75,8 @@ class SessionKeys(Keys):
         about = f"{len(board.entries) - left} decided, {left} not reached. The summary goes in docs/walks."
 
         async def end(label: str) -> None:
+            board.tell("Writing the summary…", "muted")
+            self.screen.redraw()
             await self.screen.deciding.saved()
             await walks.begin(self.session)
             await self.screen.listener.keep_place()
@@ -79,9 +90,12 @@ class SessionKeys(Keys):
                 f"Walk ended, {count(len(walk.settled), 'item')} decided: {walk.summary_path}"
             )
 
+        def begin_ending(label: str) -> None:
+            self.screen.spawn(end(label))
+
         await self.open(
             Prompt("End the walk", str, about=about, placeholder=f"A label, or {board.walk.label}"),
-            end,
+            begin_ending,
         )
 
     def do_quit(self) -> None:

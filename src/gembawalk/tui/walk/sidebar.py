@@ -5,13 +5,27 @@ from collections.abc import Iterator
 from gembawalk.domain.perspectives import Note
 from gembawalk.tui.board import Board
 from gembawalk.tui.pane import Frame, View, inner
-from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, quoted, spread, width_of, wrap
+from gembawalk.tui.rows import (
+    BLANK,
+    Row,
+    Span,
+    hints,
+    joined,
+    paragraph,
+    quoted,
+    spread,
+    width_of,
+    wrap,
+)
 from gembawalk.tui.walk.header import welcome
 
 
-def _note(board: Board, note: Note, width: int) -> Iterator[Row]:
+def _note(board: Board, note: Note, width: int, number: int | None = None) -> Iterator[Row]:
     persona = board.session.roster.find(note.persona)
     name = [Span(persona.role, f"bold {persona.color}") if persona else Span(note.persona, "bold")]
+    if number is not None:
+        picked = number == board.note_at and (board.pane == "sidebar" or not board.narrow)
+        name = [name[0]._replace(click=f"pick_note {number}"), Span(" ◂" * picked, "faded")]
     origin = [Span(note.provenance, "faded")]
     if width_of(name) + width_of(origin) < width:
         yield spread(name, origin, width)
@@ -25,10 +39,8 @@ def _note(board: Board, note: Note, width: int) -> Iterator[Row]:
     yield BLANK
 
 
-def _rows(board: Board, notes: list[Note], held_back: int, width: int) -> Iterator[Row]:
+def _after(board: Board, notes: list[Note], held_back: int, width: int) -> Iterator[Row]:
     keys = board.keys
-    for note in notes:
-        yield from _note(board, note, width)
     if board.cursor in board.thinking:
         yield from ([Span("Asking the model…", "faded")], BLANK)
     elif board.brief and not notes and not held_back:
@@ -58,12 +70,15 @@ def _muted_bar(board: Board, width: int) -> list[Row]:
     everyone = room.snoozed >= {persona.id for persona in room.personas}
     groups = {
         "muted": [Span(role(name), "faded", f"unmute {name}") for name in room.filter.muted],
+        "on demand": [
+            Span(role(name), "faded", f"unmute {name}") for name in room.filter.on_demand
+        ],
         "hidden": [Span(name, "faded", f"unhide {name}") for name in room.filter.hidden_categories],
         "snoozed": [Span("everyone", "faded", "wake")]
         if everyone
         else [Span(role(name), "faded", f"wake {name}") for name in sorted(room.snoozed)],
     }
-    keys = {"muted": "mute", "hidden": "filter", "snoozed": "snooze"}
+    keys = {"muted": "mute", "on demand": "mute", "hidden": "filter", "snoozed": "snooze"}
     rows = [
         row
         for label, names in groups.items()
@@ -82,5 +97,17 @@ def sidebar(board: Board, width: int) -> View:
     notes, held_back = (board.notes(brief), board.panel(brief).held_back) if brief else ([], 0)
     tally = (f" {len(notes)}" if notes else "") + (f" (+{held_back})" if held_back else "")
     title = [Span("Perspectives", "title"), Span(tally, "muted")]
-    frame = Frame(title, [Span(f"cap {board.room.filter.cap}", "faded")], board.pane == "sidebar")
-    return View(_rows(board, notes, held_back, width), frame, _muted_bar(board, width))
+    rating = hints((board.keys["useful"], "useful"), (board.keys["noise"], "noise"))
+    lit = board.pane == "sidebar"
+    frame = Frame(
+        title, rating if notes and lit else [Span(f"cap {board.room.filter.cap}", "faded")], lit
+    )
+    rows: list[Row] = []
+    picked = range(0)
+    for number, note in enumerate(notes):
+        start = len(rows)
+        rows += _note(board, note, width, number)
+        picked = range(start, len(rows) - 1) if number == board.note_at and number else picked
+    return View(
+        [*rows, *_after(board, notes, held_back, width)], frame, _muted_bar(board, width), picked
+    )

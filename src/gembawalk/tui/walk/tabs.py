@@ -7,10 +7,12 @@ from gembawalk.domain.dates import ago, day
 from gembawalk.domain.evidence import ADDED, GAP, REMOVED, FileDiff
 from gembawalk.domain.items import Work
 from gembawalk.domain.paths import is_secret_file
+from gembawalk.domain.perspectives import provenance
 from gembawalk.domain.secrets import redact
-from gembawalk.domain.text import count
+from gembawalk.domain.text import capital, count
+from gembawalk.domain.transcript import Turn
 from gembawalk.tui.board import Board
-from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, spread, wrap
+from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, quoted, spread, wrap
 from gembawalk.tui.walk.prose import markdown
 
 _RELATED = 12
@@ -84,23 +86,56 @@ def diff(brief: Brief, width: int) -> Iterator[Row]:
         yield BLANK
 
 
+def _turn(board: Board, turn: Turn, width: int, now: float) -> Iterator[Row]:
+    persona = board.session.roster.find(turn.speaker) if turn.kind != "operator" else None
+    who = (
+        Span(persona.role, f"bold {persona.color}")
+        if persona
+        else Span(turn.speaker or "someone", "bold")
+    )
+    origin = [Span(provenance(turn.origin, turn.cost_usd), "faded")] if persona else []
+    yield spread(joined([who, Span(ago(turn.at, now), "muted")]), origin, width)
+    yield from markdown(turn.text, width)
+    yield from quoted(turn.evidence, width)
+    for action in turn.actions:
+        yield from paragraph(
+            capital(action.describe(turn.item)), width, "green", [Span("▸ ", "green")]
+        )
+    yield BLANK
+
+
 def conversation(board: Board, brief: Brief, width: int) -> Iterator[Row]:
-    turns = [(c.at, Span(c.author or "someone", "bold"), c.text) for c in brief.case.item.comments]
-    for decision in brief.decisions:
-        if decision.choice.note:
-            turns.append(
-                (
-                    decision.at,
-                    Span(f"{decision.by}, {decision.choice}", "bold"),
-                    decision.choice.note,
-                )
-            )
-    for at, who, text in sorted(turns, key=lambda turn: turn[0]):
-        yield joined([who, Span(ago(at, brief.case.now), "muted")])
-        yield from markdown(text, width)
-        yield BLANK
-    if not turns:
+    """The newest exchange comes first, so that an answer arrives in view."""
+    item, now = brief.case.item, brief.case.now
+    remarks = [(c.at, c.author, c.text) for c in item.comments]
+    remarks += [
+        (d.at, f"{d.by}, {d.choice}", d.choice.note) for d in brief.decisions if d.choice.note
+    ]
+    exchanges = [[Turn(item.id, None, at, "operator", who, text)] for at, who, text in remarks]
+    for turn in brief.turns:
+        if turn.kind == "operator" or not exchanges:
+            exchanges.append([])
+        exchanges[-1].append(turn)
+    exchanges.sort(key=lambda exchange: -exchange[0].at)
+
+    stream = board.streams.get(item.id)
+    latest = brief.turns[-1] if brief.turns else None
+    asked = latest and latest.kind == "operator"
+    coming: list[Row] = []
+    if stream and (asked or not stream.done):
+        who = Span(board.session.roster.role(stream.speaker), "bold")
+        coming = [spread([who], hints((board.keys["back"], "cancel")), width)]
+        coming += [*markdown(redact("".join(stream.pieces)) + " …", width), BLANK]
+    yield from () if asked else coming
+    for exchange in exchanges:
+        for turn in exchange:
+            yield from _turn(board, turn, width, now)
+            yield from coming if asked and turn is latest else ()
+    if not exchanges and not coming:
         yield [Span("Nothing has been said about this yet.", "faded")]
+    yield hints(
+        (board.keys["say"], "talk with the Project Manager"), (board.keys["consult"], "consult")
+    )
 
 
 def history(board: Board, brief: Brief, width: int) -> Iterator[Row]:
@@ -117,7 +152,9 @@ def history(board: Board, brief: Brief, width: int) -> Iterator[Row]:
     for event in brief.events:
         if event.type == "perspective.offered":
             lines.append((event.at, f"{roster.role(event.actor)}: {event}", "muted"))
-        elif not event.type.startswith(("walk.", "action.", "item.added")):
+        elif not event.type.startswith(
+            ("walk.", "action.", "item.added", "item.moved", "perspective.")
+        ):
             what = event.type.partition(".")[2].replace("_", " ")
             lines.append(
                 (
@@ -138,7 +175,7 @@ def badges(brief: Brief | None) -> dict[str, str]:
         return {}
     sizes = {
         "Diff": len(brief.case.evidence.commits),
-        "Conversation": len(brief.case.item.comments),
+        "Conversation": len(brief.case.item.comments) + len(brief.turns),
     }
     return {tab: f" {size}" for tab, size in sizes.items() if size}
 

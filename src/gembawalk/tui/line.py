@@ -1,0 +1,64 @@
+"""The line to the terminal: what it can show, and what to do when it drops."""
+
+import asyncio
+import os
+import select
+import signal
+import threading
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from rich.cells import cell_len
+
+_LAST_WORDS_SECONDS = 1.5
+_ASCII = str.maketrans("╭╮╰╯─│┊▌•·…✓×»→←↑↓▸◂■▲○−█▇▆▅▄▃▂▁░", "++++-|:>*.~+x>><^v><#^o-###==-__.")
+
+
+def few_colours() -> bool:
+    rich_ones = ("256", "direct", "kitty", "ghostty", "alacritty")
+    term = os.environ.get("TERM", "256")
+    return not os.environ.get("COLORTERM") and not any(name in term for name in rich_ones)
+
+
+def ascii_only() -> bool:
+    # Python itself sets LC_CTYPE to C.UTF-8 in the C locale, which says nothing of the terminal.
+    own = os.environ.get("LC_CTYPE", "").replace("C.UTF-8", "")
+    return "utf" not in (os.environ.get("LC_ALL") or own or os.environ.get("LANG", "")).lower()
+
+
+def in_ascii(text: str) -> str:
+    """As wide as `text`, so that columns hold."""
+    plain = text.translate(_ASCII)
+    return (
+        plain
+        if plain.isascii()
+        else "".join(c if c.isascii() else "?" * cell_len(c) for c in plain)
+    )
+
+
+def watch(last_words: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """When the terminal goes, with or without SIGHUP, run `last_words` and end the process.
+
+    Textual's own way out is not used: it writes to the terminal, and waits for that.
+    """
+    loop, once = asyncio.get_running_loop(), threading.Lock()
+
+    def dropped() -> None:
+        if not once.acquire(blocking=False):
+            return
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for descriptor in (1, 2):
+            os.dup2(nowhere, descriptor)
+        try:
+            asyncio.run_coroutine_threadsafe(last_words(), loop).result(_LAST_WORDS_SECONDS)
+        finally:
+            os._exit(128 + signal.SIGHUP)
+
+    def wait_for_hang_up() -> None:
+        poll = select.poll()
+        poll.register(0, 0)  # asking for nothing reports only errors and hang-ups
+        if any(event & (select.POLLHUP | select.POLLERR) for _, event in poll.poll()):
+            dropped()
+
+    signal.signal(signal.SIGHUP, lambda *_: threading.Thread(target=dropped).start())
+    threading.Thread(target=wait_for_hang_up, daemon=True).start()
