@@ -29,7 +29,7 @@ def decided(project):
 async def test_each_kind_of_decision_advances(shop):
     async with walking(shop) as walk:
         await walk.press("x", "r")
-        await walk.shows("Write to the built-in tracker • Start it", "item")
+        await walk.shows("Will be written • Start it, in the built-in tracker", "item")
         assert decided(shop) == [("gw-9", "reject")]
         await walk.press("enter", "d", *"2w", "enter", "h", *"secur", "enter")
         await walk.press("m", "d", "p", "1", "enter", "c", *"-n [b]", "enter", "enter")

@@ -57,7 +57,7 @@ class Walker:
 async def walking(project, size=(120, 40), **options):
     async with project.session(**options) as session:
         board = await first_board(session)
-        async with GembaApp(session, board).run_test(size=size) as pilot:
+        async with GembaApp(board).run_test(size=size) as pilot:
             walker = Walker(pilot, board)
             await walker.until(lambda: not board.reading)
             yield walker
