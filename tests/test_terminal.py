@@ -1,6 +1,8 @@
 """The installed command, on a real pty."""
 
+import base64
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -116,3 +118,40 @@ def test_installed_outside_the_checkout_it_has_its_personas_and_styles(tmp_path,
     with Terminal(command, tmp_path, env={"PYTHONPATH": path}) as terminal:
         terminal.wait_for("Architect")
         terminal.send("v", then="CAN BLOCK")
+
+
+@pytest.mark.parametrize(
+    ("env", "never"),
+    [
+        ({"LANG": "C"}, rb"[\x80-\xff]"),
+        ({"LC_ALL": "POSIX"}, rb"[\x80-\xff]"),
+        ({"TERM": "xterm", "COLORTERM": None}, rb"[34]8;[25];"),
+        ({"NO_COLOR": "1"}, rb"[\[;]([349][0-7]|[34]8;[25][\d;]*)[m;]"),
+    ],
+    ids=["lang-c", "posix", "16-colours", "no-colour"],
+)
+def test_a_plain_terminal_is_sent_only_what_it_can_show(shop, env, never):
+    shop.add("로그인 réglages", "--priority", "0")
+    with Terminal(
+        [COMMAND], shop.root, (80, 24), env={"LC_ALL": None, "LC_CTYPE": None, **env}
+    ) as terminal:
+        terminal.wait_for("Proposed")
+        terminal.send("v", then="CAN BLOCK")
+        terminal.send("v/", then="Checkout times out on large carts")
+        assert not re.search(never, terminal.raw)
+
+
+def test_it_copies_through_osc_52_and_survives_being_squeezed(shop):
+    with Terminal([COMMAND], shop.root) as terminal:
+        terminal.wait_for("Proposed")
+        terminal.send("y", then="Copied")
+        assert (
+            b"\x1b]52;c;" + base64.b64encode(b"gw-9 Refund an order from the back office")
+            in terminal.raw
+        )
+        for size in ((40, 10), (4, 3), (1, 1), (100, 30)):
+            terminal.resize(*size)
+            terminal.drain(0.3)
+        terminal.send("j", then="Three wholesale customers")
+        terminal.process.terminate()
+        assert terminal.exit_code() == 0

@@ -34,12 +34,16 @@ class GembaApp(App[str], inherit_bindings=False):
     def __init__(self, board: Board, *, ascii_only: bool = False) -> None:
         self.ascii_only = ascii_only
         self.palettes = themes.palettes()
-        usual = "terminal" if os.environ.get("NO_COLOR") or line.few_colours() else "dark"
-        name = preferences.theme(board.session) or usual
+        no_colour = "NO_COLOR" in os.environ
+        if no_colour:
+            self.palettes = {"terminal": self.palettes["terminal"]}
+        usual = "terminal" if no_colour or line.few_colours() else "dark"
+        name = usual if no_colour else preferences.theme(board.session) or usual
         if name not in self.palettes:
             board.tell(unknown("theme", name, self.palettes), "yellow")
         self.palette = self.palettes.get(name) or self.palettes[usual]
-        super().__init__()
+        # Left to itself, Textual answers NO_COLOR with shades of grey, and the default colours are black.
+        super().__init__(ansi_color=True if no_colour else None)
         self._board = board
         self.set_class(ascii_only, "ascii", update=False)
         self.use_palette(self.palette.name)

@@ -1,0 +1,59 @@
+"""Make changes until killed, again and again: `python -m tests.support.churn FOLDER KILLS`.
+
+It prints a line for each change once the core has reported it done.
+"""
+
+import asyncio
+import itertools
+import os
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+
+from gembawalk.core import decisions, items, transitions, verdicts  # noqa: F401 - loaded before forking
+from gembawalk.core.session import open_session
+from gembawalk.domain.actions import Action, Kind
+from gembawalk.domain.outcome import Answer
+from gembawalk.domain.walk import Choice, Verb
+from gembawalk.trackers import importer  # noqa: F401
+
+
+async def through(change, reason):
+    first = await change(Answer())
+    override = reason if first.violations else None
+    assert (await change(Answer(first.nonce, first.approvals, override))).outcome == "done"
+
+
+async def churn(folder, life, rng):
+    async with open_session(folder) as session:
+        for step in itertools.count():
+            tag, kind = f"{life}.{step}", rng.choice(["decision", "override", "phase"])
+            if kind == "phase":
+                target = "design" if await session.phase() == "building" else "building"
+                await through(lambda a, to=target: transitions.set_phase(session, to, a), tag)
+            else:
+                item, _ = await items.add(session, tag, labels=["auth"])
+                actions = [
+                    Action(Kind.COMMENT, item, tag),
+                    Action(Kind.FOLLOW_UP, item, f"after {tag}"),
+                ]
+                actions += [Action(Kind.CLOSE, item)] if kind == "override" else []
+                choice = Choice(item, Verb.MODIFY, tuple(actions), tag)
+                await through(lambda a, choice=choice: decisions.decide(session, choice, a), tag)
+            os.write(1, f"{kind} {tag}\n".encode())
+
+
+def main(folder, kills):
+    rng = random.Random(8)
+    for life in range(kills):
+        if (child := os.fork()) == 0:
+            asyncio.run(churn(folder, life, random.Random(life)))
+        time.sleep(rng.uniform(0.005, 0.2))
+        os.kill(child, signal.SIGKILL)
+        assert os.waitpid(child, 0)[1] == signal.SIGKILL, "it ended by itself"
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))
