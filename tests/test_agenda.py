@@ -149,3 +149,25 @@ def test_a_very_deep_backlog_is_no_trouble():
     ]
     works = relate([Item("i0", "", "beads", labels=("auth",)), *chain])
     assert works[-1].relations.auth_through == "i0"
+
+
+def test_what_came_up_during_a_walk_is_on_the_next(project):
+    project.beads(bead("b-1"))
+    project.json("walk", "start")
+    project.beads(bead("b-1", status="closed", closed_at=days_ago(-0.00002)))
+    project.json("walk", "end")
+    assert [entry["kind"] for entry in project.json("agenda")] == ["closed"]
+
+
+def test_uncommitted_work_comes_back_when_it_changes(project):
+    project.write("a.py", "one")
+    project.json("walk", "decide", "git:uncommitted", "reject")
+    project.json("walk", "end")
+    assert project.ids("agenda") == []
+    project.write("a.py", "three")
+    assert project.ids("agenda") == ["git:uncommitted"]
+
+
+def test_a_date_at_the_end_of_time_is_no_trouble(project):
+    project.beads(bead("b-1", status="deferred", defer_until="9999-12-31T23:59:59-12:00"))
+    assert project.item("b-1")["framing"].startswith("This is deferred until 9892")

@@ -101,3 +101,20 @@ def test_the_documented_recipe_holds_a_pull_request_that_weakens_its_own_gate(or
     shared(origin)
     clone.git("fetch", "-q")
     assert ci(clone) == 0
+
+
+def test_a_withdrawn_ruling_does_not_live_on_in_the_record(project, tmp_path):
+    project.beads(bead("a-1"))
+    project.json("item", "not-auth", "a-1", "--reason", "Only colours")
+    shared(project).beads(bead("a-1", labels=["auth"], age=0))
+    shared(project).clone(tmp_path / "ci").json("gate", "check", "a-1", code=3)
+
+
+def test_sharing_never_replaces_a_teammates_phase_or_items(origin, tmp_path):
+    origin.confirmed("phase", "set", "validating")
+    origin.add("Theirs")
+    clone = shared(origin).clone(tmp_path / "teammate")
+    assert "take it over first" in clone.run("share").err
+    clone.add("Ours")
+    assert "has another gw-1" in clone.run("share").err
+    assert clone.git("status", "--porcelain") == ""

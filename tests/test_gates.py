@@ -1,6 +1,7 @@
 """Phases, modes and gates, through the command line."""
 
 import json
+import os
 import time
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from gembawalk.core import transitions
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.outcome import Answer
-from tests.support.project import bead, days_ago
+from tests.support.project import Project, bead, days_ago
 
 AWS_KEY = "AKIA" + "Q7ZX" * 4
 
@@ -390,3 +391,74 @@ def test_personas_speak_when_an_epic_moves_here_or_in_the_tracker(project):
         ("new-1", "This epic is new"),
         ("old-1", "This epic has closed"),
     ]
+
+
+def test_a_torn_or_emptied_export_releases_no_gate(project):
+    project.beads(bead("b-1"), bead("bug-1", issue_type="bug", priority=0))
+    project.json("phase", "set", "shipping", code=3)
+    export = project.root / ".beads/issues.jsonl"
+    for broken in (export.read_bytes()[:-40], b""):
+        export.write_bytes(broken)
+        assert holders(project.json("phase", "set", "shipping", code=3)) == [
+            ("qa", "open_critical_bugs")
+        ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_that_git_calls_binary_is_still_scanned_and_reviewed(project, login, encoding):
+    project.commit("Attributes", {".gitattributes": "*.json -diff\n"})
+    project.json("review", login, "--persona", "security", "--note", "Read it")
+    project.commit(f"Settings ({login})", {"app.json": f'{{"id": "{AWS_KEY}"}}\n'.encode(encoding)})
+    assert {check for _, check in holders(project.json("item", "close", login, code=3))} == {
+        "secret_in_diff",
+        "unreviewed_auth",
+    }
+
+
+def test_rotation_covers_each_secret_that_was_there_and_no_later_one(project, login):
+    key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\n-----END PRIVATE KEY-----\n"
+    project.commit(f"Oops ({login})", {"keys.py": f"K = ['{AWS_KEY}']\n", "k.pem": key})
+    project.json("review", login, "--persona", "security", "--note", "Rotated", "--rotated")
+    for files, code in (
+        ({"k.pem": ""}, 4),
+        ({"keys.py": f"K = ['{AWS_KEY}', 'AKIA{'B2CD' * 4}']\n"}, 3),
+    ):
+        project.commit(f"Next ({login})", files)
+        project.json("review", login, "--persona", "security", "--note", "Read it")
+        project.json("item", "close", login, code=code)
+
+
+@pytest.mark.parametrize(
+    ("command", "code"), [("sleep 60 & true", 4), ("echo x > litter", 4), ("echo x >> a.py", 3)]
+)
+def test_a_command_may_leave_things_behind_but_not_change_what_it_tested(project, command, code):
+    item = project.add("Work")
+    project.confirmed("phase", "set", "validating")
+    project.commit(
+        "Start",
+        {"a.py": "", ".gemba/gembawalk.toml": f'test_command = "{command}"\ntest_timeout = 30\n'},
+    )
+    project.json("trust")
+    project.json("item", "close", item, code=code)
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_an_override_of_a_command_lapses_with_any_file(tmp_path, in_git):
+    project, name = Project(tmp_path / "project"), os.fsdecode(b"caf\xe9.txt")
+    project.init() if in_git else None
+    project.settings('test_command = "false"\n')
+    project.write(name, "one")
+    project.json("trust")
+    project.confirmed("phase", "set", "shipping", override="Known")
+    project.confirmed("phase", "set", "building")
+    project.json("phase", "set", "shipping", code=4)
+    project.write(name, "three")
+    assert ("qa", "false") in holders(project.json("phase", "set", "shipping", code=3))
+
+
+def test_a_write_that_was_never_made_excuses_no_bypass(project):
+    project.beads(bead("a-1", labels=["auth"]))
+    project.confirmed("item", "close", "a-1", override="Urgent")
+    project.commit("More (a-1)", {"a.py": "a = 1\n"})
+    project.beads(bead("a-1", labels=["auth"], status="closed", age=0))
+    assert kinds(project) == ["bypass"]

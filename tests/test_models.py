@@ -156,7 +156,7 @@ def test_a_failure_is_one_line_and_rule_notes_stand_in(live, model, monkeypatch,
 
 def test_no_secret_reaches_a_request_the_log_or_the_summary(project, model):
     project.json("models", "on")
-    project.commit("Ignore", {".gitignore": ".env\n"})
+    project.commit("Ignore", {".gitignore": ".env\nlocal.py\n"})
     project.write(".env", "IGNORED=in-an-ignored-file\n")
     item = project.add(
         f"Rotate {SECRET}", "--label", "auth", "--description", f"It is {SECRET}, so be quick."
@@ -167,6 +167,9 @@ def test_no_secret_reaches_a_request_the_log_or_the_summary(project, model):
         "prod.env": "ANYTHING=in-a-secret-file\n",
     }
     project.commit(f"Use {SECRET} ({item})", files)
+    project.write("local.py", "x = 'in-an-ignored-file'\n")
+    project.git("add", "-f", "local.py")
+    project.commit(f"Force ({item})")
     project.settings(f'test_command = "echo pass={SECRET}; exit 1"\n')
     project.json("trust")
     project.json("perspectives", item)

@@ -12,7 +12,7 @@ from gembawalk.domain.dates import DAY
 from gembawalk.domain.evidence import Commit, Evidence, FileDiff, Line
 from gembawalk.domain.items import Item, Ref, Relations
 from gembawalk.domain.persona import Overlay
-from gembawalk.domain.secrets import find_secret, redact
+from gembawalk.domain.secrets import find_secrets, redact
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, examine
 from gembawalk.domain.text import contains_quote
 
@@ -289,7 +289,7 @@ def test_a_finding_quotes_the_ticket_and_never_a_secret(text):
     ],
 )
 def test_secrets_are_found_and_redacted(line, secret):
-    assert find_secret(line)
+    assert find_secrets(line)
     assert secret not in redact(line)
     assert redact(redact(line)) == redact(line)
 
@@ -305,13 +305,37 @@ def test_secrets_are_found_and_redacted(line, secret):
     ],
 )
 def test_ordinary_code_is_left_alone(line):
-    assert find_secret(line) is None
+    assert find_secrets(line) == []
     assert redact(line) == line
 
 
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ('{"log": "done\\nghp_' + "a1B2" * 9 + '"}', "a1B2"),
+        ("\x1b[31mghp_" + "a1B2" * 9, "a1B2"),
+        ("DB_PASS=Xk29mQ7zLp", "Xk29"),
+        ("authorization: bearer abcDEF123456ghiJKL789", "abcDEF"),
+        ("password: correcthorsebattery", "horse"),
+        ('password = "my long pass 99x"', "99x"),
+        (
+            '"-----BEGIN PRIVATE KEY-----\\nMIIEvQIBADANBgkqhkiG9w0B\\nAQE=\\n-----END PRIVATE KEY-----"',
+            "AQE=",
+        ),
+    ],
+)
+def test_secrets_are_redacted_as_they_are_really_pasted(text, secret):
+    assert secret not in redact(text)
+
+
+def test_a_keys_header_hides_no_code_after_it():
+    case = diff({"a.py": '+HEADER = "-----BEGIN RSA PRIVATE KEY-----"\n+allow_everyone = True'})
+    assert "allow_everyone = True" in context.build(case, Overlay(), [], 1000).text
+
+
 def test_a_weak_password_is_redacted_though_it_is_no_finding():
-    assert (find_secret("DB_PASSWORD=letmein"), redact("DB_PASSWORD=letmein")) == (
-        None,
+    assert (find_secrets("DB_PASSWORD=letmein"), redact("DB_PASSWORD=letmein")) == (
+        [],
         "DB_PASSWORD=[redacted]",
     )
 

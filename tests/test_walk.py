@@ -190,3 +190,11 @@ def test_each_action_takes_effect_and_its_inverse_restores_the_item(steps):
             restored = applied(restored, back, "lead", now)
         assert fields(restored) == fields(item)
         item = after
+
+
+def test_undo_overwrites_nothing_that_came_later(project):
+    item = project.add("Work")
+    modify(project, item, "status in_progress", "priority 0")
+    project.confirmed("item", "close", item)
+    assert "Changed since, so it stays: start it" in project.confirmed("walk", "undo")["summary"]
+    assert (project.item(item)["status"], project.item(item)["priority"]) == ("closed", 2)

@@ -1,5 +1,6 @@
 """Find the workspace, and the folders that go with it."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,11 +8,12 @@ from pathlib import Path
 import platformdirs
 
 from gembawalk.domain.errors import GembaError
+from gembawalk.domain.paths import is_bookkeeping
 from gembawalk.domain.text import digest
 
 _APP = "gembawalk"
+_MOST_FILES = 200_000
 SETTINGS_FILE = "gembawalk.toml"
-RECOVERY = "Copy a backup over it, or move it aside to start afresh."
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,18 @@ class Workspace:
     def lock(self) -> Path:
         """Held while writing to a tracker."""
         return self.state_dir / "writing.lock"
+
+    def fingerprint(self) -> str:
+        """Of the files, outside git. Past a number of them it is never the same twice."""
+        stamps = []
+        for folder, folders, files in os.walk(self.root):
+            folders[:] = sorted(name for name in folders if name[0] not in "._")
+            for path in (Path(folder, name) for name in sorted(files)):
+                if path.is_file() and not is_bookkeeping(path.relative_to(self.root).as_posix()):
+                    stamps.append((bytes(path), path.stat().st_size, path.stat().st_mtime_ns))
+            if len(stamps) > _MOST_FILES:
+                return os.urandom(8).hex()
+        return digest(stamps)
 
     def holds(self, path: Path) -> bool:
         """Whether `path` stays inside the workspace once its links are followed."""
@@ -90,7 +104,7 @@ def prepare_state(workspace: Workspace) -> None:
         elif made.exists() and not database.stat().st_size:
             # SQLite would take an empty file for a new database, and all would seem well.
             raise GembaError(
-                f"{database} is damaged (it is empty) and was left as it is. {RECOVERY}"
+                f"{database} is damaged (it is empty) and was left as it is. Copy a backup over it."
             )
         elif not made.exists() and database.stat().st_size:
             made.touch()

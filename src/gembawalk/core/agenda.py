@@ -27,7 +27,7 @@ class Agenda(Struct, frozen=True):
 async def build(session: Session, *, everything: bool = False) -> Agenda:
     """From the index as it stands: callers that want the latest `sync` first."""
     db, index, now = session.db, await session.index(), session.now()
-    since = await walks.last_ended_at(db) or now - FIRST_LOOK_BACK
+    since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
     decided, walk = await walks.settlements(db), await walks.open_id(db)
     claims = await index.claims(now, since, len(decided))
     away = await _unchanged(session, decided)

@@ -15,6 +15,8 @@ from gembawalk.domain.text import clean
 from gembawalk.trackers import programs
 
 _LAST_LINES = 12
+# What it leaves running would keep its output open, so that is ended with it.
+_WRAPPER = 'sh -c "$0" 2>&1; code=$?; trap "" TERM; kill 0; exit $code'
 _HIDDEN = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
 
 
@@ -72,7 +74,7 @@ async def run(session: Session, check: Check) -> Run:
         )
     try:
         result = await programs.run(
-            ["sh", "-c", f"exec 2>&1\n{check.command}"],
+            ["sh", "-c", _WRAPPER, check.command],
             session.workspace.root,
             env=dict.fromkeys(_HIDDEN, ""),
             seconds=check.timeout,

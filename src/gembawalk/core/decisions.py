@@ -73,6 +73,9 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
     async def plan() -> Change:
         decision = await _to_undo(session, item)
         name = decision.choice.item
+        inverse, left = decision.undoing(
+            await work.get(session, decision.touched), await session.phase()
+        )
 
         async def commit() -> Sequence[Write]:
             if await _to_undo(session, name) != decision:
@@ -83,10 +86,10 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
             await session.log(
                 "walk.undone", walk=decision.walk, item=name, decision=str(decision.choice)
             )
-            return await outbox.enqueue(session, decision.inverse, decision.id)
+            return await outbox.enqueue(session, inverse, decision.id)
 
-        change = await transitions.for_actions(session, decision.inverse)
-        summary = [f"Undo: {name} was {decision.choice}", *change.summary, *decision.irreversible]
+        change = await transitions.for_actions(session, inverse)
+        summary = [f"Undo: {name} was {decision.choice}", *change.summary, *left]
         return replace(change, action=("undo", decision.id), summary=summary, commit=commit)
 
     return await submit(session, answer, plan)

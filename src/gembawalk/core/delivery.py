@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gembawalk.core import judging, outbox, work
 from gembawalk.core.session import Session
 from gembawalk.domain.actions import Action, Kind, basis, inverse, took_effect
+from gembawalk.domain.auth import auth_label
 from gembawalk.domain.changes import glimpse
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.gates import item_transition
@@ -119,5 +120,11 @@ async def _still_allowed(session: Session, write: Write, item: Item) -> None:
     """An action that has waited passes its gate again: commits may have come in since."""
     transition = item_transition(item.id, item.stage, write.action.stage)
     if transition and session.now() - write.queued_at > _JUST_JUDGED_SECONDS:
-        for held in (await judging.judge(session, transition, judging.Effort.STORED)).holds:
+        case = await work.case(session, await work.find(session, item.id))
+        case = replace(
+            case, auth=case.auth or (bool(auth_label(item.labels)) and not case.not_auth)
+        )
+        for held in (
+            await judging.judge(session, transition, judging.Effort.STORED, case=case)
+        ).holds:
             raise GembaError(f"{session.roster.role(held.persona)} now holds it: {held.reason}")

@@ -74,7 +74,13 @@ async def judge(
         return Judgement(names, facts=(Facts(transition, phase, ()),))
 
     guarding = [c for _, purview in reviewers for c in checks.guarding(purview, transition, phase)]
-    facts = Facts(transition, phase, tuple(cases), gap=await sources.in_doubt(session))
+    facts = Facts(
+        transition,
+        phase,
+        tuple(cases),
+        gap=await sources.in_doubt(session),
+        torn=await sources.torn(session),
+    )
     commands = [check for check in guarding if check.command and effort > Effort.SIGNALS]
     if commands or transition.kind == "phase" or any(c.signal in PROJECT_SIGNALS for c in guarding):
         facts = await _with_project(session, facts, commands, effort)
@@ -119,7 +125,11 @@ async def _with_project(
             ran.append(check.command)
     if ran:
         # A command may leave files behind. The operator confirms the tree as it is afterwards.
-        project, gap = await _project(session)
+        before, (project, gap) = project, await _project(session)
         for command in ran:
+            if project.tracked_tree != before.tracked_tree and not runs[command].failure:
+                runs[command] = Run(
+                    "Tracked files changed while the check ran.", unfinished="Try again."
+                )
             await remembered.save_run(session.db, command, project.tree, runs[command])
-    return replace(facts, project=project, runs=runs, gap=facts.gap or gap)
+    return replace(facts, project=project, runs=runs, git_gap=gap)

@@ -89,10 +89,7 @@ class Tools:
         """A link counts only if what it leads to would be readable too."""
         if self._tracked is None:
             listed = await self._git("ls-files", "-z")
-            ignored = await self._git(
-                "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"
-            )
-            self._tracked = set(listed.split("\0")) - set(ignored.split("\0"))
+            self._tracked = set(listed.split("\0")) - set(await self._git.ignored())
         workspace = self._session.workspace
         if path not in self._tracked or not workspace.holds(workspace.root / path):
             return False
@@ -149,7 +146,13 @@ class Tools:
         if not on_a_branch or not (commits := await self._git.commits([sha])):
             raise GembaError("there is no such commit on any branch")
         item = Item(sha, commits[0].subject, GIT, type="commit")
-        return _shown(Case(item, self._session.now(), evidence=Evidence(tuple(commits))))
+        return _shown(
+            Case(
+                item,
+                self._session.now(),
+                evidence=Evidence(tuple(commits), ignored=tuple(await self._git.ignored())),
+            )
+        )
 
     async def _show_item(self, wanted: ShowItem) -> str:
         return _shown(

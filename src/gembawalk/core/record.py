@@ -9,7 +9,7 @@ from gembawalk.domain.escalations import Escalation, EscalationKind
 from gembawalk.domain.items import BUILTIN
 from gembawalk.domain.paths import RECORD_FILE
 from gembawalk.domain.text import count, digest, listing
-from gembawalk.store import gates, items, sightings, values
+from gembawalk.store import events, gates, items, sightings, values
 
 ESCALATION = "shared-record"
 
@@ -36,19 +36,32 @@ def _keys(record: Record) -> set[object]:
     }
 
 
+def _clashes(ours: Record, theirs: Record) -> list[str]:
+    """Two clones can each have filed a gw-1."""
+    filed = {item.id: item.created_at for item in ours.items}
+    return [
+        item.id for item in theirs.items if filed.get(item.id, item.created_at) != item.created_at
+    ]
+
+
 async def news(session: Session, theirs: Record) -> Record:
     """The part of `theirs` that this workspace lacks."""
     ours = await own(session)
     known, filed = _keys(ours), {item.id: item for item in ours.items}
+    clash = _clashes(ours, theirs)
     marked = {*ours.auth_work, *ours.not_auth}
     return Record(
         theirs.phase,
         auth_work=[item for item in theirs.auth_work if item not in marked],
-        not_auth={item: why for item, why in theirs.not_auth.items() if item not in ours.not_auth},
-        reviews=[r for r in theirs.reviews if (r.item, r.at) not in known],
+        not_auth={
+            item: why
+            for item, why in theirs.not_auth.items()
+            if item not in (*ours.not_auth, *clash)
+        },
+        reviews=[r for r in theirs.reviews if (r.item, r.at) not in known and r.item not in clash],
         overrides=[o for o in theirs.overrides if (o.violation, o.at) not in known],
         verdicts={key: said for key, said in theirs.verdicts.items() if key not in ours.verdicts},
-        # Two clones can each have filed a gw-1. Only a later state of the same item replaces ours.
+        # Only a later state of the same item replaces ours.
         items=[
             item
             for item in theirs.items
@@ -99,12 +112,23 @@ async def share(session: Session) -> Record:
     session.must_be_writable()
     workspace, ours = session.workspace, await own(session)
     if record_file.stamp(workspace):
-        new = await news(session, record_file.read(workspace))
+        new = await news(session, theirs := record_file.read(workspace))
+        if clash := _clashes(ours, theirs):
+            raise GembaError(
+                f"{RECORD_FILE} has another {listing(clash)}, filed in another clone, which sharing would "
+                "replace. Delete the file to do that, or keep shared work in Beads or GitHub"
+            )
+        if theirs.phase is not ours.phase and not await events.latest(session.db, 1, "phase."):
+            raise GembaError(
+                f"{RECORD_FILE} is in {theirs.phase}; take it over first: gembawalk share --take"
+            )
+        # A ruling that has been withdrawn here, by a new auth label, must not live on in the file.
+        rulings = {item: why for item, why in new.not_auth.items() if item not in ours.auth_work}
         replaced = {item.id for item in new.items}
         ours = Record(
             ours.phase,
             auth_work=ours.auth_work + new.auth_work,
-            not_auth=new.not_auth | ours.not_auth,
+            not_auth=rulings | ours.not_auth,
             reviews=new.reviews + ours.reviews,
             overrides=new.overrides + ours.overrides,
             verdicts=new.verdicts | ours.verdicts,

@@ -27,8 +27,8 @@ async def present(session: Session) -> dict[str, Source]:
     workspace, index, known = session.workspace, await session.index(), session.sources
     found: list[Source | None] = [Builtin(session.db, index, session.actor, session.now)]
     if (workspace.root / ".beads").exists():
-        last = (await index.sources()).get(BEADS)
-        found.append(known.get(BEADS) or Beads(workspace, last.live_at if last else 0))
+        last = (await index.sources()).get(BEADS, SourceState(BEADS))
+        found.append(known.get(BEADS) or Beads(workspace, last))
     if session.settings.github.enabled:
         found.append(
             known.get(GITHUB) if known else await github.detect(workspace, session.settings)
@@ -60,6 +60,10 @@ async def in_doubt(session: Session) -> str:
     """Why a gate cannot rely on what the trackers say. Empty if it can."""
     doubts = (state.doubt for state in await states(session) if state.doubt)
     return await unreadable(session, git=False) or next(doubts, "")
+
+
+async def torn(session: Session) -> str:
+    return next((state.warning for state in await states(session) if state.torn), "")
 
 
 async def _stamp(source: Source) -> str | Exception:

@@ -22,6 +22,7 @@ from gembawalk.store.calls import Reply
 REQUEST_TOKENS = 1500
 _OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
 _LEAST_MATERIAL = 300
+_NOTE_REPLY_TOKENS = 1500  # at the tiers that always think; haiku's own cap is lower
 _LONGEST_NOTE = 320
 _LONGEST_RECORD = 24_000
 _FIGURE = r"\d+(?:[.,]\d+)*"
@@ -39,7 +40,15 @@ async def _say(
     room = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
     material = await asyncio.to_thread(brief.material, persona, max(room, _LEAST_MATERIAL))
     prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
-    call = gateway.Call(purpose, persona, tier, prompt, brief.case.item.id, material.pruned)
+    call = gateway.Call(
+        purpose,
+        persona,
+        tier,
+        prompt,
+        brief.case.item.id,
+        material.pruned,
+        reply_cap=_NOTE_REPLY_TOKENS,
+    )
     answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
     if not answer.note.strip():
         return None

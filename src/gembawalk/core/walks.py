@@ -83,7 +83,8 @@ async def catch_up(session: Session) -> Walk:
         entries = []
         for entry in walk.entries:
             new, decision = latest.pop(entry.id, None), settled.get(entry.id)
-            if new and not (decision and decision.at >= began):
+            # Uncommitted work changes all the time, and once is enough for one walk.
+            if new and not (decision and (decision.at >= began or new.kind is Reason.UNCOMMITTED)):
                 entries.append(replace(new, since=began if decision else entry.since))
             elif decision or entry.kind not in _RAISED or entry.id in raised:
                 entries.append(entry)

@@ -13,7 +13,7 @@ from gembawalk.domain.evidence import Evidence, named_ids
 from gembawalk.domain.items import PULL_REQUEST, WALK, Item, Ref, Work
 from gembawalk.domain.text import shorten
 from gembawalk.store import gates, sightings, walks
-from gembawalk.trackers.git import Git
+from gembawalk.trackers.git import Git, printable
 from gembawalk.trackers.source import Reviewed
 
 
@@ -77,7 +77,8 @@ async def evidence(session: Session, item: Item) -> Evidence:
     """The commits that name an item, and its pull requests."""
     if not session.workspace.in_git or item.source == WALK:
         return Evidence()
-    found = await (await sources.history(session)).evidence(item)
+    history = await sources.history(session)
+    found = await history.evidence(item)
     gap, commits = found.gap or await sources.unreadable(session, git=True), found.commits
     source = (session.sources or await sources.present(session)).get(item.source)
     if item.revisions and isinstance(source, Reviewed):
@@ -85,7 +86,7 @@ async def evidence(session: Session, item: Item) -> Evidence:
         # Once it is merged, the commits that name a pull request only repeat its diff.
         kept = () if item.type == PULL_REQUEST and pulled.commits else commits
         gap, commits = gap or pulled.gap, kept + pulled.commits
-    return Evidence(commits, gap)
+    return Evidence(commits, gap, await history.ignored() if commits else ())
 
 
 async def case(session: Session, work: Work) -> Case:
@@ -112,7 +113,8 @@ async def auth_underway(session: Session) -> bool:
 async def project(session: Session) -> Project:
     bugs = tuple(await (await session.index()).critical_bugs())
     if not session.workspace.in_git:
-        return Project(bugs)
+        return Project(bugs, tree=await asyncio.to_thread(session.workspace.fingerprint))
     git = Git(session.workspace.root)
     dirty, (tag, changed) = await asyncio.gather(git.dirty(), git.last_tag())
-    return Project(bugs, tuple(dirty), await git.tree([*dirty]), tag, tuple(changed))
+    whole, tracked = await git.trees(dirty)
+    return Project(bugs, tuple(map(printable, dirty)), whole, tag, tuple(changed), tracked)

@@ -49,3 +49,5 @@ class Project(Struct, frozen=True):
     """A fingerprint of every file's content, committed or not."""
     last_tag: str = ""
     changed_since_tag: tuple[str, ...] = ()
+    tracked_tree: str = ""
+    """As `tree`, leaving out untracked files."""

@@ -37,7 +37,19 @@ class Facts(Struct, frozen=True):
     runs: Mapping[str, Run] = {}
     """By command. One that is absent was not asked for, and objects to nothing."""
     gap: str = ""
-    """Why the tracker or the repository could not be read in full, if so."""
+    """Why a tracker cannot be relied on, if one cannot."""
+    torn: str = ""
+    """Why the backlog may lack some items, though those that it has are sound."""
+    git_gap: str = ""
+
+    def gap_for(self, name: str, case: Case | None = None) -> str:
+        """Why finding nothing would not be a pass."""
+        signal = SIGNALS[name]
+        if signal.counts_items:
+            return self.gap or self.torn
+        return (
+            self.gap or (case.evidence.gap if signal.reads_diff else "") if case else self.git_gap
+        )
 
     def cases_for(self, purview: Purview) -> list[Case]:
         """A purview that is only awake for auth work looks at nothing else."""
@@ -89,12 +101,12 @@ def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Obj
         elif check.signal in PROJECT_SIGNALS:
             if found := PROJECT_SIGNALS[check.signal](facts.project):
                 yield objection(check, own, found, "")
-            elif facts.gap and fails_closed:
-                yield objection(check, own, _unsure(check, facts.gap), "", "Mend that source.")
+            elif fails_closed and (gap := facts.gap_for(check.signal)):
+                yield objection(check, own, _unsure(check, gap), "", "Mend that source.")
         else:
             signal = ITEM_SIGNALS[check.signal]
             for case in facts.cases_for(purview):
-                gap = facts.gap or (case.evidence.gap if signal.reads_diff else "")
+                gap = facts.gap_for(check.signal, case)
                 # Only a review made for this purview counts for it.
                 reviews = tuple(each for each in case.reviews if each.persona == persona.id)
                 if found := signal(replace(case, reviews=reviews)):

@@ -10,7 +10,7 @@ from gembawalk.domain import paths
 from gembawalk.domain.case import Case
 from gembawalk.domain.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, Line
 from gembawalk.domain.persona import Overlay
-from gembawalk.domain.secrets import redact
+from gembawalk.domain.secrets import could_be_in_a_key, opens_a_key, redact
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.text import clean, shorten
 from gembawalk.domain.triggers import path_matcher
@@ -138,10 +138,10 @@ def _safe_lines(file: FileDiff) -> Iterator[Line]:
     """A key's body spans lines that look like nothing by themselves, so it is followed here."""
     in_key = False
     for line in file.lines:
-        in_key = in_key or ("PRIVATE KEY" in line.text and "-----BEGIN" in line.text)
+        in_key = in_key and could_be_in_a_key(line.text)
         if not in_key:
             yield line
-        in_key = in_key and "-----END" not in line.text
+        in_key = in_key or opens_a_key(line.text)
 
 
 def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterator[Piece]:
@@ -149,6 +149,9 @@ def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterat
     for file in case.evidence.files:
         if paths.is_secret_file(file.path):
             yield Piece(file.path, "", 0, "a secret file")
+            continue
+        if file.path in case.evidence.ignored:
+            yield Piece(file.path, "", 0, "an ignored file")
             continue
         reason = _left_out(file.path, overlay)
         first = bool(overlay.priority) and path_matcher(*overlay.priority)(file.path)

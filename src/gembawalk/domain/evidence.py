@@ -22,6 +22,8 @@ class FileDiff(Struct, frozen=True):
     lines: tuple[Line, ...] = ()
     created: bool = False
     deleted: bool = False
+    blob: str = ""
+    """Where git calls it binary, what it became. Its `lines` are then only those with a secret."""
 
     def tally(self, sign: str) -> int:
         return sum(line.sign == sign for line in self.lines)
@@ -40,6 +42,8 @@ class Evidence(Struct, frozen=True):
     """Oldest first."""
     gap: str = ""
     """Why this is not the whole diff, if it is not."""
+    ignored: tuple[str, ...] = ()
+    """Files that were committed though git is told to ignore them. They are sent nowhere."""
 
     @property
     def files(self) -> list[FileDiff]:
@@ -54,7 +58,11 @@ class Evidence(Struct, frozen=True):
         """The same for the same changed lines, so a rebase does not alter it."""
         return digest(
             [
-                (file.path, [n.sign + n.text for n in file.lines if n.sign in (ADDED, REMOVED)])
+                (
+                    file.path,
+                    file.blob,
+                    [n.sign + n.text for n in file.lines if n.sign in (ADDED, REMOVED)],
+                )
                 for file in self.files
             ]
         )
@@ -113,6 +121,7 @@ def _parse_file(section: str) -> FileDiff:
         tuple(lines),
         created="\nnew file mode" in header,
         deleted="\ndeleted file mode" in header,
+        blob=binary[1] if (binary := re.search(r"\.\.(\w+).*\nBinary files ", header)) else "",
     )
 
 

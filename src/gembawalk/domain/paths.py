@@ -80,3 +80,9 @@ def is_secret_file(path: str) -> bool:
         r"|(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))?)$|\.(env|pem|key|p12|pfx|jks|tfvars)$",
         path,
     )
+
+
+def is_media(path: str) -> bool:
+    return _like(
+        r"\.(png|jpe?g|gif|webp|ico|pdf|woff2?|[ot]tf|mp[34]|mov|wav|zip|gz|xz|jar|whl)$", path
+    )

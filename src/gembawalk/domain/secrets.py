@@ -4,36 +4,44 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gembawalk.domain.text import without_escapes
+
 REDACTED = "[redacted]"
 
+_KEY_HEADER = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # The secret is the last group of each pattern.
 _SHAPES = {
-    "a private key": r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)",
-    "an AWS access key": r"\b((?:AKIA|ASIA)[0-9A-Z]{16})",
-    "a GitHub token": r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
-    "a GitLab token": r"\b(glpat-[\w-]{20,})",
-    "an API key": r"\b(sk-(?:ant-[\w-]{12,}|(?:proj-)[\w-]{20,}|[A-Za-z0-9]{20,}))",
-    "a Stripe key": r"\b([sr]k_(?:live|test)_[A-Za-z0-9]{12,}|whsec_[A-Za-z0-9]{16,})",
-    "a Slack token": r"\b(xox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,})",
-    "a Google API key": r"\b(AIza[\w-]{30,})",
-    "a package token": r"\b(npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,})",
-    "a signed token": r"(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
+    "a private key": f"({_KEY_HEADER})",
+    "an AWS access key": r"((?:AKIA|ASIA)[0-9A-Z]{16})",
+    "a GitHub token": r"(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
+    "a GitLab token": r"(glpat-[\w-]{20,})",
+    "an API key": r"(?:\b|(?<=\\[nrt]))(sk-(?:ant-[\w-]{12,}|(?:proj-)[\w-]{20,}|[A-Za-z0-9]{20,}))",
+    "a Stripe key": r"([sr]k_(?:live|test)_[A-Za-z0-9]{12,}|whsec_[A-Za-z0-9]{16,})",
+    "a Slack token": r"(xox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,})",
+    "a Google API key": r"(AIza[\w-]{30,})",
+    "a package token": r"(npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,})",
+    "a signed token": r"(?:(?<![\w-])|(?<=\\[nrt]))(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
 }
 _IN_URL = r"://[^\s:/@]{0,80}:([^\s/@]{3,200})@"
-_IN_HEADER = r"\b(?:Bearer|Basic) ([\w.~+/=-]{16,})"
+_IN_HEADER = r"(?i:\b(?:bearer|basic)) ([\w.~+/=-]{16,})"
 _ASSIGNED = (
-    r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|private|signing)[_-]?key)"
+    r"(?i:pass(?:word|wd|phrase)|_pass\b|pwd|secret|token|(?:api|access|private|signing)[_-]?key)"
     r"(?i:[_-]?(?:access[_-]?)?(?:key|value|base))?"
-    r"""\\?["']? {0,3}(?::=|=>|[:=]) {0,3}\\?(["'`]?)([^\s"'`,;\\]{6,})"""
+    r"""\\?["']? {0,3}(?::=|=>|[:=]) {0,3}\\?(["'`]?)"""
+    r"""((?<=["'`])[^\n"'`\\]{6,400}(?=\\?["'`])|[^\s"'`,;\\]{6,})"""
 )
+# A key's body may be set in quotes, in a numbered diff, or on one line with its breaks spelt out.
+_BETWEEN = r"""(?:\\[nr]|\n[-+ ]?\d{1,7} |[\s"'`,+>#])++"""
+_PEM_FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+"
 _KEY_BODY = (
-    r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
+    rf"{_KEY_HEADER}(?:{_BETWEEN}"
+    rf"(?:{_PEM_FIELD}|[A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_BETWEEN}-----END)))*+"
 )
 # One line of a key's body, seen without its header, as in a search result or part of a diff.
 _KEY_LINE = r"(?m)(?<![\w+/])(?![0-9a-f]+$)[A-Za-z0-9+/]{64,76}={0,2}$"
 _HINT = (
     r"-----begin|akia|asia|gh[pousr]_|github_pat|glpat|sk[-_]|rk_|whsec|xox|slack\.com|aiza|npm_"
-    r"|pypi-|hf_|eyj|://|bearer |basic |pass|secret|token|key"
+    r"|pypi-|hf_|eyj|://|bearer |basic |pass|pwd|secret|token|key"
 )
 _STAND_IN = (
     r"(?i)^[$<{%\[(]|example|change[-_]?me|your[-_]|placeholder|dummy|fake|xxx|\*\*\*|\.\.\."
@@ -54,9 +62,10 @@ def _candidates(text: str) -> Iterator[tuple[str, re.Match[str], bool]]:
     for found in re.finditer(_ASSIGNED, text):
         quote, value = found.groups()
         expression = re.search(r"[(\[]|^[A-Za-z_.]+[).:]*$|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$", value)
-        shouted = found[0][0:4].isupper() and "=" + value in found[0] and "(" not in value
-        if value != REDACTED and (quote or shouted or not expression):
-            yield "a hard-coded credential", found, _looks_random(value)
+        shouted = found[0][:4].isupper() and "=" + value in found[0] and "(" not in value
+        passphrase = "pass" in found[0][:5].lower() and re.fullmatch(r"[a-z]{12,}", value)
+        if value != REDACTED and (quote or shouted or passphrase or not expression):
+            yield "a hard-coded credential", found, _looks_random(value) and " " not in value
 
 
 def _looks_random(value: str) -> bool:
@@ -64,16 +73,28 @@ def _looks_random(value: str) -> bool:
     return bool(mixed) and len(set(value)) >= 8 and not re.search(_STAND_IN, value)
 
 
-def find_secret(text: str) -> tuple[str, str] | None:
-    """The first secret in `text`: what kind it is, and the secret itself."""
-    for kind, found, sure in _candidates(text):
+def find_secrets(text: str) -> list[tuple[str, str]]:
+    """Each secret in `text`: what kind it is, and the secret itself."""
+    found: dict[str, str] = {}
+    for kind, match, sure in _candidates(without_escapes(text)):
         if sure:
-            return kind, found.groups()[-1]
-    return None
+            found.setdefault(match.groups()[-1], kind)
+    return [(kind, secret) for secret, kind in found.items()]
+
+
+def opens_a_key(line: str) -> bool:
+    return "PRIVATE KEY" in line and re.search(_KEY_HEADER, line) is not None
+
+
+def could_be_in_a_key(line: str) -> bool:
+    """Whether a line after a key's header is still its body."""
+    bare = line.strip("\t \"'`,;+").removesuffix("\\n")
+    return re.fullmatch(rf"[A-Za-z0-9+/=]*|{_PEM_FIELD}", bare) is not None
 
 
 def redact(text: str) -> str:
-    """`text` without its secrets. It errs towards blanking, where `find_secret` errs away."""
+    """`text` without its secrets. It errs towards blanking, where `find_secrets` errs away."""
+    text = without_escapes(text)
     if "PRIVATE KEY" in text:
         text = re.sub(_KEY_BODY, REDACTED, text)
     text = re.sub(_KEY_LINE, REDACTED, text)

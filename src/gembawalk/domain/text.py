@@ -19,6 +19,10 @@ def clean(text: str) -> str:
     return _UNSAFE.sub("", _BREAKS.sub("\n", text)).replace("\t", "    ")
 
 
+def without_escapes(text: str) -> str:
+    return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
+
+
 def one_line(text: str) -> str:
     return " ".join(clean(text).split())
 

@@ -1,13 +1,14 @@
 """A walk, and the decisions taken on it."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
 
-from gembawalk.domain.actions import Action
+from gembawalk.domain.actions import OFF_TRACKER, Action, Kind, applied, took_effect
 from gembawalk.domain.agenda import Entry
-from gembawalk.domain.items import Item
+from gembawalk.domain.items import Item, Stage, Work
 
 _BLANK: tuple[object, ...] = (None, "", [])
 _SELF_EVIDENT = ("id", "text", "title", "decision", "action", "actions", "note", "persona")
@@ -99,18 +100,35 @@ class Decision(Struct, frozen=True):
         return [write for write in self.writes if write.outstanding]
 
     @property
-    def _applied(self) -> list[Write]:
-        return [write for write in self.writes if write.state is WriteState.APPLIED]
+    def touched(self) -> set[str]:
+        """The items that undoing it could write to."""
+        return {action.item for write in self.writes for action in write.inverse or ()}
 
-    @property
-    def inverse(self) -> list[Action]:
-        """What undoing it has to write."""
-        return [action for write in reversed(self._applied) for action in write.inverse or ()]
-
-    @property
-    def irreversible(self) -> list[str]:
-        lasting = (write.action for write in self._applied if write.inverse is None)
-        return [f"Cannot be taken back: {action.describe(self.choice.item)}" for action in lasting]
+    def undoing(self, works: Mapping[str, Work], phase: str) -> tuple[list[Action], list[str]]:
+        """What an undo writes, and what it has to leave: it overwrites nothing that came later."""
+        items = {name: works[name].item for name in self.touched if name in works}
+        actions, left = [], []
+        for write in (w for w in reversed(self.writes) if w.state is WriteState.APPLIED):
+            done, item = write.action, items.get(write.action.item)
+            if done.kind is Kind.FOLLOW_UP:
+                stands = write.detail in items and items[write.detail].stage is Stage.WAITING
+            elif done.kind in OFF_TRACKER:
+                stands = done.kind is Kind.ANSWER or done.value == phase
+            else:
+                stands = item is not None and took_effect(done, item, item)
+            if write.inverse is None or not stands:
+                why = (
+                    "Cannot be taken back"
+                    if write.inverse is None
+                    else "Changed since, so it stays"
+                )
+                left.append(f"{why}: {done.describe(self.choice.item)}")
+                continue
+            for action in write.inverse:
+                actions.append(action)
+                if action.item in items:
+                    items[action.item] = applied(items[action.item], action, self.by, self.at)
+        return actions, left
 
 
 class Walk(Struct, frozen=True):

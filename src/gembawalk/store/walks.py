@@ -51,9 +51,10 @@ async def get(db: Database, walk_id: int | None) -> Walk | None:
     return None
 
 
-async def last_ended_at(db: Database) -> float | None:
+async def last_began_at(db: Database) -> float | None:
+    """Of the last walk that has ended. What came up during it may never have been shown."""
     sql = "SELECT body FROM walks WHERE open IS NULL ORDER BY id DESC LIMIT 1"
-    return next((walk.ended_at for walk in await db.structs(Walk, sql)), None)
+    return next((walk.started_at for walk in await db.structs(Walk, sql)), None)
 
 
 async def first_event(db: Database, walk_id: int) -> int:
@@ -86,10 +87,8 @@ async def add_decision(db: Database, decision: Decision, version: str) -> int:
     )
 
 
-async def mark_undone(db: Database, decision: int) -> bool:
-    """False if it already was."""
-    sql = "UPDATE decisions SET undone = 1 WHERE id = ? AND NOT undone RETURNING 1"
-    return bool(await db.value(sql, decision))
+async def mark_undone(db: Database, decision: int) -> None:
+    await db.run("UPDATE decisions SET undone = 1 WHERE id = ?", decision)
 
 
 async def settlements(db: Database) -> dict[str, Settlement]:

@@ -50,11 +50,12 @@ async def outstanding_by_decision(db: Database) -> list[tuple[int | None, Write]
 
 
 async def claim_move(db: Database, item: str, stage: Stage) -> bool:
-    """Whether a write of ours accounts for `item` reaching `stage`. Each does so only once."""
+    """Whether a write that we made accounts for `item` reaching `stage`. Each does so only once."""
+    made = f"state = '{WriteState.APPLIED}' OR json_extract(body, '$.begun') IS NOT NULL"
     sql = (
-        "UPDATE writes SET awaited = NULL WHERE item = ? AND awaited = ? AND state != ? RETURNING 1"
+        f"UPDATE writes SET awaited = NULL WHERE item = ? AND awaited = ? AND ({made}) RETURNING 1"
     )
-    return bool(await db.rows(sql, item, stage.value, WriteState.DROPPED.value))
+    return bool(await db.rows(sql, item, stage.value))
 
 
 async def rebase(db: Database, item: str, old: str, new: str) -> None:

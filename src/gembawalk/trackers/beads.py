@@ -19,7 +19,7 @@ from gembawalk.domain.errors import GembaError
 from gembawalk.domain.items import BEADS, Comment, Item
 from gembawalk.trackers import bd, beads_format
 from gembawalk.trackers.beads_folder import BeadsFolder
-from gembawalk.trackers.source import Reading
+from gembawalk.trackers.source import Reading, SourceState
 
 _SHOWN_AT_ONCE = 100
 _COMMENTS_OF_CLOSED_WORK = 30 * DAY
@@ -29,14 +29,14 @@ _Comments = dict[str, tuple[Comment, ...]]
 class Beads:
     name = BEADS
 
-    def __init__(self, workspace: Workspace, live_at: float) -> None:
-        """`live_at` is when `bd` last gave what the index holds, if it ever has."""
+    def __init__(self, workspace: Workspace, last: SourceState) -> None:
+        """`last` is what the index holds of it."""
         self._workspace, self._root, self._folder = (
             workspace,
             workspace.root,
             BeadsFolder(workspace),
         )
-        self._live_at = live_at
+        self._live_at, self._had_items = last.live_at, bool(last.items)
         self._no_bd = "it has not been read yet"
         self._no_trust = ""
         self._exported: bytes | None = None
@@ -68,13 +68,15 @@ class Beads:
     async def read(self) -> Reading:
         exported, self._exported = self._exported or await self._export(), None
         if exported is None:
-            reading = self._folder.read()
+            reading = self._folder.read(had_items=self._had_items)
             behind = reading.as_of < self._live_at
             doubt = f"the Beads export file is older than what bd last showed ({self._no_bd})"
             return replace(reading, doubt=doubt if behind else "")
         backlog = beads_format.parse(exported.split(b"\n"), "bd export")
         self._live_at = time.time()
-        return Reading(await self._with_comments(backlog), "live", warning=backlog.warning)
+        return Reading(
+            await self._with_comments(backlog), "live", warning=backlog.warning, torn=backlog.torn
+        )
 
     async def _with_comments(self, backlog: beads_format.Backlog) -> list[Item]:
         """The export only counts them, so they are fetched when the count moves, and kept."""

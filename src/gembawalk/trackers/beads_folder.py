@@ -80,11 +80,13 @@ class BeadsFolder:
         stat = (path := self._export_file()).stat()
         return f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
-    def read(self) -> Reading:
+    def read(self, *, had_items: bool) -> Reading:
         stat = (path := self._export_file()).stat()
         if stat.st_size > LARGEST_EXPORT:
             raise GembaError(f"{path} is over the limit of {LARGEST_EXPORT >> 20} MB")
         with path.open("rb") as file:
             lines = iter(partial(file.readline, beads_format.LONGEST_LINE + 1), b"")
             backlog = beads_format.parse(lines, f"{path.parent.name}/{path.name}")
-        return Reading(backlog.items, "file", stat.st_mtime, backlog.warning)
+        if had_items and not backlog.comment_counts:
+            raise GembaError(f"{path} has become empty; if that is meant, delete {path.parent} too")
+        return Reading(backlog.items, "file", stat.st_mtime, backlog.warning, torn=backlog.torn)

@@ -72,6 +72,9 @@ class Backlog(Struct, frozen=True):
     warning: str
     """About the lines that were unusable, if any were."""
     comment_counts: dict[str, int]
+    """One for every record, work or not."""
+    torn: bool
+    """A line that was skipped could have been an item, as a conflict marker could not."""
 
 
 def _word(value: str | None, default: str) -> str:
@@ -123,6 +126,7 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
     newest: dict[str, tuple[float, Item | None]] = {}
     skipped: list[str] = []
     counts: dict[str, int] = {}
+    torn = False
     for number, raw in enumerate(lines, 1):
         if len(raw) > LONGEST_LINE:
             raise GembaError(f"{name}: line {number} is over the limit of {LONGEST_LINE >> 20} MB")
@@ -135,6 +139,7 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
             record = msgspec.convert(fields, _Record, strict=False)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             skipped.append(str(number))
+            torn = torn or not line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))
             continue
         at = instant(record.updated_at)
         if not record.id.strip():
@@ -146,5 +151,5 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
         raise GembaError(f"{name} has no line that reads as a Beads issue in UTF-8 JSON")
     warning = f"{name}: skipped {count(len(skipped), 'unreadable line')}: {listing(skipped, 8)}"
     return Backlog(
-        [item for _, item in newest.values() if item], warning if skipped else "", counts
+        [item for _, item in newest.values() if item], warning if skipped else "", counts, torn
     )

@@ -2,11 +2,14 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gembawalk.domain.evidence import Commit, FileDiff, parse_patch
-from gembawalk.domain.paths import BOOKKEEPING, is_bookkeeping
+from msgspec.structs import replace
+
+from gembawalk.domain.evidence import ADDED, Commit, FileDiff, parse_patch
+from gembawalk.domain.paths import BOOKKEEPING, is_bookkeeping, is_media
+from gembawalk.domain.secrets import find_secrets
 from gembawalk.domain.text import digest
 from gembawalk.trackers import programs
 from gembawalk.trackers.programs import ProgramError
@@ -16,8 +19,12 @@ WORK_ONLY = ("--", ".", *(f":(exclude){place}" for place in BOOKKEEPING))
 _SETTINGS = ("core.quotePath=false", "log.showSignature=false", "diff.suppressBlankEmpty=false")
 _PATCH = (
     *("-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv"),
-    *("--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"),
+    *("--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "--full-index"),
 )
+
+
+def printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 class Git:
@@ -36,13 +43,18 @@ class Git:
             limit=limit,
         )
 
-    async def __call__(
+    async def checked(
         self, *arguments: str, stdin: str = "", limit: int = programs.LARGEST_OUTPUT
-    ) -> str:
+    ) -> programs.Result:
         result = await self.result(*arguments, stdin=stdin, limit=limit)
         if result.code:
             raise ProgramError(f"git {arguments[0]} failed: {result.complaint}")
-        return result.text
+        return result
+
+    async def __call__(
+        self, *arguments: str, stdin: str = "", limit: int = programs.LARGEST_OUTPUT
+    ) -> str:
+        return (await self.checked(*arguments, stdin=stdin, limit=limit)).text
 
     async def maybe(self, *arguments: str) -> str:
         """For a question that git answers with a failure when the answer is "none"."""
@@ -59,24 +71,39 @@ class Git:
         # Beads can sync through a branch of its own, whose commits are only bookkeeping.
         return {n: sha for sha, n in refs if n.startswith(wanted) and not n.endswith("/beads-sync")}
 
+    async def _paths(self, *arguments: str) -> list[str]:
+        """NUL-separated entries. A name that is not UTF-8 keeps its bytes, as the system has them."""
+        result = await self.checked(*arguments)
+        return [os.fsdecode(entry) for entry in result.out.split(b"\0") if entry]
+
     async def dirty(self) -> dict[str, str]:
         """Each path with uncommitted changes, and its two-letter status."""
-        listed = await self("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
-        entries = (entry for entry in listed.split("\0") if entry)
+        entries = await self._paths(
+            "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"
+        )
         return {entry[3:]: entry[:2] for entry in entries if not is_bookkeeping(entry[3:])}
 
-    async def tree(self, dirty: Sequence[str]) -> str:
-        """A fingerprint of the files as they are on disk. Committing them does not alter it."""
+    async def ignored(self) -> list[str]:
+        """Files that are tracked, though git is told to ignore them."""
+        found = await self._paths("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return [printable(path) for path in found]
+
+    async def trees(self, dirty: Mapping[str, str]) -> tuple[str, str]:
+        """Fingerprints of all the files on disk, and of the tracked ones. Committing keeps the first."""
         present = [p for p in dirty if "\n" not in p and (self.root / p).is_file()]
         staged, hashes = await asyncio.gather(
-            self("ls-files", "--stage", "-z"),
+            self._paths("ls-files", "--stage", "-z"),
             self("hash-object", "--stdin-paths", stdin="".join(f"./{path}\n" for path in present)),
         )
-        entries = (entry.split("\t", 1) for entry in staged.split("\0") if entry)
-        blobs = {path: about.split()[1] for about, path in entries if not is_bookkeeping(path)}
-        for path in dirty:
-            blobs.pop(path, None)
-        return digest(blobs | dict(zip(present, hashes.split(), strict=True)))
+        entries = (entry.split("\t", 1) for entry in staged)
+        blobs = {
+            p: about.split()[1] for about, p in entries if p not in dirty and not is_bookkeeping(p)
+        }
+        blobs |= zip(present, hashes.split(), strict=True)
+        files = [
+            (printable(path), blob, dirty.get(path) == "??") for path, blob in sorted(blobs.items())
+        ]
+        return digest([each[:2] for each in files]), digest([each for each in files if not each[2]])
 
     async def last_tag(self) -> tuple[str, list[str]]:
         """The nearest tag behind HEAD, and the paths that have changed since."""
@@ -87,19 +114,57 @@ class Git:
 
     async def commits(self, shas: Sequence[str]) -> list[Commit]:
         """Those that change anything besides bookkeeping, each with its diff."""
+        commits = await self._log(shas, *WORK_ONLY)
+        unread = {
+            file.path
+            for commit in commits
+            for file in commit.files
+            if file.blob and not is_media(file.path)
+        }
+        if not unread:
+            return commits
+        # UTF-16, or an attribute, makes git call a text file binary. It can still hold a secret.
+        as_text = await self._log(
+            shas, "--text", "--", *(f":(literal){path}" for path in sorted(unread))
+        )
+
+        def with_secrets() -> list[Commit]:
+            lines = {
+                (commit.sha, file.path): tuple(
+                    n for n in file.lines if n.sign == ADDED and find_secrets(n.text)
+                )
+                for commit in as_text
+                for file in commit.files
+            }
+            return [
+                replace(
+                    c,
+                    files=tuple(
+                        replace(f, lines=lines.get((c.sha, f.path), ())) if f.blob else f
+                        for f in c.files
+                    ),
+                )
+                for c in commits
+            ]
+
+        return await asyncio.to_thread(with_secrets)
+
+    async def _log(self, shas: Sequence[str], *limits: str) -> list[Commit]:
         mark = os.urandom(8).hex()
         shown = await self(
             *("log", "--no-walk=unsorted", "--stdin", "--root", *_PATCH),
-            *(f"--format={mark}%H%n%an%n%ct%n%s", *WORK_ONLY),
+            *(f"--format={mark}%H%n%an%n%ct%n%s", *limits),
             stdin="".join(f"{sha}\n" for sha in shas),
             limit=LARGEST_DIFF,
         )
 
         def parse() -> list[Commit]:
-            parts = (f"{record}\n".split("\n", 4) for record in shown.split(mark)[1:])
+            records = shown.replace("\0", "").split(mark)[1:]
             return [
                 Commit(sha, author, float(at), subject, parse_patch(patch))
-                for sha, author, at, subject, patch in parts
+                for sha, author, at, subject, patch in (
+                    f"{each}\n".split("\n", 4) for each in records
+                )
             ]
 
         return await asyncio.to_thread(parse)

@@ -12,6 +12,7 @@ from gembawalk.trackers.programs import ProgramError
 MOST_COMMITS = 500
 WORKTREE = "worktree"
 _TIPS = Value[list[str]]("tips", list[str], [])
+_IGNORED = Value[tuple[str, ...]]("ignored", tuple[str, ...], ())
 _SHALLOW = Value("shallow", bool, False)
 
 
@@ -26,7 +27,9 @@ class History:
     async def update(self, tips: Iterable[str]) -> None:
         """Read the commits that are new, and forget those that a rebase has left behind."""
         db, git, new = self._db, self._git, sorted(set(tips))
-        old = await _TIPS.get(db)
+        old, ignored = await _TIPS.get(db), tuple(await git.ignored())
+        if ignored != await _IGNORED.get(db):
+            await _IGNORED.set(db, ignored)
         shallow = await git.maybe("rev-parse", "--is-shallow-repository") == "true"
         deepened = await _SHALLOW.get(db)
         if new == old and not deepened:
@@ -59,7 +62,7 @@ class History:
 
     async def evidence(self, item: Item) -> Evidence:
         try:
-            if item.revisions == (WORKTREE,):
+            if item.revisions[:1] == (WORKTREE,):
                 files = await self._git.uncommitted()
                 return Evidence((Commit(WORKTREE, "", 0, item.title, files),) if files else ())
             shas = await self._shas(item)
@@ -74,6 +77,9 @@ class History:
         if len(shas) > MOST_COMMITS:
             gap = f"only the last {MOST_COMMITS} of its {len(shas):,} commits were read"
         return Evidence(tuple(commits), gap)
+
+    async def ignored(self) -> tuple[str, ...]:
+        return await _IGNORED.get(self._db)
 
     async def _shas(self, item: Item) -> list[str]:
         if item.source == GIT:

@@ -40,6 +40,7 @@ async def pull(index: Index, source: Source, stamp: str, now: float) -> None:
             *(source.name, stamp, reading.how, reading.as_of, len(reading.items)),
             warning="; ".join(filter(None, (reading.warning, clash))),
             doubt=reading.doubt,
+            torn=reading.torn,
             tried_at=now,
             live_at=old.live_at if reading.as_of else now,
         )

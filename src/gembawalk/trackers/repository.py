@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
 
 from gembawalk.domain.evidence import named_ids
 from gembawalk.domain.items import GIT, Item
 from gembawalk.domain.text import count, digest
-from gembawalk.trackers.git import WORK_ONLY, Git
+from gembawalk.trackers.git import WORK_ONLY, Git, printable
 from gembawalk.trackers.history import WORKTREE, History
 from gembawalk.trackers.index import Index
 from gembawalk.trackers.source import Reading
@@ -24,13 +26,28 @@ class Repository:
         self._git, self._history, self._index = git, history, index
 
     async def stamp(self) -> str:
-        return digest(*await asyncio.gather(self._git.tips(), self._git.dirty()))
+        tips, dirty = await asyncio.gather(self._git.tips(), self._git.dirty())
+        return digest(tips, self._edits(dirty))
+
+    def _edits(self, dirty: Mapping[str, str]) -> str:
+        """Changes when an uncommitted file does."""
+
+        def stamp(path: str) -> tuple[int, ...]:
+            with suppress(OSError):
+                return (stat := (self._git.root / path).lstat()).st_size, stat.st_mtime_ns
+            return ()
+
+        return digest(
+            [*map(printable, dirty)], [stamp(path) for path in islice(dirty, _LISTED_FILES)]
+        )
 
     async def read(self) -> Reading:
         tips, dirty = await asyncio.gather(self._git.tips(), self._git.dirty())
         await self._history.update(tips.values())
         commits = await self._commits() if "HEAD" in tips else []
-        return Reading([*await self._branches(tips), *_changes(dirty), *commits])
+        return Reading(
+            [*await self._branches(tips), *_changes(dirty, self._edits(dirty)), *commits]
+        )
 
     async def _branches(self, tips: Mapping[str, str]) -> list[Item]:
         if not (main_lines := [name for name in _MAIN_LINES if name in tips]):
@@ -81,11 +98,14 @@ class Repository:
         return commits[:_RECENT_BESIDE_A_TRACKER] if await self._index.has_work() else commits
 
 
-def _changes(dirty: Mapping[str, str]) -> list[Item]:
+def _changes(dirty: Mapping[str, str], edits: str) -> list[Item]:
     if not dirty:
         return []
     words = {"?": "untracked", "A": "new", "D": "deleted", "U": "conflict"}
-    lines = [f"- `{path}` {words.get(how.strip()[0], 'changed')}" for path, how in dirty.items()]
+    lines = [
+        f"- `{printable(path)}` {words.get(how.strip()[0], 'changed')}"
+        for path, how in dirty.items()
+    ]
     more = [f"- and {len(lines) - _LISTED_FILES:,} more"] if len(lines) > _LISTED_FILES else []
     return [
         Item(
@@ -94,6 +114,6 @@ def _changes(dirty: Mapping[str, str]) -> list[Item]:
             GIT,
             type="changes",
             description="\n".join(lines[:_LISTED_FILES] + more),
-            revisions=(WORKTREE,),
+            revisions=(WORKTREE, edits),
         )
     ]

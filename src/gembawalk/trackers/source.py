@@ -18,6 +18,8 @@ class Reading(Struct, frozen=True):
     warning: str = ""
     doubt: str = ""
     """Why it may be out of date, to the point that no gate should be released on its word."""
+    torn: bool = False
+    """Some record could not be read, as `warning` says."""
 
 
 class SourceState(Struct, frozen=True):
@@ -31,6 +33,7 @@ class SourceState(Struct, frozen=True):
     warning: str = ""
     error: str = ""
     doubt: str = ""
+    torn: bool = False
     tried_at: float = 0.0
     live_at: float = 0.0
     """When it was last read from the tracker itself, and not from a copy."""

@@ -194,8 +194,8 @@ class Loader:
         ):
             board.by_model.pop(item, None)
             board.framings.pop(item, None)
-        actions = [*new.framing.actions, *(each for made in new.decisions for each in made.inverse)]
-        if others := {action.item for action in actions} - {item}:
+        proposed = {action.item for action in new.framing.actions}
+        if others := proposed.union(*(made.touched for made in new.decisions)) - {item}:
             board.related |= await work.get(self._session, others)
         board.briefs[item] = new
         board.changes[item] = new.changes or board.changes.get(item, ())

@@ -104,7 +104,12 @@ def duplicate(case: Case) -> Finding | None:
     )
 
 
-@signal(60, "children that are still open", "Close the children, or move them elsewhere.")
+@signal(
+    60,
+    "children that are still open",
+    "Close the children, or move them elsewhere.",
+    counts_items=True,
+)
 def open_children(case: Case) -> Finding | None:
     if not (children := case.relations.open_children):
         return None

@@ -6,7 +6,9 @@ from gembawalk.domain.signals.registry import Finding, project_signal
 from gembawalk.domain.text import count, listing
 
 
-@project_signal(80, "open P0 or P1 bugs", "Close the bugs, or lower their priority.")
+@project_signal(
+    80, "open P0 or P1 bugs", "Close the bugs, or lower their priority.", counts_items=True
+)
 def open_critical_bugs(project: Project) -> Finding | None:
     if not (bugs := project.critical_bugs):
         return None

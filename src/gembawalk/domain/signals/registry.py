@@ -44,6 +44,8 @@ class Signal(Struct, Generic[Subject], frozen=True):
     """How much a lead would mind, from 1 to 100."""
     fix: str
     reads_diff: bool
+    counts_items: bool
+    """An item that is missing from the backlog could be the very thing it looks for."""
     test: Callable[[Subject], Finding | None]
 
     def __call__(self, subject: Subject) -> Finding | None:
@@ -61,22 +63,28 @@ Test = Callable[[Subject], Finding | None]
 
 
 def signal(
-    weight: int, about: str, fix: str, *, reads_diff: bool = False
+    weight: int, about: str, fix: str, *, reads_diff: bool = False, counts_items: bool = False
 ) -> Callable[[Test[Case]], Test[Case]]:
     """Declare a check of one item, named after the function."""
 
     def declare(test: Test[Case]) -> Test[Case]:
-        ITEM_SIGNALS[test.__name__] = Signal(test.__name__, about, weight, fix, reads_diff, test)
+        ITEM_SIGNALS[test.__name__] = Signal(
+            test.__name__, about, weight, fix, reads_diff, counts_items, test
+        )
         return test
 
     return declare
 
 
-def project_signal(weight: int, about: str, fix: str) -> Callable[[Test[Project]], Test[Project]]:
+def project_signal(
+    weight: int, about: str, fix: str, *, counts_items: bool = False
+) -> Callable[[Test[Project]], Test[Project]]:
     """Declare a check of the whole project, named after the function."""
 
     def declare(test: Test[Project]) -> Test[Project]:
-        PROJECT_SIGNALS[test.__name__] = Signal(test.__name__, about, weight, fix, False, test)
+        PROJECT_SIGNALS[test.__name__] = Signal(
+            test.__name__, about, weight, fix, False, counts_items, test
+        )
         return test
 
     return declare

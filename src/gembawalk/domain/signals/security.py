@@ -8,7 +8,7 @@ from gembawalk.domain.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.case import Case
 from gembawalk.domain.evidence import ADDED, Evidence, Line
 from gembawalk.domain.items import Stage
-from gembawalk.domain.secrets import REDACTED, find_secret, redact
+from gembawalk.domain.secrets import REDACTED, find_secrets, opens_a_key, redact
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
 from gembawalk.domain.text import capital, count, digest
@@ -26,14 +26,14 @@ _AUTH_WORDS = "|".join(_AUTH_TOPICS)
 
 def committed_secrets(evidence: Evidence) -> Iterator[tuple[str, str, str, Line]]:
     """Each secret that was ever added, deleted later or not: fingerprint, kind, path and line."""
-    for path, line in evidence.lines(ADDED, lambda _: True):
-        if found := find_secret(line.text):
-            kind, secret = found
-            # A key's header is the same for every key, so the file's content tells them apart.
-            body = [
-                file.lines for file in evidence.files if file.path == path and "-----" in secret
-            ]
-            yield digest(secret, body), kind, path, line
+    for file in evidence.files:
+        for number, line in enumerate(file.lines):
+            for kind, secret in find_secrets(line.text) if line.sign == ADDED else ():
+                # A key's header is the same for every key, so the start of its body tells them apart.
+                body = [
+                    n.text.strip() for n in file.lines[number : number + 4] if opens_a_key(secret)
+                ]
+                yield digest(secret, body), kind, file.path, line
 
 
 def _label(case: Case) -> Action | None:
@@ -67,11 +67,11 @@ def secret_in_diff(case: Case) -> Finding | None:
 @signal(90, "a secret in the ticket", "Rotate the secret, and edit it out.")
 def secret_in_ticket(case: Case) -> Finding | None:
     text = "\n".join([case.item.prose, *(comment.text for comment in case.item.comments)])
-    if not (found := find_secret(text)):
+    if not (found := find_secrets(text)):
         return None
     line = next((line for line in redact(text).split("\n") if REDACTED in line), REDACTED)
     return Finding(
-        f"{capital(found[0])} is pasted in the ticket, for anyone who can read it.", line
+        f"{capital(found[0][0])} is pasted in the ticket, for anyone who can read it.", line
     )
 
 

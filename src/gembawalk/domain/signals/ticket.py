@@ -45,7 +45,12 @@ def no_acceptance_criteria(case: Case) -> Finding | None:
 def bug_without_repro(case: Case) -> Finding | None:
     item = case.item
     detail = "\n".join([item.description, item.notes, *(c.text for c in item.comments)])
-    if item.type != "bug" or not item.live or "`" in detail or re.search(r"(?m)^\s*1[.)] ", detail):
+    if (
+        item.type != "bug"
+        or not item.live
+        or "`" in detail
+        or re.search(r"(?m)^[ \t]*1[.)] ", detail)
+    ):
         return None
     if says(detail, r"repro|steps|trace|expected|actual|when |\w+\.\w{1,4}:\d"):
         return None
@@ -237,7 +242,7 @@ def epic_without_outcome(case: Case) -> Finding | None:
 def local_reference(case: Case) -> Finding | None:
     return unanswered(
         case,
-        r"(/users/|/home/)\w+/\S|~/(code|src|dev|projects|work|desktop|documents|downloads)/|/tmp/\S+\.md",
+        r"(/users/|/home/)\w+/\S|~/(code|src|dev|projects|work|desktop|documents|downloads)/|/tmp/\S{1,200}\.md",
         "",
         "This points at a file on one person's machine. Whoever takes the ticket cannot open it.",
     )

@@ -103,7 +103,8 @@ class Deciding(Keys):
         decision = order[-1]
         board.cursor = item = decision.choice.item
         attempt = partial(decisions.undo, self.session, item=item)
-        await self._submit(item, None, attempt, decision.inverse, ("Undo", *decision.irreversible))
+        inverse, left = decision.undoing(board.related | board.works, board.room.phase)
+        await self._submit(item, None, attempt, inverse, ("Undo", *left))
 
     async def _submit(
         self,
