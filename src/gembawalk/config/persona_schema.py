@@ -35,6 +35,7 @@ _NAMES = {
     *("domain", "active_phases", "blocking_authority", "signal", "guards", "prune", "states"),
 }
 """Keys whose values are names, which mean the same in any letter case."""
+_SPELLINGS = {"behaviors": "behaviours"}
 
 
 def build_roster(
@@ -104,7 +105,10 @@ def _normal(value: Any, key: str = "", depth: int = 0) -> Any:
     if isinstance(value, dict):
         if key == "skills" and depth == 1:
             return value.get("opt_in", [])
-        return {name: _normal(each, name, depth + 1) for name, each in value.items()}
+        return {
+            _SPELLINGS.get(name, name): _normal(each, name, depth + 1)
+            for name, each in value.items()
+        }
     if isinstance(value, list):
         return [_normal(each, key, depth + 1) for each in value]
     return value.strip().lower() if isinstance(value, str) and key in _NAMES else value

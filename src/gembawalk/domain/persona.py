@@ -94,9 +94,14 @@ class Purview:
 
 @dataclass(frozen=True)
 class Overlay:
-    """What this persona's view of an item keeps and leaves out."""
+    """What this persona's view of an item keeps and leaves out, and how it works when it leads."""
 
+    behaviours: tuple[str, ...] = ()
     focus: tuple[str, ...] = ()
+    style: str = ""
+    """How it reports when it leads. Without one, its personality stands in."""
+    tools: tuple[str, ...] = ()
+    """Recommended to a coding agent, never enforced."""
     keywords: tuple[str, ...] = ()
     priority: tuple[str, ...] = ()
     """Paths to send first."""
