@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gembawalk.config import personas
+from msgspec.structs import replace
+
+from gembawalk.config import personas, routing
 from gembawalk.config.workspace import user_dir
 from gembawalk.core.session import Session
 from gembawalk.domain.errors import GembaError, UsageError
@@ -13,7 +15,11 @@ from gembawalk.domain.roster import Roster
 
 
 def checked(session: Session, extra: Sequence[Path]) -> Roster:
-    return personas.checked(session.workspace, session.settings, extra)
+    """The roster read afresh, with the faults of the routing files among its problems."""
+    roster = personas.checked(session.workspace, session.settings, extra)
+    return replace(
+        roster, problems=(*roster.problems, *routing.problems(session.workspace, roster))
+    )
 
 
 def create(session: Session, name: str, *, for_user: bool = False) -> Path:
