@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from gembawalk.cli import output
+from gembawalk.cli import output, routing
 from gembawalk.cli.command import PersonaId, Run, command
 from gembawalk.cli.confirm import Confirm, settle
 from gembawalk.domain import wire
 from gembawalk.domain.text import count
 
 app = typer.Typer()
-persona = typer.Typer(help="List, check and write personas.", no_args_is_help=True)
+persona = typer.Typer(help="List, write, pick and measure personas.", no_args_is_help=True)
 app.add_typer(persona, name="persona")
+persona.add_typer(routing.app)
 
 
 @command(persona.command("list"))

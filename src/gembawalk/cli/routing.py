@@ -1,0 +1,174 @@
+"""The `persona` commands that pick, switch and measure the lead."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gembawalk.cli import output
+from gembawalk.cli.command import PersonaId, Run, command
+from gembawalk.domain.errors import GembaError, UsageError, choice
+from gembawalk.domain.leads import NO_PERSONA, agent_seat
+
+app = typer.Typer()
+
+Agent = Annotated[
+    str, typer.Option("--session", metavar="ID", help="A Claude Code session, not the walk.")
+]
+
+
+def _lines(path: Path) -> list[str]:
+    """Only a line feed ends a line, so that each answer stays beside its text."""
+    data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    text = data.decode("utf-8-sig", errors="replace")
+    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+@command(app.command("detect"))
+async def detect(
+    run: Run,
+    text: Annotated[str | None, typer.Argument(help="A task's title, or a prompt.")] = None,
+    lines: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="One task to a line; - is standard input.")
+    ] = None,
+    kind: Annotated[str, typer.Option("--type", help="The task's type, such as bug.")] = "",
+    label: Annotated[list[str] | None, typer.Option(help="A label. Repeat it.")] = None,
+    path: Annotated[list[str] | None, typer.Option(help="A changed file. Repeat it.")] = None,
+    error: Annotated[str, typer.Option(metavar="TEXT", help="Error output.")] = "",
+    repo: Annotated[
+        bool, typer.Option("--repo", help="Also weigh recent files, the branch and conflicts.")
+    ] = False,
+    agent: Agent = "",
+) -> None:
+    """Say which persona fits a task, and why."""
+    from msgspec.structs import replace
+
+    from gembawalk.core import routing, seating
+    from gembawalk.domain.routing import Task
+
+    if (text is None) == (lines is None):
+        raise UsageError("give either a task's text or --lines FILE")
+    session = run.session
+    texts = _lines(lines) if lines else [(text or "").encode(errors="replace").decode()]
+    task = Task("", kind, tuple(label or ()), tuple(path or ()), error_output=error)
+    if repo:
+        from gembawalk.core import surroundings
+
+        task = await surroundings.add(session, task)
+    if lines:
+        router = await routing.router(session)
+        found = [router.detect(replace(task, text=each)) for each in texts]
+    else:
+        found = [await routing.detect(session, replace(task, text=texts[0]))]
+        await seating.asked(session, agent_seat(agent), texts[0], found[0])
+    data = [
+        {"persona": f.persona, "confidence": f.confidence, "ranking": f.ranking, "why": f.why}
+        for f in found
+    ]
+    rows = (
+        (
+            f.persona or NO_PERSONA,
+            f"{f.confidence:.2f}" if f.persona else "",
+            each if lines else f.why,
+        )
+        for f, each in zip(found, texts, strict=True)
+    )
+    run.show(data if lines else data[0], () if run.as_json else output.table(rows))
+
+
+async def _show_status(run: Run, agent: str, said: list[str] | None = None) -> None:
+    from gembawalk.core import seating
+    from gembawalk.domain import wire
+
+    now = await seating.status(run.session, agent_seat(agent))
+    data = wire.plain(now.lead) | {
+        "auto": not now.lead.manual,
+        "seat": now.seat,
+        "task": now.task,
+        "history": [*map(wire.plain, now.history)],
+        "agents": {seat: wire.plain(lead) for seat, lead in now.agents.items()},
+    }
+    run.show(data, now.lines() if said is None else [now.lines()[0], *said])
+
+
+@command(app.command("switch"))
+async def switch(
+    run: Run,
+    name: PersonaId,
+    item: Annotated[str, typer.Option(metavar="ID", help="The item that it is about.")] = "",
+    task: Annotated[str, typer.Option(metavar="TEXT", help="The task that it is about.")] = "",
+    agent: Agent = "",
+) -> None:
+    """Choose the lead persona, or none, until auto is turned on again."""
+    from gembawalk.core import seating
+
+    if item and task:
+        raise UsageError("give either --item or --task, not both")
+    if item:
+        await run.sync()
+    about = await seating.switch(run.session, agent_seat(agent), name, item, task)
+    await _show_status(run, agent, [f"Remembered for tasks like: {about}"] if about else [])
+
+
+@command(app.command("auto"))
+async def auto(
+    run: Run, setting: Annotated[str, typer.Argument(metavar="on|off")], agent: Agent = ""
+) -> None:
+    """Let detection pick the lead, or keep the present one."""
+    from gembawalk.core import routing
+
+    on = choice("setting", setting, ("on", "off")) == "on"
+    await routing.set_auto(run.session, on, seat=agent_seat(agent))
+    await _show_status(run, agent, [])
+
+
+@command(app.command("status"))
+async def status(run: Run, agent: Agent = "") -> None:
+    """Show who leads, why, and the history of switches."""
+    await _show_status(run, agent)
+
+
+@command(app.command("prompt"))
+async def prompt(
+    run: Run,
+    name: Annotated[str, typer.Argument(metavar="[PERSONA]", help="By default, the lead.")] = "",
+    agent: Agent = "",
+) -> None:
+    """Print a persona's overlay: behaviours, focus, style and recommended tools."""
+    from gembawalk.core import overlays, seating
+    from gembawalk.domain.leads import overlay
+
+    session = run.session
+    wanted = name or (await seating.status(session, agent_seat(agent))).lead.persona
+    if not wanted:
+        output.say("No persona leads now. Name one, or run gembawalk persona switch.")
+        run.show({"persona": None, "text": ""}, [])
+        return
+    persona = session.roster.get(wanted)
+    text = overlays.for_agent(session, wanted)[0] if agent else overlay(persona)
+    if not text:
+        raise GembaError(f"{persona.id} came with this repository; run gembawalk trust first")
+    run.show({"persona": persona.id, "text": text}, text.splitlines())
+
+
+@command(app.command("report"))
+async def report(
+    run: Run,
+    period: Annotated[str, typer.Option("--range", metavar="day|week|month")] = "week",
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
+) -> None:
+    """Show each persona's use, cost and usefulness, as observed here."""
+    from gembawalk.core import reports
+    from gembawalk.domain import report_words
+
+    if markdown and run.as_json:
+        raise UsageError("give either --markdown or --json, not both")
+    await run.sync()
+    figures = await reports.personas(run.session, period)
+    lines = []
+    for title, said, table in report_words.sections(figures):
+        lines += ["", title, *(f"  {line}" for line in (*said, *output.table(table)))]
+    run.show(
+        report_words.as_json(figures), report_words.markdown(figures) if markdown else lines[1:]
+    )
