@@ -15,6 +15,11 @@ def main() -> None:
 
         sys.exit(open_walk(Path()))
 
+    if sys.argv[1:] in (["hook", "prompt"], ["hook", "commit"]):
+        from gembawalk.cli import hooks
+
+        hooks.run(sys.argv[2])
+
     from gembawalk.cli.app import run
 
     run(sys.argv[1:])

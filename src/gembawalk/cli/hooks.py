@@ -1,0 +1,76 @@
+"""`gembawalk hook prompt` and `gembawalk hook commit`, which the installers set up.
+
+They load no parser, always exit 0, and give up at a deadline: no fault of theirs may cost someone
+a prompt or a commit.
+"""
+
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+_SECONDS = 5
+"""Enough to train the router, which the first run after a change to its files has to."""
+_RECORDING_SECONDS = 1
+
+
+def _leave(*_: object) -> NoReturn:
+    # A thread may be stuck on the database's lock. SQLite undoes whatever was half done.
+    os._exit(0)
+
+
+async def _prompt() -> None:
+    from gembawalk.core import hooks
+    from gembawalk.core.session import open_session
+    from gembawalk.domain.leads import agent_seat
+
+    sent = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+    prompt, agent = (
+        str(sent.get(key) or "").encode(errors="replace").decode()
+        for key in ("prompt", "session_id")
+    )
+    seat = agent_seat(agent.strip() or "unnamed")
+    where = hooks.workspace_of(os.environ.get("CLAUDE_PROJECT_DIR", ""), sent.get("cwd") or "")
+    async with open_session(where, offline=True) as session:
+        turn = await hooks.on_prompt(session, seat, prompt)
+        added = {"hookEventName": "UserPromptSubmit", "additionalContext": turn.context}
+        parts = {"hookSpecificOutput": turn.context and added, "systemMessage": turn.notice}
+        if answer := {key: value for key, value in parts.items() if value}:
+            print(json.dumps(answer), flush=True)
+        signal.alarm(_RECORDING_SECONDS)
+        if turn.seat:
+            await hooks.record_prompt(session, seat, turn.seat)
+
+
+async def _commit() -> None:
+    from gembawalk.cli.output import say
+    from gembawalk.core import hooks
+    from gembawalk.core.session import open_session
+    from gembawalk.domain.leads import agent_seat
+
+    agent = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
+    async with open_session(Path(), offline=True) as session:
+        if suggestion := await hooks.on_commit(session, agent_seat(agent) if agent else None):
+            say(f"gembawalk: {suggestion}")
+
+
+HOOKS = {"prompt": _prompt, "commit": _commit}
+
+
+def run(name: str) -> NoReturn:
+    signal.signal(signal.SIGALRM, _leave)
+    signal.alarm(_SECONDS)
+    try:
+        import asyncio
+
+        asyncio.run(HOOKS[name]())
+    except Exception as error:
+        with suppress(Exception):
+            from gembawalk.cli.output import say
+
+            say(f"gembawalk: the {name} hook did nothing: {error}")
+    finally:
+        _leave()
