@@ -1,14 +1,19 @@
 """Score persona detection on labelled titles.
 
     uv run python tests/benchmarks/routing.py FILE [--misses]
+    uv run python tests/benchmarks/routing.py --commands
 
 Each line of FILE is {"text": ..., "persona": an id or null}. The personas that FILE names are the
-ones compared, and only the built-in personas' files are read.
+ones compared, and only the built-in personas' files are read. `--commands` times the prompt hook and
+`persona detect` as whole processes, in a scratch repository.
 """
 
 import argparse
 import json
+import os
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -40,11 +45,42 @@ def show(name, outcomes):
     print(f"{name:<46}{sum(outcomes):>4}/{len(outcomes):<4} {share}")
 
 
+def time_commands(runs=30):
+    program = Path(sys.executable).with_name("gembawalk")
+    texts = ["Fix the crash when the cart is empty", "Speed up the slow search query"]
+    with tempfile.TemporaryDirectory() as name:
+        env = {k: v for k, v in os.environ.items() if not k.startswith(("GEMBAWALK_", "CLAUDE_"))}
+        env |= {f"XDG_{kind}_HOME": f"{name}/{kind}" for kind in ("CONFIG", "CACHE", "DATA")}
+        subprocess.run(["git", "init", "-q", root := f"{name}/project"], check=True)
+
+        def run(*words, stdin=""):
+            options = {"cwd": root, "env": env, "capture_output": True, "text": True}
+            assert subprocess.run([program, *words], input=stdin, **options).stdout
+
+        def hook(text):
+            run("hook", "prompt", stdin=json.dumps({"session_id": "one", "prompt": text}))
+
+        print(f"the first hook, which trains: {timed(hook, texts[1])[1]:.0f} ms")
+        for label, call in {
+            "hook prompt": hook,
+            "persona detect": lambda text: run("persona", "detect", text),
+        }.items():
+            # The persona changes each time, which is the most that a run has to write.
+            times = [timed(call, texts[turn % 2])[1] for turn in range(runs)]
+            print(f"{label}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
 def main():
     parser = argparse.ArgumentParser(description="Score persona detection on labelled titles.")
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", type=Path, nargs="?")
+    parser.add_argument("--commands", action="store_true", help="time the whole commands")
     parser.add_argument("--misses", action="store_true", help="list the titles that went wrong")
     options = parser.parse_args()
+    if options.commands:
+        time_commands()
+        return
+    if not options.file:
+        parser.error("give FILE or --commands")
     rows = [json.loads(line) for line in options.file.read_text("utf-8").splitlines() if line]
     compared = {row["persona"] for row in rows} - {None}
     router = built_in_router()
