@@ -462,3 +462,18 @@ def test_a_write_that_was_never_made_excuses_no_bypass(project):
     project.commit("More (a-1)", {"a.py": "a = 1\n"})
     project.beads(bead("a-1", labels=["auth"], status="closed", age=0))
     assert kinds(project) == ["bypass"]
+
+
+def test_a_hold_on_a_label_that_is_only_proposed_stays_open_to_override(project):
+    item = project.add("Plain")
+    words = ["walk", "decide", item, "modify", "--action", "label auth", "--action", "close"]
+    project.json(*words, code=3)
+    assert kinds(project) == ["purview_violation"]
+    assert project.confirmed(*words, override="Urgent")["overridden"]
+
+
+def test_withdrawing_a_held_move_clears_the_inbox_and_not_the_gate(project, bug):
+    held = project.json("phase", "set", "shipping", code=3)
+    project.json("withdraw", held["violations"][0]["id"])
+    assert kinds(project) == []
+    project.json("phase", "set", "shipping", code=3)

@@ -9,7 +9,6 @@ from gembawalk.domain.dates import DAY
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.perspectives import Note, Occasion
 from gembawalk.store import calls, ratings
-from gembawalk.tui.dialogs.report import Report
 from tests.support.agent import BUG, PLAIN, SLOW
 from tests.support.project import bead
 from tests.support.screen import walking
@@ -129,7 +128,7 @@ async def test_an_agent_s_task_left_overnight_is_dropped_and_not_timed(project):
 async def test_the_dialog_draws_charts_and_changes_range(project, size):
     await worked(project)
     async with walking(project, size) as walker:
-        await walker.app.push_screen(Report(walker.app._session))
+        await walker.press("S")
         await walker.shows("━━")
         assert "Debugger" in walker.text
         await walker.press(*["pagedown"] * 4)

@@ -301,3 +301,42 @@ async def test_snapshot(tmp_path, snapshot, scene, size):
         await walk.until(lambda: all(w.is_finished for w in walk.app.workers if w.group != "watch"))
         # Commit ids depend on the time zone, and on the demo's random key.
         assert re.sub(r"\b[0-9a-f]{7}\b", "abcdef0", walk.text) == snapshot
+
+
+async def test_the_header_shows_the_lead_persona_and_consult_offers_it_first(shop):
+    async with walking(shop) as walk:
+        await walk.press("j")
+        await walk.shows("Debugger (auto)", "header")
+        await walk.press("L", *"optim", "enter")
+        await walk.shows("Optimizer (chosen)", "header")
+        await walk.press("c", "enter")
+        await walk.shows("Ask the Optimizer")
+
+
+async def test_ending_takes_a_rating_and_past_walks_can_be_browsed(shop):
+    async with walking(shop) as walk:
+        await walk.press("j", "x", "E", "up", "up", "up", "up", "enter")
+        await walk.until(lambda: walk.app.return_value)
+    assert shop.events("walk.rated")[0]["data"]["rating"] == 4
+    async with walking(shop) as walk:
+        await walk.press("W", *"checkout", "enter")
+        await walk.shows("gw-4, by lead")
+        await walk.press("enter", "left")
+        await walk.shows("Walk 1: rejected by lead", "item")
+
+
+async def test_a_pending_action_is_listed_and_can_be_dropped(project):
+    project.beads(bead("b-1", priority=0))
+    async with walking(project) as walk:
+        await walk.press("r", "enter")
+        await walk.shows("1 pending", "footer")
+        await walk.press("O", "d")
+    assert project.json("actions") == []
+
+
+async def test_read_only_looks_and_keeps_nothing(shop):
+    async with walking(shop, read_only=True) as walk:
+        await walk.go_to("gw-7")
+        await walk.press("x")
+        assert "Nothing can be changed with --read-only" in walk.pane("status")
+    assert shop.json("walk", "list") == []

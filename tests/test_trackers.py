@@ -66,6 +66,7 @@ def test_every_action_lands_and_its_undo_restores_the_item(project, item):
         ], action
         assert project.json("items") != before, action
         assert item not in project.ids("agenda"), action
+        assert project.item(item)["changes"] == [], action
         assert {write["state"] for write in project.json("walk", "undo")["writes"]} == {
             "applied"
         }, action
@@ -221,6 +222,13 @@ def test_read_only_changes_nothing(project, bd):
         ["item", "add", "More"],
         ["walk", "decide", item, "reject"],
         ["escalate", "Why?"],
+        *(
+            ["models", "on"],
+            ["trust"],
+            ["persona", "new", "scout"],
+            ["mute", "qa"],
+            ["say", item, "Hi"],
+        ),
     ):
         assert "--read-only" in project.run("--read-only", *words).err
     assert [each["status"] for each in project.json("--read-only", "items")] == ["open"]

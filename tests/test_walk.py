@@ -95,6 +95,7 @@ def test_an_answer_resolves_an_escalation_and_undo_opens_it_again(shop):
         (["gw-4", "approve"], "unknown decision"),
         (["gw-4", "modify"], "modify needs --action"),
         (["gw-4", "modify", "--action", "priority 9"], "not a priority"),
+        (["gw-4", "modify", "--action", "close", "--action", "status open"], "only one new status"),
         (["gw-4", "defer", "--until", "2001-01-01"], "not in the future"),
         (["gw-4", "handoff", "--to", "nobody"], "unknown persona"),
         (["git:uncommitted", "modify", "--action", "close"], "no tracker to write to"),

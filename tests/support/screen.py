@@ -59,5 +59,7 @@ async def walking(project, size=(120, 40), **options):
         board = await first_board(session)
         async with GembaApp(board).run_test(size=size) as pilot:
             walker = Walker(pilot, board)
-            await walker.until(lambda: not board.reading)
+            await walker.until(
+                lambda: not board.reading and board.leads.keys() == board.briefs.keys()
+            )
             yield walker

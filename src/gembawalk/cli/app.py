@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 
 from gembawalk.cli import output
-from gembawalk.cli.command import Offline, Options
+from gembawalk.cli.command import Json, Offline, Options
 
 # Building every command takes longer than running most, so only the one that is named is loaded.
 MODULES = {
     "workspace": ("demo", "log", "doctor", "backup"),
-    "work": ("items", "agenda", "item", "escalate", "escalations", "answer"),
+    "work": ("items", "agenda", "item", "escalate", "escalations", "answer", "withdraw"),
     "actions": ("actions",),
     "walks": ("walk",),
     "perspectives": ("perspectives", "mute", "unmute", "cap", "models"),
@@ -37,6 +37,7 @@ def walk_or_agenda(options: Options) -> int:
         str(options.folder),
         *["--offline"] * options.offline,
         *["--read-only"] * options.read_only,
+        *["--json"] * options.as_json,
         "agenda",
     ]
     return int(build(words)(words, prog_name="gembawalk", standalone_mode=False))
@@ -49,13 +50,14 @@ def _main(
     read_only: Annotated[
         bool, typer.Option("--read-only", help="Look, and change nothing.")
     ] = False,
+    as_json: Json = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """A Gemba walk in the terminal. With no command, it opens the walk on this workspace.
 
     Exit codes: 0 done, 1 error, 2 usage, 3 held by a gate, 4 needs confirmation.
     """
-    context.obj = Options(folder, offline, read_only)
+    context.obj = Options(folder, offline, read_only, as_json)
     if version:
         print(f"gembawalk {import_module('importlib.metadata').version('gembawalk')}")
         raise typer.Exit
@@ -76,7 +78,7 @@ def build(words: list[str]) -> typer.Typer:
         (
             w
             for before, w in flags_with_values
-            if before != "-C" and w not in ("--offline", "--read-only") and w[:2] != "-C"
+            if before != "-C" and w not in ("--offline", "--read-only", "--json") and w[:2] != "-C"
         ),
         "",
     )

@@ -24,6 +24,7 @@ class Options(NamedTuple):
     folder: Path
     offline: bool
     read_only: bool
+    as_json: bool
 
 
 class Run:
@@ -69,7 +70,7 @@ def command(
                 ) as session:
                     for line in [*session.warnings, *session.roster.broken] if warn else ():
                         output.say(f"warning: {line}")
-                    run = Run(session, as_json)
+                    run = Run(session, as_json or options.as_json)
                     await body(run, **arguments)
                     return run.code
 

@@ -10,6 +10,7 @@ from gembawalk.cli import output, shapes
 from gembawalk.cli.command import Run
 from gembawalk.domain import wire
 from gembawalk.domain.outcome import Answer, Attempt, Outcome
+from gembawalk.domain.text import count
 from gembawalk.domain.walk import WriteState
 
 Confirm = Annotated[str | None, typer.Option(metavar="NONCE", help="The nonce from a first look.")]
@@ -54,7 +55,10 @@ def _asked(outcome: Outcome) -> Answer | None:
 
 def _ending(outcome: Outcome) -> str:
     waits = any(write.outstanding for write in outcome.writes)
-    return "Recorded, but not yet in the tracker." if waits else "Done."
+    despite = f" The log shows {count(len(outcome.overridden), 'override')}." * bool(
+        outcome.overridden
+    )
+    return ("Recorded, but not yet in the tracker." if waits else "Done.") + despite
 
 
 def _next_step(outcome: Outcome) -> str:

@@ -121,7 +121,7 @@ def check(
         )
         asked = gate_check.check(options.folder, step, phase=phase, from_ref=from_ref, trust=trust)
         outcome = asyncio.run(asked)
-        if as_json:
+        if as_json or options.as_json:
             output.show_json(wire.outcome(outcome))
         else:
             verdict = "Held." if outcome.violations else "Clear."

@@ -27,7 +27,7 @@ def show_json(data: object) -> None:
 def table(rows: Iterable[Sequence[object]]) -> list[str]:
     """Aligned columns. Other people's text belongs in the last, where its width does no harm."""
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
-    widths = [min(48, max(map(len, column))) for column in zip(*cells, strict=True)]
+    widths = [min(72, max(map(len, column))) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
@@ -49,6 +49,9 @@ def guarded(action: Callable[[], int]) -> int:
         return ERROR
     except UnicodeEncodeError:
         say("gembawalk: an argument or a file name is not valid UTF-8")
+        return USAGE
+    except OverflowError:
+        say("gembawalk: that number is too large")
         return USAGE
     except KeyboardInterrupt:
         return _INTERRUPTED

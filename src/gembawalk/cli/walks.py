@@ -144,8 +144,12 @@ async def topic(run: Run, title: str) -> None:
 
 @command(walk.command("end"))
 async def end(
-    run: Run, label: Annotated[str, typer.Option(help="Names the summary.")] = ""
+    run: Run,
+    label: Annotated[str, typer.Option(help="Names the summary.")] = "",
+    rating: Annotated[
+        int | None, typer.Option(metavar="N", help="Was it worth it, from 1 to 5?")
+    ] = None,
 ) -> None:
     """End the open walk, and write its summary under docs/walks."""
-    ended = await walks.end(run.session, label)
+    ended = await walks.end(run.session, label, rating)
     run.show(wire.walk(ended), [f"Wrote {ended.summary_path}"])

@@ -207,3 +207,12 @@ async def answer(run: Run, escalation: str, text: str) -> None:
 
     await inbox.answer(run.session, escalation, required(text, "the answer"))
     run.show({"id": escalation, "state": "resolved"}, [f"{escalation} is resolved."])
+
+
+@command(app.command("withdraw"))
+async def withdraw(run: Run, violation: str) -> None:
+    """Give up on the transition that a violation holds. Its gate stays as it is."""
+    from gembawalk.core import violations
+
+    transition = await violations.withdraw(run.session, violation)
+    run.show({"id": violation, "state": "resolved"}, [f"Withdrawn: {transition}."])

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gembawalk.cli import output
-from gembawalk.cli.command import Offline, Options, Run, command
+from gembawalk.cli.command import Offline, Run, command
 from gembawalk.domain import wire
 from gembawalk.domain.dates import minute
 
@@ -31,7 +31,7 @@ def demo(
     def main() -> int:
         folder = sample_project(keep)
         code = walk_or_agenda(
-            Options(folder, offline or context.obj.offline, context.obj.read_only)
+            context.obj._replace(folder=folder, offline=offline or context.obj.offline)
         )
         output.say(f"To come back to the demo: gembawalk -C {shlex.quote(str(folder))}")
         return code

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from gembawalk.config.files import bundled, private_folder, replace_file
 from gembawalk.config.settings import Settings
+from gembawalk.config.settings import load as load_settings
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.roster import Roster
 from gembawalk.domain.text import digest
@@ -49,9 +51,9 @@ def stamp(workspace: Workspace, settings: Settings) -> str:
     return digest([_identity(path) for path in files], settings.test_command, settings.test_timeout)
 
 
-def load(workspace: Workspace, settings: Settings) -> Roster:
-    """Built-in personas, under the user's, under the workspace's."""
-    key, cache = stamp(workspace, settings), workspace.cache_dir / "roster.json"
+def load(workspace: Workspace, settings: Settings, key: str) -> Roster:
+    """Built-in personas, under the user's, under the workspace's. `key` is their `stamp`."""
+    cache = workspace.cache_dir / "roster.json"
     with suppress(OSError, msgspec.MsgspecError):
         cached_key, roster = msgspec.json.decode(cache.read_bytes(), type=tuple[str, Roster])
         if cached_key == key:
@@ -62,6 +64,14 @@ def load(workspace: Workspace, settings: Settings) -> Roster:
         private_folder(workspace.cache_dir)
         replace_file(cache, msgspec.json.encode((key, roster)))
     return roster
+
+
+def without_the_teams(workspace: Workspace) -> Roster:
+    """The roster as it would be with none of the repository's files."""
+    cache = workspace.cache_dir
+    own = replace(workspace, team_dir=cache / "none", cache_dir=cache / "own")
+    own_settings = load_settings(own)[0]
+    return load(own, own_settings, stamp(own, own_settings))
 
 
 def checked(workspace: Workspace, settings: Settings, extra: Sequence[Path] = ()) -> Roster:

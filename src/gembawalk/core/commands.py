@@ -1,11 +1,10 @@
 """A team's own check commands. One that came with the repository runs only once it is trusted."""
 
 import asyncio
-from dataclasses import replace
 
 from msgspec import Struct
 
-from gembawalk.config import personas, settings, trust
+from gembawalk.config import personas, trust
 from gembawalk.core import roster
 from gembawalk.core.session import Session
 from gembawalk.domain.checks import Run
@@ -33,12 +32,7 @@ def _commands(roster: tuple[Persona, ...]) -> set[str]:
 
 
 def _users_own(session: Session) -> set[str]:
-    """The commands that would be there with none of the repository's files."""
-    workspace = session.workspace
-    own = replace(
-        workspace, team_dir=workspace.cache_dir / "none", cache_dir=workspace.cache_dir / "own"
-    )
-    return _commands(personas.load(own, settings.load(own)[0]).personas)
+    return _commands(personas.without_the_teams(session.workspace).personas)
 
 
 def trusted(session: Session) -> bool:
@@ -56,11 +50,13 @@ async def trust_request(session: Session) -> Request:
 
 
 async def grant_trust(session: Session, request: Request) -> None:
+    session.must_be_writable()
     trust.grant(session.workspace, request.fingerprint)
     await session.log("workspace.trusted", commands=request.commands)
 
 
 async def revoke_trust(session: Session) -> None:
+    session.must_be_writable()
     trust.revoke(session.workspace)
     await session.log("workspace.untrusted")
 

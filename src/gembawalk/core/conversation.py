@@ -35,6 +35,7 @@ async def keep(
     text: str,
     **details: Any,
 ) -> Turn:
+    session.must_be_writable()
     async with session.db.transaction():
         turn = Turn(
             item, await walks.open_id(session.db), session.now(), kind, speaker, text, **details

@@ -86,7 +86,7 @@ async def submit(
             if answer.nonce:
                 await nonces.valid(db, answer.nonce, session.now())
             raise GembaError("the phase, the mode or the gates changed meanwhile; look again")
-        await violations.file(session, judged.holds)
+        await violations.file(session, judged)
         if ticket and held:
             return replace(outcome, outcome="held", nonce=answer.nonce)
         if not ticket and (judged.holds or await session.mode() in change.confirmed_in):
@@ -96,8 +96,10 @@ async def submit(
             if answer.nonce:
                 await nonces.spend(db, answer.nonce, session.now())
             await _record(session, judged, outcome, answer.override, agreed)
-            made = await change.commit() or ()
-            outcome = replace(outcome, outcome="done", violations=(), writes=tuple(made))
+            made, passed = await change.commit() or (), tuple(each.id for each in judged.holds)
+            outcome = replace(
+                outcome, outcome="done", violations=(), writes=tuple(made), overridden=passed
+            )
     if outcome.outcome != "done":
         await violations.release(session)
         return outcome

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gembawalk.core import inbox, outbox, violations, work
+from gembawalk.core import inbox, outbox, roster, violations, work
 from gembawalk.core.session import Session
 from gembawalk.core.sync import sync
 from gembawalk.domain.actions import bounded, parse_label, parse_priority, parse_title
@@ -71,6 +71,12 @@ async def review(
     note = bounded(required(note, "a review's note"), "the note").strip()
     session.must_be_writable()
     reviewer = session.roster.get(persona)
+    if not any(
+        each.id == reviewer.id and each.purview for each in await roster.gatekeepers(session)
+    ):
+        raise GembaError(
+            f"{reviewer.role} has no purview, so a review for it would count for nothing"
+        )
     await sync(session)
     case = await work.case(session, await work.find_tracked(session, item))
     name, evidence = case.item.id, case.evidence

@@ -34,6 +34,7 @@ async def usable(session: Session) -> bool:
 
 
 async def switch(session: Session, on: bool) -> Status:
+    session.must_be_writable()
     async with session.db.transaction():
         if await values.MODELS.get(session.db) is not on:
             await values.MODELS.set(session.db, on)

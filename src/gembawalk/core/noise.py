@@ -15,6 +15,7 @@ async def current(session: Session) -> Filter:
 
 
 async def _change(session: Session, change: Callable[[Filter], Filter]) -> Filter:
+    session.must_be_writable()
     async with session.db.transaction():
         old = await current(session)
         if (new := change(old)) != old:
@@ -44,6 +45,7 @@ def muted(old: Filter, persona: str, on: bool) -> Filter:
 
 async def rate(session: Session, note: Note, useful: bool) -> bool:
     """Returns whether that has dropped the note's persona to on demand."""
+    session.must_be_writable()
     db, who = session.db, note.persona
     async with db.transaction():
         await ratings.save(db, note, useful, session.now())
@@ -61,6 +63,7 @@ async def rate(session: Session, note: Note, useful: bool) -> bool:
 
 
 async def clear_ratings(session: Session, item: str, persona: str) -> None:
+    session.must_be_writable()
     async with session.db.transaction():
         await ratings.clear(session.db, item, persona)
         await session.log("perspective.rating_cleared", item=item, persona=persona)

@@ -78,7 +78,7 @@ async def _mark_auth(
 
 async def _moved(session: Session, sighting: Sighting, before: Stage) -> None:
     item, stage = sighting.id, Stage(sighting.stage)
-    await session.log("item.moved", item=item, **{"from": before, "to": stage})
+    await session.log("item.moved", sighting.source, item=item, **{"from": before, "to": stage})
     for name, held in (await violations.open_bypasses(session)).items():
         undone = stage is Stage.WAITING or (
             held.transition.kind == "close" and stage is not Stage.DONE

@@ -1,7 +1,5 @@
 """A persona's overlay, as a coding agent may be given it."""
 
-from dataclasses import replace
-
 from gembawalk.config import personas
 from gembawalk.core.session import Session
 from gembawalk.domain.leads import overlay
@@ -21,8 +19,6 @@ def for_agent(session: Session, name: str) -> tuple[str, bool]:
 
     if trusted(session):
         return whole, False
-    cache = workspace.cache_dir
-    own = replace(workspace, team_dir=cache / "none", cache_dir=cache / "overlays")
-    known = personas.load(own, session.settings).find(persona.id)
+    known = personas.without_the_teams(workspace).find(persona.id)
     safe = overlay(known) if known else ""
     return safe, safe != whole

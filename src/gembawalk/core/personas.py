@@ -23,6 +23,7 @@ def checked(session: Session, extra: Sequence[Path]) -> Roster:
 
 
 def create(session: Session, name: str, *, for_user: bool = False) -> Path:
+    session.must_be_writable()
     name, workspace = name.strip().lower(), session.workspace
     if not re.fullmatch(ID_PATTERN, name):
         raise UsageError(f"'{name}' cannot be an id: use letters, digits and hyphens")

@@ -54,11 +54,17 @@ class Session:
         self.sources: dict[str, Source] = {}
         self._index: Index | None = None
         self._opening = asyncio.Lock()
+        self._roster_stamp = ""
         self.load_files()
 
     def load_files(self) -> None:
         self.settings, self.warnings = settings.load(self.workspace)
-        self.roster = personas.load(self.workspace, self.settings)
+        # The same object while nothing changes, so that what is built on it can be kept.
+        if (stamp := personas.stamp(self.workspace, self.settings)) != self._roster_stamp:
+            self.roster, self._roster_stamp = (
+                personas.load(self.workspace, self.settings, stamp),
+                stamp,
+            )
 
     async def index(self) -> "Index":
         from gembawalk.trackers.index import Index

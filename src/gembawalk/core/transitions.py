@@ -148,6 +148,10 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
             versions.append(found.version)
             before = stages.get(action.item, found.item.stage)
             stages[action.item] = action.stage or before
+            if action.stage is Stage.UNDERWAY and (before is Stage.DONE or found.relations.blocked):
+                summary.append(
+                    f"{action.item} is {'blocked' if found.item.live else found.item.status} now"
+                )
             if transition := item_transition(action.item, before, action.stage):
                 case = await work.case(session, found)
                 labels = (
@@ -156,6 +160,9 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
                 transitions[transition] = replace(
                     case, auth=case.auth or any(map(names_auth, labels))
                 )
+    moves = [action.item for action in actions if action.stage]
+    if len(moves) > len(set(moves)):
+        raise UsageError("a decision can give an item only one new status")
     moves_phase = any(action.kind is Kind.PHASE for action in actions)
     if moves_phase and len(actions) > 1:
         raise UsageError("a change of phase has to be the only action of its decision")

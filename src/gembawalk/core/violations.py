@@ -1,23 +1,26 @@
 """File what holds a transition, and release it by itself once it no longer does."""
 
-from collections.abc import Iterable
-
 from gembawalk.core import inbox, judging, work
-from gembawalk.core.judging import Effort
+from gembawalk.core.judging import Effort, Judgement
 from gembawalk.core.session import Session
+from gembawalk.domain.errors import GembaError
 from gembawalk.domain.escalations import Escalation, EscalationKind
-from gembawalk.domain.gates import Objection
+from gembawalk.domain.gates import Objection, Transition
 from gembawalk.domain.items import Stage
 from gembawalk.domain.text import capital
-from gembawalk.store import escalations
+from gembawalk.store import escalations, sightings
 
-WAYS_OUT = "Or override it with a justification, or ask for consensus."
+WAYS_OUT = "Override it with a justification, ask for consensus, or fix it."
 
 
-async def file(session: Session, holds: Iterable[Objection]) -> None:
-    for held in holds:
-        text = f"{capital(str(held.transition))} is held. {held.reason}"
-        kind, fix = EscalationKind.VIOLATION, f"{held.fix} {WAYS_OUT}"
+async def file(session: Session, judged: Judgement) -> None:
+    # An auth label that is still only proposed counts from now on, or nothing would stay held.
+    held_items = {held.item for held in judged.holds}
+    auth = {c.item.id for f in judged.facts for c in f.cases if c.auth and c.item.id in held_items}
+    await sightings.set_auth(session.db, dict.fromkeys(auth))
+    for held in judged.holds:
+        text = f"{held.reason} That holds {held.transition}."
+        kind, fix = EscalationKind.VIOLATION, f"{WAYS_OUT} {held.fix}"
         raised = Escalation(
             held.id, kind, held.item, text, session.now(), held.persona, fix, "blocking"
         )
@@ -39,6 +42,19 @@ async def open_violations(session: Session) -> dict[str, Objection]:
 
 async def open_bypasses(session: Session) -> dict[str, Objection]:
     return await escalations.open_objections(session.db, EscalationKind.BYPASS)
+
+
+async def withdraw(session: Session, name: str) -> Transition:
+    """Give up on a held transition. Nothing is released: trying it again meets the same gate."""
+    session.must_be_writable()
+    async with session.db.transaction():
+        held = await open_violations(session)
+        if name not in held:
+            raise GembaError(f"there is no open violation '{name}'")
+        for other, objection in held.items():
+            if objection.transition == held[name].transition:
+                await inbox.resolve(session, other, "the attempt was withdrawn")
+    return held[name].transition
 
 
 async def release(session: Session) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gembawalk.core import agenda, inbox, models, work
+from gembawalk.core import agenda, inbox, metrics, models, work
 from gembawalk.core.session import Session
 from gembawalk.domain.actions import parse_title
 from gembawalk.domain.agenda import ALWAYS_SHOWN, Entry, Reason
@@ -80,7 +80,7 @@ async def catch_up(session: Session) -> Walk:
     def merge(walk: Walk) -> Walk:
         settled, latest = walk.settled, {entry.id: entry for entry in fresh.entries}
         filed_here = {write.detail for each in walk.decisions for write in each.writes}
-        entries = []
+        decided, entries = {each.choice.item for each in walk.standing}, []
         for entry in walk.entries:
             new, decision = latest.pop(entry.id, None), settled.get(entry.id)
             # Uncommitted work changes all the time, and once is enough for one walk.
@@ -88,8 +88,9 @@ async def catch_up(session: Session) -> Walk:
                 entries.append(replace(new, since=began if decision else entry.since))
             elif decision or entry.kind not in _RAISED or entry.id in raised:
                 entries.append(entry)
-            elif entry.id == walk.cursor:
-                entries.append(replace(entry, kind=Reason.NEXT, reason="Since resolved"))
+            elif entry.id == walk.cursor or entry.id in decided:
+                # What brought it here is over. If it had been decided, that stands again.
+                entries.append(replace(entry, kind=Reason.NEXT, reason="No longer waits", since=0))
         for entry in latest.values():
             news = entry.id in works and works[entry.id].item.touched_at > walk.started_at
             room = not walk.decisions and len(entries) < len(fresh.entries)
@@ -163,7 +164,7 @@ async def summary(session: Session, walk: Walk) -> str:
     return render(walk, during, await session.phase(), await models.cost(session, walk.id), end)
 
 
-async def end(session: Session, label: str = "") -> Walk:
+async def end(session: Session, label: str = "", rating: int | None = None) -> Walk:
     """If the summary cannot be written, the walk stays open."""
     from gembawalk.core import voices
     from gembawalk.domain.summary import file_stem
@@ -180,6 +181,8 @@ async def end(session: Session, label: str = "") -> Walk:
             walk, label=label.strip() or walk.label, state="ended", ended_at=session.now()
         )
         walk = replace(walk, narrative=story, narrated_by=teller)
+        if rating is not None:
+            await metrics.rate_walk(session, walk.id, rating)
         path = _write_new(session, file_stem(walk), await summary(session, walk))
         walk = replace(walk, summary_path=path.as_posix())
         await walks.save(session.db, walk)

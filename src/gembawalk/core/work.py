@@ -22,7 +22,7 @@ def _standing_for(session: Session, escalation: Escalation) -> Item:
     if escalation.kind is EscalationKind.BYPASS:
         title = f"Moved past {session.roster.role(escalation.by)} in the tracker"
     elif escalation.kind is EscalationKind.VIOLATION:
-        title = escalation.text.partition(". ")[0]
+        title = "A change of phase is held"
     whole = "" if title == escalation.text else escalation.text
     return Item(
         escalation.entry_id,

@@ -59,7 +59,7 @@ class Action(Struct, frozen=True):
             Kind.UNLABEL: f"take the label {value} off {it}",
             Kind.COMMENT: f'comment on {it}: "{value}"',
             Kind.CLOSE: f'close {it}: "{value}"' if value else f"close {it}",
-            Kind.DEFER: f"defer {it} until {value}" if value else f"end the deferral of {it}",
+            Kind.DEFER: f"defer {it} until {value}" if value else f"stop deferring {it}",
             Kind.FOLLOW_UP: f'file "{value}"',
             Kind.PHASE: f"move the project to {value}",
             Kind.ANSWER: f'answer "{value}"' if value else f"take back the answer to {self.item}",

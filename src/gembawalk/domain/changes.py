@@ -15,12 +15,20 @@ class Glimpse(Struct, frozen=True):
     text: str
     comments: int
     commits: tuple[str, ...] = ()
+    updated_at: float = 0.0
 
 
 def glimpse(item: Item, commits: tuple[str, ...] = ()) -> Glimpse:
     fields = {"status": item.status, "priority": f"P{item.priority}", "assignee": item.assignee}
     fields |= {"review": item.review, "checks": item.checks}
-    return Glimpse(fields, item.labels, digest(item.prose.split()), len(item.comments), commits)
+    return Glimpse(
+        fields,
+        item.labels,
+        digest(item.prose.split()),
+        len(item.comments),
+        commits,
+        item.updated_at,
+    )
 
 
 def of_case(case: Case) -> Glimpse:
@@ -28,6 +36,8 @@ def of_case(case: Case) -> Glimpse:
 
 
 def changes(then: Glimpse, now: Glimpse) -> tuple[str, ...]:
+    if now.updated_at < then.updated_at:
+        return ()  # our own write has been seen, and the index has yet to catch up with it
     found = [
         f"{name} {then.fields.get(name) or 'none'} → {value or 'none'}"
         for name, value in now.fields.items()

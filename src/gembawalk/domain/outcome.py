@@ -34,6 +34,8 @@ class Outcome(Struct, frozen=True):
     violations: tuple[Objection, ...] = ()
     objections: tuple[Objection, ...] = ()
     """Those that hold nothing."""
+    overridden: tuple[str, ...] = ()
+    """The violations that it went ahead despite."""
     approvals: tuple[str, ...] = ()
     """The reviewers that the confirmation has to approve."""
     wakes: tuple[str, ...] = ()

@@ -22,7 +22,7 @@ def file_stem(walk: Walk) -> str:
 
 
 def render(walk: Walk, events: Sequence[Event], phase: str, cost: str, now: float) -> str:
-    settled = walk.settled
+    settled = {decision.choice.item: decision for decision in walk.standing}
     verbs = Counter(decision.choice.verb.done for decision in settled.values())
     tally = ", ".join(f"{number} {verb}" for verb, number in verbs.items())
     outstanding = sum(len(decision.outstanding) for decision in walk.decisions)

@@ -159,6 +159,12 @@ class Walk(Struct, frozen=True):
         return {d.choice.item: d for d in self.standing if d.at >= since.get(d.choice.item, 0)}
 
 
+def _in_words(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "; ".join(map(str, value)) if isinstance(value, list) else value
+
+
 class Event(Struct, frozen=True):
     id: int
     at: float
@@ -180,5 +186,5 @@ class Event(Struct, frozen=True):
                 f"{said['how'].upper()} of {said['persona']} on {said['transition']}: "
                 f'"{said["justification"]}", despite: {said["reason"]}'
             )
-        words = {k: "; ".join(map(str, v)) if isinstance(v, list) else v for k, v in said.items()}
-        return ", ".join(f"{v}" if k in _SELF_EVIDENT else f"{k} {v}" for k, v in words.items())
+        words = {k: _in_words(v) for k, v in said.items()}
+        return ", ".join(f"{v}" if k in _SELF_EVIDENT else f"{k}: {v}" for k, v in words.items())

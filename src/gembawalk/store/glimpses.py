@@ -11,5 +11,6 @@ async def get(db: Database, item: str) -> Glimpse | None:
 
 
 async def save(db: Database, item: str, glimpse: Glimpse) -> None:
-    if await get(db, item) != glimpse:
+    old = await get(db, item)
+    if old is None or (old != glimpse and old.updated_at <= glimpse.updated_at):
         await db.run("INSERT OR REPLACE INTO glimpses VALUES (?, ?)", item, dump(glimpse))

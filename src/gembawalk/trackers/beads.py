@@ -45,7 +45,7 @@ class Beads:
         """None where the file has to do. Once `bd` has worked, its failures are errors."""
         self._no_trust = self._folder.untrusted_hooks()
         if not self._folder.has_database():
-            self._no_bd = "bd has no database here, only the export file"
+            self._no_bd = "there is only an export file here, and no database for bd"
         elif not shutil.which("bd"):
             self._no_bd = "waits for bd, which is not installed"
         else:

@@ -15,6 +15,7 @@ from gembawalk.domain.brief import Brief
 from gembawalk.domain.escalations import Escalation
 from gembawalk.domain.framing import Framing
 from gembawalk.domain.items import Work
+from gembawalk.domain.leads import Lead
 from gembawalk.domain.outcome import Attempt
 from gembawalk.domain.persona import Authority, Persona
 from gembawalk.domain.perspectives import Note, Occasion, Panel, Room
@@ -57,6 +58,7 @@ class Board:
         self.is_new = False
 
         self.works: dict[str, Work] = {}
+        self.leads: dict[str, Lead] = {}
         self.related: dict[str, Work] = {}
         """Other items that a proposal, or an undo, would write to."""
         self.briefs: dict[str, Brief] = {}
@@ -87,8 +89,8 @@ class Board:
 
         self.tab, self.pane, self.wide, self.narrow = TABS[0], "agenda", False, False
         self.preview: Preview | None = None
-        self.offering_models = models.credentials and not models.asked
-        self.offer_seen = False
+        self.offering_models = models.credentials and not models.asked and not session.read_only
+        self.in_dialog = self.offer_seen = False
         """The prompt to switch models on was on screen when the key was pressed."""
         self.filter_writes = 0
         self.message = ("", "")
@@ -175,8 +177,9 @@ class Board:
         return self.panel(brief).notes(self.session.now(), by_model)
 
     def likely_personas(self) -> list[Persona]:
-        """Everyone, with those who are speaking on the item in view first."""
+        """Everyone: first who leads the item in view, then those who are speaking on it."""
         first = [note.persona for note in self.notes(self.brief)] if self.brief else []
+        first[:0] = [lead.persona] if (lead := self.leads.get(self.cursor)) and lead.persona else []
         return sorted(
             self.room.personas, key=lambda p: first.index(p.id) if p.id in first else len(first)
         )

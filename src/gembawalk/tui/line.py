@@ -11,7 +11,7 @@ from typing import Any
 from rich.cells import cell_len
 
 _LAST_WORDS_SECONDS = 1.5
-_ASCII = str.maketrans("╭╮╰╯─│┊▌•·…✓×»→←↑↓▸◂■▲○−█▇▆▅▄▃▂▁░", "++++-|:>*.~+x>><^v><#^o-###==-__.")
+_ASCII = str.maketrans("╭╮╰╯─│┊▌•·…✓×»→←↑↓▸◂■▲○−█▇▆▅▄▃▂▁░━›", "++++-|:>*.~+x>><^v><#^o-###==-__.=>")
 
 
 def few_colours() -> bool:

@@ -14,6 +14,7 @@ from gembawalk.core import (
     perspectives,
     phases,
     preferences,
+    routing,
     sources,
     walks,
     work,
@@ -23,6 +24,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.dates import span
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.items import BUILTIN, GIT
+from gembawalk.domain.leads import WALK_SEAT
 from gembawalk.domain.perspectives import Occasion, common_signals
 from gembawalk.domain.walk import Event
 from gembawalk.tui.board import Board
@@ -73,7 +75,9 @@ async def _load_standing(board: Board) -> None:
 
 
 def _matters(event: Event) -> bool:
-    """A note being shown is logged too, and changes nothing on the board."""
+    """A note being shown, or an agent's change of persona, changes nothing on the board."""
+    if event.type.startswith("persona."):
+        return event.data.get("seat") == WALK_SEAT
     return not event.type.startswith("perspective.") or event.data.get("trigger") in (
         None,
         Occasion.EPIC,
@@ -198,7 +202,9 @@ class Loader:
         if others := proposed.union(*(made.touched for made in new.decisions)) - {item}:
             board.related |= await work.get(self._session, others)
         board.briefs[item] = new
-        board.changes[item] = new.changes or board.changes.get(item, ())
+        board.changes[item] = (
+            () if item in board.saving else new.changes or board.changes.get(item, ())
+        )
 
     async def _load_briefs(self, items: Collection[str]) -> None:
         board, waiting = self._board, dict.fromkeys(items)
@@ -214,6 +220,10 @@ class Loader:
         board.room = replace(board.room, said_once=frozenset(common_signals(findings.values())))
         board.walk_notes = await perspectives.for_the_walk(self._session, board.room, findings)
         self._redraw()
-        for brief in list(board.briefs.values()):
-            board.panel(brief)
+        for item in sorted(board.briefs, key=lambda item: item != board.cursor):
+            board.panel(brief := board.briefs[item])
+            if item in items:
+                board.leads[item] = await routing.lead_for(self._session, brief.case)
+            if item == board.cursor:
+                self._redraw()
             await asyncio.sleep(0)

@@ -59,7 +59,8 @@ def secret_in_diff(case: Case) -> Finding | None:
                 else f"{capital(kind)} is in {path}. Take it out before this is committed.",
                 REDACTED if paths.is_secret_file(path) else line.text,
                 f"{path}:{line.number}",
-                _label(case),
+                _label(case)
+                or Action(Kind.FOLLOW_UP, case.item.id, f"Rotate the secret in {path}"),
             )
     return None
 

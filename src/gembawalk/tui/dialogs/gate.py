@@ -36,7 +36,11 @@ class Gate(Dialog[Outcome]):
         try:
             outcome = await self._attempt(answer)
         except GembaError as error:
-            self._refusal, self._outcome = capital(str(error)), None
+            # After a failed consensus the gate is as it was. After a stale nonce it is not.
+            self._refusal, self._outcome = (
+                capital(str(error)),
+                self._outcome if answer.consensus else None,
+            )
         else:
             if outcome.outcome == "done":
                 self.app.call_later(self.finish, outcome)

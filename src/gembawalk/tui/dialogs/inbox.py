@@ -1,6 +1,6 @@
 """The escalations inbox."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from gembawalk.domain.dates import ago
 from gembawalk.domain.escalations import Escalation, EscalationKind
@@ -21,9 +21,9 @@ class Inbox(Picker[Escalation]):
     WIDTH = 84
     LIST_ROWS = 8
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, withdraw: Callable[[Escalation], None]) -> None:
         """What concerns the item in view comes first."""
-        self._board = board
+        self._board, self._withdraw = board, withdraw
         raised = sorted(
             board.escalations, key=lambda e: (e.entry_id != board.cursor, [*_KINDS].index(e.kind))
         )
@@ -46,11 +46,20 @@ class Inbox(Picker[Escalation]):
                 *wrap([Span("To clear it: ", "green"), Span(value.fix, "muted")], width),
             )
 
+    @property
+    def _held(self) -> bool:
+        return bool(self.options) and self.options[self.at].value.kind is EscalationKind.VIOLATION
+
     def keys(self) -> list[tuple[str, str]]:
-        if not self.options:
-            return [("Esc", "close")]
-        return [
-            ("↑↓", "move"),
-            ("Enter", _KINDS[self.options[self.at].value.kind][1]),
-            ("Esc", "close"),
+        acts = [
+            ("Enter", _KINDS[option.value.kind][1])
+            for option in self.options[self.at : self.at + 1]
         ]
+        return [*acts, *[("d", "withdraw the move")] * self._held, ("Esc", "close")]
+
+    async def press(self, key: str) -> bool:
+        if key != "d" or not self._held:
+            return await super().press(key)
+        self._withdraw(self.options[self.at].value)
+        self.close()
+        return True

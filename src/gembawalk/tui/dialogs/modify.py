@@ -37,6 +37,9 @@ class Modify(Dialog[Choice]):
         self._kinds = {key: entry for key, entry in _KINDS.items() if entry[0] in brief.kinds()}
         self._editing = Action(Kind.COMMENT, self._item)
         self._refusal, self._preview = "", preview
+        if Kind.ANSWER in brief.kinds() and not self._actions:
+            self._editing, self.typing = Action(Kind.ANSWER, self._item), True
+            self.field.placeholder = "Your answer"
 
     def draft(self) -> tuple[str, tuple[Action, ...]]:
         if self.typing:

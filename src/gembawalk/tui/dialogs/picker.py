@@ -68,6 +68,7 @@ class Picker(Dialog[T]):
             found = [
                 o for o in self._all if all(w in f"{o.label} {o.value}".casefold() for w in words)
             ]
+            found.sort(key=lambda option: -sum(w in option.label.casefold().split() for w in words))
         self.options, self.at, self._query = found, 0, query
         self.redraw()
 

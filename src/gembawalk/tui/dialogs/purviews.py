@@ -24,6 +24,7 @@ _MEANING = {
     Authority.STRONG: "holds when a second objects",
     Authority.ADVISORY: "holds nothing",
 }
+_SHORT = ("idea", "design", "build", "valid.", "ship", "comm.")
 _NAME, _NOW = 20, 13
 
 
@@ -53,13 +54,13 @@ class Purviews(Dialog[None]):
         ]
 
     def rows(self, width: int) -> Iterator[Row]:
-        board, cell = self._board, max(4, min(11, (width - _NAME - _NOW - 1) // len(Phase)))
-        heads = [
-            Span(p[: cell - 1].upper().center(cell), p)
-            if p is board.room.phase
-            else Span(p[: cell - 1].center(cell), "muted")
-            for p in Phase
-        ]
+        board, cell = self._board, max(6, min(11, (width - _NAME - _NOW - 1) // len(Phase)))
+        heads = []
+        for phase, short in zip(Phase, _SHORT, strict=True):
+            name, now = phase if len(phase) < cell else short, phase is board.room.phase
+            heads.append(
+                Span((name.upper() if now else name).center(cell), phase if now else "muted")
+            )
         yield from (BLANK, [Span(" " * _NAME), *heads, Span("  right now", "muted")])
         for each in sorted(
             board.purviews, key=lambda each: -each.purview.blocking_authority.strength

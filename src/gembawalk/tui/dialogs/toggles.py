@@ -1,7 +1,9 @@
 """Switch things on and off in a list. Each switch acts at once."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 
+from gembawalk.domain.errors import GembaError
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import Row, Span
 
@@ -37,7 +39,8 @@ class Toggles(Picker[str]):
         return True
 
     def _flip(self, name: str) -> None:
-        self._switch(name, not self._is_on(name))
+        with suppress(GembaError):  # in a read-only walk, the list simply stays as it is
+            self._switch(name, not self._is_on(name))
 
     async def chosen(self, value: str) -> None:
         self._flip(value)

@@ -6,6 +6,7 @@ from gembawalk.tui.board import LANES, QUEUED, Board
 from gembawalk.tui.pane import Frame, View, inner
 from gembawalk.tui.rows import BLANK, Row, Span, spread
 
+_SHORT_ID = 8
 _MARKS = {
     Reason.VIOLATION: Span("!", "hold"),
     Reason.BYPASS: Span("!", "hold"),
@@ -58,7 +59,11 @@ def _entry(board: Board, entry: Entry, width: int) -> list[Row]:
     role, click = "selected" if here else "", f"go_to {entry.id}"
     edge = Span("▌" if here else " ", "accent")
     title = Span(f" {entry.title}", "title" if here else "muted" if state else "")
-    rows: list[Row] = [spread([edge, _mark(board, entry), title], [], width, role, click)]
+    found = board.works.get(entry.id)
+    # A long id is mostly its project's prefix, which every entry shares.
+    short = entry.id if len(entry.id) <= _SHORT_ID else entry.id.rpartition("-")[2]
+    name = Span(f" {short}" if found and found.item.tracked else "", "muted")
+    rows: list[Row] = [spread([edge, _mark(board, entry), name, title], [], width, role, click)]
     if not board.narrow:
         why = state or Span(entry.reason, "muted")
         rows.append(spread([edge, Span("  "), why], [], width, role, click))

@@ -32,6 +32,9 @@ class Deciding(Keys):
 
     async def do_ratify(self) -> None:
         brief = await self._undecided()
+        if Kind.ANSWER in brief.kinds() and not brief.framing.actions:
+            await self.do_modify()  # a question has no answer to ratify, so one is asked for
+            return
         await self._decide(brief, brief.choose(Verb.RATIFY, self.session.now()), previewed=False)
 
     async def do_reject(self) -> None:
@@ -175,7 +178,17 @@ class Deciding(Keys):
             )
             board.tell(said, "red" if first_write.state is WriteState.FAILED else "yellow")
         elif choice is None:
-            board.tell(". ".join(outcome.summary) + ".", "muted")
+            board.tell(
+                " ".join(
+                    [
+                        f"The decision on {item} is undone.",
+                        *(f"{line}." for line in outcome.summary[1:]),
+                    ]
+                ),
+                "muted",
+            )
+        elif choice.verb is Verb.HANDOFF and not board.room.with_model:
+            board.tell(f"{item} is handed off. With no model, only its rules can answer.", "muted")
 
     async def saved(self) -> None:
         """Wait for the decisions that are still being saved."""

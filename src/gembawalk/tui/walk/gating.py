@@ -48,7 +48,17 @@ class Gating(Keys):
         from gembawalk.tui.dialogs.inbox import Inbox
 
         await self.screen.deciding.saved()
-        await self.open(Inbox(self.board), self._resolve)
+        await self.open(
+            Inbox(self.board, lambda raised: self.behind(self._withdraw(raised))), self._resolve
+        )
+
+    async def _withdraw(self, raised: Escalation) -> None:
+        from gembawalk.core import violations
+
+        self.board.tell(
+            f"Withdrawn: {await violations.withdraw(self.session, raised.id)}.", "muted"
+        )
+        await self.screen.loader.reload()
 
     async def _resolve(self, raised: Escalation) -> None:
         from gembawalk.tui.dialogs.prompt import Prompt

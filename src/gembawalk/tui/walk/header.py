@@ -23,14 +23,21 @@ def header(board: Board, width: int) -> View:
         Span(listing(blockers) or "nobody", "hold" if blockers else "muted", "purviews"),
     ]
     waiting = len(board.escalations)
+    lead, role = board.leads.get(board.cursor), board.session.roster.role
+    leader = (
+        f"{role(lead.persona)} ({'chosen' if lead.manual else 'auto'})"
+        if lead and lead.persona
+        else ""
+    )
     right = [
+        Span(leader, "violet", "lead"),
         Span(board.session.workspace.root.name, "title"),
         Span("reading…" if board.reading else board.sources, "muted"),
         Span(count(waiting, "escalation") if waiting else "", "yellow", "escalations"),
         Span(board.cost if board.room.with_model else "rules", "muted", "models"),
     ]
-    # What matters least gives way first: the project's name, then the count that the agenda repeats.
-    for spare in (0, 2, 1):
+    # The project's name gives way first, then the count that the agenda repeats.
+    for spare in (1, 3, 0, 2):
         if width_of(left) + width_of(joined(right)) + 2 > width:
             right[spare] = Span("")
     ends = [*joined(right), Span(" ")] if width > 40 else []
@@ -40,7 +47,11 @@ def header(board: Board, width: int) -> View:
 def welcome(board: Board) -> tuple[str, str] | None:
     """The role and words of whoever greets a new workspace."""
     greeters = (p for p in board.room.personas if p.perspective.welcome and board.room.hears(p))
-    greeter = next(greeters, None) if board.is_new and board.at_top and not board.saving else None
+    greeter = (
+        next(greeters, None)
+        if board.is_new and board.entries and board.at_top and not board.saving
+        else None
+    )
     return (greeter.role, greeter.perspective.welcome) if greeter else None
 
 
@@ -80,7 +91,9 @@ def footer(board: Board, width: int) -> View:
     ]
     right = [*joined(tally), Span(" ")]
     shown = {each.id: each.footer for each in board.keys.commands.values() if each.footer}
-    if board.preview:
+    if board.in_dialog:
+        shown = {}
+    elif board.preview:
         shown = {"confirm": "confirm", "back": "cancel"}
 
     def keys() -> list[Span]:
@@ -90,7 +103,7 @@ def footer(board: Board, width: int) -> View:
             for s in hints((board.keys[name], does))
         ]
 
-    for spare in ("hand_off", "quit", "purviews", "consult", "phase", "undo"):
+    for spare in ("hand_off", "purviews", "consult", "phase", "defer", "reject"):
         if width_of(keys()) + width_of(right) >= width:
             shown.pop(spare, None)
     return View([spread(keys(), right if width > 60 else [], width, "bar")])

@@ -17,6 +17,7 @@ class Hushing(Keys):
     def _filter(self, wanted: Filter, store: Callable[[], Awaitable[object]]) -> None:
         """It shows at once, and is stored behind the screen, in the order of the keys."""
         board = self.board
+        self.session.must_be_writable()
         board.room = replace(board.room, filter=wanted)
         board.filter_writes += 1
 
@@ -117,6 +118,7 @@ class Hushing(Keys):
         await self._toggles("Snooze until you quit", "snoozed", labels, snoozed, self._snooze)
 
     async def _rate(self, useful: bool) -> None:
+        self.session.must_be_writable()
         board, brief = self.board, await self.current()
         if board.narrow and board.pane != "sidebar":
             board.pane = "sidebar"  # nothing is rated unseen

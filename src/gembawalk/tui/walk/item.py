@@ -1,8 +1,10 @@
 """The item pane: what it is, what holds it, the Project Manager's say, and the work itself."""
 
+import re
 from collections.abc import Iterator
 
-from gembawalk.domain.agenda import Entry
+from gembawalk.domain.agenda import Entry, Reason
+from gembawalk.domain.auth import auth_label
 from gembawalk.domain.brief import Brief
 from gembawalk.domain.escalations import EscalationKind
 from gembawalk.domain.items import Work
@@ -95,6 +97,17 @@ def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
         )
 
 
+def _why(board: Board, entry: Entry) -> str:
+    """The agenda's reason, where the agenda has no room for it, less what this pane says anyway."""
+    if (
+        not (board.narrow or board.wide)
+        or board.choice(entry.id)
+        or entry.kind <= Reason.ESCALATION
+    ):
+        return ""
+    return ", ".join(part for part in entry.reason.split(", ") if not re.search(r"\bP\d\b", part))
+
+
 def _facts(board: Board, entry: Entry, found: Work, brief: Brief | None) -> list[Span]:
     it = found.item
     state = it.status.replace("_", " ") + (
@@ -111,10 +124,10 @@ def _facts(board: Board, entry: Entry, found: Work, brief: Brief | None) -> list
             Span(it.assignee, "muted"),
             Span(it.review and f"review: {it.review.replace('_', ' ')}", "muted"),
             Span(it.checks and f"checks {it.checks}", "red" if it.checks == "failing" else "muted"),
-            Span("auth" if brief and brief.case.auth else "", "red"),
+            Span("auth" if brief and brief.case.auth and not auth_label(it.labels) else "", "red"),
             Span(tabs.commits(brief), "muted"),
             Span(" ".join(it.labels[:6]), "violet"),
-            Span(entry.reason if board.narrow or board.wide else "", "accent"),
+            Span(_why(board, entry), "accent"),
         ]
     )
 
@@ -136,7 +149,10 @@ def _waiting(board: Board, brief: Brief, width: int) -> Iterator[Row]:
         )
         if raised.text != brief.case.item.title and raised.text != brief.case.item.description:
             yield from paragraph(raised.text, width)
-        yield from paragraph(raised.fix, width, "muted") if raised.fix else ()
+        if "gembawalk review" in raised.fix:
+            yield hints((board.keys["review"], "records a review"))
+        elif raised.fix:
+            yield from paragraph(raised.fix, width, "muted")
         yield BLANK
     filed = {raised.id for raised in brief.escalations}
     if holds := [held for held in brief.holds if held.id not in filed]:

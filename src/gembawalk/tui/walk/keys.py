@@ -52,7 +52,7 @@ class Keys:
 
         def done(outcome: Outcome) -> None:
             self.board.held.pop(item, None)
-            self.board.tell(f"Done. {'. '.join(outcome.summary)}.", "green")
+            self.board.tell(f"Done: {'; '.join(outcome.summary)}.", "green")
             self.behind(self.screen.loader.reload())
 
         await self.open(Gate(attempt, self.session.roster), done)

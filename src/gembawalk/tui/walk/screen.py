@@ -120,6 +120,9 @@ class WalkScreen(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.redraw()
 
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
     def _arrange(self, width: int) -> None:
         board = self.board
         board.narrow = width < _NARROW
@@ -139,6 +142,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         if not self.is_running:
             return
         board = self.board
+        board.in_dialog = self.app.screen is not self
         self._arrange(self.app.size.width)
         shown = (board.cursor, board.tab, board.preview)
         moved, self._shown = shown != self._shown, shown

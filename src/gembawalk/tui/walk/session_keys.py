@@ -50,6 +50,11 @@ class SessionKeys(Keys):
 
         await self.open(PastWalks(lambda: walks.listed(self.session)), show)
 
+    async def do_report(self) -> None:
+        from gembawalk.tui.dialogs.report import Report
+
+        await self.open(Report(self.session))
+
     def do_theme(self) -> None:
         app = cast("GembaApp", self.screen.app)
         names = list(app.palettes)
@@ -68,13 +73,13 @@ class SessionKeys(Keys):
         self.screen.spawn(self.screen.loader.refresh())
 
     async def do_end(self) -> None:
-        from gembawalk.tui.dialogs.prompt import Prompt
+        from gembawalk.tui.dialogs.end import EndWalk
 
         board = self.board
         left = sum(board.lane(entry.id) == QUEUED for entry in board.entries)
         about = f"{len(board.entries) - left} decided, {left} not reached. The summary goes in docs/walks."
 
-        async def end(label: str) -> None:
+        async def end(label: str, rating: int) -> None:
             board.tell("Writing the summary…", "muted")
             self.screen.redraw()
             await self.screen.deciding.saved()
@@ -82,7 +87,7 @@ class SessionKeys(Keys):
             await self.screen.listener.keep_place()
             self.screen.workers.cancel_group(self.screen, "watch")
             try:
-                walk = await walks.end(self.session, label)
+                walk = await walks.end(self.session, label, rating or None)
             except BaseException:
                 self.screen.spawn(self.screen.loader.watch(), group="watch")
                 raise
@@ -90,13 +95,10 @@ class SessionKeys(Keys):
                 f"Walk ended, {count(len(walk.settled), 'item')} decided: {walk.summary_path}"
             )
 
-        def begin_ending(label: str) -> None:
-            self.screen.spawn(end(label))
+        def begin_ending(answer: tuple[str, int]) -> None:
+            self.screen.spawn(end(*answer))
 
-        await self.open(
-            Prompt("End the walk", str, about=about, placeholder=f"A label, or {board.walk.label}"),
-            begin_ending,
-        )
+        await self.open(EndWalk(about, board.walk.label), begin_ending)
 
     def do_quit(self) -> None:
         """What is being saved is waited for, unless the key comes a second time."""

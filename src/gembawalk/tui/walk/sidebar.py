@@ -1,5 +1,6 @@
 """The perspective sidebar, with the muted bar at its foot."""
 
+import re
 from collections.abc import Iterator
 
 from gembawalk.domain.perspectives import Note
@@ -32,10 +33,15 @@ def _note(board: Board, note: Note, width: int, number: int | None = None) -> It
     else:
         yield from (name, origin)
     yield from paragraph(note.text, width)
-    yield from quoted(note.evidence, width)
-    if note.where not in ("", "ticket", "agenda"):
-        where = note.where if len(note.where) < width - 2 else "…" + note.where[3 - width :]
-        yield from quoted(where, width, "faded")
+    in_a_file = bool(re.search(r":\d+$|^[0-9a-f]{7}$", note.where))
+    label = "" if in_a_file or note.where in ("", "ticket", "agenda") else f"{note.where}: "
+    yield from quoted(label + note.evidence, width)
+    if in_a_file:
+        yield from quoted(
+            note.where if len(note.where) < width - 2 else "…" + note.where[3 - width :],
+            width,
+            "faded",
+        )
     yield BLANK
 
 

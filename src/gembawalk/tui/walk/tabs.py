@@ -131,6 +131,12 @@ def conversation(board: Board, brief: Brief, width: int) -> Iterator[Row]:
         for turn in exchange:
             yield from _turn(board, turn, width, now)
             yield from coming if asked and turn is latest else ()
+        if (
+            exchange[-1].kind == "operator"
+            and exchange[-1] in brief.turns
+            and not (coming and exchange[-1] is latest)
+        ):
+            yield from ([Span("No answer was kept.", "faded")], BLANK)
     if not exchanges and not coming:
         yield [Span("Nothing has been said about this yet.", "faded")]
     yield hints(

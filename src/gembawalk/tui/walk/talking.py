@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from gembawalk.domain.errors import GembaError, required
+from gembawalk.domain.leads import NO_PERSONA
 from gembawalk.domain.persona import PROJECT_MANAGER
 from gembawalk.domain.walk import Choice
 from gembawalk.tui.board import Stream
-from gembawalk.tui.rows import Span
+from gembawalk.tui.rows import Span, paragraph
 from gembawalk.tui.walk.keys import Keys
 
 _REPAINT_SECONDS = 0.1
@@ -78,6 +79,34 @@ class Talking(Keys):
             await self.open(Prompt(f"Ask the {roster.role(who)}", str, placeholder=usual), ask)
 
         await self.open(Picker("Consult", options, prompt="a persona, or a skill"), chosen)
+
+    async def do_lead(self) -> None:
+        from gembawalk.core import routing
+        from gembawalk.tui.dialogs.picker import Option, Picker
+
+        board, case = self.board, (await self.current()).case
+        why = lead.why if (lead := board.leads.get(board.cursor)) else ""
+        options = [
+            Option("", "Automatic"),
+            *(Option(p.id, p.role) for p in board.likely_personas()),
+            Option(NO_PERSONA, "Nobody"),
+        ]
+
+        async def choose(who: str) -> None:
+            await (
+                routing.switch(self.session, who, case)
+                if who
+                else routing.set_auto(self.session, True)
+            )
+            await self.screen.loader.reload()
+
+        picker = Picker(
+            "Lead persona",
+            options,
+            prompt="a persona",
+            detail=lambda _, width: paragraph(why, width, "muted"),
+        )
+        await self.open(picker, lambda who: self.behind(choose(who)))
 
     def hand_over(self, choice: Choice) -> None:
         from gembawalk.core import consults

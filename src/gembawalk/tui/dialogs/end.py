@@ -1,0 +1,34 @@
+"""End the walk: a label for its summary, and a rating if the operator cares to give one."""
+
+from collections.abc import Iterator
+
+from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.rows import BLANK, Row, Span, paragraph
+
+_BEST = 5
+
+
+class EndWalk(Dialog[tuple[str, int]]):
+    """A rating of 0 is none."""
+
+    def __init__(self, about: str, usual_label: str) -> None:
+        super().__init__("End the walk", f"A label, or {usual_label}")
+        self._about, self._rating = about, 0
+
+    def rows(self, width: int) -> Iterator[Row]:
+        yield from (*paragraph(self._about, width, "muted"), BLANK)
+        marks = [Span("■ " * self._rating, "yellow"), Span("· " * (_BEST - self._rating), "faded")]
+        said = f"{self._rating} of {_BEST}" if self._rating else "not rated"
+        yield [Span("Was it worth it?  "), *marks, Span(f" {said}", "muted")]
+
+    def keys(self) -> list[tuple[str, str]]:
+        return [("Enter", "end"), ("↑↓", "rate"), ("Esc", "cancel")]
+
+    async def press(self, key: str) -> bool:
+        if key in ("up", "down"):
+            self._rating = max(0, min(self._rating + (1 if key == "up" else -1), _BEST))
+        elif key == "enter":
+            await self.finish((self.field.value, self._rating))
+        else:
+            return await super().press(key)
+        return True
