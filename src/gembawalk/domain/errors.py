@@ -11,6 +11,18 @@ class UsageError(GembaError):
     """A value that the user gave is not one that could ever work."""
 
 
+class NotFoundError(GembaError):
+    """What was named does not exist."""
+
+
+class ForbiddenError(GembaError):
+    """Only the operator may do that."""
+
+
+class LimitError(GembaError):
+    """There is no room for more until something else has ended."""
+
+
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The known word that `word` is most likely a slip for."""
     from difflib import get_close_matches

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gembawalk.domain.actions import Action, Kind
 from gembawalk.domain.case import Case
@@ -31,6 +32,13 @@ class Framing(Struct, frozen=True):
     """What ratifying means when there is no action."""
     origin: str = RULES
     cost_usd: float | None = 0.0
+    proposed_in: str = ""
+    """The escalation that `actions` come from, whose asker waits to hear of the decision."""
+
+    def telling_the_asker(self, verdict: str, note: str = "") -> tuple[Action, ...]:
+        """The answer that goes with deciding otherwise than was proposed."""
+        said = f"{capital(verdict)}. {note}".strip()
+        return (Action(Kind.ANSWER, self.proposed_in, said),) if self.proposed_in else ()
 
     def proposal(self, item: str) -> str:
         return capital("; ".join(a.describe(item) for a in self.actions) or self.otherwise)
@@ -76,11 +84,7 @@ def _waiting_on_the_operator(
             tuple(Action(Kind.ANSWER, bypass.id, "Acknowledged.") for bypass in bypasses),
         )
     if questions := by_kind[EscalationKind.QUESTION]:
-        first = questions[0]
-        return Framing(
-            f"{first.by} asked for you {ago(first.at, case.now)}. Modify to write your own answer.",
-            (Action(Kind.ANSWER, first.id, "Seen. Use your judgement."),),
-        )
+        return _asked(case, questions[0])
     if by_kind[EscalationKind.ROSTER] or by_kind[EscalationKind.RECORD]:
         return Framing(
             "This takes effect only when you confirm it, in the escalations inbox.",
@@ -98,6 +102,24 @@ def _waiting_on_the_operator(
             otherwise="let it wait",
         )
     return None
+
+
+def _asked(case: Case, question: Escalation) -> Framing:
+    when = ago(question.at, case.now) + (f", {question.count} times" * (question.count > 1))
+    if not question.actions:
+        how = "pick an option by its number" if question.options else "write your own answer"
+        return Framing(
+            f"{question.by} asked for you {when}. Modify to {how}.",
+            (Action(Kind.ANSWER, question.id, "Seen. Use your judgement."),),
+        )
+    actions = tuple(replace(action, item=case.item.id) for action in question.actions)
+    # A change of phase has to stand alone. Its proposal closes itself once the phase is reached.
+    answer = () if question.proposed_phase else (Action(Kind.ANSWER, question.id, "Ratified."),)
+    return Framing(
+        f"{question.by} proposed this {when}. Nothing changes unless you ratify it.",
+        (*actions, *answer),
+        proposed_in=question.id,
+    )
 
 
 def _landed(case: Case) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from gembawalk.domain.agenda import Entry
+from gembawalk.domain.brief import Brief
 from gembawalk.domain.dates import iso
 from gembawalk.domain.escalations import Escalation
 from gembawalk.domain.gates import Objection
@@ -12,7 +13,7 @@ from gembawalk.domain.items import Work
 from gembawalk.domain.outcome import Outcome
 from gembawalk.domain.persona import Persona, Purview
 from gembawalk.domain.transcript import Turn
-from gembawalk.domain.walk import Decision, Walk, Write
+from gembawalk.domain.walk import Decision, Event, Walk, Write
 
 Json = dict[str, Any]
 
@@ -38,6 +39,22 @@ def work(found: Work) -> Json:
         "source": item.source,
         "assignee": item.assignee or None,
         "blocked": found.relations.blocked,
+    }
+
+
+def brief(found: Work, seen: Brief) -> Json:
+    commits = seen.case.evidence.commits
+    return work(found) | {
+        "version": seen.version,
+        "description": found.item.description,
+        "auth": seen.case.auth,
+        "comments": [*map(plain, found.item.comments)],
+        "commits": [{"sha": commit.sha, "subject": commit.subject} for commit in commits],
+        "framing": seen.framing.text,
+        "proposal": [*map(plain, seen.framing.actions)],
+        "changes": seen.changes,
+        "conversation": [*map(turn, seen.turns)],
+        "decisions": [*map(decision, seen.decisions)],
     }
 
 
@@ -83,7 +100,10 @@ def outcome(result: Outcome) -> Json:
 
 def escalation(raised: Escalation) -> Json:
     """Its text says how to clear it, for a reader that shows nothing else."""
-    return plain(raised) | {"text": f"{raised.text} {raised.fix}".strip()}
+    fields = plain(raised)
+    del fields["about_closed_work"]
+    picked = raised.options.index(raised.answer) + 1 if raised.answer in raised.options else None
+    return fields | {"text": f"{raised.text} {raised.fix}".strip(), "option": picked}
 
 
 def decision(made: Decision) -> Json:
@@ -119,3 +139,8 @@ def turn(said: Turn) -> Json:
     fields = plain(said)
     del fields["version"]
     return {"persona": None if said.kind == "operator" else said.speaker, **fields}
+
+
+def offered(event: Event) -> Json:
+    """The note in a `perspective.offered` event."""
+    return event.data | {"at": iso(event.at)}

@@ -23,14 +23,20 @@ async def _select(db: Database, where: str, *values: object) -> list[Event]:
     return [Event(n, at, kind, by, load(data, dict[str, Any])) for n, at, kind, by, data in rows]
 
 
-async def after(db: Database, last_seen: int) -> list[Event]:
-    return await _select(db, "WHERE id > ? ORDER BY id", last_seen)
+async def after(db: Database, last_seen: int, most: int | None = None) -> list[Event]:
+    return await _select(db, "WHERE id > ? ORDER BY id LIMIT ?", last_seen, most or -1)
 
 
 async def latest(db: Database, most: int | None, kind: str = "") -> list[Event]:
     """Oldest first. `kind` is a type, or the start of one."""
     where = "WHERE instr(type, ?) = 1 ORDER BY id DESC LIMIT ?"
     return (await _select(db, where, kind, most or -1))[::-1]
+
+
+async def newest(db: Database, kind: str, most: int, item: str | None = None) -> list[Event]:
+    """Newest first, of exactly one type."""
+    where = "WHERE type = ?1 AND (?2 IS NULL OR item = ?2) ORDER BY id DESC LIMIT ?3"
+    return await _select(db, where, kind, item, most)
 
 
 async def about(db: Database, item: str) -> list[Event]:
