@@ -2,7 +2,7 @@
 
 import asyncio
 
-from gembawalk.core import delivery, metrics, observer, record, roster, sources, violations
+from gembawalk.core import delivery, inbox, metrics, observer, record, roster, sources, violations
 from gembawalk.core.session import Session
 from gembawalk.domain.perspectives import Note
 from gembawalk.store import walks
@@ -17,6 +17,7 @@ async def sync(session: Session) -> list[Note]:
         if await delivery.drain(session):
             epics += await _read(session)
         await violations.release(session)
+        await inbox.close_moot(session)
         await record.offer(session)
         await metrics.observe(session)
     if not epics:
