@@ -1,5 +1,57 @@
 """Commands that run the HTTP and MCP servers."""
 
+import sys
+from typing import Annotated
+
 import typer
 
+from gembawalk.cli import output
+from gembawalk.cli.command import Run, command
+from gembawalk.domain.errors import choice
+
 app = typer.Typer()
+
+_EASILY_GUESSED = 16
+
+
+@command(app.command("serve"))
+async def serve(
+    run: Run,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 7465,
+    host: Annotated[str, typer.Option(metavar="ADDRESS")] = "127.0.0.1",
+    beyond_loopback: Annotated[
+        bool, typer.Option("--beyond-loopback", help="Allow a host that other machines can reach.")
+    ] = False,
+    print_token: Annotated[
+        str | None, typer.Option(metavar="ROLE", help="Print operator's or agent's, and exit.")
+    ] = None,
+) -> None:
+    """Serve the HTTP API and live events, until interrupted."""
+    from gembawalk.core.access import TOKEN_VARIABLE, Role, Tokens
+
+    tokens = Tokens(run.session)
+    if print_token is not None:
+        token = tokens.reveal(Role(choice("role", print_token, Role)))
+        return run.show({"token": token}, [token])
+    if len(tokens.reveal(Role.OPERATOR)) < _EASILY_GUESSED:
+        output.say(f"warning: a token of under {_EASILY_GUESSED} characters is easily guessed")
+
+    from gembawalk.api import server
+
+    with server.listen(host, port, beyond_loopback=beyond_loopback) as listener:
+
+        def ready() -> None:
+            url, files = server.url(listener), {r: str(file) for r, file in tokens.files.items()}
+            where = (f"The {role} token is in {files.get(role, TOKEN_VARIABLE)}" for role in Role)
+            run.show({"url": url, "token_files": files}, [f"Serving on {url}", *where])
+            sys.stdout.flush()
+
+        return await server.serve(run.session, tokens, listener, ready)
+
+
+@command(app.command("mcp"))
+async def mcp(run: Run) -> None:
+    """Serve a coding agent over MCP, on stdin and stdout."""
+    from gembawalk.mcp import server
+
+    await server.build(run.session).run_stdio_async()

@@ -1,0 +1,31 @@
+"""Put the routes together behind the guard."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from gembawalk.api import errors, escalations, events, gates, items, perspectives, walks
+from gembawalk.api.guard import Guard
+from gembawalk.core.access import Caller, Role, Tokens
+from gembawalk.core.feed import Feed
+
+PREFIX = "/api/v1"
+
+
+def build(tokens: Tokens, callers: Mapping[Role, Caller], feed: Feed) -> FastAPI:
+    app = FastAPI(
+        title="gembawalk",
+        version=version("gembawalk"),
+        # The browsable pages would load scripts from another site, and could send no token.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.feed = feed
+    for routes in (gates, perspectives, items, walks, escalations, events):
+        app.include_router(routes.router, prefix=PREFIX, responses=errors.DOCUMENTED)
+    errors.install(app)
+    app.add_middleware(Guard, tokens=tokens, callers=callers)
+    return app

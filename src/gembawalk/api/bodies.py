@@ -1,0 +1,137 @@
+"""What a request may hold. An unknown field is refused, so that a slip is never ignored."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gembawalk.core.serving import LONGEST_NAME, LONGEST_QUESTION
+from gembawalk.domain.actions import LONGEST_TEXT, Kind
+from gembawalk.domain.escalations import MOST_OPTIONS, MOST_PROPOSED, URGENCIES
+from gembawalk.domain.outcome import Answer
+from gembawalk.domain.perspectives import HIGHEST_CAP
+from gembawalk.domain.phases import Phase
+
+Text = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[str], Field(max_length=100)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_max_length=LONGEST_TEXT)
+
+
+class Confirmation(Body):
+    approve: Names = Field(
+        default=[], description="The reviewers that the preview lists in `approvals`."
+    )
+    override: str | None = Field(default=None, description="Your justification for passing a hold.")
+    consensus: bool = Field(
+        default=False, strict=True, description="Ask two other managers instead."
+    )
+
+    def answer(self, nonce: str | None) -> Answer:
+        return Answer(nonce, tuple(self.approve), self.override, self.consensus)
+
+
+class PhaseChange(Confirmation):
+    phase: Phase
+
+
+class Closing(Confirmation):
+    reason: str = ""
+
+
+class GateCheck(Body):
+    item: str | None = Field(default=None, description="Check closing this item.")
+    start: bool = Field(default=False, strict=True, description="Check starting it instead.")
+    to: Phase | None = Field(default=None, description="Or check moving to this phase.")
+
+
+class NewReview(Body):
+    persona: Text
+    note: Text
+    rotated: bool = Field(
+        default=False, strict=True, description="The diff's secrets have been replaced."
+    )
+
+
+class TypedAction(Body):
+    kind: Kind
+    value: str = ""
+
+
+class _Raised(Body):
+    text: Text = Field(max_length=LONGEST_QUESTION)
+    item: str | None = None
+    urgency: str = Field(default="normal", json_schema_extra={"enum": [*URGENCIES]})
+    asker: str = Field(
+        default="", max_length=LONGEST_NAME, description="An agent's name for itself."
+    )
+
+
+class Question(_Raised):
+    options: list[Text] = Field(default=[], max_length=MOST_OPTIONS)
+
+
+class Proposal(_Raised):
+    actions: list[TypedAction] = Field(min_length=1, max_length=MOST_PROPOSED)
+
+
+class Reply(Body):
+    text: Text = Field(description="The answer, or just the number of an option.")
+
+
+class TaskText(Body):
+    text: Text
+    paths: Names = Field(default=[], description="Recently changed files, newest first.")
+
+
+class FilterChange(Body):
+    mute: Names = []
+    unmute: Names = []
+    hide: Names = Field(default=[], description="Categories.")
+    show: Names = []
+    cap: int | None = Field(default=None, strict=True, ge=0, le=HIGHEST_CAP)
+
+
+class Saying(Body):
+    item: Text
+    text: Text
+
+
+class Consult(Body):
+    persona: Text
+    question: Text
+    item: str | None = None
+    skill: str | None = None
+
+
+class Ending(Body):
+    label: str = Field(default="", max_length=200, description="Names the summary.")
+
+
+class _Decided(Confirmation):
+    item: Text
+    note: str = ""
+    seen: str | None = Field(default=None, description="The item's `version` when you read it.")
+
+
+class Verdict(_Decided):
+    kind: Literal["ratify", "reject"]
+
+
+class Modification(_Decided):
+    kind: Literal["modify"]
+    actions: list[TypedAction] = Field(min_length=1, max_length=100)
+
+
+class Deferral(_Decided):
+    kind: Literal["defer"]
+    until: str = Field(default="", description="Such as fri, 2w or a date. A week if not given.")
+
+
+class Handoff(_Decided):
+    kind: Literal["handoff"]
+    persona: Text
+
+
+AnyDecision = Annotated[Verdict | Modification | Deferral | Handoff, Field(discriminator="kind")]

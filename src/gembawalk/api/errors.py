@@ -1,0 +1,58 @@
+"""Every refusal is `{"error": CAUSE}`, with a 4xx status."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from gembawalk.api.replies import Problem
+from gembawalk.domain.errors import (
+    ForbiddenError,
+    GembaError,
+    LimitError,
+    NotFoundError,
+    UsageError,
+)
+
+_STATUS = {UsageError: 422, NotFoundError: 404, ForbiddenError: 403, LimitError: 429}
+_MOST_FAULTS = 5
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": meaning}
+    for status, meaning in {
+        400: "The body cannot be read.",
+        401: "The bearer token is missing or wrong.",
+        403: "That token does not allow this.",
+        404: "There is no such thing.",
+        409: "It cannot be done as things stand.",
+        413: "The body is too large.",
+        422: "A value could never work.",
+        429: "Too many escalations from agents are open.",
+    }.items()
+}
+
+
+def problem(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:
+    # As ASCII, since the cause may quote input that is not valid Unicode.
+    return Response(json.dumps({"error": cause}), status, headers, "application/json")
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(GembaError)
+    async def refused(_: Request, error: GembaError) -> Response:
+        known = (status for kind, status in _STATUS.items() if isinstance(error, kind))
+        return problem(next(known, 409), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            return problem(422, "send the body as JSON, with Content-Type: application/json")
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        return problem(422, "; ".join([*faults][:_MOST_FAULTS]))
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(_: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, error.detail, error.headers)

@@ -1,0 +1,63 @@
+"""The way in: a token before anything is read, a bounded body, and the right that a route needs."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gembawalk.api.errors import problem
+from gembawalk.core.access import Caller, Right, Role, Tokens
+
+LARGEST_BODY = 256 << 10
+_TOO_LARGE = f"the body is larger than the limit of {LARGEST_BODY >> 10} KiB"
+_BEARER = HTTPBearer(auto_error=False)  # only for the schema: `Guard` does the checking
+
+
+class Guard:
+    """In front of the router, so that no route can be added without it."""
+
+    def __init__(self, app: ASGIApp, tokens: Tokens, callers: Mapping[Role, Caller]) -> None:
+        self._app, self._tokens, self._callers = app, tokens, callers
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        role = self._tokens.role(token.strip()) if scheme.lower() == b"bearer" else None
+        if role is None:
+            cause = "send a valid token as 'Authorization: Bearer TOKEN'"
+            await problem(401, cause, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        elif int(headers.get(b"content-length", 0)) > LARGEST_BODY:
+            await problem(413, _TOO_LARGE)(scope, receive, send)
+        else:
+            await self._app({**scope, "caller": self._callers[role]}, _bounded(receive), send)
+
+
+def _bounded(receive: Receive) -> Receive:
+    """A chunked body declares no length, so it is counted as it comes."""
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        if (size := size + len(message.get("body", b""))) > LARGEST_BODY:
+            raise HTTPException(413, _TOO_LARGE)
+        return message
+
+    return counting
+
+
+def needs(right: Right) -> Any:
+    """A route's only way to the workspace."""
+
+    async def caller(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
+        found: Caller = request.scope["caller"]
+        found.must_have(right)
+        return found
+
+    return Depends(caller)
+
+
+Reader = Annotated[Caller, needs(Right.READ)]

@@ -1,0 +1,123 @@
+"""Listen, serve, and stop cleanly."""
+
+import asyncio
+import ipaddress
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterable
+from types import FrameType
+
+import uvicorn
+
+from gembawalk.api import app, events
+from gembawalk.core.access import Caller, Role, Tokens
+from gembawalk.core.feed import Feed
+from gembawalk.core.session import Session, open_session
+from gembawalk.domain.errors import GembaError, UsageError
+
+_WATCH_SECONDS = 5
+_GRACE_SECONDS = 10
+_PARTING_SECONDS = 0.5
+
+
+def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
+    try:
+        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        raise UsageError(f"--host takes an IP address, not '{host}'") from None
+    if not (address.is_loopback or beyond_loopback):
+        raise UsageError(
+            f"other machines can reach {host}, and tokens would travel unencrypted. "
+            "Use ssh -L, or add --beyond-loopback"
+        )
+    family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
+    try:
+        listener = socket.create_server((str(address), port), family=family, backlog=1024)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise GembaError(f"cannot listen on {host}, port {port}: {cause}") from None
+    # Connections inherit it. Without it, a reply's body waits 40 ms for its headers' ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class _Server(uvicorn.Server):
+    def __init__(
+        self,
+        config: uvicorn.Config,
+        feed: Feed,
+        callers: Iterable[Caller],
+        ready: Callable[[], None],
+    ) -> None:
+        super().__init__(config)
+        self._feed, self._callers, self._ready = feed, callers, ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._ready()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Uvicorn would raise the signal again afterwards, before the databases are closed."""
+        self.force_exit, self.should_exit = self.should_exit, True
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Streams and waits end first, since uvicorn waits for every response."""
+        self._feed.close()
+        for caller in self._callers:
+            caller.stopping.set()
+        asyncio.get_running_loop().call_later(_PARTING_SECONDS, self._drop_stalled)
+        await super().shutdown(sockets)
+
+    def _drop_stalled(self) -> None:
+        for connection in list(self.server_state.connections):
+            if connection.transport.get_write_buffer_size():
+                connection.transport.abort()
+
+
+async def _watch(operator: Caller, feed: Feed) -> None:
+    """A change made straight in a tracker becomes an event only when some process looks."""
+    last = ""
+    while True:
+        await asyncio.sleep(_WATCH_SECONDS)
+        try:
+            if feed.readers:
+                await operator.catch_up()
+            last = ""
+        except (GembaError, OSError) as error:
+            if last != (last := str(error)):
+                logging.getLogger(__name__).warning("warning: %s", last)
+
+
+async def serve(
+    session: Session, tokens: Tokens, listener: socket.socket, ready: Callable[[], None]
+) -> None:
+    """Until SIGINT or SIGTERM."""
+    flags = {"offline": session.offline, "read_only": session.read_only}
+    async with (
+        open_session(session.workspace, now=session.now, **flags) as for_agents,
+        open_session(session.workspace) as for_events,
+    ):
+        # Importing a large tracker in this process would stall every stream.
+        session.interactive = for_agents.interactive = True
+        operator, feed = Caller(session, Role.OPERATOR), Feed(for_events, events.frame)
+        callers = {Role.OPERATOR: operator, Role.AGENT: Caller(for_agents, Role.AGENT)}
+        config = uvicorn.Config(
+            app.build(tokens, callers, feed),
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        async with asyncio.TaskGroup() as group:
+            chores = [group.create_task(feed.run()), group.create_task(_watch(operator, feed))]
+            await _Server(config, feed, callers.values(), ready).serve([listener])
+            for chore in chores:
+                chore.cancel()

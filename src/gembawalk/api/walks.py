@@ -1,0 +1,131 @@
+"""Routes for a walk."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Response
+
+from gembawalk.api import bodies, confirming, replies
+from gembawalk.api.guard import Reader, needs
+from gembawalk.core import briefs, consults, conversation, decisions, serving, walks
+from gembawalk.core.access import Caller, Right
+from gembawalk.core.session import Session
+from gembawalk.domain import wire
+from gembawalk.domain.actions import make_action
+from gembawalk.domain.brief import Brief
+from gembawalk.domain.errors import GembaError
+from gembawalk.domain.walk import Choice, Verb, Walk
+from gembawalk.domain.wire import Json
+
+router = APIRouter(prefix="/walks", tags=["walks"])
+Lead = Annotated[Caller, needs(Right.WALK)]
+Number = Annotated[int, Path(ge=1, lt=1 << 31)]
+
+
+async def _get(session: Session, walk: int) -> Walk:
+    with serving.looking_up():
+        return await walks.get(session, walk)
+
+
+async def _must_be_open(session: Session, walk: int) -> None:
+    """The core acts on the open walk, so a request for an earlier one must not reach it."""
+    if (await _get(session, walk)).state == "ended":
+        raise GembaError(f"walk {walk} has ended; start a new one")
+
+
+async def _whole(session: Session, walk: Walk) -> Json:
+    said = await conversation.transcript(session, walk.id)
+    return wire.walk(walk) | {"transcript": [*map(wire.turn, said)]}
+
+
+@router.get("", response_model=list[replies.WalkHead])
+async def list_walks(caller: Reader) -> list[Json]:
+    return [wire.walk(each, whole=False) for each in await walks.listed(caller.session)]
+
+
+@router.post("", response_model=replies.Walk)
+async def start_walk(caller: Lead) -> Json:
+    """Or resume the open one: a workspace has one walk at a time."""
+    session = await caller.catch_up()
+    await walks.begin(session)
+    return await _whole(session, await walks.catch_up(session))
+
+
+@router.get("/{walk}", response_model=replies.Walk)
+async def read_walk(caller: Reader, walk: Number) -> Json:
+    return await _whole(caller.session, await _get(caller.session, walk))
+
+
+@router.get("/{walk}/agenda", response_model=list[replies.Entry])
+async def read_walk_agenda(caller: Reader, walk: Number) -> list[Json]:
+    """Resuming the walk lets in what has come up since."""
+    return [*map(wire.entry, (await _get(caller.session, walk)).entries)]
+
+
+@router.post("/{walk}/turns", response_model=list[replies.Turn])
+async def take_turn(caller: Lead, walk: Number, body: bodies.Saying) -> list[Json]:
+    """Talk with the Project Manager about an item."""
+    await _must_be_open(caller.session, walk)
+    name = (await serving.item(caller, body.item)).item.id
+    return [*map(wire.turn, await conversation.say(caller.session, name, body.text))]
+
+
+@router.post("/{walk}/consults", response_model=replies.Turn)
+async def consult(caller: Lead, walk: Number, body: bodies.Consult) -> Json:
+    await _must_be_open(caller.session, walk)
+    await (serving.item(caller, body.item) if body.item else caller.catch_up())
+    plan = await consults.plan(caller.session, body.persona, body.question, body.item, body.skill)
+    return wire.turn(await consults.consult(caller.session, plan))
+
+
+def _chosen(session: Session, brief: Brief, body: bodies.AnyDecision) -> Choice:
+    now, typed = session.now(), body.actions if isinstance(body, bodies.Modification) else []
+    return brief.choose(
+        Verb(body.kind),
+        now,
+        actions=[make_action(each.kind, brief.case.item.id, each.value, now) for each in typed],
+        note=body.note,
+        until=body.until if isinstance(body, bodies.Deferral) else "",
+        persona=session.roster.get(body.persona).id if isinstance(body, bodies.Handoff) else "",
+    )
+
+
+@router.post("/{walk}/decisions", response_model=replies.Decided, responses=confirming.DOCUMENTED)
+async def decide(
+    caller: Lead,
+    walk: Number,
+    body: bodies.AnyDecision,
+    response: Response,
+    nonce: confirming.Nonce = None,
+) -> Json:
+    session = caller.session
+    await _must_be_open(session, walk)
+    brief = await briefs.brief(session, await serving.item(caller, body.item))
+    chosen, seen = _chosen(session, brief, body), body.seen or brief.version
+    outcome = await decisions.decide(session, chosen, body.answer(nonce), seen)
+    answer = confirming.answered(response, outcome)
+    if chosen.verb is Verb.HANDOFF and outcome.outcome == "done":
+        try:
+            answer["reply"] = wire.turn(await consults.hand_over(session, chosen))
+        except GembaError as error:
+            answer["failure"] = f"it is handed off, but there is no answer: {error}"
+    return answer
+
+
+@router.post("/{walk}/pause", response_model=replies.Walk)
+async def pause_walk(caller: Lead, walk: Number) -> Json:
+    await _must_be_open(caller.session, walk)
+    await walks.pause(caller.session)
+    return await read_walk(caller, walk)
+
+
+@router.post("/{walk}/resume", response_model=replies.Walk)
+async def resume_walk(caller: Lead, walk: Number) -> Json:
+    await _must_be_open(caller.session, walk)
+    return await start_walk(caller)
+
+
+@router.post("/{walk}/end", response_model=replies.Walk)
+async def end_walk(caller: Lead, walk: Number, body: bodies.Ending | None = None) -> Json:
+    """It writes the summary under docs/walks."""
+    await _must_be_open(caller.session, walk)
+    return await _whole(caller.session, await walks.end(caller.session, body.label if body else ""))
