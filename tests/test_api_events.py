@@ -89,6 +89,17 @@ async def test_a_stalled_reader_delays_neither_another_nor_the_shutdown(project,
     assert server.errors == ""
 
 
+async def test_a_locked_database_is_waited_for(project):
+    await log_many(project, 1)
+    async with project.session() as session, project.session() as other:
+        await other.db.run("BEGIN EXCLUSIVE")
+        position = asyncio.create_task(feed.Feed(session, bytes).position(None))
+        await asyncio.wait([position], timeout=0.1)
+        await other.log("test.logged")
+        await other.db.run("COMMIT")
+        assert await position == 2
+
+
 async def test_a_reader_that_falls_behind_what_is_kept_misses_nothing(project, monkeypatch):
     monkeypatch.setattr(feed, "KEPT", 10)
     monkeypatch.setattr(feed, "PAGE", 4)

@@ -32,8 +32,8 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(project, tmp_path):
             [
                 *(Path(sys.executable).with_name("schemathesis"), "run", "openapi.json"),
                 *("--url", server.url, "-H", f"Authorization: Bearer {server.operator.token}"),
-                *("--checks", CHECKS, "--phases", "fuzzing", "--mode", "all"),
-                *("--seed", "7", "--max-examples", "15", "--generation-database", "none"),
+                *("--checks", CHECKS, "--phases", "coverage,fuzzing", "--mode", "all"),
+                *("--seed", "7", "--max-examples", "30", "--generation-database", "none"),
                 *("--exclude-operation-id", "follow_events", "--no-color"),  # it never ends
             ],
             cwd=tmp_path,

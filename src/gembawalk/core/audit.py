@@ -9,8 +9,8 @@ async def latest(session: Session, most: int | None = None, kind: str = "") -> l
     return await events.latest(session.db, most, kind)
 
 
-async def after(session: Session, last_seen: int, most: int | None = None) -> list[Event]:
-    return await events.after(session.db, last_seen, most)
+async def after(session: Session, last_seen: int) -> list[Event]:
+    return await events.after(session.db, last_seen)
 
 
 async def offered(session: Session, most: int, item: str | None = None) -> list[Event]:

@@ -9,10 +9,10 @@ from bisect import bisect_right
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 
-from gembawalk.core import audit
 from gembawalk.core.session import Session
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.walk import Event
+from gembawalk.store.events import Tail
 
 POLL_SECONDS = 0.025
 KEPT = 1000
@@ -22,8 +22,8 @@ QUIET_SECONDS = 15
 
 class Feed:
     def __init__(self, session: Session, render: Callable[[Event], bytes]) -> None:
-        """Give it a session of its own, so that it never waits behind a request's transaction."""
-        self._session, self._render = session, render
+        """It takes over the session, so that it never waits behind a request's transaction."""
+        self._log, self._render = Tail(session.db), render
         self._kept: list[tuple[int, bytes]] = []
         self._floor = self._head = 0
         """Every event after the floor, up to the head, is kept."""
@@ -33,7 +33,7 @@ class Feed:
 
     async def position(self, last_seen: int | None) -> int:
         """Where a reader starts: after what it has seen, or else after all that there is."""
-        last = await audit.last_id(self._session)
+        last = await self._log.last_id()
         if last_seen is not None and last_seen > last:
             raise GembaError(f"the log ends at event {last}, so {last_seen} is not from this one")
         return last if last_seen is None else last_seen
@@ -65,7 +65,7 @@ class Feed:
         return self._kept[start : start + PAGE]
 
     async def _stored(self, position: int) -> list[tuple[int, bytes]]:
-        return [(e.id, self._render(e)) for e in await audit.after(self._session, position, PAGE)]
+        return [(e.id, self._render(e)) for e in await self._log.after(position, PAGE)]
 
     async def run(self) -> None:
         """Poll until cancelled, and only while someone reads."""
@@ -77,7 +77,7 @@ class Feed:
             await asyncio.sleep(POLL_SECONDS)
 
     async def _poll(self) -> None:
-        self._floor = self._head = await audit.last_id(self._session)
+        self._floor = self._head = await self._log.last_id()
         self._kept = []
         self._wake()
         while self.readers:

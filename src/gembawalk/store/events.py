@@ -1,14 +1,19 @@
 """The audit log. It is also how one process learns of another's changes."""
 
-from collections.abc import Mapping
-from typing import Any
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
 
 import msgspec
 
+from gembawalk.domain.errors import GembaError
 from gembawalk.domain.secrets import redact_all
 from gembawalk.domain.walk import Event
 from gembawalk.store.database import Database, dump, load
 
+T = TypeVar("T")
+_RETRY_SECONDS = 0.002
+_EAGER_TRIES = 2500
 _SELECT = "SELECT id, at, type, actor, data FROM events"
 
 
@@ -50,3 +55,31 @@ async def last_id(db: Database) -> int:
 async def first_time(db: Database, key: str) -> bool:
     """Whether `key` is new. From now on it is not."""
     return bool(await db.value("INSERT OR IGNORE INTO offered VALUES (?) RETURNING 1", key))
+
+
+class Tail:
+    """Reads the log between other processes' commits. It takes over its connection.
+
+    SQLite waits ever longer for a lock, up to 100 ms a try, so busy writers can shut a reader out
+    for over a second. This one asks again at once.
+    """
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def after(self, last_seen: int, most: int) -> list[Event]:
+        return await self._eagerly(lambda: after(self._db, last_seen, most))
+
+    async def last_id(self) -> int:
+        return await self._eagerly(lambda: last_id(self._db))
+
+    async def _eagerly(self, read: Callable[[], Awaitable[T]]) -> T:
+        await self._db.rows("PRAGMA busy_timeout = 0")
+        for _ in range(_EAGER_TRIES):
+            try:
+                return await read()
+            except GembaError as error:
+                if getattr(error.__cause__, "sqlite_errorname", "") != "SQLITE_BUSY":
+                    raise
+            await asyncio.sleep(_RETRY_SECONDS)
+        raise GembaError(f"{self._db.path}: another program keeps it locked; try again")
