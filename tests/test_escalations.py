@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
-from gembawalk.core import inbox, serving, transitions
+from gembawalk.core import briefs, inbox, serving, transitions
 from gembawalk.core.access import Caller, Role
+from gembawalk.domain.actions import Action, Kind
 from gembawalk.domain.errors import GembaError, LimitError, UsageError
 from gembawalk.domain.outcome import Answer
 from tests.support.project import bead
@@ -81,6 +82,19 @@ async def test_a_proposal_changes_nothing_until_it_is_ratified_and_can_be_undone
     assert (await serving.answer_to(agent, asked["id"], 0))["answer"] == "Ratified."
     project.confirmed("walk", "undo")
     assert (await serving.answer_to(agent, asked["id"], 0))["state"] == "open"
+
+
+async def test_deciding_otherwise_never_tells_the_asker_that_it_was_ratified(project, agent):
+    item = project.add("Slow export")
+    await serving.ask(agent, "It is urgent.", item, actions=[("priority", "0")])
+    framing = (await briefs.brief(agent.session, await serving.item(agent, item))).framing
+    lower, own = Action(Kind.PRIORITY, item, "1"), Action(Kind.ANSWER, "esc-1", "Later")
+    for chosen, values in [
+        ((), ["Rejected. Not now"]),
+        ((lower, framing.actions[-1]), ["1", f"Modified: set {item} to P1. Not now"]),
+        ((*framing.actions, own), ["0", "Later"]),
+    ]:
+        assert [action.value for action in framing.instead(chosen, "Not now")] == values
 
 
 async def test_a_ratified_proposal_still_meets_the_gate(project, agent):

@@ -11,8 +11,9 @@ from functools import partial
 from gembawalk.demo import sample_project
 from tests.benchmarks import workload
 from tests.benchmarks.events import scratch_folder
-from tests.support.project import Project
+from tests.support.project import COMMAND, Project
 from tests.support.servers import Server, call, mcp_client
+from tests.support.terminal import Terminal
 
 RUNS = 15
 TASK = "Fix the crash on empty input"
@@ -59,7 +60,21 @@ async def measure(project):
             ("get_answer", {"id": "esc-1"}),
         ]:
             times[f"mcp: {tool}"] = await median_ms(partial(call, client, tool, **arguments))
+        times["mcp: escalate, to on screen"] = await until_shown(project, client)
     return times
+
+
+async def until_shown(project, client):
+    """From an agent's call until an open walk, on a pty, counts the new escalation."""
+    times, waiting = [], len(project.json("escalations"))
+    with Terminal([COMMAND], project.root) as terminal:
+        terminal.wait_for("Proposed")
+        for number in range(1, RUNS + 1):
+            terminal.drain(0.3 + number / 50)  # so that calls fall all over the walk's polling
+            start = time.perf_counter() - terminal.started
+            await call(client, "escalate", text=f"Question {number}")
+            times.append((terminal.wait_for(f"{waiting + number} escalations") - start) * 1000)
+    return statistics.median(times)
 
 
 def main():

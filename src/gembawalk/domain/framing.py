@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.domain.actions import Action, Kind
+from gembawalk.domain.actions import LONGEST_TEXT, Action, Kind
 from gembawalk.domain.case import Case
 from gembawalk.domain.dates import DAY, ago, day, span
 from gembawalk.domain.escalations import Escalation, EscalationKind
@@ -19,6 +19,7 @@ from gembawalk.domain.walk import Write, WriteState
 
 _NOT_REALLY_URGENT = 30 * DAY
 _FORGOTTEN = 180 * DAY
+_RATIFIED = "Ratified."
 _WORTH_A_WORD = 40
 """A finding of this weight sets the proposal where there would otherwise be none."""
 _WORTH_A_DETOUR = 60
@@ -35,10 +36,16 @@ class Framing(Struct, frozen=True):
     proposed_in: str = ""
     """The escalation that `actions` come from, whose asker waits to hear of the decision."""
 
-    def telling_the_asker(self, verdict: str, note: str = "") -> tuple[Action, ...]:
-        """The answer that goes with deciding otherwise than was proposed."""
-        said = f"{capital(verdict)}. {note}".strip()
-        return (Action(Kind.ANSWER, self.proposed_in, said),) if self.proposed_in else ()
+    def instead(self, actions: tuple[Action, ...], note: str = "") -> tuple[Action, ...]:
+        """`actions` in place of those proposed, or none, with an answer that tells the asker so."""
+        if not self.proposed_in or actions == self.actions:
+            return actions
+        ratified = Action(Kind.ANSWER, self.proposed_in, _RATIFIED)
+        own = tuple(action for action in actions if action != ratified)
+        if any(action.kind in (Kind.ANSWER, Kind.PHASE) for action in own):
+            return own
+        verdict = f"Modified: {'; '.join(a.describe() for a in own)}." if own else "Rejected."
+        return (*own, replace(ratified, value=shorten(f"{verdict} {note}", LONGEST_TEXT)))
 
     def proposal(self, item: str) -> str:
         return capital("; ".join(a.describe(item) for a in self.actions) or self.otherwise)
@@ -114,7 +121,7 @@ def _asked(case: Case, question: Escalation) -> Framing:
         )
     actions = tuple(replace(action, item=case.item.id) for action in question.actions)
     # A change of phase has to stand alone. Its proposal closes itself once the phase is reached.
-    answer = () if question.proposed_phase else (Action(Kind.ANSWER, question.id, "Ratified."),)
+    answer = () if question.proposed_phase else (Action(Kind.ANSWER, question.id, _RATIFIED),)
     return Framing(
         f"{question.by} proposed this {when}. Nothing changes unless you ratify it.",
         (*actions, *answer),
