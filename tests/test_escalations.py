@@ -97,6 +97,19 @@ async def test_deciding_otherwise_never_tells_the_asker_that_it_was_ratified(pro
         assert [action.value for action in framing.instead(chosen, "Not now")] == values
 
 
+async def test_rejecting_a_proposal_tells_the_asker(project, agent):
+    item = project.add("Slow export")
+    asked = await serving.ask(agent, "It is urgent.", item, actions=[("priority", "0")])
+    project.json("walk", "decide", item, "reject", "--note", "Not now")
+    assert (await serving.answer_to(agent, asked["id"], 0))["answer"] == "Rejected. Not now"
+    assert project.item(item)["priority"] == 2
+
+
+def test_the_command_line_offers_options(project):
+    project.json("escalate", "Which?", "--option", "A", "--option", "B")
+    assert "Which? 1. A 2. B" in project.run("escalations").out
+
+
 async def test_a_ratified_proposal_still_meets_the_gate(project, agent):
     item = project.add("Sign in", "--label", "auth")
     await serving.ask(agent, "Done.", item, actions=[("close", "")])

@@ -340,3 +340,22 @@ async def test_read_only_looks_and_keeps_nothing(shop):
         await walk.press("x")
         assert "Nothing can be changed with --read-only" in walk.pane("status")
     assert shop.json("walk", "list") == []
+
+
+async def test_ratifying_a_question_asks_for_the_answer(shop):
+    async with walking(shop) as walk:
+        assert "2. Partial refunds too" in walk.pane("item")
+        await walk.press("r", "2", "enter", "enter")
+    assert shop.json("escalations", "--all")[0]["answer"] == "Partial refunds too"
+
+
+async def test_a_proposal_that_changes_under_the_key_is_previewed_in_any_mode(project, monkeypatch):
+    monkeypatch.setattr("gembawalk.tui.walk.deciding._UNREAD_SECONDS", 600)
+    project.confirmed("mode", "set", "unsupervised")
+    project.beads(bead("b-1"))
+    async with walking(project) as walk:
+        project.beads(bead("b-1", priority=0))
+        await walk.press("ctrl+r")
+        await walk.shows("Proposed: Start it", "item")
+        await walk.press("r")
+        assert ("Will be written" in walk.pane("item"), decided(project)) == (True, [])

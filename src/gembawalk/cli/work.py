@@ -89,17 +89,6 @@ async def show(run: Run, name: ItemId) -> None:
     found = await work.find(run.session, name)
     brief = await briefs.brief(run.session, found)
     it, commits, framing = found.item, brief.case.evidence.commits, brief.framing
-    data = wire.work(found) | {
-        "description": it.description,
-        "auth": brief.case.auth,
-        "comments": [*map(wire.plain, it.comments)],
-        "commits": [{"sha": commit.sha, "subject": commit.subject} for commit in commits],
-        "framing": framing.text,
-        "proposal": [*map(wire.plain, framing.actions)],
-        "changes": brief.changes,
-        "conversation": [*map(wire.turn, brief.turns)],
-        "decisions": [*map(wire.decision, brief.decisions)],
-    }
     lines = [
         *output.table([(it.id, f"P{it.priority}", it.status, it.type, it.title)]),
         *(["", it.description] if it.description else []),
@@ -111,7 +100,7 @@ async def show(run: Run, name: ItemId) -> None:
         f"Project Manager ({framing.origin}): {framing.text}",
         f"Proposed: {framing.proposal(it.id)}",
     ]
-    run.show(data, lines)
+    run.show(wire.brief(found, brief), lines)
 
 
 @command(item.command("start"))
@@ -164,6 +153,7 @@ async def escalate(
     text: str,
     about: Annotated[str | None, typer.Option("--item", metavar="ID")] = None,
     urgency: Annotated[str, typer.Option(help="low, normal, high or blocking.")] = "normal",
+    option: Annotated[list[str] | None, typer.Option(help="An answer to offer. Repeat it.")] = None,
 ) -> None:
     """Put a question on the next agenda."""
     from gembawalk.core import inbox
@@ -173,7 +163,7 @@ async def escalate(
 
         await run.sync()
         about = (await work.find(run.session, about)).item.id
-    raised = await inbox.escalate(run.session, text, about, urgency)
+    raised = await inbox.escalate(run.session, text, about, urgency, option or ())
     run.show({"id": raised.id}, [raised.id])
 
 
@@ -192,7 +182,9 @@ async def escalations(
             e["kind"],
             e["state"],
             e["item"] or "-",
-            e["text"] + (e["answer"] and f" [{e['answer']}]"),
+            e["text"]
+            + "".join(f" {number}. {option}" for number, option in enumerate(e["options"], 1))
+            + (e["answer"] and f" [{e['answer']}]"),
         )
         for e in found
     )

@@ -50,6 +50,7 @@ class _Question(Struct):
     by: str
     item: str
     text: str
+    options: list[str]
 
 
 class _Story(Struct):
@@ -80,8 +81,9 @@ async def _build(folder: Path, story: _Story, now: float) -> None:
     async with open_session(folder, now=lambda: now) as session, session.db.transaction():
         for ticket in story.tickets:
             await items.save(session.db, _item(ticket, now))
-        session.actor, session.now = story.question.by, lambda: now - DAY / 8
-        await inbox.escalate(session, story.question.text, story.question.item, "high")
+        asked = story.question
+        session.actor, session.now = asked.by, lambda: now - DAY / 8
+        await inbox.escalate(session, asked.text, asked.item, "high", asked.options)
 
 
 def _history(commits: list[_Commit], now: float) -> list[str]:

@@ -10,7 +10,7 @@ from gembawalk.domain.case import Case
 from gembawalk.domain.context import Context, build
 from gembawalk.domain.dates import future_day
 from gembawalk.domain.errors import UsageError
-from gembawalk.domain.escalations import Escalation
+from gembawalk.domain.escalations import Escalation, EscalationKind
 from gembawalk.domain.framing import Framing
 from gembawalk.domain.gates import Objection
 from gembawalk.domain.persona import Persona
@@ -35,6 +35,12 @@ class Brief(Struct, frozen=True):
     turns: tuple[Turn, ...] = ()
     changes: tuple[str, ...] = ()
     """What is new since the operator last saw it."""
+
+    @property
+    def question(self) -> Escalation | None:
+        return next(
+            (each for each in self.escalations if each.kind is EscalationKind.QUESTION), None
+        )
 
     def findings_of(self, persona: Persona) -> list[Finding]:
         return [self.findings[name] for name in signals_named(persona) if name in self.findings]
@@ -82,8 +88,9 @@ class Brief(Struct, frozen=True):
         item, note = self.case.item, bounded(note.strip(), "the note")
         if verb is Verb.RATIFY:
             return Choice(item.id, verb, self.framing.actions, note)
-        if verb is Verb.MODIFY:
-            return Choice(item.id, verb, tuple(map(self.aimed, actions)), note)
+        if verb in (Verb.MODIFY, Verb.REJECT):
+            chosen = self.framing.instead(tuple(map(self.aimed, actions)), note)
+            return Choice(item.id, verb, chosen, note)
         if verb is Verb.DEFER:
             day = future_day(until or "1w", now)
             write = (Action(Kind.DEFER, item.id, day),) if item.tracked and item.live else ()

@@ -114,11 +114,8 @@ def _waiting_on_the_operator(
 def _asked(case: Case, question: Escalation) -> Framing:
     when = ago(question.at, case.now) + (f", {question.count} times" * (question.count > 1))
     if not question.actions:
-        how = "pick an option by its number" if question.options else "write your own answer"
-        return Framing(
-            f"{question.by} asked for you {when}. Modify to {how}.",
-            (Action(Kind.ANSWER, question.id, "Seen. Use your judgement."),),
-        )
+        # No rule can answer a question, and a stock answer would pass for one.
+        return Framing(f"{question.by} asked for you {when}.", otherwise="give your answer")
     actions = tuple(replace(action, item=case.item.id) for action in question.actions)
     # A change of phase has to stand alone. Its proposal closes itself once the phase is reached.
     answer = () if question.proposed_phase else (Action(Kind.ANSWER, question.id, _RATIFIED),)

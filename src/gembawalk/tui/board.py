@@ -58,6 +58,7 @@ class Board:
         self.is_new = False
 
         self.works: dict[str, Work] = {}
+        self.proposal_changed_at: dict[str, float] = {}
         self.leads: dict[str, Lead] = {}
         self.related: dict[str, Work] = {}
         """Other items that a proposal, or an undo, would write to."""

@@ -201,6 +201,8 @@ class Loader:
         proposed = {action.item for action in new.framing.actions}
         if others := proposed.union(*(made.touched for made in new.decisions)) - {item}:
             board.related |= await work.get(self._session, others)
+        if old and old.framing.actions != new.framing.actions and item == board.cursor:
+            board.proposal_changed_at[item] = self._session.now()
         board.briefs[item] = new
         board.changes[item] = (
             () if item in board.saving else new.changes or board.changes.get(item, ())

@@ -99,6 +99,12 @@ def paragraph(text: str, width: int, role: str = "", lead: Row = BLANK) -> Itera
     return wrap([Span(text, role)], width, lead)
 
 
+def paragraphs(text: str, width: int, role: str = "") -> Iterator[Row]:
+    """As `paragraph`, keeping the text's own line breaks."""
+    for line in text.splitlines():
+        yield from paragraph(line, width, role)
+
+
 def quoted(text: str, width: int, role: str = "quote") -> Iterator[Row]:
     """Evidence, set off by a bar."""
     bar = [Span("│ ", "frame")]

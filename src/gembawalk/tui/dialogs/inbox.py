@@ -6,7 +6,7 @@ from gembawalk.domain.dates import ago
 from gembawalk.domain.escalations import Escalation, EscalationKind
 from gembawalk.tui.board import Board
 from gembawalk.tui.dialogs.picker import Option, Picker
-from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, wrap
+from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, paragraphs, wrap
 
 _KINDS = {
     EscalationKind.VIOLATION: (Span("violation", "red"), "ways out"),
@@ -36,10 +36,13 @@ class Inbox(Picker[Escalation]):
             value.item or "",
             session.roster.role(value.by),
             value.urgency,
+            f"asked {value.count} times" * (value.count > 1),
             ago(value.at, session.now()),
         )
         yield joined(Span(fact, "muted") for fact in facts)
-        yield from paragraph(value.text[:2000], width)
+        yield from paragraphs(value.with_options, width)
+        for action in value.actions:
+            yield from paragraph(action.describe(), width, "green", [Span("Proposes to ", "muted")])
         if value.fix:
             yield from (
                 BLANK,

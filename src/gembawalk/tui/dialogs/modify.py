@@ -9,7 +9,7 @@ from gembawalk.domain.items import STATUSES
 from gembawalk.domain.text import capital
 from gembawalk.domain.walk import Choice, Verb
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, spread
+from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, paragraphs, spread
 
 _KINDS = {
     "p": (Kind.PRIORITY, "0 (most urgent) to 4"),
@@ -37,9 +37,11 @@ class Modify(Dialog[Choice]):
         self._kinds = {key: entry for key, entry in _KINDS.items() if entry[0] in brief.kinds()}
         self._editing = Action(Kind.COMMENT, self._item)
         self._refusal, self._preview = "", preview
-        if Kind.ANSWER in brief.kinds() and not self._actions:
+        if brief.question and not self._actions:
             self._editing, self.typing = Action(Kind.ANSWER, self._item), True
-            self.field.placeholder = "Your answer"
+            self.field.placeholder = "Your answer" + ", or an option's number" * bool(
+                brief.question.options
+            )
 
     def draft(self) -> tuple[str, tuple[Action, ...]]:
         if self.typing:
@@ -55,6 +57,8 @@ class Modify(Dialog[Choice]):
     def rows(self, width: int) -> Iterator[Row]:
         if self._refusal:
             yield from paragraph(capital(self._refusal), width, "red")
+        if question := self._brief.question:
+            yield from (*paragraphs(question.with_options, width, "muted"), BLANK)
         yield [Span("Will be written", "bold muted")]
         for n, action in enumerate(self._actions):
             here = n == self._at and not self.typing

@@ -6,7 +6,7 @@ from typing import TypeVar
 from gembawalk.domain.errors import UsageError
 from gembawalk.domain.text import capital
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.rows import Row, paragraph
+from gembawalk.tui.rows import Row, paragraph, paragraphs
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class Prompt(Dialog[T]):
 
     def rows(self, width: int) -> Iterator[Row]:
         if self._about:
-            yield from paragraph(self._about[:2000], width, "muted")
+            yield from paragraphs(self._about, width, "muted")
         try:
             result = self._parse(self.field.value)
         except UsageError as error:

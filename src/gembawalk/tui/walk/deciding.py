@@ -15,6 +15,8 @@ from gembawalk.tui.board import Preview
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.keys import Keys
 
+_UNREAD_SECONDS = 2
+
 
 class Deciding(Keys):
     async def _undecided(self) -> Brief:
@@ -32,7 +34,7 @@ class Deciding(Keys):
 
     async def do_ratify(self) -> None:
         brief = await self._undecided()
-        if Kind.ANSWER in brief.kinds() and not brief.framing.actions:
+        if brief.question and not brief.framing.actions:
             await self.do_modify()  # a question has no answer to ratify, so one is asked for
             return
         await self._decide(brief, brief.choose(Verb.RATIFY, self.session.now()), previewed=False)
@@ -142,6 +144,13 @@ class Deciding(Keys):
             )
         else:
             await proceed()
+
+    def _needs_a_look(self, item: str, actions: Sequence[Action]) -> bool:
+        """In any mode, a proposal that has only just changed is not what the key was meant for."""
+        board = self.board
+        just_changed = self.session.now() - board.proposal_changed_at.get(item, 0) < _UNREAD_SECONDS
+        writes = any(action.kind is not Kind.ANSWER for action in actions)
+        return writes and (board.mode is Mode.MANAGED or just_changed)
 
     async def _save(self, item: str, choice: Choice | None, attempt: Attempt) -> None:
         board = self.board

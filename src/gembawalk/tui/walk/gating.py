@@ -72,7 +72,7 @@ class Gating(Keys):
 
         title = "Answer" if raised.kind is EscalationKind.QUESTION else "Acknowledge"
         parse = partial(required, what="the answer")
-        return await self.open(Prompt(title, parse, about=raised.text), answer)
+        return await self.open(Prompt(title, parse, about=raised.with_options), answer)
 
     async def _attempt_for(self, raised: Escalation) -> Attempt:
         from gembawalk.core import transitions, violations

@@ -13,7 +13,7 @@ from gembawalk.domain.signals import SIGNALS
 from gembawalk.domain.text import capital, count, listing
 from gembawalk.tui.board import TABS, Board
 from gembawalk.tui.pane import Frame, View, inner
-from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, spread, wrap
+from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, paragraphs, spread, wrap
 from gembawalk.tui.walk import tabs
 from gembawalk.tui.walk.agenda import decided_as, priority_role
 
@@ -148,7 +148,9 @@ def _waiting(board: Board, brief: Brief, width: int) -> Iterator[Row]:
             click="escalations",
         )
         if raised.text != brief.case.item.title and raised.text != brief.case.item.description:
-            yield from paragraph(raised.text, width)
+            yield from paragraphs(raised.text, width)
+        for number, option in enumerate(raised.options, 1):
+            yield from paragraph(option, width, "", [Span(f"{number}. ", "yellow")])
         if "gembawalk review" in raised.fix:
             yield hints((board.keys["review"], "records a review"))
         elif raised.fix:
