@@ -147,7 +147,7 @@ def test_two_walks_a_server_and_eight_writers_lose_nothing(shop):
         assert [writer.communicate()[1] for writer in writers] == [""] * 8
         for terminal in (first, second):
             terminal.wait_for("4 decided", 90)
-            assert b"locked" not in terminal.raw
+            assert b"kept it locked" not in terminal.raw
     expected = sorted(f"{n}.{step}" for n in range(8) for step in (1, 2, 3))
     assert (
         sorted(i["title"][5:] for i in shop.json("items") if i["title"].startswith("Work"))

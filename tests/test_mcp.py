@@ -27,14 +27,14 @@ async def test_an_agent_asks_the_operator_answers_in_the_walk_and_the_agent_read
             )
 
             def answer():
-                terminal.wait_for("1 escalation")
+                terminal.wait_for("? 1 ·")
                 terminal.wait_for("Which queue?")
                 assert "A P1 task" in terminal.text  # the item in view is still in view
                 terminal.send("e", then="Escalations")
                 terminal.send("\r", then="Answer")
                 terminal.wait_for("2. SQS")
                 terminal.send("2\r")
-                terminal.wait_for("1 escalation", gone=True)
+                terminal.wait_for("? 1 ·", gone=True)
 
             await asyncio.to_thread(answer)
             got = await waiting

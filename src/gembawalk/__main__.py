@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> None:
-    # Starting makes many objects and frees few. The walk turns the collector on at its first frame.
+    # Starting makes many objects and frees few. Whatever runs for long turns the collector on.
     gc.disable()
     if len(sys.argv) == 1 and sys.stdin.isatty() and sys.stdout.isatty():
         # The everyday start needs no parser, so it loads none.
@@ -22,7 +22,10 @@ def main() -> None:
 
     from gembawalk.cli.app import run
 
-    run(sys.argv[1:])
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()  # or the interpreter's last act is to search all of it for garbage
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ import psutil
 from tests.benchmarks import workload
 from tests.support.messages import MessagesServer
 from tests.support.project import COMMAND
+from tests.support.ssh import sshd
 from tests.support.terminal import Terminal
 
 EMPTY_APP = """
@@ -153,6 +154,21 @@ def measure(options, scratch):
                 whole_command(words, root)
             )
 
+    with sshd(scratch) as over_ssh, Terminal(over_ssh([COMMAND], root)) as terminal:
+        terminal.wait_for("Proposed")
+        terminal.send("g")
+        ours |= {f"{name}, real ssh": value for name, value in keys(terminal, 48).items()}
+        walks = [
+            p
+            for p in psutil.process_iter(["cmdline"])
+            if p.info["cmdline"][1:] == [COMMAND] and p.cwd() == str(root)
+        ]
+        dropped = time.perf_counter()
+        terminal.process.kill()
+        while any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in walks):
+            time.sleep(0.002)
+        ours["dropped line to exit ms"] = (time.perf_counter() - dropped) * 1000
+
     results = {"gembawalk": ours}
     if options.peers:
         install_peers(options.peers)
@@ -164,6 +180,15 @@ def measure(options, scratch):
             terminal.drain(1)
             terminal.send("j")
             results["Posting"] |= keys(terminal, options.presses) | at_rest(terminal)
+        (scratch / "ssh").mkdir()
+        os.environ |= focused
+        with sshd(scratch / "ssh") as over_ssh, Terminal(over_ssh(posting, scratch)) as terminal:
+            terminal.wait_for("Collection")
+            terminal.drain(1)
+            terminal.send("j")
+            results["Posting"] |= {
+                f"{name}, real ssh": value for name, value in keys(terminal, 48).items()
+            }
         harlequin = [
             options.peers / "harlequin/bin/harlequin",
             "-a",

@@ -26,7 +26,7 @@ async def through(change, reason):
     assert (await change(Answer(first.nonce, first.approvals, override))).outcome == "done"
 
 
-async def churn(folder, life, rng):
+async def churn(folder, life, rng, progress):
     async with open_session(folder) as session:
         for step in itertools.count():
             tag, kind = f"{life}.{step}", rng.choice(["decision", "override", "phase"])
@@ -43,16 +43,23 @@ async def churn(folder, life, rng):
                 choice = Choice(item, Verb.MODIFY, tuple(actions), tag)
                 await through(lambda a, choice=choice: decisions.decide(session, choice, a), tag)
             os.write(1, f"{kind} {tag}\n".encode())
+            os.write(progress, b".")
 
 
 def main(folder, kills):
     rng = random.Random(8)
     for life in range(kills):
+        begun, beginning = os.pipe()
         if (child := os.fork()) == 0:
-            asyncio.run(churn(folder, life, random.Random(life)))
-        time.sleep(rng.uniform(0.005, 0.2))
+            asyncio.run(churn(folder, life, random.Random(life), beginning))
+        os.close(beginning)
+        # On any machine, every fourth life gets through a change first, and the others need not.
+        if life % 4 == 0:
+            os.read(begun, 1)
+        time.sleep(rng.uniform(0, 0.15))
         os.kill(child, signal.SIGKILL)
         assert os.waitpid(child, 0)[1] == signal.SIGKILL, "it ended by itself"
+        os.close(begun)
 
 
 if __name__ == "__main__":

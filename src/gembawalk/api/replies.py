@@ -123,6 +123,7 @@ class Outcome(Shape):
     reviewers: list[str]
     violations: list[Objection]
     objections: list[Objection]
+    overridden: list[str]
     approvals: list[str]
     wakes: list[str]
     sleeps: list[str]

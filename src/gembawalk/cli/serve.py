@@ -1,5 +1,6 @@
 """Commands that run the HTTP and MCP servers."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -38,6 +39,7 @@ async def serve(
 
     from gembawalk.api import server
 
+    gc.enable()
     with server.listen(host, port, beyond_loopback=beyond_loopback) as listener:
 
         def ready() -> None:
@@ -54,4 +56,5 @@ async def mcp(run: Run) -> None:
     """Serve a coding agent over MCP, on stdin and stdout."""
     from gembawalk.mcp import server
 
+    gc.enable()
     await server.build(run.session).run_stdio_async()

@@ -51,9 +51,9 @@ def stamp(workspace: Workspace, settings: Settings) -> str:
     return digest([_identity(path) for path in files], settings.test_command, settings.test_timeout)
 
 
-def load(workspace: Workspace, settings: Settings, key: str) -> Roster:
-    """Built-in personas, under the user's, under the workspace's. `key` is their `stamp`."""
-    cache = workspace.cache_dir / "roster.json"
+def load(workspace: Workspace, settings: Settings, key: str = "") -> Roster:
+    """Built-in personas, under the user's, under the workspace's. `key` is their `stamp`, if known."""
+    key, cache = key or stamp(workspace, settings), workspace.cache_dir / "roster.json"
     with suppress(OSError, msgspec.MsgspecError):
         cached_key, roster = msgspec.json.decode(cache.read_bytes(), type=tuple[str, Roster])
         if cached_key == key:
@@ -70,8 +70,7 @@ def without_the_teams(workspace: Workspace) -> Roster:
     """The roster as it would be with none of the repository's files."""
     cache = workspace.cache_dir
     own = replace(workspace, team_dir=cache / "none", cache_dir=cache / "own")
-    own_settings = load_settings(own)[0]
-    return load(own, own_settings, stamp(own, own_settings))
+    return load(own, load_settings(own)[0])
 
 
 def checked(workspace: Workspace, settings: Settings, extra: Sequence[Path] = ()) -> Roster:

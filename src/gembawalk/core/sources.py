@@ -82,8 +82,9 @@ def _current(session: Session, state: SourceState | None, stamp: str | Exception
     return state.tried_at + rest >= session.fresh_after
 
 
-async def refresh(session: Session) -> None:
-    index, sources = await session.index(), await present(session)
+async def refresh(session: Session, *, only: str = "") -> None:
+    index, everything = await session.index(), await present(session)
+    sources = {name: source for name, source in everything.items() if only in ("", name)}
     stamps = dict(zip(sources, await asyncio.gather(*map(_stamp, sources.values())), strict=True))
     known = await index.sources()
     stale = {
@@ -91,12 +92,12 @@ async def refresh(session: Session) -> None:
         for name, stamp in stamps.items()
         if not _current(session, known.get(name), stamp)
     }
-    if not stale and known.keys() == sources.keys():
+    if not stale and known.keys() <= everything.keys():
         return
 
     from gembawalk.trackers import importer
 
-    for name in known.keys() - sources.keys():
+    for name in known.keys() - everything.keys():
         await importer.forget(index, name)
     elsewhere = []
     for name, stamp in stale.items():

@@ -70,7 +70,8 @@ async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str
     """Returns the ids that were left out because another source has them."""
     db = index.db
     old = dict(await db.rows("SELECT id, content FROM items WHERE source = ?", source))
-    foreign = set(await db.column("SELECT id FROM items WHERE source != ?", source))
+    new = dump([item.id for item in items if item.id not in old])
+    foreign = set(await db.column(f"SELECT id FROM items WHERE id {AMONG}", new))
     contents = {item.id: digest(item) for item in items if item.id not in foreign}
     changed = {i.id: i for i in items if i.id in contents and old.get(i.id) != contents[i.id]}
     gone = [name for name in old if name not in contents]

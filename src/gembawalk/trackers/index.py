@@ -25,6 +25,9 @@ CREATE TABLE items (
     heading TEXT, title_key TEXT, content TEXT, version TEXT, generation INTEGER);
 CREATE INDEX items_by_lower_id ON items (lower_id);
 CREATE INDEX items_by_title ON items (title_key) WHERE title_key IS NOT NULL;
+CREATE INDEX items_underway ON items (id) WHERE tracked AND stage = 'underway';
+CREATE INDEX critical_bugs ON items (id) WHERE type = 'bug' AND priority <= 1 AND stage != 'done';
+CREATE INDEX items_by_source ON items (source);
 CREATE INDEX items_by_generation ON items (generation);
 CREATE TABLE bodies (id TEXT PRIMARY KEY, work TEXT);
 CREATE TABLE links (item TEXT, target TEXT, PRIMARY KEY (item, target)) WITHOUT ROWID;
@@ -113,12 +116,13 @@ class Index:
         )
 
     async def underway(self) -> list[str]:
-        sql = "SELECT id FROM items WHERE tracked AND stage = ? ORDER BY id"
-        return await self.db.column(sql, Stage.UNDERWAY.value)
+        return await self.db.column(
+            "SELECT id FROM items WHERE tracked AND stage = 'underway' ORDER BY id"
+        )
 
     async def critical_bugs(self) -> list[Ref]:
-        sql = "SELECT ref FROM items WHERE type = 'bug' AND priority <= 1 AND stage != ?"
-        return await self.db.structs(Ref, sql + " ORDER BY priority, id", Stage.DONE.value)
+        sql = "SELECT ref FROM items WHERE type = 'bug' AND priority <= 1 AND stage != 'done'"
+        return await self.db.structs(Ref, sql + " ORDER BY priority, id")
 
     async def twins(self, item: Item) -> list[Ref]:
         """Other live items with the same title."""

@@ -22,6 +22,7 @@ from gembawalk.domain.perspectives import Note, Occasion, Panel, Room
 from gembawalk.domain.phases import FIRST_MODE
 from gembawalk.domain.walk import Choice, Decision, Verb, Walk, Write
 from gembawalk.tui.keymap import Keymap
+from gembawalk.tui.rows import Replay
 
 QUEUED, DECIDED, DEFERRED = LANES = ("Queued", "Decided", "Deferred")
 TABS = ("Ticket", "Diff", "Conversation", "History")
@@ -91,7 +92,12 @@ class Board:
         self.tab, self.pane, self.wide, self.narrow = TABS[0], "agenda", False, False
         self.preview: Preview | None = None
         self.offering_models = models.credentials and not models.asked and not session.read_only
-        self.in_dialog = self.offer_seen = False
+        self.in_dialog = False
+        self.touched = False
+        """A key has been pressed."""
+        self.body: tuple[object, Replay] | None = None
+        """The rows under the tabs, and what they were made from."""
+        self.offer_seen = False
         """The prompt to switch models on was on screen when the key was pressed."""
         self.filter_writes = 0
         self.message = ("", "")

@@ -23,7 +23,7 @@ from gembawalk.core import briefs as briefing
 from gembawalk.core.session import Session
 from gembawalk.domain.dates import span
 from gembawalk.domain.errors import GembaError
-from gembawalk.domain.items import BUILTIN, GIT
+from gembawalk.domain.items import BEADS, BUILTIN, GIT
 from gembawalk.domain.leads import WALK_SEAT
 from gembawalk.domain.perspectives import Occasion, common_signals
 from gembawalk.domain.walk import Event
@@ -97,19 +97,29 @@ class Loader:
         board, session = self._board, self._session
         self._last_event = await audit.last_id(session)
         self._stamps = await self._source_stamps()
-        top = board.cursor
         try:
             await self._load_briefs([entry.id for entry in board.listed])
             await then()
+            if not self._stamps:
+                await self._first_look()
             await self._sync()
             provisional = not board.walk.id
             walk = await (walks.peek if session.read_only else walks.begin)(session)
-            if provisional and board.cursor == top and not board.saving and not board.preview:
+            if provisional and not (board.touched or board.draft):
                 board.cursor = walk.cursor
             await self.reload()
         finally:
             board.reading = False
             self._redraw()
+
+    async def _first_look(self) -> None:
+        """On a first run the backlog is shown before git's history and the network are read."""
+        board, session = self._board, self._session
+        async with session.syncing:
+            await sources.refresh(session, only=BEADS)
+        board.set_walk(await walks.peek(session))
+        board.works = await work.get(session, [entry.id for entry in board.entries])
+        self._redraw()
 
     async def watch(self) -> None:
         """Other processes' changes show within a moment, and the trackers' within seconds."""

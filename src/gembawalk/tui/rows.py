@@ -24,6 +24,19 @@ Row = Sequence[Span]
 BLANK: Row = ()
 
 
+class Replay:
+    """Rows that are made once, as far as anyone has read, and can be read again."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._source, self._made = iter(rows), list[Row]()
+
+    def __iter__(self) -> Iterator[Row]:
+        yield from self._made
+        for row in self._source:
+            self._made.append(row)
+            yield row
+
+
 def steady(text: str) -> str:
     """One line that is safe to print, and as wide on every terminal."""
     if text.isascii() and text.isprintable():
@@ -73,6 +86,14 @@ def wrap(spans: Row, width: int, lead: Row = BLANK, hang: Row | None = None) -> 
     indent = width_of(lead)
     hang = hang if hang is not None else [Span(" " * indent)] if indent else BLANK
     room = max(2, width - indent)
+    if (
+        len(spans) == 1
+        and len(text := spans[0].text) <= room
+        and text.isascii()
+        and text.isprintable()
+    ):
+        yield [*lead, spans[0]]
+        return
     row, used = list(lead), 0
     for text, role, click in spans:
         line = ""

@@ -132,11 +132,7 @@ class Deciding(Keys):
 
         if any(action.kind is Kind.PHASE for action in actions):
             await self.through_gate(attempt, item)
-        elif (
-            preview
-            and board.mode is Mode.MANAGED
-            and any(a.kind is not Kind.ANSWER for a in actions)
-        ):
+        elif preview and self._needs_a_look(item, actions):
             lines = [*(self._preview(item, action) for action in actions), *preview[1:]]
             board.preview = Preview(preview[0], lines, proceed)
             board.pane = (

@@ -36,10 +36,9 @@ def header(board: Board, width: int) -> View:
         Span(count(waiting, "escalation") if waiting else "", "yellow", "escalations"),
         Span(board.cost if board.room.with_model else "rules", "muted", "models"),
     ]
-    # The project's name gives way first, then the count that the agenda repeats.
-    for spare in (1, 3, 0, 2):
+    for place, shorter in ((1, ""), (3, f"? {waiting}" * bool(waiting)), (0, ""), (2, "")):
         if width_of(left) + width_of(joined(right)) + 2 > width:
-            right[spare] = Span("")
+            right[place] = right[place]._replace(text=shorter)
     ends = [*joined(right), Span(" ")] if width > 40 else []
     return View([spread(left, ends, width, "bar")])
 

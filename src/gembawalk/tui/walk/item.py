@@ -13,7 +13,18 @@ from gembawalk.domain.signals import SIGNALS
 from gembawalk.domain.text import capital, count, listing
 from gembawalk.tui.board import TABS, Board
 from gembawalk.tui.pane import Frame, View, inner
-from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, paragraphs, spread, wrap
+from gembawalk.tui.rows import (
+    BLANK,
+    Replay,
+    Row,
+    Span,
+    hints,
+    joined,
+    paragraph,
+    paragraphs,
+    spread,
+    wrap,
+)
 from gembawalk.tui.walk import tabs
 from gembawalk.tui.walk.agenda import decided_as, priority_role
 
@@ -88,13 +99,20 @@ def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
     yield joined(names, "  ")
     yield [Span("─" * width, "frame")]
     if board.tab == "Ticket":
-        yield from tabs.ticket(found, width)
+        yield from _kept(board, (found, width), tabs.ticket(found, width))
     elif brief and board.tab == "Diff":
-        yield from tabs.diff(brief, width)
+        yield from _kept(board, (board.cursor, brief.case.evidence, width), tabs.diff(brief, width))
     elif brief:
         yield from (tabs.history if board.tab == "History" else tabs.conversation)(
             board, brief, width
         )
+
+
+def _kept(board: Board, made_from: object, rows: Iterator[Row]) -> Replay:
+    """Far down a long ticket or diff, a key should not wrap everything above it again."""
+    if board.body is None or board.body[0] != made_from:
+        board.body = made_from, Replay(rows)
+    return board.body[1]
 
 
 def _why(board: Board, entry: Entry) -> str:

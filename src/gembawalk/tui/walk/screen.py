@@ -93,7 +93,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         board, draft = self.board, self.board.draft
         if (
             draft is None
-            or self.command
+            or board.touched
             or not any(entry.id == draft.item for entry in board.entries)
         ):
             return
@@ -183,6 +183,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         name, *argument = command.split(" ", 1)
         board, self.command = self.board, name
         board.offer_seen = board.offering_models and not board.message[0]
+        board.touched = True
         board.tell("")
         if name not in ("confirm", "back", "page_down", "page_up"):
             board.preview = None
