@@ -72,4 +72,7 @@ def make(root, items, commits, backlog=None):
         ["git", "fast-import", "--quiet"], cwd=root, input="".join(stream), text=True, check=True
     )
     subprocess.run(["git", "reset", "-q", "--hard"], cwd=root, check=True)
+    # Git rereads every file that is as young as its index. In a repository in use, few are.
+    time.sleep(1.1)
+    subprocess.run(["git", "update-index", "-q", "--refresh"], cwd=root, check=True)
     return root

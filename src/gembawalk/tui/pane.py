@@ -5,10 +5,12 @@ keeps a key press quick, and cheap over a slow link.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
@@ -100,10 +102,18 @@ class Pane(Widget):
         style, shown = app.palette.style, in_ascii if app.ascii_only else str
         if y >= len(self._painted):
             return Strip.blank(self.size.width, style(""))
-        segments = (
-            Segment(shown(span.text), style(span.role)) for span in self._painted[y] if span.text
-        )
-        return Strip(Segment.simplify(segments))
+        segments: list[Segment] = []
+        for text, role, _ in self._painted[y]:
+            look = style(role)
+            # Each change of style costs some forty bytes, and spaces need none on the same ground.
+            if segments and (
+                look is (last := segments[-1].style)
+                or (text.isspace() and _same_ground(look, last))
+            ):
+                segments[-1] = Segment(segments[-1].text + shown(text), last)
+            elif text:
+                segments.append(Segment(shown(text), look))
+        return Strip(segments)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -123,14 +133,25 @@ class Pane(Widget):
         self.move(-_WHEEL_ROWS)
 
 
+def _same_ground(one: Style, other: Style | None) -> bool:
+    if other is None or one.bgcolor != other.bgcolor:
+        return False
+    return not (one.reverse or one.underline or other.reverse or other.underline)
+
+
 def inner(width: int) -> int:
     """What a frame and its padding leave of `width`."""
     return max(2, width - 4)
 
 
-def _filled(row: Row, width: int) -> list[Span]:
+def _filled(row: Row, width: int) -> Row:
+    return _fill(tuple(row), width)
+
+
+@lru_cache(maxsize=1024)
+def _fill(row: tuple[Span, ...], width: int) -> Row:
     spans = clip(row, width)
-    return [*spans, Span(" " * (width - width_of(spans)))]
+    return (*spans, Span(" " * (width - width_of(spans))))
 
 
 def _framed(rows: Sequence[Row], frame: Frame, width: int, above: bool, below: bool) -> list[Row]:

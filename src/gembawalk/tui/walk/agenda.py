@@ -1,5 +1,7 @@
 """The agenda pane."""
 
+from functools import lru_cache
+
 from gembawalk.domain.agenda import Entry, Reason
 from gembawalk.domain.walk import Verb, WriteState
 from gembawalk.tui.board import LANES, QUEUED, Board
@@ -56,18 +58,20 @@ def _mark(board: Board, entry: Entry) -> Span:
 
 def _entry(board: Board, entry: Entry, width: int) -> list[Row]:
     here, state = entry.id == board.cursor, decided_as(board, entry.id)
-    role, click = "selected" if here else "", f"go_to {entry.id}"
-    edge = Span("▌" if here else " ", "accent")
     title = Span(f" {entry.title}", "title" if here else "muted" if state else "")
     found = board.works.get(entry.id)
     # A long id is mostly its project's prefix, which every entry shares.
     short = entry.id if len(entry.id) <= _SHORT_ID else entry.id.rpartition("-")[2]
     name = Span(f" {short}" if found and found.item.tracked else "", "muted")
-    rows: list[Row] = [spread([edge, _mark(board, entry), name, title], [], width, role, click)]
-    if not board.narrow:
-        why = state or Span(entry.reason, "muted")
-        rows.append(spread([edge, Span("  "), why], [], width, role, click))
-    return rows
+    lines: list[tuple[Span, ...]] = [(_mark(board, entry), name, title)]
+    lines += [] if board.narrow else [(Span("  "), state or Span(entry.reason, "muted"))]
+    return [_row(line, entry.id, here, width) for line in lines]
+
+
+@lru_cache(maxsize=1024)
+def _row(spans: tuple[Span, ...], item: str, here: bool, width: int) -> Row:
+    edge = Span("▌" if here else " ", "accent")
+    return spread([edge, *spans], [], width, "selected" if here else "", f"go_to {item}")
 
 
 def agenda(board: Board, width: int) -> View:

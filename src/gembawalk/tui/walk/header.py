@@ -36,7 +36,13 @@ def header(board: Board, width: int) -> View:
         Span(count(waiting, "escalation") if waiting else "", "yellow", "escalations"),
         Span(board.cost if board.room.with_model else "rules", "muted", "models"),
     ]
-    for place, shorter in ((1, ""), (3, f"? {waiting}" * bool(waiting)), (0, ""), (2, "")):
+    for place, shorter in (
+        (1, ""),
+        (3, f"? {waiting}" * bool(waiting)),
+        (0, leader.partition(" (")[0]),
+        (0, ""),
+        (2, ""),
+    ):
         if width_of(left) + width_of(joined(right)) + 2 > width:
             right[place] = right[place]._replace(text=shorter)
     ends = [*joined(right), Span(" ")] if width > 40 else []
