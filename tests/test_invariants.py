@@ -13,7 +13,13 @@ import pytest
 import tomli_w
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 
 from gembawalk.core import audit, items, judging, noise, roster, transitions
 from gembawalk.core.session import open_session
@@ -24,7 +30,7 @@ from gembawalk.domain.outcome import Answer
 from gembawalk.domain.phases import PHASES, Mode
 
 PHASE = st.sampled_from([phase.value for phase in PHASES])
-AUTHORITY = st.sampled_from(["advisory", "strong", "blocking"])
+AUTHORITY = st.sampled_from(["blocking", "strong", "advisory"])
 VOICE = st.fixed_dictionaries(
     {
         "description": st.text(min_size=1, max_size=20),
@@ -32,7 +38,10 @@ VOICE = st.fixed_dictionaries(
     }
 )
 PURVIEW = st.fixed_dictionaries(
-    {"active_phases": st.lists(PHASE, max_size=3), "blocking_authority": AUTHORITY}
+    {
+        "active_phases": st.lists(PHASE, min_size=1, max_size=2) | st.just([]),
+        "blocking_authority": AUTHORITY,
+    }
 )
 ITEMS = {"gw-1": ["auth"], "gw-2": [], "gw-3": ["author-tools"]}
 TRANSITION = st.builds(Transition, st.just("phase"), PHASE) | st.builds(
@@ -66,7 +75,7 @@ class Workspace(RuleBasedStateMachine):
             tomli_w.dumps(self.files[name])
         )
 
-    @initialize(purviews=st.lists(PURVIEW, min_size=1, max_size=3))
+    @initialize(purviews=st.lists(PURVIEW, min_size=2, max_size=5))
     def begin(self, purviews):
         (self.folder / ".gemba/personas").mkdir(parents=True)
         lens = {"triggers": ["no_description"], "volunteer_mode": "always"}
@@ -168,9 +177,15 @@ def test_a_perspective_never_blocks_and_no_noise_control_changes_a_gate_result()
 
 def test_a_dormant_purview_never_holds_and_an_active_blocking_one_always_does():
     class Machine(Workspace):
-        @rule(transition=TRANSITION)
-        def ask(self, transition):
+        @invariant()
+        def every_transition(self):
             self.do(self.session.db.run("DELETE FROM overrides"))
+            for phase in PHASES:
+                self.ask(Transition("phase", phase))
+            for kind in ("start", "close"):
+                self.ask(Transition(kind, "gw-2"))
+
+        def ask(self, transition):
             here = there = PHASES.index(self.phase)
             if transition.kind == "phase":
                 there = PHASES.index(transition.subject)
@@ -210,22 +225,16 @@ def test_every_phase_change_has_one_event_and_each_nonce_works_once():
 
 def test_a_nonce_works_once_when_processes_race_for_it(project):
     project.confirmed("mode", "set", "supervised")
-    item = project.add("Raced")
+    project.json("share")
+    # Taking a record over alters nothing that was shown, so there only the nonce stops the others.
     for words, event in (
-        (["phase", "set", "design"], "phase.transitioned"),
-        (["mode", "set", "managed"], "mode."),
+        (["share", "--take"], "record.taken_over"),
+        (["phase", "set", "design"], "phase."),
     ):
-        before, nonce = len(project.events(event)), project.json(*words, code=4)["nonce"]
+        nonce = project.json(*words, code=4)["nonce"]
         racers = [project.spawn(*words, "--confirm", nonce) for _ in range(5)]
         assert sorted(racer.wait() for racer in racers) == [0, 1, 1, 1, 1]
-        assert len(project.events(event)) == before + 1
-    # Nothing else that this one was shown with changes, so only the nonce can stop the others.
-    words = ["walk", "decide", item, "modify", "--action", "comment Once"]
-    nonce = project.json(*words, code=4)["nonce"]
-    assert sorted(
-        r.wait() for r in [project.spawn(*words, "--confirm", nonce) for _ in range(5)]
-    ) == [0, 1, 1, 1, 1]
-    assert len(project.item(item)["comments"]) == 1
+        assert len(project.events(event)) == 1
 
 
 def test_the_project_manager_has_no_purview_and_no_coach_is_blocking():
