@@ -91,7 +91,7 @@ EXAMPLES = {
         naming("Do as t-2 decides.", status="closed", closed_at=NOW),
         naming("Split from t-2.", status="closed", closed_at=NOW),
     ),
-    "no_acceptance_criteria": (ticket("Make it nice."), ticket("Done when it loads.")),
+    "no_acceptance_criteria": (ticket("Make it nice."), ticket("Load it.\\nDone when it loads.")),
     "bug_without_repro": (
         ticket("It broke.", type="bug"),
         ticket("1. Open it\n2. Save", type="bug"),

@@ -127,8 +127,10 @@ async def _unapplied(
     session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
 ) -> list[_Worded]:
     """Actions from before this walk. One that only waits is shown until that is acknowledged."""
-    found = []
+    found, this_walk = [], {last.decision for last in decided.values() if last.walk == walk}
     for decision, write in await writes.outstanding_by_decision(session.db):
+        if decision in this_walk:
+            continue
         item, failed = write.action.item, write.state is WriteState.FAILED
         last = decided.get(item)
         acknowledged = last and last.decision != decision and last.at >= write.queued_at

@@ -194,7 +194,7 @@ def _ticket(case: Case, findings: Mapping[str, Finding]) -> Framing:
         return Framing(
             f"It cannot start before {names}."
             if not through
-            else f"It cannot start while {through.id}, above it, is blocked.",
+            else f"It is part of {through.id}, which is blocked, so it has to wait too.",
             otherwise="leave it until it is unblocked",
         )
     return _ready(case)

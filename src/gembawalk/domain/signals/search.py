@@ -20,22 +20,27 @@ def _safe(text: str) -> str:
     return redact(text)
 
 
+def _broken(text: str) -> str:
+    """Agents often file a whole ticket as one line, with its breaks spelt out."""
+    return text.replace("\\n", "\n")
+
+
 def says(text: str, pattern: str) -> bool:
     """Whether `text` has the lower-case `pattern` at the start of a word."""
-    return re.search(rf"(?<!\w)(?:{pattern})", text.lower()) is not None
+    return re.search(rf"(?<!\w)(?:{pattern})", _broken(text).lower()) is not None
 
 
 def sentence(text: str, pattern: str, *, denied_too: bool = False) -> str | None:
     """The first sentence that has `pattern` at the start of a word, and does not deny it."""
     if not says(text, pattern):
         return None
-    text = _safe(text)
+    text = _broken(_safe(text))
     for found in re.finditer(rf"(?<!\w)(?:{pattern})", text, re.IGNORECASE):
         start = max(0, found.start() - _REACH)
-        parts = re.split(r"[.!?] |\n|\\n", text[start : found.start()])
+        parts = re.split(r"[.!?] |\n", text[start : found.start()])
         before = parts[-1] if len(parts) > 1 or not start else parts[-1].partition(" ")[2]
         if denied_too or not re.search(_DENIAL, before, re.IGNORECASE):
-            after = re.split(r"(?<=[.!?]) |\n|\\n", text[found.end() : found.end() + 400])[0]
+            after = re.split(r"(?<=[.!?]) |\n", text[found.end() : found.end() + 400])[0]
             return re.sub(r"^\s*(?:[-*#]+|\d+[.)])\s+", "", before + found[0] + after).strip()
     return None
 

@@ -62,9 +62,10 @@ def _entry(board: Board, entry: Entry, width: int) -> list[Row]:
     found = board.works.get(entry.id)
     # A long id is mostly its project's prefix, which every entry shares.
     short = entry.id if len(entry.id) <= _SHORT_ID else entry.id.rpartition("-")[2]
-    name = Span(f" {short}" if found and found.item.tracked else "", "muted")
-    lines: list[tuple[Span, ...]] = [(_mark(board, entry), name, title)]
-    lines += [] if board.narrow else [(Span("  "), state or Span(entry.reason, "muted"))]
+    name = Span(f"{short} " if found and found.item.tracked else "", "faint-text")
+    why = entry.reason.removeprefix("Open ")
+    lines: list[tuple[Span, ...]] = [(_mark(board, entry), title)]
+    lines += [] if board.narrow else [(Span("  "), name, state or Span(why, "muted"))]
     return [_row(line, entry.id, here, width) for line in lines]
 
 

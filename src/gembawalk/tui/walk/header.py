@@ -89,7 +89,7 @@ def footer(board: Board, width: int) -> View:
     failed = sum(write.state is WriteState.FAILED for write in board.writes)
     pending = len(board.writes) - failed
     tally = [
-        Span(f"{len(board.settled)} decided", "muted"),
+        Span("" if board.narrow and board.writes else f"{len(board.settled)} decided", "muted"),
         Span(f"{pending} pending" if pending else "", "yellow", "writes"),
         Span(f"{failed} failed" if failed else "", "red", "writes"),
         Span(f"{minutes} min" if minutes else "", "muted"),
