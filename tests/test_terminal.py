@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.project import COMMAND, Project, needs
+from tests.support.project import COMMAND, Project, bead, needs
 from tests.support.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
@@ -155,3 +155,23 @@ def test_it_copies_through_osc_52_and_survives_being_squeezed(shop):
         terminal.send("j", then="Three wholesale customers")
         terminal.process.terminate()
         assert terminal.exit_code() == 0
+
+
+def test_the_screen_paints_and_takes_keys_while_a_tracker_hangs(project, tmp_path):
+    project.beads(bead("x-1", "First", priority=0), bead("x-2", "Second", priority=1))
+    project.json("agenda")
+    project.write(".beads/embeddeddolt/x", "")
+    (slow := tmp_path / "slow").mkdir()
+    (slow / "bd").write_text(f"#!/bin/sh\ntouch {slow}/called\nexec sleep 50\n")
+    (slow / "bd").chmod(0o755)
+    path = {"PATH": f"{slow}:{os.environ['PATH']}"}
+    with Terminal([COMMAND], project.root, env=path) as terminal:
+        terminal.wait_for("Proposed")
+        terminal.send("j", then="─ x-2 ─")
+        while not (slow / "called").exists():
+            assert "reading…" in terminal.text
+            terminal.drain(0.05)
+        terminal.send("k", then="─ x-1 ─")
+        assert "reading…" in terminal.text
+        terminal.send("q")
+        terminal.drain(0.5)

@@ -76,7 +76,10 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         yield from (panes["status"], panes["footer"])
 
     def on_mount(self) -> None:
-        self.call_after_refresh(lambda: self.spawn(self._load()))
+        def load() -> None:
+            self.spawn(self._load())  # not returned: Textual would await it, and paint nothing
+
+        self.call_after_refresh(load)
 
     def on_unmount(self) -> None:
         self.listener.stop()
