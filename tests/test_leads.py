@@ -161,3 +161,15 @@ async def test_a_bad_reply_leaves_the_offline_answer(project, model, close_call,
     found = project.json("persona", "detect", close_call)
     assert found["persona"] == "east"
     assert "no model settled it" in found["why"]
+
+
+def test_a_correction_can_be_seen_and_forgotten(project):
+    task = "Recalibrate the soil probes"
+    project.json("persona", "switch", "qa", "--task", task)
+    project.json("persona", "switch", "security", "--task", "Water the beds")
+    assert project.json("persona", "detect", task)["persona"] == "qa"
+    forgotten = project.json("persona", "corrections", "--forget", "SOIL")
+    assert forgotten == [{"task": task, "persona": "qa"}]
+    assert project.json("persona", "detect", task)["persona"] != "qa"
+    assert [each["persona"] for each in project.json("persona", "corrections")] == ["security"]
+    assert "no correction" in project.run("persona", "corrections", "--forget", "soil").err

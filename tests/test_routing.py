@@ -278,3 +278,11 @@ def test_any_task_gets_a_well_formed_answer(router, task, corrected):
     assert found.why
     assert "\x1b" not in found.why
     assert not found.close or found.between[0] == found.persona
+
+
+def test_a_correction_yields_to_wording_that_points_to_other_work(router):
+    corrected = router.corrected("Rework the cart page", "optimizer")
+    assert pick(corrected, "Rework the cart page again") == "optimizer"
+    assert pick(corrected, "Fix the crash on the cart page") == "debugger"
+    corrected = router.corrected("Fix the crash in the payment form", "security")
+    assert pick(corrected, "Fix the hang in the payment form") == "security"

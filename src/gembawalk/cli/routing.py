@@ -129,6 +129,28 @@ async def status(run: Run, agent: Agent = "") -> None:
     await _show_status(run, agent)
 
 
+@command(app.command("corrections"))
+async def corrections(
+    run: Run,
+    forget: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Forget those whose task holds this text.")
+    ] = None,
+) -> None:
+    """List the choices that detection has learnt from, or forget some."""
+    from gembawalk.core import routing
+
+    session = run.session
+    found = await (
+        routing.corrections(session) if forget is None else routing.forget(session, forget)
+    )
+    lines = output.table((persona or NO_PERSONA, task) for task, persona in found)
+    run.show(
+        [{"task": task, "persona": persona} for task, persona in found],
+        lines if forget is None else ["Forgotten:", *lines],
+        "No choice has been remembered.",
+    )
+
+
 @command(app.command("prompt"))
 async def prompt(
     run: Run,

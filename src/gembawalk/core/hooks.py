@@ -137,4 +137,7 @@ async def on_commit(session: Session, seat: str | None) -> str:
                 await stints.save(db, replace(stint, ended_at=now, touched_at=now, signals=signals))
                 break
         await session.log("commit.recorded", sha=sha, title=subject, persona=persona)
-    return f"{found.why} To follow it up: gembawalk persona switch {persona}" if persona else ""
+    if not persona:
+        return ""
+    role = session.roster.role(persona)
+    return f"This suits {role}. {found.why} To follow it up: gembawalk persona switch {persona}"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from gembawalk.core.session import Session
 from gembawalk.domain.case import Case
+from gembawalk.domain.errors import GembaError, required
 from gembawalk.domain.leads import NO_PERSONA, WALK_SEAT, Lead, Seat, gist
 from gembawalk.domain.roster import Roster
 from gembawalk.domain.routing import Detection, Router, Task
@@ -27,7 +28,7 @@ class _Loaded:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     router: Router | None = None
     roster: Roster | None = None
-    correction: int = 0
+    corrections: Sequence[tuple[str, str | None]] = ()
 
 
 _loaded: WeakKeyDictionary[Session, _Loaded] = WeakKeyDictionary()
@@ -44,15 +45,13 @@ def _load(session: Session, roster: Roster, known: Sequence[tuple[str, str | Non
 
 
 async def router(session: Session) -> Router:
-    """Kept until the persona files are read again, or any process stores a correction."""
+    """Kept until the persona files are read again, or any process changes the corrections."""
     kept, roster = _loaded.setdefault(session, _Loaded()), session.roster
-    last = await seats.last_correction(session.db)
-    if kept.router is None or kept.roster is not roster or kept.correction != last:
-        known = await seats.corrections(session.db)
-        async with kept.lock:
-            if kept.router is None or kept.roster is not roster or kept.correction != last:
-                kept.router = await asyncio.to_thread(_load, session, roster, known)
-                kept.roster, kept.correction = roster, last
+    known = await seats.corrections(session.db)
+    async with kept.lock:
+        if kept.router is None or kept.roster is not roster or kept.corrections != known:
+            kept.router = await asyncio.to_thread(_load, session, roster, known)
+            kept.roster, kept.corrections = roster, known
     return kept.router
 
 
@@ -113,6 +112,23 @@ async def switch(
         if stint and stint.open:
             await stints.save(db, stint.led_by(lead, session.now()))
         await log_switch(session, seat, before, Seat(lead, about, detected))
+
+
+async def corrections(session: Session) -> list[tuple[str, str | None]]:
+    return await seats.corrections(session.db)
+
+
+async def forget(session: Session, words: str) -> list[tuple[str, str | None]]:
+    """Drop the corrections whose task holds `words`, and return them."""
+    session.must_be_writable()
+    wanted = required(words, "the text to look for").casefold()
+    async with session.db.transaction():
+        found = [each for each in await corrections(session) if wanted in each[0].casefold()]
+        if not found:
+            raise GembaError(f"no correction mentions {words!r}")
+        for text, _ in found:
+            await seats.forget(session.db, text)
+    return found
 
 
 async def log_switch(session: Session, seat: str, before: str | None, now: Seat) -> None:

@@ -7,7 +7,15 @@ from math import log
 from msgspec import Struct
 
 from gembawalk.domain.persona import Persona
-from gembawalk.domain.routing_facts import MOST_CORRECTIONS, Correction, Fact, Memory, Rules, Task
+from gembawalk.domain.routing_facts import (
+    MOST_CORRECTIONS,
+    Correction,
+    Fact,
+    Memory,
+    Rules,
+    Task,
+    plain_work,
+)
 from gembawalk.domain.routing_model import NOBODY, Model, softmax
 from gembawalk.domain.routing_words import BREAKS, FILLERS, Title, read, sounds_foreign
 from gembawalk.domain.text import capital, listing, shorten
@@ -67,7 +75,11 @@ class Router:
         title = read(task.text, self._model.vocabulary.verbs)
         words = [*title.tags, *title.words]
         facts = [fact for rules in self._rules for fact in rules.facts(task, words)]
-        facts += self._memory.facts(task.text)
+        facts += plain_work(task)
+        facts += self._memory.facts(
+            task.text,
+            lambda known: self._worded_for(task.text) not in (NOBODY, self._worded_for(known)),
+        )
         familiar = self._familiarity(title)
         weighed = self._model.weigh(title) if familiar else []
         chances = self._chances(weighed, facts)
@@ -90,6 +102,11 @@ class Router:
             why=capital("; ".join(reasons) or "it is worded like this persona's work") + ".",
             between=tuple(near) if len(near) > 1 else (),
         )
+
+    def _worded_for(self, text: str) -> str:
+        """Who would be picked by the wording alone."""
+        chances = self._chances(self._model.weigh(read(text, self._model.vocabulary.verbs)), [])
+        return max(chances, key=lambda id: chances[id])
 
     def _familiarity(self, title: Title) -> float:
         """From 0 to 1. It is low for another language, where the few known words are chance."""

@@ -5,7 +5,7 @@ or a label outweighs any wording, and a branch name only settles a doubt.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from math import sqrt
 from typing import NamedTuple
@@ -19,7 +19,8 @@ from gembawalk.domain.text import shorten
 from gembawalk.domain.triggers import path_matcher
 
 _KEYWORD, _LABEL, _TYPE, _STATE, _PATHS, _BRANCH = 6.3, 5.8, 5.5, 4.5, 3.0, 2.5
-_LIKE_CORRECTION, _SAME_AS_CORRECTION = 13.0, 40.0
+_LIKE_CORRECTION, _SAME_AS_CORRECTION, _SAME_SUBJECT = 13.0, 40.0, 3.0
+_FEATURE = 2.0
 _LEAST_LIKENESS = 0.35
 _MOST_LABELS, _MOST_PATHS, _LONGEST_FACT, _LONGEST_CORRECTION = 12, 8, 120, 160
 MOST_CORRECTIONS = 200
@@ -87,6 +88,12 @@ class Rules:
                 yield _PATHS * len(mine) / len(paths), f"the file {shorten(mine[0], 60)} changed"
 
 
+def plain_work(task: Task) -> list[Fact]:
+    """A ticket filed as a feature needs clearer wording than others to go to a specialist."""
+    filed = _fits(task.type, ("feature",))
+    return [Fact(NOBODY, _FEATURE, "no specialist fits: its type is feature")] if filed else []
+
+
 def _fits(name: str, globs: Sequence[str]) -> bool:
     name = name[:_LONGEST_FACT].strip().lower()
     return bool(name) and any(
@@ -113,7 +120,8 @@ class Memory:
         length = sqrt(sum(weight**2 for weight in weights.values()))
         return {word: weight / length for word, weight in weights.items()}
 
-    def facts(self, text: str) -> list[Fact]:
+    def facts(self, text: str, other_work: Callable[[str], bool]) -> list[Fact]:
+        """`other_work` tells whether a corrected text is worded as another kind of work than this."""
         if not self._known:
             return []
         gist = self._gist(text)
@@ -123,6 +131,8 @@ class Memory:
         )
         if likeness < _LEAST_LIKENESS:
             return []
-        weight = _SAME_AS_CORRECTION if likeness > 0.99 else _LIKE_CORRECTION * likeness
+        weight = _SAME_AS_CORRECTION
+        if likeness <= 0.99:
+            weight = likeness * (_SAME_SUBJECT if other_work(nearest.text) else _LIKE_CORRECTION)
         reason = f'you chose so for "{shorten(nearest.text, 50)}"'
         return [Fact(nearest.persona or NOBODY, weight, reason)]

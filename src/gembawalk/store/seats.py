@@ -43,5 +43,5 @@ async def corrections(db: Database) -> list[tuple[str, str | None]]:
     return await db.rows("SELECT text, persona FROM corrections ORDER BY id")
 
 
-async def last_correction(db: Database) -> int:
-    return int(await db.value("SELECT max(id) FROM corrections") or 0)
+async def forget(db: Database, text: str) -> None:
+    await db.run("DELETE FROM corrections WHERE text = ?", text)
