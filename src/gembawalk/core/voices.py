@@ -19,7 +19,7 @@ from gembawalk.llm.request import ModelError
 from gembawalk.store import events, values
 from gembawalk.store.calls import Reply
 
-REQUEST_TOKENS = 1500
+REQUEST_TOKENS = 1350  # by our estimate: a real tokenizer can count a tenth more
 _OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
 _LEAST_MATERIAL = 300
 _NOTE_REPLY_TOKENS = 1500  # at the tiers that always think; haiku's own cap is lower
