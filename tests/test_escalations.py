@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from gembawalk.core import briefs, inbox, serving, transitions
+from gembawalk.core import briefs, inbox, serving, transitions, walks
 from gembawalk.core.access import Caller, Role
 from gembawalk.domain.actions import Action, Kind
 from gembawalk.domain.errors import GembaError, LimitError, UsageError
@@ -155,3 +155,22 @@ async def test_the_gatekeeper_itself_refuses_an_agent(project, agent):
     with pytest.raises(GembaError, match="nothing can be changed"):
         await transitions.close_item(agent.session, item, Answer())
     assert project.item(item)["status"] == "open"
+
+
+async def test_an_item_stays_queued_until_each_of_its_questions_is_dealt_with(project, agent):
+    item = project.add("Slow export")
+    first = await serving.ask(agent, "Which queue?", item)
+    second = await serving.ask(agent, "May I drop the table?", item)
+    project.json("walk", "decide", item, "modify", "--action", "answer Redis")
+    assert (await serving.answer_to(agent, first["id"], 0))["answer"] == "Redis"
+    assert item not in (await walks.catch_up(agent.session)).settled
+
+    project.json("walk", "decide", item, "reject", "--note", "Ask the owner")
+    got = await serving.answer_to(agent, second["id"], 0)
+    assert (got["state"], got["answer"]) == ("resolved", "Declined to answer. Ask the owner")
+    assert item in (await walks.catch_up(agent.session)).settled
+
+    await serving.ask(agent, "And the index?", item)
+    assert item not in (await walks.catch_up(agent.session)).settled
+    project.confirmed("walk", "decide", item, "defer")
+    assert item in (await walks.catch_up(agent.session)).settled

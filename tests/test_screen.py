@@ -8,7 +8,7 @@ import pytest
 
 from gembawalk.core import decisions
 from gembawalk.tui import listener
-from gembawalk.tui.keymap import COMMANDS
+from gembawalk.tui.keymap import COMMANDS, Keymap
 from gembawalk.tui.rows import cells
 from tests.support.project import Project, bead
 from tests.support.screen import walking
@@ -359,3 +359,12 @@ async def test_a_proposal_that_changes_under_the_key_is_previewed_in_any_mode(pr
         await walk.shows("Proposed: Start it", "item")
         await walk.press("r")
         assert ("Will be written" in walk.pane("item"), decided(project)) == (True, [])
+
+
+def test_a_rebinding_that_cannot_work_is_named_and_left_out():
+    keys = Keymap({"lead": "ctrl+banana", "ratify": "Y ctrl+y f2", "reject": "Y"})
+    assert [keys[name] for name in ("lead", "ratify", "reject")] == ["L", "Y", "x"]
+    assert [warning.rpartition(": ")[2] for warning in keys.warnings] == [
+        "'ctrl+banana' is not a key",
+        "'Y' is already ratify's",
+    ]

@@ -175,20 +175,18 @@ async def escalations(
     from gembawalk.core import inbox
 
     await run.sync()
-    found = [*map(wire.escalation, await inbox.listed(run.session, resolved_too=everything))]
+    found = await inbox.listed(run.session, resolved_too=everything)
     rows = (
         (
-            e["id"],
-            e["kind"],
-            e["state"],
-            e["item"] or "-",
-            e["text"]
-            + "".join(f" {number}. {option}" for number, option in enumerate(e["options"], 1))
-            + (e["answer"] and f" [{e['answer']}]"),
+            each.id,
+            each.label,
+            each.state,
+            each.item or "-",
+            " ".join(each.with_options.splitlines()) + (each.answer and f" [{each.answer}]"),
         )
-        for e in found
+        for each in found
     )
-    run.show(found, output.table(rows), "Nothing waits for you.")
+    run.show([*map(wire.escalation, found)], output.table(rows), "Nothing waits for you.")
 
 
 @command(app.command("answer"))

@@ -43,7 +43,7 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
         and not (claim.reason == Reason.STALE and claim.item in moving)
     ]
     own = [
-        *_escalated(session, await inbox.listed(session), decided, walk, today),
+        *_escalated(session, await _unattended(session, decided, walk, today)),
         *await _unapplied(session, decided, walk, today),
         *((Claim(item, Reason.DUE, -1), f"deferred until {decided[item].until}") for item in due),
     ]
@@ -94,22 +94,37 @@ async def _committed_since(session: Session, times: Mapping[str, float]) -> set[
     }
 
 
-def _escalated(
-    session: Session,
-    escalations: Sequence[Escalation],
-    decided: Mapping[str, Settlement],
-    walk: int | None,
-    today: str,
-) -> Iterator[_Worded]:
+async def _unattended(
+    session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
+) -> list[Escalation]:
     """An open escalation shows on every walk; only a question can be deferred past one."""
+    found, this_walk = [], None
+    for each in await inbox.listed(session):
+        last = decided.get(each.entry_id)
+        if not last or last.at < each.at:
+            attended = False
+        elif each.kind is not EscalationKind.QUESTION:
+            attended = last.walk == walk
+        elif last.walk != walk:
+            attended = last.until > today
+        else:
+            this_walk = this_walk or await walks.get(session.db, walk)
+            attended = any(
+                made.choice.item == each.entry_id
+                and made.at >= each.at
+                and made.choice.deals_with(each)
+                for made in (this_walk.standing if this_walk else ())
+            )
+        found += [] if attended else [each]
+    return found
+
+
+def _escalated(session: Session, escalations: Sequence[Escalation]) -> Iterator[_Worded]:
     roles = defaultdict(list)
     for each in escalations:
         roles[each.entry_id, each.kind].append(session.roster.role(each.by))
     for each in escalations:
-        last = decided.get(each.entry_id)
         question = each.kind is EscalationKind.QUESTION
-        if last and last.at >= each.at and (last.walk == walk or (question and last.until > today)):
-            continue
         rank, role = each.at / 1e10 - URGENCIES.index(each.urgency), session.roster.role(each.by)
         if each.kind is EscalationKind.VIOLATION:
             holders = listing(list(dict.fromkeys(roles[each.entry_id, each.kind])), 2)

@@ -136,8 +136,8 @@ def _check_approvals(session: Session, outcome: Outcome, answer: Answer) -> None
         for name in answer.approve
     }
     if missing := [name for name in outcome.approvals if name not in given]:
-        flags = " ".join(f"--approve {name}" for name in missing)
-        raise GembaError(f"approval is missing for {', '.join(missing)}; add {flags}")
+        how = "name each with --approve, or over HTTP in `approve`"
+        raise GembaError(f"approval is missing for {', '.join(missing)}; {how}")
 
 
 async def _record(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.domain.actions import OFF_TRACKER, Action, Kind, bounded
+from gembawalk.domain.actions import LONGEST_TEXT, OFF_TRACKER, Action, Kind, bounded
 from gembawalk.domain.case import Case
 from gembawalk.domain.context import Context, build
 from gembawalk.domain.dates import future_day
@@ -16,6 +16,7 @@ from gembawalk.domain.gates import Objection
 from gembawalk.domain.persona import Persona
 from gembawalk.domain.perspectives import Occasion, Panel, Room, choose, signals_named
 from gembawalk.domain.signals import Finding
+from gembawalk.domain.text import shorten
 from gembawalk.domain.transcript import Turn
 from gembawalk.domain.walk import Choice, Decision, Event, Verb
 
@@ -41,6 +42,11 @@ class Brief(Struct, frozen=True):
         return next(
             (each for each in self.escalations if each.kind is EscalationKind.QUESTION), None
         )
+
+    @property
+    def to_answer(self) -> Escalation | None:
+        """The question that is all there is to decide, since nothing is proposed."""
+        return None if self.framing.actions else self.question
 
     def findings_of(self, persona: Persona) -> list[Finding]:
         return [self.findings[name] for name in signals_named(persona) if name in self.findings]
@@ -88,6 +94,9 @@ class Brief(Struct, frozen=True):
         item, note = self.case.item, bounded(note.strip(), "the note")
         if verb is Verb.RATIFY:
             return Choice(item.id, verb, self.framing.actions, note)
+        if verb is Verb.REJECT and (question := self.to_answer):
+            declined = shorten(f"Declined to answer. {note}".strip(), LONGEST_TEXT)
+            return Choice(item.id, verb, (Action(Kind.ANSWER, question.id, declined),), note)
         if verb in (Verb.MODIFY, Verb.REJECT):
             chosen = self.framing.instead(tuple(map(self.aimed, actions)), note)
             return Choice(item.id, verb, chosen, note)

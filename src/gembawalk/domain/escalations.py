@@ -26,6 +26,14 @@ class EscalationKind(StrEnum):
     RECORD = "shared_record"
 
 
+_LABELS = {
+    EscalationKind.VIOLATION: "violation",
+    EscalationKind.BYPASS: "bypass",
+    EscalationKind.ROSTER: "roster",
+    EscalationKind.RECORD: "record",
+}
+
+
 class Escalation(Struct, frozen=True):
     id: str
     kind: EscalationKind
@@ -50,6 +58,14 @@ class Escalation(Struct, frozen=True):
     from_agent: bool = False
     about_closed_work: bool = False
     """Its item was closed already, so that does not make it moot."""
+
+    @property
+    def label(self) -> str:
+        """What it is, in a word or two."""
+        if self.kind is not EscalationKind.QUESTION:
+            return _LABELS[self.kind]
+        urgency = "" if self.urgency == "normal" else f" ({self.urgency})"
+        return ("proposal" if self.actions else "question") + urgency
 
     @property
     def with_options(self) -> str:

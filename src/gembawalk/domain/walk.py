@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from gembawalk.domain.actions import OFF_TRACKER, Action, Kind, applied, took_effect
 from gembawalk.domain.agenda import Entry
+from gembawalk.domain.escalations import Escalation
 from gembawalk.domain.items import Item, Stage, Work
 
 _BLANK: tuple[object, ...] = (None, "", [])
@@ -80,7 +81,18 @@ class Choice(Struct, frozen=True):
     until: str = ""
     persona: str = ""
 
+    def deals_with(self, question: Escalation) -> bool:
+        """Whether it answers `question`, or knowingly leaves it for later."""
+        return self.verb in (Verb.DEFER, Verb.HANDOFF) or any(
+            action.item == question.id
+            if action.kind is Kind.ANSWER
+            else action.kind is Kind.PHASE and bool(question.proposed_phase)
+            for action in self.actions
+        )
+
     def __str__(self) -> str:
+        if self.verb is Verb.MODIFY and {action.kind for action in self.actions} == {Kind.ANSWER}:
+            return "answered"
         until = f" until {self.until}" if self.until else ""
         return self.verb.done + until + (f" to {self.persona}" if self.persona else "")
 

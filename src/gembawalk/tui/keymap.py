@@ -1,7 +1,10 @@
 """Every command of the walk screen. Keys, footer, help and command palette all come from here."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
+
+from textual.keys import Keys
 
 from gembawalk.domain.errors import unknown
 
@@ -116,6 +119,11 @@ COMMANDS = (
 )
 
 
+def _is_key(key: str) -> bool:
+    name = re.sub(r"^((ctrl|alt|shift|meta|super)\+)+", "", key)
+    return len(name) == 1 or name in {each.value for each in Keys}
+
+
 class Keymap:
     """The commands, with the user's own keys in place of the usual ones."""
 
@@ -124,7 +132,17 @@ class Keymap:
         self.warnings = [
             f"[keys]: {unknown('command', n, names)}" for n in rebound if n not in names
         ]
-        own = {name: tuple(keys.split()) for name, keys in rebound.items() if name in names}
+        own: dict[str, tuple[str, ...]] = {}
+        for name in (name for name in rebound if name in names):
+            keys = tuple(rebound[name].split())
+            faults = [f"{key!r} is not a key" for key in keys if not _is_key(key)] + [
+                f"{key!r} is already {other}'s"
+                for key in keys
+                for other in own
+                if key in own[other]
+            ]
+            self.warnings += [f"[keys]: {name} is left as it was: {fault}" for fault in faults[:1]]
+            own |= {} if faults else {name: keys}
         taken = {key for keys in own.values() for key in keys}
         self.commands = {
             command.id: command._replace(

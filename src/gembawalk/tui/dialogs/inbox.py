@@ -9,12 +9,17 @@ from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, paragraphs, wrap
 
 _KINDS = {
-    EscalationKind.VIOLATION: (Span("violation", "red"), "ways out"),
-    EscalationKind.BYPASS: (Span("bypass", "red"), "acknowledge"),
-    EscalationKind.ROSTER: (Span("roster", "yellow"), "look and confirm"),
-    EscalationKind.RECORD: (Span("record", "yellow"), "look and confirm"),
-    EscalationKind.QUESTION: (Span("question", "yellow"), "answer"),
+    EscalationKind.VIOLATION: ("red", "ways out"),
+    EscalationKind.BYPASS: ("red", "acknowledge"),
+    EscalationKind.ROSTER: ("yellow", "look and confirm"),
+    EscalationKind.RECORD: ("yellow", "look and confirm"),
+    EscalationKind.QUESTION: ("yellow", "answer"),
 }
+
+
+def _option(raised: Escalation) -> Option[Escalation]:
+    item = Span(f"{raised.item} " if raised.item else "", "muted")
+    return Option(raised, raised.text, [item, Span(raised.label, _KINDS[raised.kind][0])])
 
 
 class Inbox(Picker[Escalation]):
@@ -27,7 +32,7 @@ class Inbox(Picker[Escalation]):
         raised = sorted(
             board.escalations, key=lambda e: (e.entry_id != board.cursor, [*_KINDS].index(e.kind))
         )
-        super().__init__("Escalations", [Option(e, e.text, [_KINDS[e.kind][0]]) for e in raised])
+        super().__init__("Escalations", [*map(_option, raised)])
 
     def detail(self, value: Escalation, width: int) -> Iterator[Row]:
         session = self._board.session

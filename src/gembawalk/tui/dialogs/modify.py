@@ -31,16 +31,17 @@ class Modify(Dialog[Choice]):
     def __init__(
         self, brief: Brief, now: Callable[[], float], preview: Callable[[Action], str]
     ) -> None:
-        super().__init__(f"Modify the proposal for {brief.case.item.id}")
+        title = "Answer the question on" if brief.to_answer else "Modify the proposal for"
+        super().__init__(f"{title} {brief.case.item.id}")
         self._brief, self._now, self._item = brief, now, brief.case.item.id
         self._actions, self._at = list(brief.framing.actions), 0
         self._kinds = {key: entry for key, entry in _KINDS.items() if entry[0] in brief.kinds()}
         self._editing = Action(Kind.COMMENT, self._item)
         self._refusal, self._preview = "", preview
-        if brief.question and not self._actions:
+        if question := brief.to_answer:
             self._editing, self.typing = Action(Kind.ANSWER, self._item), True
             self.field.placeholder = "Your answer" + ", or an option's number" * bool(
-                brief.question.options
+                question.options
             )
 
     def draft(self) -> tuple[str, tuple[Action, ...]]:
@@ -64,7 +65,12 @@ class Modify(Dialog[Choice]):
             here = n == self._at and not self.typing
             lead = [Span("▌ " if here else "• ", "accent")]
             yield from paragraph(self._preview(action), width, "title" if here else "", lead)
-        yield from [[Span("  Nothing yet.", "faded")]] if not self._actions else ()
+        written = self._brief.framing.instead(tuple(self._actions))
+        for action in (each for each in written if each not in self._actions):
+            yield from paragraph(self._preview(action), width, "muted", [Span("• ", "accent")])
+        yield from [[Span("  Nothing yet.", "faded")]] if not written else ()
+        if self.typing:
+            return
         yield BLANK
         keys, across = list(self._kinds), max(1, width // _ADDER)
         for start in range(0, len(keys), across):
@@ -95,12 +101,18 @@ class Modify(Dialog[Choice]):
             self._edit(actions[self._at])
         elif key in ("d", "backspace", "delete") and actions:
             del actions[self._at]
-            self._at = max(0, self._at - 1)
+            self._keep(actions)
+            self._at = max(0, min(self._at, len(self._actions)) - 1)
         elif key in ("j", "down", "k", "up"):
             self._at = (self._at + (1 if key in ("j", "down") else -1)) % max(1, len(actions))
         else:
             return await super().press(key)
         return True
+
+    def _keep(self, actions: list[Action]) -> None:
+        """Once a proposal is changed, its asker is no longer told that it was ratified."""
+        written = self._brief.framing.instead(tuple(actions))
+        self._actions = [action for action in actions if action in written]
 
     def _edit(self, action: Action) -> None:
         self._editing, self.typing = action, True
@@ -121,7 +133,8 @@ class Modify(Dialog[Choice]):
                 self._refusal = str(error)
                 return True
             kept = [a for a in self._actions if a != old and not _replaces(new, a)]
-            self._actions, self._at = [*kept, new], len(kept)
+            self._keep([*kept, new])
+            self._at = max(0, len(self._actions) - 1)
         self.typing = key not in ("enter", "escape", "ctrl+c")
         return not self.typing
 

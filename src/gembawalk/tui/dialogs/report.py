@@ -8,7 +8,7 @@ from gembawalk.core import reports
 from gembawalk.core.session import Session
 from gembawalk.domain import report_words as words
 from gembawalk.domain.errors import GembaError
-from gembawalk.domain.report import RANGES, Figures
+from gembawalk.domain.report import ENOUGH, RANGES, Figures
 from gembawalk.domain.text import dollars
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, spread, wrap
@@ -128,7 +128,8 @@ class Report(Dialog[None]):
             line = "".join(
                 mark * max(1, times - 1) + " " * (times > 1) for mark in words.sparkline(each.trend)
             )
-            trend.append([*spread([name], [], _NAME), Span(line, name.role)])
+            drawn = Span(line, name.role) if sum(each.trend) >= ENOUGH else Span("too few", "faded")
+            trend.append([*spread([name], [], _NAME), drawn])
         sides = [
             (Span("With a persona", "accent"), figures.with_persona),
             (Span("Without", "muted"), figures.without_persona),

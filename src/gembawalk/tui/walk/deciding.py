@@ -34,7 +34,7 @@ class Deciding(Keys):
 
     async def do_ratify(self) -> None:
         brief = await self._undecided()
-        if brief.question and not brief.framing.actions:
+        if brief.to_answer:
             await self.do_modify()  # a question has no answer to ratify, so one is asked for
             return
         await self._decide(brief, brief.choose(Verb.RATIFY, self.session.now()), previewed=False)

@@ -7,7 +7,7 @@ from gembawalk.tui.board import QUEUED, Board
 from gembawalk.tui.pane import View
 from gembawalk.tui.rows import Row, Span, hints, joined, paragraph, spread, width_of, wrap
 
-_STATUS_ROWS = 3
+_STATUS_ROWS, _ROOM_TO_GREET = 3, 70
 
 
 def badge(phase: str, click: str = "") -> Span:
@@ -25,7 +25,7 @@ def header(board: Board, width: int) -> View:
     waiting = len(board.escalations)
     lead, role = board.leads.get(board.cursor), board.session.roster.role
     leader = (
-        f"{role(lead.persona)} ({'chosen' if lead.manual else 'auto'})"
+        f"lead: {role(lead.persona)} ({'chosen' if lead.manual else 'auto'})"
         if lead and lead.persona
         else ""
     )
@@ -75,7 +75,7 @@ def status_rows(board: Board, width: int) -> list[Row]:
         rows = paragraph(
             f"Everything is decided. {keys['end']} ends the walk.", width - 1, "green", lead
         )
-    elif board.narrow and (greeting := welcome(board)):
+    elif board.narrow and width >= _ROOM_TO_GREET and (greeting := welcome(board)):
         rows = wrap(
             [Span(f"{greeting[0]}: ", "green"), Span(greeting[1], "muted")], width - 1, lead
         )
