@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -133,6 +134,13 @@ async def _client(session: Session) -> "Client":
             session.closing.push_async_callback(client.close)
             session.client = client
     return session.client
+
+
+async def warm_up(session: Session) -> None:
+    """Load the SDK and the prices ahead of the first call. Nothing is sent."""
+    with suppress(UnbilledError):  # the first call will say why
+        await _client(session)
+        await asyncio.to_thread(_cost, "haiku", session.settings.tiers.haiku, Usage(1, 1))
 
 
 def _cost(tier: Tier, model: str, usage: Usage) -> tuple[float, bool]:
