@@ -9,6 +9,7 @@ import pytest
 from gembawalk.core import decisions
 from gembawalk.tui import listener
 from gembawalk.tui.keymap import COMMANDS, Keymap
+from gembawalk.tui.loader import first_board
 from gembawalk.tui.rows import cells
 from tests.support.project import Project, bead
 from tests.support.screen import walking
@@ -368,3 +369,9 @@ def test_a_rebinding_that_cannot_work_is_named_and_left_out():
         "'ctrl+banana' is not a key",
         "'Y' is already ratify's",
     ]
+
+
+async def test_no_item_is_shown_before_its_tracker_has_ever_been_read(shop):
+    async with shop.session() as session:
+        board = await first_board(session)
+    assert (board.entries, board.works, len(board.escalations)) == ([], {}, 1)

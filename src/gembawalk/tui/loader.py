@@ -41,7 +41,10 @@ async def first_board(session: Session) -> Board:
     board = Board(session, walk, await perspectives.room(session), await models.status(session))
     await _load_standing(board)
     board.draft = await drafts.recall(session)
-    board.works = await work.get(session, [entry.id for entry in walk.entries])
+    if await sources.states(session):
+        board.works = await work.get(session, [entry.id for entry in walk.entries])
+    elif not walk.id:
+        board.set_walk(replace(walk, entries=()))  # nothing has been read, so no item is known
     return board
 
 
@@ -91,6 +94,8 @@ class Loader:
         self._stamps: dict[str, str] = {}
         self._roster = board.session.roster
         self._turn = asyncio.Lock()
+        self._first_reading = False
+        """An item's commits are not known yet, so nothing is proposed for it."""
 
     async def start(self, then: Callable[[], Awaitable[None]]) -> None:
         """What is stored comes first, `then` runs, and the sources are read last."""
@@ -101,15 +106,17 @@ class Loader:
             await self._load_briefs([entry.id for entry in board.listed])
             await then()
             if not self._stamps:
+                self._first_reading = True
                 await self._first_look()
             await self._sync()
-            provisional = not board.walk.id
+            self._first_reading = False
+            provisional = not (board.walk.id or board.briefs)  # no proposal has been on screen
             walk = await (walks.peek if session.read_only else walks.begin)(session)
             if provisional and not (board.touched or board.draft):
                 board.cursor = walk.cursor
             await self.reload()
         finally:
-            board.reading = False
+            board.reading = self._first_reading = False
             self._redraw()
 
     async def _first_look(self) -> None:
@@ -117,8 +124,11 @@ class Loader:
         board, session = self._board, self._session
         async with session.syncing:
             await sources.refresh(session, only=BEADS)
-        board.set_walk(await walks.peek(session))
-        board.works = await work.get(session, [entry.id for entry in board.entries])
+        walk = await walks.peek(session)
+        found = await work.get(session, [entry.id for entry in walk.entries])
+        board.works = {item: each for item, each in found.items() if each.item.tracked}
+        known = tuple(entry for entry in walk.entries if walk.id or entry.id in board.works)
+        board.set_walk(replace(walk, entries=known))
         self._redraw()
 
     async def watch(self) -> None:
@@ -198,7 +208,7 @@ class Loader:
 
     async def brief(self, item: str) -> None:
         board = self._board
-        if item not in board.works:
+        if item not in board.works or self._first_reading:
             return
         new, old = await briefing.brief(self._session, board.works[item]), board.briefs.get(item)
         if old and (old.version, old.case.evidence, old.framing) != (
