@@ -37,12 +37,13 @@ def test_the_demo_goes_from_building_to_shipping_through_a_hold_a_fix_and_an_ove
     with Terminal([COMMAND, "demo", str(tmp_path / "shop")]) as terminal:
         terminal.wait_for("Proposed")
         terminal.send("pjj\r", then="leave it held")
-        assert "1 P0 or P1 bug is open: gw-4." in terminal.text
+        terminal.wait_for("1 P0 or P1 bug is open: gw-4.")
 
         terminal.send("\x1b")
         terminal.wait_for("leave it held", gone=True)
         terminal.send("/gw-4\rmx\r\r", then="1 decided")
         terminal.send("pjj\r", then="leave it held")
+        terminal.wait_for("Deployment Engineer")
         assert "bug is open" not in terminal.text
 
         terminal.send("oNotes follow tomorrow\r", then="approve Architect")

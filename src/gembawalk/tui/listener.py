@@ -1,6 +1,7 @@
 """Once the operator rests on an item, keep their place and ask the models about it."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -21,6 +22,7 @@ class Listener:
         self._timer: asyncio.TimerHandle | None = None
         self._watched: tuple[object, ...] = ()
         self._kept: tuple[object, ...] = ()
+        self._began = time.monotonic()
 
     def notice(self) -> None:
         """Call it whenever the board may have changed."""
@@ -39,6 +41,11 @@ class Listener:
             self._watched = watched
             self.stop()
             self._timer = asyncio.get_running_loop().call_later(DWELL_SECONDS, self.rest)
+
+    def loaded(self) -> None:
+        """Time spent on the first item while the sources were read counts as rest."""
+        if not self._board.touched and time.monotonic() - self._began >= DWELL_SECONDS:
+            self.rest()
 
     def stop(self) -> None:
         if self._timer:

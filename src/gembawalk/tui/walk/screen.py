@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import time
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
@@ -16,7 +15,7 @@ from gembawalk.core import walks
 from gembawalk.domain.errors import GembaError
 from gembawalk.domain.text import capital, shorten
 from gembawalk.tui.board import Board
-from gembawalk.tui.listener import DWELL_SECONDS, Listener
+from gembawalk.tui.listener import Listener
 from gembawalk.tui.loader import Loader
 from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.walk import header
@@ -91,10 +90,8 @@ class WalkScreen(Screen[None], inherit_bindings=False):
 
             self.spawn(gateway.warm_up(self.session))
         try:
-            began = time.monotonic()
             await self.loader.start(self._resume_draft)
-            if not self.board.touched and time.monotonic() - began >= DWELL_SECONDS:
-                self.listener.rest()  # the operator has been on the first item all along
+            self.listener.loaded()
         finally:
             if self.is_running and not self.app.return_code:
                 self.spawn(self.loader.watch(), group="watch")
