@@ -206,10 +206,10 @@ def test_a_misspelt_routing_key_gets_a_warning(workspace):
     assert "did you mean 'keywords'" in problem.message
 
 
-def test_a_correction_carries_over_to_similar_text_only(router):
+def test_a_correction_carries_over_to_similar_text_only(built_in, router):
     similar = "Recalibrate the soil probes in the north field"
     assert pick(router, similar) != "qa"
-    corrected = router.corrected("Recalibrate soil probes after winter", "qa")
+    corrected = router_of(built_in, [("Recalibrate soil probes after winter", "qa")])
     found = corrected.detect(Task(similar))
     assert found.persona == "qa"
     assert "after winter" in found.why
@@ -221,7 +221,9 @@ def test_the_latest_correction_wins_even_against_clear_signs(built_in):
     text = "Fix the crash on start"
     router = router_of(built_in, [(text, "qa"), (text, "architect")])
     assert pick(router, text, type="bug", labels=("bug",)) == "architect"
-    assert pick(router.corrected(text, None), text) is None
+    assert (
+        pick(router_of(built_in, [(text, "qa"), (text, "architect"), (text, None)]), text) is None
+    )
 
 
 def test_a_correction_may_name_any_persona_that_is_still_there(built_in):
@@ -270,8 +272,8 @@ _LISTS = st.lists(_TEXTS, max_size=3).map(tuple)
 
 
 @given(st.builds(Task, _TEXTS, _TEXTS, _LISTS, _LISTS, _TEXTS, st.booleans(), _TEXTS), _TEXTS)
-def test_any_task_gets_a_well_formed_answer(router, task, corrected):
-    found = router.corrected(corrected, "qa").detect(task)
+def test_any_task_gets_a_well_formed_answer(built_in, router, task, corrected):
+    found = router_of(built_in, [(corrected, "qa")]).detect(task)
     assert sorted(found.ranking) == sorted(router.routable)
     assert found.persona in (None, found.ranking[0])
     assert 0 <= found.confidence <= 1
@@ -280,9 +282,9 @@ def test_any_task_gets_a_well_formed_answer(router, task, corrected):
     assert not found.close or found.between[0] == found.persona
 
 
-def test_a_correction_yields_to_wording_that_points_to_other_work(router):
-    corrected = router.corrected("Rework the cart page", "optimizer")
+def test_a_correction_yields_to_wording_that_points_to_other_work(built_in):
+    corrected = router_of(built_in, [("Rework the cart page", "optimizer")])
     assert pick(corrected, "Rework the cart page again") == "optimizer"
     assert pick(corrected, "Fix the crash on the cart page") == "debugger"
-    corrected = router.corrected("Fix the crash in the payment form", "security")
+    corrected = router_of(built_in, [("Fix the crash in the payment form", "security")])
     assert pick(corrected, "Fix the hang in the payment form") == "security"

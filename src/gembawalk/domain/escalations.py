@@ -26,14 +26,6 @@ class EscalationKind(StrEnum):
     RECORD = "shared_record"
 
 
-_LABELS = {
-    EscalationKind.VIOLATION: "violation",
-    EscalationKind.BYPASS: "bypass",
-    EscalationKind.ROSTER: "roster",
-    EscalationKind.RECORD: "record",
-}
-
-
 class Escalation(Struct, frozen=True):
     id: str
     kind: EscalationKind
@@ -63,7 +55,7 @@ class Escalation(Struct, frozen=True):
     def label(self) -> str:
         """What it is, in a word or two."""
         if self.kind is not EscalationKind.QUESTION:
-            return _LABELS[self.kind]
+            return self.kind.name.lower()
         urgency = "" if self.urgency == "normal" else f" ({self.urgency})"
         return ("proposal" if self.actions else "question") + urgency
 

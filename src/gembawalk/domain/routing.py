@@ -53,23 +53,19 @@ class Router:
         corrections: Iterable[tuple[str, str | None]] = (),
     ) -> None:
         """`corrections` come oldest first, and may name a persona that is otherwise not routed to."""
-        self._personas, self._model = personas, model
+        self._model = model
         enabled = {each.id: each.routing for each in personas if each.routing.enabled}
         kept = [Correction(*each) for each in corrections if each[1] is None or each[1] in enabled]
-        self._corrections = kept[-MOST_CORRECTIONS:]
-        self._memory = Memory(self._corrections, model.vocabulary.verbs)
+        latest = kept[-MOST_CORRECTIONS:]
+        self._memory = Memory(latest, model.vocabulary.verbs)
         self._rules = [Rules(id, routing) for id, routing in enabled.items()]
-        chosen = {each.persona for each in self._corrections}
+        chosen = {each.persona for each in latest}
         self.routable = tuple(
             each.id
             for each in personas
             if each.id in enabled
             and (each.id in model.classes or each.id in chosen or each.routing.says_anything)
         )
-
-    def corrected(self, text: str, persona: str | None) -> "Router":
-        """A router that also knows of this switch. Nothing is trained again."""
-        return Router(self._personas, self._model, [*self._corrections, (text, persona)])
 
     def detect(self, task: Task) -> Detection:
         title = read(task.text, self._model.vocabulary.verbs)

@@ -124,6 +124,15 @@ def _is_key(key: str) -> bool:
     return len(name) == 1 or name in {each.value for each in Keys}
 
 
+def _fault(keys: tuple[str, ...], own: Mapping[str, tuple[str, ...]]) -> str:
+    """Why `keys` cannot be bound beside the user's `own` earlier bindings, if they cannot."""
+    for key in keys:
+        if not _is_key(key):
+            return f"{key!r} is not a key"
+    owners = {key: name for name, bound in own.items() for key in bound}
+    return next((f"{key!r} is already {owners[key]}'s" for key in keys if key in owners), "")
+
+
 class Keymap:
     """The commands, with the user's own keys in place of the usual ones."""
 
@@ -135,14 +144,10 @@ class Keymap:
         own: dict[str, tuple[str, ...]] = {}
         for name in (name for name in rebound if name in names):
             keys = tuple(rebound[name].split())
-            faults = [f"{key!r} is not a key" for key in keys if not _is_key(key)] + [
-                f"{key!r} is already {other}'s"
-                for key in keys
-                for other in own
-                if key in own[other]
-            ]
-            self.warnings += [f"[keys]: {name} is left as it was: {fault}" for fault in faults[:1]]
-            own |= {} if faults else {name: keys}
+            if fault := _fault(keys, own):
+                self.warnings.append(f"[keys]: {name} is left as it was: {fault}")
+            else:
+                own[name] = keys
         taken = {key for keys in own.values() for key in keys}
         self.commands = {
             command.id: command._replace(
