@@ -39,7 +39,8 @@ def test_the_demo_goes_from_building_to_shipping_through_a_hold_a_fix_and_an_ove
         terminal.send("pjj\r", then="leave it held")
         terminal.wait_for("1 P0 or P1 bug is open: gw-4.")
 
-        terminal.send("\x1b")
+        # A key that comes too soon after Escape is read as one Alt key, so the walk must be back.
+        terminal.send("\x1b", then="r ratify")
         terminal.wait_for("leave it held", gone=True)
         terminal.send("/gw-4\rmx\r\r", then="1 decided")
         terminal.send("pjj\r", then="leave it held")
