@@ -11,10 +11,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from gembawalk.core import decisions, sync, walks
-from gembawalk.domain.dates import DAY
-from gembawalk.domain.outcome import Answer
-from gembawalk.domain.walk import Choice, Verb
+from gembawalk.core.changes import decisions
+from gembawalk.core.sync import sync
+from gembawalk.core.walk import walks
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.walk.outcome import Answer
+from gembawalk.domain.walk.walk import Choice, Verb
 from tests.benchmarks import workload
 from tests.support.project import COMMAND, Project, bead
 from tests.support.terminal import Terminal

@@ -14,18 +14,21 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from gembawalk.core import agenda, briefs, perspectives, sync, voices, work
+from gembawalk.core.backlog import work
+from gembawalk.core.notes import model_notes, perspectives
+from gembawalk.core.sync import sync
+from gembawalk.core.walk import agenda, briefs
 from gembawalk.demo import sample_project
-from gembawalk.domain import context
-from gembawalk.domain.case import Case
-from gembawalk.domain.evidence import Evidence
-from gembawalk.domain.items import GIT, Item
-from gembawalk.domain.perspectives import Occasion, signals_named
+from gembawalk.domain.base.text import contains_quote
+from gembawalk.domain.notes.choosing import Occasion, signals_named
+from gembawalk.domain.prompts import context
 from gembawalk.domain.signals import examine
-from gembawalk.domain.text import contains_quote
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import Evidence
+from gembawalk.domain.work.items import GIT, Item
 from gembawalk.llm.client import price
 from gembawalk.llm.request import Usage
-from gembawalk.trackers.git import Git
+from gembawalk.trackers.git.commands import Git
 from tests.benchmarks import workload
 from tests.support.messages import MessagesServer
 from tests.support.project import COMMAND, Project
@@ -62,7 +65,7 @@ async def hear_the_agenda(project):
             brief = await briefs.brief(session, found)
             await asyncio.gather(
                 perspectives.hear(session, room, brief, Occasion.AGENDA),
-                voices.framing(session, brief),
+                model_notes.framing(session, brief),
             )
 
         await asyncio.gather(

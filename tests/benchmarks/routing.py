@@ -21,7 +21,7 @@ from pathlib import Path
 from gembawalk.config import personas, routing
 from gembawalk.config.settings import Settings
 from gembawalk.config.workspace import Workspace
-from gembawalk.domain.routing import Task
+from gembawalk.domain.routing.router import Task
 
 
 def timed(call, *arguments):

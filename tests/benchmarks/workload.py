@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from gembawalk.domain.dates import DAY, iso
+from gembawalk.domain.base.dates import DAY, iso
 
 _VOCABULARY = """cache request handler retry index query session export invoice parser timeout schema
 worker the of when should after before each with from queue report upload client server config"""

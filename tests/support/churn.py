@@ -12,12 +12,13 @@ import sys
 import time
 from pathlib import Path
 
-from gembawalk.core import decisions, items, transitions, verdicts  # noqa: F401 - loaded before forking
+from gembawalk.core.changes import decisions, items, transitions
+from gembawalk.core.gates import verdicts  # noqa: F401 - loaded before forking
 from gembawalk.core.session import open_session
-from gembawalk.domain.actions import Action, Kind
-from gembawalk.domain.outcome import Answer
-from gembawalk.domain.walk import Choice, Verb
-from gembawalk.trackers import importer  # noqa: F401
+from gembawalk.domain.walk.outcome import Answer
+from gembawalk.domain.walk.walk import Choice, Verb
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.trackers.index import importer  # noqa: F401
 
 
 async def through(change, reason):

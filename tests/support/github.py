@@ -17,7 +17,7 @@ from socketserver import ThreadingUnixStreamServer
 
 import pytest
 
-from gembawalk.domain.dates import iso
+from gembawalk.domain.base.dates import iso
 from tests.support import github_schemas as schemas
 from tests.support.github_repository import HOST, NAME, OWNER, VIEWER, Repository
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from graphql import GraphQLError
 
-from gembawalk.domain.dates import DAY, instant, iso
+from gembawalk.domain.base.dates import DAY, instant, iso
 
 HOST, OWNER, NAME, VIEWER = "github.localhost", "example", "shop", "lead"
 

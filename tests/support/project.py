@@ -16,8 +16,10 @@ import pytest
 
 from gembawalk.cli.app import run
 from gembawalk.core.session import open_session
-from gembawalk.domain.dates import DAY, iso
+from gembawalk.domain.base.dates import DAY, iso
 
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
 COMMAND = str(Path(sys.executable).with_name("gembawalk"))
 
 

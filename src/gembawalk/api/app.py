@@ -7,8 +7,8 @@ from fastapi import FastAPI
 
 from gembawalk.api import errors, escalations, events, gates, items, perspectives, walks
 from gembawalk.api.guard import Guard
-from gembawalk.core.access import Caller, Role, Tokens
-from gembawalk.core.feed import Feed
+from gembawalk.core.agents.access import Caller, Role, Tokens
+from gembawalk.core.agents.event_feed import Feed
 
 PREFIX = "/api/v1"
 

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gembawalk.core.serving import LONGEST_NAME, LONGEST_QUESTION
-from gembawalk.domain.actions import LONGEST_TEXT, Kind
-from gembawalk.domain.escalations import MOST_OPTIONS, MOST_PROPOSED, URGENCIES
-from gembawalk.domain.outcome import Answer
-from gembawalk.domain.perspectives import HIGHEST_CAP
-from gembawalk.domain.phases import Phase
+from gembawalk.core.agents.serving import LONGEST_NAME, LONGEST_QUESTION
+from gembawalk.domain.notes.choosing import HIGHEST_CAP
+from gembawalk.domain.walk.escalations import MOST_OPTIONS, MOST_PROPOSED, URGENCIES
+from gembawalk.domain.walk.outcome import Answer
+from gembawalk.domain.work.actions import LONGEST_TEXT, Kind
+from gembawalk.domain.work.phases import Phase
 
 Text = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[str], Field(max_length=100)]

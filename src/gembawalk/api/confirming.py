@@ -6,7 +6,7 @@ from fastapi import Header, Response
 
 from gembawalk.api import replies
 from gembawalk.domain import wire
-from gembawalk.domain.outcome import Outcome
+from gembawalk.domain.walk.outcome import Outcome
 
 HEADER = "X-GEMBA-Confirm"
 Nonce = Annotated[str | None, Header(alias=HEADER, description="The nonce from a 428 or a 409.")]

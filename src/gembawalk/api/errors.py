@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from gembawalk.api.replies import Problem
-from gembawalk.domain.errors import (
+from gembawalk.domain.base.errors import (
     ForbiddenError,
     GembaError,
     LimitError,

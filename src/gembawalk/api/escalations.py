@@ -6,10 +6,11 @@ from fastapi import APIRouter, Query
 
 from gembawalk.api import bodies, replies
 from gembawalk.api.guard import Reader, needs
-from gembawalk.core import inbox, serving
-from gembawalk.core.access import Caller, Right
+from gembawalk.core.agents import serving
+from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.backlog import inbox
 from gembawalk.domain import wire
-from gembawalk.domain.errors import required
+from gembawalk.domain.base.errors import required
 from gembawalk.domain.wire import Json
 
 router = APIRouter(tags=["escalations"])

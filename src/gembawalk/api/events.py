@@ -9,9 +9,9 @@ from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
 from gembawalk.api.guard import Reader
-from gembawalk.core.feed import Feed
+from gembawalk.core.agents.event_feed import Feed
 from gembawalk.domain import wire
-from gembawalk.domain.walk import Event
+from gembawalk.domain.walk.walk import Event
 
 router = APIRouter(tags=["events"])
 _STREAM = "text/event-stream"

@@ -6,12 +6,14 @@ from fastapi import APIRouter, Response
 
 from gembawalk.api import bodies, confirming, replies
 from gembawalk.api.guard import Reader, needs
-from gembawalk.core import inbox, serving, transitions
-from gembawalk.core.access import Caller, Right
+from gembawalk.core.agents import serving
+from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.backlog import inbox
+from gembawalk.core.changes import transitions
 from gembawalk.domain import wire
-from gembawalk.domain.escalations import EscalationKind
-from gembawalk.domain.phases import PURPOSE, Phase
+from gembawalk.domain.walk.escalations import EscalationKind
 from gembawalk.domain.wire import Json
+from gembawalk.domain.work.phases import PURPOSE, Phase
 
 router = APIRouter(tags=["gates"])
 

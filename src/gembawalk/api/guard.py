@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gembawalk.api.errors import problem
-from gembawalk.core.access import Caller, Right, Role, Tokens
+from gembawalk.core.agents.access import Caller, Right, Role, Tokens
 
 LARGEST_BODY = 256 << 10
 _TOO_LARGE = f"the body is larger than the limit of {LARGEST_BODY >> 10} KiB"

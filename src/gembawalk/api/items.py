@@ -6,8 +6,11 @@ from fastapi import APIRouter, Response
 
 from gembawalk.api import bodies, confirming, replies
 from gembawalk.api.guard import Reader, needs
-from gembawalk.core import agenda, briefs, items, serving, transitions, work
-from gembawalk.core.access import Caller, Right
+from gembawalk.core.agents import serving
+from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.backlog import work
+from gembawalk.core.changes import items, transitions
+from gembawalk.core.walk import agenda, briefs
 from gembawalk.domain import wire
 from gembawalk.domain.wire import Json
 

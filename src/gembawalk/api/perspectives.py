@@ -6,8 +6,10 @@ from fastapi import APIRouter, Query
 
 from gembawalk.api import bodies, replies
 from gembawalk.api.guard import Reader, needs
-from gembawalk.core import audit, noise, serving
-from gembawalk.core.access import Caller, Right
+from gembawalk.core.agents import serving
+from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.backlog import audit
+from gembawalk.core.notes import noise
 from gembawalk.domain import wire
 from gembawalk.domain.wire import Json
 

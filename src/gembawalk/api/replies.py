@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from gembawalk.domain.actions import Kind
-from gembawalk.domain.escalations import EscalationKind
-from gembawalk.domain.persona import Authority
-from gembawalk.domain.perspectives import Occasion
-from gembawalk.domain.phases import Mode, Phase
-from gembawalk.domain.walk import Verb, WriteState
+from gembawalk.domain.notes.choosing import Occasion
+from gembawalk.domain.personas.persona import Authority
+from gembawalk.domain.walk.escalations import EscalationKind
+from gembawalk.domain.walk.walk import Verb, WriteState
+from gembawalk.domain.work.actions import Kind
+from gembawalk.domain.work.phases import Mode, Phase
 
 
 class Shape(BaseModel):

@@ -11,10 +11,10 @@ from types import FrameType
 import uvicorn
 
 from gembawalk.api import app, events
-from gembawalk.core.access import Caller, Role, Tokens
-from gembawalk.core.feed import Feed
+from gembawalk.core.agents.access import Caller, Role, Tokens
+from gembawalk.core.agents.event_feed import Feed
 from gembawalk.core.session import Session, open_session
-from gembawalk.domain.errors import GembaError, UsageError
+from gembawalk.domain.base.errors import GembaError, UsageError
 
 _WATCH_SECONDS = 5
 _GRACE_SECONDS = 10

@@ -6,15 +6,18 @@ from fastapi import APIRouter, Path, Response
 
 from gembawalk.api import bodies, confirming, replies
 from gembawalk.api.guard import Reader, needs
-from gembawalk.core import briefs, consults, conversation, decisions, serving, walks
-from gembawalk.core.access import Caller, Right
+from gembawalk.core.agents import serving
+from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.changes import decisions
 from gembawalk.core.session import Session
+from gembawalk.core.talk import consults, conversation
+from gembawalk.core.walk import briefs, walks
 from gembawalk.domain import wire
-from gembawalk.domain.actions import make_action
-from gembawalk.domain.brief import Brief
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.walk import Choice, Verb, Walk
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.walk import Choice, Verb, Walk
 from gembawalk.domain.wire import Json
+from gembawalk.domain.work.actions import make_action
 
 router = APIRouter(prefix="/walks", tags=["walks"])
 Lead = Annotated[Caller, needs(Right.WALK)]

@@ -6,9 +6,9 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import Run, command
-from gembawalk.core import outbox
+from gembawalk.core.writes import outbox
 from gembawalk.domain import wire
-from gembawalk.domain.walk import WriteState
+from gembawalk.domain.walk.walk import WriteState
 
 app = typer.Typer()
 actions = typer.Typer()

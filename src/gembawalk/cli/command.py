@@ -45,7 +45,8 @@ class Run:
 
     async def sync(self) -> None:
         """Catch up with the sources, and pass on anything that is wrong with them."""
-        from gembawalk.core import sources, sync
+        from gembawalk.core.backlog import sources
+        from gembawalk.core.sync import sync
 
         await sync.sync(self.session)
         for line in await sources.trouble(self.session):

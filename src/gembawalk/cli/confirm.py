@@ -9,9 +9,9 @@ import typer
 from gembawalk.cli import output, shapes
 from gembawalk.cli.command import Run
 from gembawalk.domain import wire
-from gembawalk.domain.outcome import Answer, Attempt, Outcome
-from gembawalk.domain.text import count
-from gembawalk.domain.walk import WriteState
+from gembawalk.domain.base.text import count
+from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
+from gembawalk.domain.walk.walk import WriteState
 
 Confirm = Annotated[str | None, typer.Option(metavar="NONCE", help="The nonce from a first look.")]
 Approve = Annotated[

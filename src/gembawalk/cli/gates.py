@@ -10,11 +10,11 @@ from gembawalk.cli import output, shapes
 from gembawalk.cli.command import ItemId, Json, Options, Run, command
 from gembawalk.cli.confirm import CODES, Approve, Confirm, Consensus, Override, agrees, settle
 from gembawalk.domain import wire
-from gembawalk.domain.errors import UsageError
-from gembawalk.domain.gates import Transition
-from gembawalk.domain.paths import RECORD_FILE
-from gembawalk.domain.roster import Roster
-from gembawalk.domain.text import count
+from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.text import count
+from gembawalk.domain.gates.rule import Transition
+from gembawalk.domain.personas.roster import Roster
+from gembawalk.domain.work.paths import RECORD_FILE
 
 app = typer.Typer()
 phase, mode = typer.Typer(), typer.Typer()
@@ -40,7 +40,7 @@ async def set_phase(
     consensus: Consensus = False,
 ) -> None:
     """Move to ideation, design, building, validating, shipping or commercialization."""
-    from gembawalk.core import transitions
+    from gembawalk.core.changes import transitions
 
     attempt = partial(transitions.set_phase, run.session, phase)
     await settle(run, attempt, confirm, approve, override, consensus)
@@ -51,7 +51,7 @@ async def set_mode(
     run: Run, mode: str, confirm: Confirm = None, approve: Approve = None, override: Override = None
 ) -> None:
     """Change to managed, supervised or unsupervised. Gates hold in all three."""
-    from gembawalk.core import transitions
+    from gembawalk.core.changes import transitions
 
     await settle(run, partial(transitions.set_mode, run.session, mode), confirm, approve, override)
 
@@ -59,7 +59,7 @@ async def set_mode(
 @command(app.command("purviews"))
 async def purviews(run: Run) -> None:
     """Show who can block, and in which phases."""
-    from gembawalk.core import phases
+    from gembawalk.core.gates import phases
 
     await run.sync()
     found = await phases.purviews(run.session)
@@ -88,7 +88,7 @@ async def review(
     ] = False,
 ) -> None:
     """Record your review of an item's diff. It lapses when the diff changes."""
-    from gembawalk.core import items
+    from gembawalk.core.changes import items
 
     made = await items.review(run.session, name, persona, note, rotated=rotated)
     secrets = f", and {count(len(made.rotated), 'secret')} as rotated" if made.rotated else ""
@@ -109,7 +109,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Exit 3 if a gate would hold. Nothing is changed, and no model is asked."""
-    from gembawalk.core import gate_check
+    from gembawalk.core.changes import gate_check
 
     options: Options = context.obj
 
@@ -138,7 +138,8 @@ async def share(
     confirm: Confirm = None,
 ) -> None:
     """Write the phase, reviews and overrides to .gemba/record.toml, for CI and teammates."""
-    from gembawalk.core import record, transitions
+    from gembawalk.core.changes import transitions
+    from gembawalk.core.gates import record
 
     if take:
         return await settle(run, partial(transitions.take_record, run.session), confirm)
@@ -157,12 +158,12 @@ async def trust(
     run: Run, revoke: Annotated[bool, typer.Option("--revoke", help="Take it back.")] = False
 ) -> None:
     """Let this repository's check commands run, until its files change."""
-    from gembawalk.core import commands
+    from gembawalk.core.gates import team_commands
 
     if revoke:
-        await commands.revoke_trust(run.session)
+        await team_commands.revoke_trust(run.session)
         return run.show({"trusted": False}, ["This repository is no longer trusted."])
-    request = await commands.trust_request(run.session)
+    request = await team_commands.trust_request(run.session)
     lines = [f"Runs: {each}" for each in request.commands]
     lines += [f"Follows Beads to: {request.redirect}"] if request.redirect else []
     if run.can_ask and lines:
@@ -171,6 +172,6 @@ async def trust(
         if not agrees("Trust this repository?"):
             run.code = output.CONFIRM
             return None
-    await commands.grant_trust(run.session, request)
+    await team_commands.grant_trust(run.session, request)
     lines.append("Trusted, until its persona files, settings or Beads redirect change.")
     return run.show({"trusted": True, "commands": request.commands}, lines)

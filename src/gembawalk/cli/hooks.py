@@ -23,9 +23,9 @@ def _leave(*_: object) -> NoReturn:
 
 
 async def _prompt() -> None:
-    from gembawalk.core import hooks
+    from gembawalk.core.routing import hooks
     from gembawalk.core.session import open_session
-    from gembawalk.domain.leads import agent_seat
+    from gembawalk.domain.routing.leads import agent_seat
 
     sent = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
     prompt, agent = (
@@ -47,9 +47,9 @@ async def _prompt() -> None:
 
 async def _commit() -> None:
     from gembawalk.cli.output import say
-    from gembawalk.core import hooks
+    from gembawalk.core.routing import hooks
     from gembawalk.core.session import open_session
-    from gembawalk.domain.leads import agent_seat
+    from gembawalk.domain.routing.leads import agent_seat
 
     agent = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
     async with open_session(Path(), offline=True) as session:

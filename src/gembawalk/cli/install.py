@@ -8,7 +8,7 @@ from gembawalk.cli import output
 from gembawalk.cli.command import Run, command
 
 if TYPE_CHECKING:
-    from gembawalk.core.edits import Plan
+    from gembawalk.core.install.file_edits import Plan
 
 app = typer.Typer()
 install = typer.Typer(help="Set gembawalk up in Claude Code or git.", no_args_is_help=True)
@@ -21,11 +21,11 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 async def _carry_out(run: Run, plan: "Plan", name: str, dry: bool, remove: bool, yes: bool) -> None:
     from gembawalk.cli.confirm import agrees
-    from gembawalk.core import edits
+    from gembawalk.core.install import file_edits
 
     changes = []
     for step in plan.changes:
-        if isinstance(step, edits.Move):
+        if isinstance(step, file_edits.Move):
             changes.append(("move", step.path, [f"to {step.to}"]))
         elif not step.quiet:
             changes.append((step.action, step.path, step.diff()))
@@ -36,7 +36,9 @@ async def _carry_out(run: Run, plan: "Plan", name: str, dry: bool, remove: bool,
         output.say(f"note: {note}")
     apply = bool(changes) and not dry and (yes or not run.can_ask or agrees("Go ahead?"))
     if apply:
-        await edits.apply(run.session, plan, f"{name}.{'uninstalled' if remove else 'installed'}")
+        await file_edits.apply(
+            run.session, plan, f"{name}.{'uninstalled' if remove else 'installed'}"
+        )
     if changes:
         ending = ("Uninstalled." if remove else "Installed.") if apply else "Nothing was changed."
     else:
@@ -50,7 +52,7 @@ async def claude_code(
     run: Run, dry_run: DryRun = False, uninstall: Uninstall = False, yes: Yes = False
 ) -> None:
     """Add the prompt hook, the /persona-* commands and the MCP server to this project."""
-    from gembawalk.core.claude_code import plan
+    from gembawalk.core.install.claude_code import plan
 
     planned = await plan(run.session, remove=uninstall)
     await _carry_out(run, planned, "claude_code", dry_run, uninstall, yes)
@@ -61,7 +63,7 @@ async def git_hook(
     run: Run, dry_run: DryRun = False, uninstall: Uninstall = False, yes: Yes = False
 ) -> None:
     """Add a post-commit hook that records each commit and suggests a persona."""
-    from gembawalk.core.git_hook import plan
+    from gembawalk.core.install.git_hook import plan
 
     planned = await plan(run.session, remove=uninstall)
     await _carry_out(run, planned, "git_hook", dry_run, uninstall, yes)

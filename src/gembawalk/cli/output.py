@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
-from gembawalk.domain.errors import GembaError, UsageError
-from gembawalk.domain.text import clean, one_line
+from gembawalk.domain.base.errors import GembaError, UsageError
+from gembawalk.domain.base.text import clean, one_line
 
 DONE, ERROR, USAGE, HELD, CONFIRM = range(5)
 _INTERRUPTED = 130

@@ -10,7 +10,7 @@ from gembawalk.cli import output, routing
 from gembawalk.cli.command import PersonaId, Run, command
 from gembawalk.cli.confirm import Confirm, settle
 from gembawalk.domain import wire
-from gembawalk.domain.text import count
+from gembawalk.domain.base.text import count
 
 app = typer.Typer()
 persona = typer.Typer(help="List, write, pick and measure personas.", no_args_is_help=True)
@@ -68,9 +68,9 @@ async def check(
     files: Annotated[list[Path] | None, typer.Argument(help="More files to check on top.")] = None,
 ) -> None:
     """Check every persona file. Exits 1 if one cannot load."""
-    from gembawalk.core import personas
+    from gembawalk.core.setup import persona_files
 
-    roster = personas.checked(run.session, files or ())
+    roster = persona_files.checked(run.session, files or ())
     lines = [f"{'error' if each.broken else 'warning'}: {each}" for each in roster.problems]
     held = " Gated transitions are held until the errors are mended." if roster.broken else ""
     lines.append(f"{count(len(roster.personas), 'persona')} loaded.{held}")
@@ -88,16 +88,16 @@ async def new(
     user: Annotated[bool, typer.Option("--user", help="For yourself, not the team.")] = False,
 ) -> None:
     """Write a persona file to start from."""
-    from gembawalk.core import personas
+    from gembawalk.core.setup import persona_files
 
-    path = personas.create(run.session, name, for_user=user)
+    path = persona_files.create(run.session, name, for_user=user)
     run.show({"id": path.stem, "path": str(path)}, [f"Wrote {path}"])
 
 
 @command(persona.command("accept"))
 async def accept(run: Run, confirm: Confirm = None) -> None:
     """Confirm a change to the persona files that weakens a gate."""
-    from gembawalk.core import transitions
+    from gembawalk.core.changes import transitions
 
     await settle(run, partial(transitions.accept_roster, run.session), confirm)
 

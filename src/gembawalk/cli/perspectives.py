@@ -6,9 +6,9 @@ import typer
 
 from gembawalk.cli import output, shapes
 from gembawalk.cli.command import ItemId, Run, command
-from gembawalk.core import noise
+from gembawalk.core.notes import noise
 from gembawalk.domain import wire
-from gembawalk.domain.perspectives import Filter
+from gembawalk.domain.notes.choosing import Filter
 
 app = typer.Typer()
 models = typer.Typer()
@@ -21,7 +21,7 @@ Category = Annotated[bool, typer.Option("--category", help="ID is a category, su
 @command(app.command("perspectives"))
 async def perspectives(run: Run, name: ItemId) -> None:
     """Ask "any perspectives?" about an item."""
-    from gembawalk.core import perspectives
+    from gembawalk.core.notes import perspectives
 
     await run.sync()
     roster = run.session.roster
@@ -69,12 +69,12 @@ async def cap(run: Run, most: Annotated[int | None, typer.Argument(metavar="[N]"
 
 
 async def _models(run: Run, switch: bool | None) -> None:
-    from gembawalk.core import models
+    from gembawalk.core.models import consent
 
     session = run.session
-    status = await (models.status(session) if switch is None else models.switch(session, switch))
+    status = await (consent.status(session) if switch is None else consent.switch(session, switch))
     lines = [
-        f"Models are on. {status.endpoint} is sent {models.SENT}."
+        f"Models are on. {status.endpoint} is sent {consent.SENT}."
         if status.on
         else "Models are off."
     ]

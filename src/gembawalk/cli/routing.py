@@ -8,8 +8,8 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import PersonaId, Run, command
-from gembawalk.domain.errors import GembaError, UsageError, choice
-from gembawalk.domain.leads import NO_PERSONA, agent_seat
+from gembawalk.domain.base.errors import GembaError, UsageError, choice
+from gembawalk.domain.routing.leads import NO_PERSONA, agent_seat
 
 app = typer.Typer()
 
@@ -44,8 +44,8 @@ async def detect(
     """Say which persona fits a task, and why."""
     from msgspec.structs import replace
 
-    from gembawalk.core import routing, seating
-    from gembawalk.domain.routing import Task
+    from gembawalk.core.routing import lead_persona, lead_status
+    from gembawalk.domain.routing.router import Task
 
     if (text is None) == (lines is None):
         raise UsageError("give either a task's text or --lines FILE")
@@ -53,15 +53,15 @@ async def detect(
     texts = _lines(lines) if lines else [(text or "").encode(errors="replace").decode()]
     task = Task("", kind, tuple(label or ()), tuple(path or ()), error_output=error)
     if repo:
-        from gembawalk.core import surroundings
+        from gembawalk.core.routing import repo_context
 
-        task = await surroundings.add(session, task)
+        task = await repo_context.add(session, task)
     if lines:
-        router = await routing.router(session)
+        router = await lead_persona.router(session)
         found = [router.detect(replace(task, text=each)) for each in texts]
     else:
-        found = [await routing.detect(session, replace(task, text=texts[0]))]
-        await seating.asked(session, agent_seat(agent), texts[0], found[0])
+        found = [await lead_persona.detect(session, replace(task, text=texts[0]))]
+        await lead_status.asked(session, agent_seat(agent), texts[0], found[0])
     data = [
         {"persona": f.persona, "confidence": f.confidence, "ranking": f.ranking, "why": f.why}
         for f in found
@@ -78,10 +78,10 @@ async def detect(
 
 
 async def _show_status(run: Run, agent: str, said: list[str] | None = None) -> None:
-    from gembawalk.core import seating
+    from gembawalk.core.routing import lead_status
     from gembawalk.domain import wire
 
-    now = await seating.status(run.session, agent_seat(agent))
+    now = await lead_status.status(run.session, agent_seat(agent))
     data = wire.plain(now.lead) | {
         "auto": not now.lead.manual,
         "seat": now.seat,
@@ -101,13 +101,13 @@ async def switch(
     agent: Agent = "",
 ) -> None:
     """Choose the lead persona, or none, until auto is turned on again."""
-    from gembawalk.core import seating
+    from gembawalk.core.routing import lead_status
 
     if item and task:
         raise UsageError("give either --item or --task, not both")
     if item:
         await run.sync()
-    about = await seating.switch(run.session, agent_seat(agent), name, item, task)
+    about = await lead_status.switch(run.session, agent_seat(agent), name, item, task)
     await _show_status(run, agent, [f"Remembered for tasks like: {about}"] if about else [])
 
 
@@ -116,10 +116,10 @@ async def auto(
     run: Run, setting: Annotated[str, typer.Argument(metavar="on|off")], agent: Agent = ""
 ) -> None:
     """Let detection pick the lead, or keep the present one."""
-    from gembawalk.core import routing
+    from gembawalk.core.routing import lead_persona
 
     on = choice("setting", setting, ("on", "off")) == "on"
-    await routing.set_auto(run.session, on, seat=agent_seat(agent))
+    await lead_persona.set_auto(run.session, on, seat=agent_seat(agent))
     await _show_status(run, agent, [])
 
 
@@ -137,11 +137,13 @@ async def corrections(
     ] = None,
 ) -> None:
     """List the choices that detection has learnt from, or forget some."""
-    from gembawalk.core import routing
+    from gembawalk.core.routing import lead_persona
 
     session = run.session
     found = await (
-        routing.corrections(session) if forget is None else routing.forget(session, forget)
+        lead_persona.corrections(session)
+        if forget is None
+        else lead_persona.forget(session, forget)
     )
     lines = output.table((persona or NO_PERSONA, task) for task, persona in found)
     run.show(
@@ -158,11 +160,11 @@ async def prompt(
     agent: Agent = "",
 ) -> None:
     """Print a persona's overlay: behaviours, focus, style and recommended tools."""
-    from gembawalk.core import overlays, seating
-    from gembawalk.domain.leads import overlay
+    from gembawalk.core.routing import lead_status, overlays
+    from gembawalk.domain.routing.leads import overlay
 
     session = run.session
-    wanted = name or (await seating.status(session, agent_seat(agent))).lead.persona
+    wanted = name or (await lead_status.status(session, agent_seat(agent))).lead.persona
     if not wanted:
         output.say("No persona leads now. Name one, or run gembawalk persona switch.")
         run.show({"persona": None, "text": ""}, [])
@@ -181,8 +183,8 @@ async def report(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
 ) -> None:
     """Show each persona's use, cost and usefulness, as observed here."""
-    from gembawalk.core import reports
-    from gembawalk.domain import report_words
+    from gembawalk.core.routing import reports
+    from gembawalk.domain.routing import report_words
 
     if markdown and run.as_json:
         raise UsageError("give either --markdown or --json, not both")

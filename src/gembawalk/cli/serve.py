@@ -8,7 +8,7 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import Run, command
-from gembawalk.domain.errors import choice
+from gembawalk.domain.base.errors import choice
 
 app = typer.Typer()
 
@@ -28,7 +28,7 @@ async def serve(
     ] = None,
 ) -> None:
     """Serve the HTTP API and live events, until interrupted."""
-    from gembawalk.core.access import TOKEN_VARIABLE, Role, Tokens
+    from gembawalk.core.agents.access import TOKEN_VARIABLE, Role, Tokens
 
     tokens = Tokens(run.session)
     if print_token is not None:

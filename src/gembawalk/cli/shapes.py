@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from gembawalk.domain.gates import Objection
-from gembawalk.domain.outcome import Outcome
-from gembawalk.domain.perspectives import Note
-from gembawalk.domain.roster import Roster
+from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.personas.roster import Roster
+from gembawalk.domain.walk.outcome import Outcome
 
 
 def note_lines(notes: Sequence[Note], roster: Roster) -> Iterator[str]:

@@ -7,12 +7,14 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import ItemId, PersonaId, Run, command
-from gembawalk.core import consults, conversation, noise, perspectives, work
+from gembawalk.core.backlog import work
+from gembawalk.core.notes import noise, perspectives
+from gembawalk.core.talk import consults, conversation
 from gembawalk.domain import wire
-from gembawalk.domain.errors import GembaError, choice
-from gembawalk.domain.perspectives import provenance
-from gembawalk.domain.text import dollars
-from gembawalk.domain.transcript import Turn
+from gembawalk.domain.base.errors import GembaError, choice
+from gembawalk.domain.base.text import dollars
+from gembawalk.domain.notes.choosing import provenance
+from gembawalk.domain.walk.transcript import Turn
 
 app = typer.Typer()
 

@@ -8,12 +8,14 @@ import typer
 from gembawalk.cli import output
 from gembawalk.cli.command import ItemId, Run, command
 from gembawalk.cli.confirm import Approve, Confirm, Consensus, Override, settle
-from gembawalk.core import conversation, decisions, walks
+from gembawalk.core.changes import decisions
+from gembawalk.core.talk import conversation
+from gembawalk.core.walk import walks
 from gembawalk.domain import wire
-from gembawalk.domain.actions import parse_action
-from gembawalk.domain.dates import minute
-from gembawalk.domain.errors import GembaError, UsageError, choice
-from gembawalk.domain.walk import Choice, Verb
+from gembawalk.domain.base.dates import minute
+from gembawalk.domain.base.errors import GembaError, UsageError, choice
+from gembawalk.domain.walk.walk import Choice, Verb
+from gembawalk.domain.work.actions import parse_action
 
 app = typer.Typer()
 walk = typer.Typer(help="Walk from the command line, and look at past walks.", no_args_is_help=True)
@@ -80,7 +82,8 @@ async def decide(
     consensus: Consensus = False,
 ) -> None:
     """Decide on an item. A walk is started if none is open."""
-    from gembawalk.core import briefs, work
+    from gembawalk.core.backlog import work
+    from gembawalk.core.walk import briefs
 
     session = run.session
     verb = Verb(choice("decision", kind.replace("-", "").replace("_", ""), Verb))
@@ -111,7 +114,7 @@ async def decide(
 
 async def _hand_over(run: Run, chosen: Choice) -> None:
     from gembawalk.cli.talk import turn_lines
-    from gembawalk.core import consults
+    from gembawalk.core.talk import consults
 
     try:
         lines = [*turn_lines(run, await consults.hand_over(run.session, chosen))]

@@ -20,7 +20,7 @@ async def items(
     run: Run, everything: Annotated[bool, typer.Option("--all", help="Closed work too.")] = False
 ) -> None:
     """List the live work in the trackers."""
-    from gembawalk.core import sources, work
+    from gembawalk.core.backlog import sources, work
 
     await run.sync()
     found = await work.listed(run.session, closed_too=everything)
@@ -37,7 +37,8 @@ async def agenda(
     everything: Annotated[bool, typer.Option("--all", help="Everything with a reason.")] = False,
 ) -> None:
     """Show what needs a decision, most urgent first."""
-    from gembawalk.core import agenda, sources
+    from gembawalk.core.backlog import sources
+    from gembawalk.core.walk import agenda
 
     await run.sync()
     built = await agenda.build(run.session, everything=everything)
@@ -63,7 +64,7 @@ async def add(
     tracker: Annotated[str | None, typer.Option(help="builtin, beads or github.")] = None,
 ) -> None:
     """File an item."""
-    from gembawalk.core import items
+    from gembawalk.core.changes import items
 
     name, notes = await items.add(
         run.session,
@@ -83,7 +84,8 @@ async def add(
 @command(item.command("show"))
 async def show(run: Run, name: ItemId) -> None:
     """Show an item with its commits, and the Project Manager's proposal."""
-    from gembawalk.core import briefs, work
+    from gembawalk.core.backlog import work
+    from gembawalk.core.walk import briefs
 
     await run.sync()
     found = await work.find(run.session, name)
@@ -113,7 +115,7 @@ async def start(
     consensus: Consensus = False,
 ) -> None:
     """Start an item, if the gates let it."""
-    from gembawalk.core import transitions
+    from gembawalk.core.changes import transitions
 
     attempt = partial(transitions.start_item, run.session, name)
     await settle(run, attempt, confirm, approve, override, consensus)
@@ -130,7 +132,7 @@ async def close(
     consensus: Consensus = False,
 ) -> None:
     """Close an item, if the gates let it."""
-    from gembawalk.core import transitions
+    from gembawalk.core.changes import transitions
 
     attempt = partial(transitions.close_item, run.session, name, reason=reason)
     await settle(run, attempt, confirm, approve, override, consensus)
@@ -141,7 +143,7 @@ async def not_auth(
     run: Run, name: ItemId, reason: Annotated[str, typer.Option(help="Your justification.")]
 ) -> None:
     """Say that an item is not auth work. Removing its label is not enough."""
-    from gembawalk.core import items
+    from gembawalk.core.changes import items
 
     name = await items.not_auth(run.session, name, reason)
     run.show({"id": name, "auth": False}, [f"{name} no longer counts as auth work."])
@@ -156,10 +158,10 @@ async def escalate(
     option: Annotated[list[str] | None, typer.Option(help="An answer to offer. Repeat it.")] = None,
 ) -> None:
     """Put a question on the next agenda."""
-    from gembawalk.core import inbox
+    from gembawalk.core.backlog import inbox
 
     if about is not None:
-        from gembawalk.core import work
+        from gembawalk.core.backlog import work
 
         await run.sync()
         about = (await work.find(run.session, about)).item.id
@@ -172,7 +174,7 @@ async def escalations(
     run: Run, everything: Annotated[bool, typer.Option("--all", help="Resolved ones too.")] = False
 ) -> None:
     """List the questions, violations and bypasses that wait for you."""
-    from gembawalk.core import inbox
+    from gembawalk.core.backlog import inbox
 
     await run.sync()
     found = await inbox.listed(run.session, resolved_too=everything)
@@ -192,8 +194,8 @@ async def escalations(
 @command(app.command("answer"))
 async def answer(run: Run, escalation: str, text: str) -> None:
     """Answer an escalation, or acknowledge a bypass."""
-    from gembawalk.core import inbox
-    from gembawalk.domain.errors import required
+    from gembawalk.core.backlog import inbox
+    from gembawalk.domain.base.errors import required
 
     await inbox.answer(run.session, escalation, required(text, "the answer"))
     run.show({"id": escalation, "state": "resolved"}, [f"{escalation} is resolved."])
@@ -202,7 +204,7 @@ async def answer(run: Run, escalation: str, text: str) -> None:
 @command(app.command("withdraw"))
 async def withdraw(run: Run, violation: str) -> None:
     """Give up on the transition that a violation holds. Its gate stays as it is."""
-    from gembawalk.core import violations
+    from gembawalk.core.gates import violations
 
     transition = await violations.withdraw(run.session, violation)
     run.show({"id": violation, "state": "resolved"}, [f"Withdrawn: {transition}."])

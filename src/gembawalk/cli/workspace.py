@@ -10,7 +10,7 @@ import typer
 from gembawalk.cli import output
 from gembawalk.cli.command import Offline, Run, command
 from gembawalk.domain import wire
-from gembawalk.domain.dates import minute
+from gembawalk.domain.base.dates import minute
 
 app = typer.Typer()
 
@@ -46,7 +46,7 @@ async def log(
     kind: Annotated[str, typer.Option("--type", help="Only types that start with this.")] = "",
 ) -> None:
     """Show the audit log, oldest first."""
-    from gembawalk.core import audit
+    from gembawalk.core.backlog import audit
 
     await run.sync()
     events = await audit.latest(run.session, limit, kind)
@@ -64,7 +64,7 @@ async def doctor(
     live: Annotated[bool, typer.Option("--live", help="Make one tiny call at each tier.")] = False,
 ) -> None:
     """Check the set-up. Exits 1 if something is broken."""
-    from gembawalk.core import doctor
+    from gembawalk.core.setup import doctor
 
     found = await doctor.examine(run.session)
     found += await doctor.call_each_tier(run.session) if live else []
@@ -78,7 +78,7 @@ async def backup(
     run: Run, target: Annotated[Path | None, typer.Argument(help="A new file, or a folder.")] = None
 ) -> None:
     """Copy the workspace's state. To restore it, copy that file back."""
-    from gembawalk.core import backup
+    from gembawalk.core.setup import backup
 
     path, state = await backup.backup(run.session, target), run.session.workspace.database
     run.show(

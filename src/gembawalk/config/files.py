@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gembawalk.domain.errors import GembaError
+from gembawalk.domain.base.errors import GembaError
 
 LARGEST_FILE = 1 << 20
 

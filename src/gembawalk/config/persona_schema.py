@@ -12,12 +12,19 @@ from pydantic_core import ErrorDetails
 from gembawalk.config.files import Table, lower_keys, merged, read_toml
 from gembawalk.config.settings import Settings
 from gembawalk.config.workspace import Workspace
-from gembawalk.domain import persona as shapes
-from gembawalk.domain import triggers
-from gembawalk.domain.errors import GembaError, suggestion, unknown
-from gembawalk.domain.gates import GUARDS
-from gembawalk.domain.persona import AUTH_DOMAIN, PROJECT_MANAGER, Authority, Check, Persona, Skill
-from gembawalk.domain.roster import Problem, Roster
+from gembawalk.domain.base.errors import GembaError, suggestion, unknown
+from gembawalk.domain.gates.rule import GUARDS
+from gembawalk.domain.notes import triggers
+from gembawalk.domain.personas import persona as shapes
+from gembawalk.domain.personas.persona import (
+    AUTH_DOMAIN,
+    PROJECT_MANAGER,
+    Authority,
+    Check,
+    Persona,
+    Skill,
+)
+from gembawalk.domain.personas.roster import Problem, Roster
 from gembawalk.domain.signals import SIGNALS
 
 TEST_COMMAND = "{test_command}"

@@ -11,8 +11,8 @@ from gembawalk.config.files import bundled, private_folder, replace_file
 from gembawalk.config.settings import Settings
 from gembawalk.config.settings import load as load_settings
 from gembawalk.config.workspace import Workspace
-from gembawalk.domain.roster import Roster
-from gembawalk.domain.text import digest
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.personas.roster import Roster
 
 BUILT_IN = bundled("personas")
 _PACKAGE = Path(__file__).parent.parent
@@ -40,7 +40,7 @@ def stamp(workspace: Workspace, settings: Settings) -> str:
     """Changes with anything that the roster is made from, the code that checks it included."""
     code = [
         _PACKAGE / "config" / "persona_schema.py",
-        _PACKAGE / "domain" / "persona.py",
+        _PACKAGE / "domain" / "personas" / "persona.py",
         *sorted((_PACKAGE / "domain" / "signals").glob("*.py")),
     ]
     files = [

@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from gembawalk.config.files import read_toml, replace_file
 from gembawalk.config.workspace import Workspace
-from gembawalk.domain.case import Review
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.gates import Objection, Override
-from gembawalk.domain.items import Item
-from gembawalk.domain.paths import RECORD_FILE
-from gembawalk.domain.phases import Phase
-from gembawalk.domain.secrets import redact_all
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.secrets import redact_all
+from gembawalk.domain.gates.rule import Objection, Override
+from gembawalk.domain.work.case import Review
+from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.paths import RECORD_FILE
+from gembawalk.domain.work.phases import Phase
 
 FORMAT = 1
 _LARGEST = 64 << 20

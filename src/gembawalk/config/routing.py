@@ -10,12 +10,12 @@ import msgspec
 from gembawalk.config.files import lower_keys, private_folder, read_bytes, read_toml, replace_file
 from gembawalk.config.personas import BUILT_IN, toml_files
 from gembawalk.config.workspace import Workspace
-from gembawalk.domain import routing_model, routing_words
-from gembawalk.domain.errors import GembaError, unknown
-from gembawalk.domain.roster import Problem, Roster
-from gembawalk.domain.routing import Router
-from gembawalk.domain.routing_model import NOBODY, Lessons, Model
-from gembawalk.domain.text import digest
+from gembawalk.domain.base.errors import GembaError, unknown
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.personas.roster import Problem, Roster
+from gembawalk.domain.routing import classifier, words
+from gembawalk.domain.routing.classifier import NOBODY, Lessons, Model
+from gembawalk.domain.routing.router import Router
 
 _NOBODY_FILE = "_none"  # no persona's id can start with an underscore
 _KINDS = Lessons.__struct_fields__
@@ -41,7 +41,7 @@ def _files(workspace: Workspace) -> list[Path]:
 
 
 def _model(workspace: Workspace, roster: Roster) -> Model:
-    code = [Path(each) for each in (__file__, routing_model.__file__, routing_words.__file__)]
+    code = [Path(each) for each in (__file__, classifier.__file__, words.__file__)]
     key = digest(
         [(path.stem, _content(path)) for path in (*_files(workspace), *code)],
         [(p.id, p.aliases, p.routing.enabled, p.routing.examples) for p in roster.personas],
@@ -52,7 +52,7 @@ def _model(workspace: Workspace, roster: Roster) -> Model:
         if cached_key == key:
             return model
 
-    model = routing_model.train(_lessons(workspace, roster)[0])
+    model = classifier.train(_lessons(workspace, roster)[0])
     with suppress(OSError):  # it is only a cache
         private_folder(workspace.cache_dir)
         replace_file(cache, msgspec.msgpack.encode((key, model)))

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from gembawalk.config.files import Table, lower_keys, merged, read_toml, replace_file
 from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
-from gembawalk.domain.errors import GembaError, unknown
+from gembawalk.domain.base.errors import GembaError, unknown
 
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 _TEAM_KEYS = ("agenda_size", "test_command", "test_timeout", "budgets", "github")

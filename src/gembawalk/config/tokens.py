@@ -10,8 +10,8 @@ import platformdirs
 
 from gembawalk.config.files import private_folder
 from gembawalk.config.workspace import Workspace
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.text import digest
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import digest
 
 _SENDABLE = re.compile(r"[!-~]+")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from gembawalk.config.files import read_bytes, replace_file
 from gembawalk.config.personas import toml_files
 from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.text import digest
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import digest
 
 
 def _record(workspace: Workspace) -> Path:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import platformdirs
 
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.paths import is_bookkeeping
-from gembawalk.domain.text import digest
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.work.paths import is_bookkeeping
 
 _APP = "gembawalk"
 _MOST_FILES = 200_000

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 
 from gembawalk.config import personas, settings
 from gembawalk.config.workspace import Workspace, discover, prepare_state
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.phases import Mode, Phase
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.phases import Mode, Phase
 from gembawalk.store import events, values
 from gembawalk.store.database import Database
 from gembawalk.store.schema import open_state
 
 if TYPE_CHECKING:
     from gembawalk.llm.client import Client
-    from gembawalk.trackers.index import Index
+    from gembawalk.trackers.index.index import Index
     from gembawalk.trackers.source import Source
 
 
@@ -67,7 +67,7 @@ class Session:
             )
 
     async def index(self) -> "Index":
-        from gembawalk.trackers.index import Index
+        from gembawalk.trackers.index.index import Index
 
         async with self._opening:
             if self._index is None:
@@ -98,7 +98,7 @@ async def open_session(
     read_only: bool = False,
     now: Callable[[], float] = time.time,
 ) -> AsyncIterator[Session]:
-    from gembawalk.core import roster
+    from gembawalk.core.gates import roster
 
     workspace = discover(where) if isinstance(where, Path) else where
     async with AsyncExitStack() as closing:

@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec import Struct, convert
 
 from gembawalk.config.files import read_toml
-from gembawalk.core import inbox
+from gembawalk.core.backlog import inbox
 from gembawalk.core.session import open_session
-from gembawalk.domain.dates import DAY
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.items import BUILTIN, Comment, Item
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.items import BUILTIN, Comment, Item
 from gembawalk.store import items
-from gembawalk.trackers.git import Git
+from gembawalk.trackers.git.commands import Git
 
 
 class _Ticket(Struct):

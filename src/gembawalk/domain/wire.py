@@ -4,16 +4,16 @@ from typing import Any
 
 import msgspec
 
-from gembawalk.domain.agenda import Entry
-from gembawalk.domain.brief import Brief
-from gembawalk.domain.dates import iso
-from gembawalk.domain.escalations import Escalation
-from gembawalk.domain.gates import Objection
-from gembawalk.domain.items import Work
-from gembawalk.domain.outcome import Outcome
-from gembawalk.domain.persona import Persona, Purview
-from gembawalk.domain.transcript import Turn
-from gembawalk.domain.walk import Decision, Event, Walk, Write
+from gembawalk.domain.base.dates import iso
+from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.personas.persona import Persona, Purview
+from gembawalk.domain.walk.agenda import Entry
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.escalations import Escalation
+from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.walk.transcript import Turn
+from gembawalk.domain.walk.walk import Decision, Event, Walk, Write
+from gembawalk.domain.work.items import Work
 
 Json = dict[str, Any]
 

@@ -9,8 +9,8 @@ import genai_prices
 import httpx2
 from anthropic.types import Message
 
-from gembawalk.domain.secrets import redact
-from gembawalk.domain.text import shorten
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import shorten
 from gembawalk.llm import endpoint
 from gembawalk.llm.request import (
     ModelError,

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from gembawalk.domain.errors import GembaError
+from gembawalk.domain.base.errors import GembaError
 
 
 class ModelError(GembaError):

@@ -11,13 +11,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from gembawalk.core import serving
-from gembawalk.core.access import Caller, Role
+from gembawalk.core.agents import serving
+from gembawalk.core.agents.access import Caller, Role
 from gembawalk.core.session import Session
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.escalations import MOST_OPTIONS, PROPOSABLE, URGENCIES
-from gembawalk.domain.phases import Phase
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.walk.escalations import MOST_OPTIONS, PROPOSABLE, URGENCIES
 from gembawalk.domain.wire import Json
+from gembawalk.domain.work.phases import Phase
 
 INSTRUCTIONS = """\
 gembawalk connects you to the person who leads this project, the operator. Call check_gate before \

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from gembawalk.domain.text import dollars
+from gembawalk.domain.base.text import dollars
 from gembawalk.store.database import Database, dump
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import aiosqlite
 import msgspec
 
-from gembawalk.domain.errors import GembaError
+from gembawalk.domain.base.errors import GembaError
 
 T = TypeVar("T")
 AMONG = "IN (SELECT value FROM json_each(?))"

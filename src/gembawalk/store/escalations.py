@@ -1,7 +1,7 @@
 """The escalations inbox."""
 
-from gembawalk.domain.escalations import Escalation, EscalationKind
-from gembawalk.domain.gates import Objection
+from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.store.database import Database, dump
 
 

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.secrets import redact_all
-from gembawalk.domain.walk import Event
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.secrets import redact_all
+from gembawalk.domain.walk.walk import Event
 from gembawalk.store.database import Database, dump, load
 
 T = TypeVar("T")

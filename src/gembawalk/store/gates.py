@@ -1,8 +1,8 @@
 """What gates remember: reviews, overrides, verdicts and command runs."""
 
-from gembawalk.domain.case import Review
-from gembawalk.domain.checks import Run
-from gembawalk.domain.gates import Objection, Override
+from gembawalk.domain.gates.checks import Run
+from gembawalk.domain.gates.rule import Objection, Override
+from gembawalk.domain.work.case import Review
 from gembawalk.store.database import Database, dump, load
 
 

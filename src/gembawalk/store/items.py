@@ -2,7 +2,7 @@
 
 import os
 
-from gembawalk.domain.items import Item
+from gembawalk.domain.work.items import Item
 from gembawalk.store.database import Database, dump
 from gembawalk.store.values import BUILTIN_STAMP
 

@@ -5,8 +5,8 @@ import os
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.domain.dates import DAY
-from gembawalk.domain.errors import GembaError
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.base.errors import GembaError
 from gembawalk.store.database import Database, dump
 
 LIFETIME = 600

@@ -1,6 +1,6 @@
 """The transcript: what was said about each item, in conversation and in consults."""
 
-from gembawalk.domain.transcript import Turn
+from gembawalk.domain.walk.transcript import Turn
 from gembawalk.store.database import Database, dump
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any, Generic, TypeVar
 
-from gembawalk.domain.persona import Persona
-from gembawalk.domain.perspectives import Filter
-from gembawalk.domain.phases import FIRST_MODE, FIRST_PHASE, Mode, Phase
+from gembawalk.domain.notes.choosing import Filter
+from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.work.phases import FIRST_MODE, FIRST_PHASE, Mode, Phase
 from gembawalk.store.database import Database, dump, load
 
 T = TypeVar("T")

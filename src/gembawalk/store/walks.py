@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gembawalk.domain.items import WALK, Item
-from gembawalk.domain.walk import Choice, Decision, Walk
+from gembawalk.domain.walk.walk import Choice, Decision, Walk
+from gembawalk.domain.work.items import WALK, Item
 from gembawalk.store import writes
 from gembawalk.store.database import Database, dump, load
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.domain.items import Stage
-from gembawalk.domain.walk import Write, WriteState
+from gembawalk.domain.walk.walk import Write, WriteState
+from gembawalk.domain.work.items import Stage
 from gembawalk.store.database import AMONG, Database, dump, load
 
 _OUTSTANDING = f"state IN ('{WriteState.PENDING}', '{WriteState.FAILED}')"

@@ -5,13 +5,13 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from gembawalk.domain.actions import Action, applied, filed_as
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.items import BUILTIN, Item
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.actions import Action, applied, filed_as
+from gembawalk.domain.work.items import BUILTIN, Item
 from gembawalk.store import items
 from gembawalk.store.database import Database
 from gembawalk.store.values import BUILTIN_STAMP
-from gembawalk.trackers.index import Index
+from gembawalk.trackers.index.index import Index
 from gembawalk.trackers.source import Reading
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.text import shorten
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import shorten
 
 LARGEST_OUTPUT = 1 << 30
 _TAIL = 1 << 16

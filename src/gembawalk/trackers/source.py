@@ -4,10 +4,10 @@ from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from gembawalk.domain.actions import Action
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.evidence import Evidence
-from gembawalk.domain.items import Item
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.actions import Action
+from gembawalk.domain.work.evidence import Evidence
+from gembawalk.domain.work.items import Item
 
 
 class Reading(Struct, frozen=True):

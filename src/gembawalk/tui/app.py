@@ -9,9 +9,9 @@ from textual import events
 from textual.app import App
 from textual.binding import BindingType
 
-from gembawalk.core import preferences
-from gembawalk.domain.errors import unknown
-from gembawalk.tui import line, themes
+from gembawalk.core.setup import preferences
+from gembawalk.domain.base.errors import unknown
+from gembawalk.tui import terminal, themes
 from gembawalk.tui.board import Board
 from gembawalk.tui.walk.screen import WalkScreen
 
@@ -37,7 +37,7 @@ class GembaApp(App[str], inherit_bindings=False):
         no_colour = "NO_COLOR" in os.environ
         if no_colour:
             self.palettes = {"terminal": self.palettes["terminal"]}
-        usual = "terminal" if no_colour or line.few_colours() else "dark"
+        usual = "terminal" if no_colour or terminal.few_colours() else "dark"
         name = usual if no_colour else preferences.theme(board.session) or usual
         if name not in self.palettes:
             board.tell(unknown("theme", name, self.palettes), "yellow")

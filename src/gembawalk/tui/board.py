@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gembawalk.core.drafts import Draft
-from gembawalk.core.models import Status
-from gembawalk.core.phases import Standing
+from gembawalk.core.gates.phases import Standing
+from gembawalk.core.models.consent import Status
 from gembawalk.core.session import Session
-from gembawalk.domain.agenda import Entry
-from gembawalk.domain.brief import Brief
-from gembawalk.domain.escalations import Escalation
-from gembawalk.domain.framing import Framing
-from gembawalk.domain.items import Work
-from gembawalk.domain.leads import Lead
-from gembawalk.domain.outcome import Attempt
-from gembawalk.domain.persona import Authority, Persona
-from gembawalk.domain.perspectives import Note, Occasion, Panel, Room
-from gembawalk.domain.phases import FIRST_MODE
-from gembawalk.domain.walk import Choice, Decision, Verb, Walk, Write
+from gembawalk.core.walk.drafts import Draft
+from gembawalk.domain.notes.choosing import Note, Occasion, Panel, Room
+from gembawalk.domain.personas.persona import Authority, Persona
+from gembawalk.domain.routing.leads import Lead
+from gembawalk.domain.walk.agenda import Entry
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.escalations import Escalation
+from gembawalk.domain.walk.framing import Framing
+from gembawalk.domain.walk.outcome import Attempt
+from gembawalk.domain.walk.walk import Choice, Decision, Verb, Walk, Write
+from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.phases import FIRST_MODE
 from gembawalk.tui.keymap import Keymap
 from gembawalk.tui.rows import Replay
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.keys import Keys
 
-from gembawalk.domain.errors import unknown
+from gembawalk.domain.base.errors import unknown
 
 
 class Command(NamedTuple):

@@ -5,28 +5,22 @@ from collections.abc import Awaitable, Callable, Collection
 
 from msgspec.structs import replace
 
-from gembawalk.core import (
-    audit,
-    drafts,
-    inbox,
-    models,
-    outbox,
-    perspectives,
-    phases,
-    preferences,
-    routing,
-    sources,
-    walks,
-    work,
-)
-from gembawalk.core import briefs as briefing
+from gembawalk.core.backlog import audit, inbox, sources, work
+from gembawalk.core.gates import phases
+from gembawalk.core.models import consent
+from gembawalk.core.notes import perspectives
+from gembawalk.core.routing import lead_persona
 from gembawalk.core.session import Session
-from gembawalk.domain.dates import span
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.items import BEADS, BUILTIN, GIT
-from gembawalk.domain.leads import WALK_SEAT
-from gembawalk.domain.perspectives import Occasion, common_signals
-from gembawalk.domain.walk import Event
+from gembawalk.core.setup import preferences
+from gembawalk.core.walk import briefs as briefing
+from gembawalk.core.walk import drafts, walks
+from gembawalk.core.writes import outbox
+from gembawalk.domain.base.dates import span
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.notes.choosing import Occasion, common_signals
+from gembawalk.domain.routing.leads import WALK_SEAT
+from gembawalk.domain.walk.walk import Event
+from gembawalk.domain.work.items import BEADS, BUILTIN, GIT
 from gembawalk.tui.board import Board
 
 POLL_SECONDS = 0.4
@@ -38,7 +32,7 @@ _CHANGE_NO_BRIEF = ("walk.", "perspective.", "models.", "mode.")
 async def first_board(session: Session) -> Board:
     """From what is stored. The sources are read once it is on screen."""
     walk = await walks.peek(session)
-    board = Board(session, walk, await perspectives.room(session), await models.status(session))
+    board = Board(session, walk, await perspectives.room(session), await consent.status(session))
     await _load_standing(board)
     board.draft = await drafts.recall(session)
     if await sources.states(session):
@@ -53,7 +47,7 @@ async def _load_standing(board: Board) -> None:
     board.mode, board.purviews = await session.mode(), await phases.purviews(session)
     board.writes = await outbox.outstanding(session)
     board.escalations, board.is_new = await inbox.listed(session), await preferences.is_new(session)
-    board.models, board.cost = await models.status(session), await models.cost(session)
+    board.models, board.cost = await consent.status(session), await consent.cost(session)
     fresh, old = await perspectives.room(session), board.room
     kept = old.filter if board.filter_writes else fresh.filter  # ours is newer than the stored one
     board.room = replace(fresh, filter=kept, snoozed=old.snoozed, said_once=old.said_once)
@@ -148,7 +142,7 @@ class Loader:
                 self._redraw()
 
     async def _sync(self) -> None:
-        from gembawalk.core.sync import sync
+        from gembawalk.core.sync.sync import sync
 
         await sync(self._session)
 
@@ -245,7 +239,7 @@ class Loader:
         for item in sorted(board.briefs, key=lambda item: item != board.cursor):
             board.panel(brief := board.briefs[item])
             if item in items:
-                board.leads[item] = await routing.lead_for(self._session, brief.case)
+                board.leads[item] = await lead_persona.lead_for(self._session, brief.case)
             if item == board.cursor:
                 self._redraw()
             await asyncio.sleep(0)

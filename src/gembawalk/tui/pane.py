@@ -16,8 +16,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from gembawalk.tui.line import in_ascii
 from gembawalk.tui.rows import BLANK, Row, Span, cells, clip, width_of
+from gembawalk.tui.terminal import in_ascii
 
 if TYPE_CHECKING:
     from gembawalk.tui.app import GembaApp

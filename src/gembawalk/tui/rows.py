@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from gembawalk.domain.text import clean
+from gembawalk.domain.base.text import clean
 
 # Terminals disagree on the width of joined and modified emoji, but not on that of their parts.
 _UNSTEADY = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2190-\U0001faff])")

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from gembawalk.core.session import open_session
-from gembawalk.domain.text import clean
-from gembawalk.tui import line
+from gembawalk.domain.base.text import clean
+from gembawalk.tui import terminal
 from gembawalk.tui.app import GembaApp
 from gembawalk.tui.loader import first_board
 
@@ -19,8 +19,8 @@ def run(folder: Path, *, offline: bool, read_only: bool) -> int:
     async def main() -> int:
         async with open_session(folder, offline=offline, read_only=read_only) as session:
             session.interactive = True
-            app = GembaApp(await first_board(session), ascii_only=line.ascii_only())
-            line.watch(lambda: app.walk.last_words())
+            app = GembaApp(await first_board(session), ascii_only=terminal.ascii_only())
+            terminal.watch(lambda: app.walk.last_words())
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.run_on_walk, "quit")
             if parting := await app.run_async():
                 print(clean(parting))

@@ -5,7 +5,7 @@ from typing import Any
 from rich.style import Style
 from textual.theme import Theme
 
-from gembawalk.core import preferences
+from gembawalk.core.setup import preferences
 
 
 class Palette:

@@ -2,13 +2,13 @@
 
 import re
 
-from gembawalk.domain.actions import Action, Kind
-from gembawalk.domain.case import Case
-from gembawalk.domain.dates import DAY, span
-from gembawalk.domain.items import Item, Stage
+from gembawalk.domain.base.dates import DAY, span
+from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import says, sentence
-from gembawalk.domain.text import count, listing, shorten
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import Item, Stage
 
 STALE_AFTER = 7 * DAY
 _WIDE_EPIC = 15

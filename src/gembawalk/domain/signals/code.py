@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from gembawalk.domain import paths
-from gembawalk.domain.actions import Action, Kind
-from gembawalk.domain.case import Case
-from gembawalk.domain.evidence import ADDED, GAP, REMOVED
+from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import at_line, changed, first_added
-from gembawalk.domain.text import count, listing, shorten
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED
 
 _LARGE = 800
 _WORTH_A_TEST = 5

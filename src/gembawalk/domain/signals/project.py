@@ -1,9 +1,9 @@
 """Signals about the project as a whole. Their notes are said once for a walk."""
 
-from gembawalk.domain.case import Project
-from gembawalk.domain.paths import is_release_notes
+from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.signals.registry import Finding, project_signal
-from gembawalk.domain.text import count, listing
+from gembawalk.domain.work.case import Project
+from gembawalk.domain.work.paths import is_release_notes
 
 
 @project_signal(

@@ -7,10 +7,10 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.domain.actions import Action
-from gembawalk.domain.case import Case, Project
-from gembawalk.domain.secrets import redact
-from gembawalk.domain.text import one_line, shorten
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import one_line, shorten
+from gembawalk.domain.work.actions import Action
+from gembawalk.domain.work.case import Case, Project
 
 SERIOUS = 80
 """A finding of this weight is said on its item, however many other items share it."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from gembawalk.domain.case import Case
-from gembawalk.domain.evidence import ADDED, Evidence, Line
-from gembawalk.domain.secrets import redact
+from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.signals.registry import Finding
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import ADDED, Evidence, Line
 
 _LONGEST_LINE = 400  # longer ones are data or minified, not something a person wrote
 _REACH = 90

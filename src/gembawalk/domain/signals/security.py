@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from gembawalk.domain import paths
-from gembawalk.domain.actions import Action, Kind
-from gembawalk.domain.auth import AUTH_LABEL, names_auth
-from gembawalk.domain.case import Case
-from gembawalk.domain.evidence import ADDED, Evidence, Line
-from gembawalk.domain.items import Stage
-from gembawalk.domain.secrets import REDACTED, find_secrets, opens_a_key, redact
+from gembawalk.domain.base.secrets import REDACTED, find_secrets, opens_a_key, redact
+from gembawalk.domain.base.text import capital, count, digest
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
-from gembawalk.domain.text import capital, count, digest
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import ADDED, Evidence, Line
+from gembawalk.domain.work.items import Stage
 
 _AUTH_TOPICS = (
     r"auth[nz]?\b|authenticat|authori[sz]ation",

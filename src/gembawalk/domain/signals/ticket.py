@@ -2,12 +2,12 @@
 
 import re
 
-from gembawalk.domain.actions import Action, Kind
-from gembawalk.domain.case import Case
-from gembawalk.domain.items import PULL_REQUEST, Stage
+from gembawalk.domain.base.text import count
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import says, sentence, unanswered
-from gembawalk.domain.text import count
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import PULL_REQUEST, Stage
 
 _MANY_FILES = 7
 _CRITERIA = (

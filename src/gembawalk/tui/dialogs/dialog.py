@@ -11,8 +11,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from gembawalk.domain.actions import Action
-from gembawalk.domain.text import one_line
+from gembawalk.domain.base.text import one_line
+from gembawalk.domain.work.actions import Action
 from gembawalk.tui.pane import Frame, Pane, View, inner
 from gembawalk.tui.rows import Row, Span, hints
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.outcome import Answer, Attempt, Outcome
-from gembawalk.domain.roster import Roster
-from gembawalk.domain.text import capital
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.personas.roster import Roster
+from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.tui.dialogs import outcome as shown
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.dialogs.picker import choice_row

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from gembawalk.domain.dates import ago
-from gembawalk.domain.escalations import Escalation, EscalationKind
+from gembawalk.domain.base.dates import ago
+from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.tui.board import Board
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, paragraphs, wrap

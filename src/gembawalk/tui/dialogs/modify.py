@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from gembawalk.domain.actions import Action, Kind, make_action
-from gembawalk.domain.brief import Brief
-from gembawalk.domain.errors import UsageError
-from gembawalk.domain.items import STATUSES
-from gembawalk.domain.text import capital
-from gembawalk.domain.walk import Choice, Verb
+from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.walk import Choice, Verb
+from gembawalk.domain.work.actions import Action, Kind, make_action
+from gembawalk.domain.work.items import STATUSES
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, paragraphs, spread
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gembawalk.domain.outcome import Outcome
-from gembawalk.domain.roster import Roster
+from gembawalk.domain.personas.roster import Roster
+from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.tui.rows import Row, Span, paragraph, quoted, wrap
 
 _INDENT = [Span("    ")]

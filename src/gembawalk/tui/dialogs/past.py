@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
-from gembawalk.domain.dates import minute
-from gembawalk.domain.text import capital, count
-from gembawalk.domain.walk import Walk
+from gembawalk.domain.base.dates import minute
+from gembawalk.domain.base.text import capital, count
+from gembawalk.domain.walk.walk import Walk
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import Row, Span, paragraph
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.outcome import Outcome
-from gembawalk.domain.phases import PHASES, PURPOSE, Phase, entered
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.work.phases import PHASES, PURPOSE, Phase, entered
 from gembawalk.tui.board import Board
 from gembawalk.tui.dialogs import outcome as shown
 from gembawalk.tui.dialogs.picker import Option, Picker

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from gembawalk.domain.errors import GembaError
+from gembawalk.domain.base.errors import GembaError
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, spread
 

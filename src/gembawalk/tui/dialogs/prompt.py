@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from gembawalk.domain.errors import UsageError
-from gembawalk.domain.text import capital
+from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.text import capital
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import Row, paragraph, paragraphs
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from gembawalk.core.phases import Standing
-from gembawalk.domain.persona import Authority
-from gembawalk.domain.phases import Phase
+from gembawalk.core.gates.phases import Standing
+from gembawalk.domain.personas.persona import Authority
+from gembawalk.domain.work.phases import Phase
 from gembawalk.tui.board import Board
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread, wrap

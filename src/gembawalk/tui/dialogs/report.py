@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from gembawalk.core import reports
+from gembawalk.core.routing import reports
 from gembawalk.core.session import Session
-from gembawalk.domain import report_words as words
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.report import ENOUGH, RANGES, Figures
-from gembawalk.domain.text import dollars
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import dollars
+from gembawalk.domain.routing import report_words as words
+from gembawalk.domain.routing.report import ENOUGH, RANGES, Figures
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, spread, wrap
 

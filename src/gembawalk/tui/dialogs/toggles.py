@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
-from gembawalk.domain.errors import GembaError
+from gembawalk.domain.base.errors import GembaError
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import Row, Span
 

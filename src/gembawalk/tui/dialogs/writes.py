@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from gembawalk.domain.text import capital
-from gembawalk.domain.walk import Write, WriteState
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.walk.walk import Write, WriteState
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import Row, Span, paragraph
 

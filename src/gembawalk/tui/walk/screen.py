@@ -11,23 +11,23 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
-from gembawalk.core import walks
-from gembawalk.domain.errors import GembaError
-from gembawalk.domain.text import capital, shorten
+from gembawalk.core.walk import walks
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import capital, shorten
 from gembawalk.tui.board import Board
-from gembawalk.tui.listener import Listener
 from gembawalk.tui.loader import Loader
 from gembawalk.tui.pane import Pane, View
-from gembawalk.tui.walk import header
-from gembawalk.tui.walk.agenda import agenda
-from gembawalk.tui.walk.deciding import Deciding
-from gembawalk.tui.walk.gating import Gating
-from gembawalk.tui.walk.hushing import Hushing
-from gembawalk.tui.walk.item import item
-from gembawalk.tui.walk.moving import Moving
-from gembawalk.tui.walk.session_keys import SessionKeys
-from gembawalk.tui.walk.sidebar import sidebar
-from gembawalk.tui.walk.talking import Talking
+from gembawalk.tui.prefetch import Listener
+from gembawalk.tui.walk.commands.decision_commands import Deciding
+from gembawalk.tui.walk.commands.gate_commands import Gating
+from gembawalk.tui.walk.commands.move_commands import Moving
+from gembawalk.tui.walk.commands.note_commands import Hushing
+from gembawalk.tui.walk.commands.talk_commands import Talking
+from gembawalk.tui.walk.commands.walk_commands import SessionKeys
+from gembawalk.tui.walk.panes import header
+from gembawalk.tui.walk.panes.agenda import agenda
+from gembawalk.tui.walk.panes.item import item
+from gembawalk.tui.walk.panes.sidebar import sidebar
 
 _NARROW, _SINGLE = 104, 56
 _ONE_STEP = ("say", "add_topic", "defer", "modify", "end", "search")
@@ -86,7 +86,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
 
     async def _load(self) -> None:
         if self.board.room.with_model:
-            from gembawalk.core import gateway
+            from gembawalk.core.models import gateway
 
             self.spawn(gateway.warm_up(self.session))
         try:

@@ -1,0 +1,1 @@
+"""What the HTTP and MCP servers offer, and who may call it."""

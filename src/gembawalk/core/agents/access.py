@@ -1,0 +1,93 @@
+"""Who is calling a server, and what they may do. It is the same in every mode."""
+
+import asyncio
+import os
+from enum import StrEnum
+from hmac import compare_digest
+from pathlib import Path
+
+from gembawalk.config import tokens
+from gembawalk.core.session import Session
+from gembawalk.core.sync.sync import sync
+from gembawalk.domain.base.errors import ForbiddenError, GembaError
+
+TOKEN_VARIABLE = "GEMBAWALK_TOKEN"
+_REMOTE_SECONDS = 60
+
+
+class Role(StrEnum):
+    OPERATOR = "operator"
+    AGENT = "agent"
+
+
+class Right(StrEnum):
+    READ = "read"
+    CHECK = "check a gate"
+    HEAR = "get perspectives"
+    ASK = "escalate and propose"
+    CHANGE_PHASE = "change the phase"
+    MOVE_ITEM = "start or close an item"
+    REVIEW = "record a review"
+    WALK = "lead a walk"
+    ANSWER = "answer an escalation"
+    FILTER = "change the filter"
+
+
+_LOOKING = (Right.READ, Right.CHECK, Right.HEAR)
+AGENT_RIGHTS = (*_LOOKING, Right.ASK)
+
+
+class Caller:
+    """Takes over a session, for as long as a server runs."""
+
+    def __init__(self, session: Session, role: Role) -> None:
+        self.session, self.role, self._read_only = session, role, session.read_only
+        self.stopping = asyncio.Event()
+        """Set when the server shuts down, so that nobody is kept waiting."""
+        self.checking, self._syncing = asyncio.Lock(), asyncio.Lock()
+        self._begun = self._finished = 0
+        session.confirms_itself = False
+        if role is Role.AGENT:
+            # Read-only as well: the gatekeeper then refuses it, whatever a front end lets through,
+            # and the operator's pending actions are never written in an agent's name.
+            session.actor, session.for_agent, session.read_only = role.value, True, True
+
+    def must_have(self, right: Right) -> None:
+        if self.role is Role.AGENT and right not in AGENT_RIGHTS:
+            raise ForbiddenError(f"only the operator may {right}; an agent can escalate or propose")
+        if self._read_only and right not in _LOOKING:
+            raise ForbiddenError("nothing can be changed with --read-only")
+
+    async def catch_up(self) -> Session:
+        """Read the sources as they are now. Requests that wait together share one reading."""
+        session, arrived = self.session, self._begun
+        async with self._syncing:
+            if self._finished <= arrived:
+                self._begun += 1
+                session.fresh_after = max(session.fresh_after, session.now() - _REMOTE_SECONDS)
+                await sync(session)
+                self._finished = self._begun
+        return session
+
+
+class Tokens:
+    def __init__(self, session: Session) -> None:
+        given = os.environ.get(TOKEN_VARIABLE)
+        self.files: dict[Role, Path] = {
+            role: tokens.path(session.workspace, role)
+            for role in Role
+            if not (given and role is Role.OPERATOR)
+        }
+        self._tokens = {role: tokens.kept(file) for role, file in self.files.items()}
+        if given:
+            self._tokens[Role.OPERATOR] = tokens.checked(given, TOKEN_VARIABLE)
+        if len(set(self._tokens.values())) < len(Role):
+            raise GembaError("the operator's token is the agents' too; give it one of its own")
+
+    def reveal(self, role: Role) -> str:
+        return self._tokens[role]
+
+    def role(self, offered: bytes) -> Role | None:
+        """Every token is compared, in constant time."""
+        same = [r for r, token in self._tokens.items() if compare_digest(offered, token.encode())]
+        return same[0] if same else None

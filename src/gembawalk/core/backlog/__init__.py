@@ -1,0 +1,1 @@
+"""Reading the work: its sources, items, escalations and audit log."""

@@ -1,0 +1,29 @@
+"""The helper process that reads sources into the index. Its arguments are NAME STAMP pairs."""
+
+import asyncio
+import gc
+import os
+import sys
+from pathlib import Path
+
+from gembawalk.core.backlog import sources
+from gembawalk.core.session import open_session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.trackers.index import importer
+
+
+async def _pull(arguments: list[str]) -> None:
+    async with open_session(Path.cwd()) as session:
+        present = await sources.present(session)
+        for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):
+            if name in present:
+                await importer.pull(await session.index(), present[name], stamp, session.now())
+
+
+if __name__ == "__main__":
+    gc.disable()  # short-lived, and nearly everything that it makes is in use until it ends
+    os.nice(5)
+    try:
+        asyncio.run(_pull(sys.argv[1:]))
+    except GembaError as error:
+        sys.exit(str(error))

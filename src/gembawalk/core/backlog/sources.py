@@ -1,0 +1,121 @@
+"""The workspace's sources of work, and keeping the index in step with them."""
+
+import asyncio
+import sys
+
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.items import BEADS, BUILTIN, GIT, GITHUB
+from gembawalk.trackers import programs
+from gembawalk.trackers.beads.tracker import Beads
+from gembawalk.trackers.builtin import Builtin
+from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.git.history import History
+from gembawalk.trackers.git.repository import Repository
+from gembawalk.trackers.github import detect
+from gembawalk.trackers.source import POLL, Source, SourceState
+
+_IMPORT_SECONDS = 900
+_REST_AFTER_FAILURE = 90
+
+
+async def history(session: Session) -> History:
+    return History((await session.index()).db, Git(session.workspace.root))
+
+
+async def present(session: Session) -> dict[str, Source]:
+    """Trackers come before git, which needs to know what ids there are."""
+    workspace, index, known = session.workspace, await session.index(), session.sources
+    found: list[Source | None] = [Builtin(session.db, index, session.actor, session.now)]
+    if (workspace.root / ".beads").exists():
+        last = (await index.sources()).get(BEADS, SourceState(BEADS))
+        found.append(known.get(BEADS) or Beads(workspace, last))
+    if session.settings.github.enabled:
+        found.append(
+            known.get(GITHUB) if known else await detect.detect(workspace, session.settings)
+        )
+    if workspace.in_git:
+        found.append(Repository(Git(workspace.root), await history(session), index))
+    session.sources = {source.name: source for source in found if source}
+    return session.sources
+
+
+async def states(session: Session) -> list[SourceState]:
+    return list((await (await session.index()).sources()).values())
+
+
+async def trouble(session: Session) -> list[str]:
+    """Each source's error or warning."""
+    found = [
+        (s.error and f"{s.name}: {s.error}", s.doubt, s.warning) for s in await states(session)
+    ]
+    return [line for lines in found for line in lines if line]
+
+
+async def unreadable(session: Session, *, git: bool) -> str:
+    """Why git, or else a tracker, could not be read last time. Empty if it could."""
+    return next((s.error for s in await states(session) if s.error and (s.name == GIT) == git), "")
+
+
+async def in_doubt(session: Session) -> str:
+    """Why a gate cannot rely on what the trackers say. Empty if it can."""
+    doubts = (state.doubt for state in await states(session) if state.doubt)
+    return await unreadable(session, git=False) or next(doubts, "")
+
+
+async def torn(session: Session) -> str:
+    return next((state.warning for state in await states(session) if state.torn), "")
+
+
+async def _stamp(source: Source) -> str | Exception:
+    try:
+        return await source.stamp()
+    except (GembaError, OSError) as error:
+        return error
+
+
+def _current(session: Session, state: SourceState | None, stamp: str | Exception) -> bool:
+    if state is None:
+        return False
+    if stamp != POLL:
+        return state.stamp == stamp and not state.error
+    rest = _REST_AFTER_FAILURE if session.interactive and state.error else 0
+    return state.tried_at + rest >= session.fresh_after
+
+
+async def refresh(session: Session, *, only: str = "") -> None:
+    index, everything = await session.index(), await present(session)
+    sources = {name: source for name, source in everything.items() if only in ("", name)}
+    stamps = dict(zip(sources, await asyncio.gather(*map(_stamp, sources.values())), strict=True))
+    known = await index.sources()
+    stale = {
+        name: stamp
+        for name, stamp in stamps.items()
+        if not _current(session, known.get(name), stamp)
+    }
+    if not stale and known.keys() <= everything.keys():
+        return
+
+    from gembawalk.trackers.index import importer
+
+    for name in known.keys() - everything.keys():
+        await importer.forget(index, name)
+    elsewhere = []
+    for name, stamp in stale.items():
+        if isinstance(stamp, Exception):
+            await importer.note_failure(index, name, stamp, session.now())
+        elif session.interactive and name != BUILTIN:
+            elsewhere += [name, stamp]
+        else:
+            await importer.pull(index, sources[name], stamp, session.now())
+    if elsewhere:
+        await _pull_elsewhere(session, elsewhere)
+
+
+async def _pull_elsewhere(session: Session, names_and_stamps: list[str]) -> None:
+    """A thread would share the interpreter lock with the screen, and keys would lag."""
+    # -P keeps the workspace off the module path: its files must never be imported.
+    command = [sys.executable, "-P", "-m", "gembawalk.core.backlog.reindex", *names_and_stamps]
+    result = await programs.run(command, session.workspace.root, seconds=_IMPORT_SECONDS)
+    if result.code:
+        raise GembaError(f"reading the workspace failed: {result.complaint}")

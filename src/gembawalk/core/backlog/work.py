@@ -1,0 +1,120 @@
+"""Look up work: a tracker's items, git's, and the walk's own topics and escalations."""
+
+import asyncio
+import re
+from collections.abc import Collection
+
+from gembawalk.core.backlog import inbox, sources
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.walk.escalations import Escalation, EscalationKind
+from gembawalk.domain.work.case import Case, Project
+from gembawalk.domain.work.evidence import Evidence, named_ids
+from gembawalk.domain.work.items import PULL_REQUEST, WALK, Item, Ref, Work
+from gembawalk.store import gates, item_stages, walks
+from gembawalk.trackers.git.commands import Git, printable
+from gembawalk.trackers.source import Reviewed
+
+
+def _standing_for(session: Session, escalation: Escalation) -> Item:
+    title = shorten(escalation.text, 160)
+    if escalation.kind is EscalationKind.BYPASS:
+        title = f"Moved past {session.roster.role(escalation.by)} in the tracker"
+    elif escalation.kind is EscalationKind.VIOLATION:
+        title = "A change of phase is held"
+    whole = "" if title == escalation.text else escalation.text
+    return Item(
+        escalation.entry_id,
+        title,
+        WALK,
+        type="escalation",
+        description=whole if escalation.kind is EscalationKind.QUESTION else "",
+        created_at=escalation.at,
+    )
+
+
+async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
+    """Those of `ids` that exist."""
+    found = await (await session.index()).get(ids)
+    if missing := set(ids) - found.keys():
+        raised = await inbox.listed(session, resolved_too=True)
+        latest = {
+            each.entry_id: each for each in sorted(raised, key=lambda each: (each.open, each.at))
+        }
+        own = [_standing_for(session, each) for name, each in latest.items() if name in missing]
+        own += await walks.topics(session.db)
+        found |= {item.id: Work(item) for item in own if item.id in missing}
+    return found
+
+
+async def find(session: Session, typed: str) -> Work:
+    name = re.sub(r"^#(?=\d+$)", "gh-", typed.strip())
+    name = await (await session.index()).spelling(name) or name
+    if work := (await get(session, [name])).get(name):
+        return work
+    cause = await sources.unreadable(session, git=False)
+    raise GembaError(
+        f"there is no item '{typed}'" + (f", or it cannot be read: {cause}" if cause else "")
+    )
+
+
+async def find_tracked(session: Session, typed: str) -> Work:
+    if not (work := await find(session, typed)).item.tracked:
+        raise GembaError(f"{work.item.id} is not an item of work in a tracker")
+    return work
+
+
+async def listed(session: Session, *, closed_too: bool = False) -> list[Work]:
+    return await (await session.index()).listed(closed_too=closed_too)
+
+
+async def search(session: Session, query: str, most: int = 50) -> list[Ref]:
+    return await (await session.index()).search(query, most)
+
+
+async def evidence(session: Session, item: Item) -> Evidence:
+    """The commits that name an item, and its pull requests."""
+    if not session.workspace.in_git or item.source == WALK:
+        return Evidence()
+    history = await sources.history(session)
+    found = await history.evidence(item)
+    gap, commits = found.gap or await sources.unreadable(session, git=True), found.commits
+    source = (session.sources or await sources.present(session)).get(item.source)
+    if item.revisions and isinstance(source, Reviewed):
+        pulled = await source.evidence(item)
+        # Once it is merged, the commits that name a pull request only repeat its diff.
+        kept = () if item.type == PULL_REQUEST and pulled.commits else commits
+        gap, commits = gap or pulled.gap, kept + pulled.commits
+    return Evidence(commits, gap, await history.ignored() if commits else ())
+
+
+async def case(session: Session, work: Work) -> Case:
+    item, index = work.item, await session.index()
+    marks = await item_stages.auth_marks(session.db, [item.id])
+    cleared = marks.get(item.id) is not None
+    return Case(
+        item,
+        session.now(),
+        work.relations,
+        await evidence(session, item),
+        tuple(await index.twins(item)),
+        tuple(await index.named(named_ids(item.prose[:100_000]) - {item.id.lower()})),
+        auth=not cleared and (item.id in marks or bool(work.relations.auth_through)),
+        not_auth=cleared,
+        reviews=tuple(await gates.reviews(session.db, item.id)),
+    )
+
+
+async def auth_underway(session: Session) -> bool:
+    return bool(await item_stages.auth_work(session.db, await (await session.index()).underway()))
+
+
+async def project(session: Session) -> Project:
+    bugs = tuple(await (await session.index()).critical_bugs())
+    if not session.workspace.in_git:
+        return Project(bugs, tree=await asyncio.to_thread(session.workspace.fingerprint))
+    git = Git(session.workspace.root)
+    dirty, (tag, changed) = await asyncio.gather(git.dirty(), git.last_tag())
+    whole, tracked = await git.trees(dirty)
+    return Project(bugs, tuple(map(printable, dirty)), whole, tag, tuple(changed), tracked)

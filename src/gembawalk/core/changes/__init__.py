@@ -1,0 +1,1 @@
+"""Every change that a gate can hold, or that needs confirming."""

@@ -1,0 +1,99 @@
+"""Ask whether a gate would hold, for CI and git hooks. It works on a copy, and changes nothing."""
+
+import dataclasses
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from gembawalk.config import record as record_file
+from gembawalk.config.files import replace_file
+from gembawalk.config.workspace import Workspace, discover
+from gembawalk.core.backlog import work
+from gembawalk.core.changes import gatekeeper
+from gembawalk.core.gates import judging, record
+from gembawalk.core.session import Session, open_session
+from gembawalk.core.sync.sync import sync
+from gembawalk.domain.base.errors import GembaError, choice
+from gembawalk.domain.gates.rule import Transition
+from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.work.phases import Phase
+from gembawalk.store import events, values
+from gembawalk.store.schema import open_state
+from gembawalk.trackers.git.commands import Git
+
+
+async def check(
+    folder: Path,
+    transition: Transition,
+    *,
+    phase: str | None = None,
+    from_ref: str | None = None,
+    trust: bool = False,
+) -> Outcome:
+    """No model is asked, but a model's objection that is on record still stands."""
+    real = discover(folder)
+    assumed = Phase(choice("phase", phase, Phase)) if phase else None
+    with TemporaryDirectory(prefix="gembawalk-") as name:
+        scratch = Path(name).resolve()
+        copy = dataclasses.replace(real, state_dir=scratch)
+        if from_ref is not None:
+            await _extract(real, from_ref, scratch)
+            copy = dataclasses.replace(copy, team_dir=scratch / ".gemba", user_dir=None)
+        own = from_ref is None and await _copy_own_state(real, copy)
+        shared = not own and bool(record_file.stamp(copy))
+        if shared or from_ref is not None:
+            copy = dataclasses.replace(copy, cache_dir=scratch / "cache")
+        async with open_session(copy, offline=True) as session:
+            session.read_only, session.trusted_once = True, trust
+            if shared:
+                await record.take(session, record_file.read(copy))
+            if assumed:
+                await values.PHASE.set(session.db, assumed)
+            return await _judge(session, transition)
+
+
+async def _judge(session: Session, transition: Transition) -> Outcome:
+    await sync(session)
+    if transition.kind == "phase":
+        subject = choice("phase", transition.subject, Phase)
+    else:
+        subject = (await work.find_tracked(session, transition.subject)).item.id
+    transition = Transition(transition.kind, subject)
+    judged = await judging.judge(session, transition, judging.Effort.FRESH)
+    summary = f"Checked {transition}, in the {await session.phase()} phase"
+    outcome = await gatekeeper.describe(session, [summary], judged)
+    return outcome if judged.holds else replace(outcome, outcome="done")
+
+
+async def _copy_own_state(real: Workspace, copy: Workspace) -> bool:
+    """Whether this workspace has a history of its own, as against being a fresh clone."""
+    if not real.database.exists():
+        return False
+    db = await open_state(real.database)
+    try:
+        await db.copy_to(copy.database)
+        kinds = (
+            "phase.",
+            "purview.reviewed",
+            "purview.overridden",
+            "item.",
+            "record.",
+            "walk.decided",
+        )
+        return any([await events.latest(db, 1, kind) for kind in kinds])
+    finally:
+        await db.close()
+
+
+async def _extract(workspace: Workspace, ref: str, into: Path) -> None:
+    git = Git(workspace.root)
+    commit = await git.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    if not commit:
+        raise GembaError(f"'{ref}' is not a commit in this repository; has it been fetched?")
+    for entry in filter(
+        None, (await git("ls-tree", "-r", "-z", commit, "--", ".gemba")).split("\0")
+    ):
+        about, path = entry.split("\t", 1)
+        if path.lower().endswith(".toml") and (into / path).resolve().is_relative_to(into):
+            replace_file(into / path, (await git.result("cat-file", "blob", about.split()[2])).out)

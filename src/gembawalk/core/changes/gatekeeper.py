@@ -1,0 +1,174 @@
+"""The one door for every change that can be held or needs confirming."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import inbox
+from gembawalk.core.gates import judging, phases, roster, violations
+from gembawalk.core.gates.judging import Effort, Judgement
+from gembawalk.core.session import Session
+from gembawalk.core.sync.sync import sync
+from gembawalk.core.writes import outbox
+from gembawalk.domain.base.errors import GembaError, UsageError, required
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.gates.rule import Override, Transition
+from gembawalk.domain.walk.outcome import Answer, Outcome
+from gembawalk.domain.walk.walk import Write
+from gembawalk.domain.work.actions import bounded
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.phases import Mode, Phase
+from gembawalk.store import gates, nonces
+
+_FRESH_SECONDS = 2
+STALE = "what that nonce was shown with has changed; ask again, and look at what is there now"
+
+
+class Change(Struct, frozen=True):
+    action: object
+    """What is proposed. A nonce is good for this and nothing else."""
+    summary: Sequence[str]
+    commit: Callable[[], Awaitable[Sequence[Write] | None]]
+    """Runs inside the transaction that spends the nonce."""
+    confirmed_in: Sequence[Mode]
+    shown: object = None
+    """The state that the operator looks at, besides the phase, the mode and the gates."""
+    transitions: Sequence[tuple[Transition, Case | None]] = ()
+
+
+async def submit(
+    session: Session, answer: Answer, plan: Callable[[], Awaitable[Change]], *, looks: bool = True
+) -> Outcome:
+    """Make the change, or say what it waits for. A refusal raises, and changes nothing.
+
+    Unless it `looks` at the trackers, it neither reads them again nor waits for them.
+    """
+    db = session.db
+    session.must_be_writable()
+    if answer.override is not None:
+        bounded(required(answer.override, "an override's justification"), "the justification")
+    if answer.nonce is None and (answer.override is not None or answer.approve):
+        raise UsageError(
+            "approving or overriding needs the nonce from a first look: --confirm NONCE"
+        )
+    ticket = None if answer.nonce is None else await nonces.valid(db, answer.nonce, session.now())
+
+    if looks:
+        session.fresh_after = max(session.fresh_after, session.now() - _FRESH_SECONDS)
+        await sync(session)
+    setting = await _setting(session)
+    change = await plan()
+    action = digest(change.action)
+    if ticket and ticket.action != action:
+        raise GembaError("that nonce was issued for something else")
+    judged = Judgement()
+    for transition, case in change.transitions:
+        effort = Effort.REUSE if ticket or answer.consensus else Effort.FRESH
+        judged += await judging.judge(session, transition, effort, case=case)
+    state = digest(setting, change.shown, judged.fingerprint)
+    if ticket and ticket.state != state:
+        raise GembaError(STALE)
+
+    outcome = await describe(session, change.summary, judged)
+    agreed = ticket.consensus if ticket else ""
+    if answer.consensus and judged.holds:
+        from gembawalk.core.gates import verdicts
+
+        opinions = await verdicts.consensus(session, judged.holds, judged.facts)
+        outcome, ticket = replace(outcome, opinions=tuple(opinions)), None
+        if all(opinion.acceptable for opinion in opinions):
+            agreed = " ".join(f"{opinion.persona}: {opinion.reason}" for opinion in opinions)
+    held = bool(judged.holds) and not agreed and not (ticket and answer.override)
+    if ticket and not held:
+        _check_approvals(session, outcome, answer)
+
+    async with db.transaction():
+        if await _setting(session) != setting:
+            if answer.nonce:
+                await nonces.valid(db, answer.nonce, session.now())
+            raise GembaError("the phase, the mode or the gates changed meanwhile; look again")
+        await violations.file(session, judged)
+        if ticket and held:
+            return replace(outcome, outcome="held", nonce=answer.nonce)
+        if not ticket and (judged.holds or await session.mode() in change.confirmed_in):
+            nonce = await nonces.issue(db, action, state, session.now(), agreed)
+            outcome = replace(outcome, outcome="held" if held else "confirm", nonce=nonce)
+        else:
+            if answer.nonce:
+                await nonces.spend(db, answer.nonce, session.now())
+            await _record(session, judged, outcome, answer.override, agreed)
+            made, passed = await change.commit() or (), tuple(each.id for each in judged.holds)
+            outcome = replace(
+                outcome, outcome="done", violations=(), writes=tuple(made), overridden=passed
+            )
+    if outcome.outcome != "done":
+        await violations.release(session)
+        return outcome
+    notes = await sync(session) if looks else []
+    latest = [await outbox.latest(session, write) for write in outcome.writes]
+    return replace(outcome, writes=tuple(latest), notes=tuple(notes))
+
+
+async def _setting(session: Session) -> str:
+    purviews = [(persona.id, persona.purview) for persona in await roster.gatekeepers(session)]
+    return digest(await session.phase(), await session.mode(), [p for p in purviews if p[1]])
+
+
+async def describe(session: Session, summary: Sequence[str], judged: Judgement) -> Outcome:
+    outcome = Outcome(
+        "held" if judged.holds else "confirm",
+        tuple(summary),
+        reviewers=judged.reviewers,
+        violations=judged.holds,
+        objections=tuple(each for each in judged.objections if each not in judged.holds),
+    )
+    for transition in (facts.transition for facts in judged.facts):
+        if transition.kind == "phase":
+            wakes, sleeps = await phases.shift(session, Phase(transition.subject))
+            approvals = judged.reviewers if await session.mode() is Mode.MANAGED else ()
+            outcome = replace(outcome, wakes=wakes, sleeps=sleeps, approvals=approvals)
+    return outcome
+
+
+def _check_approvals(session: Session, outcome: Outcome, answer: Answer) -> None:
+    # A reviewer may have left the roster, in a change that is not yet confirmed.
+    given = {
+        name if name in outcome.reviewers else session.roster.get(name).id
+        for name in answer.approve
+    }
+    if missing := [name for name in outcome.approvals if name not in given]:
+        how = "name each with --approve, or over HTTP in `approve`"
+        raise GembaError(f"approval is missing for {', '.join(missing)}; {how}")
+
+
+async def _record(
+    session: Session, judged: Judgement, outcome: Outcome, justification: str | None, agreed: str
+) -> None:
+    """The audit trail of a transition that goes ahead: approvals, objections and overrides."""
+    if outcome.approvals:
+        await session.log("purview.approved", personas=outcome.approvals)
+    for each in judged.objections:
+        about = {
+            "id": each.id,
+            "persona": each.persona,
+            "item": each.item,
+            "transition": str(each.transition),
+            "reason": each.reason,
+        }
+        if each not in judged.holds:
+            await session.log("purview.objected", **about, authority=each.authority)
+            continue
+        why = (justification or agreed).strip()
+        override = Override(
+            each.id,
+            each.inputs,
+            each.persona,
+            "override" if justification else "consensus",
+            why,
+            session.actor,
+            session.now(),
+        )
+        await gates.add_override(session.db, override)
+        await session.log("purview.overridden", **about, how=override.how, justification=why)
+        await inbox.resolve(session, each.id, f"{override.how}: {why}")

@@ -1,0 +1,114 @@
+"""File an item, record a review of one, or say that one is not auth work."""
+
+from collections.abc import Sequence
+
+from gembawalk.core.backlog import inbox, work
+from gembawalk.core.gates import roster, violations
+from gembawalk.core.session import Session
+from gembawalk.core.sync.sync import sync
+from gembawalk.core.writes import outbox
+from gembawalk.domain.base.errors import GembaError, choice, required
+from gembawalk.domain.base.text import one_line
+from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.signals.security import committed_secrets
+from gembawalk.domain.work.actions import bounded, parse_label, parse_priority, parse_title
+from gembawalk.domain.work.case import Review
+from gembawalk.domain.work.items import BEADS, BUILTIN, GITHUB, Item
+from gembawalk.store import gates, item_stages
+
+
+async def add(
+    session: Session,
+    title: str,
+    *,
+    kind: str = "task",
+    priority: str = "2",
+    labels: Sequence[str] = (),
+    parent: str | None = None,
+    description: str = "",
+    into: str | None = None,
+) -> tuple[str, list[Note]]:
+    """The new item's id, and the notes offered on it if it is an epic."""
+    title, level = parse_title(title), parse_priority(priority)
+    names = [parse_label(part) for label in labels for part in label.split(",")]
+    session.must_be_writable()
+    await sync(session)
+    above = (await work.find_tracked(session, parent)).item if parent else None
+    draft = Item(
+        "",
+        title,
+        "",
+        type=bounded(required(one_line(kind), "the type"), "the type", 64).lower(),
+        priority=level,
+        labels=tuple(dict.fromkeys(names)),
+        description=bounded(description, "the description", 2_000_000),
+        parents=(above.id,) if above else (),
+    )
+    usual = outbox.usual_tracker(session)
+    if above and above.source != usual:
+        usual = BUILTIN  # it alone can hold a child of another tracker's item
+    where = usual if into is None else choice("tracker", into, (BUILTIN, BEADS, GITHUB))
+    if above and where not in (BUILTIN, above.source):
+        raise GembaError(f"{above.id} is not in {where}, so it cannot be a parent there")
+    if where not in session.sources:
+        raise GembaError(f"this workspace has no {where} tracker")
+    if isinstance(tracker := outbox.tracker(session, where), str):
+        raise GembaError(f"{where} cannot be written to: {tracker}")
+    name = await tracker.create(draft)
+    await session.log("item.added", item=name, title=title, tracker=where)
+    session.fresh_after = session.now()
+    return name, await sync(session)
+
+
+async def review(
+    session: Session,
+    item: str,
+    persona: str,
+    note: str,
+    *,
+    rotated: bool = False,
+    seen: str | None = None,
+) -> Review:
+    """It counts for the diff as it is now. `rotated` also clears the secrets that are in it."""
+    note = bounded(required(note, "a review's note"), "the note").strip()
+    session.must_be_writable()
+    reviewer = session.roster.get(persona)
+    if not any(
+        each.id == reviewer.id and each.purview for each in await roster.gatekeepers(session)
+    ):
+        raise GembaError(
+            f"{reviewer.role} has no purview, so a review for it would count for nothing"
+        )
+    await sync(session)
+    case = await work.case(session, await work.find_tracked(session, item))
+    name, evidence = case.item.id, case.evidence
+    if seen not in (None, evidence.fingerprint):
+        raise GembaError(f"the diff of {name} has changed since it was shown; look again")
+    secrets = tuple(sorted({each[0] for each in committed_secrets(evidence)})) if rotated else ()
+    made = Review(
+        name, reviewer.id, note, session.actor, session.now(), evidence.fingerprint, secrets
+    )
+    async with session.db.transaction():
+        await gates.add_review(session.db, made)
+        await session.log(
+            "purview.reviewed", item=name, persona=reviewer.id, note=note, rotated=len(secrets)
+        )
+        for bypass, held in (await violations.open_bypasses(session)).items():
+            if (held.item, held.persona) == (name, reviewer.id):
+                await inbox.resolve(session, bypass, f"reviewed: {note}")
+    await violations.release(session)
+    return made
+
+
+async def not_auth(session: Session, item: str, justification: str) -> str:
+    session.must_be_writable()
+    why = bounded(required(justification, "the justification"), "the justification").strip()
+    await sync(session)
+    name = (await work.find_tracked(session, item)).item.id
+    async with session.db.transaction():
+        if (await item_stages.auth_marks(session.db, [name])).get(name):
+            raise GembaError(f"{name} is already marked as not auth work")
+        await item_stages.set_auth(session.db, {name: why})
+        await session.log("item.not_auth", item=name, justification=why)
+    await violations.release(session)
+    return name

@@ -1,0 +1,1 @@
+"""Judging a transition, and what gates remember."""

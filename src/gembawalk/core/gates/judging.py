@@ -1,0 +1,136 @@
+"""Gather the facts about a transition, and put them to its reviewers. Nothing is filed here."""
+
+import asyncio
+from collections.abc import Sequence
+from enum import IntEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import sources, work
+from gembawalk.core.gates import roster
+from gembawalk.core.session import Session
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.gates import checks, rule
+from gembawalk.domain.gates.checks import Facts, Run
+from gembawalk.domain.gates.rule import Objection, Transition
+from gembawalk.domain.personas.persona import Check
+from gembawalk.domain.signals import PROJECT_SIGNALS
+from gembawalk.domain.work.case import Case, Project
+from gembawalk.store import gates as remembered
+from gembawalk.trackers.programs import ProgramError
+
+
+class Effort(IntEnum):
+    SIGNALS = 0
+    """Rules alone."""
+    STORED = 1
+    """And what commands and models said last time. Nothing is run or asked."""
+    REUSE = 2
+    """Run and ask only what has not been, for these inputs."""
+    FRESH = 3
+    """Run every command again, and ask again where a verdict could not be completed."""
+
+
+class Judgement(Struct, frozen=True):
+    reviewers: tuple[str, ...] = ()
+    objections: tuple[Objection, ...] = ()
+    """Leaving out those that an override covers."""
+    holds: tuple[Objection, ...] = ()
+    facts: tuple[Facts, ...] = ()
+
+    def __add__(self, other: "Judgement") -> "Judgement":
+        return Judgement(
+            tuple(dict.fromkeys(self.reviewers + other.reviewers)),
+            self.objections + other.objections,
+            self.holds + other.holds,
+            self.facts + other.facts,
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """Of everything in it that the operator was shown."""
+        items = [f.cases[0] for f in self.facts if f.transition.kind != "phase"]
+        said = [(each.id, each.inputs, each in self.holds) for each in self.objections]
+        return digest(self.reviewers, said, [checks.item_inputs(case) for case in items])
+
+
+async def judge(
+    session: Session,
+    transition: Transition,
+    effort: Effort,
+    *,
+    case: Case | None = None,
+) -> Judgement:
+    """`case` is the item that moves, where the caller has it already."""
+    phase, personas = await session.phase(), await roster.gatekeepers(session)
+    if transition.kind == "phase":
+        underway = await work.get(session, await (await session.index()).underway())
+        cases = [await work.case(session, underway[name]) for name in sorted(underway)]
+    else:
+        cases = [case or await work.case(session, await work.find(session, transition.subject))]
+    reviewers = rule.reviewers(personas, transition, phase, any(each.auth for each in cases))
+    names = tuple(persona.id for persona, _ in reviewers)
+    if not transition.guards(phase):
+        return Judgement(names, facts=(Facts(transition, phase, ()),))
+
+    guarding = [c for _, purview in reviewers for c in checks.guarding(purview, transition, phase)]
+    facts = Facts(
+        transition,
+        phase,
+        tuple(cases),
+        gap=await sources.in_doubt(session),
+        torn=await sources.torn(session),
+    )
+    commands = [check for check in guarding if check.command and effort > Effort.SIGNALS]
+    if commands or transition.kind == "phase" or any(c.signal in PROJECT_SIGNALS for c in guarding):
+        facts = await _with_project(session, facts, commands, effort)
+
+    def by_rule() -> list[Objection]:
+        found = [each for reviewer in reviewers for each in checks.objections(*reviewer, facts)]
+        return [*checks.broken_roster(session.roster.broken, facts), *found]
+
+    objections = await asyncio.to_thread(by_rule)
+    if effort > Effort.SIGNALS:
+        from gembawalk.core.gates import verdicts
+
+        ask, retry = effort >= Effort.REUSE, effort is Effort.FRESH
+        objections += await verdicts.objections(session, reviewers, facts, ask=ask, retry=retry)
+    standing = rule.unexcused(
+        objections, await remembered.overrides(session.db) if objections else []
+    )
+    return Judgement(names, tuple(standing), tuple(rule.holding(standing)), (facts,))
+
+
+async def _project(session: Session) -> tuple[Project, str]:
+    try:
+        return await work.project(session), ""
+    except ProgramError as error:
+        return Project(tuple(await (await session.index()).critical_bugs())), str(error)
+
+
+async def _with_project(
+    session: Session, facts: Facts, commands: Sequence[Check], effort: Effort
+) -> Facts:
+    project, gap = await _project(session)
+    runs: dict[str, Run] = {}
+    ran = []
+    for check in {check.command: check for check in commands}.values():
+        tree, last = await remembered.last_run(session.db, check.command) or (None, Run())
+        if effort is Effort.STORED or (effort is Effort.REUSE and tree == project.tree):
+            runs[check.command] = last
+        else:
+            from gembawalk.core.gates import team_commands as team
+
+            runs[check.command] = await team.run(session, check)
+            ran.append(check.command)
+    if ran:
+        # A command may leave files behind. The operator confirms the tree as it is afterwards.
+        before, (project, gap) = project, await _project(session)
+        for command in ran:
+            if project.tracked_tree != before.tracked_tree and not runs[command].failure:
+                runs[command] = Run(
+                    "Tracked files changed while the check ran.", unfinished="Try again."
+                )
+            await remembered.save_run(session.db, command, project.tree, runs[command])
+    return replace(facts, project=project, runs=runs, git_gap=gap)

@@ -1,0 +1,59 @@
+"""Which purviews are awake, and the change of phase itself, once a gate has let it through."""
+
+from msgspec import Struct
+
+from gembawalk.core.backlog import work
+from gembawalk.core.gates import roster
+from gembawalk.core.session import Session
+from gembawalk.domain.personas.persona import Persona, Purview
+from gembawalk.domain.work.phases import Phase
+from gembawalk.store import values
+
+
+class Standing(Struct, frozen=True):
+    persona: Persona
+    purview: Purview
+    active: bool
+
+
+async def purviews(session: Session, phase: Phase | None = None) -> list[Standing]:
+    phase, auth = phase or await session.phase(), await work.auth_underway(session)
+    return [
+        Standing(persona, persona.purview, persona.purview.active(phase, auth))
+        for persona in await roster.gatekeepers(session)
+        if persona.purview
+    ]
+
+
+async def shift(session: Session, target: Phase) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The purviews that would wake, and those that would sleep."""
+    now, then = [
+        [each.persona.id for each in await purviews(session, phase) if each.active]
+        for phase in (await session.phase(), target)
+    ]
+    return tuple(p for p in then if p not in now), tuple(p for p in now if p not in then)
+
+
+async def enter(session: Session, target: Phase) -> None:
+    async with session.db.transaction():
+        if (left := await session.phase()) is target:
+            return
+        wakes, sleeps = await shift(session, target)
+        await values.PHASE.set(session.db, target)
+        await session.log("phase.transitioned", **{"from": left, "to": target})
+        for kind, personas in (("activated", wakes), ("deactivated", sleeps)):
+            for persona in personas:
+                await session.log(f"purview.{kind}", persona=persona, phase=target)
+
+
+async def note_auth_work(session: Session) -> None:
+    """Log a purview that woke, or fell asleep, because auth work began or ended."""
+    auth = await work.auth_underway(session)
+    if auth == await values.AUTH_AWAKE.get(session.db):
+        return
+    await values.AUTH_AWAKE.set(session.db, auth)
+    phase = await session.phase()
+    for each in await purviews(session):
+        if each.purview.active(phase, True) != each.purview.active(phase, False):
+            kind = "purview.activated" if auth else "purview.deactivated"
+            await session.log(kind, persona=each.persona.id, phase=phase, cause="auth work")

@@ -1,0 +1,165 @@
+"""Share what the gates remember through a committed file, and take in a teammate's."""
+
+from gembawalk.config import record as record_file
+from gembawalk.config.record import Record
+from gembawalk.core.backlog import inbox
+from gembawalk.core.gates import phases
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import count, digest, listing
+from gembawalk.domain.walk.escalations import Escalation, EscalationKind
+from gembawalk.domain.work.items import BUILTIN
+from gembawalk.domain.work.paths import RECORD_FILE
+from gembawalk.store import events, gates, item_stages, items, values
+
+ESCALATION = "shared-record"
+
+
+async def own(session: Session) -> Record:
+    db = session.db
+    marks = await item_stages.auth_marks(db)
+    return Record(
+        await session.phase(),
+        auth_work=[item for item, cleared in marks.items() if cleared is None],
+        not_auth={item: cleared for item, cleared in marks.items() if cleared is not None},
+        reviews=await gates.reviews(db),
+        overrides=await gates.overrides(db),
+        verdicts=await gates.verdict_objections(db),
+        items=await items.everything(db),
+    )
+
+
+def _keys(record: Record) -> set[object]:
+    """What tells entries apart. Their text does not, since secrets are redacted from the file."""
+    return {
+        *((r.item, r.at) for r in record.reviews),
+        *((o.violation, o.at) for o in record.overrides),
+    }
+
+
+def _clashes(ours: Record, theirs: Record) -> list[str]:
+    """Two clones can each have filed a gw-1."""
+    filed = {item.id: item.created_at for item in ours.items}
+    return [
+        item.id for item in theirs.items if filed.get(item.id, item.created_at) != item.created_at
+    ]
+
+
+async def news(session: Session, theirs: Record) -> Record:
+    """The part of `theirs` that this workspace lacks."""
+    ours = await own(session)
+    known, filed = _keys(ours), {item.id: item for item in ours.items}
+    clash = _clashes(ours, theirs)
+    marked = {*ours.auth_work, *ours.not_auth}
+    return Record(
+        theirs.phase,
+        auth_work=[item for item in theirs.auth_work if item not in marked],
+        not_auth={
+            item: why
+            for item, why in theirs.not_auth.items()
+            if item not in (*ours.not_auth, *clash)
+        },
+        reviews=[r for r in theirs.reviews if (r.item, r.at) not in known and r.item not in clash],
+        overrides=[o for o in theirs.overrides if (o.violation, o.at) not in known],
+        verdicts={key: said for key, said in theirs.verdicts.items() if key not in ours.verdicts},
+        # Only a later state of the same item replaces ours.
+        items=[
+            item
+            for item in theirs.items
+            if item.source == BUILTIN
+            and (
+                (mine := filed.get(item.id)) is None
+                or (mine.created_at == item.created_at and mine.updated_at < item.updated_at)
+            )
+        ],
+    )
+
+
+async def describe(session: Session, new: Record) -> list[str]:
+    """What taking `new` over would bring that the operator should know of."""
+    parts = [f"the phase {new.phase}"] if new.phase is not await session.phase() else []
+    for entries, noun in (
+        (new.reviews, "review"),
+        (new.overrides, "override"),
+        (new.not_auth, "not-auth ruling"),
+        (new.verdicts, "model objection"),
+        (new.items, "built-in item"),
+    ):
+        parts += [count(len(entries), noun)] if entries else []
+    return parts
+
+
+async def take(session: Session, theirs: Record) -> None:
+    db = session.db
+    async with db.transaction():
+        new = await news(session, theirs)
+        await session.log("record.taken_over", brings=await describe(session, new))
+        await item_stages.set_auth(db, dict.fromkeys(new.auth_work) | dict(new.not_auth))
+        for review in new.reviews:
+            await gates.add_review(db, review)
+        for override in new.overrides:
+            await gates.add_override(db, override)
+        for key, objection in new.verdicts.items():
+            await gates.save_verdict(db, key, objection)
+        for item in new.items:
+            await items.save(db, item)
+        await phases.enter(session, new.phase)
+        await values.SEEN_RECORD.set(db, record_file.stamp(session.workspace))
+        await inbox.resolve(session, ESCALATION, "taken over")
+
+
+async def share(session: Session) -> Record:
+    """What a teammate shared, and has not been taken over, stays in the file."""
+    session.must_be_writable()
+    workspace, ours = session.workspace, await own(session)
+    if record_file.stamp(workspace):
+        new = await news(session, theirs := record_file.read(workspace))
+        if clash := _clashes(ours, theirs):
+            raise GembaError(
+                f"{RECORD_FILE} has another {listing(clash)}, filed in another clone, which sharing would "
+                "replace. Delete the file to do that, or keep shared work in Beads or GitHub"
+            )
+        if theirs.phase is not ours.phase and not await events.latest(session.db, 1, "phase."):
+            raise GembaError(
+                f"{RECORD_FILE} is in {theirs.phase}; take it over first: gembawalk share --take"
+            )
+        # A ruling that has been withdrawn here, by a new auth label, must not live on in the file.
+        rulings = {item: why for item, why in new.not_auth.items() if item not in ours.auth_work}
+        replaced = {item.id for item in new.items}
+        ours = Record(
+            ours.phase,
+            auth_work=ours.auth_work + new.auth_work,
+            not_auth=rulings | ours.not_auth,
+            reviews=new.reviews + ours.reviews,
+            overrides=new.overrides + ours.overrides,
+            verdicts=new.verdicts | ours.verdicts,
+            items=[item for item in ours.items if item.id not in replaced] + new.items,
+        )
+    record_file.write(workspace, ours)
+    async with session.db.transaction():
+        await values.SEEN_RECORD.set(session.db, record_file.stamp(workspace))
+        await session.log("record.shared", phase=ours.phase, content=digest(ours))
+    return ours
+
+
+async def offer(session: Session) -> None:
+    """Raise a record that has arrived with the repository, once. It is never taken unasked."""
+    stamp = record_file.stamp(session.workspace)
+    if stamp == await values.SEEN_RECORD.get(session.db):
+        return
+    try:
+        new = await news(session, record_file.read(session.workspace)) if stamp else None
+        parts = await describe(session, new) if new else []
+        text = parts and f"{RECORD_FILE} has {listing(parts, 6)} that this workspace does not."
+        fix = "Take it over with gembawalk share --take, or answer to leave it."
+    except GembaError as error:
+        text, fix = str(error), "Mend the file, or answer to leave it."
+    async with session.db.transaction():
+        await values.SEEN_RECORD.set(session.db, stamp)
+        if text:
+            kind = EscalationKind.RECORD
+            await inbox.file(
+                session, Escalation(ESCALATION, kind, None, text, session.now(), "record", fix)
+            )
+        else:
+            await inbox.resolve(session, ESCALATION, "it has nothing new")

@@ -1,0 +1,84 @@
+"""A team's own check commands. One that came with the repository runs only once it is trusted."""
+
+import asyncio
+
+from msgspec import Struct
+
+from gembawalk.config import personas, trust
+from gembawalk.core.gates import roster
+from gembawalk.core.session import Session
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import clean
+from gembawalk.domain.gates.checks import Run
+from gembawalk.domain.personas.persona import Check, Persona
+from gembawalk.trackers import programs
+
+_LAST_LINES = 12
+# What it leaves running would keep its output open, so that is ended with it.
+_WRAPPER = 'sh -c "$0" 2>&1; code=$?; trap "" TERM; kill 0; exit $code'
+_HIDDEN = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
+
+
+class Request(Struct, frozen=True):
+    """What trusting the repository would allow."""
+
+    commands: list[str]
+    redirect: str
+    fingerprint: str
+
+
+def _commands(roster: tuple[Persona, ...]) -> set[str]:
+    return {c.command for p in roster if p.purview for c in p.purview.checks if c.command}
+
+
+def _users_own(session: Session) -> set[str]:
+    return _commands(personas.without_the_teams(session.workspace).personas)
+
+
+def trusted(session: Session) -> bool:
+    return session.trusted_once or trust.is_trusted(session.workspace)
+
+
+async def trust_request(session: Session) -> Request:
+    fingerprint = trust.fingerprint(session.workspace)
+    root = session.workspace.root
+    hooks = [str(hook.relative_to(root)) for hook in trust.beads_hooks(session.workspace)]
+    theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
+    return Request(
+        sorted(theirs) + hooks, ", ".join(trust.ways_out(session.workspace)), fingerprint
+    )
+
+
+async def grant_trust(session: Session, request: Request) -> None:
+    session.must_be_writable()
+    trust.grant(session.workspace, request.fingerprint)
+    await session.log("workspace.trusted", commands=request.commands)
+
+
+async def revoke_trust(session: Session) -> None:
+    session.must_be_writable()
+    trust.revoke(session.workspace)
+    await session.log("workspace.untrusted")
+
+
+async def run(session: Session, check: Check) -> Run:
+    name = f"`{redact(check.command)}`"
+    if not trusted(session) and check.command not in await asyncio.to_thread(_users_own, session):
+        return Run(
+            f"{name} was not run: this repository is not trusted.",
+            unfinished="Run gembawalk trust.",
+        )
+    try:
+        result = await programs.run(
+            ["sh", "-c", _WRAPPER, check.command],
+            session.workspace.root,
+            env=dict.fromkeys(_HIDDEN, ""),
+            seconds=check.timeout,
+            limit=None,
+        )
+    except programs.ProgramError:
+        late = f"{name} did not finish within {check.timeout} s."
+        return Run(late, unfinished="Make it quicker, or raise its time limit.")
+    lines = clean(redact(result.text)).strip().split("\n")[-_LAST_LINES:]
+    failure = f"{name} failed with exit status {result.code}." if result.code else ""
+    return Run(failure, "\n".join(line[:300] for line in lines))

@@ -1,0 +1,155 @@
+"""Model verdicts at a gate, and the consensus that can excuse a violation.
+
+A verdict can only add an objection. It stands until its inputs change, with or without a model.
+"""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gembawalk.core.gates import roster
+from gembawalk.core.models import consent, gateway
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import contains_quote, digest, shorten
+from gembawalk.domain.gates.checks import Facts
+from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.personas.persona import Authority, Persona, Purview
+from gembawalk.domain.prompts import context, prompts
+from gembawalk.domain.signals import PROJECT_SIGNALS, examine
+from gembawalk.domain.walk.outcome import Opinion
+from gembawalk.domain.work.phases import Phase, entered
+from gembawalk.llm.request import ModelError
+from gembawalk.store import gates
+
+CHECK = "verdict"
+MATERIAL_TOKENS = 8000
+_MOST_ITEMS = 12
+
+
+def _material(persona: Persona, facts: Facts, purview: Purview | None = None) -> str:
+    cases = list(facts.cases_for(purview) if purview else facts.cases)
+    parts = []
+    if facts.transition.kind == "phase":
+        found = filter(None, (signal(facts.project) for signal in PROJECT_SIGNALS.values()))
+        lines = [f"phase: {facts.phase}", f"items in progress: {len(cases)}"]
+        parts.append("\n".join(lines + [f"{each.text} {each.quote}" for each in found]))
+    cases = sorted(cases, key=lambda case: case.item.priority)[:_MOST_ITEMS]
+    for case in cases:
+        pointers = [found for found in examine(case).values() if found.where != "ticket"]
+        parts.append(
+            context.build(case, persona.context, pointers, MATERIAL_TOKENS // len(cases)).text
+        )
+    return "\n\n".join(parts)
+
+
+def _inputs(purview: Purview, facts: Facts) -> str:
+    """The work itself. Labels, comments and persona files can change without releasing anything."""
+    work = [(case.item.prose, case.evidence.fingerprint) for case in facts.cases_for(purview)]
+    whole = (facts.project.tree, facts.project.critical_bugs)
+    return digest(work, whole if facts.transition.kind == "phase" else None)
+
+
+async def objections(
+    session: Session,
+    reviewers: Sequence[tuple[Persona, Purview]],
+    facts: Facts,
+    *,
+    ask: bool,
+    retry: bool,
+) -> list[Objection]:
+    ask = ask and await consent.usable(session)
+    transition = facts.transition
+
+    async def of(persona: Persona, purview: Purview) -> Objection | None:
+        inputs = _inputs(purview, facts)
+
+        def key(subject: str) -> str:
+            return digest(persona.id, transition.kind, subject, inputs)
+
+        # An objection to entering a phase also stands against jumping over it.
+        phase_change = transition.kind == "phase"
+        passed = entered(facts.phase, Phase(transition.subject))[:-1] if phase_change else ()
+        earlier = [(await gates.verdict(session.db, key(phase)))[1] for phase in passed]
+        known, found = await gates.verdict(session.db, key(transition.subject))
+        if ask and (not known or (retry and found and found.incomplete)):
+            fresh = await _ask(session, persona, purview, facts, inputs)
+            await gates.save_verdict(session.db, key(transition.subject), fresh)
+            known, found = await gates.verdict(session.db, key(transition.subject))
+        standing = (each for each in earlier if each and not (known and each.incomplete))
+        found = found or next(standing, None)
+        return found and replace(found, authority=purview.blocking_authority, transition=transition)
+
+    weighty = [each for each in reviewers if each[1].blocking_authority is not Authority.ADVISORY]
+    return [found for found in await asyncio.gather(*(of(*each) for each in weighty)) if found]
+
+
+async def _ask(
+    session: Session, persona: Persona, purview: Purview, facts: Facts, inputs: str
+) -> Objection | None:
+    transition = facts.transition
+    material = await asyncio.to_thread(_material, persona, facts, purview)
+    blank = Objection(
+        persona.id,
+        purview.blocking_authority,
+        transition,
+        CHECK,
+        "",
+        "",
+        "",
+        inputs,
+        transition.item,
+    )
+
+    def quoted(answer: prompts.VerdictAnswer) -> None:
+        if answer.objection and not contains_quote(material, answer.quote):
+            raise ModelError("it objected with a quote that is not in the material")
+
+    prompt = prompts.verdict(persona, purview, transition, material)
+    call = gateway.Call("verdict", persona, "sonnet", prompt, transition.item)
+    try:
+        answer, reply = await gateway.ask(session, call, prompts.VerdictAnswer, quoted)
+    except ModelError as error:
+        reason = f"The model's verdict could not be completed: {error}."
+        fix = "Try again once the model answers."
+        return replace(blank, reason=reason, fix=fix, inputs=digest(inputs, None), incomplete=True)
+    if not answer.objection:
+        return None
+    reason = f"{shorten(redact(answer.reason), 400)} ({reply.model})"
+    fix = "Change the work that it quotes."
+    return replace(blank, reason=reason, evidence=shorten(answer.quote, 160), fix=fix)
+
+
+async def consensus(
+    session: Session, holds: Sequence[Objection], facts: Sequence[Facts]
+) -> list[Opinion]:
+    """The opinions of the two most senior managers who are not themselves objecting."""
+    if not await consent.usable(session):
+        raise GembaError(
+            "consensus needs a model; switch models on, or override with a justification"
+        )
+    objectors = {objection.persona for objection in holds}
+    others = [
+        (persona, persona.purview.blocking_authority.strength)
+        for persona in await roster.gatekeepers(session)
+        if persona.purview and persona.variety == "manager" and persona.id not in objectors
+    ]
+    if len(others) < 2:
+        raise GembaError("consensus needs two other managers with a purview, and there are not two")
+
+    async def opinion(persona: Persona) -> Opinion:
+        material = "\n\n".join(
+            [await asyncio.to_thread(_material, persona, each) for each in facts]
+        )
+        prompt = prompts.exception(persona, holds, material)
+        call = gateway.Call("consensus", persona, "sonnet", prompt)
+        try:
+            answer, _ = await gateway.ask(session, call, prompts.ExceptionAnswer)
+        except ModelError as error:
+            return Opinion(persona.id, False, f"No opinion could be had: {error}.")
+        return Opinion(persona.id, answer.acceptable, shorten(redact(answer.reason), 400))
+
+    senior = sorted(others, key=lambda pair: -pair[1])[:2]
+    return list(await asyncio.gather(*(opinion(persona) for persona, _ in senior)))

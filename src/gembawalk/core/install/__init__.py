@@ -1,0 +1,1 @@
+"""Installing gembawalk in Claude Code and in git."""

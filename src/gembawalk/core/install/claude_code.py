@@ -1,0 +1,186 @@
+"""Plan gembawalk's place in Claude Code: slash commands, the prompt hook and the MCP server."""
+
+import copy
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from gembawalk.core.install import file_edits
+from gembawalk.core.install.file_edits import Edit, Plan
+from gembawalk.core.routing.hooks import ANSWERED, SLASH
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import digest
+from gembawalk.trackers.git.commands import Git
+
+Table = dict[str, Any]
+_NAME, _EVENT = "gembawalk", "UserPromptSubmit"
+_SETTINGS, _SERVERS = ".claude/settings.local.json", ".mcp.json"
+_OUR_HOOK = re.compile(r"gembawalk'? hook prompt\b")
+_MARK = "<!-- Written by gembawalk install claude-code. Remove this line to keep your edits. -->"
+_SEAT = "--session ${CLAUDE_SESSION_ID}"
+_COMMANDS = {
+    "switch": ("Choose the lead persona", "PERSONA|none", f"PERSONA {_SEAT}"),
+    "auto": ("Turn persona detection on or off", "on|off", f"SETTING {_SEAT}"),
+    "status": ("Show the lead persona and its history", "", _SEAT),
+    "report": (
+        "Report on the personas' work",
+        "day|week|month",
+        "--markdown --range RANGE",
+    ),
+}
+
+
+def _command_file(name: str, program: list[str]) -> bytes:
+    """What was typed never stands in a shell line here, where it could be taken for code."""
+    about, hint, words = _COMMANDS[name]
+    start = shlex.join([*program, "persona", name])
+    run = f"run this command and show its output:\n\n    {start} {words}"
+    if name == "report":
+        body = f"With the RANGE that was typed (day, week or month; by default week), {run}"
+    else:
+        body = f'If this turn\'s context holds "{ANSWERED}", show that answer and do no more.'
+        body += f"\nOtherwise {run}"
+    lines = [
+        "---",
+        f"description: {about}",
+        *([f"argument-hint: {json.dumps(hint)}"] if hint else []),
+        f"allowed-tools: {json.dumps(f'Bash({start}:*)')}",
+        "disable-model-invocation: true",
+        "---",
+        _MARK,
+        "",
+        body,
+        *(["", "What was typed: $ARGUMENTS"] if hint else []),
+    ]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _part(table: Table, key: str, shape: type) -> Any:
+    if not isinstance(part := table.setdefault(key, shape()), shape):
+        raise ValueError(f'"{key}" is not {"a list" if shape is list else "an object"}')
+    return part
+
+
+def _set_hook(settings: Table, hook: Table | None) -> bool:
+    """Put ours in, or take it out. Returns whether it was there."""
+    hooks = _part(settings, "hooks", dict)
+    groups = _part(hooks, _EVENT, list)
+    found = False
+    for group in list(groups):
+        listed = group.get("hooks") if isinstance(group, dict) else None
+        for each in list(listed) if isinstance(listed, list) else ():
+            if isinstance(each, dict) and _OUR_HOOK.search(str(each.get("command"))):
+                keep, found = not found, True
+                if hook and keep:
+                    each["command"] = hook["command"]
+                    continue
+                group["hooks"].remove(each)
+                if not group["hooks"]:
+                    groups.remove(group)
+    if hook and not found:
+        groups.append({"hooks": [hook]})
+    if not groups:
+        del hooks[_EVENT]
+    if not hooks:
+        del settings["hooks"]
+    return found
+
+
+def _set_server(config: Table, server: Table | None) -> bool:
+    """The same for the server. An entry with other arguments is the user's own, and stays."""
+    servers = _part(config, "mcpServers", dict)
+    there = servers.get(_NAME)
+    found = isinstance(there, dict) and there.get("args") in (["mcp"], ["-P", "-m", _NAME, "mcp"])
+    if server and (found or there is None):
+        servers[_NAME] = (there or {}) | server
+    elif found:
+        del servers[_NAME]
+    if not servers:
+        del config["mcpServers"]
+    return found
+
+
+def _json_edits(
+    session: Session, path: Path, put: Callable[[Table, Table | None], bool], entry: Table | None
+) -> list[Edit]:
+    """A copy of the file as it was lets an uninstall bring back its very bytes."""
+
+    def parsed(content: bytes | None) -> Table:
+        table = json.loads(content) if content and content.strip() else {}
+        if not isinstance(table, dict):
+            raise ValueError("it does not hold a JSON object")
+        return table
+
+    kept = session.workspace.state_dir / "originals" / digest(bytes(path))
+    before, original = file_edits.read(path), file_edits.read(kept)
+    try:
+        old = parsed(before)
+        put(new := copy.deepcopy(old), entry)
+        installed = put(bare := copy.deepcopy(old), None)
+        indent = re.search(rb"(?m)^[ \t]+", before or b"")
+        text = json.dumps(new, indent=indent[0].decode() if indent else 2, ensure_ascii=False)
+        after: bytes | None = f"{text}\n".encode(errors="backslashreplace")
+    except (ValueError, RecursionError) as error:
+        raise GembaError(f"{path} is malformed ({error}); nothing was changed") from None
+    if new == old or not (entry or installed):
+        return []
+    if entry:
+        saved = [] if installed else [Edit(kept, original, before, 0o600, quiet=True)]
+        return [*saved, Edit(path, before, after)]
+    put(first := parsed(original), None)
+    if first == bare:
+        after = original
+    return [Edit(path, before, after), Edit(kept, original, None, 0o600, quiet=True)]
+
+
+async def plan(session: Session, *, remove: bool = False) -> Plan:
+    workspace, git = session.workspace, Git(session.workspace.root)
+    private: list[Path] = []
+    notes: list[str] = []
+
+    async def place(name: str) -> tuple[Path, list[str]]:
+        """The file, and how it may name gembawalk: by its path only if it will not be committed."""
+        if not workspace.holds(path := workspace.root / name):
+            raise GembaError(f"{path} leads outside the workspace; nothing was changed")
+        path = path.resolve()
+        shared = workspace.in_git and bool(await git.maybe("ls-files", "--", str(path)))
+        if workspace.in_git and name == _SERVERS and path.exists():
+            shared = not await git.maybe("check-ignore", "--", str(path))
+        if not shared:
+            private.append(path)
+        elif not remove and not shutil.which(_NAME):
+            notes.append(
+                f"{name} may be committed, so it names gembawalk alone: put it on the PATH."
+            )
+        return path, [_NAME] if shared else file_edits.program()
+
+    path, program = await place(_SETTINGS)
+    # Exit code 2 would erase the prompt, and that is what a usage error gives.
+    hook = {
+        "type": "command",
+        "command": f"{shlex.join(program)} hook prompt || true",
+        "timeout": 10,
+    }
+    steps = _json_edits(session, path, _set_hook, None if remove else hook)
+
+    path, program = await place(_SERVERS)
+    server = {"type": "stdio", "command": program[0], "args": [*program[1:], "mcp"]}
+    steps += _json_edits(session, path, _set_server, None if remove else server)
+
+    for name in _COMMANDS:
+        path, program = await place(f".claude/commands/{SLASH}{name}.md")
+        before = file_edits.read(path)
+        if before is None or _MARK.encode() in before:
+            steps.append(Edit(path, before, None if remove else _command_file(name, program)))
+        else:
+            notes.append(f"{path.name} is your own, and was left as it is.")
+            private[:] = [each for each in private if each != path]
+    label = f"claude-code {digest(bytes(workspace.root))}"  # worktrees share the one list
+    return Plan(
+        [*steps, *await file_edits.excluding(session, label, [] if remove else private)], notes
+    )

@@ -1,0 +1,1 @@
+"""Calling a model: consent, budgets and the one gateway."""

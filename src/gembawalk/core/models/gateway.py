@@ -1,0 +1,194 @@
+"""The one way to a model: consent, redaction, the cache, the budgets and the ledger."""
+
+import asyncio
+import importlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from gembawalk.config.settings import Tiers
+from gembawalk.core.models import budgets, consent
+from gembawalk.core.session import Session
+from gembawalk.domain.base.secrets import redact, redact_all
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.personas.persona import Persona, Tier
+from gembawalk.domain.prompts.prompts import Prompt
+from gembawalk.llm.request import (
+    ModelError,
+    Request,
+    TurnedAwayError,
+    UnbilledError,
+    Usage,
+    schema_of,
+)
+from gembawalk.store import calls, walks
+from gembawalk.store.calls import Charge, Reply
+
+if TYPE_CHECKING:
+    from gembawalk.llm.client import Client
+
+T = TypeVar("T")
+OnText = Callable[[str], None]
+REPLY_CAPS: dict[Tier, int] = {"haiku": 200, "sonnet": 4000, "opus": 16_000}
+"""In tokens. The larger models always think, and their thinking counts."""
+DEADLINES: dict[Tier, float] = {"haiku": 20, "sonnet": 90, "opus": 240}
+_REST_SECONDS = 30
+_UNSEEN_TOKENS = 600  # what the service adds to a request, for its tools and its format
+_VOLUNTEERED = ("note", "framing")
+
+
+class Call(Struct, frozen=True):
+    purpose: str
+    persona: Persona
+    tier: Tier
+    prompt: Prompt
+    item: str | None = None
+    tokens_pruned: int = 0
+    model: str = ""
+    """In place of the tier's."""
+    reply_cap: int | None = None
+    """Where that is lower than the tier's."""
+    tools: Sequence[dict[str, Any]] = ()
+    later: Sequence[dict[str, Any]] = ()
+    """The turns after the first: the model's tool calls, and their results."""
+    must_answer: bool = False
+    spent: float = 0.0
+    """What the earlier turns of the same consult took."""
+
+
+def request_for(session: Session, call: Call, shape: type | None = None) -> Request:
+    # The model's own turns go back untouched: their thinking is signed.
+    later = [turn if turn["role"] == "assistant" else redact_all(turn) for turn in call.later]
+    model = call.model or getattr(session.settings.tiers, call.tier)
+    return Request(
+        model,
+        redact(call.prompt.system),
+        [{"role": "user", "content": redact(call.prompt.text)}, *later],
+        min(REPLY_CAPS[call.tier], call.reply_cap or REPLY_CAPS[call.tier]),
+        schema_of(shape) if shape else None,
+        may_think=call.tier != "haiku",
+        tools=call.tools,
+        must_answer=call.must_answer,
+    )
+
+
+async def ask(
+    session: Session, call: Call, shape: type[T], check: Callable[[T], None] | None = None
+) -> tuple[T, Reply]:
+    """An answer of the given shape, or ModelError. Only one that passes `check` is cached."""
+
+    def read(reply: Reply) -> T:
+        try:
+            answer = msgspec.json.decode(reply.text, type=shape)
+        except msgspec.MsgspecError:
+            raise ModelError("the answer was not in the form that was asked for") from None
+        if check:
+            check(answer)
+        return answer
+
+    return await _cached(session, call, request_for(session, call, shape), read)
+
+
+async def converse(session: Session, call: Call, on_text: OnText) -> Reply:
+    """Free text, streamed, which may end in tool calls."""
+
+    def read(reply: Reply) -> None:
+        if not reply.text.strip() and not reply.blocks:
+            raise ModelError("the answer was empty")
+
+    return (await _cached(session, call, request_for(session, call), read, on_text))[1]
+
+
+async def probe(session: Session, call: Call) -> Reply:
+    """A call that holds nothing of the workspace, and so needs no consent. It is never cached."""
+    return await _send(session, call, request_for(session, call), None)
+
+
+async def _cached(
+    session: Session,
+    call: Call,
+    request: Request,
+    read: Callable[[Reply], T],
+    on_text: OnText | None = None,
+) -> tuple[T, Reply]:
+    if not await consent.usable(session):
+        raise ModelError("models are off")
+    key = digest(request)
+    if reply := await calls.reply(session.db, key):
+        if on_text:
+            on_text(reply.text)
+        return read(reply), reply
+    answer = read(reply := await _send(session, call, request, on_text))
+    await calls.keep_reply(session.db, key, reply)
+    return answer, reply
+
+
+async def _client(session: Session) -> "Client":
+    async with session.connecting:
+        if session.client is None:
+            module = await asyncio.to_thread(importlib.import_module, "gembawalk.llm.client")
+            client: Client = await asyncio.to_thread(module.Client)
+            session.closing.push_async_callback(client.close)
+            session.client = client
+    return session.client
+
+
+async def warm_up(session: Session) -> None:
+    """Load the SDK and the prices ahead of the first call. Nothing is sent."""
+    with suppress(UnbilledError):  # the first call will say why
+        await _client(session)
+        await asyncio.to_thread(_cost, "haiku", session.settings.tiers.haiku, Usage(1, 1))
+
+
+def _cost(tier: Tier, model: str, usage: Usage) -> tuple[float, bool]:
+    """A model with no known price is charged as its tier's default, so that budgets still bind."""
+    from gembawalk.llm.client import price
+
+    known = price(model, usage)
+    stand_in = known if known is not None else price(getattr(Tiers(), tier), usage)
+    if stand_in is None:
+        raise UnbilledError(f"no price is known for {model}, or for the {tier} tier")
+    return stand_in, known is not None
+
+
+def worst_cost(tier: Tier, request: Request) -> tuple[float, bool]:
+    """No token is shorter than a byte, and writing to the prompt cache is the dearest input."""
+    size = len(msgspec.json.encode(request)) + _UNSEEN_TOKENS
+    return _cost(tier, request.model, Usage(cache_write=size, output=request.max_tokens))
+
+
+async def _send(session: Session, call: Call, request: Request, on_text: OnText | None) -> Reply:
+    until, cause = session.turned_away
+    if call.purpose in _VOLUNTEERED and session.now() < until:
+        raise TurnedAwayError(cause)
+    client, db = await _client(session), session.db
+    worst, priced = await asyncio.to_thread(worst_cost, call.tier, request)
+    async with db.transaction():
+        charge = Charge(
+            *(session.now(), await walks.open_id(db), call.persona.id, call.purpose),
+            *(budgets.purse(session, call.purpose), request.model, worst, priced),
+            *(call.item, call.tokens_pruned),
+        )
+        line = await budgets.reserve(session, charge, call.persona, call.tier, call.spent)
+    try:
+        response = await client.send(request, DEADLINES[call.tier], on_text)
+    except (ModelError, asyncio.CancelledError) as error:
+        if isinstance(error, TurnedAwayError):
+            session.turned_away = session.now() + _REST_SECONDS, str(error)
+        # A call that may have been billed keeps its reservation.
+        async with db.transaction():
+            await calls.fail(db, line, str(error) or "cancelled")
+            if isinstance(error, UnbilledError):
+                await calls.settle(db, line, 0, 0, 0)
+        raise
+    cost, priced = _cost(call.tier, request.model, response.usage)
+    async with db.transaction():
+        await calls.settle(db, line, cost, response.usage.input, response.usage.output)
+        if response.fault:
+            await calls.fail(db, line, response.fault)
+    if response.fault:
+        raise ModelError(response.fault)
+    return Reply(response.text, request.model, cost if priced else None, response.blocks, cost)

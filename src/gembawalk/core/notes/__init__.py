@@ -1,0 +1,1 @@
+"""Getting personas' notes on an item, and keeping them few."""

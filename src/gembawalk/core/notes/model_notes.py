@@ -1,0 +1,127 @@
+"""Notes, framing and the walk's narrative from a model. What the material does not bear out is dropped."""
+
+import asyncio
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from gembawalk.core.models import gateway
+from gembawalk.core.session import Session
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import contains_quote, digest, shorten
+from gembawalk.domain.notes.choosing import RULES, Note, Occasion, Speaker
+from gembawalk.domain.personas.persona import PROJECT_MANAGER, Persona
+from gembawalk.domain.prompts import context, prompts
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.framing import Framing
+from gembawalk.llm.request import ModelError
+from gembawalk.store import events, values
+from gembawalk.store.calls import Reply
+
+REQUEST_TOKENS = 1350  # by our estimate: a real tokenizer can count a tenth more
+_OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
+_LEAST_MATERIAL = 300
+_NOTE_REPLY_TOKENS = 1500  # at the tiers that always think; haiku's own cap is lower
+_LONGEST_NOTE = 320
+_LONGEST_RECORD = 24_000
+_FIGURE = r"\d+(?:[.,]\d+)*"
+
+
+async def _say(
+    session: Session,
+    brief: Brief,
+    persona: Persona,
+    purpose: str,
+    system: str,
+    wrap: Callable[[str], str],
+) -> tuple[str, str, Reply] | None:
+    """What it said and what it quoted; None if it passed, or quoted what was not there."""
+    room = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
+    material = await asyncio.to_thread(brief.material, persona, max(room, _LEAST_MATERIAL))
+    prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
+    call = gateway.Call(
+        purpose,
+        persona,
+        tier,
+        prompt,
+        brief.case.item.id,
+        material.pruned,
+        reply_cap=_NOTE_REPLY_TOKENS,
+    )
+    answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
+    if not answer.note.strip():
+        return None
+    if not contains_quote(material.text, answer.quote):
+        async with session.db.transaction():
+            if await events.first_time(session.db, digest(prompt, reply.text)):
+                item, why = brief.case.item.id, "its quote is not in what was sent"
+                await session.log("perspective.dropped", persona.id, item=item, why=why)
+        return None
+    return shorten(redact(answer.note), _LONGEST_NOTE), shorten(answer.quote, 160), reply
+
+
+async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occasion) -> Note | None:
+    persona = speaker.persona
+    said = await _say(
+        session,
+        brief,
+        persona,
+        "note",
+        prompts.note_system(persona, session.workspace.root.name),
+        lambda material: prompts.note_text(material, speaker.finding, brief.lifecycle),
+    )
+    if said is None:
+        return None
+    text, quote, reply = said
+    item, now = brief.case.item.id, session.now()
+    signal = speaker.finding.signal if speaker.finding else ""
+    return Note(
+        persona.id, item, text, quote, "", occasion, now, reply.model, reply.cost_usd, signal
+    )
+
+
+def manager(session: Session) -> Persona:
+    return session.roster.get(PROJECT_MANAGER)
+
+
+async def framing(session: Session, brief: Brief) -> Framing:
+    """Only the words are the model's: a proposal must not change under a finger already moving."""
+    persona, by_rule = manager(session), brief.framing
+    if by_rule.origin != RULES:
+        return by_rule  # it comes from a conversation
+    proposal = by_rule.proposal(brief.case.item.id)
+    said = await _say(
+        session,
+        brief,
+        persona,
+        "framing",
+        prompts.framing_system(persona, session.workspace.root.name),
+        lambda material: prompts.framing_text(material, by_rule.text, shorten(proposal, 300)),
+    )
+    if said is None:
+        return by_rule
+    return replace(by_rule, text=said[0], origin=said[2].model, cost_usd=said[2].cost_usd)
+
+
+async def narrative(session: Session, record: str) -> tuple[str, str]:
+    """The story of a walk and who told it, or nothing: a summary never waits on a failure."""
+    muted = (await values.FILTER.get(session.db)).muted
+    teller = next(
+        (p for p in session.roster.personas if p.perspective.narrates and p.id not in muted), None
+    )
+    if teller is None:
+        return "", ""
+
+    def from_the_record(answer: prompts.NarrativeAnswer) -> None:
+        if set(re.findall(_FIGURE, answer.narrative)) - set(re.findall(_FIGURE, record)):
+            raise ModelError("it gave a figure that is not in the record")
+
+    prompt = prompts.narrative(teller, session.workspace.root.name, record[:_LONGEST_RECORD])
+    try:
+        call = gateway.Call("narrative", teller, "sonnet", prompt)
+        answer, reply = await gateway.ask(session, call, prompts.NarrativeAnswer, from_the_record)
+    except ModelError as error:
+        await session.log("walk.narrative_failed", teller.id, cause=str(error))
+        return "", ""
+    return shorten(redact(answer.narrative), 1500), f"the {teller.role} ({reply.model})"

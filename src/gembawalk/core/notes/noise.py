@@ -1,0 +1,84 @@
+"""The noise controls that a workspace keeps: mutes, hidden categories, the cap, and ratings."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import asdict, replace
+
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import UsageError, choice
+from gembawalk.domain.notes.choosing import HIGHEST_CAP, Filter, Note, mostly_noise
+from gembawalk.store import ratings, values
+
+
+async def current(session: Session) -> Filter:
+    return await values.FILTER.get(session.db)
+
+
+async def _change(session: Session, change: Callable[[Filter], Filter]) -> Filter:
+    session.must_be_writable()
+    async with session.db.transaction():
+        old = await current(session)
+        if (new := change(old)) != old:
+            await values.FILTER.set(session.db, new)
+            await session.log("perspective.filter_changed", **asdict(new))
+    return new
+
+
+def toggled(names: Iterable[str], name: str, on: bool) -> tuple[str, ...]:
+    return tuple(sorted({*names, name} if on else {*names} - {name}))
+
+
+async def mute(session: Session, persona: str, on: bool = True) -> Filter:
+    gone = not on and persona in (await current(session)).muted
+    name = persona if gone else session.roster.get(persona).id
+    async with session.db.transaction():
+        if not on and name in (await current(session)).on_demand:
+            await ratings.forgive(session.db, name)
+        return await _change(session, lambda old: muted(old, name, on))
+
+
+def muted(old: Filter, persona: str, on: bool) -> Filter:
+    """Unmuting also brings back a persona that had dropped to on demand."""
+    on_demand = old.on_demand if on else toggled(old.on_demand, persona, False)
+    return replace(old, muted=toggled(old.muted, persona, on), on_demand=on_demand)
+
+
+async def rate(session: Session, note: Note, useful: bool) -> bool:
+    """Returns whether that has dropped the note's persona to on demand."""
+    session.must_be_writable()
+    db, who = session.db, note.persona
+    async with db.transaction():
+        await ratings.save(db, note, useful, session.now())
+        await session.log(
+            "perspective.rated", item=note.item, persona=who, useful=useful, text=note.text
+        )
+        if useful or who in (await current(session)).on_demand:
+            return False
+        if not mostly_noise(*(await ratings.record(db)).get(who, (0, 0))):
+            return False
+        await _change(
+            session, lambda old: replace(old, on_demand=toggled(old.on_demand, who, True))
+        )
+    return True
+
+
+async def clear_ratings(session: Session, item: str, persona: str) -> None:
+    session.must_be_writable()
+    async with session.db.transaction():
+        await ratings.clear(session.db, item, persona)
+        await session.log("perspective.rating_cleared", item=item, persona=persona)
+
+
+async def hide(session: Session, category: str, on: bool = True) -> Filter:
+    known = {*session.roster.categories, *(await current(session)).hidden_categories}
+    name = choice("category", category, sorted(known))
+    return await _change(
+        session,
+        lambda old: replace(old, hidden_categories=toggled(old.hidden_categories, name, on)),
+    )
+
+
+async def cap(session: Session, most: int) -> Filter:
+    if not 0 <= most <= HIGHEST_CAP:
+        raise UsageError(f"the cap is a number from 0 to {HIGHEST_CAP}, not {most}")
+    return await _change(session, lambda old: replace(old, cap=most))

@@ -1,0 +1,144 @@
+"""Notes from personas, by rule or from a model, and the controls that keep them few."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import work
+from gembawalk.core.models import consent
+from gembawalk.core.notes import model_notes
+from gembawalk.core.session import Session
+from gembawalk.core.walk import agenda, briefs
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import digest, listing
+from gembawalk.domain.notes import choosing as rule
+from gembawalk.domain.notes.choosing import Note, Occasion, Panel, Room, Speaker
+from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, Finding, examine
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.llm.request import ModelError
+from gembawalk.store import events, ratings, values
+
+_EPICS_WITH_A_MODEL = 5
+
+
+class Heard(Struct, frozen=True):
+    notes: tuple[Note, ...] = ()
+    held_back: int = 0
+    failure: str = ""
+    """Why a model gave no note, if one failed."""
+
+
+async def room(session: Session) -> Room:
+    return Room(
+        session.roster.personas,
+        await session.phase(),
+        await values.FILTER.get(session.db),
+        with_model=await consent.usable(session),
+        dismissed=await ratings.dismissed(session.db),
+        record=await ratings.record(session.db),
+    )
+
+
+async def ask_panel(
+    session: Session, brief: Brief, panel: Panel
+) -> tuple[dict[str, Note | None], str]:
+    """Ask all the speakers at once. Returns what each said, and why any could not be asked."""
+    said: dict[str, Note | None] = {}
+    failures = []
+
+    async def ask(speaker: Speaker) -> None:
+        try:
+            said[speaker.persona.id] = await model_notes.note(
+                session, brief, speaker, panel.occasion
+            )
+        except ModelError as error:
+            failures.append(str(error))
+
+    await asyncio.gather(*map(ask, panel.speakers))
+    return said, failures[0] if failures else ""
+
+
+async def hear(session: Session, room: Room, brief: Brief, occasion: Occasion) -> Heard:
+    """A rule note stands in for a call that fails."""
+    panel = brief.panel(room, occasion)
+    said, failure = await ask_panel(session, brief, panel) if room.with_model else ({}, "")
+    notes = panel.notes(session.now(), said)
+    await offer(session, notes)
+    return Heard(tuple(notes), panel.held_back, failure)
+
+
+async def offer(session: Session, notes: Sequence[Note]) -> None:
+    """Log each note the first time that it is shown."""
+    if not notes:
+        return
+    async with session.db.transaction():
+        for note in notes:
+            epic = note.at if note.trigger is Occasion.EPIC else None
+            key = digest(
+                note.persona, note.item, note.signal or note.text, note.evidence, note.origin, epic
+            )
+            if await events.first_time(session.db, key):
+                said = {
+                    name: getattr(note, name) for name in Note.__struct_fields__ if name != "at"
+                }
+                await session.log("perspective.offered", note.persona, **said)
+
+
+async def on_request(session: Session, item: str) -> tuple[Heard, list[Note]]:
+    """The notes on one item, and those that it shares with much of the agenda."""
+    brief = await briefs.brief(session, await work.find(session, item))
+    entries = [entry.id for entry in (await agenda.build(session)).entries]
+    findings = {
+        name: examine(await work.case(session, found), brief.findings)
+        for name, found in (await work.get(session, entries)).items()
+    }
+    here = replace(await room(session), said_once=frozenset(rule.common_signals(findings.values())))
+    heard = await hear(session, here, brief, Occasion.ASKED)
+    return heard, await for_the_walk(session, here, findings)
+
+
+async def for_the_walk(
+    session: Session, room: Room, findings: dict[str, dict[str, Finding]]
+) -> list[Note]:
+    """What is true of much of the agenda, or of the project, said once."""
+    speakers: dict[str, str] = {}
+    for persona in filter(room.hears, room.personas):
+        if persona.perspective.volunteer_mode in ("on_trigger", "always"):
+            speakers = dict.fromkeys(rule.signals_named(persona), persona.id) | speakers
+
+    found: dict[str, Finding | None] = {}
+    for name, items in rule.common_signals(findings.values()).items():
+        ids = [item for item, each in findings.items() if name in each]
+        text = f"{items} of {len(findings)} items: {SIGNALS[name].about}."
+        found[name] = Finding(text, listing(ids), "agenda")
+    if wanted := [name for name in PROJECT_SIGNALS if name in speakers]:
+        try:
+            project = await work.project(session)
+            found |= {name: PROJECT_SIGNALS[name](project) for name in wanted}
+        except GembaError:
+            pass  # the status line already says why git cannot be read
+    now = session.now()
+    return [
+        Note(
+            speakers[name], "", each.text, each.quote, each.where, Occasion.AGENDA, now, signal=name
+        )
+        for name, each in found.items()
+        if each and name in speakers
+    ]
+
+
+async def on_epics(session: Session, moves: Collection[tuple[str, str]]) -> list[Note]:
+    """The hooks at `epic.create`, `epic.start` and `epic.end`."""
+    here, epics = await room(session), await work.get(session, {epic for epic, _ in moves})
+
+    async def hook(number: int, epic: str, event: str) -> Heard:
+        brief = replace(await briefs.brief(session, epics[epic]), lifecycle=event)
+        few = replace(here, with_model=here.with_model and number < _EPICS_WITH_A_MODEL)
+        return await hear(session, few, brief, Occasion.EPIC)
+
+    heard = await asyncio.gather(
+        *(hook(n, *move) for n, move in enumerate(moves) if move[0] in epics)
+    )
+    return [note for each in heard for note in each.notes]

@@ -1,0 +1,1 @@
+"""Which persona leads a task, and the reports on how personas do."""

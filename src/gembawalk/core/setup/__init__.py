@@ -1,0 +1,1 @@
+"""Looking after a workspace: its health, backups, preferences and persona files."""

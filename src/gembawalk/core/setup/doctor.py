@@ -1,0 +1,112 @@
+"""Look over the set-up, and say what is wrong with it."""
+
+import asyncio
+from typing import Literal
+
+from msgspec import Struct
+
+from gembawalk.core.backlog import sources
+from gembawalk.core.gates import roster, team_commands
+from gembawalk.core.models import consent
+from gembawalk.core.session import Session
+from gembawalk.core.sync.sync import sync
+from gembawalk.core.writes import outbox
+from gembawalk.domain.base.dates import ago
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import count
+from gembawalk.domain.notes.choosing import provenance
+from gembawalk.domain.personas.persona import Tier
+from gembawalk.domain.prompts.prompts import Prompt
+
+_PROBE_TOKENS = 1000  # room for a model that always thinks
+
+
+class Diagnosis(Struct, frozen=True):
+    name: str
+    state: Literal["ok", "warning", "error"]
+    detail: str
+
+
+async def examine(session: Session) -> list[Diagnosis]:
+    await sync(session)
+    workspace, db = session.workspace, session.db
+    soundness = await db.value("PRAGMA integrity_check")
+    found = [
+        Diagnosis(
+            "workspace", "ok", f"{workspace.root}" + ("" if workspace.in_git else " (not in git)")
+        ),
+        Diagnosis("state", "ok", f"{workspace.database}, format {await db.version()}")
+        if soundness == "ok"
+        else Diagnosis("state", "error", f"{workspace.database} is damaged: {soundness}"),
+        Diagnosis("cache", "ok", str(workspace.cache_dir)),
+        Diagnosis("settings", "ok", str(workspace.user_dir)),
+        *(Diagnosis("settings", "warning", warning) for warning in session.warnings),
+    ]
+    for source in await sources.states(session):
+        age = f", written {ago(source.as_of, session.now())}" if source.as_of else ""
+        detail = source.error or f"{count(source.items, 'item')}, {source.how}{age}"
+        found.append(Diagnosis(source.name, "error" if source.error else "ok", detail))
+        found += [
+            Diagnosis(source.name, "warning", text)
+            for text in (source.doubt, source.warning)
+            if text
+        ]
+    if waiting := await outbox.outstanding(session):
+        detail = f"{count(len(waiting), 'action')} not yet in the tracker: {waiting[0].detail}"
+        found.append(Diagnosis("actions", "warning", detail))
+
+    found.append(Diagnosis("personas", "ok", f"{len(session.roster.personas)} loaded"))
+    for problem in session.roster.problems:
+        found.append(Diagnosis("personas", "error" if problem.broken else "warning", str(problem)))
+    for loss in await roster.unconfirmed(session):
+        found.append(Diagnosis("personas", "warning", f"waits for `persona accept`: {loss}"))
+    if (
+        theirs := (await team_commands.trust_request(session)).commands
+    ) and not team_commands.trusted(session):
+        detail = f"{count(len(theirs), 'check command')} will not run before `gembawalk trust`"
+        found.append(Diagnosis("trust", "warning", detail))
+    return [*found, _models(await consent.status(session))]
+
+
+def _models(status: consent.Status) -> Diagnosis:
+    if status.usable:
+        return Diagnosis("models", "ok", f"on, at {status.endpoint}")
+    if status.on:
+        return Diagnosis("models", "warning", "on, but with no credentials: set ANTHROPIC_API_KEY")
+    ready = (
+        "`gembawalk models on` would use the credentials found"
+        if status.credentials
+        else "no credentials"
+    )
+    return Diagnosis("models", "ok", f"off, so notes come from rules; {ready}")
+
+
+async def call_each_tier(session: Session) -> list[Diagnosis]:
+    """Nothing of the workspace is sent, so this works before models are switched on."""
+    from gembawalk.core.models import gateway
+    from gembawalk.core.notes import model_notes
+
+    if session.offline or not (await consent.status(session)).credentials:
+        why = (
+            "--offline is given"
+            if session.offline
+            else "there are no credentials; set ANTHROPIC_API_KEY"
+        )
+        return [Diagnosis("live", "error", why)]
+
+    async def try_tier(tier: Tier) -> Diagnosis:
+        prompt = Prompt(
+            "You are the target of a connection test on a new set-up.", "Reply with: ok"
+        )
+        try:
+            reply = await gateway.probe(
+                session,
+                gateway.Call(
+                    "probe", model_notes.manager(session), tier, prompt, reply_cap=_PROBE_TOKENS
+                ),
+            )
+        except GembaError as error:
+            return Diagnosis(tier, "error", f"{getattr(session.settings.tiers, tier)}: {error}")
+        return Diagnosis(tier, "ok", f"answered: {provenance(reply.model, reply.cost_usd)}")
+
+    return list(await asyncio.gather(*map(try_tier, gateway.REPLY_CAPS)))

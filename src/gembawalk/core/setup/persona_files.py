@@ -1,0 +1,43 @@
+"""Check persona files, and start a new one."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gembawalk.config import personas, routing
+from gembawalk.config.workspace import user_dir
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError, UsageError
+from gembawalk.domain.personas.persona import ID_PATTERN
+from gembawalk.domain.personas.roster import Roster
+
+
+def checked(session: Session, extra: Sequence[Path]) -> Roster:
+    """The roster read afresh, with the faults of the routing files among its problems."""
+    roster = personas.checked(session.workspace, session.settings, extra)
+    return replace(
+        roster, problems=(*roster.problems, *routing.problems(session.workspace, roster))
+    )
+
+
+def create(session: Session, name: str, *, for_user: bool = False) -> Path:
+    session.must_be_writable()
+    name, workspace = name.strip().lower(), session.workspace
+    if not re.fullmatch(ID_PATTERN, name):
+        raise UsageError(f"'{name}' cannot be an id: use letters, digits and hyphens")
+    path = (user_dir() if for_user else workspace.team_dir) / "personas" / f"{name}.toml"
+    if not for_user and not workspace.holds(path):
+        raise GembaError(f"{path} leads outside the workspace")
+    if path.exists():
+        raise GembaError(f"{path} already exists")
+    # A file for a persona that exists starts empty, so that it changes nothing until it is edited.
+    known = session.roster.find(name)
+    layered = (
+        known and f'id = "{known.id}"\n# What is set here replaces that field; the rest stays.\n'
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(layered or personas.template(name))
+    return path

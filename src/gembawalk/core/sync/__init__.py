@@ -1,0 +1,1 @@
+"""Catching up with the trackers, and noticing what has changed in them."""

@@ -1,0 +1,100 @@
+"""Notice how items have moved since they were last seen, here or straight in the tracker."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from gembawalk.core.backlog import inbox, work
+from gembawalk.core.gates import judging, phases, violations
+from gembawalk.core.session import Session
+from gembawalk.domain.gates.rule import item_transition
+from gembawalk.domain.notes.triggers import EPIC_CREATE, EPIC_END, EPIC_START
+from gembawalk.domain.work.items import BUILTIN, Stage
+from gembawalk.store import item_stages, values, writes
+from gembawalk.store.item_stages import Seen
+from gembawalk.trackers.index.index import Sighting
+
+_EPIC_EVENTS = {Stage.UNDERWAY: EPIC_START, Stage.DONE: EPIC_END}
+
+
+async def observe(session: Session) -> list[tuple[str, str]]:
+    """Mark auth work, and file bypasses. Returns each epic that moved, with its lifecycle event."""
+    db, index = session.db, await session.index()
+    identity = await index.identity()
+    if (await values.OBSERVED.get(db)).get(identity, 0) == await index.generation():
+        return []
+    last = (await values.OBSERVED.get(db)).get(identity, 0)
+    changed = await index.sightings(last)
+    generation = max((each.generation for each in changed), default=await index.generation())
+    first_run, now = await values.FIRST_RUN.get(db), session.now()
+    epics: list[tuple[str, str]] = []
+
+    # One transaction, so that two processes do not both report a move, nor a crash lose one.
+    async with db.transaction():
+        seen = await item_stages.last_seen(db, (each.id for each in changed))
+        known_sources = await values.OBSERVED_SOURCES.get(db)
+        await _mark_auth(session, changed, seen)
+        # Another worktree may hold an older copy of the tracker; that is no move backwards.
+        news = [s for s in changed if s.id not in seen or s.updated_at >= seen[s.id].updated_at]
+        for each in news:
+            stage = Stage(each.stage)
+            if each.id in seen:
+                before = Stage(seen[each.id].stage)
+            else:
+                # History from before the first run does not count.
+                before = Stage.WAITING if first_run <= each.moved_at <= now else stage
+                new = each.source in known_sources and stage is not Stage.DONE
+                if each.type == "epic" and (new or first_run <= each.created_at <= now):
+                    epics.append((each.id, EPIC_CREATE))
+            if stage is not before:
+                await _moved(session, each, before)
+                if each.type == "epic" and stage in _EPIC_EVENTS:
+                    epics.append((each.id, _EPIC_EVENTS[stage]))
+        for epic, event in epics:
+            await session.log(event, item=epic)
+        await item_stages.save(db, (Seen(s.id, s.stage, s.labelled, s.updated_at) for s in news))
+        await values.OBSERVED.set(db, await values.OBSERVED.get(db) | {identity: generation})
+        await values.OBSERVED_SOURCES.set(db, sorted({*known_sources, *(s.source for s in news)}))
+        await phases.note_auth_work(session)
+    return epics
+
+
+async def _mark_auth(
+    session: Session, changed: Sequence[Sighting], seen: Mapping[str, Seen]
+) -> None:
+    """A mark outlives its label, and passes to children. A label put on anew undoes "not auth"."""
+    children = defaultdict(list)
+    for each in changed:
+        for parent in each.parents.splitlines():
+            children[parent].append(each.id)
+    labelled = [each.id for each in changed if each.labelled]
+    marks = await item_stages.auth_marks(session.db, {*children, *(each.id for each in changed)})
+    new = {i for i in labelled if i not in marks or (i in seen and not seen[i].labelled)}
+    parents = [*new, *(item for item, cleared in marks.items() if cleared is None)]
+    for parent in parents:
+        heirs = [child for child in children.pop(parent, ()) if child not in marks]
+        new.update(heirs)
+        parents += heirs
+    await item_stages.set_auth(session.db, dict.fromkeys(new))
+
+
+async def _moved(session: Session, sighting: Sighting, before: Stage) -> None:
+    item, stage = sighting.id, Stage(sighting.stage)
+    await session.log("item.moved", sighting.source, item=item, **{"from": before, "to": stage})
+    for name, held in (await violations.open_bypasses(session)).items():
+        undone = stage is Stage.WAITING or (
+            held.transition.kind == "close" and stage is not Stage.DONE
+        )
+        if held.item == item and undone:
+            await inbox.resolve(session, name, "the item was reopened")
+    transition = item_transition(item, before, stage)
+    # The built-in tracker has no other door, and our own last move has been through the gate.
+    if (
+        not transition
+        or sighting.source == BUILTIN
+        or await writes.claim_move(session.db, item, stage)
+    ):
+        return
+    if item in await work.get(session, [item]):
+        for held in (await judging.judge(session, transition, judging.Effort.SIGNALS)).holds:
+            if not held.incomplete:
+                await violations.file_bypass(session, held)

@@ -1,0 +1,1 @@
+"""Conversation with the Project Manager, and consults with other personas."""

@@ -1,0 +1,198 @@
+"""Ask one persona a question, at its consult model, with tools to look at the real work."""
+
+import asyncio
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import work
+from gembawalk.core.models import budgets, consent, gateway
+from gembawalk.core.session import Session
+from gembawalk.core.talk import conversation
+from gembawalk.core.talk.consult_tools import Tools
+from gembawalk.core.walk import briefs
+from gembawalk.domain.base.errors import GembaError, choice, required
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.notes.choosing import RULES
+from gembawalk.domain.prompts import context, prompts
+from gembawalk.domain.prompts.allowance import Allowance, allowance
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.transcript import Turn, recap
+from gembawalk.domain.walk.walk import Choice
+from gembawalk.domain.work.actions import bounded
+from gembawalk.llm.request import ModelError
+
+MOST_TURNS = 6
+MOST_TOOLS_A_TURN = 5
+HANDED_OFF = "This has been handed to you. What do you make of it, and what should happen next?"
+_LEAST_CONTEXT = 400
+
+
+class Plan(Struct, frozen=True):
+    """A consult before anything is sent."""
+
+    call: gateway.Call
+    question: str
+    brief: Brief | None
+    allowance: Allowance
+    context: context.Context
+    tools: Tools
+
+
+class Explanation(Struct, frozen=True):
+    model: str
+    allowance: Allowance
+    system: str
+    sent: str
+    dropped: list[dict[str, Any]]
+    tools: list[str]
+    first_call_usd: float | None
+    """The most that the first turn can cost; None for a model whose price is not known."""
+    ceiling_usd: float
+
+
+async def plan(
+    session: Session, who: str, question: str, item: str | None = None, skill: str | None = None
+) -> Plan:
+    persona, skills = session.roster.get(who), session.roster.skills
+    question = bounded(required(question, "the question"), "the question", 8000).strip()
+    if skill is not None and not (own := [name for name in persona.skills if name in skills]):
+        raise GembaError(f"{persona.role} has no skills; its file can opt into some")
+    method = None if skill is None else skills[choice(f"skill of {persona.role}", skill, own)]
+    brief = await briefs.brief(session, await work.find(session, item)) if item else None
+    allowed = allowance(
+        persona.context, question, brief.case if brief else None, with_skill=bool(method)
+    )
+    system, tools = (
+        prompts.consult_system(persona, session.workspace.root.name, method),
+        Tools(session),
+    )
+    standing = f"project: {session.workspace.root.name}; phase: {await session.phase()}"
+    own_model = persona.model.model if persona.model.vendor.lower() == "anthropic" else ""
+    cap = min(allowed.answer, persona.model.max_tokens or allowed.answer)
+
+    def within(budget: int) -> Plan:
+        material = brief.material(persona, budget) if brief else context.Context("")
+        said = recap(brief.turns, (), 0) if brief else ""
+        text = prompts.fenced("\n\n".join(filter(None, (standing, material.text, said))))
+        prompt = prompts.Prompt(system, f"{text}\n\nThe lead asks: {question}")
+        about = brief.case.item.id if brief else None
+        call = gateway.Call(
+            "consult",
+            persona,
+            "opus",
+            prompt,
+            about,
+            material.pruned,
+            own_model,
+            cap,
+            tools.declared,
+        )
+        return Plan(
+            call, question, brief, replace(allowed, context=budget, answer=cap), material, tools
+        )
+
+    def fitted() -> Plan:
+        """A persona with a small budget of its own gets less context, and not a refusal."""
+        made, ceiling = within(allowed.context), budgets.consult_ceiling(session, persona)
+        while made.allowance.context > 2 * _LEAST_CONTEXT and _worst(session, made)[0] > ceiling:
+            made = within(made.allowance.context * 2 // 3)
+        return made
+
+    priced = await consent.usable(session)
+    return await asyncio.to_thread(fitted if priced else lambda: within(allowed.context))
+
+
+def _worst(session: Session, made: Plan) -> tuple[float, bool]:
+    return gateway.worst_cost("opus", gateway.request_for(session, made.call))
+
+
+def explain(session: Session, made: Plan) -> Explanation:
+    request, (worst, priced) = gateway.request_for(session, made.call), _worst(session, made)
+    dropped: dict[tuple[str, str], int] = {}
+    for piece in (piece for piece in made.context.pieces if piece.dropped):
+        key = piece.part, piece.dropped
+        dropped[key] = dropped.get(key, 0) + context.tokens(piece.text)
+    return Explanation(
+        request.model,
+        replace(made.allowance, answer=request.max_tokens),
+        request.system,
+        request.messages[0]["content"],
+        [{"part": part, "why": why, "tokens": size} for (part, why), size in dropped.items()],
+        [each["name"] for each in request.tools],
+        worst if priced else None,
+        budgets.consult_ceiling(session, made.call.persona),
+    )
+
+
+async def consult(session: Session, made: Plan, on_text: gateway.OnText = lambda _: None) -> Turn:
+    """The question and the answer stay on the item. An answer that is cut short is not kept."""
+    persona, item = made.call.persona, made.call.item or ""
+    await conversation.keep(
+        session, item, "operator", session.actor, f"To {persona.role}: {made.question}"
+    )
+    if await consent.usable(session):
+        text, origin, cost = await _with_tools(session, made, on_text)
+    else:
+        text, origin, cost = _by_rule(made), RULES, 0.0
+    return await conversation.keep(
+        session, item, "consult", persona.id, text, origin=origin, cost_usd=cost
+    )
+
+
+async def hand_over(
+    session: Session, chosen: Choice, on_text: gateway.OnText = lambda _: None
+) -> Turn:
+    """The consult that follows a hand-off."""
+    return await consult(
+        session,
+        await plan(session, chosen.persona, chosen.note or HANDED_OFF, chosen.item),
+        on_text,
+    )
+
+
+def _by_rule(made: Plan) -> str:
+    found = made.brief.findings_of(made.call.persona) if made.brief else []
+    lines = [f"- {each.text} ({each.where}: {each.quote})" for each in found]
+    lead = "With no model I cannot answer that."
+    return (
+        "\n".join([f"{lead} My rules find this:", *lines])
+        if lines
+        else f"{lead} My rules find nothing."
+    )
+
+
+async def _with_tools(
+    session: Session, made: Plan, on_text: gateway.OnText
+) -> tuple[str, str, float | None]:
+    call = made.call
+    for turn in range(1, MOST_TURNS + 1):
+        reply = await gateway.converse(
+            session, replace(call, must_answer=turn == MOST_TURNS), on_text
+        )
+        spent = call.spent + reply.charged
+        wanted = [block for block in reply.blocks if block["type"] == "tool_use"]
+        if not wanted:
+            return (
+                redact(reply.text).strip(),
+                reply.model,
+                None if reply.cost_usd is None else spent,
+            )
+        # Every call needs a result, so those past the limit are answered as unknown.
+        allowed = [
+            each if n < MOST_TOOLS_A_TURN else {**each, "name": ""} for n, each in enumerate(wanted)
+        ]
+        on_text(
+            "".join(
+                f"\n({each['name'].replace('_', ' ')})\n" for each in wanted[:MOST_TOOLS_A_TURN]
+            )
+        )
+        results = [await made.tools.result(each) for each in allowed]
+        later = [
+            *call.later,
+            {"role": "assistant", "content": reply.blocks},
+            {"role": "user", "content": results},
+        ]
+        call = replace(call, later=later, spent=spent, tokens_pruned=0)
+    raise ModelError(f"it was still looking after {MOST_TURNS} turns")

@@ -1,0 +1,163 @@
+"""Talk with the Project Manager about an item. Other personas may put in a word."""
+
+import asyncio
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import work
+from gembawalk.core.models import gateway
+from gembawalk.core.notes import model_notes, perspectives
+from gembawalk.core.session import Session
+from gembawalk.core.walk import briefs
+from gembawalk.core.walk import walks as walking
+from gembawalk.domain.base.dates import day
+from gembawalk.domain.base.errors import UsageError, required
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.notes.choosing import Occasion, Room, choose
+from gembawalk.domain.prompts import prompts
+from gembawalk.domain.signals import examine
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.transcript import Turn, recap
+from gembawalk.domain.work.actions import Action, bounded, make_action
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import Comment, Item
+from gembawalk.llm.request import tool
+from gembawalk.store import events, turns, walks
+
+MATERIAL_TOKENS = 4000
+_MOST_ACTIONS = 8
+
+
+async def keep(
+    session: Session,
+    item: str,
+    kind: Literal["operator", "reply", "note", "consult"],
+    speaker: str,
+    text: str,
+    **details: Any,
+) -> Turn:
+    session.must_be_writable()
+    async with session.db.transaction():
+        turn = Turn(
+            item, await walks.open_id(session.db), session.now(), kind, speaker, text, **details
+        )
+        await turns.add(session.db, turn)
+        await session.log(
+            "walk.turn", speaker, walk=turn.walk, item=item or None, kind=kind, text=text
+        )
+    return turn
+
+
+async def transcript(session: Session, walk: int) -> list[Turn]:
+    return await turns.of_walk(session.db, walk)
+
+
+async def say(
+    session: Session,
+    item: str,
+    text: str,
+    on_text: gateway.OnText = lambda _: None,
+    room: Room | None = None,
+) -> list[Turn]:
+    """The turns that answer `text`. It is kept whatever happens; an answer cut short is not."""
+    text = bounded(required(text, "what you say"), "that", 8000).strip()
+    brief = await briefs.brief(session, await work.find(session, item))
+    room, name = room or await perspectives.room(session), brief.case.item.id
+    said = [await keep(session, name, "operator", session.actor, text)]
+    if room.with_model:
+        said.append(await _reply(session, brief, text, on_text))
+    else:
+        by_rule = (
+            f"With no model I can only keep that on record. As it stands: {brief.framing.text}"
+        )
+        said.append(await keep(session, name, "reply", model_notes.manager(session).id, by_rule))
+    return [
+        said[1],
+        *await _volunteers(session, room, brief, said if room.with_model else said[:1]),
+    ]
+
+
+async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnText) -> Turn:
+    manager, name = model_notes.manager(session), brief.case.item.id
+    material = await asyncio.to_thread(brief.material, manager, MATERIAL_TOKENS)
+    walk, resumed = (
+        await walking.current(session),
+        await events.latest(session.db, 1, "walk.resumed"),
+    )
+    parts = (
+        material.text,
+        *(f"[waits for the lead]\n{raised.text}" for raised in brief.escalations[:5]),
+        f"[proposal so far]\n{brief.framing.proposal(name)}",
+        f"today: {day(session.now())}; phase: {await session.phase()}",
+        recap(brief.turns, walk.standing if walk else (), resumed[0].at if resumed else 0),
+    )
+    prompt = prompts.Prompt(
+        prompts.talk_system(manager, session.workspace.root.name),
+        prompts.fenced("\n\n".join(filter(None, parts))) + f"\n\nThe lead says: {text}",
+    )
+    tools = [tool("propose", prompts.Propose)]
+    call = gateway.Call(
+        "conversation", manager, "sonnet", prompt, name, material.pruned, tools=tools
+    )
+    reply = await gateway.converse(session, call, on_text)
+    words = redact(reply.text).strip()
+    actions: tuple[Action, ...] = ()
+    try:
+        actions = _proposed(brief, reply.blocks, session.now())
+    except (UsageError, msgspec.ValidationError) as error:
+        words += f"\n\n(Its proposal was dropped: {error}.)"
+    details = {"origin": reply.model, "cost_usd": reply.cost_usd, "version": brief.version}
+    return await keep(
+        session,
+        name,
+        "reply",
+        manager.id,
+        words.strip() or "I propose this.",
+        actions=actions,
+        **details,
+    )
+
+
+def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[Action, ...]:
+    """Checked exactly as if the operator had typed them, and only ever about this item."""
+    calls = [block["input"] for block in blocks if block.get("name") == "propose"]
+    wanted = msgspec.convert(calls[-1], prompts.Propose).actions if calls else []
+    if len(wanted) > _MOST_ACTIONS:
+        raise UsageError(f"it has more than {_MOST_ACTIONS} actions")
+    item = brief.case.item.id
+    return tuple(
+        brief.aimed(make_action(each.kind, item, redact(each.value), now)) for each in wanted
+    )
+
+
+async def _volunteers(session: Session, room: Room, brief: Brief, said: list[Turn]) -> list[Turn]:
+    """Triggers look at the turn alone, so that nobody repeats what the sidebar already has."""
+    item, now = brief.case.item, session.now()
+    heard = Case(
+        Item(item.id, "", item.source, description="\n".join(turn.text for turn in said)), now
+    )
+    findings = {
+        name: found for name, found in examine(heard).items() if found.quote and not found.remedy
+    }
+    panel = choose(room, heard, findings, Occasion.TURN)
+    talk = (*item.comments, *(Comment(turn.speaker, turn.text, now) for turn in said))
+    with_talk = replace(brief, case=replace(brief.case, item=replace(item, comments=talk)))
+    by_model = (
+        (await perspectives.ask_panel(session, with_talk, panel))[0] if room.with_model else {}
+    )
+    await perspectives.offer(session, notes := panel.notes(now, by_model))
+    return [
+        await keep(
+            session,
+            item.id,
+            "note",
+            n.persona,
+            n.text,
+            origin=n.origin,
+            cost_usd=n.cost_usd,
+            evidence=n.evidence,
+        )
+        for n in notes
+    ]

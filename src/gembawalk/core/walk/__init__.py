@@ -1,0 +1,1 @@
+"""The walk: its agenda, what is shown of each item, and its start and end."""

@@ -1,0 +1,157 @@
+"""Build the agenda from the index, the inbox and earlier decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.session import Session
+from gembawalk.domain.base.dates import day
+from gembawalk.domain.base.text import count, listing
+from gembawalk.domain.signals.backlog import STALE_AFTER
+from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK, Claim, Entry, Reason, explain, share_out
+from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
+from gembawalk.domain.walk.walk import WriteState
+from gembawalk.store import walks, writes
+from gembawalk.store.walks import ANY_VERSION, Settlement
+
+_Worded = tuple[Claim, str]
+
+
+class Agenda(Struct, frozen=True):
+    entries: list[Entry]
+    more: int
+
+
+async def build(session: Session, *, everything: bool = False) -> Agenda:
+    """From the index as it stands: callers that want the latest `sync` first."""
+    db, index, now = session.db, await session.index(), session.now()
+    since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
+    decided, walk = await walks.settlements(db), await walks.open_id(db)
+    claims = await index.claims(now, since, len(decided))
+    away = await _unchanged(session, decided)
+    stale = {claim.item: now - STALE_AFTER for claim in claims if claim.reason == Reason.STALE}
+    moving = await _committed_since(session, stale)
+
+    today = day(now)
+    due = [item for item, last in decided.items() if "" < last.until <= today]
+    claims = [
+        claim
+        for claim in claims
+        if (claim.item not in away or claim.item in due)
+        and not (claim.reason == Reason.STALE and claim.item in moving)
+    ]
+    own = [
+        *_escalated(session, await _unattended(session, decided, walk, today)),
+        *await _unapplied(session, decided, walk, today),
+        *((Claim(item, Reason.DUE, -1), f"deferred until {decided[item].until}") for item in due),
+    ]
+    topics = [topic for topic in await walks.topics(db) if topic.id not in decided]
+    claims += [Claim(topic.id, Reason.TOPIC, topic.created_at) for topic in topics]
+    if own:
+        # Something that was closed or deleted in the meantime is not worth coming back to.
+        alive = await work.get(session, {claim.item for claim, _ in own})
+        own = [
+            (claim, text)
+            for claim, text in own
+            if claim.item in alive and (claim.reason != Reason.DUE or alive[claim.item].item.live)
+        ]
+    wording = {(claim.item, claim.reason): text for claim, text in reversed(own)}
+
+    size = None if everything else session.settings.agenda_size
+    chosen, more = share_out([*claims, *(claim for claim, _ in own)], size)
+    works = await work.get(session, chosen)
+    entries = [
+        explain(works[item], reasons, now, wording.get((item, reasons[0]), ""))
+        for item, reasons in chosen.items()
+        if item in works
+    ]
+    return Agenda(entries, more)
+
+
+async def _unchanged(session: Session, decided: Mapping[str, Settlement]) -> set[str]:
+    """Decided items that have not changed since, in the tracker or by a new commit."""
+    versions = await (await session.index()).versions(decided)
+    same = {
+        item: last.at
+        for item, last in decided.items()
+        if last.version in (versions.get(item), ANY_VERSION)
+    }
+    return same.keys() - await _committed_since(session, same)
+
+
+async def _committed_since(session: Session, times: Mapping[str, float]) -> set[str]:
+    """Items with evidence newer than their time. A tracker-only commit that names one is none."""
+    if not times:
+        return set()
+    named = await (await sources.history(session)).last_named(times)
+    suspects = await work.get(session, [item for item, at in named.items() if at > times[item]])
+    return {
+        item
+        for item, found in suspects.items()
+        if any(c.at > times[item] for c in (await work.evidence(session, found.item)).commits)
+    }
+
+
+async def _unattended(
+    session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
+) -> list[Escalation]:
+    """An open escalation shows on every walk; only a question can be deferred past one."""
+    found, this_walk = [], None
+    for each in await inbox.listed(session):
+        last = decided.get(each.entry_id)
+        if not last or last.at < each.at:
+            attended = False
+        elif each.kind is not EscalationKind.QUESTION:
+            attended = last.walk == walk
+        elif last.walk != walk:
+            attended = last.until > today
+        else:
+            this_walk = this_walk or await walks.get(session.db, walk)
+            attended = any(
+                made.choice.item == each.entry_id
+                and made.at >= each.at
+                and made.choice.deals_with(each)
+                for made in (this_walk.standing if this_walk else ())
+            )
+        found += [] if attended else [each]
+    return found
+
+
+def _escalated(session: Session, escalations: Sequence[Escalation]) -> Iterator[_Worded]:
+    roles = defaultdict(list)
+    for each in escalations:
+        roles[each.entry_id, each.kind].append(session.roster.role(each.by))
+    for each in escalations:
+        question = each.kind is EscalationKind.QUESTION
+        rank, role = each.at / 1e10 - URGENCIES.index(each.urgency), session.roster.role(each.by)
+        if each.kind is EscalationKind.VIOLATION:
+            holders = listing(list(dict.fromkeys(roles[each.entry_id, each.kind])), 2)
+            yield Claim(each.entry_id, Reason.VIOLATION, rank), f"held by {holders}"
+        elif each.kind is EscalationKind.BYPASS:
+            moves = count(len(roles[each.entry_id, each.kind]), "move")
+            yield Claim(each.entry_id, Reason.BYPASS, rank), f"{moves} bypassed {role}"
+        else:
+            urgency = "" if each.urgency == "normal" else f" ({each.urgency})"
+            text = f"escalated by {each.by}{urgency}" if question else "waits for your confirmation"
+            yield Claim(each.entry_id, Reason.ESCALATION, rank), text
+
+
+async def _unapplied(
+    session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
+) -> list[_Worded]:
+    """Actions from before this walk. One that only waits is shown until that is acknowledged."""
+    found, this_walk = [], {last.decision for last in decided.values() if last.walk == walk}
+    for decision, write in await writes.outstanding_by_decision(session.db):
+        if decision in this_walk:
+            continue
+        item, failed = write.action.item, write.state is WriteState.FAILED
+        last = decided.get(item)
+        acknowledged = last and last.decision != decision and last.at >= write.queued_at
+        if not (last and last.walk == walk) and (
+            failed or not (acknowledged or (last and last.until > today))
+        ):
+            text = "an action failed" if failed else "decided earlier, but not yet in the tracker"
+            found.append((Claim(item, Reason.UNAPPLIED, write.queued_at - 1e10 * failed), text))
+    return found

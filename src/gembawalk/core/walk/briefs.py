@@ -1,0 +1,66 @@
+"""Gather what the operator is shown about an item."""
+
+import asyncio
+from collections.abc import Sequence
+
+from gembawalk.core.backlog import inbox, work
+from gembawalk.core.gates import judging
+from gembawalk.core.session import Session
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.gates.rule import Transition
+from gembawalk.domain.signals import examine
+from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.framing import Framing, frame
+from gembawalk.domain.walk.last_seen import changes, of_case
+from gembawalk.domain.walk.transcript import Turn
+from gembawalk.domain.walk.walk import Decision
+from gembawalk.domain.work.items import Stage, Work
+from gembawalk.store import events, last_seen, turns, walks, writes
+
+
+async def brief(session: Session, found: Work) -> Brief:
+    db, item = session.db, found.item
+    case = await work.case(session, found)
+    findings = await asyncio.to_thread(examine, case)
+    raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
+    waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]
+    decisions, said = await walks.decisions_on(db, item.id), await turns.on_item(db, item.id)
+    framing = _from_conversation(said, decisions, found.version) or await asyncio.to_thread(
+        frame, case, findings, raised, waiting
+    )
+    log, seen = await events.about(db, item.id), await last_seen.get(db, item.id)
+    recent = [
+        e.type for e in log if e.type.startswith("epic.") and case.now - e.at < FIRST_LOOK_BACK
+    ]
+
+    begun = item.stage is Stage.UNDERWAY or case.evidence.commits or case.relations.children_done
+    verdict = judging.Judgement()
+    if item.tracked and item.live and (begun or raised):
+        closing = Transition("close", item.id)
+        verdict = await judging.judge(session, closing, judging.Effort.SIGNALS, case=case)
+    return Brief(
+        *(case, found.version, findings, framing, tuple(raised), verdict.holds, tuple(decisions)),
+        events=tuple(log),
+        lifecycle=recent[-1] if recent else "",
+        turns=tuple(said),
+        changes=changes(seen, of_case(case)) if seen else (),
+    )
+
+
+def _from_conversation(
+    said: Sequence[Turn], decisions: Sequence[Decision], version: str
+) -> Framing | None:
+    """The Project Manager's last proposal stands until it is decided on, or the item changes."""
+    decided_at = max((decision.at for decision in decisions if not decision.undone), default=0)
+    for turn in reversed(said):
+        if turn.actions and turn.version == version and turn.at > decided_at:
+            return Framing(
+                shorten(turn.text, 240), turn.actions, origin=turn.origin, cost_usd=turn.cost_usd
+            )
+    return None
+
+
+async def mark_seen(session: Session, seen: Brief) -> None:
+    if not session.read_only:
+        await last_seen.save(session.db, seen.case.item.id, of_case(seen.case))

@@ -1,0 +1,30 @@
+"""Half-typed text, kept so that a dropped line loses none of it."""
+
+from msgspec import Struct
+
+from gembawalk.core.session import Session
+from gembawalk.domain.work.actions import Action
+from gembawalk.store.values import Value
+
+
+class Draft(Struct, frozen=True):
+    command: str
+    """The key that began it."""
+    item: str
+    dialog: str
+    text: str
+    actions: tuple[Action, ...] = ()
+    """Of a proposal being modified. The last is the one that `text` is for."""
+
+
+def _stored(session: Session) -> Value[Draft | None]:
+    return Value(f"draft of {session.actor}", Draft | None, None)
+
+
+async def recall(session: Session) -> Draft | None:
+    return await _stored(session).get(session.db)
+
+
+async def keep(session: Session, draft: Draft | None) -> None:
+    if not session.read_only and draft != await recall(session):
+        await _stored(session).set(session.db, draft)

@@ -1,0 +1,211 @@
+"""Start, resume, arrange, pause and end a walk."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import inbox, work
+from gembawalk.core.models import consent
+from gembawalk.core.routing import metrics
+from gembawalk.core.session import Session
+from gembawalk.core.walk import agenda
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Entry, Reason
+from gembawalk.domain.walk.walk import Walk
+from gembawalk.domain.work.actions import parse_title
+from gembawalk.domain.work.paths import SUMMARY_FOLDER
+from gembawalk.store import events, walks
+
+_LOOKED_UP = "You looked it up"
+_RAISED = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION)
+
+
+async def current(session: Session) -> Walk | None:
+    return await walks.get(session.db, await walks.open_id(session.db))
+
+
+async def get(session: Session, walk_id: int | None = None) -> Walk:
+    """By default, the latest."""
+    latest = (await walks.ids(session.db))[-1:]
+    if walk := await walks.get(
+        session.db, walk_id if walk_id is not None else next(iter(latest), 0)
+    ):
+        return walk
+    raise GembaError(
+        "there has been no walk yet" if walk_id is None else f"there is no walk {walk_id}"
+    )
+
+
+async def listed(session: Session) -> list[Walk]:
+    return [await get(session, walk_id) for walk_id in await walks.ids(session.db)]
+
+
+async def _edit(session: Session, change: Callable[[Walk], Walk]) -> Walk:
+    async with session.db.transaction():
+        if (walk := await current(session)) is None:
+            raise GembaError("no walk is open")
+        if (changed := change(walk)) != walk:
+            await walks.save(session.db, changed)
+    return changed
+
+
+async def peek(session: Session) -> Walk:
+    """The open walk, or what a new one would hold, without starting it."""
+    if walk := await current(session):
+        return walk
+    fresh, name = await agenda.build(session), session.workspace.root.name or "walk"
+    return Walk(0, name, "active", session.now(), more=fresh.more, entries=tuple(fresh.entries))
+
+
+async def begin(session: Session) -> Walk:
+    """The open walk, resumed if it was paused, or else a new one."""
+    session.must_be_writable()
+    async with session.db.transaction():
+        walk = await peek(session)
+        if not walk.id:
+            walk = await walks.create(session.db, walk)
+            await session.log("walk.started", walk=walk.id, items=len(walk.entries))
+        elif walk.state == "paused":
+            await walks.save(session.db, walk := replace(walk, state="active"))
+            await session.log("walk.resumed", walk=walk.id)
+    return walk
+
+
+async def catch_up(session: Session) -> Walk:
+    """Let in what has come up since the walk began. Nothing that is on it moves."""
+    began = session.now()
+    fresh = await agenda.build(session)
+    works = await work.get(session, [entry.id for entry in fresh.entries])
+    raised = {escalation.entry_id for escalation in await inbox.listed(session)}
+
+    def merge(walk: Walk) -> Walk:
+        settled, latest = walk.settled, {entry.id: entry for entry in fresh.entries}
+        filed_here = {write.detail for each in walk.decisions for write in each.writes}
+        decided, entries = {each.choice.item for each in walk.standing}, []
+        for entry in walk.entries:
+            new, decision = latest.pop(entry.id, None), settled.get(entry.id)
+            # Uncommitted work changes all the time, and once is enough for one walk.
+            if new and not (decision and (decision.at >= began or new.kind is Reason.UNCOMMITTED)):
+                entries.append(replace(new, since=began if decision else entry.since))
+            elif decision or entry.kind not in _RAISED or entry.id in raised:
+                entries.append(entry)
+            elif entry.id == walk.cursor or entry.id in decided:
+                # What brought it here is over. If it had been decided, that stands again.
+                entries.append(replace(entry, kind=Reason.NEXT, reason="No longer waits", since=0))
+        for entry in latest.values():
+            news = entry.id in works and works[entry.id].item.touched_at > walk.started_at
+            room = not walk.decisions and len(entries) < len(fresh.entries)
+            if (
+                entry.kind in (*ALWAYS_SHOWN, Reason.DUE) or news or room
+            ) and entry.id not in filed_here:
+                after = (n for n, other in enumerate(entries) if other.kind > entry.kind)
+                entries.insert(next(after, len(entries)), entry)
+        listed = {entry.id for entry in entries} | filed_here
+        more = fresh.more + sum(
+            e.id not in listed and e.kind is not Reason.NEXT for e in fresh.entries
+        )
+        return replace(walk, entries=tuple(entries), more=more)
+
+    return await _edit(session, merge)
+
+
+async def entry_for(session: Session, item: str, reason: str = _LOOKED_UP) -> Entry:
+    found = (await work.find(session, item)).item
+    return Entry(found.id, found.title, Reason.TOPIC, reason)
+
+
+async def include(session: Session, item: str, reason: str = _LOOKED_UP) -> Walk:
+    """Put any item on the open walk."""
+    entry = await entry_for(session, item, reason)
+
+    def add(walk: Walk) -> Walk:
+        there = any(each.id == entry.id for each in walk.entries)
+        return walk if there else replace(walk, entries=(*walk.entries, entry))
+
+    return await _edit(session, add)
+
+
+async def add_topic(session: Session, title: str) -> str:
+    session.must_be_writable()
+    async with session.db.transaction():
+        topic = await walks.add_topic(session.db, parse_title(title), session.now())
+        await session.log("walk.topic_added", item=topic, title=title)
+        if await walks.open_id(session.db):
+            await include(session, topic, "Your topic")
+    return topic
+
+
+async def arrange(session: Session, order: Sequence[str], cursor: str) -> None:
+    """Keep the operator's order and place. Entries that `order` does not know stay where they are."""
+    position = {item: number for number, item in enumerate(order)}
+
+    def change(walk: Walk) -> Walk:
+        known = iter(
+            sorted((e for e in walk.entries if e.id in position), key=lambda e: position[e.id])
+        )
+        entries = tuple(next(known) if entry.id in position else entry for entry in walk.entries)
+        return replace(walk, entries=entries, cursor=cursor)
+
+    await _edit(session, change)
+
+
+async def pause(session: Session) -> None:
+    async with session.db.transaction():
+        if (walk := await current(session)) and walk.state == "active" and not session.read_only:
+            await walks.save(session.db, replace(walk, state="paused"))
+            await session.log("walk.paused", walk=walk.id)
+
+
+async def summary(session: Session, walk: Walk) -> str:
+    from gembawalk.domain.walk.summary import render
+
+    log = await events.after(session.db, await walks.first_event(session.db, walk.id))
+    end = walk.ended_at or session.now()
+    during = [event for event in log if event.at <= end]
+    return render(walk, during, await session.phase(), await consent.cost(session, walk.id), end)
+
+
+async def end(session: Session, label: str = "", rating: int | None = None) -> Walk:
+    """If the summary cannot be written, the walk stays open."""
+    from gembawalk.core.notes import model_notes
+    from gembawalk.domain.walk.summary import file_stem
+
+    session.must_be_writable()
+    told = await current(session)
+    story, teller = "", ""
+    if told and told.standing and await consent.usable(session):
+        story, teller = await model_notes.narrative(session, await summary(session, told))
+    async with session.db.transaction():
+        if (walk := await current(session)) is None:
+            raise GembaError("no walk is open")
+        walk = replace(
+            walk, label=label.strip() or walk.label, state="ended", ended_at=session.now()
+        )
+        walk = replace(walk, narrative=story, narrated_by=teller)
+        if rating is not None:
+            await metrics.rate_walk(session, walk.id, rating)
+        path = _write_new(session, file_stem(walk), await summary(session, walk))
+        walk = replace(walk, summary_path=path.as_posix())
+        await walks.save(session.db, walk)
+        await session.log(
+            "walk.ended", walk=walk.id, decided=len(walk.settled), summary=walk.summary_path
+        )
+    return walk
+
+
+def _write_new(session: Session, stem: str, text: str) -> Path:
+    root = session.workspace.root
+    folder = root / SUMMARY_FOLDER
+    if not session.workspace.holds(folder):
+        raise GembaError(f"{SUMMARY_FOLDER} leads outside the workspace, so no summary was written")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        names = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+        path = next(path for path in names if not path.exists() and not path.is_symlink())
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise GembaError(f"cannot write the summary in {folder}: {error.strerror}") from None
+    return path.relative_to(root)

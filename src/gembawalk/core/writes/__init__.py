@@ -1,0 +1,1 @@
+"""Actions on their way to a tracker: queueing, delivering and retrying them."""

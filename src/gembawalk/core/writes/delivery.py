@@ -1,0 +1,132 @@
+"""Apply pending actions exactly once: note the attempt, write, then check against the tracker.
+
+After a crash the note is still there, so the tracker is asked what happened before anything is
+written again. A file lock keeps other processes out meanwhile.
+"""
+
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import work
+from gembawalk.core.gates import judging
+from gembawalk.core.session import Session
+from gembawalk.core.writes import outbox
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.gates.rule import item_transition
+from gembawalk.domain.walk.last_seen import glimpse
+from gembawalk.domain.walk.walk import Attempted, Write, WriteState
+from gembawalk.domain.work.actions import Action, Kind, basis, inverse, took_effect
+from gembawalk.domain.work.auth import auth_label
+from gembawalk.domain.work.items import Item
+from gembawalk.store import last_seen, walks, writes
+from gembawalk.trackers import programs
+from gembawalk.trackers.source import Tracker
+
+_JUST_JUDGED_SECONDS = 5
+
+
+async def drain(session: Session) -> bool:
+    """Apply what is pending, in order, wherever it can be. Returns whether anything was tried."""
+
+    async def next_ready() -> tuple[Write, Tracker] | None:
+        for write in await writes.outstanding(session.db):
+            tracker = outbox.tracker(session, write.source)
+            if write.state is WriteState.PENDING and not isinstance(tracker, str):
+                return write, tracker
+        return None
+
+    if session.read_only or not await next_ready():
+        return False
+    async with programs.exclusively(session.workspace.lock):
+        while ready := await next_ready():
+            write, tracker = ready
+            try:
+                await (_file if write.action.kind is Kind.FOLLOW_UP else _change)(
+                    session, tracker, write
+                )
+            except GembaError as error:
+                await _end(session, write.id, WriteState.FAILED, detail=str(error))
+    return True
+
+
+async def _begin(session: Session, write: Write, before: Item) -> bool:
+    """False if it was dropped in the meantime."""
+    async with session.db.transaction():
+        if await writes.get(session.db, write.id) != write:
+            return False
+        await writes.save(session.db, replace(write, begun=Attempted(session.now(), before)))
+    return True
+
+
+async def _end(session: Session, write_id: int, state: WriteState, **fields: object) -> None:
+    async with session.db.transaction():
+        if (write := await writes.get(session.db, write_id)) and write.outstanding:
+            # A failed attempt stays noted: it may have landed, and a retry has to look first.
+            begun = write.begun if state is WriteState.FAILED else None
+            await writes.save(
+                session.db, write := replace(write, state=state, begun=begun, **fields)
+            )
+            await session.log(f"action.{state}", item=write.action.item, action=write.describe())
+
+
+async def _file(session: Session, tracker: Tracker, write: Write) -> None:
+    action, begun = write.action, write.begun
+    filed = begun and await tracker.created(begun.item, begun.at)
+    if not filed:
+        origin = (await work.get(session, [action.item])).get(action.item)
+        about = f"Follow-up to {action.item}" + (f": {origin.item.title}" if origin else "")
+        priority = max(1, origin.item.priority) if origin else 2
+        draft = Item("", action.value, "", priority=priority, description=about)
+        if not await _begin(session, write, draft):
+            return
+        filed = await tracker.create(draft)
+    cancel = (Action(Kind.STATUS, filed, "cancelled"),)
+    await _end(session, write.id, WriteState.APPLIED, detail=filed, inverse=cancel)
+
+
+async def _change(session: Session, tracker: Tracker, write: Write) -> None:
+    action, db = write.action, session.db
+    after = await tracker.fetch(action.item)
+    if write.begun and took_effect(action, write.begun.item, after):
+        before = write.begun.item
+    else:
+        # A half-finished attempt has itself changed the item, and is simply finished.
+        interrupted = (
+            write.begun
+            and write.begun.at >= write.queued_at
+            and write.basis == basis(write.begun.item)
+        )
+        if not interrupted and basis(after) != write.basis:
+            raise GembaError("the item has changed since it was shown; retry it, or drop it")
+        await _still_allowed(session, write, after)
+        before = write.begun.item if write.begun and interrupted else after
+        if not await _begin(session, write, before):
+            return
+        await tracker.apply(action, after)
+        after = await tracker.fetch(action.item)
+        if not took_effect(action, before, after):
+            raise GembaError("the tracker took it, but does not show it")
+
+    shown = (await work.get(session, [action.item])).get(action.item)
+    async with db.transaction():
+        await _end(
+            session, write.id, WriteState.APPLIED, detail="", inverse=inverse(before, action)
+        )
+        await writes.rebase(db, action.item, basis(before), basis(after))
+        if shown:
+            await walks.expect_change(db, action.item, shown.version)
+        if seen := await last_seen.get(db, action.item):
+            await last_seen.save(db, action.item, glimpse(after, seen.commits))
+
+
+async def _still_allowed(session: Session, write: Write, item: Item) -> None:
+    """An action that has waited passes its gate again: commits may have come in since."""
+    transition = item_transition(item.id, item.stage, write.action.stage)
+    if transition and session.now() - write.queued_at > _JUST_JUDGED_SECONDS:
+        case = await work.case(session, await work.find(session, item.id))
+        case = replace(
+            case, auth=case.auth or (bool(auth_label(item.labels)) and not case.not_auth)
+        )
+        for held in (
+            await judging.judge(session, transition, judging.Effort.STORED, case=case)
+        ).holds:
+            raise GembaError(f"{session.roster.role(held.persona)} now holds it: {held.reason}")

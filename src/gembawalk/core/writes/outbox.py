@@ -1,0 +1,121 @@
+"""Actions are stored first. `delivery` applies them; here they are queued, retried and dropped."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.gates import phases
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.walk.walk import Write, WriteState
+from gembawalk.domain.work.actions import Action, Kind, basis
+from gembawalk.domain.work.items import BEADS, BUILTIN, GITHUB, WALK, Item
+from gembawalk.domain.work.phases import Phase
+from gembawalk.store import writes
+from gembawalk.trackers.source import Tracker
+
+_NAMES = {BUILTIN: "the built-in tracker", BEADS: "Beads", GITHUB: "GitHub", WALK: "the walk"}
+
+
+def tracker(session: Session, source: str) -> Tracker | str:
+    """The tracker to write to, or why it cannot be written to now."""
+    found = session.sources.get(source)
+    if not isinstance(found, Tracker):
+        return f"{_NAMES[source]} is no longer in this workspace"
+    return found.unwritable() or found
+
+
+def usual_tracker(session: Session) -> str:
+    """Where new work goes. Nothing is filed on GitHub, where others see it, without being asked."""
+    return BUILTIN if isinstance(tracker(session, BEADS), str) else BEADS
+
+
+def destination(session: Session, action: Action, item: Item | None) -> str:
+    """The source that `action` on `item` is written to."""
+    if item is None or action.kind in (Kind.PHASE, Kind.ANSWER):
+        return WALK
+    if item.tracked:
+        return item.source
+    if action.kind is not Kind.FOLLOW_UP:
+        raise GembaError(f"{item.id} is not an item of work in a tracker")
+    return usual_tracker(session)
+
+
+def preview(session: Session, action: Action, item: Item | None, about: str = "") -> str:
+    """Exactly what will be written, and where. It does no I/O."""
+    source, words = destination(session, action, item), capital(action.describe(about))
+    if source == WALK:
+        return words
+    found = session.sources.get(source)
+    own_terms = ""
+    if item and isinstance(found, Tracker) and action.kind is not Kind.FOLLOW_UP:
+        own_terms = found.preview(action, item)
+    return f"{words}, in {_NAMES[source]}" + (f": {own_terms}" if own_terms else "")
+
+
+async def subject(session: Session, action: Action) -> Item | None:
+    if action.kind in (Kind.PHASE, Kind.ANSWER):
+        return None
+    return (await work.find(session, action.item)).item
+
+
+async def enqueue(session: Session, actions: Sequence[Action], decision: int | None) -> list[Write]:
+    """Call it in the decision's transaction. What only changes our own state is done at once."""
+    stored = []
+    for action in actions:
+        item = await subject(session, action)
+        source = destination(session, action, item)
+        write = Write(0, action, source, WriteState.PENDING, queued_at=session.now())
+        if action.kind is Kind.PHASE:
+            back = Action(Kind.PHASE, action.item, await session.phase())
+            await phases.enter(session, Phase(action.value))
+            write = replace(write, state=WriteState.APPLIED, inverse=(back,))
+        elif action.kind is Kind.ANSWER:
+            await inbox.answer(session, action.item, action.value)
+            write = replace(write, state=WriteState.APPLIED, inverse=(replace(action, value=""),))
+        elif item:
+            wait = tracker(session, source)
+            write = replace(write, basis=basis(item), detail=wait if isinstance(wait, str) else "")
+        stored.append(await writes.add(session.db, write, decision))
+    return stored
+
+
+async def outstanding(session: Session) -> list[Write]:
+    return await writes.outstanding(session.db)
+
+
+async def _outstanding(session: Session, write_id: int) -> Write:
+    session.must_be_writable()
+    if (write := await writes.get(session.db, write_id)) is None:
+        raise GembaError(f"there is no action {write_id}")
+    if not write.outstanding:
+        raise GembaError(f"action {write_id} is already {write.state}")
+    return write
+
+
+async def drop(session: Session, write_id: int) -> Write:
+    async with session.db.transaction():
+        write = await _outstanding(session, write_id)
+        if write.begun and write.state is WriteState.PENDING:
+            raise GembaError(f"'{write.action.describe()}' is being written; try again in a moment")
+        await writes.save(session.db, write := replace(write, state=WriteState.DROPPED, detail=""))
+        await session.log("action.dropped", item=write.action.item, action=write.action.describe())
+    return write
+
+
+async def retry(session: Session, write_id: int) -> Write:
+    """Queue it again, against the item as it is now. The next `sync` applies it."""
+    await sources.refresh(session)
+    async with session.db.transaction():
+        write = await _outstanding(session, write_id)
+        item = await subject(session, write.action)
+        write = replace(write, state=WriteState.PENDING, basis=basis(item) if item else "")
+        await writes.save(session.db, write)
+        await session.log("action.retried", item=write.action.item, action=write.action.describe())
+    return write
+
+
+async def latest(session: Session, write: Write) -> Write:
+    return await writes.get(session.db, write.id) or write

@@ -1,0 +1,1 @@
+"""The gate rule, and the checks that lead to objections."""

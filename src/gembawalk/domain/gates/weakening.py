@@ -1,0 +1,72 @@
+"""A change to the roster may strengthen a gate at once, and weaken one only when confirmed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
+from gembawalk.domain.work.phases import Phase
+
+
+def _guarded(purview: Purview) -> dict[tuple[str, str], Check]:
+    return {(check.name, guard): check for check in purview.checks for guard in check.guards}
+
+
+def _losses(old: Purview, new: Purview | None) -> Iterator[str]:
+    if new is None:
+        yield "loses its purview"
+        return
+    if new.blocking_authority.strength < old.blocking_authority.strength:
+        yield f"goes from {old.blocking_authority} to {new.blocking_authority}"
+    if asleep := [phase for phase in old.phases if phase not in new.phases]:
+        yield f"is no longer active in {', '.join(asleep)}"
+    if old.wakes_on_auth_label and not new.wakes_on_auth_label:
+        yield "no longer wakes on auth work"
+    for name, guard in _guarded(old):
+        if (name, guard) not in _guarded(new):
+            yield f"no longer checks {name} on {guard}"
+
+
+def weakenings(accepted: Sequence[Persona], current: Sequence[Persona]) -> list[str]:
+    """Each way in which `current` holds less than the roster that was last accepted."""
+    now = {persona.id: persona.purview for persona in current}
+    return [
+        f"{persona.id} {loss}"
+        for persona in accepted
+        if persona.purview
+        for loss in _losses(persona.purview, now.get(persona.id))
+    ]
+
+
+def in_force(accepted: Sequence[Persona], current: Sequence[Persona]) -> tuple[Persona, ...]:
+    """The current roster, with whatever its purviews have lost put back."""
+    personas = {persona.id: persona for persona in current}
+    for old in accepted:
+        if old.purview:
+            new = personas.get(old.id, old)
+            purview = _strongest(old.purview, new.purview)
+            blocking = purview.blocking_authority is Authority.BLOCKING
+            personas[old.id] = replace(
+                new, purview=purview, variety="manager" if blocking else new.variety
+            )
+    return tuple(personas.values())
+
+
+def _strongest(old: Purview, new: Purview | None) -> Purview:
+    if new is None:
+        return old
+    if not any(_losses(old, new)):
+        return new
+    kept = _guarded(new)
+    lost = (
+        replace(check, guards=tuple(g for g in check.guards if (check.name, g) not in kept))
+        for check in old.checks
+    )
+    return replace(
+        new,
+        active_phases=tuple(phase for phase in Phase if phase in old.phases + new.phases),
+        blocking_authority=max(
+            old.blocking_authority, new.blocking_authority, key=lambda each: each.strength
+        ),
+        wakes_on_auth_label=old.wakes_on_auth_label or new.wakes_on_auth_label,
+        checks=new.checks + tuple(check for check in lost if check.guards),
+    )

@@ -1,0 +1,1 @@
+"""Personas' notes: what triggers one, and which are chosen."""

@@ -1,0 +1,1 @@
+"""Personas, and the roster that holds them."""

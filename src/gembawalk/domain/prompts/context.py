@@ -1,0 +1,176 @@
+"""Choose what a model sees of an item: a shared base, then what the persona's overlay ranks first."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+from msgspec import Struct
+
+from gembawalk.domain.base.secrets import could_be_in_a_key, opens_a_key, redact
+from gembawalk.domain.base.text import clean, shorten
+from gembawalk.domain.notes.triggers import path_matcher
+from gembawalk.domain.personas.persona import Overlay
+from gembawalk.domain.signals import Finding
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, Line
+
+BYTES_PER_TOKEN = 3
+"""On the low side for English and code, so that a count errs high."""
+_LINES_A_PIECE = 8
+_LONGEST_LINE = 240
+_LONGEST_PARAGRAPH = 600
+_POINTED_AT = 1000
+_COMMENT = r"\s*(#|//|/\*|\*|--\s|\"\"\")"
+_DECLARATION = r"\S|\s*(def|class|func|fn|pub|public|export|interface|type|async)\b"
+
+
+def tokens(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+class Piece(Struct):
+    part: str
+    """`ticket`, `comments`, or the path of a changed file."""
+    text: str
+    score: float
+    dropped: str = ""
+    """Why it is not sent."""
+
+
+class Context(Struct, frozen=True):
+    text: str
+    pieces: tuple[Piece, ...] = ()
+
+    @property
+    def pruned(self) -> int:
+        """The tokens that were left out."""
+        return sum(tokens(piece.text) for piece in self.pieces if piece.dropped)
+
+
+def outline(case: Case) -> str:
+    """The base that every persona gets: the item's fields, and its place among the others."""
+    item, relations = case.item, case.relations
+    lines = [
+        f"{item.id}: {shorten(redact(item.title), 300)}",
+        f"type: {item.type}; status: {item.status}; priority: P{item.priority}",
+        f"labels: {', '.join(item.labels[:12])}" if item.labels else "",
+    ]
+    for name, refs in (
+        ("parent", relations.parents),
+        ("blocked by", relations.blockers),
+        ("blocked through", [*filter(None, [relations.blocked_through])]),
+        ("was blocked by", relations.cleared[::-1]),
+        ("blocks", relations.blocks),
+        ("open child", relations.open_children),
+        ("same title", case.twins),
+    ):
+        lines += [f"{name}: {shorten(redact(str(ref)), 110)}" for ref in refs[:2]]
+        lines.append(f"{name}: {len(refs) - 2} more" if len(refs) > 2 else "")
+    commits = case.evidence.commits
+    lines += [f"commit: {shorten(redact(commit.subject), 90)}" for commit in commits[-3:]]
+    lines.append("" if commits else "commits: none name this item")
+    return redact(clean("\n".join(filter(None, lines))))
+
+
+def build(case: Case, overlay: Overlay, findings: Collection[Finding], budget: int) -> Context:
+    """At most `budget` tokens. Whatever the `findings` point at goes in first."""
+    base = outline(case)[: budget * BYTES_PER_TOKEN // 2]
+    pieces = [*_ticket(case, findings), *_diff(case, overlay, findings)]
+    if keywords := "|".join(map(re.escape, map(str.lower, overlay.keywords))):
+        for piece in pieces:
+            piece.score += 8 * min(4, len(set(re.findall(keywords, piece.text.lower()))))
+
+    left, headed = budget - tokens(base), set()
+    for piece in sorted(pieces, key=lambda piece: -piece.score):
+        if piece.dropped:
+            continue
+        cost = tokens(piece.text) + 1 + (0 if piece.part in headed else tokens(piece.part) + 3)
+        if cost <= left:
+            left -= cost
+            headed.add(piece.part)
+        else:
+            piece.dropped = "over the budget"
+    by_part = sorted((p for p in pieces if not p.dropped), key=lambda p: _order(p.part))
+    sections = [
+        f"[{part}]\n" + "\n".join(piece.text for piece in group)
+        for part, group in groupby(by_part, key=lambda piece: piece.part)
+    ]
+    return Context("\n\n".join([base, *sections]), tuple(pieces))
+
+
+def _order(part: str) -> tuple[bool, bool, str]:
+    return part != "ticket", part != "comments", part
+
+
+def _paragraphs(text: str) -> Iterator[str]:
+    for paragraph in re.split(r"\n\s*\n", clean(redact(text))):
+        for part in re.findall(rf"(?s).{{1,{_LONGEST_PARAGRAPH}}}(?:\s|$)|\S{{1,200}}", paragraph):
+            if part.strip():
+                yield part.strip()
+
+
+def _ticket(case: Case, findings: Collection[Finding]) -> Iterator[Piece]:
+    item = case.item
+    quotes = [found.quote[:40] for found in findings if found.where == "ticket"]
+    acceptance = item.acceptance and f"Acceptance: {item.acceptance}"
+    for start, text in ((60, item.description), (45, acceptance), (25, item.notes)):
+        for index, paragraph in enumerate(_paragraphs(text)):
+            pointed = any(quote in paragraph for quote in quotes)
+            yield Piece("ticket", paragraph, _POINTED_AT * pointed + start / (1 + index))
+    for index, comment in enumerate(item.comments):
+        recency = 30 / (len(item.comments) - index)
+        for paragraph in _paragraphs(f"{comment.author}: {comment.text}"):
+            yield Piece("comments", paragraph, recency)
+
+
+def _left_out(path: str, overlay: Overlay) -> str:
+    if paths.is_generated(path):
+        return "generated"
+    if overlay.exclude and path_matcher(*overlay.exclude)(path):
+        return "excluded"
+    if "tests" in overlay.prune and paths.is_test(path):
+        return "tests are pruned"
+    return "docs are pruned" if "docs" in overlay.prune and paths.is_doc(path) else ""
+
+
+def _safe_lines(file: FileDiff) -> Iterator[Line]:
+    """A key's body spans lines that look like nothing by themselves, so it is followed here."""
+    in_key = False
+    for line in file.lines:
+        in_key = in_key and could_be_in_a_key(line.text)
+        if not in_key:
+            yield line
+        in_key = in_key or opens_a_key(line.text)
+
+
+def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterator[Piece]:
+    pointed = {found.where for found in findings}
+    for file in case.evidence.files:
+        if paths.is_secret_file(file.path):
+            yield Piece(file.path, "", 0, "a secret file")
+            continue
+        if file.path in case.evidence.ignored:
+            yield Piece(file.path, "", 0, "an ignored file")
+            continue
+        reason = _left_out(file.path, overlay)
+        first = bool(overlay.priority) and path_matcher(*overlay.priority)(file.path)
+        base = 30 * first + 10 * paths.is_code(file.path)
+        lines = [line for line in _safe_lines(file) if line.sign != GAP and line.text.strip()]
+        for start in range(0, len(lines), _LINES_A_PIECE):
+            run = lines[start : start + _LINES_A_PIECE]
+            wanted = any(n.sign != KEPT and f"{file.path}:{n.number}" in pointed for n in run)
+            kept = run if wanted else [n for n in run if not _pruned(n, file.path, overlay)]
+            changes = sum(line.sign in (ADDED, REMOVED) for line in kept)
+            whole = redact("\n".join(f"{n.sign}{n.number} {n.text}" for n in kept or run))
+            text = "\n".join(line[:_LONGEST_LINE] for line in clean(whole).split("\n"))
+            why = "" if wanted else reason or ("" if changes else "pruned or unchanged lines")
+            yield Piece(file.path, text, _POINTED_AT * wanted + base + changes, why)
+
+
+def _pruned(line: Line, path: str, overlay: Overlay) -> bool:
+    if not paths.is_source(path):
+        return False
+    if "comments" in overlay.prune and re.match(_COMMENT, line.text):
+        return True
+    return "bodies" in overlay.prune and not re.match(_DECLARATION, line.text)

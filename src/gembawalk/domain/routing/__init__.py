@@ -1,0 +1,1 @@
+"""Detecting the persona that fits a task, and measuring how personas do."""

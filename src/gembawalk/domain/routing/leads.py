@@ -1,0 +1,64 @@
+"""Who leads where: the walk and each coding agent have a seat, and a persona may sit in it."""
+
+from msgspec import Struct
+
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import one_line, shorten
+from gembawalk.domain.personas.persona import Persona
+
+WALK_SEAT = "walk"
+NO_PERSONA = "none"
+_KEPT, _REDACTED_SPAN = 160, 4000
+_MOST_LINES, _LONGEST_LINE = 8, 300
+
+
+class Lead(Struct, frozen=True):
+    persona: str | None
+    manual: bool
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.persona or NO_PERSONA} ({'manual' if self.manual else 'auto'})"
+
+
+class Seat(Struct, frozen=True):
+    lead: Lead = Lead(None, False, "There has been no task to go by.")
+    task: str = ""
+    """The last task seen here, which a switch by hand is taken to be about."""
+    detected: str | None = None
+    """What detection made of that task."""
+    at: float = 0.0
+
+
+def agent_seat(agent: str) -> str:
+    """`agent` is Claude Code's session id. With none, it is the walk that is meant."""
+    return f"agent:{one_line(agent)[:100]}" if agent.strip() else WALK_SEAT
+
+
+def gist(text: str) -> str:
+    """As much of a task as is kept. It is redacted first, so that no secret is cut in two."""
+    return one_line(redact(text[:_REDACTED_SPAN]))[:_KEPT]
+
+
+def overlay(persona: Persona) -> str:
+    """What is added to an agent's context while `persona` leads."""
+    own = persona.context
+
+    def line(text: str) -> str:
+        return shorten(text, _LONGEST_LINE)
+
+    def bullets(title: str, entries: tuple[str, ...]) -> list[str]:
+        listed = [f"- {line(entry)}" for entry in entries if entry.strip()][:_MOST_LINES]
+        return [f"{title}:", *listed] if listed else []
+
+    style = own.style or persona.personality.description
+    return "\n".join(
+        [
+            f"Lead persona: {line(persona.role)} ({persona.id}). It takes the place of any earlier "
+            "one, and adds to your other instructions, which come first.",
+            *bullets("Behaviours", own.behaviours),
+            *bullets("Focus", (persona.perspective.statement or persona.description, *own.focus)),
+            *([f"Style: {line(style)}"] if style else []),
+            *([f"Recommended tools: {line(', '.join(own.tools))}"] if own.tools else []),
+        ]
+    )

@@ -1,0 +1,145 @@
+"""Pick the persona that fits a task, or nobody, and say why."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import log
+
+from msgspec import Struct
+
+from gembawalk.domain.base.text import capital, listing, shorten
+from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.routing.classifier import NOBODY, Model, softmax
+from gembawalk.domain.routing.facts import (
+    MOST_CORRECTIONS,
+    Correction,
+    Fact,
+    Memory,
+    Rules,
+    Task,
+    plain_work,
+)
+from gembawalk.domain.routing.words import BREAKS, FILLERS, Title, read, sounds_foreign
+
+__all__ = ["Correction", "Detection", "Router", "Task"]
+
+_DOUBT = 0.005
+"""The least chance that wording leaves any persona, so that facts can still outweigh it."""
+_CLOSE = 0.5
+"""A runner-up with this share of the winner's chance makes a close call."""
+_LONG_TEXT = 4000
+_LITTLE_TRUST = 0.35
+_USUALLY_KNOWN = 0.55
+
+
+class Detection(Struct, frozen=True):
+    persona: str | None
+    confidence: float
+    """How likely it is that the first of the ranking fits, so low when `persona` is None."""
+    ranking: tuple[str, ...]
+    why: str
+    between: tuple[str | None, ...] = ()
+    """In a close call, the contenders, best first. None stands for nobody."""
+
+    @property
+    def close(self) -> bool:
+        return bool(self.between)
+
+
+class Router:
+    def __init__(
+        self,
+        personas: Sequence[Persona],
+        model: Model,
+        corrections: Iterable[tuple[str, str | None]] = (),
+    ) -> None:
+        """`corrections` come oldest first, and may name a persona that is otherwise not routed to."""
+        self._model = model
+        enabled = {each.id: each.routing for each in personas if each.routing.enabled}
+        kept = [Correction(*each) for each in corrections if each[1] is None or each[1] in enabled]
+        latest = kept[-MOST_CORRECTIONS:]
+        self._memory = Memory(latest, model.vocabulary.verbs)
+        self._rules = [Rules(id, routing) for id, routing in enabled.items()]
+        chosen = {each.persona for each in latest}
+        self.routable = tuple(
+            each.id
+            for each in personas
+            if each.id in enabled
+            and (each.id in model.classes or each.id in chosen or each.routing.says_anything)
+        )
+
+    def detect(self, task: Task) -> Detection:
+        title = read(task.text, self._model.vocabulary.verbs)
+        words = [*title.tags, *title.words]
+        facts = [fact for rules in self._rules for fact in rules.facts(task, words)]
+        facts += plain_work(task)
+        facts += self._memory.facts(
+            task.text,
+            lambda known: self._worded_for(task.text) not in (NOBODY, self._worded_for(known)),
+        )
+        familiar = self._familiarity(title)
+        weighed = self._model.weigh(title) if familiar else []
+        chances = self._chances(weighed, facts)
+
+        order = sorted(chances, key=lambda id: -chances[id])
+        ranking, best = tuple(id for id in order if id != NOBODY), order[0]
+        own = sorted((fact for fact in facts if fact.persona == best), key=lambda f: -f.weight)
+        trust = 1.0 if own else familiar
+        if len(task.text) > _LONG_TEXT:  # only its start was read
+            trust = min(trust, _LITTLE_TRUST)
+        reasons = [fact.reason for fact in own[:3]] + self._wording(weighed, best, title)
+        if best == NOBODY and not own:
+            plain = "it reads as plain work" if familiar else "it has no words that routing knows"
+            reasons = [f"no specialist fits: {plain}", *reasons]
+        near = [id or None for id in order[:3] if chances[id] >= _CLOSE * chances[best]]
+        return Detection(
+            persona=best or None,
+            confidence=round(chances[ranking[0]] * trust, 2) if ranking else 0.0,
+            ranking=ranking,
+            why=capital("; ".join(reasons) or "it is worded like this persona's work") + ".",
+            between=tuple(near) if len(near) > 1 else (),
+        )
+
+    def _worded_for(self, text: str) -> str:
+        """Who would be picked by the wording alone."""
+        chances = self._chances(self._model.weigh(read(text, self._model.vocabulary.verbs)), [])
+        return max(chances, key=lambda id: chances[id])
+
+    def _familiarity(self, title: Title) -> float:
+        """From 0 to 1. It is low for another language, where the few known words are chance."""
+        words = [word for word in (*title.tags, *title.words) if word.stem not in BREAKS]
+        telling = [word for word in words if len(word.text) > 2 and word.stem[0] != "<"]
+        known = sum(map(self._model.knows, telling)) / (len(telling) or 1)
+        return min(_LITTLE_TRUST if sounds_foreign(words) else 1.0, (known / _USUALLY_KNOWN) ** 2)
+
+    def _chances(
+        self, weighed: list[tuple[str, list[float]]], facts: list[Fact]
+    ) -> dict[str, float]:
+        totals = [sum(column) for column in zip(*(row for _, row in weighed), strict=True)]
+        # With no wording to go by, one fact should be enough to decide.
+        heard = {NOBODY: 0.04}
+        if totals:
+            heard = dict(zip(self._model.classes, softmax(totals), strict=True))
+        scores = {id: log(heard.get(id, 0) + _DOUBT) for id in (NOBODY, *self.routable)}
+        for fact in facts:
+            scores[fact.persona] += fact.weight
+        return dict(zip(scores, softmax(list(scores.values())), strict=True))
+
+    def _wording(
+        self, weighed: list[tuple[str, list[float]]], best: str, title: Title
+    ) -> list[str]:
+        """The words that did most for `best`."""
+        if best not in self._model.classes:
+            return []
+        index = self._model.classes.index(best)
+        gains: defaultdict[str, float] = defaultdict(float)
+        for shown, row in weighed:
+            gains[shown] += row[index]
+        reports = gains.pop("", 0) > 0.3 and title.mood == "report" and best != NOBODY
+        telling: list[str] = []
+        for shown in sorted(gains, key=lambda shown: -gains[shown]):
+            repeats = any(shown in other or other in shown for other in telling)
+            if gains[shown] > 0.5 and not repeats and shown.lower() not in FILLERS:
+                telling.append(shown)
+        quoted = [f'"{shorten(shown, 40)}"' for shown in telling[:3]]
+        reasons = [f"it says {listing(quoted)}"] if quoted else []
+        return [*reasons, "it reports how something behaves"] if reports else reasons

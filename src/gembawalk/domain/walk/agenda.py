@@ -1,0 +1,196 @@
+"""Why something is on the agenda, and how its places are shared out."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from gembawalk.domain.base.dates import DAY, ago, day, span
+from gembawalk.domain.base.text import capital, count
+from gembawalk.domain.signals.backlog import STALE_AFTER
+from gembawalk.domain.work.items import GIT, PULL_REQUEST, Stage, Work
+
+FIRST_LOOK_BACK = 7 * DAY
+"""How far back "since the last walk" reaches when there has been none."""
+USEFUL_LENGTH = 10
+"""A shorter agenda is topped up to this with the work that is next in line."""
+_STALE_BRANCH = 14 * DAY
+
+
+class Reason(IntEnum):
+    """Most urgent first."""
+
+    VIOLATION = 1
+    BYPASS = 2
+    ESCALATION = 3
+    UNAPPLIED = 4
+    DUE = 5
+    URGENT = 6
+    BLOCKING = 7
+    STALE = 8
+    EPIC_DONE = 9
+    PULL_REQUEST = 10
+    NEW = 11
+    CLOSED = 12
+    BRANCH = 13
+    UNCOMMITTED = 14
+    COMMIT = 15
+    TOPIC = 16
+    NEXT = 17
+
+
+ALWAYS_SHOWN = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION, Reason.TOPIC)
+
+
+class Claim(NamedTuple):
+    """One reason for one item. It holds from `starts`, unless a walk has ended since `news`."""
+
+    item: str
+    reason: int
+    rank: float = 0.0
+    starts: float = 0.0
+    news: float = math.inf
+
+
+class Entry(Struct, frozen=True):
+    id: str
+    title: str
+    kind: Reason
+    reason: str
+    since: float = 0.0
+    """When it came back to a walk that had already decided it."""
+
+
+def claims(work: Work) -> Iterator[Claim]:
+    """Every reason that the item has, or will have if nothing changes."""
+    item, relations = work.item, work.relations
+    rank = _rank(work)
+
+    def claim(reason: Reason, starts: float = 0.0, news: float = math.inf) -> Claim:
+        return Claim(item.id, reason, rank, max(starts, item.defer_until), news)
+
+    if item.source == GIT:
+        if item.type == "branch":
+            yield claim(Reason.BRANCH, starts=item.updated_at + _STALE_BRANCH)
+        elif item.type == "changes":
+            yield claim(Reason.UNCOMMITTED)
+        else:
+            yield Claim(item.id, Reason.COMMIT, -item.created_at, news=item.created_at)
+            yield Claim(item.id, Reason.NEXT, 1e12 - item.created_at)
+        return
+    if not item.live:
+        yield claim(Reason.CLOSED, news=item.closed_at or item.updated_at)
+        return
+    if item.defer_until:
+        yield claim(Reason.DUE)
+    elif item.status in ("deferred", "pinned"):
+        return
+    if item.type == "gate" or "human" in map(str.lower, item.labels):
+        yield claim(Reason.ESCALATION)
+    if item.priority <= 1:
+        yield claim(Reason.URGENT)
+    if relations.blocks and not relations.blocked:
+        yield Claim(item.id, Reason.BLOCKING, rank - len(relations.blocks) * 1e6, item.defer_until)
+    if item.stage is Stage.UNDERWAY and item.touched_at:
+        yield claim(Reason.STALE, starts=item.touched_at + STALE_AFTER)
+    if item.type == "epic" and relations.children_done:
+        yield claim(Reason.EPIC_DONE)
+    if item.review == "waiting" or (item.checks == "failing" and item.review != "draft"):
+        yield claim(Reason.PULL_REQUEST)
+    yield claim(Reason.NEW, news=item.created_at)
+    if item.type != PULL_REQUEST:
+        yield claim(Reason.NEXT)
+
+
+def _rank(work: Work) -> float:
+    """Lower comes first: priority, then what can be acted on, then what frees the most, then age."""
+    item, relations = work.item, work.relations
+    digits = (
+        item.priority,
+        item.stage is not Stage.UNDERWAY,
+        relations.blocked,
+        item.type != "bug",
+        bool(relations.open_children),
+        9 - min(9, len(relations.blocks)),
+    )
+    return sum(int(d) * 10.0**p for p, d in enumerate(reversed(digits))) + item.created_at / 1e10
+
+
+def share_out(all_claims: Iterable[Claim], size: int | None) -> tuple[dict[str, list[Reason]], int]:
+    """The chosen items in agenda order, each with its reasons, and how many were left over.
+
+    Reasons take turns, so that none crowds out the rest; urgent work gets two places a turn.
+    """
+    queues: dict[int, list[str]] = defaultdict(list)
+    reasons: dict[str, list[int]] = defaultdict(list)
+    place: dict[str, tuple[int, float]] = {}
+    for claim in sorted(all_claims, key=lambda claim: (claim.reason, claim.rank, claim.item)):
+        queues[claim.reason].append(claim.item)
+        if claim.reason != Reason.NEXT and claim.reason not in reasons[claim.item]:
+            reasons[claim.item].append(claim.reason)
+        place.setdefault(claim.item, (claim.reason, claim.rank))
+    next_in_line = queues.pop(Reason.NEXT, [])
+    room = len(reasons) + USEFUL_LENGTH if size is None else size
+
+    chosen = {item for reason in ALWAYS_SHOWN for item in queues.pop(reason, ())}
+    turns = {r: (item for item in queue if item not in chosen) for r, queue in queues.items()}
+    while turns and len(chosen) < room:
+        for reason, queue in list(turns.items()):
+            places = min(2 if reason == Reason.URGENT else 1, room - len(chosen))
+            if taken := list(islice(queue, places)):
+                chosen.update(taken)
+            else:
+                del turns[reason]
+    left_over = len(reasons) - len(chosen)
+    top_up = max(0, min(room, USEFUL_LENGTH) - len(chosen))
+    chosen.update(list(islice((item for item in next_in_line if item not in chosen), top_up)))
+    ordered = sorted(chosen, key=lambda item: (place[item], item))
+    return {item: [*map(Reason, reasons.get(item, [Reason.NEXT]))] for item in ordered}, left_over
+
+
+def explain(work: Work, reasons: Sequence[Reason], now: float, first: str = "") -> Entry:
+    """The agenda's line for an item. `first` is the wording of a reason from outside the tracker."""
+    worded = [first] if first else []
+    worded += [_wording(work, reason, now) for reason in reasons[len(worded) :]]
+    text = capital(", ".join(list(filter(None, worded))[:3]))
+    return Entry(work.item.id, work.item.title, reasons[0], text)
+
+
+def _wording(work: Work, reason: Reason, now: float) -> str:
+    item, relations = work.item, work.relations
+    match reason:
+        case Reason.ESCALATION:
+            return "asks for a person"
+        case Reason.DUE:
+            return f"deferred until {day(item.defer_until)}" if item.defer_until else "deferral due"
+        case Reason.URGENT:
+            state = "blocked" if relations.blocked else "open"
+            return f"{state} P{item.priority} {item.type}"
+        case Reason.BLOCKING:
+            return f"blocks {count(len(relations.blocks), 'item')}"
+        case Reason.STALE:
+            return f"in progress but quiet for {span(now - item.touched_at)}"
+        case Reason.EPIC_DONE:
+            return "every child is closed"
+        case Reason.PULL_REQUEST:
+            return "its checks fail" if item.checks == "failing" else "waits for a review"
+        case Reason.NEW:
+            return f"filed {ago(item.created_at, now)}"
+        case Reason.CLOSED:
+            return f"closed {ago(item.closed_at or item.updated_at, now)}"
+        case Reason.BRANCH:
+            return f"unmerged, and untouched for {span(now - item.updated_at)}"
+        case Reason.UNCOMMITTED:
+            return "uncommitted work"
+        case Reason.COMMIT | Reason.NEXT if item.source == GIT:
+            return f"committed {ago(item.created_at, now)}"
+        case Reason.TOPIC:
+            return "your topic"
+        case Reason.NEXT:
+            state = "in progress" if item.stage is Stage.UNDERWAY else "next in line"
+            return f"{'blocked' if relations.blocked else state}: P{item.priority} {item.type}"
+    return ""

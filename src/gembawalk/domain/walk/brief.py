@@ -1,0 +1,107 @@
+"""All that the operator is shown about one item, and the choices that can be made from it."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.domain.base.dates import future_day
+from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.notes.choosing import Occasion, Panel, Room, choose, signals_named
+from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.prompts.context import Context, build
+from gembawalk.domain.signals import Finding
+from gembawalk.domain.walk.escalations import Escalation, EscalationKind
+from gembawalk.domain.walk.framing import Framing
+from gembawalk.domain.walk.transcript import Turn
+from gembawalk.domain.walk.walk import Choice, Decision, Event, Verb
+from gembawalk.domain.work.actions import LONGEST_TEXT, OFF_TRACKER, Action, Kind, bounded
+from gembawalk.domain.work.case import Case
+
+
+class Brief(Struct, frozen=True):
+    case: Case
+    version: str
+    findings: dict[str, Finding]
+    framing: Framing
+    escalations: tuple[Escalation, ...] = ()
+    holds: tuple[Objection, ...] = ()
+    """What would hold it, by rule, if it were closed now."""
+    decisions: tuple[Decision, ...] = ()
+    events: tuple[Event, ...] = ()
+    lifecycle: str = ""
+    """An epic's recent `epic.create`, `epic.start` or `epic.end`."""
+    turns: tuple[Turn, ...] = ()
+    changes: tuple[str, ...] = ()
+    """What is new since the operator last saw it."""
+
+    @property
+    def question(self) -> Escalation | None:
+        return next(
+            (each for each in self.escalations if each.kind is EscalationKind.QUESTION), None
+        )
+
+    @property
+    def to_answer(self) -> Escalation | None:
+        """The question that is all there is to decide, since nothing is proposed."""
+        return None if self.framing.actions else self.question
+
+    def findings_of(self, persona: Persona) -> list[Finding]:
+        return [self.findings[name] for name in signals_named(persona) if name in self.findings]
+
+    def material(self, persona: Persona, tokens: int) -> Context:
+        """The item as `persona` is shown it."""
+        return build(self.case, persona.context, self.findings_of(persona), tokens)
+
+    def panel(self, room: Room, occasion: Occasion) -> Panel:
+        return choose(room, self.case, self.findings, occasion, self.lifecycle)
+
+    def kinds(self) -> list[Kind]:
+        """The kinds of action that make sense for this item."""
+        answerable = any(escalation.answerable for escalation in self.escalations)
+        return [
+            kind
+            for kind in Kind
+            if (
+                answerable if kind is Kind.ANSWER else self.case.item.tracked or kind in OFF_TRACKER
+            )
+        ]
+
+    def aimed(self, action: Action) -> Action:
+        """An answer goes to the item's first open escalation, unless it names one."""
+        item = self.case.item
+        if action.item != item.id:
+            return action
+        if action.kind not in self.kinds():
+            lack = "no open question" if action.kind is Kind.ANSWER else "no tracker to write to"
+            raise UsageError(f"'{action.kind}' cannot apply to {item.id}: it has {lack}")
+        if action.kind is Kind.ANSWER:
+            return replace(action, item=next(e.id for e in self.escalations if e.answerable))
+        return action
+
+    def choose(
+        self,
+        verb: Verb,
+        now: float,
+        *,
+        actions: Sequence[Action] = (),
+        note: str = "",
+        until: str = "",
+        persona: str = "",
+    ) -> Choice:
+        item, note = self.case.item, bounded(note.strip(), "the note")
+        if verb is Verb.RATIFY:
+            return Choice(item.id, verb, self.framing.actions, note)
+        if verb is Verb.REJECT and (question := self.to_answer):
+            declined = shorten(f"Declined to answer. {note}".strip(), LONGEST_TEXT)
+            return Choice(item.id, verb, (Action(Kind.ANSWER, question.id, declined),), note)
+        if verb in (Verb.MODIFY, Verb.REJECT):
+            chosen = self.framing.instead(tuple(map(self.aimed, actions)), note)
+            return Choice(item.id, verb, chosen, note)
+        if verb is Verb.DEFER:
+            day = future_day(until or "1w", now)
+            write = (Action(Kind.DEFER, item.id, day),) if item.tracked and item.live else ()
+            return Choice(item.id, verb, write, note, until=day)
+        return Choice(item.id, verb, note=note, persona=persona)

@@ -1,0 +1,49 @@
+"""The two halves of a confirmation: what the operator is shown, and what they answer."""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.walk.walk import Write
+
+
+class Answer(Struct, frozen=True):
+    nonce: str | None = None
+    approve: tuple[str, ...] = ()
+    override: str | None = None
+    """The justification for going ahead despite the violations that were shown."""
+    consensus: bool = False
+    """Ask two other managers whether the violations are an acceptable exception."""
+
+
+class Opinion(Struct, frozen=True):
+    persona: str
+    acceptable: bool
+    reason: str
+
+
+class Outcome(Struct, frozen=True):
+    outcome: Literal["done", "confirm", "held"]
+    summary: tuple[str, ...] = ()
+    """What would be done, or was."""
+    nonce: str | None = None
+    reviewers: tuple[str, ...] = ()
+    violations: tuple[Objection, ...] = ()
+    objections: tuple[Objection, ...] = ()
+    """Those that hold nothing."""
+    overridden: tuple[str, ...] = ()
+    """The violations that it went ahead despite."""
+    approvals: tuple[str, ...] = ()
+    """The reviewers that the confirmation has to approve."""
+    wakes: tuple[str, ...] = ()
+    sleeps: tuple[str, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
+    writes: tuple[Write, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+Attempt = Callable[[Answer], Awaitable[Outcome]]
+"""One proposed action. Front ends call it with no answer, and then with the operator's."""

@@ -1,0 +1,55 @@
+"""What was said on a walk, and how much of it a later turn carries."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.notes.choosing import RULES
+from gembawalk.domain.walk.walk import Decision
+from gembawalk.domain.work.actions import Action
+
+_WHOLE_TURNS = 6
+_CONDENSED_LINES = 12
+_LONGEST_TURN = 2000
+
+
+class Turn(Struct, frozen=True):
+    item: str
+    walk: int | None
+    at: float
+    kind: Literal["operator", "reply", "note", "consult"]
+    speaker: str
+    """The operator's name, or a persona's id."""
+    text: str
+    origin: str = RULES
+    cost_usd: float | None = 0.0
+    evidence: str = ""
+    actions: tuple[Action, ...] = ()
+    version: str = ""
+    """Of the item, when `actions` were proposed. They lapse when it changes."""
+
+
+def recap(turns: Sequence[Turn], decisions: Sequence[Decision], resumed_at: float) -> str:
+    """The latest turns whole; a line each for older ones, those before a pause, and decisions."""
+    whole = [turn for turn in turns[-_WHOLE_TURNS:] if turn.at >= resumed_at]
+    older = turns[: len(turns) - len(whole)]
+
+    def said(turn: Turn, limit: int) -> str:
+        who = "the lead" if turn.kind == "operator" else turn.speaker
+        proposed = "".join(f" (proposed: {action.describe(turn.item)})" for action in turn.actions)
+        return f"{who}: {shorten(redact(turn.text + proposed), limit)}"
+
+    sections = {
+        "decided on this walk": [
+            f"{made.choice.item}, {shorten(redact(made.title), 60)}: {made.choice}"
+            for made in decisions[-_CONDENSED_LINES:]
+        ],
+        "said earlier, in short": [said(turn, 120) for turn in older[-_CONDENSED_LINES:]],
+        "just said": [said(turn, _LONGEST_TURN) for turn in whole],
+    }
+    return "\n\n".join(
+        f"[{name}]\n" + "\n".join(lines) for name, lines in sections.items() if lines
+    )

@@ -1,0 +1,1 @@
+"""Items of work, their evidence, and the actions that change them."""

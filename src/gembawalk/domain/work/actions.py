@@ -1,0 +1,224 @@
+"""The typed actions that a decision can take, what each does to an item, and its inverse."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.domain.base import dates
+from gembawalk.domain.base.errors import UsageError, choice, required
+from gembawalk.domain.base.text import digest, one_line
+from gembawalk.domain.work.items import STATUSES, Comment, Item, Stage, stage_of
+from gembawalk.domain.work.phases import Phase
+
+LONGEST_TITLE = 500
+LONGEST_TEXT = 60_000
+_CLOCK_SKEW = 120
+
+
+class Kind(StrEnum):
+    PRIORITY = "priority"
+    STATUS = "status"
+    ASSIGN = "assign"
+    LABEL = "label"
+    UNLABEL = "unlabel"
+    COMMENT = "comment"
+    CLOSE = "close"
+    DEFER = "defer"
+    FOLLOW_UP = "follow-up"
+    PHASE = "phase"
+    ANSWER = "answer"
+
+
+OFF_TRACKER = (Kind.FOLLOW_UP, Kind.PHASE, Kind.ANSWER)
+"""Kinds that change nothing on the item, so they also apply to a branch or a topic."""
+
+
+class Action(Struct, frozen=True):
+    kind: Kind
+    item: str
+    value: str = ""
+
+    @property
+    def stage(self) -> Stage | None:
+        """The stage that this moves its item to, if it moves it."""
+        if self.kind is Kind.STATUS:
+            return stage_of(self.value)
+        return Stage.DONE if self.kind is Kind.CLOSE else None
+
+    def describe(self, about: str = "") -> str:
+        """In words. The item is named unless it is the one being talked `about`."""
+        it, value = "it" if self.item == about else self.item, self.value
+        return {
+            Kind.PRIORITY: f"set {it} to P{value}",
+            Kind.STATUS: f"start {it}" if value == "in_progress" else f"set {it} to {value}",
+            Kind.ASSIGN: f"assign {it} to {value}" if value else f"unassign {it}",
+            Kind.LABEL: f"label {it} {value}",
+            Kind.UNLABEL: f"take the label {value} off {it}",
+            Kind.COMMENT: f'comment on {it}: "{value}"',
+            Kind.CLOSE: f'close {it}: "{value}"' if value else f"close {it}",
+            Kind.DEFER: f"defer {it} until {value}" if value else f"stop deferring {it}",
+            Kind.FOLLOW_UP: f'file "{value}"',
+            Kind.PHASE: f"move the project to {value}",
+            Kind.ANSWER: f'answer "{value}"' if value else f"take back the answer to {self.item}",
+        }[self.kind]
+
+
+def parse_priority(text: str) -> int:
+    if not (found := re.fullmatch(r"[pP]?([0-4])", text.strip())):
+        raise UsageError(f"'{text}' is not a priority; use 0 (most urgent) to 4")
+    return int(found[1])
+
+
+def bounded(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
+    if "\0" in text:
+        raise UsageError(f"{what} holds a NUL character")
+    if len(text) > limit:
+        raise UsageError(f"{what} has {len(text):,} characters; the limit is {limit:,}")
+    return text
+
+
+def parse_title(text: str) -> str:
+    return bounded(required(text, "a title"), "the title", LONGEST_TITLE).strip()
+
+
+def parse_label(text: str) -> str:
+    if "," in text:
+        raise UsageError(f"a label cannot hold a comma: '{text}'")
+    return bounded(required(one_line(text), "a label"), "the label", 255)
+
+
+def make_action(kind: Kind, item: str, text: str, now: float) -> Action:
+    """An action from what a person or a model typed as its value."""
+    match kind:
+        case Kind.PRIORITY:
+            value = str(parse_priority(text))
+        case Kind.STATUS:
+            value = choice("status", re.sub(r"[ -]", "_", text.strip()), STATUSES)
+        case Kind.PHASE:
+            value = choice("phase", text, Phase)
+        case Kind.DEFER:
+            value = dates.future_day(text, now)
+        case Kind.LABEL | Kind.UNLABEL:
+            value = parse_label(text)
+        case Kind.FOLLOW_UP:
+            value = parse_title(text)
+        case Kind.ASSIGN:
+            value = bounded(one_line(text), "the name", 255)
+        case Kind.CLOSE:
+            value = bounded(text, "the reason")
+        case Kind.COMMENT | Kind.ANSWER:
+            value = bounded(required(text, f"the {kind}"), f"the {kind}")
+    return Action(kind, item, value)
+
+
+def parse_action(text: str, item: str, now: float) -> Action:
+    """`priority 1`, `label auth`, `comment Looks fine`: a kind, a space and a value."""
+    kind, _, value = text.lstrip().partition(" ")
+    return make_action(Kind(choice("action", kind, Kind)), item, value, now)
+
+
+def applied(item: Item, action: Action, actor: str, now: float) -> Item:
+    """The item as it is after `action`."""
+    value = action.value
+    others = tuple(label for label in item.labels if label.lower() != value.lower())
+    item = replace(item, updated_at=now)
+    match action.kind:
+        case Kind.PRIORITY:
+            return replace(item, priority=int(value))
+        case Kind.ASSIGN:
+            return replace(item, assignee=value)
+        case Kind.LABEL:
+            return replace(item, labels=(*others, value)) if others == item.labels else item
+        case Kind.UNLABEL:
+            return replace(item, labels=others)
+        case Kind.COMMENT:
+            return replace(item, comments=(*item.comments, Comment(actor, value, now)))
+        case Kind.CLOSE:
+            return replace(item, status="closed", closed_at=now, close_reason=value, defer_until=0)
+        case Kind.STATUS:
+            closed_at = now if action.stage is Stage.DONE else 0.0
+            return replace(item, status=value, closed_at=closed_at, close_reason="", defer_until=0)
+        case Kind.DEFER if value:
+            return replace(item, status="deferred", defer_until=dates.midnight(value))
+        case Kind.DEFER:
+            return replace(item, status="open", defer_until=0.0)
+    return item
+
+
+def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
+    """What puts `before` back after `action`, or None where nothing can."""
+
+    def back(kind: Kind, value: str) -> Action:
+        return Action(kind, before.id, value)
+
+    had = [label for label in before.labels if label.lower() == action.value.lower()]
+    match action.kind:
+        case Kind.PRIORITY:
+            return (back(Kind.PRIORITY, str(before.priority)),)
+        case Kind.ASSIGN:
+            return (back(Kind.ASSIGN, before.assignee),)
+        case Kind.LABEL:
+            return () if had else (back(Kind.UNLABEL, action.value),)
+        case Kind.UNLABEL:
+            return tuple(back(Kind.LABEL, label) for label in had)
+        case Kind.STATUS | Kind.CLOSE | Kind.DEFER:
+            if before.status == "closed":
+                return (back(Kind.CLOSE, before.close_reason),)
+            if before.status == "deferred" and before.defer_until:
+                return (back(Kind.DEFER, dates.day(before.defer_until)),)
+            if action.kind is not Kind.DEFER:
+                return (back(Kind.STATUS, before.status),)
+            resume = () if before.status == "open" else (back(Kind.STATUS, before.status),)
+            return (back(Kind.DEFER, ""), *resume)
+    return None
+
+
+def _same_text(one: str, other: str) -> bool:
+    """Trackers trim text and change its line ends."""
+    return one.split() == other.split()
+
+
+def _names(assignees: str) -> set[str]:
+    return {name.strip().lstrip("@").lower() for name in assignees.split(",")} - {""}
+
+
+def basis(item: Item) -> str:
+    """A fingerprint of what a decision on `item` rests on, the same however the tracker is read."""
+    texts = (item.title.split(), item.description.split())
+    return digest(texts, item.status, item.priority, item.assignee, sorted(item.labels))
+
+
+def took_effect(action: Action, before: Item, after: Item) -> bool:
+    """Whether the tracker now shows `action` done."""
+    value, labels = action.value, [label.lower() for label in after.labels]
+    match action.kind:
+        case Kind.PRIORITY:
+            return after.priority == int(value)
+        case Kind.ASSIGN:
+            return _names(after.assignee) == _names(value)
+        case Kind.LABEL | Kind.UNLABEL:
+            return (value.lower() in labels) == (action.kind is Kind.LABEL)
+        case Kind.COMMENT:
+            was, now = (sum(_same_text(c.text, value) for c in i.comments) for i in (before, after))
+            return now > was
+        case Kind.DEFER if value:
+            # Some trackers keep no date, and others keep it in their own time zone.
+            off = abs(after.defer_until - dates.midnight(value)) if after.defer_until else 0
+            return after.status == "deferred" and off < dates.DAY
+        case Kind.DEFER:
+            return after.status != "deferred"
+    return not after.live if action.stage is Stage.DONE else after.status == value
+
+
+def filed_as(draft: Item, since: float, items: Iterable[Item]) -> str | None:
+    """The item that filing `draft` made, if one did. The tracker's clock may be a little behind."""
+    recent = (item for item in items if item.created_at >= since - _CLOCK_SKEW)
+    same = (
+        i
+        for i in recent
+        if _same_text(i.title, draft.title) and _same_text(i.description, draft.description)
+    )
+    return next((item.id for item in same), None)

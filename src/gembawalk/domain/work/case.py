@@ -1,0 +1,53 @@
+"""Everything that a rule may look at when it judges an item or the project."""
+
+from msgspec import Struct
+
+from gembawalk.domain.work.evidence import Evidence
+from gembawalk.domain.work.items import Item, Ref, Relations
+
+
+class Review(Struct, frozen=True):
+    """A person's recorded look at an item's diff, on behalf of one purview."""
+
+    item: str
+    persona: str
+    note: str
+    by: str
+    at: float
+    diff: str
+    """The diff's fingerprint then. The review lapses when it differs."""
+    rotated: tuple[str, ...] = ()
+    """Fingerprints of the committed secrets that have been replaced."""
+
+
+class Case(Struct, frozen=True):
+    item: Item
+    now: float
+    relations: Relations = Relations()
+    evidence: Evidence = Evidence()
+    twins: tuple[Ref, ...] = ()
+    """Other live items with the same title."""
+    mentioned: tuple[Item, ...] = ()
+    """The items that its text names."""
+    auth: bool = False
+    not_auth: bool = False
+    """The operator has said that this is not auth work."""
+    reviews: tuple[Review, ...] = ()
+
+    @property
+    def quiet(self) -> float:
+        """Seconds since the ticket or its commits last moved; 0 if the tracker gives no dates."""
+        last = max([self.item.touched_at, *(commit.at for commit in self.evidence.commits)])
+        return max(0.0, self.now - last) if last else 0.0
+
+
+class Project(Struct, frozen=True):
+    critical_bugs: tuple[Ref, ...] = ()
+    dirty: tuple[str, ...] = ()
+    """Paths with uncommitted changes."""
+    tree: str = ""
+    """A fingerprint of every file's content, committed or not."""
+    last_tag: str = ""
+    changed_since_tag: tuple[str, ...] = ()
+    tracked_tree: str = ""
+    """As `tree`, leaving out untracked files."""

@@ -1,0 +1,147 @@
+"""An item of work, whichever source it came from."""
+
+from enum import StrEnum
+
+from msgspec import Struct, structs
+
+from gembawalk.domain.base.text import digest
+
+BUILTIN, BEADS, GITHUB, GIT, WALK = "builtin", "beads", "github", "git", "walk"
+PULL_REQUEST = "pull_request"
+UNTRACKED_SOURCES = (GIT, WALK)
+"""Sources whose items can be decided on, but have no tracker to write to."""
+
+STATUSES = ("open", "in_progress", "blocked", "deferred", "closed", "cancelled")
+
+
+class Stage(StrEnum):
+    WAITING = "waiting"
+    UNDERWAY = "underway"
+    DONE = "done"
+
+
+def stage_of(status: str) -> Stage:
+    """Statuses are an open vocabulary: a team's own, such as `in_review`, is work underway."""
+    if status in ("closed", "cancelled", "canceled"):
+        return Stage.DONE
+    return Stage.WAITING if status in ("open", "blocked", "deferred", "pinned") else Stage.UNDERWAY
+
+
+class Comment(Struct, frozen=True):
+    author: str
+    text: str
+    at: float
+
+
+class Ref(Struct, frozen=True, array_like=True):
+    """As much of another item as it takes to speak of it."""
+
+    id: str
+    title: str
+    status: str
+    priority: int
+    type: str
+
+    @property
+    def live(self) -> bool:
+        return stage_of(self.status) is not Stage.DONE
+
+    def __str__(self) -> str:
+        return f"{self.id} (P{self.priority}, {self.status}): {self.title}"
+
+
+class Item(Struct, frozen=True, omit_defaults=True):
+    id: str
+    title: str
+    source: str
+    status: str = "open"
+    type: str = "task"
+    priority: int = 2
+    labels: tuple[str, ...] = ()
+    description: str = ""
+    acceptance: str = ""
+    notes: str = ""
+    assignee: str = ""
+    created_at: float = 0.0
+    updated_at: float = 0.0
+    closed_at: float = 0.0
+    close_reason: str = ""
+    defer_until: float = 0.0
+    comments: tuple[Comment, ...] = ()
+    parents: tuple[str, ...] = ()
+    blockers: tuple[str, ...] = ()
+    revisions: tuple[str, ...] = ()
+    """Commits that are this item's evidence without naming it, such as a branch's."""
+    review: str = ""
+    """A pull request's: `draft`, `waiting`, `changes_requested` or `approved`."""
+    checks: str = ""
+    """A pull request's: `pending`, `failing` or `passing`; empty when it has none."""
+    url: str = ""
+
+    @property
+    def stage(self) -> Stage:
+        return stage_of(self.status)
+
+    @property
+    def live(self) -> bool:
+        return self.stage is not Stage.DONE
+
+    @property
+    def tracked(self) -> bool:
+        """Whether this is work in a tracker, as against a branch, a topic or a tracker's gate."""
+        return self.source not in UNTRACKED_SOURCES and self.type != "gate"
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.id, self.title, self.status, self.priority, self.type)
+
+    @property
+    def prose(self) -> str:
+        """What the ticket says, without the talk about it."""
+        return "\n".join(filter(None, (self.title, self.description, self.acceptance, self.notes)))
+
+    @property
+    def touched_at(self) -> float:
+        return max(self.created_at, self.updated_at)
+
+
+class Relations(Struct, frozen=True, omit_defaults=True):
+    """What the rest of the backlog says about one item."""
+
+    parents: tuple[Ref, ...] = ()
+    children: tuple[Ref, ...] = ()
+    blockers: tuple[Ref, ...] = ()
+    """Its own blockers that are still live."""
+    cleared: tuple[Ref, ...] = ()
+    """Its own blockers that are done."""
+    blocked_through: Ref | None = None
+    """A blocked ancestor, whose wait it inherits."""
+    blocks: tuple[Ref, ...] = ()
+    in_cycle: bool = False
+    auth_through: str = ""
+    """The item, itself or an ancestor, that carries an auth label."""
+
+    @property
+    def blocked(self) -> bool:
+        return bool(self.blockers or self.blocked_through)
+
+    @property
+    def open_children(self) -> tuple[Ref, ...]:
+        return tuple(child for child in self.children if child.live)
+
+    @property
+    def children_done(self) -> bool:
+        return bool(self.children) and not self.open_children
+
+
+class Work(Struct, frozen=True):
+    """An item in its place in the backlog."""
+
+    item: Item
+    relations: Relations = Relations()
+
+    @property
+    def version(self) -> str:
+        """Changes when a lead would want to look again; a bare touch does not count."""
+        untouched = structs.replace(self.item, updated_at=0.0)
+        return digest(untouched, self.relations.blocked, self.relations.children_done)

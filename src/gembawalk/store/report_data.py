@@ -1,0 +1,60 @@
+"""Gather what a report needs from the ledger, the ratings, the decisions and the audit log."""
+
+from typing import Any
+
+from gembawalk.domain.routing.metrics import (
+    CallMade,
+    Choice,
+    NoteOffered,
+    NoteRated,
+    Observed,
+    Proposal,
+)
+from gembawalk.store import task_runs
+from gembawalk.store.database import AMONG, Database, dump, load
+
+# A call that is still in flight has only a reservation, and an unpriced one only a stand-in.
+_CALLS = (
+    "SELECT at, persona, item, tokens_in + tokens_out, dollars * priced * (tokens_in > 0),"
+    " tokens_pruned * (tokens_in > 0), failure IS NOT NULL FROM calls"
+    " WHERE at >= ? AND (tokens_in OR failure IS NOT NULL)"
+)
+_NOTES = "SELECT at, actor, item FROM events WHERE type = 'perspective.offered' AND at >= ?"
+_RATINGS = "SELECT at, persona, item, about, useful FROM ratings WHERE at >= ?"
+_PROPOSALS = (
+    "SELECT at, persona, item, walk, json_extract(choice, '$.verb') = 'ratify'"
+    " FROM decisions LEFT JOIN led USING (walk, item) WHERE at >= ? AND NOT undone"
+    " AND json_extract(choice, '$.verb') IN ('ratify', 'modify', 'reject')"
+)
+
+
+async def _said(db: Database, kind: str, since: float) -> list[dict[str, Any]]:
+    sql = "SELECT data FROM events WHERE type = ? AND at >= ? ORDER BY id"
+    return [load(data, dict[str, Any]) for data in await db.column(sql, kind, since)]
+
+
+async def any_after(db: Database, last_seen: int, *kinds: str) -> bool:
+    sql = f"SELECT 1 FROM events WHERE id > ? AND type {AMONG} LIMIT 1"
+    return bool(await db.value(sql, last_seen, dump(kinds)))
+
+
+async def since(db: Database, start: float) -> Observed:
+    tasks = await task_runs.touched_since(db, start)
+    oldest = min([start, *(task.started_at or start for task in tasks)])
+    switches = await _said(db, "persona.switched", start)
+    # Of several switches on one task, detection's first word and the operator's last count.
+    choices: dict[str, Choice] = {}
+    for each in (each for each in switches if each["manual"] and each["task"]):
+        first = choices.get(each["task"], Choice(each["detected"], None))
+        choices[each["task"]] = first._replace(chosen=each["persona"])
+    return Observed(
+        tasks,
+        [CallMade(*row) for row in await db.rows(_CALLS, oldest)],
+        [NoteOffered(*row) for row in await db.rows(_NOTES, oldest)],
+        [NoteRated(*row) for row in await db.rows(_RATINGS, oldest)],
+        [Proposal(*row) for row in await db.rows(_PROPOSALS, oldest)],
+        [*choices.values()],
+        [each["persona"] for each in switches if each["persona"] != each["from"]],
+        {each["walk"]: each["rating"] for each in await _said(db, "walk.rated", start)},
+        len(await _said(db, "commit.recorded", start)),
+    )

@@ -1,0 +1,1 @@
+"""Beads, through `bd` or from its export file."""

@@ -1,0 +1,92 @@
+"""The `.beads` folder: where it leads, what it holds, and its export file, which is never written."""
+
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from gembawalk.config import trust
+from gembawalk.config.files import read_bytes
+from gembawalk.config.workspace import Workspace
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.trackers.beads import jsonl
+from gembawalk.trackers.source import Reading
+
+LARGEST_EXPORT = 1 << 30
+
+
+class _Metadata(msgspec.Struct):
+    jsonl_export: str | None = None
+    backend: str | None = None
+
+
+class BeadsFolder:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def _allowed(self, path: Path) -> Path:
+        if not self._workspace.holds(path) and not trust.is_trusted(self._workspace):
+            raise GembaError(
+                f"Beads points outside the workspace, to {path.resolve()}; "
+                "run `gembawalk trust` to follow it"
+            )
+        return path
+
+    def _small_file(self, path: Path) -> str:
+        if not self._allowed(path).exists():
+            return ""
+        try:
+            return read_bytes(path).decode("utf-8-sig", errors="replace").strip()
+        except GembaError as error:
+            raise GembaError(f"{path} {error}") from None
+
+    def folder(self) -> Path:
+        """`.beads`, or the folder that its redirect names. A second redirect is not followed."""
+        own = self._workspace.root / ".beads"
+        lines = map(str.strip, self._small_file(own / "redirect").splitlines())
+        target = next((line for line in lines if line and not line.startswith("#")), None)
+        return self._allowed(self._workspace.root / target if target else own)
+
+    def _metadata(self) -> _Metadata:
+        path = self.folder() / "metadata.json"
+        try:
+            return msgspec.json.decode(self._small_file(path) or "{}", type=_Metadata)
+        except msgspec.MsgspecError as error:
+            raise GembaError(f"{path} cannot be read: {error}") from None
+
+    def has_database(self) -> bool:
+        folder = self.folder()
+        return bool(self._metadata().backend) or any([*folder.glob("*dolt"), *folder.glob("*.db")])
+
+    def untrusted_hooks(self) -> str:
+        """`bd` runs these after a write, and they may have come with the clone."""
+        if trust.beads_hooks(self._workspace) and not trust.is_trusted(self._workspace):
+            return "bd would run the scripts in .beads/hooks; that waits for `gembawalk trust`"
+        return ""
+
+    def _candidates(self) -> list[Path]:
+        names = filter(None, (self._metadata().jsonl_export, "issues.jsonl", "beads.jsonl"))
+        return [path for name in names if (path := self.folder() / name).is_file()]
+
+    def has_export(self) -> bool:
+        return bool(self._candidates())
+
+    def _export_file(self) -> Path:
+        for path in self._candidates():
+            return self._allowed(path)
+        raise GembaError(f"{self.folder()} has no export file, and bd cannot be used to read it")
+
+    def stamp(self) -> str:
+        stat = (path := self._export_file()).stat()
+        return f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+    def read(self, *, had_items: bool) -> Reading:
+        stat = (path := self._export_file()).stat()
+        if stat.st_size > LARGEST_EXPORT:
+            raise GembaError(f"{path} is over the limit of {LARGEST_EXPORT >> 20} MB")
+        with path.open("rb") as file:
+            lines = iter(partial(file.readline, jsonl.LONGEST_LINE + 1), b"")
+            backlog = jsonl.parse(lines, f"{path.parent.name}/{path.name}")
+        if had_items and not backlog.comment_counts:
+            raise GembaError(f"{path} has become empty; if that is meant, delete {path.parent} too")
+        return Reading(backlog.items, "file", stat.st_mtime, backlog.warning, torn=backlog.torn)

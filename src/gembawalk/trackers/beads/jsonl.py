@@ -1,0 +1,155 @@
+"""Beads' JSONL, as `bd export` prints it and as the export file holds it."""
+
+import codecs
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from gembawalk.domain.base.dates import instant
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import count, listing
+from gembawalk.domain.work.items import BEADS, Comment, Item
+
+LONGEST_LINE = 16 << 20
+_NOT_WORK = {
+    "merge-request",
+    "event",
+    "agent",
+    "convoy",
+    "molecule",
+    "message",
+    "role",
+    "rig",
+    "gate",
+}
+_BLOCKING = ("blocks", "conditional-blocks", "waits-for")
+
+
+class _Dependency(Struct):
+    """`bd export` has the first two fields, and `bd show` the others."""
+
+    depends_on_id: str = ""
+    type: str = "blocks"
+    id: str | int = ""
+    dependency_type: str = ""
+
+
+class _Comment(Struct):
+    author: str | None = None
+    text: str | None = None
+    created_at: str | None = None
+
+
+class _Record(Struct):
+    id: str
+    title: str | None = None
+    status: str | None = None
+    issue_type: str | None = None
+    priority: int | None = None
+    labels: list[str] | None = None
+    description: str | None = None
+    design: str | None = None
+    acceptance_criteria: str | None = None
+    notes: str | None = None
+    assignee: str | None = None
+    created_at: str | None = None
+    updated_at: str | None = None
+    closed_at: str | None = None
+    close_reason: str | None = None
+    defer_until: str | None = None
+    await_type: str | None = None
+    ephemeral: bool | None = None
+    wisp: bool | None = None
+    is_template: bool | None = None
+    dependencies: list[_Dependency] | None = None
+    comments: list[_Comment] | None = None
+    comment_count: int | None = None
+
+
+class Backlog(Struct, frozen=True):
+    items: list[Item]
+    warning: str
+    """About the lines that were unusable, if any were."""
+    comment_counts: dict[str, int]
+    """One for every record, work or not."""
+    torn: bool
+    """A line that was skipped could have been an item, as a conflict marker could not."""
+
+
+def _word(value: str | None, default: str) -> str:
+    return (value or "").strip().lower() or default
+
+
+def _item(record: _Record) -> Item | None:
+    """None for a record that is not work, unless it is a gate that waits for a person."""
+    status, kind = _word(record.status, "open"), _word(record.issue_type, "task")
+    labels = tuple(record.labels or ())
+    for_a_person = kind == "gate" and "human" in (record.await_type, *labels)
+    if status == "tombstone" or record.ephemeral or record.wisp or record.is_template:
+        return None
+    if kind in _NOT_WORK and not for_a_person:
+        return None
+    links = [
+        (_word(d.dependency_type or d.type, "").replace("_", "-"), d.depends_on_id or str(d.id))
+        for d in record.dependencies or ()
+    ]
+    design = record.design and f"## Design\n{record.design}"
+    return Item(
+        id=record.id,
+        title=record.title or "(untitled)",
+        source=BEADS,
+        status=status,
+        type=kind,
+        priority=min(4, max(0, record.priority or 0)),
+        labels=labels,
+        description="\n\n".join(filter(None, (record.description, design))),
+        acceptance=record.acceptance_criteria or "",
+        notes=record.notes or "",
+        assignee=record.assignee or "",
+        created_at=instant(record.created_at),
+        updated_at=instant(record.updated_at),
+        closed_at=instant(record.closed_at),
+        close_reason=record.close_reason or "",
+        defer_until=instant(record.defer_until),
+        comments=tuple(
+            Comment(c.author or "", c.text or "", instant(c.created_at))
+            for c in record.comments or ()
+        ),
+        parents=tuple(dict.fromkeys(to for how, to in links if how == "parent-child")),
+        blockers=tuple(dict.fromkeys(to for how, to in links if how in _BLOCKING)),
+    )
+
+
+def parse(lines: Iterable[bytes], name: str) -> Backlog:
+    """Of two copies of an item, the newer wins."""
+    newest: dict[str, tuple[float, Item | None]] = {}
+    skipped: list[str] = []
+    counts: dict[str, int] = {}
+    torn = False
+    for number, raw in enumerate(lines, 1):
+        if len(raw) > LONGEST_LINE:
+            raise GembaError(f"{name}: line {number} is over the limit of {LONGEST_LINE >> 20} MB")
+        if not (line := raw.removeprefix(codecs.BOM_UTF8).strip()):
+            continue
+        try:
+            fields = msgspec.json.decode(line, type=dict)
+            if fields.get("_type", "issue") != "issue":
+                continue
+            record = msgspec.convert(fields, _Record, strict=False)
+        except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+            skipped.append(str(number))
+            torn = torn or not line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))
+            continue
+        at = instant(record.updated_at)
+        if not record.id.strip():
+            skipped.append(str(number))
+        elif record.id not in newest or at >= newest[record.id][0]:
+            newest[record.id] = at, _item(record)
+            counts[record.id] = record.comment_count or 0
+    if skipped and not newest:
+        raise GembaError(f"{name} has no line that reads as a Beads issue in UTF-8 JSON")
+    warning = f"{name}: skipped {count(len(skipped), 'unreadable line')}: {listing(skipped, 8)}"
+    return Backlog(
+        [item for _, item in newest.values() if item], warning if skipped else "", counts, torn
+    )

@@ -1,0 +1,137 @@
+"""Work in Beads: through `bd` where it can reach a database, and otherwise from the export file."""
+
+import asyncio
+import shlex
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import blake2b
+
+import msgspec
+from msgspec.structs import replace
+
+from gembawalk.config.files import private_folder, replace_file
+from gembawalk.config.workspace import Workspace
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.actions import Action, filed_as
+from gembawalk.domain.work.items import BEADS, Comment, Item
+from gembawalk.trackers.beads import bd, jsonl
+from gembawalk.trackers.beads.folder import BeadsFolder
+from gembawalk.trackers.source import Reading, SourceState
+
+_SHOWN_AT_ONCE = 100
+_COMMENTS_OF_CLOSED_WORK = 30 * DAY
+_Comments = dict[str, tuple[Comment, ...]]
+
+
+class Beads:
+    name = BEADS
+
+    def __init__(self, workspace: Workspace, last: SourceState) -> None:
+        """`last` is what the index holds of it."""
+        self._workspace, self._root, self._folder = (
+            workspace,
+            workspace.root,
+            BeadsFolder(workspace),
+        )
+        self._live_at, self._had_items = last.live_at, bool(last.items)
+        self._no_bd = "it has not been read yet"
+        self._no_trust = ""
+        self._exported: bytes | None = None
+
+    async def _export(self) -> bytes | None:
+        """None where the file has to do. Once `bd` has worked, its failures are errors."""
+        self._no_trust = self._folder.untrusted_hooks()
+        if not self._folder.has_database():
+            self._no_bd = "there is only an export file here, and no database for bd"
+        elif not shutil.which("bd"):
+            self._no_bd = "waits for bd, which is not installed"
+        else:
+            try:
+                exported, self._no_bd = await bd.export(self._root), ""
+                return exported
+            except GembaError as error:
+                self._no_bd = str(error)
+                if self._live_at or not self._folder.has_export():
+                    raise
+        return None
+
+    async def stamp(self) -> str:
+        self._exported = exported = await self._export()
+        if exported is None:
+            return self._folder.stamp()
+        self._live_at = self._live_at or time.time()
+        return await asyncio.to_thread(lambda: blake2b(exported).hexdigest())
+
+    async def read(self) -> Reading:
+        exported, self._exported = self._exported or await self._export(), None
+        if exported is None:
+            reading = self._folder.read(had_items=self._had_items)
+            behind = reading.as_of < self._live_at
+            doubt = f"the Beads export file is older than what bd last showed ({self._no_bd})"
+            return replace(reading, doubt=doubt if behind else "")
+        backlog = jsonl.parse(exported.split(b"\n"), "bd export")
+        self._live_at = time.time()
+        return Reading(
+            await self._with_comments(backlog), "live", warning=backlog.warning, torn=backlog.torn
+        )
+
+    async def _with_comments(self, backlog: jsonl.Backlog) -> list[Item]:
+        """The export only counts them, so they are fetched when the count moves, and kept."""
+        cache = private_folder(self._workspace.cache_dir) / "beads-comments.json"
+        known: _Comments = {}
+        with suppress(OSError, msgspec.MsgspecError):
+            known = msgspec.json.decode(cache.read_bytes(), type=_Comments)
+        recent = time.time() - _COMMENTS_OF_CLOSED_WORK
+        lacking = [
+            item.id
+            for item in backlog.items
+            if (item.live or item.updated_at > recent)
+            and backlog.comment_counts.get(item.id, 0)
+            != len(item.comments or known.get(item.id, ()))
+        ]
+        for start in range(0, len(lacking), _SHOWN_AT_ONCE):
+            known |= {
+                i.id: i.comments for i in await self._show(lacking[start : start + _SHOWN_AT_ONCE])
+            }
+        if lacking:
+            replace_file(cache, msgspec.json.encode(known))
+        return [
+            replace(i, comments=i.comments or known[i.id]) if i.id in known else i
+            for i in backlog.items
+        ]
+
+    async def _show(self, ids: Sequence[str]) -> list[Item]:
+        records = await bd.call(self._root, ["show", "--", *ids])
+        return jsonl.parse(map(msgspec.json.encode, records), "bd show").items
+
+    def unwritable(self) -> str:
+        return self._no_bd or self._no_trust
+
+    async def fetch(self, item_id: str) -> Item:
+        # bd would also take an id for the start of a longer one.
+        for item in await self._show([item_id]):
+            if item.id == item_id:
+                return item
+        raise GembaError(f"Beads has no item {item_id}")
+
+    async def create(self, draft: Item) -> str:
+        record = (await bd.call(self._root, bd.creation(draft), draft.description))[0]
+        if not isinstance(name := record.get("id"), str):
+            raise GembaError("bd create gave no id")
+        return name
+
+    async def created(self, draft: Item, since: float) -> str | None:
+        return filed_as(
+            draft,
+            since,
+            jsonl.parse((await bd.export(self._root)).split(b"\n"), "bd export").items,
+        )
+
+    async def apply(self, action: Action, before: Item) -> None:
+        await bd.call(self._root, bd.arguments(action))
+
+    def preview(self, action: Action, before: Item) -> str:
+        return shlex.join(["bd", *bd.arguments(action)])

@@ -1,0 +1,1 @@
+"""The git repository: its history, and the work that only git knows of."""

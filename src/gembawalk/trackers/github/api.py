@@ -1,0 +1,196 @@
+"""Requests to GitHub through `gh api`, and one clear line for each way that they fail."""
+
+import re
+import shutil
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from gembawalk.domain.base import dates
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import shorten
+from gembawalk.trackers import programs
+from gembawalk.trackers.github.remote import Repo
+from gembawalk.trackers.source import NotSetUpError
+
+T = TypeVar("T")
+
+SECONDS = 60.0
+LARGEST_REPLY = 128 << 20
+_JSON = "application/vnd.github+json"
+_VERBATIM = "--allow-escape-sequences"
+_NEEDS_LOGIN = 4  # gh's exit status
+_LONGEST_PAUSE = 3600
+# Settings meant for a person at a terminal would colour, page or pad what gh prints.
+_PLAIN = {
+    **dict.fromkeys(("GH_FORCE_TTY", "GH_PAGER", "CLICOLOR_FORCE", "GH_REPO"), ""),
+    **dict.fromkeys(("NO_COLOR", "GH_PROMPT_DISABLED", "GH_NO_UPDATE_NOTIFIER"), "1"),
+    "GH_DEBUG": "0",
+}
+
+
+class RefusedError(GembaError):
+    """GitHub answered, and said no. `kind` is the HTTP status, or the GraphQL error's type."""
+
+    def __init__(self, message: str, kind: int | str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class _Problem(Struct):
+    message: str = ""
+    type: str = ""
+    field: str = ""
+    code: str = ""
+
+    def __str__(self) -> str:
+        return self.message or f"{self.field} {self.code}".strip()
+
+
+class _Envelope(Struct):
+    data: Any = None
+    message: str = ""
+    errors: list[_Problem | str] = []
+
+    @property
+    def complaint(self) -> str:
+        return shorten(": ".join(filter(None, (self.message, *map(str, self.errors[:1])))), 200)
+
+
+class Reply(Struct, frozen=True):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    def json(self, shape: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self.body, type=shape)
+        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+            raise nonsense(error) from None
+
+
+def nonsense(cause: object) -> GembaError:
+    return GembaError(f"GitHub's reply cannot be read: {shorten(str(cause), 200)}")
+
+
+def missing() -> str:
+    return "" if shutil.which("gh") else "gh is not installed, or not on the PATH"
+
+
+class Api:
+    def __init__(self, repo: Repo, cwd: Path) -> None:
+        self.repo, self._cwd = repo, cwd
+        self.clock = 0.0
+        """GitHub's own time at its last reply. This machine's may be off."""
+        self._limited_until, self._limit = 0.0, ""
+
+    async def rest(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        *,
+        accept: str = _JSON,
+        limit: int = LARGEST_REPLY,
+    ) -> Reply:
+        """`path` lies under the repository, and is already percent-encoded."""
+        return await self._send(method, f"repos/{self.repo}/{path}", body, accept, limit)
+
+    async def graphql(self, query: str, variables: Mapping[str, object]) -> dict[str, Any]:
+        """The `repository` of the answer. Partial data is a failure: it would hide work."""
+        named = {"owner": self.repo.owner, "name": self.repo.name, **variables}
+        body = {"query": query, "variables": named}
+        reply = await self._send("POST", "graphql", body, _JSON, LARGEST_REPLY)
+        answer = reply.json(_Envelope)
+        if answer.errors:
+            kind = first.type if isinstance(first := answer.errors[0], _Problem) else ""
+            if kind.startswith("RATE_LIMIT"):
+                raise self._rate_limited(reply, answer.complaint)
+            raise RefusedError(f"GitHub could not answer: {answer.complaint}", kind)
+        match answer.data:
+            case {"repository": dict(repository)}:
+                return repository
+        raise nonsense(f"it has nothing on {self.repo}")
+
+    async def _send(self, method: str, path: str, body: object, accept: str, limit: int) -> Reply:
+        if why := missing():
+            raise NotSetUpError(why)
+        if time.time() < self._limited_until:
+            raise GembaError(self._limit)  # GitHub may ban a client that keeps asking
+        words = [path, "--include", f"--method={method}", f"--header=Accept: {accept}"]
+        # A diff may hold escape codes, which a recent gh prints only if told to.
+        result = await self._gh(words if accept == _JSON else [*words, _VERBATIM], body, limit)
+        if f"unknown flag: {_VERBATIM}".encode() in result.err:
+            result = await self._gh(words, body, limit)
+        reply = _parse(result.out)
+        if result.code == _NEEDS_LOGIN or (reply and reply.status == 401):
+            host = self.repo.host
+            raise NotSetUpError(f"gh is not logged in to {host}; run `gh auth login -h {host}`")
+        if reply is None:
+            if result.code:
+                raise GembaError(f"gh could not reach {self.repo.host}: {result.complaint}")
+            raise nonsense(f"gh printed '{shorten(result.text, 60)}'")
+        if reply.status >= 300:
+            raise self._refusal(reply)
+        # gh also fails on GraphQL's `errors`, which the caller has better words for.
+        if result.code and not (path == "graphql" and reply.body.rstrip().endswith(b"}")):
+            raise nonsense(result.complaint)
+        try:
+            self.clock = parsedate_to_datetime(reply.headers.get("date", "")).timestamp()
+        except ValueError:
+            self.clock = time.time()
+        return reply
+
+    async def _gh(self, words: list[str], body: object, limit: int) -> programs.Result:
+        return await programs.run(
+            ["gh", "api", *words, *([] if body is None else ["--input=-"])],
+            self._cwd,
+            stdin=b"" if body is None else _encode(body),
+            env={**_PLAIN, "GH_HOST": self.repo.host},
+            seconds=SECONDS,
+            limit=limit,
+        )
+
+    def _refusal(self, reply: Reply) -> GembaError:
+        said = ""
+        with suppress(GembaError):  # a proxy's error page is not JSON
+            said = reply.json(_Envelope).complaint
+        if reply.status == 429 or (reply.status == 403 and "rate limit" in said.lower()):
+            return self._rate_limited(reply, said)
+        message = ": ".join(filter(None, (f"GitHub answered HTTP {reply.status}", said)))
+        return RefusedError(message, reply.status)
+
+    def _rate_limited(self, reply: Reply, said: str) -> GembaError:
+        now, headers = time.time(), reply.headers
+        spent = headers.get("x-ratelimit-remaining") == "0"
+        if (wait := headers.get("retry-after", "")).isdecimal():
+            until = now + int(wait)
+        elif spent and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+            until = int(reset)
+        else:
+            until = now + 60
+        self._limited_until = min(until, now + _LONGEST_PAUSE)
+        which = "secondary rate limit" if "secondary" in said.lower() else "rate limit"
+        self._limit = f"GitHub's {which} is reached, until {dates.minute(self._limited_until)}"
+        return GembaError(self._limit)
+
+
+def _encode(body: object) -> bytes:
+    try:
+        return msgspec.json.encode(body)
+    except UnicodeEncodeError:
+        raise GembaError("GitHub takes only valid Unicode text") from None
+
+
+def _parse(printed: bytes) -> Reply | None:
+    head, blank, body = printed.partition(b"\r\n\r\n")
+    if not blank or not (status := re.match(rb"HTTP/\S+ (\d{3})", head)):
+        return None
+    fields = (line.partition(":") for line in head.decode("latin-1").splitlines()[1:])
+    return Reply(int(status[1]), {name.lower(): text.strip() for name, _, text in fields}, body)

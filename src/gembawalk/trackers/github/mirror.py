@@ -1,0 +1,120 @@
+"""A copy of a repository's issues and pull requests, kept current with few requests."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from gembawalk.trackers.github.api import Api
+from gembawalk.trackers.github.cache import Cache
+from gembawalk.trackers.github.queries import Queries
+from gembawalk.trackers.github.records import Record
+
+CLOSED_ISSUES, CLOSED_PULLS = 1000, 300
+REREAD_SECONDS = 3 * 3600
+"""A deleted closed issue or a renamed label leaves no trace, so now and then all is read again."""
+
+_OVERLAP = 120  # a change can become visible a little after the time that it carries
+_FILE = "items.json"
+_Closing = tuple[int, int, str, str]  # an issue, and the number, head and state of its pull request
+
+
+class _Copy(Struct):
+    records: dict[int, Record]
+    since: float
+    """By GitHub's clock: the copy holds every change from before this."""
+    whole_at: float
+    labels: tuple[str, ...]
+    closings: frozenset[_Closing] = frozenset()
+    unlisted: int = 0
+    """Open issues that GitHub counted but did not list at the last whole read."""
+
+    def add(self, records: Iterable[Record]) -> None:
+        self.records.update((record.number, record) for record in records)
+
+    def put(self, number: int, record: Record | None) -> None:
+        if record:
+            self.records[number] = record
+        else:
+            self.records.pop(number, None)
+
+    def open(self, *, pulls: bool) -> set[int]:
+        return {n for n, r in self.records.items() if r.is_open and r.is_pull == pulls}
+
+
+class Mirror:
+    def __init__(self, api: Api, queries: Queries, cache: Cache) -> None:
+        self._api, self._queries, self._cache = api, queries, cache
+
+    async def read(self) -> tuple[list[Record], tuple[str, ...]]:
+        """Every record, and the repository's labels. The copy is saved only at the end."""
+        copy = await asyncio.to_thread(self._cache.load, _FILE, _Copy)
+        if (
+            not copy
+            or not 0 <= time.time() - copy.whole_at < REREAD_SECONDS
+            or await self._catch_up(copy) != copy.unlisted
+        ):
+            copy = await self._everything()
+        await asyncio.to_thread(self._cache.save, _FILE, copy)
+        return [copy.records[number] for number in sorted(copy.records)], copy.labels
+
+    async def one(self, number: int) -> Record | None:
+        """As it is now. The copy learns of it too, so that `read` never gives anything older."""
+        record = await self._queries.one(number)
+
+        def note() -> None:
+            copy = self._cache.load(_FILE, _Copy)
+            if copy and number in copy.records and copy.records[number] != record:
+                copy.put(number, record)
+                self._cache.save(_FILE, copy)
+
+        await asyncio.to_thread(note)
+        return record
+
+    async def _everything(self) -> _Copy:
+        queries, started = self._queries, time.time()
+        labels = await queries.labels()
+        copy = _Copy({}, self._by_github(started), started, labels)
+        copy.add(await queries.open_pulls())
+        copy.add(await queries.open_issues())
+        copy.add(await queries.closed_issues(CLOSED_ISSUES))
+        copy.add(await queries.closed_pulls(CLOSED_PULLS))
+        copy.closings = _closings(copy)
+        # An item that was reopened meanwhile was on neither list.
+        copy.unlisted = await self._catch_up(copy)
+        return copy
+
+    async def _catch_up(self, copy: _Copy) -> int:
+        """Returns how many more open issues GitHub counts, which changes when one is removed."""
+        queries, since, started = self._queries, copy.since - _OVERLAP, time.time()
+        pulls = await queries.pulls_since(since)
+        copy.since = self._by_github(started)
+        issues = await queries.issues_since(since)
+        copy.add([*pulls, *issues])
+        open_issues, pulses = await queries.census()
+        unlisted = open_issues - len(copy.open(pulls=False))
+
+        doubtful = copy.open(pulls=True) ^ {pulse.number for pulse in pulses}
+        for pulse in pulses:
+            if known := copy.records.get(pulse.number):
+                copy.put(pulse.number, replace(known, **asdict(pulse)))
+        for number in sorted(doubtful):
+            copy.put(number, await queries.one(number))
+        # An issue is not marked as updated when a pull request that closes it changes.
+        was, copy.closings = copy.closings, _closings(copy)
+        for number in sorted({issue for issue, *_ in was ^ copy.closings} & copy.records.keys()):
+            copy.put(number, await queries.one(number))
+        return unlisted
+
+    def _by_github(self, moment: float) -> float:
+        return self._api.clock - (time.time() - moment)
+
+
+def _closings(copy: _Copy) -> frozenset[_Closing]:
+    return frozenset(
+        (issue.number, pull.number, pull.head_ref_oid, pull.state)
+        for pull in copy.records.values()
+        for issue in pull.local(pull.closes)
+    )

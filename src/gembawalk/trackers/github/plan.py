@@ -1,0 +1,178 @@
+"""The requests that carry out an action. One plan is both previewed and sent, so the two agree."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from gembawalk.domain.base import dates
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.items import PULL_REQUEST, Item, Stage, stage_of
+from gembawalk.trackers.github.labels import USUAL_PRIORITY, USUAL_TYPE, Labels
+from gembawalk.trackers.github.records import DUPLICATE, MERGED, number_of
+
+_MOST_SPELLINGS = 1000
+
+
+class Step(Struct, frozen=True):
+    words: str
+    method: str
+    path: str
+    body: object = None
+
+
+class Usage(Struct, frozen=True):
+    """How the repository uses labels."""
+
+    known: tuple[str, ...] | None = None
+    spellings: dict[str, list[str]] = {}
+    """The labels with which an item last said a priority or status, for an undo to put back."""
+
+
+class Plan(Struct, frozen=True):
+    steps: Sequence[Step]
+    spelling: dict[str, list[str]] = {}
+
+    def remembered(self, usage: Usage) -> Usage:
+        older = [pair for pair in usage.spellings.items() if pair[0] not in self.spelling]
+        return Usage(usage.known, dict(older[-_MOST_SPELLINGS:]) | self.spelling)
+
+
+def segment(text: str) -> str:
+    """One part of a URL's path. Dots too are encoded, or a label named `.` would mean them all."""
+    return quote(text, safe="", errors="replace").replace(".", "%2E")
+
+
+def logins(names: str) -> list[str]:
+    return [name.removeprefix("@") for name in re.findall(r"[^,\s]+", names)]
+
+
+class Planner:
+    def __init__(self, labels: Labels, usage: Usage) -> None:
+        self._labels, self._spellings, self._known = labels, usage.spellings, usage.known or ()
+
+    def labels_for(self, draft: Item) -> list[str]:
+        labels, names = self._labels, list(draft.labels)
+        if draft.priority not in (USUAL_PRIORITY, labels.priority(names)):
+            names.append(labels.for_priority(draft.priority, self._known))
+        if draft.type not in (USUAL_TYPE, labels.type(names, "")):
+            names.append(labels.for_type(draft.type, self._known))
+        return names
+
+    def plan(self, action: Action, item: Item) -> Plan:
+        value = action.value
+        match action.kind:
+            case Kind.PRIORITY:
+                return self._prioritise(item, int(value))
+            case Kind.LABEL:
+                return Plan(_add(item, [value]))
+            case Kind.UNLABEL:
+                return Plan(_remove(item, [n for n in item.labels if n.lower() == value.lower()]))
+            case Kind.COMMENT:
+                return Plan([_comment(item, value)])
+            case Kind.ASSIGN:
+                names = logins(value)
+                words = (
+                    f"set the assignees to {', '.join(names)}" if names else "remove all assignees"
+                )
+                return Plan([Step(words, "PATCH", _path(item), {"assignees": names})])
+            case Kind.CLOSE:
+                return self._move(item, "closed", reason=value)
+            case Kind.STATUS:
+                return self._move(item, value)
+            case Kind.DEFER if value:
+                return self._move(item, "deferred", day=value)
+            case Kind.DEFER:
+                return self._move(item, "open") if item.status == "deferred" else Plan([])
+        raise GembaError(f"'{action.kind}' is not something that is written to a GitHub item")
+
+    def _prioritise(self, item: Item, level: int) -> Plan:
+        worn = [name for name in item.labels if self._labels.priority_of(name) is not None]
+        wanted = self._spellings.get(f"{item.id} P{level}")
+        if wanted is None or self._labels.priority(wanted) != level:  # the settings may change
+            wanted = [self._labels.for_priority(level, self._known)]
+        return self._relabel(item, worn, f"P{item.priority}", f"P{level}", wanted)
+
+    def _move(self, item: Item, status: str, *, day: str = "", reason: str = "") -> Plan:
+        ending = stage_of(status) is Stage.DONE
+        usual = self._labels.for_status(status, day, self._known)
+        if not (usual or ending or status == "open"):
+            raise GembaError(f"GitHub has no status '{status}'")
+        if item.type == PULL_REQUEST and item.close_reason == MERGED:
+            if status != "closed":
+                raise GembaError(f"{item.id} is merged, so its status cannot change")
+        elif item.type == PULL_REQUEST and ending:
+            status = "cancelled"
+        worn = [name for name in item.labels if self._labels.status_of(name)]
+        now = dates.day(item.defer_until) if item.defer_until else item.status
+        wanted = self._spellings.get(f"{item.id} {day or status}", usual)
+        labels = self._relabel(item, worn, now, day or status, wanted)
+        # The state comes last, so that an action cut short does not yet look done.
+        steps = [*_explain(item, reason), *labels.steps, *_restate(item, status, reason)]
+        return Plan(steps, labels.spelling)
+
+    def _relabel(self, item: Item, worn: list[str], old: str, new: str, wanted: list[str]) -> Plan:
+        """Swap the labels `worn`, which say `old`, for those `wanted`, which say `new`."""
+        if old == new:
+            return Plan([])
+        keep = {name.lower() for name in wanted}
+        # Adding comes first: if it is refused, the item has lost nothing.
+        steps = [*_add(item, wanted), *_remove(item, [n for n in worn if n.lower() not in keep])]
+        earlier = self._spellings.get(key := f"{item.id} {old}")
+        halfway = earlier is not None and {*earlier, *wanted} == {*worn}
+        return Plan(steps, {} if halfway else {key: worn})
+
+
+def _path(item: Item, under: str = "issues") -> str:
+    return f"{under}/{number_of(item.id)}"
+
+
+def _add(item: Item, names: Sequence[str]) -> list[Step]:
+    worn = {name.lower() for name in item.labels}
+    return [
+        Step(f"add the label {name}", "POST", f"{_path(item)}/labels", {"labels": [name]})
+        for name in names
+        if name.lower() not in worn
+    ]
+
+
+def _remove(item: Item, names: Sequence[str]) -> list[Step]:
+    return [
+        Step(f"remove the label {name}", "DELETE", f"{_path(item)}/labels/{segment(name)}")
+        for name in names
+    ]
+
+
+def _comment(item: Item, text: str) -> Step:
+    return Step(f'post the comment "{text}"', "POST", f"{_path(item)}/comments", {"body": text})
+
+
+def _is_duplicate(item: Item, reason: str) -> bool:
+    return reason == DUPLICATE and item.type != PULL_REQUEST
+
+
+def _explain(item: Item, reason: str) -> list[Step]:
+    """A close reason is a comment, unless the item already says it: a retry must not double it."""
+    said = ("", item.close_reason, *(comment.text for comment in item.comments))
+    if _is_duplicate(item, reason) or reason.split() in (text.split() for text in said):
+        return []
+    return [_comment(item, reason)]
+
+
+def _restate(item: Item, status: str, reason: str) -> list[Step]:
+    pull = item.type == PULL_REQUEST
+    path, noun = (_path(item, "pulls"), "pull request") if pull else (_path(item), "issue")
+    reopen = [] if item.live else [Step(f"reopen the {noun}", "PATCH", path, {"state": "open"})]
+    if stage_of(status) is not Stage.DONE:
+        return reopen
+    if item.status == status:
+        return []
+    if pull:
+        return [Step("close the pull request without merging", "PATCH", path, {"state": "closed"})]
+    why = "completed" if status == "closed" else "not_planned"
+    why = DUPLICATE if _is_duplicate(item, reason) else why
+    # GitHub ignores a state reason unless the state changes with it.
+    body = {"state": "closed", "state_reason": why}
+    return [*reopen, Step(f"close the issue as {why.replace('_', ' ')}", "PATCH", path, body)]

@@ -1,0 +1,180 @@
+"""The GraphQL queries that gembawalk asks, followed through their pages."""
+
+import re
+from collections.abc import AsyncIterator, Callable
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from gembawalk.domain.base.dates import instant, iso
+from gembawalk.trackers.github.api import Api, RefusedError, nonsense
+from gembawalk.trackers.github.records import Named, Page, Pulse, Record, Remark
+
+T = TypeVar("T")
+
+_MORE = "pageInfo { hasNextPage endCursor }"
+_LINK = "number repository { id }"
+_REMARKS = f"nodes {{ author {{ login }} body createdAt }} {_MORE}"
+_SHARED = f"""__typename {_LINK} title body url author {{ login }} createdAt updatedAt closedAt
+    labels(first: 100) {{ nodes {{ name }} }} assignees(first: 100) {{ nodes {{ login }} }}
+    comments(first: 50) {{ {_REMARKS} }}"""
+_PULSE = "number headRefOid reviewDecision statusCheckRollup { state }"
+_PULL = f"""{_SHARED} {_PULSE} state isDraft
+    reviews: latestOpinionatedReviews(first: 50) {{ nodes {{ state }} }}
+    closes: closingIssuesReferences(first: 50) {{ nodes {{ {_LINK} }} }}"""
+_RECENT_FIELDS = {
+    "issueType": "issueType { name }",
+    "parent": f"parent {{ {_LINK} }}",
+    "blockedBy": f"blockedBy(first: 50) {{ nodes {{ {_LINK} }} }}",
+    "closedByPullRequestsReferences": f"""closedBy:
+        closedByPullRequestsReferences(first: 50, includeClosedPrs: true) {{
+            nodes {{ {_LINK} state headRefOid }} }}""",
+}
+"""An issue's fields that an older GitHub Enterprise Server may not have."""
+
+# Paging by age skips nothing when an item is edited meanwhile; paging by last update can.
+_BY_AGE = "orderBy: {field: CREATED_AT, direction: ASC}"
+_LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
+_ISSUE_FIELDS = "ISSUE_FIELDS"
+_TYPES = {"after": "String", "since": "DateTime", "number": "Int!"}
+
+
+def _convert(value: object, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise nonsense(error) from None
+
+
+def _listing(connection: str, arguments: str, fields: str) -> str:
+    return f"page: {connection}({arguments}, after: $after) {{ nodes {{ {fields} }} {_MORE} }}"
+
+
+class Queries:
+    def __init__(self, api: Api) -> None:
+        self._api, self._recent = api, dict(_RECENT_FIELDS)
+
+    async def labels(self) -> tuple[str, ...]:
+        query = _listing("labels", "first: 100", "name")
+        return tuple(sorted([label.name async for label in self._nodes(query, Page[Named])]))
+
+    async def open_issues(self) -> list[Record]:
+        return await self._records(
+            _listing("issues", f"first: 100, states: OPEN, {_BY_AGE}", _ISSUE_FIELDS)
+        )
+
+    async def open_pulls(self) -> list[Record]:
+        return await self._records(
+            _listing("pullRequests", f"first: 50, states: OPEN, {_BY_AGE}", _PULL)
+        )
+
+    async def closed_issues(self, most: int) -> list[Record]:
+        query = _listing("issues", f"first: 100, states: CLOSED, {_LATEST}", _ISSUE_FIELDS)
+        return await self._records(query, most=most)
+
+    async def closed_pulls(self, most: int) -> list[Record]:
+        query = _listing("pullRequests", f"first: 50, states: [CLOSED, MERGED], {_LATEST}", _PULL)
+        return await self._records(query, most=most)
+
+    async def issues_since(self, since: float) -> list[Record]:
+        arguments = f"first: 100, filterBy: {{since: $since}}, {_BY_AGE}"
+        return await self._records(_listing("issues", arguments, _ISSUE_FIELDS), since=iso(since))
+
+    async def pulls_since(self, since: float) -> list[Record]:
+        """Pull requests have no filter by time, so they are read until an older one comes."""
+        query = _listing("pullRequests", f"first: 10, {_LATEST}", _PULL)
+        return await self._records(query, stop=lambda pull: instant(pull.updated_at) < since)
+
+    async def census(self) -> tuple[int, list[Pulse]]:
+        """How many issues are open, and the pulse of each open pull request."""
+        query = _listing("pullRequests", f"first: 100, states: OPEN, {_BY_AGE}", _PULSE)
+        pulses: list[Pulse] = []
+        async for answer, page in self._pages(
+            f"issues(states: OPEN) {{ totalCount }} {query}", Page[Pulse]
+        ):
+            total = _convert(answer.get("issues"), dict[str, int]).get("totalCount")
+            pulses += page.nodes
+        return _convert(total, int), pulses
+
+    async def one(self, number: int) -> Record | None:
+        """None if it was deleted or transferred, or never was."""
+        # The two kinds of `state` have different types, so one answer may not give both one name.
+        pull = _PULL.replace(" state isDraft", " pullState: state isDraft")
+        query = f"""item: issueOrPullRequest(number: $number) {{
+            ... on Issue {{ {_ISSUE_FIELDS} }} ... on PullRequest {{ {pull} }} }}"""
+        try:
+            answer = await self._ask(query, number=number)
+        except RefusedError as error:
+            if error.kind == "NOT_FOUND" and f"number of {number}" in str(error):
+                return None
+            raise
+        node = _convert(answer.get("item"), dict[str, Any])
+        return await self._whole(_convert({"state": node.get("pullState"), **node}, Record))
+
+    async def _records(
+        self,
+        query: str,
+        most: int | None = None,
+        stop: Callable[[Record], bool] | None = None,
+        **variables: object,
+    ) -> list[Record]:
+        records: list[Record] = []
+        async for record in self._nodes(query, Page[Record], **variables):
+            if stop and stop(record):
+                break
+            records.append(await self._whole(record))
+            if len(records) == most:
+                break
+        return records
+
+    async def _whole(self, record: Record) -> Record:
+        """With the comments that did not fit on its first page."""
+        remarks = [*record.comments.nodes]
+        if after := record.comments.cursor:
+            comments = f"page: comments(first: 100, after: $after) {{ {_REMARKS} }}"
+            query = f"""item: issueOrPullRequest(number: $number) {{
+                ... on Issue {{ {comments} }} ... on PullRequest {{ {comments} }} }}"""
+            rest = self._nodes(query, Page[Remark], number=record.number, after=after)
+            remarks += [remark async for remark in rest]
+        return replace(record, comments=Page(tuple(remarks)))
+
+    async def _nodes(
+        self, query: str, shape: type[Page[T]], **variables: object
+    ) -> AsyncIterator[T]:
+        async for _, page in self._pages(query, shape, **variables):
+            for node in page.nodes:
+                yield node
+
+    async def _pages(
+        self, query: str, shape: type[Page[T]], **variables: object
+    ) -> AsyncIterator[tuple[dict[str, Any], Page[T]]]:
+        variables.setdefault("after", None)
+        followed = set()
+        while True:
+            answer = await self._ask(query, **variables)
+            page = _convert(_convert(answer.get("item", answer), dict[str, Any]).get("page"), shape)
+            info = page.page_info
+            if not info or (info.has_next_page and (not page.cursor or page.cursor in followed)):
+                raise nonsense("its pages do not follow one another")
+            yield answer, page
+            if not page.cursor:
+                return
+            followed.add(page.cursor)
+            variables["after"] = page.cursor
+
+    async def _ask(self, selection: str, **variables: object) -> dict[str, Any]:
+        declared = "".join(f", ${name}: {_TYPES[name]}" for name in variables)
+        while True:
+            asked = dict(self._recent)
+            issue = " ".join([_SHARED, "state stateReason", *asked.values()])
+            query = f"""query($owner: String!, $name: String!{declared}) {{
+                repository(owner: $owner, name: $name) {{
+                    {selection.replace(_ISSUE_FIELDS, issue)} }} }}"""
+            try:
+                return await self._api.graphql(" ".join(query.split()), variables)
+            except RefusedError as error:
+                absent = re.search(r"Field '(\w+)' doesn't exist on type 'Issue'", str(error))
+                if not absent or absent[1] not in asked:
+                    raise
+                self._recent.pop(absent[1], None)

@@ -1,0 +1,192 @@
+"""Issues and pull requests as GitHub's GraphQL gives them, and as items."""
+
+import re
+from typing import Generic, TypeVar
+
+from msgspec import Struct, field
+
+from gembawalk.domain.base.dates import instant
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.items import GITHUB, PULL_REQUEST, Comment, Item
+from gembawalk.trackers.github.labels import Labels
+
+T = TypeVar("T")
+
+MERGED, DUPLICATE = "merged", "duplicate"
+"""The close reasons that GitHub itself keeps. Any other is a comment."""
+
+_CHECKS = {"SUCCESS": "passing", "FAILURE": "failing", "ERROR": "failing"}
+
+
+class _Shape(Struct, frozen=True, rename="camel", omit_defaults=True):
+    pass
+
+
+class PageInfo(_Shape, frozen=True):
+    has_next_page: bool
+    end_cursor: str | None
+
+
+class Page(_Shape, Generic[T], frozen=True):
+    nodes: tuple[T, ...]
+    page_info: PageInfo | None = None
+
+    @property
+    def cursor(self) -> str | None:
+        """Where the next page starts, if there is one."""
+        info = self.page_info
+        return info.end_cursor if info and info.has_next_page else None
+
+
+class Named(_Shape, frozen=True):
+    name: str
+
+
+class _User(_Shape, frozen=True):
+    login: str
+
+
+class _State(_Shape, frozen=True):
+    state: str
+
+
+class _Home(_Shape, frozen=True):
+    id: str
+
+
+class Remark(_Shape, frozen=True):
+    author: _User | None
+    body: str
+    created_at: str
+
+
+class _Link(_Shape, frozen=True):
+    number: int
+    repository: _Home
+    state: str = ""
+    head_ref_oid: str = ""
+
+
+class Pulse(_Shape, frozen=True, kw_only=True):
+    """What can change on a pull request while its `updatedAt` stands still."""
+
+    number: int
+    head_ref_oid: str = ""
+    review_decision: str | None = None
+    status_check_rollup: _State | None = None
+
+
+class Record(Pulse, frozen=True, kw_only=True):
+    kind: str = field(name="__typename")
+    repository: _Home
+    title: str
+    body: str
+    url: str
+    state: str
+    author: _User | None
+    created_at: str
+    updated_at: str
+    closed_at: str | None
+    labels: Page[Named] | None
+    assignees: Page[_User]
+    comments: Page[Remark]
+    state_reason: str | None = None
+    issue_type: Named | None = None
+    parent: _Link | None = None
+    blocked_by: Page[_Link] | None = None
+    closed_by: Page[_Link] | None = None
+    closes: Page[_Link] | None = None
+    is_draft: bool = False
+    reviews: Page[_State] | None = None
+
+    @property
+    def is_pull(self) -> bool:
+        return self.kind == "PullRequest"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "OPEN"
+
+    def local(self, links: Page[_Link] | None) -> list[_Link]:
+        """A number in another repository would name the wrong item in this one."""
+        return [link for link in _nodes(links) if link.repository == self.repository]
+
+
+def _nodes(page: Page[T] | None) -> tuple[T, ...]:
+    return page.nodes if page else ()
+
+
+def login(user: _User | None) -> str:
+    return user.login if user else "ghost"  # GitHub's name for a deleted account
+
+
+def item_id(number: int) -> str:
+    return f"gh-{number}"
+
+
+def number_of(name: str) -> int:
+    if not (found := re.fullmatch(r"gh-([1-9][0-9]{0,8})", name.lower())):
+        raise GembaError(f"{name} is not a GitHub issue or pull request")
+    return int(found[1])
+
+
+def pulls_of(item: Item) -> list[tuple[int, str]]:
+    """The number and head commit of each pull request that is evidence for `item`."""
+    matches = (re.fullmatch(r"pr:([0-9]+):([0-9a-f]+)", each) for each in item.revisions)
+    return [(int(found[1]), found[2]) for found in matches if found]
+
+
+def to_item(record: Record, meaning: Labels) -> Item:
+    # Sorted, because GitHub promises no order and a mere reordering must not count as a change.
+    labels = tuple(sorted((label.name for label in _nodes(record.labels)), key=str.lower))
+    assignees = sorted((user.login for user in record.assignees.nodes), key=str.lower)
+    status, until = meaning.status(labels) if record.is_open else (_ending(record), 0.0)
+    native = record.issue_type.name if record.issue_type else ""
+    parents = record.local(Page((record.parent,))) if record.parent else []
+    closers = [link for link in record.local(record.closed_by) if link.state != "CLOSED"]
+    pulls: list[Record] | list[_Link] = [record] if record.is_pull else closers
+    reason = MERGED if record.state == "MERGED" else ""
+    rollup = record.status_check_rollup
+    return Item(
+        item_id(record.number),
+        record.title,
+        GITHUB,
+        status=status,
+        type=PULL_REQUEST if record.is_pull else meaning.type(labels, native),
+        priority=meaning.priority(labels),
+        labels=labels,
+        description=record.body,
+        assignee=", ".join(assignees),
+        created_at=instant(record.created_at),
+        updated_at=instant(record.updated_at),
+        closed_at=0.0 if record.is_open else instant(record.closed_at),
+        close_reason=DUPLICATE if record.state_reason == "DUPLICATE" else reason,
+        defer_until=until,
+        comments=tuple(
+            Comment(login(each.author), each.body, instant(each.created_at))
+            for each in record.comments.nodes
+        ),
+        parents=tuple(item_id(link.number) for link in parents),
+        blockers=tuple(sorted(item_id(link.number) for link in record.local(record.blocked_by))),
+        revisions=tuple(
+            f"pr:{number}:{head}"
+            for number, head in sorted((p.number, p.head_ref_oid) for p in pulls)
+        ),
+        review=_review(record) if record.is_pull else "",
+        checks=_CHECKS.get(rollup.state, "pending") if rollup else "",
+        url=record.url,
+    )
+
+
+def _ending(record: Record) -> str:
+    dropped = record.state == "CLOSED" if record.is_pull else record.state_reason == "NOT_PLANNED"
+    return "cancelled" if dropped else "closed"
+
+
+def _review(record: Record) -> str:
+    if record.is_draft:
+        return "draft"
+    # There is a decision only where the branch requires reviews.
+    given = {review.state for review in _nodes(record.reviews)}
+    states = {record.review_decision} if record.review_decision else given
+    return next((s.lower() for s in ("CHANGES_REQUESTED", "APPROVED") if s in states), "waiting")

@@ -1,0 +1,154 @@
+"""Work from GitHub's issues and pull requests, read and written through `gh`."""
+
+import asyncio
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gembawalk.config.settings import Settings
+from gembawalk.config.workspace import Workspace
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.actions import Action, Kind, filed_as
+from gembawalk.domain.work.evidence import Evidence
+from gembawalk.domain.work.items import GITHUB, Item
+from gembawalk.trackers.github.api import Api, RefusedError, missing
+from gembawalk.trackers.github.cache import Cache
+from gembawalk.trackers.github.diffs import Diffs
+from gembawalk.trackers.github.labels import Labels
+from gembawalk.trackers.github.mirror import Mirror
+from gembawalk.trackers.github.own_text import Typed
+from gembawalk.trackers.github.plan import Planner, Step, Usage, logins, segment
+from gembawalk.trackers.github.queries import Queries
+from gembawalk.trackers.github.records import Record, item_id, number_of, to_item
+from gembawalk.trackers.github.remote import Repo
+from gembawalk.trackers.source import POLL, Reading
+
+_USAGE = "labels.json"
+_LOOK_BACK = 600  # wider than the clock skew that `filed_as` allows
+
+
+class _Issue(Struct):
+    id: int
+    number: int
+    pull_request: object = None
+
+
+class GitHub:
+    name = GITHUB
+
+    def __init__(self, workspace: Workspace, settings: Settings, repo: Repo) -> None:
+        self.repo = repo
+        self._api, self._cache = Api(repo, workspace.root), Cache(workspace.cache_dir, repo)
+        self._queries, self._labels = Queries(self._api), Labels(settings.github)
+        self._mirror = Mirror(self._api, self._queries, self._cache)
+        self._diffs = Diffs(self._api, self._queries, self._cache)
+        self._typed = Typed(self._cache)
+        self._usage = self._cache.load(_USAGE, Usage) or Usage()  # in memory, for `preview`
+
+    async def stamp(self) -> str:
+        return POLL
+
+    async def read(self) -> Reading:
+        records, labels = await self._mirror.read()
+        await self._learn_labels(labels)
+        return Reading(await self._items(records))
+
+    def unwritable(self) -> str:
+        return missing()
+
+    async def fetch(self, item_id: str) -> Item:
+        if (record := await self._mirror.one(number_of(item_id))) is None:
+            raise GembaError(
+                f"{self.repo} has no {item_id}; it may have been deleted or transferred"
+            )
+        await self._learn_labels()
+        return (await self._items([record]))[0]
+
+    async def create(self, draft: Item) -> str:
+        await self._learn_labels()
+        labels = self._planner().labels_for(draft)
+        body: dict[str, object] = {
+            "title": draft.title,
+            "body": draft.description,
+            "labels": labels,
+        }
+        if draft.parents:
+            # Sent with the issue, so that no crash can leave it without its parent.
+            body["parent_issue_id"] = await self._parent(draft.parents)
+        await asyncio.to_thread(self._typed.note, draft.title, draft.description)
+        return item_id((await self._api.rest("POST", "issues", body)).json(_Issue).number)
+
+    async def created(self, draft: Item, since: float) -> str | None:
+        recent = await self._queries.issues_since(max(0, since - _LOOK_BACK))
+        return filed_as(draft, since, await self._items(recent[::-1]))
+
+    async def apply(self, action: Action, before: Item) -> None:
+        if action.kind is Kind.CLOSE and action.value:
+            # An attempt that failed may have posted the reason.
+            before = await self.fetch(before.id)
+        if action.kind is Kind.ASSIGN:
+            await self._check_assignable(action.value, before)
+        plan = self._planner().plan(action, before)
+        if plan.spelling:
+            await self._keep(plan.remembered(self._usage))
+        await asyncio.to_thread(self._typed.note, action.value)
+        for step in plan.steps:
+            await self._send(step)
+
+    def preview(self, action: Action, before: Item) -> str:
+        try:
+            steps = self._planner().plan(action, before).steps
+        except GembaError as error:
+            return f"nothing: {error}"
+        return ", ".join(step.words for step in steps) or "nothing: it is already so"
+
+    async def evidence(self, item: Item) -> Evidence:
+        return await self._diffs.evidence(item)
+
+    async def _items(self, records: list[Record]) -> list[Item]:
+        return await asyncio.to_thread(
+            lambda: self._typed.restored([to_item(record, self._labels) for record in records])
+        )
+
+    def _planner(self) -> Planner:
+        return Planner(self._labels, self._usage)
+
+    async def _learn_labels(self, known: tuple[str, ...] | None = None) -> None:
+        """Another process may have learned them, or made a change that this one is to undo."""
+        kept = await asyncio.to_thread(self._cache.load, _USAGE, Usage)
+        self._usage = kept or self._usage
+        if known is None and self._usage.known is None:
+            known = await self._queries.labels()
+        if known not in (None, self._usage.known):
+            await self._keep(replace(self._usage, known=known))
+
+    async def _keep(self, usage: Usage) -> None:
+        self._usage = usage
+        await asyncio.to_thread(self._cache.save, _USAGE, usage)
+
+    async def _send(self, step: Step) -> None:
+        try:
+            await self._api.rest(step.method, step.path, step.body)
+        except RefusedError as error:
+            # A plain "Not Found" is how GitHub refuses someone who may not write.
+            if not (step.method == "DELETE" and "label does not exist" in str(error).lower()):
+                raise
+
+    async def _check_assignable(self, names: str, before: Item) -> None:
+        """GitHub may drop a name that it cannot assign without a word, and the old names with it."""
+        for name in logins(names):
+            try:
+                if name not in logins(before.assignee):
+                    await self._api.rest("GET", f"assignees/{segment(name)}")
+            except RefusedError as error:
+                if error.kind != 404:
+                    raise
+                raise GembaError(f"'{name}' cannot be assigned in {self.repo}") from None
+
+    async def _parent(self, parents: tuple[str, ...]) -> int:
+        if len(parents) > 1:
+            raise GembaError("a GitHub issue can have only one parent")
+        parent = (await self._api.rest("GET", f"issues/{number_of(parents[0])}")).json(_Issue)
+        if parent.pull_request is not None:
+            raise GembaError(f"{parents[0]} is a pull request, which cannot have sub-issues")
+        return parent.id

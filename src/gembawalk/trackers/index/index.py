@@ -1,0 +1,185 @@
+"""A cache of every source's items, related and ranked ahead of time so that a start is quick."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from gembawalk.config.files import private_folder
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.walk.agenda import USEFUL_LENGTH, Claim, Reason
+from gembawalk.domain.work.items import Item, Ref, Stage, Work
+from gembawalk.store.database import AMONG, DamagedError, Database, dump
+from gembawalk.store.values import Value
+from gembawalk.trackers.source import SourceState
+
+# The number goes up whenever the tables, or the rules whose results they hold, change.
+_FILE = "index-1.db"
+_SCHEMA = """
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE sources (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE items (
+    id TEXT PRIMARY KEY, lower_id TEXT, source TEXT, tracked INTEGER, stage TEXT, type TEXT,
+    priority INTEGER, labelled INTEGER, parents TEXT,
+    created_at REAL, moved_at REAL, updated_at REAL, ref TEXT,
+    heading TEXT, title_key TEXT, content TEXT, version TEXT, generation INTEGER);
+CREATE INDEX items_by_lower_id ON items (lower_id);
+CREATE INDEX items_by_title ON items (title_key) WHERE title_key IS NOT NULL;
+CREATE INDEX items_underway ON items (id) WHERE tracked AND stage = 'underway';
+CREATE INDEX critical_bugs ON items (id) WHERE type = 'bug' AND priority <= 1 AND stage != 'done';
+CREATE INDEX items_by_source ON items (source);
+CREATE INDEX items_by_generation ON items (generation);
+CREATE TABLE bodies (id TEXT PRIMARY KEY, work TEXT);
+CREATE TABLE links (item TEXT, target TEXT, PRIMARY KEY (item, target)) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target);
+CREATE TABLE claims (
+    item TEXT, reason INTEGER, rank REAL, starts REAL, news REAL, PRIMARY KEY (item, reason)
+) WITHOUT ROWID;
+CREATE INDEX claims_by_news ON claims (reason, news, rank, starts);
+CREATE TABLE mentions (name TEXT, sha TEXT, at INTEGER, UNIQUE (name, sha));
+CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
+"""
+_IDENTITY = Value("identity", str, "")
+
+
+class Sighting(NamedTuple):
+    """An item's stage, as of one change to the index."""
+
+    id: str
+    source: str
+    stage: str
+    type: str
+    labelled: bool
+    """It, or an ancestor, has an auth label."""
+    parents: str
+    created_at: float
+    moved_at: float
+    updated_at: float
+    generation: int
+
+
+def title_key(item: Item) -> str | None:
+    """The same for live items with the same title. Short titles repeat innocently."""
+    words = item.title.casefold().split()
+    return " ".join(words) if item.live and item.tracked and len(words) > 2 else None
+
+
+class Index:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    @classmethod
+    async def open(cls, folder: Path) -> "Index":
+        try:
+            path = private_folder(folder) / _FILE
+        except OSError as error:
+            raise GembaError(f"cannot keep its cache in {folder}: {error.strerror}") from None
+        try:
+            db = await Database.open(path, [_SCHEMA])
+        except DamagedError:
+            path.unlink()
+            db = await Database.open(path, [_SCHEMA])
+        await db.run("PRAGMA cache_spill = OFF")  # readers go on while a large import is written
+        return cls(db)
+
+    async def identity(self) -> str:
+        """Differs for a cache that was deleted and built again."""
+        if not (known := await _IDENTITY.get(self.db)):
+            async with self.db.transaction():
+                known = await _IDENTITY.get(self.db) or os.urandom(8).hex()
+                await _IDENTITY.set(self.db, known)
+        return known
+
+    async def sources(self) -> dict[str, SourceState]:
+        states = await self.db.structs(SourceState, "SELECT body FROM sources ORDER BY name")
+        return {state.name: state for state in states}
+
+    async def get(self, ids: Iterable[str]) -> dict[str, Work]:
+        sql = f"SELECT work FROM bodies WHERE id {AMONG}"
+        return {work.item.id: work for work in await self.db.structs(Work, sql, dump([*ids]))}
+
+    async def spelling(self, typed: str) -> str | None:
+        """An item's id, from the same in any letter case."""
+        sql = "SELECT id FROM items WHERE lower_id = ? ORDER BY id = ? DESC"
+        found: str | None = await self.db.value(sql, typed.lower(), typed)
+        return found
+
+    async def has_work(self) -> bool:
+        return bool(await self.db.value("SELECT 1 FROM items WHERE tracked LIMIT 1"))
+
+    async def listed(self, *, closed_too: bool) -> list[Work]:
+        return await self.db.structs(
+            Work,
+            "SELECT work FROM items JOIN bodies USING (id) WHERE tracked AND (? OR stage != ?)"
+            " ORDER BY priority, created_at, id",
+            *(closed_too, Stage.DONE.value),
+        )
+
+    async def underway(self) -> list[str]:
+        return await self.db.column(
+            "SELECT id FROM items WHERE tracked AND stage = 'underway' ORDER BY id"
+        )
+
+    async def critical_bugs(self) -> list[Ref]:
+        sql = "SELECT ref FROM items WHERE type = 'bug' AND priority <= 1 AND stage != 'done'"
+        return await self.db.structs(Ref, sql + " ORDER BY priority, id")
+
+    async def twins(self, item: Item) -> list[Ref]:
+        """Other live items with the same title."""
+        sql = "SELECT ref FROM items WHERE title_key = ? AND id != ? LIMIT 5"
+        return await self.db.structs(Ref, sql, title_key(item), item.id)
+
+    async def named(self, lower_ids: Collection[str]) -> list[Item]:
+        sql = f"SELECT work FROM items JOIN bodies USING (id) WHERE lower_id {AMONG} AND tracked"
+        works = await self.db.structs(Work, f"{sql} ORDER BY id LIMIT 20", dump([*lower_ids]))
+        return [work.item for work in works]
+
+    async def versions(self, ids: Iterable[str]) -> dict[str, str]:
+        return dict(
+            await self.db.rows(f"SELECT id, version FROM items WHERE id {AMONG}", dump([*ids]))
+        )
+
+    async def claims(self, now: float, since: float, spare: int) -> list[Claim]:
+        """The claims that hold now. Of those next in line, only enough to top up past `spare`."""
+        select = "SELECT item, reason, rank FROM claims WHERE"
+        reasons = dump([reason.value for reason in Reason if reason is not Reason.NEXT])
+        rows = await self.db.rows(
+            f"{select} reason {AMONG} AND news > ? AND starts <= ?", reasons, since, now
+        )
+        rows += await self.db.rows(
+            f"{select} reason = ? AND news = 9e999 AND starts <= ? ORDER BY rank LIMIT ?",
+            *(Reason.NEXT.value, now, 2 * USEFUL_LENGTH + spare),
+        )
+        return [Claim(*row) for row in rows]
+
+    async def search(self, query: str, most: int) -> list[Ref]:
+        """Items with every word: first in their id, title or labels, then anywhere in them."""
+        words = query.casefold().split()[:12]
+        in_heading = " AND ".join(["instr(heading, ?)"] * len(words)) or "stage != 'done'"
+        found = await self.db.structs(
+            Ref,
+            f"SELECT ref FROM items WHERE {in_heading}"
+            " ORDER BY lower_id != ?, stage = 'done', priority, created_at DESC LIMIT ?",
+            *(*words, query.strip().lower(), most),
+        )
+        if words and len(found) < most:
+            prose = "json_extract(work, '$.item.description', '$.item.notes', '$.item.acceptance')"
+            escaped = (
+                word.replace("!", "!!").replace("%", "!%").replace("_", "!_") for word in words
+            )
+            patterns = [f"%{word}%" for word in escaped for _ in range(2)]
+            both = f"work LIKE ? ESCAPE '!' AND heading || {prose} LIKE ? ESCAPE '!'"
+            found += await self.db.structs(
+                Ref,
+                "SELECT ref FROM bodies CROSS JOIN items USING (id)"
+                f" WHERE {' AND '.join([both] * len(words))} LIMIT ?",
+                *(*patterns, 2 * most),
+            )
+        return list(dict.fromkeys(found))[:most]
+
+    async def generation(self) -> int:
+        return int(await self.db.value("SELECT max(generation) FROM items") or 0)
+
+    async def sightings(self, after: int) -> list[Sighting]:
+        sql = f"SELECT {', '.join(Sighting._fields)} FROM items WHERE generation > ? AND tracked"
+        return [Sighting(*row) for row in await self.db.rows(sql, after)]

@@ -1,0 +1,1 @@
+"""What the keys of the walk screen do, in groups."""

@@ -1,0 +1,261 @@
+"""Dropped lines, kills, crowds, full disks and old files."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+import pytest
+
+from gembawalk.store import schema
+from tests.support.messages import Reply, agreeable
+from tests.support.project import COMMAND, DATA, ROOT, Project, needs
+from tests.support.ssh import sshd
+from tests.support.terminal import Terminal
+
+# A new session has no controlling terminal, so the kernel sends it no SIGHUP.
+WITHOUT_SIGHUP = ["setsid", "--wait"]
+
+
+def state(project):
+    return project.root / ".git" / "gembawalk" / "state.db"
+
+
+def integrity(project):
+    with closing(sqlite3.connect(state(project))) as db:
+        return db.execute("PRAGMA integrity_check").fetchone()[0]
+
+
+def drop_the_line(terminal, project):
+    """Kill the ssh client, and wait for the walk on the far side to end."""
+    walks = [
+        process
+        for process in psutil.process_iter(["cwd", "cmdline"])
+        if process.info["cwd"] == str(project.root) and process.info["cmdline"][1:2] == [COMMAND]
+    ]
+    assert walks
+    terminal.process.kill()
+    for _ in range(200):
+        walks = [p for p in psutil.wait_procs(walks, 0.1)[1] if p.status() != psutil.STATUS_ZOMBIE]
+        if not walks:
+            return
+    for process in walks:
+        process.kill()
+    pytest.fail("the walk outlived its terminal")
+
+
+@pytest.mark.parametrize("wrapper", [[], WITHOUT_SIGHUP], ids=["sighup", "no-sighup"])
+def test_a_drop_in_mid_stream_keeps_the_place_and_the_half_typed_text(
+    shop, model, tmp_path, wrapper
+):
+    shop.json("models", "on")
+    model.answer = lambda r: (
+        Reply("The first words", breaks_with="hang") if r.get("stream") else agreeable(r)
+    )
+    with sshd(tmp_path) as over_ssh:
+        with Terminal(over_ssh([*wrapper, COMMAND], shop.root)) as terminal:
+            terminal.wait_for("Proposed")
+            terminal.send("jjsWhy?\r", then="The first words")
+            terminal.send("mp0\rcHalf a comm", then="Half a comm")
+            drop_the_line(terminal, shop)
+        assert shop.json("walk", "show")["state"] == "paused"
+        with Terminal(over_ssh([COMMAND], shop.root)) as terminal:
+            terminal.wait_for("Half a comm")
+            terminal.send("ent\r\r", then="1 decided")
+            terminal.send("q")
+            assert terminal.exit_code() == 0
+    item = shop.item("gw-2")
+    assert (item["priority"], item["comments"][-1]["text"]) == (0, "Half a comment")
+    assert [turn["text"] for turn in item["conversation"]] == ["Why?"]
+
+
+def test_a_drop_in_mid_approval_changes_nothing_and_keeps_the_justification(shop, tmp_path):
+    with sshd(tmp_path) as over_ssh:
+        with Terminal(over_ssh([COMMAND], shop.root, before="trap '' HUP")) as terminal:
+            terminal.wait_for("Proposed")
+            terminal.send("pjj\r", then="leave it held")
+            terminal.send("oThe bug is behind a fl", then="behind a fl")
+            drop_the_line(terminal, shop)
+        assert shop.json("phase")["phase"] == "building"
+        with Terminal(over_ssh([COMMAND], shop.root)) as terminal:
+            terminal.wait_for('You were typing "The bug is behind a fl"')
+            terminal.send("pjj\r", then="leave it held")
+            terminal.send("oag\r", then="OVERRIDE  The bug is behind a flag")
+
+
+def test_two_hundred_kills_lose_nothing_and_double_nothing(project):
+    command = [sys.executable, "-m", "tests.support.churn", project.root, "200"]
+    project.json("agenda")
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    shown = [line.split() for line in done.stdout.splitlines()]
+    assert {kind for kind, _ in shown} == {"decision", "override", "phase"}
+
+    assert (project.json("actions"), integrity(project)) == ([], "ok")
+    made = {decision["note"]: decision for decision in project.json("walk", "show")["decisions"]}
+    assert len(made) == len(project.events("walk.decided"))
+    assert made.keys() >= {tag for kind, tag in shown if kind != "phase"}
+    items = project.json("items", "--all")
+    assert Counter(i["title"] for i in items if i["title"].startswith("after")) == Counter(
+        f"after {t}" for t in made
+    )
+    with closing(sqlite3.connect(state(project))) as db:
+        said = db.execute(
+            "SELECT value ->> 'text' FROM items, json_each(body, '$.comments')"
+        ).fetchall()
+    assert sorted(text for (text,) in said) == sorted(made)
+    overridden = [event["data"]["justification"] for event in project.events("purview.overridden")]
+    assert sorted(overridden) == sorted(
+        item["title"] for item in items if item["status"] == "closed"
+    )
+    assert set(overridden) >= {tag for kind, tag in shown if kind == "override"}
+    moves = [event["data"] for event in project.events("phase.")]
+    assert len(moves) >= sum(kind == "phase" for kind, _ in shown)
+    assert ["building", *(m["to"] for m in moves)] == [
+        *(m["from"] for m in moves),
+        project.json("phase")["phase"],
+    ]
+
+
+def test_two_walks_a_server_and_eight_writers_lose_nothing(shop):
+    script = (
+        'for n in 1 2 3; do "$0" item add "Work $1.$n" && "$0" escalate "Ask $1.$n" || exit 1; done'
+    )
+    with (
+        Terminal([COMMAND], shop.root) as first,
+        Terminal([COMMAND], shop.root) as second,
+        Terminal([COMMAND, "serve", "--port", "0"], shop.root) as server,
+    ):
+        for terminal in (first, second):
+            terminal.wait_for("Proposed", 90)
+        server.wait_for("127.0.0.1", 90)
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        writers = [
+            subprocess.Popen(["sh", "-c", script, COMMAND, str(n)], cwd=shop.root, **pipes)
+            for n in range(8)
+        ]
+        first.send("/gw-11\rx/gw-12\rx")
+        second.send("/gw-10\rx/gw-6\rx")
+        while any(writer.poll() is None for writer in writers):
+            first.drain(0.05), second.drain(0.05)
+        assert [writer.communicate()[1] for writer in writers] == [""] * 8
+        for terminal in (first, second):
+            terminal.wait_for("4 decided", 90)
+            assert b"kept it locked" not in terminal.raw
+    expected = sorted(f"{n}.{step}" for n in range(8) for step in (1, 2, 3))
+    assert (
+        sorted(i["title"][5:] for i in shop.json("items") if i["title"].startswith("Work"))
+        == expected
+    )
+    assert (
+        sorted(e["text"][4:] for e in shop.json("escalations") if e["text"].startswith("Ask"))
+        == expected
+    )
+    assert integrity(shop) == "ok"
+
+
+def test_two_users_in_one_group_share_a_workspace(tmp_path):
+    if os.geteuid() != 0:
+        pytest.skip("only root can act as two users")
+    project, group = Project(tmp_path / "shared"), 54321
+    os.chown(project.root, 0, group)
+    project.root.chmod(0o2775)
+    project.git("init", "-q", "--shared=group")
+
+    def run(user, *words):
+        (home := tmp_path / str(user)).mkdir(exist_ok=True)
+        (home / ".gitconfig").write_text("[safe]\ndirectory = *\n")
+        os.chown(home, user, user)
+        env = os.environ | dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(home))
+        # They may read anything, so as to run this Python, but write only what is theirs to write.
+        rights = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+        become = [
+            needs("setpriv"),
+            f"--reuid={user}",
+            f"--regid={user}",
+            f"--groups={group}",
+            *rights,
+        ]
+        done = subprocess.run(
+            [*become, COMMAND, *words],
+            cwd=project.root,
+            env=env,
+            capture_output=True,
+            text=True,
+            umask=0o077,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    run(54001, "item", "add", "From the first")
+    nonce = (
+        run(54002, "item", "add", "From the second")
+        and project.json("item", "close", "gw-1", code=4)["nonce"]
+    )
+    run(54002, "item", "close", "gw-1", "--confirm", nonce)
+    assert run(54001, "items").split()[0] == "gw-2"
+
+
+def test_a_full_disk_gives_one_line_and_loses_nothing(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    private_mounts = [
+        needs("unshare"),
+        "--mount",
+        *([] if os.geteuid() == 0 else ["--map-root-user"]),
+    ]
+    if subprocess.run(
+        [*private_mounts, "mount", "-t", "tmpfs", "none", disk], capture_output=True
+    ).returncode:
+        pytest.skip("a small disk cannot be mounted here")
+    script = """mount -t tmpfs -o size=2m none "$1" && cd "$1" && git init -q && "$0" item add Kept
+    cat /dev/zero > filler 2> /dev/null; "$0" item add Refused; echo "exit $?"; rm filler; "$0" items"""
+    done = subprocess.run(
+        [*private_mounts, "sh", "-c", script, COMMAND, disk], capture_output=True, text=True
+    )
+    assert (
+        done.stderr
+        == f"gembawalk: {disk}/.git/gembawalk/state.db: the disk is full; nothing was changed\n"
+    )
+    assert done.stdout == "gw-1\nexit 1\ngw-1  P2  open  task  Kept\n"
+
+
+def test_a_backup_restores_what_an_emptied_database_had(shop):
+    before, copy = shop.json("items"), shop.json("backup")["path"]
+    assert "already exists" in shop.run("backup", copy).err
+    state(shop).write_bytes(b"")
+    assert "is damaged" in shop.run("items").err
+    assert state(shop).read_bytes() == b""
+    shutil.copyfile(copy, state(shop))
+    assert shop.json("items") == before
+    state(shop).unlink()
+    assert shop.json("items") == []
+
+
+def test_there_is_a_fixture_of_the_current_format():
+    current = len(list(Path(schema.__file__).with_name("migrations").glob("*.sql")))
+    assert (DATA / f"state-{current}.sql").exists()
+
+
+@pytest.mark.parametrize("fixture", sorted(DATA.glob("state-*.sql")), ids=lambda path: path.stem)
+def test_every_released_format_opens_whole(project, fixture):
+    state(project).parent.mkdir()
+    with closing(sqlite3.connect(state(project))) as db:
+        db.executescript(fixture.read_text())
+    walk = project.json("walk", "show", "1")
+    assert [(d["item"], d["kind"]) for d in walk["decisions"]] == [
+        ("gw-6", "ratify"),
+        ("gw-4", "handoff"),
+    ]
+    assert walk["transcript"][0]["kind"] == "operator"
+    assert project.json("phase") == {"phase": "validating", "mode": "supervised"}
+    assert project.json("cap")["muted"] == ["optimizer"]
+    assert (len(project.json("items", "--all")), project.item("gw-3")["auth"]) == (12, True)
+    assert project.events("purview.overridden")[0]["data"]["justification"] == "Reviewed in person"
+    assert project.ids("escalations", "--all")[0] == "esc-1"
+    project.json("share")
+    assert "Read the webhook" in (project.root / ".gemba/record.toml").read_text()
