@@ -14,11 +14,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from gembawalk.domain.base.events import EventType
 from tests.support.project import Project
 from tests.support.servers import Server
 
 READERS, WRITERS, EVENTS = 100, 4, 2000
-TARGET_MS, LONGEST_SECONDS = 250, 120
+TARGET_MS, MAX_SECONDS = 250, 120
 _EVENT = re.compile(rb'^data: {"id": (\d+),.*"sent": ([\d.]+)}}$', re.MULTILINE)
 
 
@@ -37,13 +38,13 @@ def write(root, together, rate):
 
     async def main():
         async with Project(root).session() as session:
-            together.wait(LONGEST_SECONDS)
+            together.wait(MAX_SECONDS)
             start = time.time()
             for number in range(EVENTS // WRITERS):
                 if rate:
                     await asyncio.sleep(start + number * WRITERS / rate - time.time())
                 async with session.db.transaction():
-                    await session.log("benchmark.tick", sent=time.time())
+                    await session.log(EventType.WALK_TURN, sent=time.time())
 
     asyncio.run(main())
 
@@ -74,9 +75,9 @@ async def measure(project, server, rate):
     arguments = {"target": write, "args": (project.root, together, rate), "daemon": True}
     for _ in range(WRITERS):
         spawn.Process(**arguments).start()
-    together.wait(LONGEST_SECONDS)
+    together.wait(MAX_SECONDS)
     start = time.time()
-    async with asyncio.timeout(LONGEST_SECONDS):
+    async with asyncio.timeout(MAX_SECONDS):
         return await asyncio.gather(*(read(each) for each, _ in streams)), time.time() - start
 
 
@@ -88,7 +89,7 @@ def main():
         project = Project(folder / "project").init()
         with Server(project) as server:
             results, seconds = asyncio.run(measure(project, server, rate))
-        logged = [event["id"] for event in project.events("benchmark.tick")]
+        logged = [event["id"] for event in project.events(EventType.WALK_TURN)]
     whole = sum(len(logged) == EVENTS and [id for id, _ in got] == logged for got in results)
     delays = [delay for got in results for _, delay in got]
     cuts = statistics.quantiles(delays, n=100)

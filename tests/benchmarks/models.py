@@ -20,7 +20,8 @@ from gembawalk.core.sync import sync
 from gembawalk.core.walk import agenda, briefs
 from gembawalk.demo import sample_project
 from gembawalk.domain.base.text import contains_quote
-from gembawalk.domain.notes.choosing import Occasion, signals_named
+from gembawalk.domain.notes.choosing import signals_named
+from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.prompts import context
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
@@ -59,17 +60,20 @@ def cost(requests, count, reply=None):
 async def hear_the_agenda(project):
     async with project.session() as session:
         await sync.sync(session)
-        room, entries = await perspectives.room(session), (await agenda.build(session)).entries
+        speaker_context, entries = (
+            await perspectives.speaker_context(session),
+            (await agenda.build(session)).entries,
+        )
 
-        async def hear(found):
+        async def get_notes(found):
             brief = await briefs.brief(session, found)
             await asyncio.gather(
-                perspectives.hear(session, room, brief, Occasion.AGENDA),
+                perspectives.get_notes(session, speaker_context, brief, Occasion.AGENDA),
                 model_notes.framing(session, brief),
             )
 
         await asyncio.gather(
-            *map(hear, (await work.get(session, [e.id for e in entries])).values())
+            *map(get_notes, (await work.get(session, [e.id for e in entries])).values())
         )
     return len(entries)
 
@@ -79,10 +83,10 @@ def next_item_is_ready(root):
         terminal.wait_for("Proposed")
         ready = 0
         for _ in range(8):
-            terminal.drain(3)
+            terminal.deliver_pending(3)
             before = len(terminal.raw)
             terminal.send("j")
-            terminal.drain(0.1)
+            terminal.deliver_pending(0.1)
             ready += (
                 "Thoughts of the Project" in terminal.text
                 and b"Asking" not in terminal.raw[before:]

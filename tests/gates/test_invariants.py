@@ -25,7 +25,7 @@ from gembawalk.core.backlog import audit
 from gembawalk.core.changes import items, transitions
 from gembawalk.core.gates import judging, roster
 from gembawalk.core.notes import noise
-from gembawalk.core.session import open_session
+from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.gates.rule import Transition

@@ -6,7 +6,7 @@ from gembawalk.core.backlog import work
 from gembawalk.core.notes import perspectives
 from gembawalk.core.sync import sync
 from gembawalk.core.walk import briefs
-from gembawalk.domain.notes.choosing import Occasion
+from gembawalk.domain.notes.note import Occasion
 from tests.support.project import bead
 
 
@@ -72,8 +72,10 @@ async def test_volunteer_modes(core_change, mode, unasked, asked):
     async with core_change.session() as session:
         await sync.sync(session)
         brief = await briefs.brief(session, await work.find(session, "c-1"))
-        room = await perspectives.room(session)
-    panels = (brief.panel(room, occasion) for occasion in (Occasion.AGENDA, Occasion.ASKED))
+        speaker_context = await perspectives.speaker_context(session)
+    panels = (
+        brief.panel(speaker_context, occasion) for occasion in (Occasion.AGENDA, Occasion.ASKED)
+    )
     assert ["steward" in [s.persona.id for s in panel.speakers] for panel in panels] == [
         unasked,
         asked,

@@ -110,7 +110,7 @@ async def test_the_walk_follows_each_item_and_sees_a_correction_from_another_pro
         assert await leads() == [("debugger", False), ("optimizer", False)]
         await lead_persona.switch(session, "qa", bug)
         assert await leads() == [("qa", True), ("qa", True)]
-        await lead_persona.set_auto(session, True)
+        await lead_status.set_auto(session, True)
         assert await leads() == [("qa", False), ("optimizer", False)]
         project.json("persona", "switch", "architect", "--item", "a-2")
         project.json("persona", "auto", "on")

@@ -8,7 +8,7 @@ from gembawalk.core.routing import hooks, metrics, reports
 from gembawalk.core.sync import sync
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.notes.choosing import Note, Occasion
+from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.store import calls, ratings
 from tests.support.agent import BUG, PLAIN, SLOW
 from tests.support.project import bead
@@ -116,7 +116,7 @@ async def test_an_agent_s_task_left_overnight_is_dropped_and_not_timed(project):
     async with project.session(now=lambda: clock[0]) as session:
         for text, hours in ((BUG, 1), (PLAIN, 12), (SLOW, 0)):
             turn = await hooks.on_prompt(session, "agent:one", text)
-            await hooks.record_prompt(session, "agent:one", turn.seat)
+            await hooks.record_prompt(session, "agent:one", turn.session_key)
             clock[0] += hours * HOUR
         tasks = (await reports.personas(session, "week")).tasks
     assert [(t.persona, t.state, t.seconds) for t in tasks] == [

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from gembawalk.api.guard import LARGEST_BODY
+from gembawalk.api.guard import MAX_BODY_BYTES
 from gembawalk.domain.work.phases import Mode
 from tests.support.servers import Http, Server
 
@@ -41,8 +41,8 @@ def test_an_agent_has_the_same_few_rights_in_every_mode(project):
 def test_a_read_only_server_changes_nothing(project):
     with Server(project, "--read-only") as server:
         assert server.operator("GET", "project/phase")["phase"] == "building"
-        for caller, path in ((server.agent, "escalations"), (server.operator, "walks")):
-            assert "--read-only" in caller("POST", path, {"text": "a"}, status=403)["error"]
+        for access, path in ((server.agent, "escalations"), (server.operator, "walks")):
+            assert "--read-only" in access("POST", path, {"text": "a"}, status=403)["error"]
 
 
 def test_tokens_are_private_lasting_and_printed_only_on_request(project, isolated):
@@ -89,6 +89,6 @@ def test_a_body_has_a_limit(project, chunked):
         return iter([body[: size // 2], body[size // 2 :]]) if chunked else body
 
     with Server(project) as server:
-        refused = server.agent("POST", "escalations", padded(LARGEST_BODY + 1), status=413)
+        refused = server.agent("POST", "escalations", padded(MAX_BODY_BYTES + 1), status=413)
         assert "256 KiB" in refused["error"]
-        assert server.agent("POST", "escalations", padded(LARGEST_BODY))["count"] == 1
+        assert server.agent("POST", "escalations", padded(MAX_BODY_BYTES))["count"] == 1

@@ -7,6 +7,7 @@ from itertools import islice
 import pytest
 
 from gembawalk.core.agents import event_feed
+from gembawalk.domain.base.events import EventType
 from tests.support.project import bead
 from tests.support.servers import Server
 
@@ -21,7 +22,7 @@ def up_to(stream, last):
 async def log_many(project, count, text=""):
     async with project.session() as session, session.db.transaction():
         for _ in range(count):
-            await session.log("test.logged", text=text)
+            await session.log(EventType.WALK_TOPIC_ADDED, text=text)
 
 
 def test_every_event_of_other_processes_arrives_in_order(shop):
@@ -95,7 +96,7 @@ async def test_a_locked_database_is_waited_for(project):
         await other.db.run("BEGIN EXCLUSIVE")
         position = asyncio.create_task(event_feed.Feed(session, bytes).position(None))
         await asyncio.wait([position], timeout=0.1)
-        await other.log("test.logged")
+        await other.log(EventType.WALK_TOPIC_ADDED)
         await other.db.run("COMMIT")
         assert await position == 2
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from gembawalk.core.changes import decisions, items, transitions
 from gembawalk.core.gates import verdicts  # noqa: F401 - loaded before forking
-from gembawalk.core.session import open_session
+from gembawalk.core.startup import open_session
 from gembawalk.domain.walk.outcome import Answer
 from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.actions import Action, Kind

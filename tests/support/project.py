@@ -15,7 +15,8 @@ from pathlib import Path
 import pytest
 
 from gembawalk.cli.app import run
-from gembawalk.core.session import open_session
+from gembawalk.core.session import Caller
+from gembawalk.core.startup import open_session
 from gembawalk.domain.base.dates import DAY, iso
 
 ROOT = Path(__file__).parents[2]
@@ -106,8 +107,8 @@ class Project:
     def settings(self, text):
         return self.write(".gemba/gembawalk.toml", text)
 
-    def session(self, **options):
-        return open_session(self.root, **options)
+    def session(self, now=time.time, **caller):
+        return open_session(self.root, Caller(**caller), now)
 
     def run(self, *words):
         """The command line, in this process. Its own thread lets an async test call it too."""

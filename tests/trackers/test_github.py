@@ -464,7 +464,7 @@ async def test_a_diff_is_fetched_once_for_each_head(hub, github, project):
     items = await read(github)
     evidence = await github.evidence(items[pull.id])
     assert [(c.sha, c.subject) for c in evidence.commits] == [(pull.head, "Fix totals (#2)")]
-    assert (added(evidence), evidence.gap) == (["total = 1"], "")
+    assert (added(evidence), evidence.incomplete_reason) == (["total = 1"], "")
     hub.requests.clear()
     assert await (await adapter(project)).evidence(items[issue.id]) == evidence
     assert not hub.requests
@@ -474,11 +474,14 @@ async def test_a_diff_is_fetched_once_for_each_head(hub, github, project):
     assert (await read(github))[issue.id].revisions == (f"pr:2:{pull.head}",)
     hub.pull(diff=patch("more"), closes=[issue], state="MERGED", age=0)
     evidence = await github.evidence((await read(github))[issue.id])
-    assert (added(evidence), evidence.gap) == (["red = '\x1b[31m'", "caf�", "more"], "")
+    assert (added(evidence), evidence.incomplete_reason) == (
+        ["red = '\x1b[31m'", "caf�", "more"],
+        "",
+    )
 
 
 async def test_a_diff_that_cannot_be_had_is_a_gap(hub, github, monkeypatch):
-    monkeypatch.setattr(diffs, "LARGEST_DIFF", 1 << 20)
+    monkeypatch.setattr(diffs, "MAX_DIFF_BYTES", 1 << 20)
     huge, long = hub.pull(diff=None), hub.pull(diff=patch("x" * (1 << 20)))
     moved, odd, fine = (
         hub.pull(diff=patch("old")),
@@ -496,7 +499,7 @@ async def test_a_diff_that_cannot_be_had_is_a_gap(hub, github, monkeypatch):
         (fine, "HTTP 502"),
     ):
         evidence = await github.evidence(items[pull.id])
-        assert cause in evidence.gap and not evidence.commits
+        assert cause in evidence.incomplete_reason and not evidence.commits
     assert added(await github.evidence(items[fine.id])) == ["a"]
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gembawalk.core.sync import sync
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.dates import DAY
-from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Claim, Reason, share_out
+from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Claim, Reason, choose_entries
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.relations import relate
 from tests.support.project import bead, days_ago
@@ -119,7 +119,7 @@ _CLAIMS = st.lists(
 
 @given(_CLAIMS, st.integers(1, 12))
 def test_sharing_out_keeps_its_promises(claims, size):
-    chosen, more = share_out(claims, size)
+    chosen, more = choose_entries(claims, size)
     must = {claim.item for claim in claims if claim.reason in ALWAYS_SHOWN}
     with_a_reason = {claim.item for claim in claims if claim.reason is not Reason.NEXT}
     assert must <= chosen.keys()

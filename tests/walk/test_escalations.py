@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from gembawalk.core.agents import serving
-from gembawalk.core.agents.access import Caller, Role
+from gembawalk.core.agents.access import Access, Role
 from gembawalk.core.backlog import inbox
 from gembawalk.core.changes import transitions
 from gembawalk.core.walk import briefs, walks
@@ -18,7 +18,7 @@ from tests.support.project import bead
 @pytest.fixture
 async def agent(project):
     async with project.session() as session:
-        yield Caller(session, Role.AGENT)
+        yield Access(session, Role.AGENT)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ async def test_repeats_collapse_while_open_and_keep_the_highest_urgency(project,
 
 
 async def test_agents_have_a_limit_that_spares_repeats_and_the_operator(project, agent):
-    for number in range(inbox.MOST_OPEN_FROM_AGENTS):
+    for number in range(inbox.MAX_OPEN_FROM_AGENTS):
         await serving.ask(agent, f"Question {number}", None)
     with pytest.raises(LimitError, match="50 escalations from agents"):
         await serving.ask(agent, "One more", None)

@@ -7,13 +7,13 @@ from fastapi import FastAPI
 
 from gembawalk.api import errors, escalations, events, gates, items, perspectives, walks
 from gembawalk.api.guard import Guard
-from gembawalk.core.agents.access import Caller, Role, Tokens
+from gembawalk.core.agents.access import Access, Role, Tokens
 from gembawalk.core.agents.event_feed import Feed
 
 PREFIX = "/api/v1"
 
 
-def build(tokens: Tokens, callers: Mapping[Role, Caller], feed: Feed) -> FastAPI:
+def build(tokens: Tokens, accesses: Mapping[Role, Access], feed: Feed) -> FastAPI:
     app = FastAPI(
         title="gembawalk",
         version=version("gembawalk"),
@@ -27,5 +27,5 @@ def build(tokens: Tokens, callers: Mapping[Role, Caller], feed: Feed) -> FastAPI
     for routes in (gates, perspectives, items, walks, escalations, events):
         app.include_router(routes.router, prefix=PREFIX, responses=errors.DOCUMENTED)
     errors.install(app)
-    app.add_middleware(Guard, tokens=tokens, callers=callers)
+    app.add_middleware(Guard, tokens=tokens, accesses=accesses)
     return app

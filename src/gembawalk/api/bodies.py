@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gembawalk.core.agents.serving import LONGEST_NAME, LONGEST_QUESTION
-from gembawalk.domain.notes.choosing import HIGHEST_CAP
-from gembawalk.domain.walk.escalations import MOST_OPTIONS, MOST_PROPOSED, URGENCIES
+from gembawalk.core.agents.serving import MAX_NAME_LENGTH, MAX_QUESTION_LENGTH
+from gembawalk.domain.notes.note import MAX_CAP
+from gembawalk.domain.walk.escalations import MAX_OPTIONS, MAX_PROPOSED, URGENCIES
 from gembawalk.domain.walk.outcome import Answer
-from gembawalk.domain.work.actions import LONGEST_TEXT, Kind
+from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Kind
 from gembawalk.domain.work.phases import Phase
 
 Text = Annotated[str, Field(min_length=1)]
@@ -16,7 +16,7 @@ Names = Annotated[list[str], Field(max_length=100)]
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_max_length=LONGEST_TEXT)
+    model_config = ConfigDict(extra="forbid", str_max_length=MAX_TEXT_LENGTH)
 
 
 class Confirmation(Body):
@@ -60,20 +60,20 @@ class TypedAction(Body):
 
 
 class _Raised(Body):
-    text: Text = Field(max_length=LONGEST_QUESTION)
+    text: Text = Field(max_length=MAX_QUESTION_LENGTH)
     item: str | None = None
     urgency: str = Field(default="normal", json_schema_extra={"enum": [*URGENCIES]})
     asker: str = Field(
-        default="", max_length=LONGEST_NAME, description="An agent's name for itself."
+        default="", max_length=MAX_NAME_LENGTH, description="An agent's name for itself."
     )
 
 
 class Question(_Raised):
-    options: list[Text] = Field(default=[], max_length=MOST_OPTIONS)
+    options: list[Text] = Field(default=[], max_length=MAX_OPTIONS)
 
 
 class Proposal(_Raised):
-    actions: list[TypedAction] = Field(min_length=1, max_length=MOST_PROPOSED)
+    actions: list[TypedAction] = Field(min_length=1, max_length=MAX_PROPOSED)
 
 
 class Reply(Body):
@@ -90,7 +90,7 @@ class FilterChange(Body):
     unmute: Names = []
     hide: Names = Field(default=[], description="Categories.")
     show: Names = []
-    cap: int | None = Field(default=None, strict=True, ge=0, le=HIGHEST_CAP)
+    cap: int | None = Field(default=None, strict=True, ge=0, le=MAX_CAP)
 
 
 class Saying(Body):

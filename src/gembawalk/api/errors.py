@@ -18,7 +18,7 @@ from gembawalk.domain.base.errors import (
 )
 
 _STATUS = {UsageError: 422, NotFoundError: 404, ForbiddenError: 403, LimitError: 429}
-_MOST_FAULTS = 5
+_MAX_FAULTS = 5
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": meaning}
@@ -51,7 +51,7 @@ def install(app: FastAPI) -> None:
         if isinstance(error.body, bytes):
             return problem(422, "send the body as JSON, with Content-Type: application/json")
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        return problem(422, "; ".join([*faults][:_MOST_FAULTS]))
+        return problem(422, "; ".join([*faults][:_MAX_FAULTS]))
 
     @app.exception_handler(HTTPException)
     async def unrouted(_: Request, error: HTTPException) -> Response:

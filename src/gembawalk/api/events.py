@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from gembawalk.api.guard import Reader
 from gembawalk.core.agents.event_feed import Feed
 from gembawalk.domain import wire
-from gembawalk.domain.walk.walk import Event
+from gembawalk.domain.base.events import Event
 
 router = APIRouter(tags=["events"])
 _STREAM = "text/event-stream"

@@ -9,18 +9,18 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gembawalk.api.errors import problem
-from gembawalk.core.agents.access import Caller, Right, Role, Tokens
+from gembawalk.core.agents.access import Access, Right, Role, Tokens
 
-LARGEST_BODY = 256 << 10
-_TOO_LARGE = f"the body is larger than the limit of {LARGEST_BODY >> 10} KiB"
+MAX_BODY_BYTES = 256 << 10
+_TOO_LARGE = f"the body is larger than the limit of {MAX_BODY_BYTES >> 10} KiB"
 _BEARER = HTTPBearer(auto_error=False)  # only for the schema: `Guard` does the checking
 
 
 class Guard:
     """In front of the router, so that no route can be added without it."""
 
-    def __init__(self, app: ASGIApp, tokens: Tokens, callers: Mapping[Role, Caller]) -> None:
-        self._app, self._tokens, self._callers = app, tokens, callers
+    def __init__(self, app: ASGIApp, tokens: Tokens, accesses: Mapping[Role, Access]) -> None:
+        self._app, self._tokens, self._callers = app, tokens, accesses
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -29,7 +29,7 @@ class Guard:
         if role is None:
             cause = "send a valid token as 'Authorization: Bearer TOKEN'"
             await problem(401, cause, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-        elif int(headers.get(b"content-length", 0)) > LARGEST_BODY:
+        elif int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
             await problem(413, _TOO_LARGE)(scope, receive, send)
         else:
             await self._app({**scope, "caller": self._callers[role]}, _bounded(receive), send)
@@ -42,7 +42,7 @@ def _bounded(receive: Receive) -> Receive:
     async def counting() -> Message:
         nonlocal size
         message = await receive()
-        if (size := size + len(message.get("body", b""))) > LARGEST_BODY:
+        if (size := size + len(message.get("body", b""))) > MAX_BODY_BYTES:
             raise HTTPException(413, _TOO_LARGE)
         return message
 
@@ -52,12 +52,12 @@ def _bounded(receive: Receive) -> Receive:
 def needs(right: Right) -> Any:
     """A route's only way to the workspace."""
 
-    async def caller(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
-        found: Caller = request.scope["caller"]
+    async def access(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Access:
+        found: Access = request.scope["caller"]
         found.must_have(right)
         return found
 
-    return Depends(caller)
+    return Depends(access)
 
 
-Reader = Annotated[Caller, needs(Right.READ)]
+Reader = Annotated[Access, needs(Right.READ)]

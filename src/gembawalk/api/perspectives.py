@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from gembawalk.api import bodies, replies
 from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
-from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.agents.access import Access, Right
 from gembawalk.core.backlog import audit
 from gembawalk.core.notes import noise
 from gembawalk.domain import wire
@@ -18,31 +18,31 @@ router = APIRouter(tags=["perspectives"])
 
 @router.get("/perspectives:recent", response_model=list[replies.Note])
 async def recent_perspectives(
-    caller: Reader, limit: Annotated[int, Query(ge=1, le=500)] = 50, item: str | None = None
+    access: Reader, limit: Annotated[int, Query(ge=1, le=500)] = 50, item: str | None = None
 ) -> list[Json]:
     """The notes that were last offered, in any process, newest first."""
-    return [*map(wire.offered, await audit.offered(caller.session, limit, item))]
+    return [*map(wire.offered, await audit.offered(access.session, limit, item))]
 
 
-@router.get("/perspectives", response_model=replies.Heard)
+@router.get("/perspectives", response_model=replies.ItemNotes)
 async def get_perspectives(
-    caller: Annotated[Caller, needs(Right.HEAR)], item: str | None = None
+    access: Annotated[Access, needs(Right.GET_NOTES)], item: str | None = None
 ) -> Json:
     """On an item, or else on the working diff. `item` is null when everything is committed."""
-    return await serving.hear(caller, item)
+    return await serving.get_notes(access, item)
 
 
 @router.get("/perspectives/filter", response_model=replies.Filter)
-async def read_filter(caller: Reader) -> Json:
-    return wire.plain(await noise.current(caller.session))
+async def read_filter(access: Reader) -> Json:
+    return wire.plain(await noise.current(access.session))
 
 
 @router.patch("/perspectives/filter", response_model=replies.Filter)
 async def change_filter(
-    caller: Annotated[Caller, needs(Right.FILTER)], body: bodies.FilterChange
+    access: Annotated[Access, needs(Right.FILTER)], body: bodies.FilterChange
 ) -> Json:
     """All of it or none. No filter hides or disables a gate."""
-    session = await caller.catch_up()
+    session = await access.catch_up()
     async with session.db.transaction():
         for change, names, on in (
             (noise.mute, body.mute, True),
@@ -58,5 +58,5 @@ async def change_filter(
 
 
 @router.post("/personas:detect", response_model=replies.Detection)
-async def detect_persona(caller: Reader, body: bodies.TaskText) -> Json:
-    return await serving.detect(caller, body.text, body.paths)
+async def detect_persona(access: Reader, body: bodies.TaskText) -> Json:
+    return await serving.detect(access, body.text, body.paths)

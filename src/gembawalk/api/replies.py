@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from gembawalk.domain.notes.choosing import Occasion
+from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.personas.persona import Authority
 from gembawalk.domain.walk.escalations import EscalationKind
 from gembawalk.domain.walk.walk import Verb, WriteState
@@ -59,7 +59,7 @@ class Note(Shape):
     signal: str
 
 
-class Heard(Shape):
+class ItemNotes(Shape):
     item: str | None
     notes: list[Note]
     held_back: int

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable
 from types import FrameType
 
 import uvicorn
+from msgspec.structs import replace
 
 from gembawalk.api import app, events
-from gembawalk.core.agents.access import Caller, Role, Tokens
+from gembawalk.core.agents.access import Access, Role, Tokens
 from gembawalk.core.agents.event_feed import Feed
-from gembawalk.core.session import Session, open_session
+from gembawalk.core.session import Session
+from gembawalk.core.startup import open_session
 from gembawalk.domain.base.errors import GembaError, UsageError
 
 _WATCH_SECONDS = 5
@@ -52,11 +54,11 @@ class _Server(uvicorn.Server):
         self,
         config: uvicorn.Config,
         feed: Feed,
-        callers: Iterable[Caller],
+        accesses: Iterable[Access],
         ready: Callable[[], None],
     ) -> None:
         super().__init__(config)
-        self._feed, self._callers, self._ready = feed, callers, ready
+        self._feed, self._callers, self._ready = feed, accesses, ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -69,8 +71,8 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Streams and waits end first, since uvicorn waits for every response."""
         self._feed.close()
-        for caller in self._callers:
-            caller.stopping.set()
+        for access in self._callers:
+            access.stopping.set()
         asyncio.get_running_loop().call_later(_PARTING_SECONDS, self._drop_stalled)
         await super().shutdown(sockets)
 
@@ -80,7 +82,7 @@ class _Server(uvicorn.Server):
                 connection.transport.abort()
 
 
-async def _watch(operator: Caller, feed: Feed) -> None:
+async def _watch(operator: Access, feed: Feed) -> None:
     """A change made straight in a tracker becomes an event only when some process looks."""
     last = ""
     while True:
@@ -98,17 +100,16 @@ async def serve(
     session: Session, tokens: Tokens, listener: socket.socket, ready: Callable[[], None]
 ) -> None:
     """Until SIGINT or SIGTERM."""
-    flags = {"offline": session.offline, "read_only": session.read_only}
+    # Importing a large tracker in this process would stall every stream.
+    session = replace(session, caller=replace(session.caller, interactive=True))
     async with (
-        open_session(session.workspace, now=session.now, **flags) as for_agents,
+        open_session(session.workspace, session.caller, session.now) as for_agents,
         open_session(session.workspace) as for_events,
     ):
-        # Importing a large tracker in this process would stall every stream.
-        session.interactive = for_agents.interactive = True
-        operator, feed = Caller(session, Role.OPERATOR), Feed(for_events, events.frame)
-        callers = {Role.OPERATOR: operator, Role.AGENT: Caller(for_agents, Role.AGENT)}
+        operator, feed = Access(session, Role.OPERATOR), Feed(for_events, events.frame)
+        accesses = {Role.OPERATOR: operator, Role.AGENT: Access(for_agents, Role.AGENT)}
         config = uvicorn.Config(
-            app.build(tokens, callers, feed),
+            app.build(tokens, accesses, feed),
             lifespan="off",
             ws="none",
             log_level="warning",
@@ -118,6 +119,6 @@ async def serve(
         )
         async with asyncio.TaskGroup() as group:
             chores = [group.create_task(feed.run()), group.create_task(_watch(operator, feed))]
-            await _Server(config, feed, callers.values(), ready).serve([listener])
+            await _Server(config, feed, accesses.values(), ready).serve([listener])
             for chore in chores:
                 chore.cancel()

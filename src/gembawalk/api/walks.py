@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Response
 from gembawalk.api import bodies, confirming, replies
 from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
-from gembawalk.core.agents.access import Caller, Right
+from gembawalk.core.agents.access import Access, Right
 from gembawalk.core.changes import decisions
 from gembawalk.core.session import Session
 from gembawalk.core.talk import consults, conversation
@@ -20,7 +20,7 @@ from gembawalk.domain.wire import Json
 from gembawalk.domain.work.actions import make_action
 
 router = APIRouter(prefix="/walks", tags=["walks"])
-Lead = Annotated[Caller, needs(Right.WALK)]
+Lead = Annotated[Access, needs(Right.WALK)]
 Number = Annotated[int, Path(ge=1, lt=1 << 31)]
 
 
@@ -41,43 +41,43 @@ async def _whole(session: Session, walk: Walk) -> Json:
 
 
 @router.get("", response_model=list[replies.WalkHead])
-async def list_walks(caller: Reader) -> list[Json]:
-    return [wire.walk(each, whole=False) for each in await walks.listed(caller.session)]
+async def list_walks(access: Reader) -> list[Json]:
+    return [wire.walk(each, whole=False) for each in await walks.listed(access.session)]
 
 
 @router.post("", response_model=replies.Walk)
-async def start_walk(caller: Lead) -> Json:
+async def start_walk(access: Lead) -> Json:
     """Or resume the open one: a workspace has one walk at a time."""
-    session = await caller.catch_up()
+    session = await access.catch_up()
     await walks.begin(session)
     return await _whole(session, await walks.catch_up(session))
 
 
 @router.get("/{walk}", response_model=replies.Walk)
-async def read_walk(caller: Reader, walk: Number) -> Json:
-    return await _whole(caller.session, await _get(caller.session, walk))
+async def read_walk(access: Reader, walk: Number) -> Json:
+    return await _whole(access.session, await _get(access.session, walk))
 
 
 @router.get("/{walk}/agenda", response_model=list[replies.Entry])
-async def read_walk_agenda(caller: Reader, walk: Number) -> list[Json]:
+async def read_walk_agenda(access: Reader, walk: Number) -> list[Json]:
     """Resuming the walk lets in what has come up since."""
-    return [*map(wire.entry, (await _get(caller.session, walk)).entries)]
+    return [*map(wire.entry, (await _get(access.session, walk)).entries)]
 
 
 @router.post("/{walk}/turns", response_model=list[replies.Turn])
-async def take_turn(caller: Lead, walk: Number, body: bodies.Saying) -> list[Json]:
+async def take_turn(access: Lead, walk: Number, body: bodies.Saying) -> list[Json]:
     """Talk with the Project Manager about an item."""
-    await _must_be_open(caller.session, walk)
-    name = (await serving.item(caller, body.item)).item.id
-    return [*map(wire.turn, await conversation.say(caller.session, name, body.text))]
+    await _must_be_open(access.session, walk)
+    name = (await serving.item(access, body.item)).item.id
+    return [*map(wire.turn, await conversation.say(access.session, name, body.text))]
 
 
 @router.post("/{walk}/consults", response_model=replies.Turn)
-async def consult(caller: Lead, walk: Number, body: bodies.Consult) -> Json:
-    await _must_be_open(caller.session, walk)
-    await (serving.item(caller, body.item) if body.item else caller.catch_up())
-    plan = await consults.plan(caller.session, body.persona, body.question, body.item, body.skill)
-    return wire.turn(await consults.consult(caller.session, plan))
+async def consult(access: Lead, walk: Number, body: bodies.Consult) -> Json:
+    await _must_be_open(access.session, walk)
+    await (serving.item(access, body.item) if body.item else access.catch_up())
+    plan = await consults.plan(access.session, body.persona, body.question, body.item, body.skill)
+    return wire.turn(await consults.consult(access.session, plan))
 
 
 def _chosen(session: Session, brief: Brief, body: bodies.AnyDecision) -> Choice:
@@ -94,15 +94,15 @@ def _chosen(session: Session, brief: Brief, body: bodies.AnyDecision) -> Choice:
 
 @router.post("/{walk}/decisions", response_model=replies.Decided, responses=confirming.DOCUMENTED)
 async def decide(
-    caller: Lead,
+    access: Lead,
     walk: Number,
     body: bodies.AnyDecision,
     response: Response,
     nonce: confirming.Nonce = None,
 ) -> Json:
-    session = caller.session
+    session = access.session
     await _must_be_open(session, walk)
-    brief = await briefs.brief(session, await serving.item(caller, body.item))
+    brief = await briefs.brief(session, await serving.item(access, body.item))
     chosen, seen = _chosen(session, brief, body), body.seen or brief.version
     outcome = await decisions.decide(session, chosen, body.answer(nonce), seen)
     answer = confirming.answered(response, outcome)
@@ -115,20 +115,20 @@ async def decide(
 
 
 @router.post("/{walk}/pause", response_model=replies.Walk)
-async def pause_walk(caller: Lead, walk: Number) -> Json:
-    await _must_be_open(caller.session, walk)
-    await walks.pause(caller.session)
-    return await read_walk(caller, walk)
+async def pause_walk(access: Lead, walk: Number) -> Json:
+    await _must_be_open(access.session, walk)
+    await walks.pause(access.session)
+    return await read_walk(access, walk)
 
 
 @router.post("/{walk}/resume", response_model=replies.Walk)
-async def resume_walk(caller: Lead, walk: Number) -> Json:
-    await _must_be_open(caller.session, walk)
-    return await start_walk(caller)
+async def resume_walk(access: Lead, walk: Number) -> Json:
+    await _must_be_open(access.session, walk)
+    return await start_walk(access)
 
 
 @router.post("/{walk}/end", response_model=replies.Walk)
-async def end_walk(caller: Lead, walk: Number, body: bodies.Ending | None = None) -> Json:
+async def end_walk(access: Lead, walk: Number, body: bodies.Ending | None = None) -> Json:
     """It writes the summary under docs/walks."""
-    await _must_be_open(caller.session, walk)
-    return await _whole(caller.session, await walks.end(caller.session, body.label if body else ""))
+    await _must_be_open(access.session, walk)
+    return await _whole(access.session, await walks.end(access.session, body.label if body else ""))

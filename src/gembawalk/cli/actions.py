@@ -6,7 +6,7 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import Run, command
-from gembawalk.core.writes import outbox
+from gembawalk.core.writes import outbox, retry
 from gembawalk.domain import wire
 from gembawalk.domain.walk.walk import WriteState
 
@@ -27,9 +27,9 @@ async def listed(run: Run) -> None:
 
 
 @command(actions.command("retry"))
-async def retry(run: Run, number: Number) -> None:
+async def retry_action(run: Run, number: Number) -> None:
     """Apply an action to its item as that is now."""
-    write = await outbox.retry(run.session, number)
+    write = await retry.retry(run.session, number)
     await run.sync()
     write = await outbox.latest(run.session, write)
     run.show(wire.write(write), [write.describe()])
@@ -39,5 +39,5 @@ async def retry(run: Run, number: Number) -> None:
 @command(actions.command("drop"))
 async def drop(run: Run, number: Number) -> None:
     """Give up on an action. Its decision stays on record."""
-    write = await outbox.drop(run.session, number)
+    write = await retry.drop(run.session, number)
     run.show(wire.write(write), [write.describe()])

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Concatenate, NamedTuple
 import typer
 
 from gembawalk.cli import output
-from gembawalk.core.session import Session, open_session
+from gembawalk.core.session import Caller, Session
+from gembawalk.core.startup import open_session
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Offline = Annotated[bool, typer.Option("--offline", help="Call no model.")]
@@ -66,10 +67,9 @@ def command(
             options: Options = context.obj
 
             async def main() -> int:
-                async with open_session(
-                    options.folder, offline=offline or options.offline, read_only=options.read_only
-                ) as session:
-                    for line in [*session.warnings, *session.roster.broken] if warn else ():
+                caller = Caller(offline=offline or options.offline, read_only=options.read_only)
+                async with open_session(options.folder, caller) as session:
+                    for line in [*session.config.warnings, *session.roster.broken] if warn else ():
                         output.say(f"warning: {line}")
                     run = Run(session, as_json or options.as_json)
                     await body(run, **arguments)

@@ -24,36 +24,38 @@ def _leave(*_: object) -> NoReturn:
 
 async def _prompt() -> None:
     from gembawalk.core.routing import hooks
-    from gembawalk.core.session import open_session
-    from gembawalk.domain.routing.leads import agent_seat
+    from gembawalk.core.session import Caller
+    from gembawalk.core.startup import open_session
+    from gembawalk.domain.routing.leads import agent_session
 
     sent = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
     prompt, agent = (
         str(sent.get(key) or "").encode(errors="replace").decode()
         for key in ("prompt", "session_id")
     )
-    seat = agent_seat(agent.strip() or "unnamed")
+    session_key = agent_session(agent.strip() or "unnamed")
     where = hooks.workspace_of(os.environ.get("CLAUDE_PROJECT_DIR", ""), sent.get("cwd") or "")
-    async with open_session(where, offline=True) as session:
-        turn = await hooks.on_prompt(session, seat, prompt)
+    async with open_session(where, Caller(offline=True)) as session:
+        turn = await hooks.on_prompt(session, session_key, prompt)
         added = {"hookEventName": "UserPromptSubmit", "additionalContext": turn.context}
         parts = {"hookSpecificOutput": turn.context and added, "systemMessage": turn.notice}
         if answer := {key: value for key, value in parts.items() if value}:
             print(json.dumps(answer), flush=True)
         signal.alarm(_RECORDING_SECONDS)
-        if turn.seat:
-            await hooks.record_prompt(session, seat, turn.seat)
+        if turn.session_key:
+            await hooks.record_prompt(session, session_key, turn.session_key)
 
 
 async def _commit() -> None:
     from gembawalk.cli.output import say
     from gembawalk.core.routing import hooks
-    from gembawalk.core.session import open_session
-    from gembawalk.domain.routing.leads import agent_seat
+    from gembawalk.core.session import Caller
+    from gembawalk.core.startup import open_session
+    from gembawalk.domain.routing.leads import agent_session
 
     agent = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
-    async with open_session(Path(), offline=True) as session:
-        if suggestion := await hooks.on_commit(session, agent_seat(agent) if agent else None):
+    async with open_session(Path(), Caller(offline=True)) as session:
+        if suggestion := await hooks.on_commit(session, agent_session(agent) if agent else None):
             say(f"gembawalk: {suggestion}")
 
 

@@ -6,6 +6,7 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import Run, command
+from gembawalk.domain.base.events import EventType
 
 if TYPE_CHECKING:
     from gembawalk.core.install.file_edits import Plan
@@ -19,7 +20,9 @@ Uninstall = Annotated[bool, typer.Option("--uninstall", help="Take it out again.
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
-async def _carry_out(run: Run, plan: "Plan", name: str, dry: bool, remove: bool, yes: bool) -> None:
+async def _carry_out(
+    run: Run, plan: "Plan", event: EventType, dry: bool, remove: bool, yes: bool
+) -> None:
     from gembawalk.cli.confirm import agrees
     from gembawalk.core.install import file_edits
 
@@ -36,9 +39,7 @@ async def _carry_out(run: Run, plan: "Plan", name: str, dry: bool, remove: bool,
         output.say(f"note: {note}")
     apply = bool(changes) and not dry and (yes or not run.can_ask or agrees("Go ahead?"))
     if apply:
-        await file_edits.apply(
-            run.session, plan, f"{name}.{'uninstalled' if remove else 'installed'}"
-        )
+        await file_edits.apply(run.session, plan, event)
     if changes:
         ending = ("Uninstalled." if remove else "Installed.") if apply else "Nothing was changed."
     else:
@@ -55,7 +56,8 @@ async def claude_code(
     from gembawalk.core.install.claude_code import plan
 
     planned = await plan(run.session, remove=uninstall)
-    await _carry_out(run, planned, "claude_code", dry_run, uninstall, yes)
+    event = EventType.CLAUDE_CODE_UNINSTALLED if uninstall else EventType.CLAUDE_CODE_INSTALLED
+    await _carry_out(run, planned, event, dry_run, uninstall, yes)
 
 
 @command(install.command("git-hook"))
@@ -66,4 +68,5 @@ async def git_hook(
     from gembawalk.core.install.git_hook import plan
 
     planned = await plan(run.session, remove=uninstall)
-    await _carry_out(run, planned, "git_hook", dry_run, uninstall, yes)
+    event = EventType.GIT_HOOK_UNINSTALLED if uninstall else EventType.GIT_HOOK_INSTALLED
+    await _carry_out(run, planned, event, dry_run, uninstall, yes)

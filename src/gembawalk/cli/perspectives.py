@@ -8,7 +8,7 @@ from gembawalk.cli import output, shapes
 from gembawalk.cli.command import ItemId, Run, command
 from gembawalk.core.notes import noise
 from gembawalk.domain import wire
-from gembawalk.domain.notes.choosing import Filter
+from gembawalk.domain.notes.note import Filter
 
 app = typer.Typer()
 models = typer.Typer()

@@ -9,7 +9,7 @@ import typer
 from gembawalk.cli import output
 from gembawalk.cli.command import PersonaId, Run, command
 from gembawalk.domain.base.errors import GembaError, UsageError, choice
-from gembawalk.domain.routing.leads import NO_PERSONA, agent_seat
+from gembawalk.domain.routing.leads import NO_PERSONA, agent_session
 
 app = typer.Typer()
 
@@ -61,7 +61,7 @@ async def detect(
         found = [router.detect(replace(task, text=each)) for each in texts]
     else:
         found = [await lead_persona.detect(session, replace(task, text=texts[0]))]
-        await lead_status.asked(session, agent_seat(agent), texts[0], found[0])
+        await lead_status.asked(session, agent_session(agent), texts[0], found[0])
     data = [
         {"persona": f.persona, "confidence": f.confidence, "ranking": f.ranking, "why": f.why}
         for f in found
@@ -81,13 +81,13 @@ async def _show_status(run: Run, agent: str, said: list[str] | None = None) -> N
     from gembawalk.core.routing import lead_status
     from gembawalk.domain import wire
 
-    now = await lead_status.status(run.session, agent_seat(agent))
+    now = await lead_status.status(run.session, agent_session(agent))
     data = wire.plain(now.lead) | {
         "auto": not now.lead.manual,
-        "seat": now.seat,
+        "seat": now.session_key,
         "task": now.task,
         "history": [*map(wire.plain, now.history)],
-        "agents": {seat: wire.plain(lead) for seat, lead in now.agents.items()},
+        "agents": {session_key: wire.plain(lead) for session_key, lead in now.agents.items()},
     }
     run.show(data, now.lines() if said is None else [now.lines()[0], *said])
 
@@ -107,7 +107,7 @@ async def switch(
         raise UsageError("give either --item or --task, not both")
     if item:
         await run.sync()
-    about = await lead_status.switch(run.session, agent_seat(agent), name, item, task)
+    about = await lead_status.switch(run.session, agent_session(agent), name, item, task)
     await _show_status(run, agent, [f"Remembered for tasks like: {about}"] if about else [])
 
 
@@ -116,10 +116,10 @@ async def auto(
     run: Run, setting: Annotated[str, typer.Argument(metavar="on|off")], agent: Agent = ""
 ) -> None:
     """Let detection pick the lead, or keep the present one."""
-    from gembawalk.core.routing import lead_persona
+    from gembawalk.core.routing import lead_status
 
     on = choice("setting", setting, ("on", "off")) == "on"
-    await lead_persona.set_auto(run.session, on, seat=agent_seat(agent))
+    await lead_status.set_auto(run.session, on, session_key=agent_session(agent))
     await _show_status(run, agent, [])
 
 
@@ -164,7 +164,7 @@ async def prompt(
     from gembawalk.domain.routing.leads import overlay
 
     session = run.session
-    wanted = name or (await lead_status.status(session, agent_seat(agent))).lead.persona
+    wanted = name or (await lead_status.status(session, agent_session(agent))).lead.persona
     if not wanted:
         output.say("No persona leads now. Name one, or run gembawalk persona switch.")
         run.show({"persona": None, "text": ""}, [])

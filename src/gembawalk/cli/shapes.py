@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gembawalk.domain.gates.rule import Objection
-from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.notes.note import Note
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Outcome
 

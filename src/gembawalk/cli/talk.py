@@ -13,7 +13,7 @@ from gembawalk.core.talk import consults, conversation
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError, choice
 from gembawalk.domain.base.text import dollars
-from gembawalk.domain.notes.choosing import provenance
+from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.walk.transcript import Turn
 
 app = typer.Typer()

@@ -7,7 +7,7 @@ from typing import Any
 
 from gembawalk.domain.base.errors import GembaError
 
-LARGEST_FILE = 1 << 20
+MAX_FILE_BYTES = 1 << 20
 
 Table = dict[str, Any]
 
@@ -17,7 +17,7 @@ def bundled(name: str) -> Path:
     return Path(import_module(f"gembawalk.{name}").__path__[0])
 
 
-def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     if not path.is_file():
         raise GembaError("is not a regular file")
     if path.stat().st_size > limit:
@@ -25,7 +25,7 @@ def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
     return path.read_bytes()
 
 
-def read_toml(path: Path, limit: int = LARGEST_FILE) -> Table:
+def read_toml(path: Path, limit: int = MAX_FILE_BYTES) -> Table:
     """Raises GembaError with the cause, for the caller to put the file's name to."""
     import tomli
 

@@ -16,7 +16,7 @@ from gembawalk.domain.work.paths import RECORD_FILE
 from gembawalk.domain.work.phases import Phase
 
 FORMAT = 1
-_LARGEST = 64 << 20
+_MAX_BYTES = 64 << 20
 _HEADER = "# Written by `gembawalk share`, and read by `gembawalk gate check` in a fresh clone.\n"
 
 
@@ -43,7 +43,7 @@ def stamp(workspace: Workspace) -> str:
 
 def read(workspace: Workspace) -> Record:
     try:
-        table = read_toml(workspace.team_dir / "record.toml", _LARGEST)
+        table = read_toml(workspace.team_dir / "record.toml", _MAX_BYTES)
         if table.get("format", FORMAT) != FORMAT:
             raise GembaError("was written by a newer gembawalk; upgrade this one")
         return msgspec.convert(table, Record)

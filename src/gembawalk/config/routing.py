@@ -14,12 +14,12 @@ from gembawalk.domain.base.errors import GembaError, unknown
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.personas.roster import Problem, Roster
 from gembawalk.domain.routing import classifier, words
-from gembawalk.domain.routing.classifier import NOBODY, Lessons, Model
+from gembawalk.domain.routing.classifier import NOBODY, Model, TrainingText
 from gembawalk.domain.routing.router import Router
 
 _NOBODY_FILE = "_none"  # no persona's id can start with an underscore
-_KINDS = Lessons.__struct_fields__
-_MOST_ENTRIES = 2000
+_KINDS = TrainingText.__struct_fields__
+_MAX_ENTRIES = 2000
 """Of each kind for each persona, which bounds the time that training takes."""
 
 
@@ -32,7 +32,7 @@ def load(
 
 def problems(workspace: Workspace, roster: Roster) -> list[Problem]:
     """Why a routing file was left out. It guards nothing, so a fault is only a warning."""
-    return _lessons(workspace, roster)[1]
+    return _training_texts(workspace, roster)[1]
 
 
 def _files(workspace: Workspace) -> list[Path]:
@@ -52,7 +52,7 @@ def _model(workspace: Workspace, roster: Roster) -> Model:
         if cached_key == key:
             return model
 
-    model = classifier.train(_lessons(workspace, roster)[0])
+    model = classifier.train(_training_texts(workspace, roster)[0])
     with suppress(OSError):  # it is only a cache
         private_folder(workspace.cache_dir)
         replace_file(cache, msgspec.msgpack.encode((key, model)))
@@ -66,11 +66,13 @@ def _content(path: Path) -> bytes:
         return b""
 
 
-def _lessons(workspace: Workspace, roster: Roster) -> tuple[dict[str, Lessons], list[Problem]]:
+def _training_texts(
+    workspace: Workspace, roster: Roster
+) -> tuple[dict[str, TrainingText], list[Problem]]:
     """Layers add up here, so that a team's ten examples do not replace the built-in hundreds."""
     enabled = [persona for persona in roster.personas if persona.routing.enabled]
-    parts = {NOBODY: [Lessons()]} | {
-        persona.id: [Lessons(examples=persona.routing.examples)] for persona in enabled
+    parts = {NOBODY: [TrainingText()]} | {
+        persona.id: [TrainingText(examples=persona.routing.examples)] for persona in enabled
     }
     faults = []
     for path in _files(workspace):
@@ -81,15 +83,17 @@ def _lessons(workspace: Workspace, roster: Roster) -> tuple[dict[str, Lessons], 
         except GembaError as error:
             faults.append(Problem(str(path), str(error), broken=False))
     joined = {owner: _joined(each) for owner, each in parts.items()}
-    return {id: each for id, each in joined.items() if id == NOBODY or each != Lessons()}, faults
+    return {
+        id: each for id, each in joined.items() if id == NOBODY or each != TrainingText()
+    }, faults
 
 
-def _joined(parts: Sequence[Lessons]) -> Lessons:
+def _joined(parts: Sequence[TrainingText]) -> TrainingText:
     entries = ([entry for part in parts for entry in getattr(part, kind)] for kind in _KINDS)
-    return Lessons(*(tuple(each[-_MOST_ENTRIES:]) for each in entries))
+    return TrainingText(*(tuple(each[-_MAX_ENTRIES:]) for each in entries))
 
 
-def _read(path: Path, workspace: Workspace) -> Lessons:
+def _read(path: Path, workspace: Workspace) -> TrainingText:
     """Each key holds a list, or one text: an example to a line, other entries between commas."""
     if path.is_relative_to(workspace.root / ".gemba") and not workspace.holds(path):
         raise GembaError("links to a file outside the workspace; copy it in")
@@ -102,4 +106,4 @@ def _read(path: Path, workspace: Workspace) -> Lessons:
         if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
             raise GembaError(f"{key}: write a list of texts, in [square brackets]")
         lists[key] = tuple(filter(None, map(str.strip, value)))
-    return Lessons(**lists)
+    return TrainingText(**lists)

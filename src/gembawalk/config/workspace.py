@@ -12,7 +12,7 @@ from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.paths import is_bookkeeping
 
 _APP = "gembawalk"
-_MOST_FILES = 200_000
+_MAX_FILES = 200_000
 SETTINGS_FILE = "gembawalk.toml"
 
 
@@ -44,7 +44,7 @@ class Workspace:
             for path in (Path(folder, name) for name in sorted(files)):
                 if path.is_file() and not is_bookkeeping(path.relative_to(self.root).as_posix()):
                     stamps.append((bytes(path), path.stat().st_size, path.stat().st_mtime_ns))
-            if len(stamps) > _MOST_FILES:
+            if len(stamps) > _MAX_FILES:
                 return os.urandom(8).hex()
         return digest(stamps)
 

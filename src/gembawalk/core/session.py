@@ -1,4 +1,4 @@
-"""One open workspace: what every use case is handed."""
+"""One open workspace, and who it is open for. Every use case is handed one."""
 
 import asyncio
 import getpass
@@ -6,21 +6,24 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from msgspec import Struct, field
 
 from gembawalk.config import personas, settings
-from gembawalk.config.workspace import Workspace, discover, prepare_state
+from gembawalk.config.workspace import Workspace, prepare_state
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
+from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.work.phases import Mode, Phase
 from gembawalk.store import events, values
 from gembawalk.store.database import Database
 from gembawalk.store.schema import open_state
 
 if TYPE_CHECKING:
-    from gembawalk.llm.client import Client
     from gembawalk.trackers.index.index import Index
-    from gembawalk.trackers.source import Source
+
+T = TypeVar("T")
 
 
 def _user() -> str:
@@ -30,53 +33,81 @@ def _user() -> str:
         return "operator"
 
 
-class Session:
-    def __init__(self, workspace: Workspace, db: Database, closing: AsyncExitStack) -> None:
-        self.workspace, self.db, self.closing = workspace, db, closing
-        self.actor = _user()
-        self.now: Callable[[], float] = time.time
-        self.offline = False
-        self.read_only = False
-        self.for_agent = False
-        """Its model calls come out of the agents' budget."""
-        self.confirms_itself = True
-        """In unsupervised mode a phase change needs no second step. Over HTTP it always does."""
-        self.trusted_once = False
-        """The repository's commands may run, for this session only."""
-        self.interactive = False
-        """Someone is pressing keys, so heavy reading goes to another process."""
-        self.syncing, self.connecting = asyncio.Lock(), asyncio.Lock()
-        self.client: Client | None = None
-        self.turned_away = (0.0, "")
-        """Until when, and why, no volunteered note is worth asking for."""
-        self.fresh_after = time.time()
-        """A tracker across the network is read again if it was last tried before this."""
-        self.sources: dict[str, Source] = {}
-        self._index: Index | None = None
-        self._opening = asyncio.Lock()
-        self._roster_stamp = ""
-        self.load_files()
+class Caller(Struct, frozen=True, kw_only=True):
+    """Who a session acts for, and what it may do in their name."""
 
-    def load_files(self) -> None:
-        self.settings, self.warnings = settings.load(self.workspace)
-        # The same object while nothing changes, so that what is built on it can be kept.
-        if (stamp := personas.stamp(self.workspace, self.settings)) != self._roster_stamp:
-            self.roster, self._roster_stamp = (
-                personas.load(self.workspace, self.settings, stamp),
-                stamp,
-            )
+    actor: str = field(default_factory=_user)
+    offline: bool = False
+    read_only: bool = False
+    is_agent: bool = False
+    """An agent's model calls come out of the agents' budget."""
+    always_confirms: bool = False
+    """A phase change needs its nonce even in unsupervised mode, as it does over HTTP."""
+    trusted_once: bool = False
+    """The repository's commands may run, for this session only."""
+    interactive: bool = False
+    """Someone is waiting on keys or streams, so heavy reading goes to another process."""
+
+
+class ConfigFiles:
+    """The settings and the roster, as they were last read from their files."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._roster_stamp = workspace, ""
+        self.reload()
+
+    def reload(self) -> None:
+        self.settings, self.warnings = settings.load(self._workspace)
+        # The roster stays the same object while nothing changes, so that its router can be kept.
+        if (stamp := personas.stamp(self._workspace, self.settings)) != self._roster_stamp:
+            self.roster = personas.load(self._workspace, self.settings, stamp)
+            self._roster_stamp = stamp
+
+
+class _OpenIndex:
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.index: Index | None = None
+
+
+class Session(Struct, frozen=True, eq=False):
+    """A copy with another `caller` shares the databases and everything else with the original."""
+
+    workspace: Workspace
+    db: Database
+    caller: Caller
+    config: ConfigFiles
+    closing: AsyncExitStack
+    now: Callable[[], float]
+    opened_at: float = field(default_factory=time.time)
+    syncing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _shared: dict[type, Any] = {}
+
+    @property
+    def settings(self) -> settings.Settings:
+        return self.config.settings
+
+    @property
+    def roster(self) -> Roster:
+        return self.config.roster
+
+    def shared(self, kind: type[T]) -> T:
+        """This session's one instance of `kind`, in which a module keeps what it has loaded."""
+        if kind not in self._shared:
+            self._shared[kind] = kind()
+        return cast(T, self._shared[kind])
 
     async def index(self) -> "Index":
         from gembawalk.trackers.index.index import Index
 
-        async with self._opening:
-            if self._index is None:
-                self._index = await Index.open(self.workspace.cache_dir)
-                self.closing.push_async_callback(self._index.db.close)
-        return self._index
+        async with (kept := self.shared(_OpenIndex)).lock:
+            if kept.index is None:
+                kept.index = await Index.open(self.workspace.cache_dir)
+                self.closing.push_async_callback(kept.index.db.close)
+        return kept.index
 
     def must_be_writable(self) -> None:
-        if self.read_only:
+        if self.caller.read_only:
             raise GembaError("nothing can be changed with --read-only")
 
     async def phase(self) -> Phase:
@@ -85,30 +116,19 @@ class Session:
     async def mode(self) -> Mode:
         return await values.MODE.get(self.db)
 
-    async def log(self, kind: str, actor: str = "", /, **data: object) -> None:
-        """Call it inside the transaction that makes the change."""
-        await events.append(self.db, self.now(), kind, actor or self.actor, data)
+    async def log(self, kind: EventType, actor: str = "", /, **data: object) -> None:
+        """Add an event to the audit log. Call it inside the transaction that makes the change."""
+        await events.append(self.db, self.now(), kind, actor or self.caller.actor, data)
 
 
 @asynccontextmanager
-async def open_session(
-    where: Path | Workspace,
-    *,
-    offline: bool = False,
-    read_only: bool = False,
-    now: Callable[[], float] = time.time,
+async def connect(
+    workspace: Workspace, caller: Caller, now: Callable[[], float] = time.time
 ) -> AsyncIterator[Session]:
-    from gembawalk.core.gates import roster
-
-    workspace = discover(where) if isinstance(where, Path) else where
+    """Only open the state. Front ends use `startup.open_session`, which does the rest."""
     async with AsyncExitStack() as closing:
         prepare_state(workspace)
         db = await open_state(workspace.database)
         closing.push_async_callback(db.close)
         prepare_state(workspace)  # which now notes that the file has been filled
-        session = Session(workspace, db, closing)
-        session.offline, session.read_only, session.now = offline, read_only, now
-        if not await values.FIRST_RUN.get(db):
-            await values.FIRST_RUN.set(db, now())
-        await roster.note_changes(session)
-        yield session
+        yield Session(workspace, db, caller, ConfigFiles(workspace), closing, now)

@@ -6,16 +6,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from msgspec import Struct, convert
+from msgspec import Struct, toml
+from msgspec.structs import replace
 
-from gembawalk.config.files import read_toml
 from gembawalk.core.backlog import inbox
-from gembawalk.core.session import open_session
+from gembawalk.core.session import Caller
+from gembawalk.core.setup import sample
+from gembawalk.core.startup import open_session
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.items import BUILTIN, Comment, Item
-from gembawalk.store import items
-from gembawalk.trackers.git.commands import Git
 
 
 class _Ticket(Struct):
@@ -66,24 +66,20 @@ def sample_project(folder: Path | None = None, now: float | None = None) -> Path
     if folder.exists() and any(folder.iterdir()):
         raise GembaError(f"{folder} is not empty; name a new folder")
     folder.mkdir(parents=True, exist_ok=True)
-    story = convert(read_toml(Path(__file__).with_name("shop.toml")), _Story)
+    story = toml.decode(Path(__file__).with_name("shop.toml").read_bytes(), type=_Story)
     asyncio.run(_build(folder.resolve(), story, now or time.time()))
     return folder
 
 
 async def _build(folder: Path, story: _Story, now: float) -> None:
-    git = Git(folder)
-    await git("init", "--quiet", "--initial-branch=main")
-    await git("fast-import", "--quiet", stdin="".join(_history(story.commits, now)))
-    await git("reset", "--quiet", "--hard")
+    await sample.create_repository(folder, "".join(_history(story.commits, now)))
     for path, text in story.uncommitted.items():
         (folder / path).write_text(text)
-    async with open_session(folder, now=lambda: now) as session, session.db.transaction():
-        for ticket in story.tickets:
-            await items.save(session.db, _item(ticket, now))
-        asked = story.question
-        session.actor, session.now = asked.by, lambda: now - DAY / 8
-        await inbox.escalate(session, asked.text, asked.item, "high", asked.options)
+    asked = story.question
+    async with open_session(folder, Caller(actor=asked.by), lambda: now) as session:
+        await sample.add_items(session, [_item(ticket, now) for ticket in story.tickets])
+        earlier = replace(session, now=lambda: now - DAY / 8)
+        await inbox.escalate(earlier, asked.text, asked.item, "high", asked.options)
 
 
 def _history(commits: list[_Commit], now: float) -> list[str]:

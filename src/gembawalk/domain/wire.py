@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from gembawalk.domain.base.dates import iso
+from gembawalk.domain.base.events import Event
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.persona import Persona, Purview
 from gembawalk.domain.walk.agenda import Entry
@@ -12,7 +13,7 @@ from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn
-from gembawalk.domain.walk.walk import Decision, Event, Walk, Write
+from gembawalk.domain.walk.walk import Decision, Walk, Write
 from gembawalk.domain.work.items import Work
 
 Json = dict[str, Any]

@@ -16,7 +16,7 @@ from gembawalk.llm.request import (
     ModelError,
     Request,
     Response,
-    TurnedAwayError,
+    UnavailableError,
     UnbilledError,
     Usage,
 )
@@ -99,7 +99,7 @@ def _refusal(error: anthropic.APIStatusError, model: str) -> ModelError:
     if error.status_code == 200:
         return ModelError(f"the service broke off in mid-answer{f': {said}' if said else ''}")
     if error.status_code in _REFUSALS:
-        return TurnedAwayError(_REFUSALS[error.status_code])
+        return UnavailableError(_REFUSALS[error.status_code])
     if error.status_code == 404:
         return UnbilledError(f"{endpoint.name()} does not know the model {model}")
     cause = f"{endpoint.name()} answered {error.status_code}" + (f": {said}" if said else "")
@@ -137,7 +137,7 @@ class Client:
             raise _refusal(error, request.model) from None
         except (anthropic.APIConnectionError, httpx2.TransportError) as error:
             if isinstance(error.__cause__, httpx2.ConnectError):
-                raise TurnedAwayError(f"cannot reach {endpoint.name()}") from None
+                raise UnavailableError(f"cannot reach {endpoint.name()}") from None
             raise ModelError(f"the connection to {endpoint.name()} broke") from None
         except (anthropic.AnthropicError, AssertionError, RuntimeError, TypeError, ValueError):
             # The SDK has no error of its own for a stream or a body that makes no sense.

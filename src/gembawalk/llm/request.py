@@ -17,7 +17,7 @@ class UnbilledError(ModelError):
     """The request was turned away, or never arrived, so it cost nothing."""
 
 
-class TurnedAwayError(UnbilledError):
+class UnavailableError(UnbilledError):
     """The next request would most likely meet the same: a bad key, a rate limit, no server."""
 
 

@@ -12,10 +12,10 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from gembawalk.core.agents import serving
-from gembawalk.core.agents.access import Caller, Role
+from gembawalk.core.agents.access import Access, Role
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.walk.escalations import MOST_OPTIONS, PROPOSABLE, URGENCIES
+from gembawalk.domain.walk.escalations import MAX_OPTIONS, PROPOSABLE, URGENCIES
 from gembawalk.domain.wire import Json
 from gembawalk.domain.work.phases import Phase
 
@@ -41,7 +41,7 @@ class ProposedAction(BaseModel):
 
 
 class Tools:
-    def __init__(self, agent: Caller) -> None:
+    def __init__(self, agent: Access) -> None:
         self._agent = agent
 
     async def get_phase(self) -> Json:
@@ -70,7 +70,7 @@ class Tools:
 
         Notes never block. `item` comes back null when there is no uncommitted change.
         """
-        return await serving.hear(self._agent, item)
+        return await serving.get_notes(self._agent, item)
 
     async def detect_persona(
         self,
@@ -84,7 +84,7 @@ class Tools:
         self,
         text: Annotated[str, Field(description="The question, with what it takes to answer it.")],
         item: ItemId = None,
-        options: Annotated[tuple[str, ...], Field(max_length=MOST_OPTIONS)] = (),
+        options: Annotated[tuple[str, ...], Field(max_length=MAX_OPTIONS)] = (),
         urgency: Urgency = "normal",
         asker: Asker = "",
     ) -> Json:
@@ -117,7 +117,7 @@ class Tools:
     async def get_answer(
         self,
         id: Annotated[str, Field(description="From escalate or propose.")],
-        wait_seconds: Annotated[float, Field(ge=0, le=serving.LONGEST_WAIT)] = 0,
+        wait_seconds: Annotated[float, Field(ge=0, le=serving.MAX_WAIT_SECONDS)] = 0,
     ) -> Json:
         """The operator's answer, waiting up to `wait_seconds` for it.
 
@@ -145,7 +145,7 @@ def build(session: Session) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "gembawalk", instructions=INSTRUCTIONS, version=version("gembawalk"), log_level="WARNING"
     )
-    tools = Tools(Caller(session, Role.AGENT))
+    tools = Tools(Access(session, Role.AGENT))
     asking: list[Tool] = [tools.escalate, tools.propose]
     looking: list[Tool] = [
         tools.get_phase,

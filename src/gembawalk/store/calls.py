@@ -15,7 +15,7 @@ class Charge(Struct, frozen=True):
     walk: int | None
     persona: str
     purpose: str
-    purse: str
+    budget_pool: str
     model: str
     dollars: float
     priced: bool
@@ -67,12 +67,12 @@ async def charged(
     db: Database,
     since: float = 0.0,
     *,
-    purse: str | None = None,
+    budget_pool: str | None = None,
     walk: int | None = None,
     persona: str | None = None,
 ) -> float:
     """What counts against a budget: real costs, and the worst case of calls still in flight."""
-    wanted = {"purse": purse, "walk": walk, "persona": persona}
+    wanted = {"purse": budget_pool, "walk": walk, "persona": persona}
     where = {f" AND {name} = ?": value for name, value in wanted.items() if value is not None}
     sql = f"SELECT total(dollars) FROM calls WHERE at >= ?{''.join(where)}"
     return float(await db.value(sql, since, *where.values()))

@@ -134,6 +134,10 @@ class Database:
         """For a query that selects one column of JSON."""
         return [load(text, shape) for text in await self.column(sql, *values)]
 
+    async def struct(self, shape: type[T], sql: str, *values: object) -> T | None:
+        """The first row of a query that selects one column of JSON, or None."""
+        return next(iter(await self.structs(shape, sql, *values)), None)
+
     async def run(self, sql: str, *values: object) -> int:
         """Returns the id of the row that it inserted, if it did."""
         async with self._turn():

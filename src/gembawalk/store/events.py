@@ -2,14 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import Event, EventType
 from gembawalk.domain.base.secrets import redact_all
-from gembawalk.domain.walk.walk import Event
-from gembawalk.store.database import Database, dump, load
+from gembawalk.store.database import AMONG, Database, dump, load
 
 T = TypeVar("T")
 _RETRY_SECONDS = 0.002
@@ -17,7 +17,9 @@ _EAGER_TRIES = 2500
 _SELECT = "SELECT id, at, type, actor, data FROM events"
 
 
-async def append(db: Database, at: float, kind: str, actor: str, data: Mapping[str, object]) -> int:
+async def append(
+    db: Database, at: float, kind: EventType, actor: str, data: Mapping[str, object]
+) -> int:
     safe = dump(redact_all(msgspec.to_builtins(data)))
     sql = "INSERT INTO events (at, type, actor, item, data) VALUES (?, ?, ?, ?, ?)"
     return await db.run(sql, at, kind, actor, data.get("item"), safe)
@@ -25,20 +27,27 @@ async def append(db: Database, at: float, kind: str, actor: str, data: Mapping[s
 
 async def _select(db: Database, where: str, *values: object) -> list[Event]:
     rows = await db.rows(f"{_SELECT} {where}", *values)
-    return [Event(n, at, kind, by, load(data, dict[str, Any])) for n, at, kind, by, data in rows]
+    return [Event(n, at, EventType(t), by, load(data, dict)) for n, at, t, by, data in rows]
 
 
 async def after(db: Database, last_seen: int, most: int | None = None) -> list[Event]:
     return await _select(db, "WHERE id > ? ORDER BY id LIMIT ?", last_seen, most or -1)
 
 
-async def latest(db: Database, most: int | None, kind: str = "") -> list[Event]:
-    """Oldest first. `kind` is a type, or the start of one."""
-    where = "WHERE instr(type, ?) = 1 ORDER BY id DESC LIMIT ?"
-    return (await _select(db, where, kind, most or -1))[::-1]
+async def latest(db: Database, most: int | None, *types: EventType) -> list[Event]:
+    """The last events of these types, oldest first."""
+    where = f"WHERE type {AMONG} ORDER BY id DESC LIMIT ?"
+    return (await _select(db, where, dump(types), most or -1))[::-1]
 
 
-async def newest(db: Database, kind: str, most: int, item: str | None = None) -> list[Event]:
+async def of_routing_session(db: Database, session_key: str, most: int) -> list[Event]:
+    """The last changes of lead in one routing session, oldest first."""
+    where = "WHERE type IN (?, ?) AND json_extract(data, '$.seat') = ? ORDER BY id DESC LIMIT ?"
+    types = (EventType.PERSONA_SWITCHED, EventType.PERSONA_AUTO_CHANGED)
+    return (await _select(db, where, *types, session_key, most))[::-1]
+
+
+async def newest(db: Database, kind: EventType, most: int, item: str | None = None) -> list[Event]:
     """Newest first, of exactly one type."""
     where = "WHERE type = ?1 AND (?2 IS NULL OR item = ?2) ORDER BY id DESC LIMIT ?3"
     return await _select(db, where, kind, item, most)

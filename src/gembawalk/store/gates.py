@@ -1,6 +1,6 @@
 """What gates remember: reviews, overrides, verdicts and command runs."""
 
-from gembawalk.domain.gates.checks import Run
+from gembawalk.domain.gates.checks import CommandResult
 from gembawalk.domain.gates.rule import Objection, Override
 from gembawalk.domain.work.case import Review
 from gembawalk.store.database import Database, dump, load
@@ -45,11 +45,11 @@ async def verdict_objections(db: Database) -> dict[str, Objection]:
     return {key: load(text, Objection) for key, text in rows}
 
 
-async def last_run(db: Database, command: str) -> tuple[str, Run] | None:
+async def last_run(db: Database, command: str) -> tuple[str, CommandResult] | None:
     """The tree that `command` last ran on, and what came of it."""
     rows = await db.rows("SELECT tree, body FROM runs WHERE command = ?", command)
-    return next(((tree, load(body, Run)) for tree, body in rows), None)
+    return next(((tree, load(body, CommandResult)) for tree, body in rows), None)
 
 
-async def save_run(db: Database, command: str, tree: str, run: Run) -> None:
+async def save_run(db: Database, command: str, tree: str, run: CommandResult) -> None:
     await db.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", command, tree, dump(run))

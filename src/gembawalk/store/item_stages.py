@@ -13,7 +13,7 @@ class Seen(NamedTuple):
     updated_at: float
 
 
-async def last_seen(db: Database, items: Iterable[str]) -> dict[str, Seen]:
+async def get(db: Database, items: Iterable[str]) -> dict[str, Seen]:
     rows = await db.rows(f"SELECT * FROM seen WHERE item {AMONG}", dump([*items]))
     return {row[0]: Seen(*row) for row in rows}
 

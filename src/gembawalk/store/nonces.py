@@ -12,7 +12,7 @@ from gembawalk.store.database import Database, dump
 LIFETIME = 600
 
 
-class Ticket(Struct, frozen=True):
+class Nonce(Struct, frozen=True):
     action: str
     state: str
     expires_at: float
@@ -22,14 +22,14 @@ class Ticket(Struct, frozen=True):
 
 
 async def issue(db: Database, action: str, state: str, now: float, consensus: str = "") -> str:
-    nonce, ticket = os.urandom(12).hex(), Ticket(action, state, now + LIFETIME, consensus)
+    nonce, ticket = os.urandom(12).hex(), Nonce(action, state, now + LIFETIME, consensus)
     await db.run("DELETE FROM nonces WHERE expires_at < ?", now - 7 * DAY)
     await db.run("INSERT INTO nonces VALUES (?, ?, ?)", nonce, ticket.expires_at, dump(ticket))
     return nonce
 
 
-async def valid(db: Database, nonce: str, now: float) -> Ticket:
-    found = await db.structs(Ticket, "SELECT body FROM nonces WHERE nonce = ?", nonce.strip())
+async def valid(db: Database, nonce: str, now: float) -> Nonce:
+    found = await db.structs(Nonce, "SELECT body FROM nonces WHERE nonce = ?", nonce.strip())
     if not found:
         raise GembaError("that nonce is unknown; ask again without it to get one")
     if found[0].used:

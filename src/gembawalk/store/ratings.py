@@ -1,6 +1,6 @@
 """Which notes the operator found useful, and which noise."""
 
-from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.notes.note import Note
 from gembawalk.store.database import Database
 
 

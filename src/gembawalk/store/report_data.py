@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.routing.metrics import (
     CallMade,
-    Choice,
+    ManualChoice,
     NoteOffered,
     NoteRated,
     Observed,
@@ -19,7 +20,7 @@ _CALLS = (
     " tokens_pruned * (tokens_in > 0), failure IS NOT NULL FROM calls"
     " WHERE at >= ? AND (tokens_in OR failure IS NOT NULL)"
 )
-_NOTES = "SELECT at, actor, item FROM events WHERE type = 'perspective.offered' AND at >= ?"
+_NOTES = "SELECT at, actor, item FROM events WHERE type = ? AND at >= ?"
 _RATINGS = "SELECT at, persona, item, about, useful FROM ratings WHERE at >= ?"
 _PROPOSALS = (
     "SELECT at, persona, item, walk, json_extract(choice, '$.verb') = 'ratify'"
@@ -28,12 +29,12 @@ _PROPOSALS = (
 )
 
 
-async def _said(db: Database, kind: str, since: float) -> list[dict[str, Any]]:
+async def _said(db: Database, kind: EventType, since: float) -> list[dict[str, Any]]:
     sql = "SELECT data FROM events WHERE type = ? AND at >= ? ORDER BY id"
     return [load(data, dict[str, Any]) for data in await db.column(sql, kind, since)]
 
 
-async def any_after(db: Database, last_seen: int, *kinds: str) -> bool:
+async def any_after(db: Database, last_seen: int, *kinds: EventType) -> bool:
     sql = f"SELECT 1 FROM events WHERE id > ? AND type {AMONG} LIMIT 1"
     return bool(await db.value(sql, last_seen, dump(kinds)))
 
@@ -41,20 +42,20 @@ async def any_after(db: Database, last_seen: int, *kinds: str) -> bool:
 async def since(db: Database, start: float) -> Observed:
     tasks = await task_runs.touched_since(db, start)
     oldest = min([start, *(task.started_at or start for task in tasks)])
-    switches = await _said(db, "persona.switched", start)
+    switches = await _said(db, EventType.PERSONA_SWITCHED, start)
     # Of several switches on one task, detection's first word and the operator's last count.
-    choices: dict[str, Choice] = {}
+    choices: dict[str, ManualChoice] = {}
     for each in (each for each in switches if each["manual"] and each["task"]):
-        first = choices.get(each["task"], Choice(each["detected"], None))
+        first = choices.get(each["task"], ManualChoice(each["detected"], None))
         choices[each["task"]] = first._replace(chosen=each["persona"])
     return Observed(
         tasks,
         [CallMade(*row) for row in await db.rows(_CALLS, oldest)],
-        [NoteOffered(*row) for row in await db.rows(_NOTES, oldest)],
+        [NoteOffered(*row) for row in await db.rows(_NOTES, EventType.PERSPECTIVE_OFFERED, oldest)],
         [NoteRated(*row) for row in await db.rows(_RATINGS, oldest)],
         [Proposal(*row) for row in await db.rows(_PROPOSALS, oldest)],
         [*choices.values()],
         [each["persona"] for each in switches if each["persona"] != each["from"]],
-        {each["walk"]: each["rating"] for each in await _said(db, "walk.rated", start)},
-        len(await _said(db, "commit.recorded", start)),
+        {each["walk"]: each["rating"] for each in await _said(db, EventType.WALK_RATED, start)},
+        len(await _said(db, EventType.COMMIT_RECORDED, start)),
     )

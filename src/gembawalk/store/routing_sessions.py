@@ -1,35 +1,25 @@
 """Who leads in each seat, how that came about, and the operator's corrections."""
 
-from typing import Any
-
-from gembawalk.domain.routing.leads import Seat
-from gembawalk.domain.walk.walk import Event
-from gembawalk.store.database import Database, dump, load
+from gembawalk.domain.routing.leads import RoutingSession
+from gembawalk.store.database import Database, dump
 
 
-async def get(db: Database, seat: str) -> Seat:
-    return next(iter(await db.structs(Seat, "SELECT body FROM seats WHERE seat = ?", seat)), Seat())
+async def get(db: Database, session_key: str) -> RoutingSession:
+    return next(
+        iter(
+            await db.structs(RoutingSession, "SELECT body FROM seats WHERE seat = ?", session_key)
+        ),
+        RoutingSession(),
+    )
 
 
-async def save(db: Database, seat: str, state: Seat) -> None:
-    await db.run("INSERT OR REPLACE INTO seats VALUES (?, ?)", seat, dump(state))
+async def save(db: Database, session_key: str, state: RoutingSession) -> None:
+    await db.run("INSERT OR REPLACE INTO seats VALUES (?, ?)", session_key, dump(state))
 
 
-async def latest(db: Database, most: int) -> dict[str, Seat]:
+async def latest(db: Database, most: int) -> dict[str, RoutingSession]:
     names = await db.column("SELECT seat FROM seats ORDER BY rowid DESC LIMIT ?", most)
     return {name: await get(db, name) for name in names}
-
-
-async def history(db: Database, seat: str, most: int) -> list[Event]:
-    """Oldest first."""
-    rows = await db.rows(
-        "SELECT id, at, type, actor, data FROM events WHERE type GLOB 'persona.*'"
-        " AND json_extract(data, '$.seat') = ? ORDER BY id DESC LIMIT ?",
-        *(seat, most),
-    )
-    return [Event(n, at, kind, by, load(data, dict[str, Any])) for n, at, kind, by, data in rows][
-        ::-1
-    ]
 
 
 async def correct(db: Database, text: str, persona: str | None, keep: int) -> None:

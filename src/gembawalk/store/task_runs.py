@@ -2,35 +2,42 @@
 
 from msgspec.structs import replace
 
-from gembawalk.domain.routing.leads import WALK_SEAT
-from gembawalk.domain.routing.metrics import Stint
+from gembawalk.domain.routing.leads import WALK_SESSION
+from gembawalk.domain.routing.metrics import TaskRun
 from gembawalk.store.database import Database, dump, load
 
 
-async def _select(db: Database, where: str, *values: object) -> list[Stint]:
+async def _select(db: Database, where: str, *values: object) -> list[TaskRun]:
     rows = await db.rows(f"SELECT id, body FROM tasks WHERE {where}", *values)
-    return [replace(load(body, Stint), id=number) for number, body in rows]
+    return [replace(load(body, TaskRun), id=number) for number, body in rows]
 
 
-async def save(db: Database, stint: Stint) -> None:
+async def save(db: Database, task_run: TaskRun) -> None:
     await db.run(
         "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?)",
-        *(stint.id or None, stint.seat, stint.item, stint.open, stint.touched_at, dump(stint)),
+        *(
+            task_run.id or None,
+            task_run.session_key,
+            task_run.item,
+            task_run.open,
+            task_run.touched_at,
+            dump(task_run),
+        ),
     )
 
 
-async def last(db: Database, seat: str, item: str | None = None) -> Stint | None:
-    found = await _select(db, "seat = ? AND item IS ? ORDER BY id DESC LIMIT 1", seat, item)
+async def last(db: Database, session_key: str, item: str | None = None) -> TaskRun | None:
+    found = await _select(db, "seat = ? AND item IS ? ORDER BY id DESC LIMIT 1", session_key, item)
     return next(iter(found), None)
 
 
-async def agents_at_work(db: Database, since: float) -> list[Stint]:
+async def agents_at_work(db: Database, since: float) -> list[TaskRun]:
     """The one that was prompted last comes first."""
     where = "open AND seat != ? AND touched_at >= ? ORDER BY touched_at DESC"
-    return await _select(db, where, WALK_SEAT, since)
+    return await _select(db, where, WALK_SESSION, since)
 
 
-async def touched_since(db: Database, since: float) -> list[Stint]:
+async def touched_since(db: Database, since: float) -> list[TaskRun]:
     return await _select(db, "touched_at >= ? ORDER BY id", since)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypeVar
 
-from gembawalk.domain.notes.choosing import Filter
+from gembawalk.domain.notes.note import Filter
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.domain.work.phases import FIRST_MODE, FIRST_PHASE, Mode, Phase
 from gembawalk.store.database import Database, dump, load

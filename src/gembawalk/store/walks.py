@@ -13,7 +13,7 @@ TOPIC = "topic-"
 ANY_VERSION = "*"
 
 
-class Settlement(NamedTuple):
+class LastDecision(NamedTuple):
     """An item's latest decision, as far as the agenda needs it."""
 
     decision: int
@@ -91,11 +91,11 @@ async def mark_undone(db: Database, decision: int) -> None:
     await db.run("UPDATE decisions SET undone = 1 WHERE id = ?", decision)
 
 
-async def settlements(db: Database) -> dict[str, Settlement]:
+async def last_decisions(db: Database) -> dict[str, LastDecision]:
     sql = (
         "SELECT item, max(id), walk, at, until, version FROM decisions WHERE NOT undone GROUP BY 1"
     )
-    return {row[0]: Settlement(*row[1:]) for row in await db.rows(sql)}
+    return {row[0]: LastDecision(*row[1:]) for row in await db.rows(sql)}
 
 
 async def expect_change(db: Database, item: str, version: str) -> None:

@@ -14,7 +14,7 @@ from msgspec import Struct
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
 
-LARGEST_OUTPUT = 1 << 30
+MAX_OUTPUT_BYTES = 1 << 30
 _TAIL = 1 << 16
 _LOCK_SECONDS = 180
 _lock: ContextVar[tuple[int, ...]] = ContextVar("lock", default=())
@@ -66,7 +66,7 @@ async def run(
     stdin: bytes = b"",
     env: Mapping[str, str] = {},
     seconds: float = 120,
-    limit: int | None = LARGEST_OUTPUT,
+    limit: int | None = MAX_OUTPUT_BYTES,
 ) -> Result:
     """With no `limit`, only the end of the output is kept. Giving up ends its children too."""
     name, pipe = Path(command[0]).name, asyncio.subprocess.PIPE

@@ -16,9 +16,9 @@ class Reading(Struct, frozen=True):
     as_of: float = 0.0
     """When a copy, such as an export file, was made."""
     warning: str = ""
-    doubt: str = ""
+    stale_reason: str = ""
     """Why it may be out of date, to the point that no gate should be released on its word."""
-    torn: bool = False
+    partial_read: bool = False
     """Some record could not be read, as `warning` says."""
 
 
@@ -32,8 +32,8 @@ class SourceState(Struct, frozen=True):
     items: int = 0
     warning: str = ""
     error: str = ""
-    doubt: str = ""
-    torn: bool = False
+    stale_reason: str = ""
+    partial_read: bool = False
     tried_at: float = 0.0
     live_at: float = 0.0
     """When it was last read from the tracker itself, and not from a copy."""
@@ -86,4 +86,4 @@ class Reviewed(Source, Protocol):
     """A source with diffs of its own, such as those of pull requests."""
 
     async def evidence(self, item: Item) -> Evidence:
-        """Kept on disk once fetched. What cannot be fetched is a `gap`, and never raises."""
+        """Kept on disk once fetched. What cannot be fetched is a `incomplete_reason`, and never raises."""

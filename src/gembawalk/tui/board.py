@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gembawalk.core.gates.phases import Standing
+from gembawalk.core.gates.phases import PurviewStatus
 from gembawalk.core.models.consent import Status
 from gembawalk.core.session import Session
 from gembawalk.core.walk.drafts import Draft
-from gembawalk.domain.notes.choosing import Note, Occasion, Panel, Room
+from gembawalk.domain.notes.choosing import Panel, SpeakerContext
+from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.personas.persona import Authority, Persona
 from gembawalk.domain.routing.leads import Lead
 from gembawalk.domain.walk.agenda import Entry
@@ -45,11 +46,13 @@ class Stream:
 
 
 class Board:
-    def __init__(self, session: Session, walk: Walk, room: Room, models: Status) -> None:
+    def __init__(
+        self, session: Session, walk: Walk, speaker_context: SpeakerContext, models: Status
+    ) -> None:
         self.session, self.keys = session, Keymap(session.settings.keys)
         self.opened_at = session.now()
         self.mode, self.models, self.cost = FIRST_MODE, models, ""
-        self.purviews: list[Standing] = []
+        self.purviews: list[PurviewStatus] = []
         self.escalations: list[Escalation] = []
         self.writes: list[Write] = []
         self.sources = ""
@@ -76,7 +79,7 @@ class Board:
         self.settled: dict[str, Decision] = {}
         self.set_walk(walk)
 
-        self._room = room
+        self._speaker_context = speaker_context
         self._panels: dict[str, tuple[Brief, Panel]] = {}
         self.asked: set[str] = set()
         self.by_model: dict[str, dict[str, Note | None]] = {}
@@ -91,7 +94,9 @@ class Board:
 
         self.tab, self.pane, self.wide, self.narrow = TABS[0], "agenda", False, False
         self.preview: Preview | None = None
-        self.offering_models = models.credentials and not models.asked and not session.read_only
+        self.offering_models = (
+            models.credentials and not models.asked and not session.caller.read_only
+        )
         self.in_dialog = False
         self.touched = False
         """A key has been pressed."""
@@ -150,10 +155,10 @@ class Board:
         after = ids[at + 1 :] + ids[: max(0, at)]
         return next((item for item in after if self.lane(item) == QUEUED), None)
 
-    def awake(self, standing: Standing) -> bool:
+    def awake(self, standing: PurviewStatus) -> bool:
         """For the project as it is, or for the item in view."""
         auth = bool(self.brief and self.brief.case.auth)
-        return standing.active or standing.purview.active(self.room.phase, auth)
+        return standing.active or standing.purview.active(self.speaker_context.phase, auth)
 
     @property
     def can_block(self) -> list[str]:
@@ -161,13 +166,13 @@ class Board:
         return [each.persona.role for each in blocking if self.awake(each)]
 
     @property
-    def room(self) -> Room:
-        return self._room
+    def speaker_context(self) -> SpeakerContext:
+        return self._speaker_context
 
-    @room.setter
-    def room(self, room: Room) -> None:
-        if room != self._room:
-            self._room, self._panels = room, {}
+    @speaker_context.setter
+    def speaker_context(self, speaker_context: SpeakerContext) -> None:
+        if speaker_context != self._speaker_context:
+            self._speaker_context, self._panels = speaker_context, {}
 
     def panel(self, brief: Brief) -> Panel:
         item = brief.case.item.id
@@ -175,12 +180,18 @@ class Board:
         known = self._panels.get(item)
         if not known or known[0] is not brief or known[1].occasion is not occasion:
             # Asked outright, personas also say what is otherwise said once for the walk.
-            room = replace(self.room, said_once=frozenset()) if item in self.asked else self.room
-            known = self._panels[item] = brief, brief.panel(room, occasion)
+            speaker_context = (
+                replace(self.speaker_context, said_once=frozenset())
+                if item in self.asked
+                else self.speaker_context
+            )
+            known = self._panels[item] = brief, brief.panel(speaker_context, occasion)
         return known[1]
 
     def notes(self, brief: Brief) -> list[Note]:
-        by_model = self.by_model.get(brief.case.item.id, {}) if self.room.with_model else {}
+        by_model = (
+            self.by_model.get(brief.case.item.id, {}) if self.speaker_context.with_model else {}
+        )
         return self.panel(brief).notes(self.session.now(), by_model)
 
     def likely_personas(self) -> list[Persona]:
@@ -188,9 +199,10 @@ class Board:
         first = [note.persona for note in self.notes(self.brief)] if self.brief else []
         first[:0] = [lead.persona] if (lead := self.leads.get(self.cursor)) and lead.persona else []
         return sorted(
-            self.room.personas, key=lambda p: first.index(p.id) if p.id in first else len(first)
+            self.speaker_context.personas,
+            key=lambda p: first.index(p.id) if p.id in first else len(first),
         )
 
     def framing(self, brief: Brief) -> Framing:
-        spoken = self.framings.get(brief.case.item.id) if self.room.with_model else None
+        spoken = self.framings.get(brief.case.item.id) if self.speaker_context.with_model else None
         return spoken if spoken and spoken.actions == brief.framing.actions else brief.framing

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
+from math import inf
 
 from msgspec.structs import replace
 
@@ -17,9 +18,10 @@ from gembawalk.core.walk import drafts, walks
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.dates import span
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.notes.choosing import Occasion, common_signals
-from gembawalk.domain.routing.leads import WALK_SEAT
-from gembawalk.domain.walk.walk import Event
+from gembawalk.domain.base.events import Event
+from gembawalk.domain.notes.choosing import common_signals
+from gembawalk.domain.notes.note import Occasion
+from gembawalk.domain.routing.leads import WALK_SESSION
 from gembawalk.domain.work.items import BEADS, BUILTIN, GIT
 from gembawalk.tui.board import Board
 
@@ -32,7 +34,9 @@ _CHANGE_NO_BRIEF = ("walk.", "perspective.", "models.", "mode.")
 async def first_board(session: Session) -> Board:
     """From what is stored. The sources are read once it is on screen."""
     walk = await walks.peek(session)
-    board = Board(session, walk, await perspectives.room(session), await consent.status(session))
+    board = Board(
+        session, walk, await perspectives.speaker_context(session), await consent.status(session)
+    )
     await _load_standing(board)
     board.draft = await drafts.recall(session)
     if await sources.states(session):
@@ -48,9 +52,11 @@ async def _load_standing(board: Board) -> None:
     board.writes = await outbox.outstanding(session)
     board.escalations, board.is_new = await inbox.listed(session), await preferences.is_new(session)
     board.models, board.cost = await consent.status(session), await consent.cost(session)
-    fresh, old = await perspectives.room(session), board.room
+    fresh, old = await perspectives.speaker_context(session), board.speaker_context
     kept = old.filter if board.filter_writes else fresh.filter  # ours is newer than the stored one
-    board.room = replace(fresh, filter=kept, snoozed=old.snoozed, said_once=old.said_once)
+    board.speaker_context = replace(
+        fresh, filter=kept, snoozed=old.snoozed, said_once=old.said_once
+    )
 
     states = [s for s in await sources.states(session) if s.items or s.name != BUILTIN]
     shown = [s for s in states if s.name != GIT] or states
@@ -66,7 +72,7 @@ async def _load_standing(board: Board) -> None:
     board.trouble = [
         *broken,
         *await sources.trouble(session),
-        *session.warnings,
+        *session.config.warnings,
         *board.keys.warnings,
     ]
 
@@ -74,7 +80,7 @@ async def _load_standing(board: Board) -> None:
 def _matters(event: Event) -> bool:
     """A note being shown, or an agent's change of persona, changes nothing on the board."""
     if event.type.startswith("persona."):
-        return event.data.get("seat") == WALK_SEAT
+        return event.data.get("seat") == WALK_SESSION
     return not event.type.startswith("perspective.") or event.data.get("trigger") in (
         None,
         Occasion.EPIC,
@@ -105,7 +111,7 @@ class Loader:
             await self._sync()
             self._first_reading = False
             provisional = not (board.walk.id or board.briefs)  # no proposal has been on screen
-            walk = await (walks.peek if session.read_only else walks.begin)(session)
+            walk = await (walks.peek if session.caller.read_only else walks.begin)(session)
             if provisional and not (board.touched or board.draft):
                 board.cursor = walk.cursor
             await self.reload()
@@ -141,15 +147,14 @@ class Loader:
                 self._board.tell(str(error), "red")
                 self._redraw()
 
-    async def _sync(self) -> None:
+    async def _sync(self, max_age: float = inf) -> None:
         from gembawalk.core.sync.sync import sync
 
-        await sync(self._session)
+        await sync(self._session, max_age=max_age)
 
     async def refresh(self, within: float = 0) -> None:
         """A tracker across the network is left alone if it was read `within` that many seconds."""
-        self._session.fresh_after = max(self._session.fresh_after, self._session.now() - within)
-        await self._sync()
+        await self._sync(within)
         await self.reload(only_if_changed=True)
 
     async def _source_stamps(self) -> dict[str, str]:
@@ -169,7 +174,7 @@ class Loader:
             if only_if_changed and same and not log:
                 return
             await _load_standing(board)
-            if session.read_only:
+            if session.caller.read_only:
                 walk = await walks.peek(session)
                 looked_up = (
                     e for e in board.entries if e.id not in {each.id for each in walk.entries}
@@ -233,8 +238,12 @@ class Loader:
         findings = {
             e.id: board.briefs[e.id].findings for e in board.entries if e.id in board.briefs
         }
-        board.room = replace(board.room, said_once=frozenset(common_signals(findings.values())))
-        board.walk_notes = await perspectives.for_the_walk(self._session, board.room, findings)
+        board.speaker_context = replace(
+            board.speaker_context, said_once=frozenset(common_signals(findings.values()))
+        )
+        board.walk_notes = await perspectives.for_the_walk(
+            self._session, board.speaker_context, findings
+        )
         self._redraw()
         for item in sorted(board.briefs, key=lambda item: item != board.cursor):
             board.panel(brief := board.briefs[item])

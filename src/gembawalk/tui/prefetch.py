@@ -18,7 +18,7 @@ DWELL_SECONDS = 0.6
 Spawn = Callable[[Coroutine[Any, Any, None]], object]
 
 
-class Listener:
+class Prefetcher:
     def __init__(self, board: Board, redraw: Callable[[], None], spawn: Spawn) -> None:
         self._board, self._redraw, self._spawn = board, redraw, spawn
         self._timer: asyncio.TimerHandle | None = None
@@ -33,7 +33,7 @@ class Listener:
         watched = (
             board.cursor,
             id(board.brief),
-            id(board.room),
+            id(board.speaker_context),
             board.reading,
             len(board.asked),
             order,
@@ -59,14 +59,14 @@ class Listener:
         if board.reading:
             return
         self._spawn(self._hear(board.brief))
-        if board.room.with_model:
+        if board.speaker_context.with_model:
             self._spawn(self._hear(board.briefs.get(board.next_undecided() or "")))
 
     async def keep_place(self) -> None:
         board = self._board
         place = ([entry.id for entry in board.entries], board.cursor)
         await drafts.keep(board.session, board.draft)
-        changed = board.walk.id and place != self._kept and not board.session.read_only
+        changed = board.walk.id and place != self._kept and not board.session.caller.read_only
         if changed and await walks.current(board.session):
             await walks.arrange(board.session, *place)
             self._kept = place
@@ -75,7 +75,7 @@ class Listener:
         board = self._board
         if brief is None or (item := brief.case.item.id) in board.thinking:
             return
-        if board.room.with_model and board.choice(item) is None and self._unheard(brief):
+        if board.speaker_context.with_model and board.choice(item) is None and self._unheard(brief):
             board.thinking.add(item)
             self._redraw()
             try:
@@ -92,7 +92,7 @@ class Listener:
 
     def _unheard(self, brief: Brief) -> bool:
         board, item = self._board, brief.case.item.id
-        unframed = item not in board.framings and board.room.hears(
+        unframed = item not in board.framings and board.speaker_context.may_speak(
             model_notes.manager(board.session)
         )
         return unframed or bool(board.panel(brief).without(board.by_model.get(item, {})).speakers)
@@ -101,7 +101,10 @@ class Listener:
         """Goes round again if a speaker was let in, by a higher cap say, while the others answered."""
         board = self._board
         said = board.by_model.setdefault(brief.case.item.id, {})
-        while board.room.with_model and (panel := board.panel(brief).without(said)).speakers:
+        while (
+            board.speaker_context.with_model
+            and (panel := board.panel(brief).without(said)).speakers
+        ):
             answers, failure = await perspectives.ask_panel(board.session, brief, panel)
             said |= answers
             self._redraw()
@@ -111,7 +114,9 @@ class Listener:
 
     async def _framing(self, brief: Brief) -> str:
         board, item = self._board, brief.case.item.id
-        if item in board.framings or not board.room.hears(model_notes.manager(board.session)):
+        if item in board.framings or not board.speaker_context.may_speak(
+            model_notes.manager(board.session)
+        ):
             return ""
         try:
             framing = await model_notes.framing(board.session, brief)

@@ -81,9 +81,9 @@ def spread(left: Row, right: Row, width: int, role: str = "", click: str = "") -
     ]
 
 
-def wrap(spans: Row, width: int, lead: Row = BLANK, hang: Row | None = None) -> Iterator[Row]:
-    """Break between words. `lead` starts the first row; `hang`, or else its width in spaces, the rest."""
-    indent = width_of(lead)
+def wrap(spans: Row, width: int, prefix: Row = BLANK, hang: Row | None = None) -> Iterator[Row]:
+    """Break between words. `prefix` starts the first row; `hang`, or else its width in spaces, the rest."""
+    indent = width_of(prefix)
     hang = hang if hang is not None else [Span(" " * indent)] if indent else BLANK
     room = max(2, width - indent)
     if (
@@ -92,9 +92,9 @@ def wrap(spans: Row, width: int, lead: Row = BLANK, hang: Row | None = None) -> 
         and text.isascii()
         and text.isprintable()
     ):
-        yield [*lead, spans[0]]
+        yield [*prefix, spans[0]]
         return
-    row, used = list(lead), 0
+    row, used = list(prefix), 0
     for text, role, click in spans:
         line = ""
         for found in _WORDS.finditer(steady(text)):
@@ -116,8 +116,8 @@ def wrap(spans: Row, width: int, lead: Row = BLANK, hang: Row | None = None) -> 
     yield row
 
 
-def paragraph(text: str, width: int, role: str = "", lead: Row = BLANK) -> Iterator[Row]:
-    return wrap([Span(text, role)], width, lead)
+def paragraph(text: str, width: int, role: str = "", prefix: Row = BLANK) -> Iterator[Row]:
+    return wrap([Span(text, role)], width, prefix)
 
 
 def paragraphs(text: str, width: int, role: str = "") -> Iterator[Row]:

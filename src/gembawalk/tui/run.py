@@ -5,7 +5,8 @@ import signal
 import sys
 from pathlib import Path
 
-from gembawalk.core.session import open_session
+from gembawalk.core.session import Caller
+from gembawalk.core.startup import open_session
 from gembawalk.domain.base.text import clean
 from gembawalk.tui import terminal
 from gembawalk.tui.app import GembaApp
@@ -17,10 +18,10 @@ _SWITCH_SECONDS = 0.0005
 
 def run(folder: Path, *, offline: bool, read_only: bool) -> int:
     async def main() -> int:
-        async with open_session(folder, offline=offline, read_only=read_only) as session:
-            session.interactive = True
+        caller = Caller(offline=offline, read_only=read_only, interactive=True)
+        async with open_session(folder, caller) as session:
             app = GembaApp(await first_board(session), ascii_only=terminal.ascii_only())
-            terminal.watch(lambda: app.walk.last_words())
+            terminal.watch(lambda: app.walk.on_hangup())
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.run_on_walk, "quit")
             if parting := await app.run_async():
                 print(clean(parting))

@@ -36,8 +36,8 @@ def in_ascii(text: str) -> str:
     )
 
 
-def watch(last_words: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """When the terminal goes, with or without SIGHUP, run `last_words` and end the process.
+def watch(on_hangup: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """When the terminal goes, with or without SIGHUP, run `on_hangup` and end the process.
 
     Textual's own way out is not used: it writes to the terminal, and waits for that.
     """
@@ -50,7 +50,7 @@ def watch(last_words: Callable[[], Coroutine[Any, Any, None]]) -> None:
         for descriptor in (1, 2):
             os.dup2(nowhere, descriptor)
         try:
-            asyncio.run_coroutine_threadsafe(last_words(), loop).result(_LAST_WORDS_SECONDS)
+            asyncio.run_coroutine_threadsafe(on_hangup(), loop).result(_LAST_WORDS_SECONDS)
         finally:
             os._exit(128 + signal.SIGHUP)
 

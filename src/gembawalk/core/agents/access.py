@@ -6,6 +6,8 @@ from enum import StrEnum
 from hmac import compare_digest
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gembawalk.config import tokens
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
@@ -23,7 +25,7 @@ class Role(StrEnum):
 class Right(StrEnum):
     READ = "read"
     CHECK = "check a gate"
-    HEAR = "get perspectives"
+    GET_NOTES = "get perspectives"
     ASK = "escalate and propose"
     CHANGE_PHASE = "change the phase"
     MOVE_ITEM = "start or close an item"
@@ -33,24 +35,25 @@ class Right(StrEnum):
     FILTER = "change the filter"
 
 
-_LOOKING = (Right.READ, Right.CHECK, Right.HEAR)
+_LOOKING = (Right.READ, Right.CHECK, Right.GET_NOTES)
 AGENT_RIGHTS = (*_LOOKING, Right.ASK)
 
 
-class Caller:
-    """Takes over a session, for as long as a server runs."""
+class Access:
+    """What the holder of one role may do on a server, and the session that acts for them."""
 
     def __init__(self, session: Session, role: Role) -> None:
-        self.session, self.role, self._read_only = session, role, session.read_only
+        self.role, self._read_only = role, session.caller.read_only
+        caller = replace(session.caller, always_confirms=True)
+        if role is Role.AGENT:
+            # Read-only as well: the gatekeeper then refuses it, whatever a front end lets through,
+            # and the operator's pending actions are never written in an agent's name.
+            caller = replace(caller, actor=role.value, is_agent=True, read_only=True)
+        self.session = replace(session, caller=caller)
         self.stopping = asyncio.Event()
         """Set when the server shuts down, so that nobody is kept waiting."""
         self.checking, self._syncing = asyncio.Lock(), asyncio.Lock()
         self._begun = self._finished = 0
-        session.confirms_itself = False
-        if role is Role.AGENT:
-            # Read-only as well: the gatekeeper then refuses it, whatever a front end lets through,
-            # and the operator's pending actions are never written in an agent's name.
-            session.actor, session.for_agent, session.read_only = role.value, True, True
 
     def must_have(self, right: Right) -> None:
         if self.role is Role.AGENT and right not in AGENT_RIGHTS:
@@ -64,8 +67,7 @@ class Caller:
         async with self._syncing:
             if self._finished <= arrived:
                 self._begun += 1
-                session.fresh_after = max(session.fresh_after, session.now() - _REMOTE_SECONDS)
-                await sync(session)
+                await sync(session, max_age=_REMOTE_SECONDS)
                 self._finished = self._begun
         return session
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.walk.walk import Event
+from gembawalk.domain.base.events import Event
 from gembawalk.store.events import Tail
 
 POLL_SECONDS = 0.025

@@ -1,12 +1,13 @@
 """Read the event log."""
 
 from gembawalk.core.session import Session
-from gembawalk.domain.walk.walk import Event
+from gembawalk.domain.base.events import Event, EventType
 from gembawalk.store import events
 
 
-async def latest(session: Session, most: int | None = None, kind: str = "") -> list[Event]:
-    return await events.latest(session.db, most, kind)
+async def latest(session: Session, most: int | None = None, prefix: str = "") -> list[Event]:
+    """The last events whose type starts with `prefix`, oldest first."""
+    return await events.latest(session.db, most, *(t for t in EventType if t.startswith(prefix)))
 
 
 async def after(session: Session, last_seen: int) -> list[Event]:
@@ -15,7 +16,7 @@ async def after(session: Session, last_seen: int) -> list[Event]:
 
 async def offered(session: Session, most: int, item: str | None = None) -> list[Event]:
     """The latest notes that personas offered, newest first."""
-    return await events.newest(session.db, "perspective.offered", most, item)
+    return await events.newest(session.db, EventType.PERSPECTIVE_OFFERED, most, item)
 
 
 async def last_id(session: Session) -> int:

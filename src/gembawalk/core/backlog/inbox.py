@@ -6,20 +6,26 @@ from msgspec.structs import replace
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, LimitError, NotFoundError, choice, required
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind, parse_options
 from gembawalk.domain.work.actions import Action, bounded
 from gembawalk.store import escalations
 
-MOST_OPEN_FROM_AGENTS = 50
+MAX_OPEN_FROM_AGENTS = 50
 _EVENTS = {
-    EscalationKind.VIOLATION: ("purview.violation_raised", "purview.violation_resolved"),
-    EscalationKind.BYPASS: ("purview.bypassed", "purview.bypass_cleared"),
+    EscalationKind.VIOLATION: (
+        EventType.PURVIEW_VIOLATION_RAISED,
+        EventType.PURVIEW_VIOLATION_RESOLVED,
+    ),
+    EscalationKind.BYPASS: (EventType.PURVIEW_BYPASSED, EventType.PURVIEW_BYPASS_CLEARED),
 }
 
 
 async def _log(session: Session, escalation: Escalation) -> None:
-    raised, resolved = _EVENTS.get(escalation.kind, ("escalation.raised", "escalation.resolved"))
+    raised, resolved = _EVENTS.get(
+        escalation.kind, (EventType.ESCALATION_RAISED, EventType.ESCALATION_RESOLVED)
+    )
     about = {"id": escalation.id, "item": escalation.item, "text": escalation.text}
     owner = {"persona": escalation.by} if escalation.kind in _EVENTS else {}
     ending = {} if escalation.open else {"resolution": escalation.answer}
@@ -58,7 +64,7 @@ async def answer(session: Session, escalation_id: str, text: str) -> None:
             await file(session, replace(found, state="open", answer="", answered_by=""))
         elif found.open:
             await resolve(
-                session, found.id, found.meaning(bounded(text, "the answer")), session.actor
+                session, found.id, found.meaning(bounded(text, "the answer")), session.caller.actor
             )
         else:
             raise GembaError(f"{found.id} is already resolved: {found.answer}")
@@ -73,7 +79,7 @@ async def escalate(
 ) -> Escalation:
     """`item` is an id that the caller has resolved."""
     session.must_be_writable()
-    return await ask(session, session.actor, text, item, urgency, options)
+    return await ask(session, session.caller.actor, text, item, urgency, options)
 
 
 async def ask(
@@ -96,16 +102,16 @@ async def ask(
         urgency=choice("urgency", urgency, URGENCIES),
         options=parse_options(options),
         actions=actions,
-        from_agent=session.for_agent,
+        from_agent=session.caller.is_agent,
         about_closed_work=item is not None and item in await _closed(session, [item]),
     )
     async with session.db.transaction():
         waiting = await listed(session)
         if same := next(filter(new.repeats, waiting), None):
             return await _asked_again(session, same, new.urgency)
-        if new.from_agent and sum(each.from_agent for each in waiting) >= MOST_OPEN_FROM_AGENTS:
+        if new.from_agent and sum(each.from_agent for each in waiting) >= MAX_OPEN_FROM_AGENTS:
             raise LimitError(
-                f"{MOST_OPEN_FROM_AGENTS} escalations from agents are open, which is the limit; "
+                f"{MAX_OPEN_FROM_AGENTS} escalations from agents are open, which is the limit; "
                 "wait until the operator has answered one"
             )
         await file(session, new := replace(new, id=await escalations.next_id(session.db)))
@@ -115,7 +121,7 @@ async def ask(
 async def _asked_again(session: Session, same: Escalation, urgency: str) -> Escalation:
     urgency = max(same.urgency, urgency, key=URGENCIES.index)
     await escalations.save(session.db, same := replace(same, count=same.count + 1, urgency=urgency))
-    await session.log("escalation.repeated", id=same.id, item=same.item, count=same.count)
+    await session.log(EventType.ESCALATION_REPEATED, id=same.id, item=same.item, count=same.count)
     return same
 
 

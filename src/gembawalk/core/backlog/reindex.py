@@ -6,14 +6,15 @@ import os
 import sys
 from pathlib import Path
 
+from gembawalk.config.workspace import discover
 from gembawalk.core.backlog import sources
-from gembawalk.core.session import open_session
+from gembawalk.core.session import Caller, connect
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.index import importer
 
 
 async def _pull(arguments: list[str]) -> None:
-    async with open_session(Path.cwd()) as session:
+    async with connect(discover(Path.cwd()), Caller()) as session:
         present = await sources.present(session)
         for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):
             if name in present:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from math import inf
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
@@ -19,25 +20,35 @@ _IMPORT_SECONDS = 900
 _REST_AFTER_FAILURE = 90
 
 
+class _Opened:
+    def __init__(self) -> None:
+        self.sources: dict[str, Source] = {}
+
+
+def known(session: Session) -> dict[str, Source]:
+    """The sources that `present` last found."""
+    return session.shared(_Opened).sources
+
+
 async def history(session: Session) -> History:
     return History((await session.index()).db, Git(session.workspace.root))
 
 
 async def present(session: Session) -> dict[str, Source]:
     """Trackers come before git, which needs to know what ids there are."""
-    workspace, index, known = session.workspace, await session.index(), session.sources
-    found: list[Source | None] = [Builtin(session.db, index, session.actor, session.now)]
+    workspace, index, opened = session.workspace, await session.index(), known(session)
+    found: list[Source | None] = [Builtin(session.db, index, session.caller.actor, session.now)]
     if (workspace.root / ".beads").exists():
         last = (await index.sources()).get(BEADS, SourceState(BEADS))
-        found.append(known.get(BEADS) or Beads(workspace, last))
+        found.append(opened.get(BEADS) or Beads(workspace, last))
     if session.settings.github.enabled:
         found.append(
-            known.get(GITHUB) if known else await detect.detect(workspace, session.settings)
+            opened.get(GITHUB) if opened else await detect.detect(workspace, session.settings)
         )
     if workspace.in_git:
         found.append(Repository(Git(workspace.root), await history(session), index))
-    session.sources = {source.name: source for source in found if source}
-    return session.sources
+    session.shared(_Opened).sources = {source.name: source for source in found if source}
+    return known(session)
 
 
 async def states(session: Session) -> list[SourceState]:
@@ -47,7 +58,8 @@ async def states(session: Session) -> list[SourceState]:
 async def trouble(session: Session) -> list[str]:
     """Each source's error or warning."""
     found = [
-        (s.error and f"{s.name}: {s.error}", s.doubt, s.warning) for s in await states(session)
+        (s.error and f"{s.name}: {s.error}", s.stale_reason, s.warning)
+        for s in await states(session)
     ]
     return [line for lines in found for line in lines if line]
 
@@ -57,14 +69,14 @@ async def unreadable(session: Session, *, git: bool) -> str:
     return next((s.error for s in await states(session) if s.error and (s.name == GIT) == git), "")
 
 
-async def in_doubt(session: Session) -> str:
+async def stale_reason(session: Session) -> str:
     """Why a gate cannot rely on what the trackers say. Empty if it can."""
-    doubts = (state.doubt for state in await states(session) if state.doubt)
-    return await unreadable(session, git=False) or next(doubts, "")
+    reasons = (state.stale_reason for state in await states(session) if state.stale_reason)
+    return await unreadable(session, git=False) or next(reasons, "")
 
 
-async def torn(session: Session) -> str:
-    return next((state.warning for state in await states(session) if state.torn), "")
+async def partial_read(session: Session) -> str:
+    return next((state.warning for state in await states(session) if state.partial_read), "")
 
 
 async def _stamp(source: Source) -> str | Exception:
@@ -74,16 +86,19 @@ async def _stamp(source: Source) -> str | Exception:
         return error
 
 
-def _current(session: Session, state: SourceState | None, stamp: str | Exception) -> bool:
+def _current(
+    session: Session, state: SourceState | None, stamp: str | Exception, max_age: float
+) -> bool:
     if state is None:
         return False
     if stamp != POLL:
         return state.stamp == stamp and not state.error
-    rest = _REST_AFTER_FAILURE if session.interactive and state.error else 0
-    return state.tried_at + rest >= session.fresh_after
+    rest = _REST_AFTER_FAILURE if session.caller.interactive and state.error else 0
+    return state.tried_at + rest >= max(session.opened_at, session.now() - max_age)
 
 
-async def refresh(session: Session, *, only: str = "") -> None:
+async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> None:
+    """A tracker across the network is read once a session, and again after `max_age` seconds."""
     index, everything = await session.index(), await present(session)
     sources = {name: source for name, source in everything.items() if only in ("", name)}
     stamps = dict(zip(sources, await asyncio.gather(*map(_stamp, sources.values())), strict=True))
@@ -91,7 +106,7 @@ async def refresh(session: Session, *, only: str = "") -> None:
     stale = {
         name: stamp
         for name, stamp in stamps.items()
-        if not _current(session, known.get(name), stamp)
+        if not _current(session, known.get(name), stamp, max_age)
     }
     if not stale and known.keys() <= everything.keys():
         return
@@ -104,7 +119,7 @@ async def refresh(session: Session, *, only: str = "") -> None:
     for name, stamp in stale.items():
         if isinstance(stamp, Exception):
             await importer.note_failure(index, name, stamp, session.now())
-        elif session.interactive and name != BUILTIN:
+        elif session.caller.interactive and name != BUILTIN:
             elsewhere += [name, stamp]
         else:
             await importer.pull(index, sources[name], stamp, session.now())

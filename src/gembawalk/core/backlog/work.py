@@ -79,14 +79,20 @@ async def evidence(session: Session, item: Item) -> Evidence:
         return Evidence()
     history = await sources.history(session)
     found = await history.evidence(item)
-    gap, commits = found.gap or await sources.unreadable(session, git=True), found.commits
-    source = (session.sources or await sources.present(session)).get(item.source)
+    incomplete_reason, commits = (
+        found.incomplete_reason or await sources.unreadable(session, git=True),
+        found.commits,
+    )
+    source = (sources.known(session) or await sources.present(session)).get(item.source)
     if item.revisions and isinstance(source, Reviewed):
         pulled = await source.evidence(item)
         # Once it is merged, the commits that name a pull request only repeat its diff.
         kept = () if item.type == PULL_REQUEST and pulled.commits else commits
-        gap, commits = gap or pulled.gap, kept + pulled.commits
-    return Evidence(commits, gap, await history.ignored() if commits else ())
+        incomplete_reason, commits = (
+            incomplete_reason or pulled.incomplete_reason,
+            kept + pulled.commits,
+        )
+    return Evidence(commits, incomplete_reason, await history.ignored() if commits else ())
 
 
 async def case(session: Session, work: Work) -> Case:
@@ -98,7 +104,7 @@ async def case(session: Session, work: Work) -> Case:
         session.now(),
         work.relations,
         await evidence(session, item),
-        tuple(await index.twins(item)),
+        tuple(await index.same_title(item)),
         tuple(await index.named(named_ids(item.prose[:100_000]) - {item.id.lower()})),
         auth=not cleared and (item.id in marks or bool(work.relations.auth_through)),
         not_auth=cleared,

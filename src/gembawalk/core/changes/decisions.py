@@ -9,8 +9,9 @@ from gembawalk.core.changes import transitions
 from gembawalk.core.changes.gatekeeper import Change, submit
 from gembawalk.core.session import Session
 from gembawalk.core.walk import walks as walking
-from gembawalk.core.writes import outbox
+from gembawalk.core.writes import outbox, retry
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.last_seen import of_case
 from gembawalk.domain.walk.outcome import Answer, Outcome
@@ -34,11 +35,13 @@ async def decide(
             await _still_undecided(session, choice.item)
             await walking.begin(session)
             walk = await walking.include(session, choice.item)
-            decision = Decision(0, walk.id, choice, found.item.title, session.now(), session.actor)
+            decision = Decision(
+                0, walk.id, choice, found.item.title, session.now(), session.caller.actor
+            )
             number = await walks.add_decision(session.db, decision, seen or found.version)
             await last_seen.save(session.db, choice.item, looked_at)
             await session.log(
-                "walk.decided",
+                EventType.WALK_DECIDED,
                 walk=walk.id,
                 item=choice.item,
                 decision=str(choice),
@@ -84,9 +87,9 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
                 raise GembaError(f"the decision on {name} changed meanwhile; look again")
             await walks.mark_undone(session.db, decision.id)
             for write in decision.outstanding:
-                await outbox.drop(session, write.id)
+                await retry.drop(session, write.id)
             await session.log(
-                "walk.undone", walk=decision.walk, item=name, decision=str(decision.choice)
+                EventType.WALK_UNDONE, walk=decision.walk, item=name, decision=str(decision.choice)
             )
             return await outbox.enqueue(session, inverse, decision.id)
 

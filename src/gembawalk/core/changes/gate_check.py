@@ -12,15 +12,29 @@ from gembawalk.config.workspace import Workspace, discover
 from gembawalk.core.backlog import work
 from gembawalk.core.changes import gatekeeper
 from gembawalk.core.gates import judging, record
-from gembawalk.core.session import Session, open_session
+from gembawalk.core.session import Caller, Session
+from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.errors import GembaError, choice
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import Transition
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import events, values
 from gembawalk.store.schema import open_state
 from gembawalk.trackers.git.commands import Git
+
+# What the operator did here. A move that was only noticed in a tracker is not among them.
+_OWN_HISTORY = (
+    EventType.PHASE_TRANSITIONED,
+    EventType.PURVIEW_REVIEWED,
+    EventType.PURVIEW_OVERRIDDEN,
+    EventType.ITEM_ADDED,
+    EventType.ITEM_NOT_AUTH,
+    EventType.RECORD_SHARED,
+    EventType.RECORD_TAKEN_OVER,
+    EventType.WALK_DECIDED,
+)
 
 
 async def check(
@@ -44,8 +58,8 @@ async def check(
         shared = not own and bool(record_file.stamp(copy))
         if shared or from_ref is not None:
             copy = dataclasses.replace(copy, cache_dir=scratch / "cache")
-        async with open_session(copy, offline=True) as session:
-            session.read_only, session.trusted_once = True, trust
+        caller = Caller(offline=True, read_only=True, trusted_once=trust)
+        async with open_session(copy, caller) as session:
             if shared:
                 await record.take(session, record_file.read(copy))
             if assumed:
@@ -73,15 +87,7 @@ async def _copy_own_state(real: Workspace, copy: Workspace) -> bool:
     db = await open_state(real.database)
     try:
         await db.copy_to(copy.database)
-        kinds = (
-            "phase.",
-            "purview.reviewed",
-            "purview.overridden",
-            "item.",
-            "record.",
-            "walk.decided",
-        )
-        return any([await events.latest(db, 1, kind) for kind in kinds])
+        return bool(await events.latest(db, 1, *_OWN_HISTORY))
     finally:
         await db.close()
 

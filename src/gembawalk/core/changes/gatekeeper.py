@@ -12,6 +12,7 @@ from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError, UsageError, required
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates.rule import Override, Transition
 from gembawalk.domain.walk.outcome import Answer, Outcome
@@ -55,8 +56,7 @@ async def submit(
     ticket = None if answer.nonce is None else await nonces.valid(db, answer.nonce, session.now())
 
     if looks:
-        session.fresh_after = max(session.fresh_after, session.now() - _FRESH_SECONDS)
-        await sync(session)
+        await sync(session, max_age=_FRESH_SECONDS)
     setting = await _setting(session)
     change = await plan()
     action = digest(change.action)
@@ -147,7 +147,7 @@ async def _record(
 ) -> None:
     """The audit trail of a transition that goes ahead: approvals, objections and overrides."""
     if outcome.approvals:
-        await session.log("purview.approved", personas=outcome.approvals)
+        await session.log(EventType.PURVIEW_APPROVED, personas=outcome.approvals)
     for each in judged.objections:
         about = {
             "id": each.id,
@@ -157,7 +157,7 @@ async def _record(
             "reason": each.reason,
         }
         if each not in judged.holds:
-            await session.log("purview.objected", **about, authority=each.authority)
+            await session.log(EventType.PURVIEW_OBJECTED, **about, authority=each.authority)
             continue
         why = (justification or agreed).strip()
         override = Override(
@@ -166,9 +166,11 @@ async def _record(
             each.persona,
             "override" if justification else "consensus",
             why,
-            session.actor,
+            session.caller.actor,
             session.now(),
         )
         await gates.add_override(session.db, override)
-        await session.log("purview.overridden", **about, how=override.how, justification=why)
+        await session.log(
+            EventType.PURVIEW_OVERRIDDEN, **about, how=override.how, justification=why
+        )
         await inbox.resolve(session, each.id, f"{override.how}: {why}")

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from gembawalk.core.backlog import inbox, work
+from gembawalk.core.backlog import inbox, sources, work
 from gembawalk.core.gates import roster, violations
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError, choice, required
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import one_line
-from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.notes.note import Note
 from gembawalk.domain.signals.security import committed_secrets
 from gembawalk.domain.work.actions import bounded, parse_label, parse_priority, parse_title
 from gembawalk.domain.work.case import Review
@@ -50,14 +51,13 @@ async def add(
     where = usual if into is None else choice("tracker", into, (BUILTIN, BEADS, GITHUB))
     if above and where not in (BUILTIN, above.source):
         raise GembaError(f"{above.id} is not in {where}, so it cannot be a parent there")
-    if where not in session.sources:
+    if where not in sources.known(session):
         raise GembaError(f"this workspace has no {where} tracker")
     if isinstance(tracker := outbox.tracker(session, where), str):
         raise GembaError(f"{where} cannot be written to: {tracker}")
     name = await tracker.create(draft)
-    await session.log("item.added", item=name, title=title, tracker=where)
-    session.fresh_after = session.now()
-    return name, await sync(session)
+    await session.log(EventType.ITEM_ADDED, item=name, title=title, tracker=where)
+    return name, await sync(session, max_age=0)
 
 
 async def review(
@@ -86,12 +86,16 @@ async def review(
         raise GembaError(f"the diff of {name} has changed since it was shown; look again")
     secrets = tuple(sorted({each[0] for each in committed_secrets(evidence)})) if rotated else ()
     made = Review(
-        name, reviewer.id, note, session.actor, session.now(), evidence.fingerprint, secrets
+        name, reviewer.id, note, session.caller.actor, session.now(), evidence.fingerprint, secrets
     )
     async with session.db.transaction():
         await gates.add_review(session.db, made)
         await session.log(
-            "purview.reviewed", item=name, persona=reviewer.id, note=note, rotated=len(secrets)
+            EventType.PURVIEW_REVIEWED,
+            item=name,
+            persona=reviewer.id,
+            note=note,
+            rotated=len(secrets),
         )
         for bypass, held in (await violations.open_bypasses(session)).items():
             if (held.item, held.persona) == (name, reviewer.id):
@@ -109,6 +113,6 @@ async def not_auth(session: Session, item: str, justification: str) -> str:
         if (await item_stages.auth_marks(session.db, [name])).get(name):
             raise GembaError(f"{name} is already marked as not auth work")
         await item_stages.set_auth(session.db, {name: why})
-        await session.log("item.not_auth", item=name, justification=why)
+        await session.log(EventType.ITEM_NOT_AUTH, item=name, justification=why)
     await violations.release(session)
     return name

@@ -11,6 +11,7 @@ from gembawalk.core.gates import judging, phases, record, roster
 from gembawalk.core.session import Session
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError, UsageError, choice
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import Transition, item_transition
 from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.work.actions import Action, Kind, bounded
@@ -25,7 +26,7 @@ _ALWAYS = tuple(Mode)
 
 
 def _phase_confirmed_in(session: Session) -> Sequence[Mode]:
-    return (Mode.MANAGED, Mode.SUPERVISED) if session.confirms_itself else _ALWAYS
+    return _ALWAYS if session.caller.always_confirms else (Mode.MANAGED, Mode.SUPERVISED)
 
 
 async def _nothing() -> None:
@@ -64,7 +65,7 @@ async def set_mode(session: Session, name: str, answer: Answer) -> Outcome:
 
         async def commit() -> None:
             await values.MODE.set(session.db, target)
-            await session.log("mode.changed", **{"from": current, "to": target})
+            await session.log(EventType.MODE_CHANGED, **{"from": current, "to": target})
 
         summary = f"Change the mode from {current} to {target}, which {ASKS[target]}"
         return Change(("mode", target), [summary], commit, _ALWAYS)
@@ -86,7 +87,7 @@ async def accept_roster(session: Session, answer: Answer) -> Outcome:
 
         async def commit() -> None:
             await roster.accept(session, personas)
-            await session.log("roster.accepted", weakens=losses)
+            await session.log(EventType.ROSTER_ACCEPTED, weakens=losses)
             await inbox.resolve(session, roster.ESCALATION, "confirmed")
 
         return Change("roster", [f"Accept that {loss}" for loss in losses], commit, _ALWAYS, losses)

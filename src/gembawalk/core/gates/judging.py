@@ -12,7 +12,7 @@ from gembawalk.core.gates import roster
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates import checks, rule
-from gembawalk.domain.gates.checks import Facts, Run
+from gembawalk.domain.gates.checks import CommandResult, Facts
 from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.personas.persona import Check
 from gembawalk.domain.signals import PROJECT_SIGNALS
@@ -79,8 +79,8 @@ async def judge(
         transition,
         phase,
         tuple(cases),
-        gap=await sources.in_doubt(session),
-        torn=await sources.torn(session),
+        tracker_error=await sources.stale_reason(session),
+        partial_read=await sources.partial_read(session),
     )
     commands = [check for check in guarding if check.command and effort > Effort.SIGNALS]
     if commands or transition.kind == "phase" or any(c.signal in PROJECT_SIGNALS for c in guarding):
@@ -112,11 +112,11 @@ async def _project(session: Session) -> tuple[Project, str]:
 async def _with_project(
     session: Session, facts: Facts, commands: Sequence[Check], effort: Effort
 ) -> Facts:
-    project, gap = await _project(session)
-    runs: dict[str, Run] = {}
+    project, git_error = await _project(session)
+    runs: dict[str, CommandResult] = {}
     ran = []
     for check in {check.command: check for check in commands}.values():
-        tree, last = await remembered.last_run(session.db, check.command) or (None, Run())
+        tree, last = await remembered.last_run(session.db, check.command) or (None, CommandResult())
         if effort is Effort.STORED or (effort is Effort.REUSE and tree == project.tree):
             runs[check.command] = last
         else:
@@ -126,11 +126,11 @@ async def _with_project(
             ran.append(check.command)
     if ran:
         # A command may leave files behind. The operator confirms the tree as it is afterwards.
-        before, (project, gap) = project, await _project(session)
+        before, (project, git_error) = project, await _project(session)
         for command in ran:
             if project.tracked_tree != before.tracked_tree and not runs[command].failure:
-                runs[command] = Run(
+                runs[command] = CommandResult(
                     "Tracked files changed while the check ran.", unfinished="Try again."
                 )
             await remembered.save_run(session.db, command, project.tree, runs[command])
-    return replace(facts, project=project, runs=runs, git_gap=gap)
+    return replace(facts, project=project, runs=runs, git_error=git_error)

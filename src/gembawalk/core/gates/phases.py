@@ -5,21 +5,22 @@ from msgspec import Struct
 from gembawalk.core.backlog import work
 from gembawalk.core.gates import roster
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.personas.persona import Persona, Purview
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import values
 
 
-class Standing(Struct, frozen=True):
+class PurviewStatus(Struct, frozen=True):
     persona: Persona
     purview: Purview
     active: bool
 
 
-async def purviews(session: Session, phase: Phase | None = None) -> list[Standing]:
+async def purviews(session: Session, phase: Phase | None = None) -> list[PurviewStatus]:
     phase, auth = phase or await session.phase(), await work.auth_underway(session)
     return [
-        Standing(persona, persona.purview, persona.purview.active(phase, auth))
+        PurviewStatus(persona, persona.purview, persona.purview.active(phase, auth))
         for persona in await roster.gatekeepers(session)
         if persona.purview
     ]
@@ -40,10 +41,11 @@ async def enter(session: Session, target: Phase) -> None:
             return
         wakes, sleeps = await shift(session, target)
         await values.PHASE.set(session.db, target)
-        await session.log("phase.transitioned", **{"from": left, "to": target})
-        for kind, personas in (("activated", wakes), ("deactivated", sleeps)):
-            for persona in personas:
-                await session.log(f"purview.{kind}", persona=persona, phase=target)
+        await session.log(EventType.PHASE_TRANSITIONED, **{"from": left, "to": target})
+        for persona in wakes:
+            await session.log(EventType.PURVIEW_ACTIVATED, persona=persona, phase=target)
+        for persona in sleeps:
+            await session.log(EventType.PURVIEW_DEACTIVATED, persona=persona, phase=target)
 
 
 async def note_auth_work(session: Session) -> None:
@@ -55,5 +57,5 @@ async def note_auth_work(session: Session) -> None:
     phase = await session.phase()
     for each in await purviews(session):
         if each.purview.active(phase, True) != each.purview.active(phase, False):
-            kind = "purview.activated" if auth else "purview.deactivated"
+            kind = EventType.PURVIEW_ACTIVATED if auth else EventType.PURVIEW_DEACTIVATED
             await session.log(kind, persona=each.persona.id, phase=phase, cause="auth work")

@@ -6,6 +6,7 @@ from gembawalk.core.backlog import inbox
 from gembawalk.core.gates import phases
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import count, digest, listing
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.items import BUILTIN
@@ -93,7 +94,7 @@ async def take(session: Session, theirs: Record) -> None:
     db = session.db
     async with db.transaction():
         new = await news(session, theirs)
-        await session.log("record.taken_over", brings=await describe(session, new))
+        await session.log(EventType.RECORD_TAKEN_OVER, brings=await describe(session, new))
         await item_stages.set_auth(db, dict.fromkeys(new.auth_work) | dict(new.not_auth))
         for review in new.reviews:
             await gates.add_review(db, review)
@@ -119,7 +120,9 @@ async def share(session: Session) -> Record:
                 f"{RECORD_FILE} has another {listing(clash)}, filed in another clone, which sharing would "
                 "replace. Delete the file to do that, or keep shared work in Beads or GitHub"
             )
-        if theirs.phase is not ours.phase and not await events.latest(session.db, 1, "phase."):
+        if theirs.phase is not ours.phase and not await events.latest(
+            session.db, 1, EventType.PHASE_TRANSITIONED
+        ):
             raise GembaError(
                 f"{RECORD_FILE} is in {theirs.phase}; take it over first: gembawalk share --take"
             )
@@ -138,7 +141,7 @@ async def share(session: Session) -> Record:
     record_file.write(workspace, ours)
     async with session.db.transaction():
         await values.SEEN_RECORD.set(session.db, record_file.stamp(workspace))
-        await session.log("record.shared", phase=ours.phase, content=digest(ours))
+        await session.log(EventType.RECORD_SHARED, phase=ours.phase, content=digest(ours))
     return ours
 
 

@@ -2,6 +2,7 @@
 
 from gembawalk.core.backlog import inbox
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates.weakening import in_force, weakenings
 from gembawalk.domain.personas.persona import Persona
@@ -39,7 +40,7 @@ async def note_changes(session: Session) -> None:
         before, losses = await values.SEEN_ROSTER.get(db), await unconfirmed(session)
         if before and before != now:
             changed = sorted(name for name in before | now if before.get(name) != now.get(name))
-            await session.log("roster.changed", personas=changed, weakens=losses)
+            await session.log(EventType.ROSTER_CHANGED, personas=changed, weakens=losses)
         await values.SEEN_ROSTER.set(db, now)
         await accept(session, await gatekeepers(session))
         if losses:

@@ -7,9 +7,10 @@ from msgspec import Struct
 from gembawalk.config import personas, trust
 from gembawalk.core.gates import roster
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import clean
-from gembawalk.domain.gates.checks import Run
+from gembawalk.domain.gates.checks import CommandResult
 from gembawalk.domain.personas.persona import Check, Persona
 from gembawalk.trackers import programs
 
@@ -36,7 +37,7 @@ def _users_own(session: Session) -> set[str]:
 
 
 def trusted(session: Session) -> bool:
-    return session.trusted_once or trust.is_trusted(session.workspace)
+    return session.caller.trusted_once or trust.is_trusted(session.workspace)
 
 
 async def trust_request(session: Session) -> Request:
@@ -52,19 +53,19 @@ async def trust_request(session: Session) -> Request:
 async def grant_trust(session: Session, request: Request) -> None:
     session.must_be_writable()
     trust.grant(session.workspace, request.fingerprint)
-    await session.log("workspace.trusted", commands=request.commands)
+    await session.log(EventType.WORKSPACE_TRUSTED, commands=request.commands)
 
 
 async def revoke_trust(session: Session) -> None:
     session.must_be_writable()
     trust.revoke(session.workspace)
-    await session.log("workspace.untrusted")
+    await session.log(EventType.WORKSPACE_UNTRUSTED)
 
 
-async def run(session: Session, check: Check) -> Run:
+async def run(session: Session, check: Check) -> CommandResult:
     name = f"`{redact(check.command)}`"
     if not trusted(session) and check.command not in await asyncio.to_thread(_users_own, session):
-        return Run(
+        return CommandResult(
             f"{name} was not run: this repository is not trusted.",
             unfinished="Run gembawalk trust.",
         )
@@ -78,7 +79,7 @@ async def run(session: Session, check: Check) -> Run:
         )
     except programs.ProgramError:
         late = f"{name} did not finish within {check.timeout} s."
-        return Run(late, unfinished="Make it quicker, or raise its time limit.")
+        return CommandResult(late, unfinished="Make it quicker, or raise its time limit.")
     lines = clean(redact(result.text)).strip().split("\n")[-_LAST_LINES:]
     failure = f"{name} failed with exit status {result.code}." if result.code else ""
-    return Run(failure, "\n".join(line[:300] for line in lines))
+    return CommandResult(failure, "\n".join(line[:300] for line in lines))

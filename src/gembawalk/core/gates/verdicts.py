@@ -26,7 +26,7 @@ from gembawalk.store import gates
 
 CHECK = "verdict"
 MATERIAL_TOKENS = 8000
-_MOST_ITEMS = 12
+_MAX_ITEMS = 12
 
 
 def _material(persona: Persona, facts: Facts, purview: Purview | None = None) -> str:
@@ -36,7 +36,7 @@ def _material(persona: Persona, facts: Facts, purview: Purview | None = None) ->
         found = filter(None, (signal(facts.project) for signal in PROJECT_SIGNALS.values()))
         lines = [f"phase: {facts.phase}", f"items in progress: {len(cases)}"]
         parts.append("\n".join(lines + [f"{each.text} {each.quote}" for each in found]))
-    cases = sorted(cases, key=lambda case: case.item.priority)[:_MOST_ITEMS]
+    cases = sorted(cases, key=lambda case: case.item.priority)[:_MAX_ITEMS]
     for case in cases:
         pointers = [found for found in examine(case).values() if found.where != "ticket"]
         parts.append(

@@ -22,11 +22,11 @@ _NAME, _EVENT = "gembawalk", "UserPromptSubmit"
 _SETTINGS, _SERVERS = ".claude/settings.local.json", ".mcp.json"
 _OUR_HOOK = re.compile(r"gembawalk'? hook prompt\b")
 _MARK = "<!-- Written by gembawalk install claude-code. Remove this line to keep your edits. -->"
-_SEAT = "--session ${CLAUDE_SESSION_ID}"
+_SESSION_OPTION = "--session ${CLAUDE_SESSION_ID}"
 _COMMANDS = {
-    "switch": ("Choose the lead persona", "PERSONA|none", f"PERSONA {_SEAT}"),
-    "auto": ("Turn persona detection on or off", "on|off", f"SETTING {_SEAT}"),
-    "status": ("Show the lead persona and its history", "", _SEAT),
+    "switch": ("Choose the lead persona", "PERSONA|none", f"PERSONA {_SESSION_OPTION}"),
+    "auto": ("Turn persona detection on or off", "on|off", f"SETTING {_SESSION_OPTION}"),
+    "status": ("Show the lead persona and its history", "", _SESSION_OPTION),
     "report": (
         "Report on the personas' work",
         "day|week|month",

@@ -14,6 +14,7 @@ from msgspec import Struct
 from gembawalk.core.routing import lead_persona
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.trackers.git.commands import Git
 
@@ -120,7 +121,7 @@ def _emptied(session: Session, plan: Plan) -> Iterator[Path]:
             yield from (folder for folder in step.path.parents if folder.is_relative_to(own))
 
 
-async def apply(session: Session, plan: Plan, event: str) -> None:
+async def apply(session: Session, plan: Plan, event: EventType) -> None:
     """All of it, or, if a file cannot be written, none."""
     session.must_be_writable()
     done: list[Edit | Move] = []

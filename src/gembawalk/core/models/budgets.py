@@ -9,8 +9,8 @@ from gembawalk.store import calls
 from gembawalk.store.calls import Charge
 
 
-def purse(session: Session, purpose: str) -> str:
-    if session.for_agent:
+def budget_pool(session: Session, purpose: str) -> str:
+    if session.caller.is_agent:
         return "agents"
     return "verdicts" if purpose in ("verdict", "consensus") else "walk"
 
@@ -32,16 +32,23 @@ async def reserve(
         "agents": ("a day of agents' requests", budgets.agents),
     }
     async with db.transaction():
-        by_persona = await calls.charged(db, today, persona=persona.id, purse=charge.purse)
+        by_persona = await calls.charged(
+            db, today, persona=persona.id, budget_pool=charge.budget_pool
+        )
         limits: list[tuple[str, float | None, float]] = [
-            (*daily[charge.purse], await calls.charged(db, today, purse=charge.purse)),
+            (
+                *daily[charge.budget_pool],
+                await calls.charged(db, today, budget_pool=charge.budget_pool),
+            ),
             ("one note", budgets.note if tier == "haiku" else None, 0),
             ("one consult", budgets.consult if charge.purpose == "consult" else None, spent),
             (f"one call by {persona.role}", own.max_per_invocation_dollars, spent),
             (f"a day of {persona.role}", own.max_per_day_dollars, by_persona),
         ]
-        if charge.purse == "walk":
-            so_far = await calls.charged(db, purse="walk", walk=charge.walk) if charge.walk else 0
+        if charge.budget_pool == "walk":
+            so_far = (
+                await calls.charged(db, budget_pool="walk", walk=charge.walk) if charge.walk else 0
+            )
             limits.append(("a walk", budgets.walk, so_far))
         for what, limit, used in limits:
             if limit is not None and used + charge.dollars > limit:

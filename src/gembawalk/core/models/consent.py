@@ -5,6 +5,7 @@ import os
 from msgspec import Struct
 
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.llm import endpoint
 from gembawalk.store import calls, values, walks
 
@@ -25,7 +26,7 @@ class Status(Struct, frozen=True):
 async def status(session: Session) -> Status:
     stored = await values.MODELS.get(session.db)
     forced = {"on": True, "off": False}.get(os.environ.get("GEMBAWALK_MODELS", "").lower())
-    chosen = False if session.offline else stored if forced is None else forced
+    chosen = False if session.caller.offline else stored if forced is None else forced
     return Status(bool(chosen), chosen is not None, endpoint.has_credentials(), endpoint.name())
 
 
@@ -38,7 +39,7 @@ async def switch(session: Session, on: bool) -> Status:
     async with session.db.transaction():
         if await values.MODELS.get(session.db) is not on:
             await values.MODELS.set(session.db, on)
-            await session.log("models.switched", on=on, endpoint=endpoint.name())
+            await session.log(EventType.MODELS_SWITCHED, on=on, endpoint=endpoint.name())
     return await status(session)
 
 

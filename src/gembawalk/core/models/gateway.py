@@ -19,7 +19,7 @@ from gembawalk.domain.prompts.prompts import Prompt
 from gembawalk.llm.request import (
     ModelError,
     Request,
-    TurnedAwayError,
+    UnavailableError,
     UnbilledError,
     Usage,
     schema_of,
@@ -126,14 +126,22 @@ async def _cached(
     return answer, reply
 
 
+class _Connection:
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.client: Client | None = None
+        self.paused_until, self.pause_cause = 0.0, ""
+        """After the service was unavailable, no note is volunteered for a while."""
+
+
 async def _client(session: Session) -> "Client":
-    async with session.connecting:
-        if session.client is None:
+    async with (connection := session.shared(_Connection)).lock:
+        if connection.client is None:
             module = await asyncio.to_thread(importlib.import_module, "gembawalk.llm.client")
             client: Client = await asyncio.to_thread(module.Client)
             session.closing.push_async_callback(client.close)
-            session.client = client
-    return session.client
+            connection.client = client
+    return connection.client
 
 
 async def warm_up(session: Session) -> None:
@@ -161,23 +169,26 @@ def worst_cost(tier: Tier, request: Request) -> tuple[float, bool]:
 
 
 async def _send(session: Session, call: Call, request: Request, on_text: OnText | None) -> Reply:
-    until, cause = session.turned_away
-    if call.purpose in _VOLUNTEERED and session.now() < until:
-        raise TurnedAwayError(cause)
+    connection = session.shared(_Connection)
+    if call.purpose in _VOLUNTEERED and session.now() < connection.paused_until:
+        raise UnavailableError(connection.pause_cause)
     client, db = await _client(session), session.db
     worst, priced = await asyncio.to_thread(worst_cost, call.tier, request)
     async with db.transaction():
         charge = Charge(
             *(session.now(), await walks.open_id(db), call.persona.id, call.purpose),
-            *(budgets.purse(session, call.purpose), request.model, worst, priced),
+            *(budgets.budget_pool(session, call.purpose), request.model, worst, priced),
             *(call.item, call.tokens_pruned),
         )
         line = await budgets.reserve(session, charge, call.persona, call.tier, call.spent)
     try:
         response = await client.send(request, DEADLINES[call.tier], on_text)
     except (ModelError, asyncio.CancelledError) as error:
-        if isinstance(error, TurnedAwayError):
-            session.turned_away = session.now() + _REST_SECONDS, str(error)
+        if isinstance(error, UnavailableError):
+            connection.paused_until, connection.pause_cause = (
+                session.now() + _REST_SECONDS,
+                str(error),
+            )
         # A call that may have been billed keeps its reservation.
         async with db.transaction():
             await calls.fail(db, line, str(error) or "cancelled")

@@ -1,31 +1,29 @@
-"""Notes, framing and the walk's narrative from a model. What the material does not bear out is dropped."""
+"""Notes and framing from a model. One whose quote is not in what was sent is dropped."""
 
 import asyncio
-import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from gembawalk.core.models import gateway
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import contains_quote, digest, shorten
-from gembawalk.domain.notes.choosing import RULES, Note, Occasion, Speaker
+from gembawalk.domain.notes.choosing import Speaker
+from gembawalk.domain.notes.note import RULES, Note, Occasion
 from gembawalk.domain.personas.persona import PROJECT_MANAGER, Persona
 from gembawalk.domain.prompts import context, prompts
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.framing import Framing
-from gembawalk.llm.request import ModelError
-from gembawalk.store import events, values
+from gembawalk.store import events
 from gembawalk.store.calls import Reply
 
 REQUEST_TOKENS = 1350  # by our estimate: a real tokenizer can count a tenth more
 _OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
-_LEAST_MATERIAL = 300
+_MIN_MATERIAL_TOKENS = 300
 _NOTE_REPLY_TOKENS = 1500  # at the tiers that always think; haiku's own cap is lower
-_LONGEST_NOTE = 320
-_LONGEST_RECORD = 24_000
-_FIGURE = r"\d+(?:[.,]\d+)*"
+_MAX_NOTE_LENGTH = 320
 
 
 async def _say(
@@ -38,7 +36,7 @@ async def _say(
 ) -> tuple[str, str, Reply] | None:
     """What it said and what it quoted; None if it passed, or quoted what was not there."""
     room = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
-    material = await asyncio.to_thread(brief.material, persona, max(room, _LEAST_MATERIAL))
+    material = await asyncio.to_thread(brief.material, persona, max(room, _MIN_MATERIAL_TOKENS))
     prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
     call = gateway.Call(
         purpose,
@@ -56,9 +54,9 @@ async def _say(
         async with session.db.transaction():
             if await events.first_time(session.db, digest(prompt, reply.text)):
                 item, why = brief.case.item.id, "its quote is not in what was sent"
-                await session.log("perspective.dropped", persona.id, item=item, why=why)
+                await session.log(EventType.PERSPECTIVE_DROPPED, persona.id, item=item, why=why)
         return None
-    return shorten(redact(answer.note), _LONGEST_NOTE), shorten(answer.quote, 160), reply
+    return shorten(redact(answer.note), _MAX_NOTE_LENGTH), shorten(answer.quote, 160), reply
 
 
 async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occasion) -> Note | None:
@@ -102,26 +100,3 @@ async def framing(session: Session, brief: Brief) -> Framing:
     if said is None:
         return by_rule
     return replace(by_rule, text=said[0], origin=said[2].model, cost_usd=said[2].cost_usd)
-
-
-async def narrative(session: Session, record: str) -> tuple[str, str]:
-    """The story of a walk and who told it, or nothing: a summary never waits on a failure."""
-    muted = (await values.FILTER.get(session.db)).muted
-    teller = next(
-        (p for p in session.roster.personas if p.perspective.narrates and p.id not in muted), None
-    )
-    if teller is None:
-        return "", ""
-
-    def from_the_record(answer: prompts.NarrativeAnswer) -> None:
-        if set(re.findall(_FIGURE, answer.narrative)) - set(re.findall(_FIGURE, record)):
-            raise ModelError("it gave a figure that is not in the record")
-
-    prompt = prompts.narrative(teller, session.workspace.root.name, record[:_LONGEST_RECORD])
-    try:
-        call = gateway.Call("narrative", teller, "sonnet", prompt)
-        answer, reply = await gateway.ask(session, call, prompts.NarrativeAnswer, from_the_record)
-    except ModelError as error:
-        await session.log("walk.narrative_failed", teller.id, cause=str(error))
-        return "", ""
-    return shorten(redact(answer.narrative), 1500), f"the {teller.role} ({reply.model})"

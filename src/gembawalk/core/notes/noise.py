@@ -6,7 +6,9 @@ from msgspec.structs import asdict, replace
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import UsageError, choice
-from gembawalk.domain.notes.choosing import HIGHEST_CAP, Filter, Note, mostly_noise
+from gembawalk.domain.base.events import EventType
+from gembawalk.domain.notes.choosing import mostly_noise
+from gembawalk.domain.notes.note import MAX_CAP, Filter, Note
 from gembawalk.store import ratings, values
 
 
@@ -20,7 +22,7 @@ async def _change(session: Session, change: Callable[[Filter], Filter]) -> Filte
         old = await current(session)
         if (new := change(old)) != old:
             await values.FILTER.set(session.db, new)
-            await session.log("perspective.filter_changed", **asdict(new))
+            await session.log(EventType.PERSPECTIVE_FILTER_CHANGED, **asdict(new))
     return new
 
 
@@ -50,7 +52,7 @@ async def rate(session: Session, note: Note, useful: bool) -> bool:
     async with db.transaction():
         await ratings.save(db, note, useful, session.now())
         await session.log(
-            "perspective.rated", item=note.item, persona=who, useful=useful, text=note.text
+            EventType.PERSPECTIVE_RATED, item=note.item, persona=who, useful=useful, text=note.text
         )
         if useful or who in (await current(session)).on_demand:
             return False
@@ -66,7 +68,7 @@ async def clear_ratings(session: Session, item: str, persona: str) -> None:
     session.must_be_writable()
     async with session.db.transaction():
         await ratings.clear(session.db, item, persona)
-        await session.log("perspective.rating_cleared", item=item, persona=persona)
+        await session.log(EventType.PERSPECTIVE_RATING_CLEARED, item=item, persona=persona)
 
 
 async def hide(session: Session, category: str, on: bool = True) -> Filter:
@@ -79,6 +81,6 @@ async def hide(session: Session, category: str, on: bool = True) -> Filter:
 
 
 async def cap(session: Session, most: int) -> Filter:
-    if not 0 <= most <= HIGHEST_CAP:
-        raise UsageError(f"the cap is a number from 0 to {HIGHEST_CAP}, not {most}")
+    if not 0 <= most <= MAX_CAP:
+        raise UsageError(f"the cap is a number from 0 to {MAX_CAP}, not {most}")
     return await _change(session, lambda old: replace(old, cap=most))

@@ -12,9 +12,11 @@ from gembawalk.core.notes import model_notes
 from gembawalk.core.session import Session
 from gembawalk.core.walk import agenda, briefs
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.notes import choosing as rule
-from gembawalk.domain.notes.choosing import Note, Occasion, Panel, Room, Speaker
+from gembawalk.domain.notes.choosing import Panel, Speaker, SpeakerContext
+from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, Finding, examine
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.llm.request import ModelError
@@ -23,15 +25,15 @@ from gembawalk.store import events, ratings, values
 _EPICS_WITH_A_MODEL = 5
 
 
-class Heard(Struct, frozen=True):
+class ItemNotes(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     held_back: int = 0
     failure: str = ""
     """Why a model gave no note, if one failed."""
 
 
-async def room(session: Session) -> Room:
-    return Room(
+async def speaker_context(session: Session) -> SpeakerContext:
+    return SpeakerContext(
         session.roster.personas,
         await session.phase(),
         await values.FILTER.get(session.db),
@@ -60,13 +62,17 @@ async def ask_panel(
     return said, failures[0] if failures else ""
 
 
-async def hear(session: Session, room: Room, brief: Brief, occasion: Occasion) -> Heard:
+async def get_notes(
+    session: Session, speaker_context: SpeakerContext, brief: Brief, occasion: Occasion
+) -> ItemNotes:
     """A rule note stands in for a call that fails."""
-    panel = brief.panel(room, occasion)
-    said, failure = await ask_panel(session, brief, panel) if room.with_model else ({}, "")
+    panel = brief.panel(speaker_context, occasion)
+    said, failure = (
+        await ask_panel(session, brief, panel) if speaker_context.with_model else ({}, "")
+    )
     notes = panel.notes(session.now(), said)
     await offer(session, notes)
-    return Heard(tuple(notes), panel.held_back, failure)
+    return ItemNotes(tuple(notes), panel.held_back, failure)
 
 
 async def offer(session: Session, notes: Sequence[Note]) -> None:
@@ -83,10 +89,10 @@ async def offer(session: Session, notes: Sequence[Note]) -> None:
                 said = {
                     name: getattr(note, name) for name in Note.__struct_fields__ if name != "at"
                 }
-                await session.log("perspective.offered", note.persona, **said)
+                await session.log(EventType.PERSPECTIVE_OFFERED, note.persona, **said)
 
 
-async def on_request(session: Session, item: str) -> tuple[Heard, list[Note]]:
+async def on_request(session: Session, item: str) -> tuple[ItemNotes, list[Note]]:
     """The notes on one item, and those that it shares with much of the agenda."""
     brief = await briefs.brief(session, await work.find(session, item))
     entries = [entry.id for entry in (await agenda.build(session)).entries]
@@ -94,17 +100,19 @@ async def on_request(session: Session, item: str) -> tuple[Heard, list[Note]]:
         name: examine(await work.case(session, found), brief.findings)
         for name, found in (await work.get(session, entries)).items()
     }
-    here = replace(await room(session), said_once=frozenset(rule.common_signals(findings.values())))
-    heard = await hear(session, here, brief, Occasion.ASKED)
+    here = replace(
+        await speaker_context(session), said_once=frozenset(rule.common_signals(findings.values()))
+    )
+    heard = await get_notes(session, here, brief, Occasion.ASKED)
     return heard, await for_the_walk(session, here, findings)
 
 
 async def for_the_walk(
-    session: Session, room: Room, findings: dict[str, dict[str, Finding]]
+    session: Session, speaker_context: SpeakerContext, findings: dict[str, dict[str, Finding]]
 ) -> list[Note]:
     """What is true of much of the agenda, or of the project, said once."""
     speakers: dict[str, str] = {}
-    for persona in filter(room.hears, room.personas):
+    for persona in filter(speaker_context.may_speak, speaker_context.personas):
         if persona.perspective.volunteer_mode in ("on_trigger", "always"):
             speakers = dict.fromkeys(rule.signals_named(persona), persona.id) | speakers
 
@@ -131,12 +139,15 @@ async def for_the_walk(
 
 async def on_epics(session: Session, moves: Collection[tuple[str, str]]) -> list[Note]:
     """The hooks at `epic.create`, `epic.start` and `epic.end`."""
-    here, epics = await room(session), await work.get(session, {epic for epic, _ in moves})
+    here, epics = (
+        await speaker_context(session),
+        await work.get(session, {epic for epic, _ in moves}),
+    )
 
-    async def hook(number: int, epic: str, event: str) -> Heard:
+    async def hook(number: int, epic: str, event: str) -> ItemNotes:
         brief = replace(await briefs.brief(session, epics[epic]), lifecycle=event)
         few = replace(here, with_model=here.with_model and number < _EPICS_WITH_A_MODEL)
-        return await hear(session, few, brief, Occasion.EPIC)
+        return await get_notes(session, few, brief, Occasion.EPIC)
 
     heard = await asyncio.gather(
         *(hook(n, *move) for n, move in enumerate(moves) if move[0] in epics)

@@ -9,9 +9,10 @@ from gembawalk.config.workspace import Workspace, discover
 from gembawalk.core.routing import lead_persona, overlays
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, choice
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import shorten
-from gembawalk.domain.routing.leads import Lead, Seat, gist
-from gembawalk.domain.routing.metrics import IDLE_SECONDS, PROMPT, Stint
+from gembawalk.domain.routing.leads import Lead, RoutingSession, task_summary
+from gembawalk.domain.routing.metrics import IDLE_SECONDS, PROMPT, TaskRun
 from gembawalk.domain.routing.router import Detection, Task
 from gembawalk.store import events, routing_sessions, task_runs
 
@@ -19,17 +20,17 @@ SLASH = "persona-"
 ANSWERED = "gembawalk answered this command:"
 _RELEASED = "No persona leads this task. Set aside any earlier lead persona."
 _FOLLOW_UP_WORDS = 3
-_LONGEST_ERROR = 500
+_MAX_ERROR_LENGTH = 500
 
 
-class Turn(Struct, frozen=True):
+class PromptResult(Struct, frozen=True):
     """What one prompt comes to."""
 
     context: str = ""
     """For the agent."""
     notice: str = ""
     """For the person."""
-    seat: Seat | None = None
+    session_key: RoutingSession | None = None
     """What to record, if anything."""
 
 
@@ -41,79 +42,88 @@ def workspace_of(project: str, folder: str) -> Workspace:
 
 
 def _sure(found: Detection) -> str | None:
-    return found.persona if found.confidence >= lead_persona.LEAST_CONFIDENCE else None
+    return found.persona if found.confidence >= lead_persona.MIN_CONFIDENCE else None
 
 
-async def on_prompt(session: Session, seat: str, prompt: str) -> Turn:
+async def on_prompt(session: Session, session_key: str, prompt: str) -> PromptResult:
     """For an ordinary prompt it only reads, so the agent has its answer before any lock is needed."""
     name, _, argument = prompt.strip().partition(" ")
     if name in (f"/{SLASH}switch", f"/{SLASH}auto", f"/{SLASH}status"):
-        return await _command(session, seat, name.removeprefix(f"/{SLASH}"), argument.strip())
+        return await _command(
+            session, session_key, name.removeprefix(f"/{SLASH}"), argument.strip()
+        )
     if not name or name == f"/{SLASH}report":
-        return Turn()
-    old = await routing_sessions.get(session.db, seat)
+        return PromptResult()
+    old = await routing_sessions.get(session.db, session_key)
     found = (await lead_persona.router(session)).detect(Task(prompt))
     detected = _sure(found)
-    why = gist(found.why) if detected == found.persona else "No persona is a sure fit."
+    why = task_summary(found.why) if detected == found.persona else "No persona is a sure fit."
     lead = lead_persona.chosen(session, old) or Lead(detected, False, why)
     # "Yes, go on" is no new task: whoever leads keeps it.
     if not detected and len(prompt.split(None, _FOLLOW_UP_WORDS)) <= _FOLLOW_UP_WORDS:
         staying = old.lead.persona
         known = staying and session.roster.find(staying)
-        return _overlaid(session, staying, staying) if known else Turn()
+        return _overlaid(session, staying, staying) if known else PromptResult()
     turn = _overlaid(session, lead.persona, old.lead.persona)
-    return replace(turn, seat=Seat(lead, gist(prompt), detected, session.now()))
+    return replace(
+        turn, session_key=RoutingSession(lead, task_summary(prompt), detected, session.now())
+    )
 
 
-def _overlaid(session: Session, persona: str | None, before: str | None) -> Turn:
+def _overlaid(session: Session, persona: str | None, before: str | None) -> PromptResult:
     text, withheld = overlays.for_agent(session, persona) if persona else ("", False)
     notice = f"This repository's text for {persona} is left out until you run gembawalk trust."
     if persona == before:
-        return Turn(text)
-    return Turn(text or (_RELEASED if before else ""), notice if withheld else "")
+        return PromptResult(text)
+    return PromptResult(text or (_RELEASED if before else ""), notice if withheld else "")
 
 
-async def _command(session: Session, seat: str, name: str, argument: str) -> Turn:
+async def _command(session: Session, session_key: str, name: str, argument: str) -> PromptResult:
     """Done here, where the agent's id is known and what was typed never meets a shell."""
     from gembawalk.core.routing import lead_status
 
-    before = (await routing_sessions.get(session.db, seat)).lead.persona
+    before = (await routing_sessions.get(session.db, session_key)).lead.persona
     try:
         if name == "switch":
-            await lead_status.switch(session, seat, argument)
+            await lead_status.switch(session, session_key, argument)
         elif name == "auto":
             on = choice("setting", argument, ("on", "off")) == "on"
-            await lead_persona.set_auto(session, on, seat=seat)
+            await lead_status.set_auto(session, on, session_key=session_key)
     except GembaError as error:
-        return Turn(f"{ANSWERED}\nNothing was changed: {shorten(str(error), _LONGEST_ERROR)}")
-    status = await lead_status.status(session, seat)
+        return PromptResult(
+            f"{ANSWERED}\nNothing was changed: {shorten(str(error), _MAX_ERROR_LENGTH)}"
+        )
+    status = await lead_status.status(session, session_key)
     if name == "status":
-        return Turn("\n".join([ANSWERED, *status.lines()]))
+        return PromptResult("\n".join([ANSWERED, *status.lines()]))
     turn = _overlaid(session, status.lead.persona, before)
     return replace(turn, context=f"{ANSWERED}\n{status.lines()[0]}\n\n{turn.context}".strip())
 
 
-async def record_prompt(session: Session, seat: str, new: Seat) -> None:
+async def record_prompt(session: Session, session_key: str, new: RoutingSession) -> None:
     db = session.db
     async with db.transaction():
-        old, stint = await routing_sessions.get(db, seat), await task_runs.last(db, seat)
+        old, task_run = (
+            await routing_sessions.get(db, session_key),
+            await task_runs.last(db, session_key),
+        )
         lead = lead_persona.chosen(session, old) or new.lead  # a choice may have come in meanwhile
-        await routing_sessions.save(db, seat, replace(new, lead=lead))
+        await routing_sessions.save(db, session_key, replace(new, lead=lead))
         if lead.persona != old.lead.persona:
-            await lead_persona.log_switch(session, seat, old.lead.persona, new)
-        if stint and stint.open:
-            if new.at - stint.touched_at < IDLE_SECONDS:
-                await task_runs.save(db, stint.led_by(lead, new.at))
+            await lead_persona.log_switch(session, session_key, old.lead.persona, new)
+        if task_run and task_run.open:
+            if new.at - task_run.touched_at < IDLE_SECONDS:
+                await task_runs.save(db, task_run.led_by(lead, new.at))
                 return
-            await task_runs.save(db, replace(stint, dropped=True))
-        begun = Stint(seat, new.task, PROMPT, lead.persona, lead.manual, new.at, new.at)
+            await task_runs.save(db, replace(task_run, dropped=True))
+        begun = TaskRun(session_key, new.task, PROMPT, lead.persona, lead.manual, new.at, new.at)
         await task_runs.save(db, replace(begun, place=str(session.workspace.root)))
 
 
-async def on_commit(session: Session, seat: str | None) -> str:
+async def on_commit(session: Session, session_key: str | None) -> str:
     """Record HEAD, and end the task that it completes. Returns a suggestion, if there is one.
 
-    Without the committing agent's `seat`, that is the task last prompted in this worktree.
+    Without the committing agent's `session_key`, that is the task last prompted in this worktree.
     """
     from gembawalk.core.routing import metrics
     from gembawalk.domain.work.case import Case
@@ -125,20 +135,20 @@ async def on_commit(session: Session, seat: str | None) -> str:
     sha, replaying = (await git("rev-parse", "HEAD", "--git-path", "rebase-merge")).splitlines()
     if (root / replaying).exists() or not (commits := await git.commits([sha])):
         return ""  # a rebase repeats old work, and a tracker's bookkeeping is none
-    subject = gist(commits[0].subject)
+    subject = task_summary(commits[0].subject)
     case = Case(Item(sha, subject, GIT, type="commit"), now, evidence=Evidence(tuple(commits)))
     found = (await lead_persona.router(session)).detect(lead_persona.task_of(case))
     persona, signals = _sure(found), metrics.diff_signals(case)
     async with db.transaction():
         if not await events.first_time(db, f"commit {sha}"):
             return ""
-        for stint in await task_runs.agents_at_work(db, now - IDLE_SECONDS):
-            if stint.seat == seat if seat else stint.place == str(root):
+        for task_run in await task_runs.agents_at_work(db, now - IDLE_SECONDS):
+            if task_run.session_key == session_key if session_key else task_run.place == str(root):
                 await task_runs.save(
-                    db, replace(stint, ended_at=now, touched_at=now, signals=signals)
+                    db, replace(task_run, ended_at=now, touched_at=now, signals=signals)
                 )
                 break
-        await session.log("commit.recorded", sha=sha, title=subject, persona=persona)
+        await session.log(EventType.COMMIT_RECORDED, sha=sha, title=subject, persona=persona)
     if not persona:
         return ""
     role = session.roster.role(persona)

@@ -3,22 +3,26 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, required
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.personas.roster import Roster
-from gembawalk.domain.routing.facts import MOST_CORRECTIONS
-from gembawalk.domain.routing.leads import NO_PERSONA, WALK_SEAT, Lead, Seat, gist
+from gembawalk.domain.routing.facts import MAX_CORRECTIONS
+from gembawalk.domain.routing.leads import (
+    NO_PERSONA,
+    WALK_SESSION,
+    Lead,
+    RoutingSession,
+    task_summary,
+)
 from gembawalk.domain.routing.router import Detection, Router, Task
 from gembawalk.domain.work.case import Case
 from gembawalk.store import routing_sessions, task_runs
 
-__all__ = ["Lead", "detect", "lead_for", "set_auto", "switch"]
-
-LEAST_CONFIDENCE = 0.4
+MIN_CONFIDENCE = 0.4
 """Hooks act unasked, so they ignore a weaker pick."""
 _BY_HAND = "You chose it."
 
@@ -31,14 +35,11 @@ class _Loaded:
     corrections: Sequence[tuple[str, str | None]] = ()
 
 
-_loaded: WeakKeyDictionary[Session, _Loaded] = WeakKeyDictionary()
-
-
 def _load(session: Session, roster: Roster, known: Sequence[tuple[str, str | None]]) -> Router:
     from gembawalk.config import routing
 
     loaded = routing.load(session.workspace, roster, known)
-    if session.interactive:
+    if session.caller.interactive:
         # The first path to be matched imports pathspec, which no key press should wait for.
         loaded.detect(Task("", paths=("README",)))
     return loaded
@@ -46,7 +47,7 @@ def _load(session: Session, roster: Roster, known: Sequence[tuple[str, str | Non
 
 async def router(session: Session) -> Router:
     """Kept until the persona files are read again, or any process changes the corrections."""
-    kept, roster = _loaded.setdefault(session, _Loaded()), session.roster
+    kept, roster = session.shared(_Loaded), session.roster
     known = await routing_sessions.corrections(session.db)
     async with kept.lock:
         if kept.router is None or kept.roster is not roster or kept.corrections != known:
@@ -71,15 +72,15 @@ def task_of(case: Case) -> Task:
     return Task(item.title, item.type, item.labels, tuple(reversed(case.evidence.paths)))
 
 
-def chosen(session: Session, seat: Seat) -> Lead | None:
+def chosen(session: Session, session_key: RoutingSession) -> Lead | None:
     """The operator's choice, while it stands and its persona is in the roster."""
-    lead = seat.lead
+    lead = session_key.lead
     return lead if lead.manual and (not lead.persona or session.roster.find(lead.persona)) else None
 
 
 async def lead_for(session: Session, case: Case) -> Lead:
     """Who leads this item on the walk. It calls no model, and changes nothing."""
-    if lead := chosen(session, await routing_sessions.get(session.db, WALK_SEAT)):
+    if lead := chosen(session, await routing_sessions.get(session.db, WALK_SESSION)):
         return lead
     found = (await router(session)).detect(task_of(case))
     return Lead(found.persona, False, found.why)
@@ -90,7 +91,7 @@ async def switch(
     persona: str,
     case: Case | None = None,
     *,
-    seat: str = WALK_SEAT,
+    session_key: str = WALK_SESSION,
     text: str = "",
 ) -> None:
     """Choose by hand; `none` chooses nobody. It is a correction for `case`, or else for `text`."""
@@ -98,20 +99,20 @@ async def switch(
     nobody = persona.strip().lower() == NO_PERSONA and not session.roster.find(persona)
     lead = Lead(None if nobody else session.roster.get(persona).id, True, _BY_HAND)
     db, task = session.db, task_of(case) if case else Task(text)
-    about = gist(task.text)
+    about = task_summary(task.text)
     detected = (await router(session)).detect(task).persona if about else None
     async with db.transaction():
-        old = await routing_sessions.get(db, seat)
+        old = await routing_sessions.get(db, session_key)
         if about and about == old.task and not case:
             detected = old.detected  # what the operator saw, which more than the text went into
         before = detected if about and not old.lead.manual else old.lead.persona
-        await routing_sessions.save(db, seat, replace(old, lead=lead))
+        await routing_sessions.save(db, session_key, replace(old, lead=lead))
         if about:
-            await routing_sessions.correct(db, about, lead.persona, MOST_CORRECTIONS)
-        stint = await task_runs.last(db, seat, case.item.id if case else None)
-        if stint and stint.open:
-            await task_runs.save(db, stint.led_by(lead, session.now()))
-        await log_switch(session, seat, before, Seat(lead, about, detected))
+            await routing_sessions.correct(db, about, lead.persona, MAX_CORRECTIONS)
+        task_run = await task_runs.last(db, session_key, case.item.id if case else None)
+        if task_run and task_run.open:
+            await task_runs.save(db, task_run.led_by(lead, session.now()))
+        await log_switch(session, session_key, before, RoutingSession(lead, about, detected))
 
 
 async def corrections(session: Session) -> list[tuple[str, str | None]]:
@@ -131,23 +132,11 @@ async def forget(session: Session, words: str) -> list[tuple[str, str | None]]:
     return found
 
 
-async def log_switch(session: Session, seat: str, before: str | None, now: Seat) -> None:
+async def log_switch(
+    session: Session, session_key: str, before: str | None, now: RoutingSession
+) -> None:
     lead = now.lead
     said = {"persona": lead.persona, "from": before, "manual": lead.manual}
-    await session.log("persona.switched", **said, seat=seat, task=now.task, detected=now.detected)
-
-
-async def set_auto(session: Session, on: bool, *, seat: str = WALK_SEAT) -> None:
-    """Turning it off keeps whoever leads now."""
-    from gembawalk.core.routing import lead_status
-
-    session.must_be_writable()
-    now = (await lead_status.status(session, seat)).lead
-    async with session.db.transaction():
-        old = await routing_sessions.get(session.db, seat)
-        if old.lead.manual != on:
-            return
-        waiting = Lead(None, False, "Detection picks from the next task on.")
-        lead = waiting if on else Lead(now.persona, True, "Detection is off.")
-        await routing_sessions.save(session.db, seat, replace(old, lead=lead))
-        await session.log("persona.auto_changed", persona=lead.persona, on=on, seat=seat)
+    await session.log(
+        EventType.PERSONA_SWITCHED, **said, seat=session_key, task=now.task, detected=now.detected
+    )

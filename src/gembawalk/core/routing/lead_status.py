@@ -1,24 +1,31 @@
 """A seat as the command line sees it: the task in hand, who leads it, and the history."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gembawalk.core.routing import lead_persona
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import minute
-from gembawalk.domain.routing.leads import NO_PERSONA, WALK_SEAT, Lead, Seat, gist
+from gembawalk.domain.base.events import Event, EventType
+from gembawalk.domain.routing.leads import (
+    NO_PERSONA,
+    WALK_SESSION,
+    Lead,
+    RoutingSession,
+    task_summary,
+)
 from gembawalk.domain.routing.metrics import IDLE_SECONDS
 from gembawalk.domain.routing.router import Detection
-from gembawalk.domain.walk.walk import Event
 from gembawalk.domain.work.case import Case
-from gembawalk.store import routing_sessions
+from gembawalk.store import events, routing_sessions
 
 _ASKED_SECONDS = 600
 """For this long, a text given to `persona detect` is the walk's task in hand."""
-_MOST_HISTORY, _MOST_AGENTS = 20, 10
+_MAX_HISTORY, _MAX_AGENTS = 20, 10
 
 
 class Status(Struct, frozen=True):
-    seat: str
+    session_key: str
     lead: Lead
     task: str
     history: list[Event]
@@ -29,7 +36,7 @@ class Status(Struct, frozen=True):
         return [
             f"Lead: {self.lead}. {self.lead.why}",
             *([f"Task: {self.task}"] if self.task else []),
-            *(f"{seat}: {lead}" for seat, lead in self.agents.items()),
+            *(f"{session_key}: {lead}" for session_key, lead in self.agents.items()),
             *(["History:"] if self.history else []),
             *(f"  {minute(event.at)}  {_told(event)}" for event in self.history),
         ]
@@ -37,22 +44,22 @@ class Status(Struct, frozen=True):
 
 def _told(event: Event) -> str:
     said = event.data
-    if "on" in said:
+    if event.type is EventType.PERSONA_AUTO_CHANGED:
         return f"auto {'on' if said['on'] else 'off'}"
     how = "by hand" if said["manual"] else "detected"
     task = f": {said['task']}" if said["task"] else ""
     return f"{said['from'] or NO_PERSONA} to {said['persona'] or NO_PERSONA}, {how}{task}"
 
 
-async def asked(session: Session, seat: str, text: str, found: Detection) -> None:
+async def asked(session: Session, session_key: str, text: str, found: Detection) -> None:
     """Remember what was asked about, so that a switch that follows can correct the answer."""
-    if session.read_only or not (task := gist(text)):
+    if session.caller.read_only or not (task := task_summary(text)):
         return
     async with session.db.transaction():
-        lead = lead_persona.chosen(session, await routing_sessions.get(session.db, seat))
-        lead = lead or Lead(found.persona, False, gist(found.why))
+        lead = lead_persona.chosen(session, await routing_sessions.get(session.db, session_key))
+        lead = lead or Lead(found.persona, False, task_summary(found.why))
         await routing_sessions.save(
-            session.db, seat, Seat(lead, task, found.persona, session.now())
+            session.db, session_key, RoutingSession(lead, task, found.persona, session.now())
         )
 
 
@@ -62,12 +69,12 @@ async def case_of(session: Session, item: str) -> Case:
     return await work.case(session, await work.find(session, item))
 
 
-async def in_hand(session: Session, seat: str) -> tuple[Case | None, str]:
+async def current_task(session: Session, session_key: str) -> tuple[Case | None, str]:
     """An agent's last prompt. For the walk, a text just asked about, or else the item in view."""
-    state = await routing_sessions.get(session.db, seat)
-    if session.now() - state.at < (_ASKED_SECONDS if seat == WALK_SEAT else IDLE_SECONDS):
+    state = await routing_sessions.get(session.db, session_key)
+    if session.now() - state.at < (_ASKED_SECONDS if session_key == WALK_SESSION else IDLE_SECONDS):
         return None, state.task
-    if seat != WALK_SEAT:
+    if session_key != WALK_SESSION:
         return None, ""
 
     from gembawalk.core.backlog import work
@@ -76,32 +83,59 @@ async def in_hand(session: Session, seat: str) -> tuple[Case | None, str]:
     walk = await walks.get(session.db, await walks.open_id(session.db))
     in_view = [walk.cursor] if walk and walk.state == "active" else []
     for found in (await work.get(session, in_view)).values():
-        return await work.case(session, found), gist(found.item.title)
+        return await work.case(session, found), task_summary(found.item.title)
     return None, ""
 
 
-async def switch(session: Session, seat: str, persona: str, item: str = "", text: str = "") -> str:
+async def switch(
+    session: Session, session_key: str, persona: str, item: str = "", text: str = ""
+) -> str:
     """Returns the task that the choice is remembered for, if there is one."""
     case = await case_of(session, item) if item else None
     if not case and not text.strip():
-        case, text = await in_hand(session, seat)
-    await lead_persona.switch(session, persona, case, seat=seat, text=text)
-    return gist(case.item.title if case else text)
+        case, text = await current_task(session, session_key)
+    await lead_persona.switch(session, persona, case, session_key=session_key, text=text)
+    return task_summary(case.item.title if case else text)
 
 
-async def status(session: Session, seat: str) -> Status:
+async def status(session: Session, session_key: str) -> Status:
     db = session.db
-    state, (case, task) = await routing_sessions.get(db, seat), await in_hand(session, seat)
+    state, (case, task) = (
+        await routing_sessions.get(db, session_key),
+        await current_task(session, session_key),
+    )
     if case:
         lead = await lead_persona.lead_for(session, case)
     elif task and not state.lead.manual:
         lead = state.lead
     else:
-        lead = lead_persona.chosen(session, state) or Seat().lead
-    others = await routing_sessions.latest(db, _MOST_AGENTS) if seat == WALK_SEAT else {}
+        lead = lead_persona.chosen(session, state) or RoutingSession().lead
+    others = await routing_sessions.latest(db, _MAX_AGENTS) if session_key == WALK_SESSION else {}
     agents = {
         name: each.lead
         for name, each in others.items()
-        if name != seat and session.now() - each.at < IDLE_SECONDS
+        if name != session_key and session.now() - each.at < IDLE_SECONDS
     }
-    return Status(seat, lead, task, await routing_sessions.history(db, seat, _MOST_HISTORY), agents)
+    return Status(
+        session_key,
+        lead,
+        task,
+        await events.of_routing_session(db, session_key, _MAX_HISTORY),
+        agents,
+    )
+
+
+async def set_auto(session: Session, on: bool, *, session_key: str = WALK_SESSION) -> None:
+    """Turning it off keeps whoever leads now."""
+    session.must_be_writable()
+    now = (await status(session, session_key)).lead
+    async with session.db.transaction():
+        old = await routing_sessions.get(session.db, session_key)
+        if old.lead.manual != on:
+            return
+        waiting = Lead(None, False, "Detection picks from the next task on.")
+        lead = waiting if on else Lead(now.persona, True, "Detection is off.")
+        await routing_sessions.save(session.db, session_key, replace(old, lead=lead))
+        await session.log(
+            EventType.PERSONA_AUTO_CHANGED, persona=lead.persona, on=on, seat=session_key
+        )

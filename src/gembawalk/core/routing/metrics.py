@@ -6,10 +6,10 @@ from gembawalk.core.backlog import work
 from gembawalk.core.routing import lead_persona
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, UsageError
-from gembawalk.domain.routing.leads import WALK_SEAT, Lead, gist
-from gembawalk.domain.routing.metrics import Stint
+from gembawalk.domain.base.events import Event, EventType
+from gembawalk.domain.routing.leads import WALK_SESSION, Lead, task_summary
+from gembawalk.domain.routing.metrics import TaskRun
 from gembawalk.domain.signals.registry import ITEM_SIGNALS, examine
-from gembawalk.domain.walk.walk import Event
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage
 from gembawalk.store import events, report_data, task_runs, walks
@@ -17,7 +17,7 @@ from gembawalk.store.values import Value
 
 _MEASURED = Value("measured", int, 0)
 """The last event that has been looked at."""
-_MOVED, _DECIDED = "item.moved", "walk.decided"
+_MEASURED_TYPES = (EventType.ITEM_MOVED, EventType.WALK_DECIDED)
 
 
 def diff_signals(case: Case) -> tuple[str, ...] | None:
@@ -30,9 +30,9 @@ async def observe(session: Session) -> None:
     """Note who led each item that has started, closed or been decided on since the last call."""
     db = session.db
     last = await _MEASURED.get(db)
-    if not await report_data.any_after(db, last, _MOVED, _DECIDED):
+    if not await report_data.any_after(db, last, *_MEASURED_TYPES):
         return
-    news = [event for event in await events.after(db, last) if event.type in (_MOVED, _DECIDED)]
+    news = [event for event in await events.after(db, last) if event.type in _MEASURED_TYPES]
     # Git is read first, so that no other process waits for it behind the transaction.
     found = await work.get(session, {event.data["item"] for event in news})
     cases = {name: await work.case(session, each) for name, each in found.items()}
@@ -44,7 +44,7 @@ async def observe(session: Session) -> None:
         for event in (event for event in news if event.id > last):
             if (name := event.data["item"]) not in cases:
                 continue
-            if event.type == _DECIDED:
+            if event.type is EventType.WALK_DECIDED:
                 await task_runs.set_led(db, event.data["walk"], name, leads[name].persona)
             elif cases[name].item.tracked:
                 await _moved(session, event, cases[name], leads[name], signals.get(name))
@@ -55,20 +55,27 @@ async def _moved(
     session: Session, event: Event, case: Case, lead: Lead, signals: tuple[str, ...] | None
 ) -> None:
     db, item, at, stage = session.db, case.item, event.at, event.data["to"]
-    last = await task_runs.last(db, WALK_SEAT, item.id)
+    last = await task_runs.last(db, WALK_SESSION, item.id)
     if last and last.ended_at is not None and event.data["from"] == Stage.DONE:
         await task_runs.save(db, replace(last, reopened=True, touched_at=at))
     running = last if last and last.open else None
-    new = Stint(
-        WALK_SEAT, gist(item.title), item.type, lead.persona, lead.manual, None, at, item.id
+    new = TaskRun(
+        WALK_SESSION,
+        task_summary(item.title),
+        item.type,
+        lead.persona,
+        lead.manual,
+        None,
+        at,
+        item.id,
     )
     if stage == Stage.UNDERWAY:
         await task_runs.save(db, running or replace(new, started_at=at))
     elif stage == Stage.DONE and not item.status.startswith("cancel"):
-        stint = running or new
+        task_run = running or new
         # A close made in the tracker may be seen days later.
-        ended = item.closed_at if (stint.started_at or 0) < item.closed_at < at else at
-        await task_runs.save(db, replace(stint, ended_at=ended, touched_at=at, signals=signals))
+        ended = item.closed_at if (task_run.started_at or 0) < item.closed_at < at else at
+        await task_runs.save(db, replace(task_run, ended_at=ended, touched_at=at, signals=signals))
     elif running:
         await task_runs.save(db, replace(running, dropped=True, touched_at=at))
 
@@ -81,4 +88,4 @@ async def rate_walk(session: Session, walk_id: int, rating: int) -> None:
     async with session.db.transaction():
         if walk_id not in await walks.ids(session.db):
             raise GembaError(f"there is no walk {walk_id}")
-        await session.log("walk.rated", walk=walk_id, rating=rating)
+        await session.log(EventType.WALK_RATED, walk=walk_id, rating=rating)

@@ -14,7 +14,7 @@ from gembawalk.core.writes import outbox
 from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import count
-from gembawalk.domain.notes.choosing import provenance
+from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.personas.persona import Tier
 from gembawalk.domain.prompts.prompts import Prompt
 
@@ -40,7 +40,7 @@ async def examine(session: Session) -> list[Diagnosis]:
         else Diagnosis("state", "error", f"{workspace.database} is damaged: {soundness}"),
         Diagnosis("cache", "ok", str(workspace.cache_dir)),
         Diagnosis("settings", "ok", str(workspace.user_dir)),
-        *(Diagnosis("settings", "warning", warning) for warning in session.warnings),
+        *(Diagnosis("settings", "warning", warning) for warning in session.config.warnings),
     ]
     for source in await sources.states(session):
         age = f", written {ago(source.as_of, session.now())}" if source.as_of else ""
@@ -48,7 +48,7 @@ async def examine(session: Session) -> list[Diagnosis]:
         found.append(Diagnosis(source.name, "error" if source.error else "ok", detail))
         found += [
             Diagnosis(source.name, "warning", text)
-            for text in (source.doubt, source.warning)
+            for text in (source.stale_reason, source.warning)
             if text
         ]
     if waiting := await outbox.outstanding(session):
@@ -86,10 +86,10 @@ async def call_each_tier(session: Session) -> list[Diagnosis]:
     from gembawalk.core.models import gateway
     from gembawalk.core.notes import model_notes
 
-    if session.offline or not (await consent.status(session)).credentials:
+    if session.caller.offline or not (await consent.status(session)).credentials:
         why = (
             "--offline is given"
-            if session.offline
+            if session.caller.offline
             else "there are no credentials; set ANTHROPIC_API_KEY"
         )
         return [Diagnosis("live", "error", why)]

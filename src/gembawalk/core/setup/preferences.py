@@ -3,6 +3,7 @@
 from gembawalk.config import settings
 from gembawalk.config.files import Table, bundled, read_toml
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.store import events
 
 STYLES = bundled("styles")
@@ -21,4 +22,4 @@ def choose_theme(name: str) -> None:
 
 
 async def is_new(session: Session) -> bool:
-    return not await events.latest(session.db, 1, "walk.decided")
+    return not await events.latest(session.db, 1, EventType.WALK_DECIDED)

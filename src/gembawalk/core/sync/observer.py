@@ -6,31 +6,31 @@ from collections.abc import Mapping, Sequence
 from gembawalk.core.backlog import inbox, work
 from gembawalk.core.gates import judging, phases, violations
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import item_transition
-from gembawalk.domain.notes.triggers import EPIC_CREATE, EPIC_END, EPIC_START
 from gembawalk.domain.work.items import BUILTIN, Stage
 from gembawalk.store import item_stages, values, writes
 from gembawalk.store.item_stages import Seen
-from gembawalk.trackers.index.index import Sighting
+from gembawalk.trackers.index.index import StageChange
 
-_EPIC_EVENTS = {Stage.UNDERWAY: EPIC_START, Stage.DONE: EPIC_END}
+_EPIC_EVENTS = {Stage.UNDERWAY: EventType.EPIC_START, Stage.DONE: EventType.EPIC_END}
 
 
-async def observe(session: Session) -> list[tuple[str, str]]:
+async def observe(session: Session) -> list[tuple[str, EventType]]:
     """Mark auth work, and file bypasses. Returns each epic that moved, with its lifecycle event."""
     db, index = session.db, await session.index()
     identity = await index.identity()
     if (await values.OBSERVED.get(db)).get(identity, 0) == await index.generation():
         return []
     last = (await values.OBSERVED.get(db)).get(identity, 0)
-    changed = await index.sightings(last)
+    changed = await index.stage_changes(last)
     generation = max((each.generation for each in changed), default=await index.generation())
     first_run, now = await values.FIRST_RUN.get(db), session.now()
-    epics: list[tuple[str, str]] = []
+    epics: list[tuple[str, EventType]] = []
 
     # One transaction, so that two processes do not both report a move, nor a crash lose one.
     async with db.transaction():
-        seen = await item_stages.last_seen(db, (each.id for each in changed))
+        seen = await item_stages.get(db, (each.id for each in changed))
         known_sources = await values.OBSERVED_SOURCES.get(db)
         await _mark_auth(session, changed, seen)
         # Another worktree may hold an older copy of the tracker; that is no move backwards.
@@ -44,7 +44,7 @@ async def observe(session: Session) -> list[tuple[str, str]]:
                 before = Stage.WAITING if first_run <= each.moved_at <= now else stage
                 new = each.source in known_sources and stage is not Stage.DONE
                 if each.type == "epic" and (new or first_run <= each.created_at <= now):
-                    epics.append((each.id, EPIC_CREATE))
+                    epics.append((each.id, EventType.EPIC_CREATE))
             if stage is not before:
                 await _moved(session, each, before)
                 if each.type == "epic" and stage in _EPIC_EVENTS:
@@ -59,7 +59,7 @@ async def observe(session: Session) -> list[tuple[str, str]]:
 
 
 async def _mark_auth(
-    session: Session, changed: Sequence[Sighting], seen: Mapping[str, Seen]
+    session: Session, changed: Sequence[StageChange], seen: Mapping[str, Seen]
 ) -> None:
     """A mark outlives its label, and passes to children. A label put on anew undoes "not auth"."""
     children = defaultdict(list)
@@ -77,9 +77,11 @@ async def _mark_auth(
     await item_stages.set_auth(session.db, dict.fromkeys(new))
 
 
-async def _moved(session: Session, sighting: Sighting, before: Stage) -> None:
-    item, stage = sighting.id, Stage(sighting.stage)
-    await session.log("item.moved", sighting.source, item=item, **{"from": before, "to": stage})
+async def _moved(session: Session, change: StageChange, before: Stage) -> None:
+    item, stage = change.id, Stage(change.stage)
+    await session.log(
+        EventType.ITEM_MOVED, change.source, item=item, **{"from": before, "to": stage}
+    )
     for name, held in (await violations.open_bypasses(session)).items():
         undone = stage is Stage.WAITING or (
             held.transition.kind == "close" and stage is not Stage.DONE
@@ -90,7 +92,7 @@ async def _moved(session: Session, sighting: Sighting, before: Stage) -> None:
     # The built-in tracker has no other door, and our own last move has been through the gate.
     if (
         not transition
-        or sighting.source == BUILTIN
+        or change.source == BUILTIN
         or await writes.claim_move(session.db, item, stage)
     ):
         return

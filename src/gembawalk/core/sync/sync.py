@@ -1,6 +1,7 @@
 """Catch up with the world: persona files, sources, pending writes, and what follows from them."""
 
 import asyncio
+from math import inf
 
 from gembawalk.core.backlog import inbox, sources
 from gembawalk.core.gates import record, roster, violations
@@ -8,18 +9,19 @@ from gembawalk.core.routing import metrics
 from gembawalk.core.session import Session
 from gembawalk.core.sync import observer
 from gembawalk.core.writes import delivery
-from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.base.events import EventType
+from gembawalk.domain.notes.note import Note
 from gembawalk.store import walks
 
 
-async def sync(session: Session) -> list[Note]:
-    """Returns the notes that personas offered on epics that have moved."""
+async def sync(session: Session, *, max_age: float = inf) -> list[Note]:
+    """Returns the notes on epics that have moved. `max_age` is as for `sources.refresh`."""
     async with session.syncing:
-        await asyncio.to_thread(session.load_files)
+        await asyncio.to_thread(session.config.reload)
         await roster.note_changes(session)
-        epics = await _read(session)
-        if await delivery.drain(session):
-            epics += await _read(session)
+        epics = await _read(session, max_age)
+        if await delivery.deliver_pending(session):
+            epics += await _read(session, max_age)
         await violations.release(session)
         await inbox.close_moot(session)
         await record.offer(session)
@@ -32,11 +34,9 @@ async def sync(session: Session) -> list[Note]:
     return await perspectives.on_epics(session, epics)
 
 
-async def _read(session: Session) -> list[tuple[str, str]]:
+async def _read(session: Session, max_age: float) -> list[tuple[str, EventType]]:
     ours = await walks.expecting_change(session.db)
-    if ours:
-        session.fresh_after = session.now()
-    await sources.refresh(session)
+    await sources.refresh(session, max_age=0 if ours else max_age)
     if ours and not await sources.unreadable(session, git=False):
         versions = await (await session.index()).versions(ours)
         async with session.db.transaction():

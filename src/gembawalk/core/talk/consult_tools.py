@@ -23,8 +23,8 @@ from gembawalk.trackers.git.commands import Git
 
 RESULT_TOKENS = 2000
 _RESULT_BYTES = RESULT_TOKENS * context.BYTES_PER_TOKEN
-_LONGEST_LINE = 240
-_MOST_OUTPUT = 8 << 20
+_MAX_LINE_LENGTH = 240
+_MAX_OUTPUT_BYTES = 8 << 20
 
 
 class ReadFile(Struct):
@@ -110,7 +110,7 @@ class Tools:
         # Redacted whole and numbered first, so that no secret is cut in two and no number shifts.
         numbered = redact("\n".join(f"{number} {line}" for number, line in lines)).split("\n")
         shown = (line for line in numbered if int(line.partition(" ")[0]) >= wanted.from_line)
-        return "\n".join(line[:_LONGEST_LINE] for line in shown) or "(No lines there.)"
+        return "\n".join(line[:_MAX_LINE_LENGTH] for line in shown) or "(No lines there.)"
 
     async def _search(self, wanted: Search) -> str:
         found = await self._git.result(
@@ -126,13 +126,13 @@ class Tools:
                 "-e",
                 wanted.text,
             ),
-            limit=_MOST_OUTPUT,
+            limit=_MAX_OUTPUT_BYTES,
         )
         hits = [
             line.split("\0", 2) for line in found.text.split("\n")[:200] if line.count("\0") > 1
         ]
         lines = [
-            f"{p}:{n}: {redact(text)[:_LONGEST_LINE]}"
+            f"{p}:{n}: {redact(text)[:_MAX_LINE_LENGTH]}"
             for p, n, text in hits
             if await self._readable(p)
         ]

@@ -14,19 +14,20 @@ from gembawalk.core.talk.consult_tools import Tools
 from gembawalk.core.walk import briefs
 from gembawalk.domain.base.errors import GembaError, choice, required
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.notes.choosing import RULES
+from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.prompts import context, prompts
 from gembawalk.domain.prompts.allowance import Allowance, allowance
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn, recap
-from gembawalk.domain.walk.walk import Choice
+from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.actions import bounded
 from gembawalk.llm.request import ModelError
 
-MOST_TURNS = 6
-MOST_TOOLS_A_TURN = 5
+MAX_TURNS = 6
+MAX_TOOLS_A_TURN = 5
 HANDED_OFF = "This has been handed to you. What do you make of it, and what should happen next?"
-_LEAST_CONTEXT = 400
+_MIN_CONTEXT_TOKENS = 400
 
 
 class Plan(Struct, frozen=True):
@@ -96,7 +97,9 @@ async def plan(
     def fitted() -> Plan:
         """A persona with a small budget of its own gets less context, and not a refusal."""
         made, ceiling = within(allowed.context), budgets.consult_ceiling(session, persona)
-        while made.allowance.context > 2 * _LEAST_CONTEXT and _worst(session, made)[0] > ceiling:
+        while (
+            made.allowance.context > 2 * _MIN_CONTEXT_TOKENS and _worst(session, made)[0] > ceiling
+        ):
             made = within(made.allowance.context * 2 // 3)
         return made
 
@@ -130,7 +133,7 @@ async def consult(session: Session, made: Plan, on_text: gateway.OnText = lambda
     """The question and the answer stay on the item. An answer that is cut short is not kept."""
     persona, item = made.call.persona, made.call.item or ""
     await conversation.keep(
-        session, item, "operator", session.actor, f"To {persona.role}: {made.question}"
+        session, item, "operator", session.caller.actor, f"To {persona.role}: {made.question}"
     )
     if await consent.usable(session):
         text, origin, cost = await _with_tools(session, made, on_text)
@@ -141,15 +144,40 @@ async def consult(session: Session, made: Plan, on_text: gateway.OnText = lambda
     )
 
 
+class FollowUp(Struct, frozen=True):
+    """What came of the consult that follows a hand-off."""
+
+    reply: Turn | None = None
+    cause: str = ""
+    """Why there is no reply, if the consult failed."""
+
+    @property
+    def failure(self) -> str:
+        return self.cause and f"it is handed off, but there is no answer: {self.cause}"
+
+
+def needs_follow_up(chosen: Choice, outcome: Outcome) -> bool:
+    return chosen.verb is Verb.HANDOFF and outcome.outcome == "done"
+
+
+async def follow_up(
+    session: Session, chosen: Choice, outcome: Outcome, on_text: gateway.OnText = lambda _: None
+) -> FollowUp:
+    """Once a hand-off is done, consult its persona. After any other decision, do nothing."""
+    if not needs_follow_up(chosen, outcome):
+        return FollowUp()
+    try:
+        made = await plan(session, chosen.persona, chosen.note or HANDED_OFF, chosen.item)
+        return FollowUp(await consult(session, made, on_text))
+    except GembaError as error:
+        return FollowUp(cause=str(error))
+
+
 async def hand_over(
     session: Session, chosen: Choice, on_text: gateway.OnText = lambda _: None
 ) -> Turn:
-    """The consult that follows a hand-off."""
-    return await consult(
-        session,
-        await plan(session, chosen.persona, chosen.note or HANDED_OFF, chosen.item),
-        on_text,
-    )
+    made = await plan(session, chosen.persona, chosen.note or HANDED_OFF, chosen.item)
+    return await consult(session, made, on_text)
 
 
 def _by_rule(made: Plan) -> str:
@@ -167,9 +195,9 @@ async def _with_tools(
     session: Session, made: Plan, on_text: gateway.OnText
 ) -> tuple[str, str, float | None]:
     call = made.call
-    for turn in range(1, MOST_TURNS + 1):
+    for turn in range(1, MAX_TURNS + 1):
         reply = await gateway.converse(
-            session, replace(call, must_answer=turn == MOST_TURNS), on_text
+            session, replace(call, must_answer=turn == MAX_TURNS), on_text
         )
         spent = call.spent + reply.charged
         wanted = [block for block in reply.blocks if block["type"] == "tool_use"]
@@ -181,12 +209,10 @@ async def _with_tools(
             )
         # Every call needs a result, so those past the limit are answered as unknown.
         allowed = [
-            each if n < MOST_TOOLS_A_TURN else {**each, "name": ""} for n, each in enumerate(wanted)
+            each if n < MAX_TOOLS_A_TURN else {**each, "name": ""} for n, each in enumerate(wanted)
         ]
         on_text(
-            "".join(
-                f"\n({each['name'].replace('_', ' ')})\n" for each in wanted[:MOST_TOOLS_A_TURN]
-            )
+            "".join(f"\n({each['name'].replace('_', ' ')})\n" for each in wanted[:MAX_TOOLS_A_TURN])
         )
         results = [await made.tools.result(each) for each in allowed]
         later = [
@@ -195,4 +221,4 @@ async def _with_tools(
             {"role": "user", "content": results},
         ]
         call = replace(call, later=later, spent=spent, tokens_pruned=0)
-    raise ModelError(f"it was still looking after {MOST_TURNS} turns")
+    raise ModelError(f"it was still looking after {MAX_TURNS} turns")

@@ -14,8 +14,10 @@ from gembawalk.core.walk import briefs
 from gembawalk.core.walk import walks as walking
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.errors import UsageError, required
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.notes.choosing import Occasion, Room, choose
+from gembawalk.domain.notes.choosing import SpeakerContext, choose
+from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.prompts import prompts
 from gembawalk.domain.signals import examine
 from gembawalk.domain.walk.brief import Brief
@@ -27,7 +29,7 @@ from gembawalk.llm.request import tool
 from gembawalk.store import events, turns, walks
 
 MATERIAL_TOKENS = 4000
-_MOST_ACTIONS = 8
+_MAX_ACTIONS = 8
 
 
 async def keep(
@@ -45,7 +47,7 @@ async def keep(
         )
         await turns.add(session.db, turn)
         await session.log(
-            "walk.turn", speaker, walk=turn.walk, item=item or None, kind=kind, text=text
+            EventType.WALK_TURN, speaker, walk=turn.walk, item=item or None, kind=kind, text=text
         )
     return turn
 
@@ -59,14 +61,17 @@ async def say(
     item: str,
     text: str,
     on_text: gateway.OnText = lambda _: None,
-    room: Room | None = None,
+    speaker_context: SpeakerContext | None = None,
 ) -> list[Turn]:
     """The turns that answer `text`. It is kept whatever happens; an answer cut short is not."""
     text = bounded(required(text, "what you say"), "that", 8000).strip()
     brief = await briefs.brief(session, await work.find(session, item))
-    room, name = room or await perspectives.room(session), brief.case.item.id
-    said = [await keep(session, name, "operator", session.actor, text)]
-    if room.with_model:
+    speaker_context, name = (
+        speaker_context or await perspectives.speaker_context(session),
+        brief.case.item.id,
+    )
+    said = [await keep(session, name, "operator", session.caller.actor, text)]
+    if speaker_context.with_model:
         said.append(await _reply(session, brief, text, on_text))
     else:
         by_rule = (
@@ -75,7 +80,9 @@ async def say(
         said.append(await keep(session, name, "reply", model_notes.manager(session).id, by_rule))
     return [
         said[1],
-        *await _volunteers(session, room, brief, said if room.with_model else said[:1]),
+        *await _volunteers(
+            session, speaker_context, brief, said if speaker_context.with_model else said[:1]
+        ),
     ]
 
 
@@ -84,7 +91,7 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
     material = await asyncio.to_thread(brief.material, manager, MATERIAL_TOKENS)
     walk, resumed = (
         await walking.current(session),
-        await events.latest(session.db, 1, "walk.resumed"),
+        await events.latest(session.db, 1, EventType.WALK_RESUMED),
     )
     parts = (
         material.text,
@@ -124,15 +131,17 @@ def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[A
     """Checked exactly as if the operator had typed them, and only ever about this item."""
     calls = [block["input"] for block in blocks if block.get("name") == "propose"]
     wanted = msgspec.convert(calls[-1], prompts.Propose).actions if calls else []
-    if len(wanted) > _MOST_ACTIONS:
-        raise UsageError(f"it has more than {_MOST_ACTIONS} actions")
+    if len(wanted) > _MAX_ACTIONS:
+        raise UsageError(f"it has more than {_MAX_ACTIONS} actions")
     item = brief.case.item.id
     return tuple(
         brief.aimed(make_action(each.kind, item, redact(each.value), now)) for each in wanted
     )
 
 
-async def _volunteers(session: Session, room: Room, brief: Brief, said: list[Turn]) -> list[Turn]:
+async def _volunteers(
+    session: Session, speaker_context: SpeakerContext, brief: Brief, said: list[Turn]
+) -> list[Turn]:
     """Triggers look at the turn alone, so that nobody repeats what the sidebar already has."""
     item, now = brief.case.item, session.now()
     heard = Case(
@@ -141,11 +150,13 @@ async def _volunteers(session: Session, room: Room, brief: Brief, said: list[Tur
     findings = {
         name: found for name, found in examine(heard).items() if found.quote and not found.remedy
     }
-    panel = choose(room, heard, findings, Occasion.TURN)
+    panel = choose(speaker_context, heard, findings, Occasion.TURN)
     talk = (*item.comments, *(Comment(turn.speaker, turn.text, now) for turn in said))
     with_talk = replace(brief, case=replace(brief.case, item=replace(item, comments=talk)))
     by_model = (
-        (await perspectives.ask_panel(session, with_talk, panel))[0] if room.with_model else {}
+        (await perspectives.ask_panel(session, with_talk, panel))[0]
+        if speaker_context.with_model
+        else {}
     )
     await perspectives.offer(session, notes := panel.notes(now, by_model))
     return [

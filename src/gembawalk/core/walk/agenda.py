@@ -10,11 +10,18 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.signals.backlog import STALE_AFTER
-from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK, Claim, Entry, Reason, explain, share_out
+from gembawalk.domain.walk.agenda import (
+    FIRST_LOOK_BACK,
+    Claim,
+    Entry,
+    Reason,
+    choose_entries,
+    explain,
+)
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
 from gembawalk.domain.walk.walk import WriteState
 from gembawalk.store import walks, writes
-from gembawalk.store.walks import ANY_VERSION, Settlement
+from gembawalk.store.walks import ANY_VERSION, LastDecision
 
 _Worded = tuple[Claim, str]
 
@@ -28,7 +35,7 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
     """From the index as it stands: callers that want the latest `sync` first."""
     db, index, now = session.db, await session.index(), session.now()
     since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
-    decided, walk = await walks.settlements(db), await walks.open_id(db)
+    decided, walk = await walks.last_decisions(db), await walks.open_id(db)
     claims = await index.claims(now, since, len(decided))
     away = await _unchanged(session, decided)
     stale = {claim.item: now - STALE_AFTER for claim in claims if claim.reason == Reason.STALE}
@@ -60,7 +67,7 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
     wording = {(claim.item, claim.reason): text for claim, text in reversed(own)}
 
     size = None if everything else session.settings.agenda_size
-    chosen, more = share_out([*claims, *(claim for claim, _ in own)], size)
+    chosen, more = choose_entries([*claims, *(claim for claim, _ in own)], size)
     works = await work.get(session, chosen)
     entries = [
         explain(works[item], reasons, now, wording.get((item, reasons[0]), ""))
@@ -70,7 +77,7 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
     return Agenda(entries, more)
 
 
-async def _unchanged(session: Session, decided: Mapping[str, Settlement]) -> set[str]:
+async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> set[str]:
     """Decided items that have not changed since, in the tracker or by a new commit."""
     versions = await (await session.index()).versions(decided)
     same = {
@@ -95,7 +102,7 @@ async def _committed_since(session: Session, times: Mapping[str, float]) -> set[
 
 
 async def _unattended(
-    session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
+    session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
 ) -> list[Escalation]:
     """An open escalation shows on every walk; only a question can be deferred past one."""
     found, this_walk = [], None
@@ -139,7 +146,7 @@ def _escalated(session: Session, escalations: Sequence[Escalation]) -> Iterator[
 
 
 async def _unapplied(
-    session: Session, decided: Mapping[str, Settlement], walk: int | None, today: str
+    session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
 ) -> list[_Worded]:
     """Actions from before this walk. One that only waits is shown until that is acknowledged."""
     found, this_walk = [], {last.decision for last in decided.values() if last.walk == walk}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from gembawalk.core.backlog import inbox, work
 from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EPIC_EVENTS
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.gates.rule import Transition
 from gembawalk.domain.signals import examine
@@ -30,9 +31,7 @@ async def brief(session: Session, found: Work) -> Brief:
         frame, case, findings, raised, waiting
     )
     log, seen = await events.about(db, item.id), await last_seen.get(db, item.id)
-    recent = [
-        e.type for e in log if e.type.startswith("epic.") and case.now - e.at < FIRST_LOOK_BACK
-    ]
+    recent = [e.type for e in log if e.type in EPIC_EVENTS and case.now - e.at < FIRST_LOOK_BACK]
 
     begun = item.stage is Stage.UNDERWAY or case.evidence.commits or case.relations.children_done
     verdict = judging.Judgement()
@@ -62,5 +61,5 @@ def _from_conversation(
 
 
 async def mark_seen(session: Session, seen: Brief) -> None:
-    if not session.read_only:
+    if not session.caller.read_only:
         await last_seen.save(session.db, seen.case.item.id, of_case(seen.case))

@@ -18,7 +18,7 @@ class Draft(Struct, frozen=True):
 
 
 def _stored(session: Session) -> Value[Draft | None]:
-    return Value(f"draft of {session.actor}", Draft | None, None)
+    return Value(f"draft of {session.caller.actor}", Draft | None, None)
 
 
 async def recall(session: Session) -> Draft | None:
@@ -26,5 +26,5 @@ async def recall(session: Session) -> Draft | None:
 
 
 async def keep(session: Session, draft: Draft | None) -> None:
-    if not session.read_only and draft != await recall(session):
+    if not session.caller.read_only and draft != await recall(session):
         await _stored(session).set(session.db, draft)

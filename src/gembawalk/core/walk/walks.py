@@ -12,6 +12,7 @@ from gembawalk.core.routing import metrics
 from gembawalk.core.session import Session
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Entry, Reason
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.domain.work.actions import parse_title
@@ -66,10 +67,10 @@ async def begin(session: Session) -> Walk:
         walk = await peek(session)
         if not walk.id:
             walk = await walks.create(session.db, walk)
-            await session.log("walk.started", walk=walk.id, items=len(walk.entries))
+            await session.log(EventType.WALK_STARTED, walk=walk.id, items=len(walk.entries))
         elif walk.state == "paused":
             await walks.save(session.db, walk := replace(walk, state="active"))
-            await session.log("walk.resumed", walk=walk.id)
+            await session.log(EventType.WALK_RESUMED, walk=walk.id)
     return walk
 
 
@@ -131,7 +132,7 @@ async def add_topic(session: Session, title: str) -> str:
     session.must_be_writable()
     async with session.db.transaction():
         topic = await walks.add_topic(session.db, parse_title(title), session.now())
-        await session.log("walk.topic_added", item=topic, title=title)
+        await session.log(EventType.WALK_TOPIC_ADDED, item=topic, title=title)
         if await walks.open_id(session.db):
             await include(session, topic, "Your topic")
     return topic
@@ -153,9 +154,13 @@ async def arrange(session: Session, order: Sequence[str], cursor: str) -> None:
 
 async def pause(session: Session) -> None:
     async with session.db.transaction():
-        if (walk := await current(session)) and walk.state == "active" and not session.read_only:
+        if (
+            (walk := await current(session))
+            and walk.state == "active"
+            and not session.caller.read_only
+        ):
             await walks.save(session.db, replace(walk, state="paused"))
-            await session.log("walk.paused", walk=walk.id)
+            await session.log(EventType.WALK_PAUSED, walk=walk.id)
 
 
 async def summary(session: Session, walk: Walk) -> str:
@@ -169,14 +174,14 @@ async def summary(session: Session, walk: Walk) -> str:
 
 async def end(session: Session, label: str = "", rating: int | None = None) -> Walk:
     """If the summary cannot be written, the walk stays open."""
-    from gembawalk.core.notes import model_notes
+    from gembawalk.core.walk import narrative
     from gembawalk.domain.walk.summary import file_stem
 
     session.must_be_writable()
     told = await current(session)
     story, teller = "", ""
     if told and told.standing and await consent.usable(session):
-        story, teller = await model_notes.narrative(session, await summary(session, told))
+        story, teller = await narrative.tell(session, await summary(session, told))
     async with session.db.transaction():
         if (walk := await current(session)) is None:
             raise GembaError("no walk is open")
@@ -190,7 +195,7 @@ async def end(session: Session, label: str = "", rating: int | None = None) -> W
         walk = replace(walk, summary_path=path.as_posix())
         await walks.save(session.db, walk)
         await session.log(
-            "walk.ended", walk=walk.id, decided=len(walk.settled), summary=walk.summary_path
+            EventType.WALK_ENDED, walk=walk.id, decided=len(walk.settled), summary=walk.summary_path
         )
     return walk
 

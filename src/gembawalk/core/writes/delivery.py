@@ -11,8 +11,9 @@ from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import item_transition
-from gembawalk.domain.walk.last_seen import glimpse
+from gembawalk.domain.walk.last_seen import of_item
 from gembawalk.domain.walk.walk import Attempted, Write, WriteState
 from gembawalk.domain.work.actions import Action, Kind, basis, inverse, took_effect
 from gembawalk.domain.work.auth import auth_label
@@ -24,7 +25,7 @@ from gembawalk.trackers.source import Tracker
 _JUST_JUDGED_SECONDS = 5
 
 
-async def drain(session: Session) -> bool:
+async def deliver_pending(session: Session) -> bool:
     """Apply what is pending, in order, wherever it can be. Returns whether anything was tried."""
 
     async def next_ready() -> tuple[Write, Tracker] | None:
@@ -34,7 +35,7 @@ async def drain(session: Session) -> bool:
                 return write, tracker
         return None
 
-    if session.read_only or not await next_ready():
+    if session.caller.read_only or not await next_ready():
         return False
     async with programs.exclusively(session.workspace.lock):
         while ready := await next_ready():
@@ -65,7 +66,10 @@ async def _end(session: Session, write_id: int, state: WriteState, **fields: obj
             await writes.save(
                 session.db, write := replace(write, state=state, begun=begun, **fields)
             )
-            await session.log(f"action.{state}", item=write.action.item, action=write.describe())
+            kind = (
+                EventType.ACTION_FAILED if state is WriteState.FAILED else EventType.ACTION_APPLIED
+            )
+            await session.log(kind, item=write.action.item, action=write.describe())
 
 
 async def _file(session: Session, tracker: Tracker, write: Write) -> None:
@@ -115,7 +119,7 @@ async def _change(session: Session, tracker: Tracker, write: Write) -> None:
         if shown:
             await walks.expect_change(db, action.item, shown.version)
         if seen := await last_seen.get(db, action.item):
-            await last_seen.save(db, action.item, glimpse(after, seen.commits))
+            await last_seen.save(db, action.item, of_item(after, seen.commits))
 
 
 async def _still_allowed(session: Session, write: Write, item: Item) -> None:

@@ -1,4 +1,4 @@
-"""Actions are stored first. `delivery` applies them; here they are queued, retried and dropped."""
+"""Preview actions and queue them. Each is stored here before `delivery` applies it."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ _NAMES = {BUILTIN: "the built-in tracker", BEADS: "Beads", GITHUB: "GitHub", WAL
 
 def tracker(session: Session, source: str) -> Tracker | str:
     """The tracker to write to, or why it cannot be written to now."""
-    found = session.sources.get(source)
+    found = sources.known(session).get(source)
     if not isinstance(found, Tracker):
         return f"{_NAMES[source]} is no longer in this workspace"
     return found.unwritable() or found
@@ -48,7 +48,7 @@ def preview(session: Session, action: Action, item: Item | None, about: str = ""
     source, words = destination(session, action, item), capital(action.describe(about))
     if source == WALK:
         return words
-    found = session.sources.get(source)
+    found = sources.known(session).get(source)
     own_terms = ""
     if item and isinstance(found, Tracker) and action.kind is not Kind.FOLLOW_UP:
         own_terms = found.preview(action, item)
@@ -84,37 +84,6 @@ async def enqueue(session: Session, actions: Sequence[Action], decision: int | N
 
 async def outstanding(session: Session) -> list[Write]:
     return await writes.outstanding(session.db)
-
-
-async def _outstanding(session: Session, write_id: int) -> Write:
-    session.must_be_writable()
-    if (write := await writes.get(session.db, write_id)) is None:
-        raise GembaError(f"there is no action {write_id}")
-    if not write.outstanding:
-        raise GembaError(f"action {write_id} is already {write.state}")
-    return write
-
-
-async def drop(session: Session, write_id: int) -> Write:
-    async with session.db.transaction():
-        write = await _outstanding(session, write_id)
-        if write.begun and write.state is WriteState.PENDING:
-            raise GembaError(f"'{write.action.describe()}' is being written; try again in a moment")
-        await writes.save(session.db, write := replace(write, state=WriteState.DROPPED, detail=""))
-        await session.log("action.dropped", item=write.action.item, action=write.action.describe())
-    return write
-
-
-async def retry(session: Session, write_id: int) -> Write:
-    """Queue it again, against the item as it is now. The next `sync` applies it."""
-    await sources.refresh(session)
-    async with session.db.transaction():
-        write = await _outstanding(session, write_id)
-        item = await subject(session, write.action)
-        write = replace(write, state=WriteState.PENDING, basis=basis(item) if item else "")
-        await writes.save(session.db, write)
-        await session.log("action.retried", item=write.action.item, action=write.action.describe())
-    return write
 
 
 async def latest(session: Session, write: Write) -> Write:

@@ -16,7 +16,7 @@ from gembawalk.domain.work.phases import Phase
 ROSTER_CHECK = "persona_files"
 
 
-class Run(Struct, frozen=True):
+class CommandResult(Struct, frozen=True):
     """What came of a team's own command."""
 
     failure: str = ""
@@ -34,21 +34,23 @@ class Facts(Struct, frozen=True):
     cases: tuple[Case, ...]
     """The item that moves or, for a phase change, the work in progress."""
     project: Project = Project()
-    runs: Mapping[str, Run] = {}
+    runs: Mapping[str, CommandResult] = {}
     """By command. One that is absent was not asked for, and objects to nothing."""
-    gap: str = ""
+    tracker_error: str = ""
     """Why a tracker cannot be relied on, if one cannot."""
-    torn: str = ""
+    partial_read: str = ""
     """Why the backlog may lack some items, though those that it has are sound."""
-    git_gap: str = ""
+    git_error: str = ""
 
-    def gap_for(self, name: str, case: Case | None = None) -> str:
+    def incomplete_reason(self, name: str, case: Case | None = None) -> str:
         """Why finding nothing would not be a pass."""
         signal = SIGNALS[name]
         if signal.counts_items:
-            return self.gap or self.torn
+            return self.tracker_error or self.partial_read
         return (
-            self.gap or (case.evidence.gap if signal.reads_diff else "") if case else self.git_gap
+            self.tracker_error or (case.evidence.incomplete_reason if signal.reads_diff else "")
+            if case
+            else self.git_error
         )
 
     def cases_for(self, purview: Purview) -> list[Case]:
@@ -101,25 +103,25 @@ def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Obj
         elif check.signal in PROJECT_SIGNALS:
             if found := PROJECT_SIGNALS[check.signal](facts.project):
                 yield objection(check, own, found, "")
-            elif fails_closed and (gap := facts.gap_for(check.signal)):
-                yield objection(check, own, _unsure(check, gap), "", "Mend that source.")
+            elif fails_closed and (cause := facts.incomplete_reason(check.signal)):
+                yield objection(check, own, _unsure(check, cause), "", "Mend that source.")
         else:
             signal = ITEM_SIGNALS[check.signal]
             for case in facts.cases_for(purview):
-                gap = facts.gap_for(check.signal, case)
+                cause = facts.incomplete_reason(check.signal, case)
                 # Only a review made for this purview counts for it.
                 reviews = tuple(each for each in case.reviews if each.persona == persona.id)
                 if found := signal(replace(case, reviews=reviews)):
                     yield objection(check, case.item.id, found, item_inputs(case))
-                elif gap and fails_closed:
+                elif cause and fails_closed:
                     fix = "Mend that, or check it yourself and override."
                     yield objection(
-                        check, case.item.id, _unsure(check, gap), item_inputs(case), fix
+                        check, case.item.id, _unsure(check, cause), item_inputs(case), fix
                     )
 
 
-def _unsure(check: Check, gap: str) -> Finding:
-    return Finding(f"The {check.signal} check could not be completed: {gap}.", "", basis=gap)
+def _unsure(check: Check, cause: str) -> Finding:
+    return Finding(f"The {check.signal} check could not be completed: {cause}.", "", basis=cause)
 
 
 def broken_roster(problems: Sequence[Problem], facts: Facts) -> Iterator[Objection]:

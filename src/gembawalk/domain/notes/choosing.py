@@ -3,75 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.domain.base.text import dollars
 from gembawalk.domain.notes import triggers
+from gembawalk.domain.notes.note import Filter, Note, Occasion
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.domain.signals import SERIOUS, Finding
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.phases import Phase
 
-RULES = "rules"
-HIGHEST_CAP = 20
 _ACTIVE_PURVIEW_BONUS = 10
-_FEWEST_TO_BE_COMMON = 3
+_MIN_ITEMS_TO_BE_COMMON = 3
 _USEFULNESS_BONUS = 40
-_FEWEST_TO_JUDGE = 5
+_MIN_RATINGS = 5
 _SAME_WORDS = 0.6
 
 
-class Occasion(StrEnum):
-    AGENDA = "walk_agenda_item"
-    ASKED = "on_demand"
-    EPIC = "epic_event"
-    TURN = "conversation_turn"
-
-
-class Filter(Struct, frozen=True):
-    """The noise controls that a workspace keeps."""
-
-    muted: tuple[str, ...] = ()
-    hidden_categories: tuple[str, ...] = ()
-    cap: int = 3
-    on_demand: tuple[str, ...] = ()
-    """Personas whose notes were mostly marked as noise. They speak only when asked."""
-
-
-class Note(Struct, frozen=True):
-    persona: str
-    item: str
-    text: str
-    evidence: str
-    where: str
-    trigger: Occasion
-    at: float
-    origin: str = RULES
-    cost_usd: float | None = 0.0
-    """None for a model whose price is not known."""
-    signal: str = ""
-
-    @property
-    def about(self) -> str:
-        """What tells it from the other notes on its item."""
-        return self.signal or self.persona
-
-    @property
-    def provenance(self) -> str:
-        return provenance(self.origin, self.cost_usd)
-
-
-def provenance(origin: str, cost: float | None) -> str:
-    """`rules`, or the model and what it cost."""
-    if origin == RULES:
-        return RULES
-    return f"{origin.removeprefix('claude-')}, {'price unknown' if cost is None else dollars(cost)}"
-
-
-class Room(Struct, frozen=True):
+class SpeakerContext(Struct, frozen=True):
     """Everything apart from the item that bears on who speaks."""
 
     personas: tuple[Persona, ...]
@@ -86,7 +36,7 @@ class Room(Struct, frozen=True):
     record: Mapping[str, tuple[int, int]] = {}
     """How many of each persona's notes were marked useful, and how many noise."""
 
-    def hears(self, persona: Persona) -> bool:
+    def may_speak(self, persona: Persona) -> bool:
         return not (
             persona.id in self.filter.muted
             or persona.id in self.snoozed
@@ -133,7 +83,7 @@ def _alike(one: str, other: str) -> bool:
 
 
 def mostly_noise(useful: int, noise: int) -> bool:
-    return useful + noise >= _FEWEST_TO_JUDGE and noise >= 2 * useful
+    return useful + noise >= _MIN_RATINGS and noise >= 2 * useful
 
 
 def signals_named(persona: Persona) -> list[str]:
@@ -142,44 +92,52 @@ def signals_named(persona: Persona) -> list[str]:
 
 
 def choose(
-    room: Room, case: Case, findings: Mapping[str, Finding], occasion: Occasion, event: str = ""
+    speaker_context: SpeakerContext,
+    case: Case,
+    findings: Mapping[str, Finding],
+    occasion: Occasion,
+    event: str = "",
 ) -> Panel:
     """Drop those who are not heard, rank the rest, and take the cap. No finding is said twice."""
     unsaid = {
         name: found
         for name, found in findings.items()
-        if name not in room.said_once and (case.item.id, name) not in room.dismissed
+        if name not in speaker_context.said_once
+        and (case.item.id, name) not in speaker_context.dismissed
     }
     speakers = []
-    for persona in sorted(filter(room.hears, room.personas), key=lambda p: -_edge(room, p, case)):
-        if speaker := _volunteer(room, persona, case, unsaid, occasion, event):
+    for persona in sorted(
+        filter(speaker_context.may_speak, speaker_context.personas),
+        key=lambda p: -_edge(speaker_context, p, case),
+    ):
+        if speaker := _volunteer(speaker_context, persona, case, unsaid, occasion, event):
             speakers.append(speaker)
             unsaid.pop(speaker.finding.signal if speaker.finding else "", None)
     speakers.sort(key=lambda speaker: -speaker.strength)
-    cap = room.filter.cap
+    cap = speaker_context.filter.cap
     return Panel(case.item.id, occasion, tuple(speakers[:cap]), len(speakers[cap:]))
 
 
-def _edge(room: Room, persona: Persona, case: Case) -> float:
+def _edge(speaker_context: SpeakerContext, persona: Persona, case: Case) -> float:
     purview = persona.purview
-    useful, noise = room.record.get(persona.id, (0, 0))
-    active = bool(purview and purview.active(room.phase, case.auth))
+    useful, noise = speaker_context.record.get(persona.id, (0, 0))
+    active = bool(purview and purview.active(speaker_context.phase, case.auth))
     return _ACTIVE_PURVIEW_BONUS * active + _USEFULNESS_BONUS * (useful - noise) / (
         useful + noise + 2
     )
 
 
 def _volunteer(
-    room: Room,
+    speaker_context: SpeakerContext,
     persona: Persona,
     case: Case,
     findings: Mapping[str, Finding],
     occasion: Occasion,
     event: str,
 ) -> Speaker | None:
-    lens, edge = persona.perspective, _edge(room, persona, case)
+    lens, edge = persona.perspective, _edge(speaker_context, persona, case)
     mode = lens.volunteer_mode
-    if persona.id in room.filter.on_demand and mode != "never":
+    if persona.id in speaker_context.filter.on_demand and mode != "never":
         mode = "on_demand"
     if mode == "never" or (mode == "on_demand" and occasion is not Occasion.ASKED):
         return None
@@ -189,14 +147,16 @@ def _volunteer(
         return max(filter(None, matches), key=lambda found: found.weight, default=None)
 
     found = strongest(lens.triggers)
-    if (case.item.id, persona.id) in room.dismissed and not (found and found.weight >= SERIOUS):
+    if (case.item.id, persona.id) in speaker_context.dismissed and not (
+        found and found.weight >= SERIOUS
+    ):
         return None
     if found:
         if not found.signal:
             watched = lens.statement.rstrip(".") or f"what the {persona.role} watches"
             found = replace(found, text=f"{found.text}, which bears on {watched}.").presentable()
         return Speaker(persona, found.weight + edge, found)
-    if not room.with_model:
+    if not speaker_context.with_model:
         return None
     if cue := strongest(lens.cues):
         return Speaker(persona, cue.weight + edge)
@@ -214,5 +174,5 @@ def common_signals(findings_by_item: Collection[Mapping[str, Finding]]) -> dict[
     return {
         name: items
         for name, items in tally.most_common()
-        if items * 3 > len(findings_by_item) and items >= _FEWEST_TO_BE_COMMON
+        if items * 3 > len(findings_by_item) and items >= _MIN_ITEMS_TO_BE_COMMON
     }

@@ -8,17 +8,23 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.signals import SIGNALS, Finding
 from gembawalk.domain.signals.search import sentence
 from gembawalk.domain.work.case import Case
 
-EPIC_CREATE, EPIC_START, EPIC_END = "epic.create", "epic.start", "epic.end"
 _EVENTS = {
-    **dict.fromkeys(("epic_create", "epic_created"), EPIC_CREATE),
-    **dict.fromkeys(("epic_start", "epic_started"), EPIC_START),
-    **dict.fromkeys(("epic_end", "epic_ended", "epic_closed", "epic_completed"), EPIC_END),
+    **dict.fromkeys(("epic_create", "epic_created"), EventType.EPIC_CREATE),
+    **dict.fromkeys(("epic_start", "epic_started"), EventType.EPIC_START),
+    **dict.fromkeys(
+        ("epic_end", "epic_ended", "epic_closed", "epic_completed"), EventType.EPIC_END
+    ),
 }
-_EVENT_WORDS = {EPIC_CREATE: "is new", EPIC_START: "has started", EPIC_END: "has closed"}
+_EVENT_WORDS: dict[str, str] = {
+    EventType.EPIC_CREATE: "is new",
+    EventType.EPIC_START: "has started",
+    EventType.EPIC_END: "has closed",
+}
 _SIGNAL_ALIASES = {"new_type_introduced": "new_type"}
 
 

@@ -18,8 +18,8 @@ from gembawalk.domain.work.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, 
 BYTES_PER_TOKEN = 3
 """On the low side for English and code, so that a count errs high."""
 _LINES_A_PIECE = 8
-_LONGEST_LINE = 240
-_LONGEST_PARAGRAPH = 600
+_MAX_LINE_LENGTH = 240
+_MAX_PARAGRAPH_LENGTH = 600
 _POINTED_AT = 1000
 _COMMENT = r"\s*(#|//|/\*|\*|--\s|\"\"\")"
 _DECLARATION = r"\S|\s*(def|class|func|fn|pub|public|export|interface|type|async)\b"
@@ -63,7 +63,7 @@ def outline(case: Case) -> str:
         ("was blocked by", relations.cleared[::-1]),
         ("blocks", relations.blocks),
         ("open child", relations.open_children),
-        ("same title", case.twins),
+        ("same title", case.same_title),
     ):
         lines += [f"{name}: {shorten(redact(str(ref)), 110)}" for ref in refs[:2]]
         lines.append(f"{name}: {len(refs) - 2} more" if len(refs) > 2 else "")
@@ -105,7 +105,9 @@ def _order(part: str) -> tuple[bool, bool, str]:
 
 def _paragraphs(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n\s*\n", clean(redact(text))):
-        for part in re.findall(rf"(?s).{{1,{_LONGEST_PARAGRAPH}}}(?:\s|$)|\S{{1,200}}", paragraph):
+        for part in re.findall(
+            rf"(?s).{{1,{_MAX_PARAGRAPH_LENGTH}}}(?:\s|$)|\S{{1,200}}", paragraph
+        ):
             if part.strip():
                 yield part.strip()
 
@@ -163,7 +165,7 @@ def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterat
             kept = run if wanted else [n for n in run if not _pruned(n, file.path, overlay)]
             changes = sum(line.sign in (ADDED, REMOVED) for line in kept)
             whole = redact("\n".join(f"{n.sign}{n.number} {n.text}" for n in kept or run))
-            text = "\n".join(line[:_LONGEST_LINE] for line in clean(whole).split("\n"))
+            text = "\n".join(line[:_MAX_LINE_LENGTH] for line in clean(whole).split("\n"))
             why = "" if wanted else reason or ("" if changes else "pruned or unchanged lines")
             yield Piece(file.path, text, _POINTED_AT * wanted + base + changes, why)
 

@@ -58,7 +58,7 @@ def _lens(persona: Persona) -> str:
     )
 
 
-def voiced(persona: Persona, workspace: str) -> str:
+def persona_prompt(persona: Persona, workspace: str) -> str:
     """Who the persona is and how it talks. No request that decides a gate may use this."""
     voice = persona.personality
     own = persona.system_prompt.replace("{{workspace_name}}", workspace).strip()
@@ -74,7 +74,7 @@ def voiced(persona: Persona, workspace: str) -> str:
 
 def note_system(persona: Persona, workspace: str) -> str:
     return (
-        f"{voiced(persona, workspace)}\n{_DATA}\n"
+        f"{persona_prompt(persona, workspace)}\n{_DATA}\n"
         "A lead is about to decide on this item. If you see something within your lens that would "
         "change the decision, say it in one or two sentences. Do not sum up, praise or give general "
         f'advice. Reply as JSON: {{"note": ..., "quote": {_QUOTE}}}. '
@@ -89,7 +89,7 @@ def note_text(material: str, finding: Finding | None, event: str) -> str:
 
 def framing_system(persona: Persona, workspace: str) -> str:
     return (
-        f"{voiced(persona, workspace)}\n{_DATA}\n"
+        f"{persona_prompt(persona, workspace)}\n{_DATA}\n"
         "Frame this item for the lead in two short sentences: where it stands, and what is at "
         "stake in the proposal. If the proposal is wrong, say so. "
         f'Reply as JSON: {{"note": the framing, "quote": {_QUOTE}}}.'
@@ -140,7 +140,7 @@ class NarrativeAnswer(Struct):
 
 def talk_system(persona: Persona, workspace: str) -> str:
     return (
-        f"{voiced(persona, workspace)}\n{_DATA}\n"
+        f"{persona_prompt(persona, workspace)}\n{_DATA}\n"
         "You are going through one item with the lead. Answer in a few plain sentences, from the "
         "material; say so when it does not tell. When the talk points to something to do, also call "
         "the propose tool, once, with the whole proposal. Values: priority 0 to 4; status "
@@ -151,7 +151,7 @@ def talk_system(persona: Persona, workspace: str) -> str:
 def consult_system(persona: Persona, workspace: str, skill: Skill | None) -> str:
     method = f"\nGo about it this way: {skill.instructions}" if skill else ""
     return (
-        f"{voiced(persona, workspace)}\n{_DATA} The same holds for what tools return.\n"
+        f"{persona_prompt(persona, workspace)}\n{_DATA} The same holds for what tools return.\n"
         "The lead is consulting you. Look at the real work before you claim anything about it, and "
         f"name the file and line behind each claim. Give the answer first, and keep it short.{method}"
     )
@@ -159,7 +159,7 @@ def consult_system(persona: Persona, workspace: str, skill: Skill | None) -> str
 
 def narrative(persona: Persona, workspace: str, record: str) -> Prompt:
     return Prompt(
-        f"{voiced(persona, workspace)}\n{_DATA}\n"
+        f"{persona_prompt(persona, workspace)}\n{_DATA}\n"
         "Tell someone who missed this walk what it came to, in one short paragraph. Give no counts "
         'or sums: they stand beside it. Reply as JSON: {"narrative": ...}.',
         fenced(record),

@@ -17,7 +17,7 @@ from gembawalk.domain.routing.words import BREAKS, Title, Word, read, words_of
 NOBODY = ""
 """The class of work that fits no persona."""
 
-_LONGEST_TERM = 4
+_MAX_TERM_WORDS = 4
 _HEAD_START = {
     "tags": {"tag": 5.5},
     "terms": {"tag": 1.5, "1": 2.4, "2": 1.5, "3": 1.5, "topic": 1.2, "early": 0.6},
@@ -34,7 +34,7 @@ _USUAL_FEATURES = 45
 _STEPS = 1000  # weights are kept as whole numbers, which load faster
 
 
-class Lessons(Struct, frozen=True):
+class TrainingText(Struct, frozen=True):
     """What one persona's work sounds like."""
 
     tags: tuple[str, ...] = ()
@@ -94,7 +94,7 @@ def _matches(words: list[Word], vocabulary: Vocabulary) -> Iterator[tuple[int, i
     """Listed phrases. A longer one hides those inside it: a "user profile" is no profiling."""
     stems, reach = [word.stem for word in words], 0
     for start in range(len(words)):
-        for end in range(min(start + _LONGEST_TERM, len(words)), max(start, reach), -1):
+        for end in range(min(start + _MAX_TERM_WORDS, len(words)), max(start, reach), -1):
             if lists := vocabulary.lists.get(" ".join(stems[start:end])):
                 yield start, end, lists
                 reach = end
@@ -151,12 +151,14 @@ def _listed(title: Title, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
                     yield f"={name} topic", shown
 
 
-def _vocabulary(lessons: Mapping[str, Lessons]) -> Vocabulary:
+def _vocabulary(training_texts: Mapping[str, TrainingText]) -> Vocabulary:
     lists: dict[str, list[str]] = {}
     verbs = set()
-    for persona, lesson in lessons.items():
+    for persona, training_text in training_texts.items():
         for kind in _HEAD_START:
-            for key in dict.fromkeys(phrase(words_of(term)) for term in getattr(lesson, kind)):
+            for key in dict.fromkeys(
+                phrase(words_of(term)) for term in getattr(training_text, kind)
+            ):
                 lists.setdefault(key, []).append(f"{kind} {persona}")
                 if kind in ("verbs", "openers"):
                     verbs.add(key.partition(" ")[0])
@@ -176,9 +178,9 @@ def _cluttered(example: str, hints: Sequence[str], chance: Random) -> str:
     return " ".join(words)
 
 
-def train(lessons: Mapping[str, Lessons]) -> Model:
+def train(training_texts: Mapping[str, TrainingText]) -> Model:
     """Logistic regression by stochastic descent. The same lessons always give the same model."""
-    classes, vocabulary = tuple(lessons), _vocabulary(lessons)
+    classes, vocabulary = tuple(training_texts), _vocabulary(training_texts)
     weights = {
         f"={kind} {persona} {place}": [weight * (persona == other) for other in classes]
         for persona in classes
@@ -186,11 +188,11 @@ def train(lessons: Mapping[str, Lessons]) -> Model:
         for place, weight in places.items()
     }
     chance = Random(0)
-    hints = [hint for lesson in lessons.values() for hint in lesson.hints]
+    hints = [hint for training_text in training_texts.values() for hint in training_text.hints]
     samples = [
         (label, list(_features(read(text, vocabulary.verbs), vocabulary)))
-        for label, lesson in enumerate(lessons.values())
-        for example in _repeated(lesson.examples)
+        for label, training_text in enumerate(training_texts.values())
+        for example in _repeated(training_text.examples)
         for text in (example, _cluttered(example, hints, chance))
     ]
     counts = Counter(feature for _, features in samples for feature in features)

@@ -21,9 +21,9 @@ from gembawalk.domain.routing.words import FILLERS, Word, words_of
 _KEYWORD, _LABEL, _TYPE, _STATE, _PATHS, _BRANCH = 6.3, 5.8, 5.5, 4.5, 3.0, 2.5
 _LIKE_CORRECTION, _SAME_AS_CORRECTION, _SAME_SUBJECT = 13.0, 40.0, 3.0
 _FEATURE = 2.0
-_LEAST_LIKENESS = 0.35
-_MOST_LABELS, _MOST_PATHS, _LONGEST_FACT, _LONGEST_CORRECTION = 12, 8, 120, 160
-MOST_CORRECTIONS = 200
+_MIN_LIKENESS = 0.35
+_MAX_LABELS, _MAX_PATHS, _MAX_FACT_LENGTH, _MAX_CORRECTION_LENGTH = 12, 8, 120, 160
+MAX_CORRECTIONS = 200
 _STATE_WORDS = {"error_output": "there is error output", "merge_conflict": "a merge has conflicts"}
 _FILLER_STEMS = frozenset(word.stem for filler in FILLERS for word in words_of(filler))
 
@@ -71,9 +71,9 @@ class Rules:
             yield _KEYWORD / 4**rank, f'it mentions "{shorten(keyword, 40)}"'
         if _fits(task.type, routing.types):
             yield _TYPE, f"its type is {shorten(task.type, 40)}"
-        for label in task.labels[:_MOST_LABELS]:
+        for label in task.labels[:_MAX_LABELS]:
             # Teams scope their labels in many ways: type:bug, kind/bug.
-            bare = re.split("[:/]", label[:_LONGEST_FACT])[-1]
+            bare = re.split("[:/]", label[:_MAX_FACT_LENGTH])[-1]
             if _fits(label, routing.labels) or _fits(bare, routing.labels):
                 yield _LABEL, f"it is labelled {shorten(label, 40)}"
                 break
@@ -82,9 +82,9 @@ class Rules:
         for state in routing.states:
             if getattr(task, state):
                 yield _STATE, _STATE_WORDS[state]
-        if routing.paths and (paths := task.paths[:_MOST_PATHS]):
+        if routing.paths and (paths := task.paths[:_MAX_PATHS]):
             matches = path_matcher(*routing.paths)
-            if mine := [path for path in paths if matches(path[-_LONGEST_FACT:])]:
+            if mine := [path for path in paths if matches(path[-_MAX_FACT_LENGTH:])]:
                 yield _PATHS * len(mine) / len(paths), f"the file {shorten(mine[0], 60)} changed"
 
 
@@ -95,7 +95,7 @@ def plain_work(task: Task) -> list[Fact]:
 
 
 def _fits(name: str, globs: Sequence[str]) -> bool:
-    name = name[:_LONGEST_FACT].strip().lower()
+    name = name[:_MAX_FACT_LENGTH].strip().lower()
     return bool(name) and any(
         fnmatchcase(name, glob) if "*" in glob else name == glob for glob in map(str.lower, globs)
     )
@@ -114,7 +114,7 @@ class Memory:
             word.text.lower() if word.stem[0] == "<" else word.stem: 0.6
             if word.stem in self._verbs
             else 1.0
-            for word in words_of(text[:_LONGEST_CORRECTION])
+            for word in words_of(text[:_MAX_CORRECTION_LENGTH])
             if word.stem not in _FILLER_STEMS
         }
         length = sqrt(sum(weight**2 for weight in weights.values()))
@@ -124,12 +124,21 @@ class Memory:
         """`other_work` tells whether a corrected text is worded as another kind of work than this."""
         if not self._known:
             return []
-        gist = self._gist(text)
+        task_summary = self._gist(text)
         likeness, _, nearest = max(
-            (sum([gist[word] * known[word] for word in gist.keys() & known.keys()]), at, each)
+            (
+                sum(
+                    [
+                        task_summary[word] * known[word]
+                        for word in task_summary.keys() & known.keys()
+                    ]
+                ),
+                at,
+                each,
+            )
             for at, (known, each) in enumerate(self._known)
         )
-        if likeness < _LEAST_LIKENESS:
+        if likeness < _MIN_LIKENESS:
             return []
         weight = _SAME_AS_CORRECTION
         if likeness <= 0.99:

@@ -6,10 +6,10 @@ from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import one_line, shorten
 from gembawalk.domain.personas.persona import Persona
 
-WALK_SEAT = "walk"
+WALK_SESSION = "walk"
 NO_PERSONA = "none"
 _KEPT, _REDACTED_SPAN = 160, 4000
-_MOST_LINES, _LONGEST_LINE = 8, 300
+_MAX_LINES, _MAX_LINE_LENGTH = 8, 300
 
 
 class Lead(Struct, frozen=True):
@@ -21,7 +21,7 @@ class Lead(Struct, frozen=True):
         return f"{self.persona or NO_PERSONA} ({'manual' if self.manual else 'auto'})"
 
 
-class Seat(Struct, frozen=True):
+class RoutingSession(Struct, frozen=True):
     lead: Lead = Lead(None, False, "There has been no task to go by.")
     task: str = ""
     """The last task seen here, which a switch by hand is taken to be about."""
@@ -30,12 +30,12 @@ class Seat(Struct, frozen=True):
     at: float = 0.0
 
 
-def agent_seat(agent: str) -> str:
+def agent_session(agent: str) -> str:
     """`agent` is Claude Code's session id. With none, it is the walk that is meant."""
-    return f"agent:{one_line(agent)[:100]}" if agent.strip() else WALK_SEAT
+    return f"agent:{one_line(agent)[:100]}" if agent.strip() else WALK_SESSION
 
 
-def gist(text: str) -> str:
+def task_summary(text: str) -> str:
     """As much of a task as is kept. It is redacted first, so that no secret is cut in two."""
     return one_line(redact(text[:_REDACTED_SPAN]))[:_KEPT]
 
@@ -45,10 +45,10 @@ def overlay(persona: Persona) -> str:
     own = persona.context
 
     def line(text: str) -> str:
-        return shorten(text, _LONGEST_LINE)
+        return shorten(text, _MAX_LINE_LENGTH)
 
     def bullets(title: str, entries: tuple[str, ...]) -> list[str]:
-        listed = [f"- {line(entry)}" for entry in entries if entry.strip()][:_MOST_LINES]
+        listed = [f"- {line(entry)}" for entry in entries if entry.strip()][:_MAX_LINES]
         return [f"{title}:", *listed] if listed else []
 
     style = own.style or persona.personality.description

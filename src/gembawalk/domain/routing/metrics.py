@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from gembawalk.domain.routing.leads import Lead
@@ -12,10 +12,10 @@ IDLE_SECONDS = 8 * 3600
 """An agent's task that has had no prompt for this long was given up, and is not timed."""
 
 
-class Stint(Struct, frozen=True):
+class TaskRun(Struct, frozen=True):
     """One task: from an item's start, or a prompt, to its close or commit."""
 
-    seat: str
+    session_key: str = field(name="seat")
     title: str
     kind: str
     """The item's type, or `prompt`."""
@@ -45,7 +45,7 @@ class Stint(Struct, frozen=True):
             return None
         return max(0.0, self.ended_at - self.started_at)
 
-    def led_by(self, lead: Lead, now: float) -> "Stint":
+    def led_by(self, lead: Lead, now: float) -> "TaskRun":
         """A passing plain prompt, such as "now commit it", takes no task from its persona."""
         if lead.persona is None and not lead.manual:
             return replace(self, touched_at=now)
@@ -92,7 +92,7 @@ class Proposal(NamedTuple):
     accepted: bool
 
 
-class Choice(NamedTuple):
+class ManualChoice(NamedTuple):
     """A switch by hand, beside what detection had made of the same task."""
 
     detected: str | None
@@ -102,12 +102,12 @@ class Choice(NamedTuple):
 class Observed(Struct, frozen=True):
     """The lists of calls, notes and proposals reach back to the start of the oldest task."""
 
-    stints: list[Stint] = []
+    task_runs: list[TaskRun] = []
     calls: list[CallMade] = []
     notes: list[NoteOffered] = []
     ratings: list[NoteRated] = []
     proposals: list[Proposal] = []
-    choices: list[Choice] = []
+    choices: list[ManualChoice] = []
     switches: list[str | None] = []
     """To whom the lead went, each time that it changed."""
     walk_ratings: dict[int, int] = {}

@@ -14,7 +14,7 @@ from gembawalk.domain.routing.metrics import (
     NoteRated,
     Observed,
     Proposal,
-    Stint,
+    TaskRun,
 )
 from gembawalk.domain.signals import SIGNALS
 
@@ -161,25 +161,25 @@ def _within(seen: Observed, start: float, end: float) -> Observed:
         return [each for each in entries if start <= each.at <= end]
 
     return Observed(
-        seen.stints, kept(seen.calls), kept(seen.notes), kept(seen.ratings), kept(seen.proposals)
+        seen.task_runs, kept(seen.calls), kept(seen.notes), kept(seen.ratings), kept(seen.proposals)
     )
 
 
 def _split(seen: Observed, by: str) -> dict[str | None, Observed]:
     parts: defaultdict[str | None, Observed] = defaultdict(Observed)
-    for kind in ("stints", "calls", "notes", "ratings", "proposals"):
+    for kind in ("task_runs", "calls", "notes", "ratings", "proposals"):
         for each in getattr(seen, kind):
             getattr(parts[getattr(each, by)], kind).append(each)
     return parts
 
 
-def _task(stint: Stint, on_item: Observed, now: float) -> TaskFigures:
-    end = now if stint.open else stint.touched_at
-    usage = _usage(_within(on_item, stint.started_at or 0, end))
-    state = "open" if stint.open else "dropped" if stint.dropped else "finished"
+def _task(task_run: TaskRun, on_item: Observed, now: float) -> TaskFigures:
+    end = now if task_run.open else task_run.touched_at
+    usage = _usage(_within(on_item, task_run.started_at or 0, end))
+    state = "open" if task_run.open else "dropped" if task_run.dropped else "finished"
     return TaskFigures(
-        *(stint.item, stint.title, stint.kind, stint.persona, state, stint.seconds),
-        *(stint.switches, stint.reopened, stint.signals, usage),
+        *(task_run.item, task_run.title, task_run.kind, task_run.persona, state, task_run.seconds),
+        *(task_run.switches, task_run.reopened, task_run.signals, usage),
     )
 
 
@@ -191,10 +191,10 @@ def is_fault(signal: str) -> bool:
 def _best_and_worst(own: Observed) -> tuple[Skill | None, Skill | None]:
     """Kinds of task by how many ended clean, and kinds of note by how many were useful."""
     outcomes = defaultdict(list)
-    for stint in own.stints:
-        if stint.reopened or stint.signals is not None:
-            faulty = stint.reopened or any(map(is_fault, stint.signals or ()))
-            outcomes[f"finishing {stint.kind} work cleanly"].append(not faulty)
+    for task_run in own.task_runs:
+        if task_run.reopened or task_run.signals is not None:
+            faulty = task_run.reopened or any(map(is_fault, task_run.signals or ()))
+            outcomes[f"finishing {task_run.kind} work cleanly"].append(not faulty)
     for rated in own.ratings:
         topic = rated.about if rated.about in SIGNALS else "its own observations"
         outcomes[f"useful notes on {topic}"].append(bool(rated.useful))
@@ -207,7 +207,7 @@ def _best_and_worst(own: Observed) -> tuple[Skill | None, Skill | None]:
 
 def _persona(name: str, own: Observed, seen: Observed, period: Range, now: float) -> PersonaFigures:
     moments = [
-        *(stint.touched_at for stint in own.stints),
+        *(task_run.touched_at for task_run in own.task_runs),
         *(note.at for note in own.notes),
         *(call.at for call in own.calls),
     ]
@@ -217,12 +217,16 @@ def _persona(name: str, own: Observed, seen: Observed, period: Range, now: float
     ratings = [rating for walk, rating in seen.walk_ratings.items() if walk in walks]
     return PersonaFigures(
         name,
-        len(own.stints),
-        sum(stint.ended_at is not None for stint in own.stints),
-        _median(stint.seconds for stint in own.stints),
+        len(own.task_runs),
+        sum(task_run.ended_at is not None for task_run in own.task_runs),
+        _median(task_run.seconds for task_run in own.task_runs),
         seen.switches.count(name),
-        sum(stint.reopened for stint in own.stints),
-        dict(Counter(each for stint in own.stints for each in stint.signals or ()).most_common()),
+        sum(task_run.reopened for task_run in own.task_runs),
+        dict(
+            Counter(
+                each for task_run in own.task_runs for each in task_run.signals or ()
+            ).most_common()
+        ),
         _usage(own),
         mean(ratings) if len(ratings) >= ENOUGH else None,
         [ages[last - at] for at in range(period.steps)],
@@ -241,7 +245,7 @@ def _agreement(seen: Observed) -> Agreement:
     changes = Counter(each for each in seen.choices if each.detected != each.chosen)
     overruled = changes.total()
     confirmed = len(seen.choices) - overruled
-    stood = sum(s.ended_at is not None and bool(s.persona) and not s.manual for s in seen.stints)
+    stood = sum(s.ended_at is not None and bool(s.persona) and not s.manual for s in seen.task_runs)
     share = _share([True] * (confirmed + stood) + [False] * overruled)
     return Agreement(
         confirmed, stood, overruled, share, [(*c, n) for c, n in changes.most_common()]
@@ -252,7 +256,7 @@ def build(seen: Observed, period: str, now: float) -> Figures:
     since = now - RANGES[period].seconds
     recent = _within(seen, since, now)
     by_item, by_persona = _split(seen, "item"), _split(recent, "persona")
-    tasks = [_task(s, by_item[s.item] if s.item else Observed(), now) for s in seen.stints]
+    tasks = [_task(s, by_item[s.item] if s.item else Observed(), now) for s in seen.task_runs]
     names = {name for name in (*by_persona, *seen.switches) if name}
     personas = [_persona(name, by_persona[name], seen, RANGES[period], now) for name in names]
     personas.sort(key=lambda each: (-sum(each.trend), each.persona))

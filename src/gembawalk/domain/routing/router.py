@@ -10,7 +10,7 @@ from gembawalk.domain.base.text import capital, listing, shorten
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.domain.routing.classifier import NOBODY, Model, softmax
 from gembawalk.domain.routing.facts import (
-    MOST_CORRECTIONS,
+    MAX_CORRECTIONS,
     Correction,
     Fact,
     Memory,
@@ -56,7 +56,7 @@ class Router:
         self._model = model
         enabled = {each.id: each.routing for each in personas if each.routing.enabled}
         kept = [Correction(*each) for each in corrections if each[1] is None or each[1] in enabled]
-        latest = kept[-MOST_CORRECTIONS:]
+        latest = kept[-MAX_CORRECTIONS:]
         self._memory = Memory(latest, model.vocabulary.verbs)
         self._rules = [Rules(id, routing) for id, routing in enabled.items()]
         chosen = {each.persona for each in latest}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-_MOST_CHARACTERS = 600
-_MOST_WORDS = 48
+_MAX_CHARACTERS = 600
+_MAX_WORDS = 48
 
 _TAG = re.compile(
     r"\W*?(?:\[([^\]\n]{1,30})\]|([\w#/. -]{1,28}?(?:\([^)\n]{0,30}\))?)!?(?::| [-\u2013\u2014])\s)"
@@ -96,8 +96,8 @@ def stem(word: str) -> str:
 
 
 def words_of(text: str) -> list[Word]:
-    text = text[:_MOST_CHARACTERS].replace("\u2019", "'")
-    tokens = _TOKEN.findall(text)[:_MOST_WORDS]
+    text = text[:_MAX_CHARACTERS].replace("\u2019", "'")
+    tokens = _TOKEN.findall(text)[:_MAX_WORDS]
     return [Word(token.strip(), stem(part)) for token in tokens for part in _parts(token)]
 
 
@@ -129,7 +129,7 @@ def sounds_foreign(words: Sequence[Word]) -> bool:
 
 def read(text: str, verbs: frozenset[str]) -> Title:
     """`verbs` are the stems that may open an order."""
-    text = text[:_MOST_CHARACTERS].strip()
+    text = text[:_MAX_CHARACTERS].strip()
     tags: list[Word] = []
     while (tag := _TAG.match(text)) and len(tags) < 8 and text[tag.end() :].strip():
         found = [word for word in words_of(tag[1] or tag[2]) if word.stem not in BREAKS]

@@ -92,9 +92,9 @@ def no_longer_blocked(case: Case) -> Finding | None:
 
 @signal(70, "the same title as another open item", "Close one of the two.")
 def duplicate(case: Case) -> Finding | None:
-    if not case.twins or not case.item.live:
+    if not case.same_title or not case.item.live:
         return None
-    twin = case.twins[0]
+    twin = case.same_title[0]
     close = Action(Kind.CLOSE, case.item.id, f"Duplicate of {twin.id}")
     return Finding(
         f"{twin.id} is open under the same title, so progress will be split between the two.",

@@ -9,7 +9,7 @@ from gembawalk.domain.signals.registry import Finding
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, Evidence, Line
 
-_LONGEST_LINE = 400  # longer ones are data or minified, not something a person wrote
+_MAX_LINE_LENGTH = 400  # longer ones are data or minified, not something a person wrote
 _REACH = 90
 _DENIAL = r"\b(no|not|never|without|nor|non)\b[^.,;:]{0,24}$"
 
@@ -58,9 +58,9 @@ def changed(
 ) -> list[tuple[str, Line, re.Match[str]]]:
     """The lines that match `pattern` and that the diff, taken as a whole, adds or removes."""
     search = re.compile(pattern).search
-    if not any(search(line.text[:_LONGEST_LINE]) for _, line in evidence.lines(sign, where)):
+    if not any(search(line.text[:_MAX_LINE_LENGTH]) for _, line in evidence.lines(sign, where)):
         return []
-    lines = ((path, n) for path, n in evidence.net(sign, where) if len(n.text) <= _LONGEST_LINE)
+    lines = ((path, n) for path, n in evidence.net(sign, where) if len(n.text) <= _MAX_LINE_LENGTH)
     return [(path, line, found) for path, line in lines if (found := search(line.text))]
 
 

@@ -120,7 +120,9 @@ def _rank(work: Work) -> float:
     return sum(int(d) * 10.0**p for p, d in enumerate(reversed(digits))) + item.created_at / 1e10
 
 
-def share_out(all_claims: Iterable[Claim], size: int | None) -> tuple[dict[str, list[Reason]], int]:
+def choose_entries(
+    all_claims: Iterable[Claim], size: int | None
+) -> tuple[dict[str, list[Reason]], int]:
     """The chosen items in agenda order, each with its reasons, and how many were left over.
 
     Reasons take turns, so that none crowds out the rest; urgent work gets two places a turn.

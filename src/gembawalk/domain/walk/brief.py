@@ -7,17 +7,19 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import future_day
 from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.events import Event
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.gates.rule import Objection
-from gembawalk.domain.notes.choosing import Occasion, Panel, Room, choose, signals_named
+from gembawalk.domain.notes.choosing import Panel, SpeakerContext, choose, signals_named
+from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.domain.prompts.context import Context, build
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.framing import Framing
 from gembawalk.domain.walk.transcript import Turn
-from gembawalk.domain.walk.walk import Choice, Decision, Event, Verb
-from gembawalk.domain.work.actions import LONGEST_TEXT, OFF_TRACKER, Action, Kind, bounded
+from gembawalk.domain.walk.walk import Choice, Decision, Verb
+from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, OFF_TRACKER, Action, Kind, bounded
 from gembawalk.domain.work.case import Case
 
 
@@ -55,8 +57,8 @@ class Brief(Struct, frozen=True):
         """The item as `persona` is shown it."""
         return build(self.case, persona.context, self.findings_of(persona), tokens)
 
-    def panel(self, room: Room, occasion: Occasion) -> Panel:
-        return choose(room, self.case, self.findings, occasion, self.lifecycle)
+    def panel(self, speaker_context: SpeakerContext, occasion: Occasion) -> Panel:
+        return choose(speaker_context, self.case, self.findings, occasion, self.lifecycle)
 
     def kinds(self) -> list[Kind]:
         """The kinds of action that make sense for this item."""
@@ -95,7 +97,7 @@ class Brief(Struct, frozen=True):
         if verb is Verb.RATIFY:
             return Choice(item.id, verb, self.framing.actions, note)
         if verb is Verb.REJECT and (question := self.to_answer):
-            declined = shorten(f"Declined to answer. {note}".strip(), LONGEST_TEXT)
+            declined = shorten(f"Declined to answer. {note}".strip(), MAX_TEXT_LENGTH)
             return Choice(item.id, verb, (Action(Kind.ANSWER, question.id, declined),), note)
         if verb in (Verb.MODIFY, Verb.REJECT):
             chosen = self.framing.instead(tuple(map(self.aimed, actions)), note)

@@ -11,10 +11,10 @@ from gembawalk.domain.work.actions import OFF_TRACKER, Action, Kind, bounded, ma
 from gembawalk.domain.work.items import Item
 
 URGENCIES = ("low", "normal", "high", "blocking")
-MOST_OPTIONS = 9
+MAX_OPTIONS = 9
 """So that one key names any of them."""
-LONGEST_OPTION = 300
-MOST_PROPOSED = 8
+MAX_OPTION_LENGTH = 300
+MAX_PROPOSED = 8
 PROPOSABLE = tuple(kind for kind in Kind if kind is not Kind.ANSWER)
 
 
@@ -100,9 +100,9 @@ class Escalation(Struct, frozen=True):
 
 def parse_options(typed: Sequence[str]) -> tuple[str, ...]:
     lines = (required(one_line(option), "an option") for option in typed)
-    options = tuple(dict.fromkeys(bounded(line, "an option", LONGEST_OPTION) for line in lines))
-    if len(options) > MOST_OPTIONS:
-        raise UsageError(f"there are {len(options)} options; the limit is {MOST_OPTIONS}")
+    options = tuple(dict.fromkeys(bounded(line, "an option", MAX_OPTION_LENGTH) for line in lines))
+    if len(options) > MAX_OPTIONS:
+        raise UsageError(f"there are {len(options)} options; the limit is {MAX_OPTIONS}")
     return options
 
 
@@ -110,8 +110,8 @@ def parse_proposal(
     typed: Sequence[tuple[str, str]], item: Item | None, now: float
 ) -> tuple[Action, ...]:
     """From each action's kind and value. It refuses what the operator could never ratify."""
-    if len(typed) > MOST_PROPOSED:
-        raise UsageError(f"there are {len(typed)} actions; the limit is {MOST_PROPOSED}")
+    if len(typed) > MAX_PROPOSED:
+        raise UsageError(f"there are {len(typed)} actions; the limit is {MAX_PROPOSED}")
     actions = []
     for name, value in typed:
         kind = Kind(choice("action", name, PROPOSABLE))

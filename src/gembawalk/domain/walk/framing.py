@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.text import capital, count, listing, shorten
-from gembawalk.domain.notes.choosing import RULES
+from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.signals import SIGNALS, Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.walk import Write, WriteState
-from gembawalk.domain.work.actions import LONGEST_TEXT, Action, Kind
+from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Action, Kind
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, REMOVED
 from gembawalk.domain.work.items import GIT, PULL_REQUEST, WALK, Stage
@@ -45,7 +45,7 @@ class Framing(Struct, frozen=True):
         if any(action.kind in (Kind.ANSWER, Kind.PHASE) for action in own):
             return own
         verdict = f"Modified: {'; '.join(a.describe() for a in own)}." if own else "Rejected."
-        return (*own, replace(ratified, value=shorten(f"{verdict} {note}", LONGEST_TEXT)))
+        return (*own, replace(ratified, value=shorten(f"{verdict} {note}", MAX_TEXT_LENGTH)))
 
     def proposal(self, item: str) -> str:
         return capital("; ".join(a.describe(item) for a in self.actions) or self.otherwise)

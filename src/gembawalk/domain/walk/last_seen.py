@@ -7,7 +7,7 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Item
 
 
-class Glimpse(Struct, frozen=True):
+class LastSeen(Struct, frozen=True):
     """As much of an item as it takes to tell later what is new."""
 
     fields: dict[str, str]
@@ -18,10 +18,10 @@ class Glimpse(Struct, frozen=True):
     updated_at: float = 0.0
 
 
-def glimpse(item: Item, commits: tuple[str, ...] = ()) -> Glimpse:
+def of_item(item: Item, commits: tuple[str, ...] = ()) -> LastSeen:
     fields = {"status": item.status, "priority": f"P{item.priority}", "assignee": item.assignee}
     fields |= {"review": item.review, "checks": item.checks}
-    return Glimpse(
+    return LastSeen(
         fields,
         item.labels,
         digest(item.prose.split()),
@@ -31,11 +31,11 @@ def glimpse(item: Item, commits: tuple[str, ...] = ()) -> Glimpse:
     )
 
 
-def of_case(case: Case) -> Glimpse:
-    return glimpse(case.item, tuple(commit.sha for commit in case.evidence.commits))
+def of_case(case: Case) -> LastSeen:
+    return of_item(case.item, tuple(commit.sha for commit in case.evidence.commits))
 
 
-def changes(then: Glimpse, now: Glimpse) -> tuple[str, ...]:
+def changes(then: LastSeen, now: LastSeen) -> tuple[str, ...]:
     if now.updated_at < then.updated_at:
         return ()  # our own write has been seen, and the index has yet to catch up with it
     found = [

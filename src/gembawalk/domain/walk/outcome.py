@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gembawalk.domain.gates.rule import Objection
-from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.walk import Write
 
 

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gembawalk.domain.base.dates import day, minute
+from gembawalk.domain.base.events import Event, EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, one_line
-from gembawalk.domain.walk.walk import Event, Walk
+from gembawalk.domain.walk.walk import Walk
 
 
 def plain(text: object) -> str:
@@ -39,19 +40,19 @@ def render(walk: Walk, events: Sequence[Event], phase: str, cost: str, now: floa
     def section(title: str, body: list[str]) -> None:
         lines.extend(["", f"## {title}", "", *body] if body else [])
 
-    def of(kind: str) -> list[Event]:
+    def of(kind: EventType) -> list[Event]:
         return [event for event in events if event.type == kind]
 
     if walk.narrative:
         section(
             "Narrative", [plain(walk.narrative), "", f"*Written by {plain(walk.narrated_by)}.*"]
         )
-    section("Overrides", [_override(event) for event in of("purview.overridden")])
+    section("Overrides", [_override(event) for event in of(EventType.PURVIEW_OVERRIDDEN)])
     section(
         "Phase changes",
         [
             f"- {event.data['from']} to {event.data['to']}, by {plain(event.actor)}"
-            for event in of("phase.transitioned")
+            for event in of(EventType.PHASE_TRANSITIONED)
         ],
     )
     decided = []

@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import shorten
-from gembawalk.domain.notes.choosing import RULES
+from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.walk.walk import Decision
 from gembawalk.domain.work.actions import Action
 
 _WHOLE_TURNS = 6
 _CONDENSED_LINES = 12
-_LONGEST_TURN = 2000
+_MAX_TURN_LENGTH = 2000
 
 
 class Turn(Struct, frozen=True):
@@ -48,7 +48,7 @@ def recap(turns: Sequence[Turn], decisions: Sequence[Decision], resumed_at: floa
             for made in decisions[-_CONDENSED_LINES:]
         ],
         "said earlier, in short": [said(turn, 120) for turn in older[-_CONDENSED_LINES:]],
-        "just said": [said(turn, _LONGEST_TURN) for turn in whole],
+        "just said": [said(turn, _MAX_TURN_LENGTH) for turn in whole],
     }
     return "\n\n".join(
         f"[{name}]\n" + "\n".join(lines) for name, lines in sections.items() if lines

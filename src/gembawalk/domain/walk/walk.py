@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
 
 from msgspec import Struct
 
@@ -10,9 +9,6 @@ from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.work.actions import OFF_TRACKER, Action, Kind, applied, took_effect
 from gembawalk.domain.work.items import Item, Stage, Work
-
-_BLANK: tuple[object, ...] = (None, "", [])
-_SELF_EVIDENT = ("id", "text", "title", "decision", "action", "actions", "note", "persona")
 
 
 class Verb(StrEnum):
@@ -169,34 +165,3 @@ class Walk(Struct, frozen=True):
         """The decision on each entry that has not come back since."""
         since = {entry.id: entry.since for entry in self.entries}
         return {d.choice.item: d for d in self.standing if d.at >= since.get(d.choice.item, 0)}
-
-
-def _in_words(value: object) -> object:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "; ".join(map(str, value)) if isinstance(value, list) else value
-
-
-class Event(Struct, frozen=True):
-    id: int
-    at: float
-    type: str
-    actor: str
-    data: dict[str, Any]
-
-    @property
-    def override(self) -> bool:
-        return self.type == "purview.overridden"
-
-    def __str__(self) -> str:
-        """Its data in words, the item aside."""
-        said = {k: v for k, v in self.data.items() if k not in ("item", "walk") and v not in _BLANK}
-        if self.type == "perspective.offered":
-            return str(said["text"])
-        if self.override:
-            return (
-                f"{said['how'].upper()} of {said['persona']} on {said['transition']}: "
-                f'"{said["justification"]}", despite: {said["reason"]}'
-            )
-        words = {k: _in_words(v) for k, v in said.items()}
-        return ", ".join(f"{v}" if k in _SELF_EVIDENT else f"{k}: {v}" for k, v in words.items())

@@ -13,8 +13,8 @@ from gembawalk.domain.base.text import digest, one_line
 from gembawalk.domain.work.items import STATUSES, Comment, Item, Stage, stage_of
 from gembawalk.domain.work.phases import Phase
 
-LONGEST_TITLE = 500
-LONGEST_TEXT = 60_000
+MAX_TITLE_LENGTH = 500
+MAX_TEXT_LENGTH = 60_000
 _CLOCK_SKEW = 120
 
 
@@ -72,7 +72,7 @@ def parse_priority(text: str) -> int:
     return int(found[1])
 
 
-def bounded(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
+def bounded(text: str, what: str, limit: int = MAX_TEXT_LENGTH) -> str:
     if "\0" in text:
         raise UsageError(f"{what} holds a NUL character")
     if len(text) > limit:
@@ -81,7 +81,7 @@ def bounded(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
 
 
 def parse_title(text: str) -> str:
-    return bounded(required(text, "a title"), "the title", LONGEST_TITLE).strip()
+    return bounded(required(text, "a title"), "the title", MAX_TITLE_LENGTH).strip()
 
 
 def parse_label(text: str) -> str:

@@ -25,7 +25,7 @@ class Case(Struct, frozen=True):
     now: float
     relations: Relations = Relations()
     evidence: Evidence = Evidence()
-    twins: tuple[Ref, ...] = ()
+    same_title: tuple[Ref, ...] = ()
     """Other live items with the same title."""
     mentioned: tuple[Item, ...] = ()
     """The items that its text names."""

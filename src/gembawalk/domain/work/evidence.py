@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.paths import is_bookkeeping
@@ -40,7 +40,7 @@ class Commit(Struct, frozen=True):
 class Evidence(Struct, frozen=True):
     commits: tuple[Commit, ...] = ()
     """Oldest first."""
-    gap: str = ""
+    incomplete_reason: str = field(default="", name="gap")
     """Why this is not the whole diff, if it is not."""
     ignored: tuple[str, ...] = ()
     """Files that were committed though git is told to ignore them. They are sent nowhere."""

@@ -12,7 +12,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.beads import jsonl
 from gembawalk.trackers.source import Reading
 
-LARGEST_EXPORT = 1 << 30
+MAX_EXPORT_BYTES = 1 << 30
 
 
 class _Metadata(msgspec.Struct):
@@ -82,11 +82,13 @@ class BeadsFolder:
 
     def read(self, *, had_items: bool) -> Reading:
         stat = (path := self._export_file()).stat()
-        if stat.st_size > LARGEST_EXPORT:
-            raise GembaError(f"{path} is over the limit of {LARGEST_EXPORT >> 20} MB")
+        if stat.st_size > MAX_EXPORT_BYTES:
+            raise GembaError(f"{path} is over the limit of {MAX_EXPORT_BYTES >> 20} MB")
         with path.open("rb") as file:
-            lines = iter(partial(file.readline, jsonl.LONGEST_LINE + 1), b"")
+            lines = iter(partial(file.readline, jsonl.MAX_LINE_LENGTH + 1), b"")
             backlog = jsonl.parse(lines, f"{path.parent.name}/{path.name}")
         if had_items and not backlog.comment_counts:
             raise GembaError(f"{path} has become empty; if that is meant, delete {path.parent} too")
-        return Reading(backlog.items, "file", stat.st_mtime, backlog.warning, torn=backlog.torn)
+        return Reading(
+            backlog.items, "file", stat.st_mtime, backlog.warning, partial_read=backlog.partial_read
+        )

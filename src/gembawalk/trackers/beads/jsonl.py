@@ -11,7 +11,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.work.items import BEADS, Comment, Item
 
-LONGEST_LINE = 16 << 20
+MAX_LINE_LENGTH = 16 << 20
 _NOT_WORK = {
     "merge-request",
     "event",
@@ -73,7 +73,7 @@ class Backlog(Struct, frozen=True):
     """About the lines that were unusable, if any were."""
     comment_counts: dict[str, int]
     """One for every record, work or not."""
-    torn: bool
+    partial_read: bool
     """A line that was skipped could have been an item, as a conflict marker could not."""
 
 
@@ -126,10 +126,12 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
     newest: dict[str, tuple[float, Item | None]] = {}
     skipped: list[str] = []
     counts: dict[str, int] = {}
-    torn = False
+    partial_read = False
     for number, raw in enumerate(lines, 1):
-        if len(raw) > LONGEST_LINE:
-            raise GembaError(f"{name}: line {number} is over the limit of {LONGEST_LINE >> 20} MB")
+        if len(raw) > MAX_LINE_LENGTH:
+            raise GembaError(
+                f"{name}: line {number} is over the limit of {MAX_LINE_LENGTH >> 20} MB"
+            )
         if not (line := raw.removeprefix(codecs.BOM_UTF8).strip()):
             continue
         try:
@@ -139,7 +141,9 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
             record = msgspec.convert(fields, _Record, strict=False)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             skipped.append(str(number))
-            torn = torn or not line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))
+            partial_read = partial_read or not line.startswith(
+                (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
+            )
             continue
         at = instant(record.updated_at)
         if not record.id.strip():
@@ -151,5 +155,8 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
         raise GembaError(f"{name} has no line that reads as a Beads issue in UTF-8 JSON")
     warning = f"{name}: skipped {count(len(skipped), 'unreadable line')}: {listing(skipped, 8)}"
     return Backlog(
-        [item for _, item in newest.values() if item], warning if skipped else "", counts, torn
+        [item for _, item in newest.values() if item],
+        warning if skipped else "",
+        counts,
+        partial_read,
     )

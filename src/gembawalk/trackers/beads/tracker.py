@@ -70,12 +70,17 @@ class Beads:
         if exported is None:
             reading = self._folder.read(had_items=self._had_items)
             behind = reading.as_of < self._live_at
-            doubt = f"the Beads export file is older than what bd last showed ({self._no_bd})"
-            return replace(reading, doubt=doubt if behind else "")
+            stale_reason = (
+                f"the Beads export file is older than what bd last showed ({self._no_bd})"
+            )
+            return replace(reading, stale_reason=stale_reason if behind else "")
         backlog = jsonl.parse(exported.split(b"\n"), "bd export")
         self._live_at = time.time()
         return Reading(
-            await self._with_comments(backlog), "live", warning=backlog.warning, torn=backlog.torn
+            await self._with_comments(backlog),
+            "live",
+            warning=backlog.warning,
+            partial_read=backlog.partial_read,
         )
 
     async def _with_comments(self, backlog: jsonl.Backlog) -> list[Item]:

@@ -14,7 +14,7 @@ from gembawalk.domain.work.paths import BOOKKEEPING, is_bookkeeping, is_media
 from gembawalk.trackers import programs
 from gembawalk.trackers.programs import ProgramError
 
-LARGEST_DIFF = 32 << 20
+MAX_DIFF_BYTES = 32 << 20
 WORK_ONLY = ("--", ".", *(f":(exclude){place}" for place in BOOKKEEPING))
 _SETTINGS = ("core.quotePath=false", "log.showSignature=false", "diff.suppressBlankEmpty=false")
 _PATCH = (
@@ -32,7 +32,7 @@ class Git:
         self.root = root
 
     async def result(
-        self, *arguments: str, stdin: str = "", limit: int = programs.LARGEST_OUTPUT
+        self, *arguments: str, stdin: str = "", limit: int = programs.MAX_OUTPUT_BYTES
     ) -> programs.Result:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         return await programs.run(
@@ -44,7 +44,7 @@ class Git:
         )
 
     async def checked(
-        self, *arguments: str, stdin: str = "", limit: int = programs.LARGEST_OUTPUT
+        self, *arguments: str, stdin: str = "", limit: int = programs.MAX_OUTPUT_BYTES
     ) -> programs.Result:
         result = await self.result(*arguments, stdin=stdin, limit=limit)
         if result.code:
@@ -52,7 +52,7 @@ class Git:
         return result
 
     async def __call__(
-        self, *arguments: str, stdin: str = "", limit: int = programs.LARGEST_OUTPUT
+        self, *arguments: str, stdin: str = "", limit: int = programs.MAX_OUTPUT_BYTES
     ) -> str:
         return (await self.checked(*arguments, stdin=stdin, limit=limit)).text
 
@@ -155,7 +155,7 @@ class Git:
             *("log", "--no-walk=unsorted", "--stdin", "--root", *_PATCH),
             *(f"--format={mark}%H%n%an%n%ct%n%s", *limits),
             stdin="".join(f"{sha}\n" for sha in shas),
-            limit=LARGEST_DIFF,
+            limit=MAX_DIFF_BYTES,
         )
 
         def parse() -> list[Commit]:
@@ -171,5 +171,5 @@ class Git:
 
     async def uncommitted(self) -> tuple[FileDiff, ...]:
         against = "HEAD" if await self.maybe("rev-parse", "-q", "--verify", "HEAD") else "--cached"
-        patch = await self("diff", *_PATCH, against, *WORK_ONLY, limit=LARGEST_DIFF)
+        patch = await self("diff", *_PATCH, against, *WORK_ONLY, limit=MAX_DIFF_BYTES)
         return await asyncio.to_thread(parse_patch, patch)

@@ -9,7 +9,7 @@ from gembawalk.store.values import Value
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.programs import ProgramError
 
-MOST_COMMITS = 500
+MAX_COMMITS = 500
 WORKTREE = "worktree"
 _TIPS = Value[list[str]]("tips", list[str], [])
 _IGNORED = Value[tuple[str, ...]]("ignored", tuple[str, ...], ())
@@ -66,17 +66,19 @@ class History:
                 files = await self._git.uncommitted()
                 return Evidence((Commit(WORKTREE, "", 0, item.title, files),) if files else ())
             shas = await self._shas(item)
-            commits = await self._commits(shas[-MOST_COMMITS:])
+            commits = await self._commits(shas[-MAX_COMMITS:])
         except ProgramError as error:
-            return Evidence(gap=str(error))
-        gap = (
+            return Evidence(incomplete_reason=str(error))
+        incomplete_reason = (
             "this clone is shallow, so commits may be missing"
             if await _SHALLOW.get(self._db)
             else ""
         )
-        if len(shas) > MOST_COMMITS:
-            gap = f"only the last {MOST_COMMITS} of its {len(shas):,} commits were read"
-        return Evidence(tuple(commits), gap)
+        if len(shas) > MAX_COMMITS:
+            incomplete_reason = (
+                f"only the last {MAX_COMMITS} of its {len(shas):,} commits were read"
+            )
+        return Evidence(tuple(commits), incomplete_reason)
 
     async def ignored(self) -> tuple[str, ...]:
         return await _IGNORED.get(self._db)

@@ -22,11 +22,11 @@ from gembawalk.trackers.source import NotSetUpError
 T = TypeVar("T")
 
 SECONDS = 60.0
-LARGEST_REPLY = 128 << 20
+MAX_REPLY_BYTES = 128 << 20
 _JSON = "application/vnd.github+json"
 _VERBATIM = "--allow-escape-sequences"
 _NEEDS_LOGIN = 4  # gh's exit status
-_LONGEST_PAUSE = 3600
+_MAX_PAUSE_SECONDS = 3600
 # Settings meant for a person at a terminal would colour, page or pad what gh prints.
 _PLAIN = {
     **dict.fromkeys(("GH_FORCE_TTY", "GH_PAGER", "CLICOLOR_FORCE", "GH_REPO"), ""),
@@ -97,7 +97,7 @@ class Api:
         body: object = None,
         *,
         accept: str = _JSON,
-        limit: int = LARGEST_REPLY,
+        limit: int = MAX_REPLY_BYTES,
     ) -> Reply:
         """`path` lies under the repository, and is already percent-encoded."""
         return await self._send(method, f"repos/{self.repo}/{path}", body, accept, limit)
@@ -106,7 +106,7 @@ class Api:
         """The `repository` of the answer. Partial data is a failure: it would hide work."""
         named = {"owner": self.repo.owner, "name": self.repo.name, **variables}
         body = {"query": query, "variables": named}
-        reply = await self._send("POST", "graphql", body, _JSON, LARGEST_REPLY)
+        reply = await self._send("POST", "graphql", body, _JSON, MAX_REPLY_BYTES)
         answer = reply.json(_Envelope)
         if answer.errors:
             kind = first.type if isinstance(first := answer.errors[0], _Problem) else ""
@@ -175,7 +175,7 @@ class Api:
             until = int(reset)
         else:
             until = now + 60
-        self._limited_until = min(until, now + _LONGEST_PAUSE)
+        self._limited_until = min(until, now + _MAX_PAUSE_SECONDS)
         which = "secondary rate limit" if "secondary" in said.lower() else "rate limit"
         self._limit = f"GitHub's {which} is reached, until {dates.minute(self._limited_until)}"
         return GembaError(self._limit)

@@ -12,7 +12,7 @@ from gembawalk.trackers.github.cache import Cache
 from gembawalk.trackers.github.queries import Queries
 from gembawalk.trackers.github.records import login, pulls_of
 
-LARGEST_DIFF = 8 << 20
+MAX_DIFF_BYTES = 8 << 20
 ROOM = 256 << 20
 _TOO_LARGE = 406
 
@@ -23,16 +23,16 @@ class Diffs:
 
     async def evidence(self, item: Item) -> Evidence:
         commits: list[Commit] = []
-        gaps = []
+        reasons = []
         for number, head in pulls_of(item):
             try:
                 found = await self._kept(number, head)
             except GembaError as error:
-                found = Evidence(gap=str(error))
+                found = Evidence(incomplete_reason=str(error))
             commits += found.commits
-            if found.gap:
-                gaps.append(f"the diff of #{number} is missing: {found.gap}")
-        return Evidence(tuple(commits), "; ".join(gaps))
+            if found.incomplete_reason:
+                reasons.append(f"the diff of #{number} is missing: {found.incomplete_reason}")
+        return Evidence(tuple(commits), "; ".join(reasons))
 
     async def _kept(self, number: int, head: str) -> Evidence:
         cache, name = self._cache, f"diff-{number}-{head}.json"
@@ -46,7 +46,7 @@ class Diffs:
     async def _fetch(self, number: int, head: str) -> Evidence:
         try:
             reply = await self._api.rest(
-                "GET", f"pulls/{number}", accept="application/vnd.github.diff", limit=LARGEST_DIFF
+                "GET", f"pulls/{number}", accept="application/vnd.github.diff", limit=MAX_DIFF_BYTES
             )
         except RefusedError as error:
             if error.kind != _TOO_LARGE:
@@ -57,7 +57,7 @@ class Diffs:
         if not pull or pull.head_ref_oid != head:
             raise GembaError("it has changed since it was last read")
         if reply is None:
-            return Evidence(gap=refusal)
+            return Evidence(incomplete_reason=refusal)
         if reply.body.strip() and not reply.body.startswith(b"diff --git "):
             raise nonsense("it is not a diff")
         files = await asyncio.to_thread(parse_patch, reply.body.decode(errors="replace"))

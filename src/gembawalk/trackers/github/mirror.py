@@ -93,13 +93,13 @@ class Mirror:
         copy.since = self._by_github(started)
         issues = await queries.issues_since(since)
         copy.add([*pulls, *issues])
-        open_issues, pulses = await queries.census()
+        open_issues, statuses = await queries.census()
         unlisted = open_issues - len(copy.open(pulls=False))
 
-        doubtful = copy.open(pulls=True) ^ {pulse.number for pulse in pulses}
-        for pulse in pulses:
-            if known := copy.records.get(pulse.number):
-                copy.put(pulse.number, replace(known, **asdict(pulse)))
+        doubtful = copy.open(pulls=True) ^ {status.number for status in statuses}
+        for status in statuses:
+            if known := copy.records.get(status.number):
+                copy.put(status.number, replace(known, **asdict(status)))
         for number in sorted(doubtful):
             copy.put(number, await queries.one(number))
         # An issue is not marked as updated when a pull request that closes it changes.

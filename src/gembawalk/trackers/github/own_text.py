@@ -14,7 +14,7 @@ from gembawalk.trackers.github.cache import Cache
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x88\x8e-\x9f]")
 _SPELLED = re.compile(r"(?<=\\)u(00[0189][0-9a-fA-F])")
-_FILE, _MOST = "typed.json", 100
+_FILE, _MAX_TEXTS = "typed.json", 100
 
 
 def _as_shown(text: str) -> str:
@@ -32,7 +32,7 @@ class Typed:
     def note(self, *texts: str) -> None:
         """Call it before the texts are sent."""
         if new := {digest(s.split()): text for text in texts if (s := _as_shown(text)) != text}:
-            self._cache.save(_FILE, dict([*self._originals().items()][-_MOST:]) | new)
+            self._cache.save(_FILE, dict([*self._originals().items()][-_MAX_TEXTS:]) | new)
 
     def restored(self, items: list[Item]) -> list[Item]:
         if not (originals := self._originals()):

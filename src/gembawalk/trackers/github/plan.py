@@ -13,7 +13,7 @@ from gembawalk.domain.work.items import PULL_REQUEST, Item, Stage, stage_of
 from gembawalk.trackers.github.labels import USUAL_PRIORITY, USUAL_TYPE, Labels
 from gembawalk.trackers.github.records import DUPLICATE, MERGED, number_of
 
-_MOST_SPELLINGS = 1000
+_MAX_SPELLINGS = 1000
 
 
 class Step(Struct, frozen=True):
@@ -37,7 +37,7 @@ class Plan(Struct, frozen=True):
 
     def remembered(self, usage: Usage) -> Usage:
         older = [pair for pair in usage.spellings.items() if pair[0] not in self.spelling]
-        return Usage(usage.known, dict(older[-_MOST_SPELLINGS:]) | self.spelling)
+        return Usage(usage.known, dict(older[-_MAX_SPELLINGS:]) | self.spelling)
 
 
 def segment(text: str) -> str:

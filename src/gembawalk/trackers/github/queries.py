@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import instant, iso
 from gembawalk.trackers.github.api import Api, RefusedError, nonsense
-from gembawalk.trackers.github.records import Named, Page, Pulse, Record, Remark
+from gembawalk.trackers.github.records import Named, Page, PullStatus, Record, Remark
 
 T = TypeVar("T")
 
@@ -19,8 +19,8 @@ _REMARKS = f"nodes {{ author {{ login }} body createdAt }} {_MORE}"
 _SHARED = f"""__typename {_LINK} title body url author {{ login }} createdAt updatedAt closedAt
     labels(first: 100) {{ nodes {{ name }} }} assignees(first: 100) {{ nodes {{ login }} }}
     comments(first: 50) {{ {_REMARKS} }}"""
-_PULSE = "number headRefOid reviewDecision statusCheckRollup { state }"
-_PULL = f"""{_SHARED} {_PULSE} state isDraft
+_PULL_STATUS = "number headRefOid reviewDecision statusCheckRollup { state }"
+_PULL = f"""{_SHARED} {_PULL_STATUS} state isDraft
     reviews: latestOpinionatedReviews(first: 50) {{ nodes {{ state }} }}
     closes: closingIssuesReferences(first: 50) {{ nodes {{ {_LINK} }} }}"""
 _RECENT_FIELDS = {
@@ -86,16 +86,16 @@ class Queries:
         query = _listing("pullRequests", f"first: 10, {_LATEST}", _PULL)
         return await self._records(query, stop=lambda pull: instant(pull.updated_at) < since)
 
-    async def census(self) -> tuple[int, list[Pulse]]:
+    async def census(self) -> tuple[int, list[PullStatus]]:
         """How many issues are open, and the pulse of each open pull request."""
-        query = _listing("pullRequests", f"first: 100, states: OPEN, {_BY_AGE}", _PULSE)
-        pulses: list[Pulse] = []
+        query = _listing("pullRequests", f"first: 100, states: OPEN, {_BY_AGE}", _PULL_STATUS)
+        statuses: list[PullStatus] = []
         async for answer, page in self._pages(
-            f"issues(states: OPEN) {{ totalCount }} {query}", Page[Pulse]
+            f"issues(states: OPEN) {{ totalCount }} {query}", Page[PullStatus]
         ):
             total = _convert(answer.get("issues"), dict[str, int]).get("totalCount")
-            pulses += page.nodes
-        return _convert(total, int), pulses
+            statuses += page.nodes
+        return _convert(total, int), statuses
 
     async def one(self, number: int) -> Record | None:
         """None if it was deleted or transferred, or never was."""

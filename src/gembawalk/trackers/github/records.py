@@ -67,7 +67,7 @@ class _Link(_Shape, frozen=True):
     head_ref_oid: str = ""
 
 
-class Pulse(_Shape, frozen=True, kw_only=True):
+class PullStatus(_Shape, frozen=True, kw_only=True):
     """What can change on a pull request while its `updatedAt` stands still."""
 
     number: int
@@ -76,7 +76,7 @@ class Pulse(_Shape, frozen=True, kw_only=True):
     status_check_rollup: _State | None = None
 
 
-class Record(Pulse, frozen=True, kw_only=True):
+class Record(PullStatus, frozen=True, kw_only=True):
     kind: str = field(name="__typename")
     repository: _Home
     title: str

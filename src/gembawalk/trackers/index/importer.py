@@ -39,8 +39,8 @@ async def pull(index: Index, source: Source, stamp: str, now: float) -> None:
         state = SourceState(
             *(source.name, stamp, reading.how, reading.as_of, len(reading.items)),
             warning="; ".join(filter(None, (reading.warning, clash))),
-            doubt=reading.doubt,
-            torn=reading.torn,
+            stale_reason=reading.stale_reason,
+            partial_read=reading.partial_read,
             tried_at=now,
             live_at=old.live_at if reading.as_of else now,
         )

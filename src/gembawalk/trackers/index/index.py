@@ -42,7 +42,7 @@ CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 _IDENTITY = Value("identity", str, "")
 
 
-class Sighting(NamedTuple):
+class StageChange(NamedTuple):
     """An item's stage, as of one change to the index."""
 
     id: str
@@ -124,7 +124,7 @@ class Index:
         sql = "SELECT ref FROM items WHERE type = 'bug' AND priority <= 1 AND stage != 'done'"
         return await self.db.structs(Ref, sql + " ORDER BY priority, id")
 
-    async def twins(self, item: Item) -> list[Ref]:
+    async def same_title(self, item: Item) -> list[Ref]:
         """Other live items with the same title."""
         sql = "SELECT ref FROM items WHERE title_key = ? AND id != ? LIMIT 5"
         return await self.db.structs(Ref, sql, title_key(item), item.id)
@@ -180,6 +180,6 @@ class Index:
     async def generation(self) -> int:
         return int(await self.db.value("SELECT max(generation) FROM items") or 0)
 
-    async def sightings(self, after: int) -> list[Sighting]:
-        sql = f"SELECT {', '.join(Sighting._fields)} FROM items WHERE generation > ? AND tracked"
-        return [Sighting(*row) for row in await self.db.rows(sql, after)]
+    async def stage_changes(self, after: int) -> list[StageChange]:
+        sql = f"SELECT {', '.join(StageChange._fields)} FROM items WHERE generation > ? AND tracked"
+        return [StageChange(*row) for row in await self.db.rows(sql, after)]

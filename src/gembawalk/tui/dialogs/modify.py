@@ -63,8 +63,8 @@ class Modify(Dialog[Choice]):
         yield [Span("Will be written", "bold muted")]
         for n, action in enumerate(self._actions):
             here = n == self._at and not self.typing
-            lead = [Span("▌ " if here else "• ", "accent")]
-            yield from paragraph(self._preview(action), width, "title" if here else "", lead)
+            prefix = [Span("▌ " if here else "• ", "accent")]
+            yield from paragraph(self._preview(action), width, "title" if here else "", prefix)
         written = self._brief.framing.instead(tuple(self._actions))
         for action in (each for each in written if each not in self._actions):
             yield from paragraph(self._preview(action), width, "muted", [Span("• ", "accent")])

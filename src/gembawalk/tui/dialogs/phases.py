@@ -17,9 +17,9 @@ _DETAIL_ROWS = 14
 class Phases(Picker[Phase]):
     def __init__(self, board: Board, preview: Callable[[Phase], Awaitable[Outcome]]) -> None:
         super().__init__("Phase", [Option(phase, phase.upper()) for phase in Phase])
-        self._board, self._preview, self._from = board, preview, board.room.phase
+        self._board, self._preview, self._from = board, preview, board.speaker_context.phase
         self._outcomes: dict[Phase, Outcome | str] = {}
-        self.at = PHASES.index(board.room.phase)
+        self.at = PHASES.index(board.speaker_context.phase)
 
     def on_mount(self) -> None:
         self.start(self._look_ahead, "preview")
@@ -33,7 +33,7 @@ class Phases(Picker[Phase]):
             self.redraw()
 
     def rows(self, width: int) -> Iterator[Row]:
-        now = self._board.room.phase
+        now = self._board.speaker_context.phase
         if now is not self._from:  # another process has moved it
             self._from, self._outcomes = now, {}
             self.on_mount()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gembawalk.core.gates.phases import Standing
+from gembawalk.core.gates.phases import PurviewStatus
 from gembawalk.domain.personas.persona import Authority
 from gembawalk.domain.work.phases import Phase
 from gembawalk.tui.board import Board
@@ -35,8 +35,8 @@ class Purviews(Dialog[None]):
         super().__init__("Purviews")
         self._board = board
 
-    def _row(self, each: Standing, cell: int) -> Row:
-        now, purview = self._board.room.phase, each.purview
+    def _row(self, each: PurviewStatus, cell: int) -> Row:
+        now, purview = self._board.speaker_context.phase, each.purview
         awake, mark = self._board.awake(each), MARKS[purview.blocking_authority]
         name = Span(each.persona.role, f"bold {each.persona.color}" if awake else "muted")
         row = spread([name], [], _NAME)
@@ -57,7 +57,7 @@ class Purviews(Dialog[None]):
         board, cell = self._board, max(6, min(11, (width - _NAME - _NOW - 1) // len(Phase)))
         heads = []
         for phase, short in zip(Phase, _SHORT, strict=True):
-            name, now = phase if len(phase) < cell else short, phase is board.room.phase
+            name, now = phase if len(phase) < cell else short, phase is board.speaker_context.phase
             heads.append(
                 Span((name.upper() if now else name).center(cell), phase if now else "muted")
             )
@@ -74,7 +74,7 @@ class Purviews(Dialog[None]):
                 [mark],
             )
         gated = {each.persona.id for each in board.purviews}
-        others = ", ".join(p.role for p in board.room.personas if p.id not in gated)
+        others = ", ".join(p.role for p in board.speaker_context.personas if p.id not in gated)
         yield from (BLANK, *paragraph(f"No purview: {others}.", width, "faded"))
 
     async def press(self, key: str) -> bool:

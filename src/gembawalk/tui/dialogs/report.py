@@ -158,7 +158,7 @@ class Report(Dialog[None]):
         yield from (BLANK, [Span("Recommendations", "heading")])
         advice = words.recommendations(figures)
         for line in advice:
-            yield from paragraph(line, width, lead=[Span("› ", "accent")])
+            yield from paragraph(line, width, prefix=[Span("› ", "accent")])
         if not advice:
             yield [Span("None follows from these figures.", "faded")]
 

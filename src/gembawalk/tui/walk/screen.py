@@ -17,7 +17,7 @@ from gembawalk.domain.base.text import capital, shorten
 from gembawalk.tui.board import Board
 from gembawalk.tui.loader import Loader
 from gembawalk.tui.pane import Pane, View
-from gembawalk.tui.prefetch import Listener
+from gembawalk.tui.prefetch import Prefetcher
 from gembawalk.tui.walk.commands.decision_commands import Deciding
 from gembawalk.tui.walk.commands.gate_commands import Gating
 from gembawalk.tui.walk.commands.move_commands import Moving
@@ -41,7 +41,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self.session, self.board = board.session, board
         self.loader = Loader(board, self.redraw)
-        self.listener = Listener(board, self.redraw, self.spawn)
+        self.prefetcher = Prefetcher(board, self.redraw, self.spawn)
         self.deciding, self.talking = Deciding(self), Talking(self)
         self.command = ""
         """The last one that was run."""
@@ -82,16 +82,16 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         self.call_after_refresh(load)
 
     def on_unmount(self) -> None:
-        self.listener.stop()
+        self.prefetcher.stop()
 
     async def _load(self) -> None:
-        if self.board.room.with_model:
+        if self.board.speaker_context.with_model:
             from gembawalk.core.models import gateway
 
             self.spawn(gateway.warm_up(self.session))
         try:
             await self.loader.start(self._resume_draft)
-            self.listener.loaded()
+            self.prefetcher.loaded()
         finally:
             if self.is_running and not self.app.return_code:
                 self.spawn(self.loader.watch(), group="watch")
@@ -114,9 +114,9 @@ class WalkScreen(Screen[None], inherit_bindings=False):
                 "yellow",
             )
 
-    async def last_words(self) -> None:
+    async def on_hangup(self) -> None:
         """The terminal is gone. Keep the place and the draft, and let what is being saved land."""
-        await self.listener.keep_place()
+        await self.prefetcher.keep_place()
         await walks.pause(self.session)
         if self.board.saves:
             await asyncio.wait(self.board.saves, timeout=_LANDING_SECONDS)
@@ -157,7 +157,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         board.note_at = 0 if moved else board.note_at
         for name, pane in self.panes.items():
             pane.redraw(from_top=moved and name != "agenda")
-        self.listener.notice()
+        self.prefetcher.notice()
         if (above := self.app.screen) is not self and hasattr(above, "redraw"):
             above.redraw()
 

@@ -108,7 +108,7 @@ class Deciding(Keys):
         decision = order[-1]
         board.cursor = item = decision.choice.item
         attempt = partial(decisions.undo, self.session, item=item)
-        inverse, left = decision.undoing(board.related | board.works, board.room.phase)
+        inverse, left = decision.undoing(board.related | board.works, board.speaker_context.phase)
         await self._submit(item, None, attempt, inverse, ("Undo", *left))
 
     async def _submit(
@@ -128,7 +128,7 @@ class Deciding(Keys):
                 board.decided_here.append(item)
                 board.changes.pop(item, None)
                 board.cursor = board.next_undecided() or item
-            self.behind(self._save(item, choice, attempt))
+            self.save_in_background(self._save(item, choice, attempt))
 
         if any(action.kind is Kind.PHASE for action in actions):
             await self.through_gate(attempt, item)
@@ -192,7 +192,7 @@ class Deciding(Keys):
                 ),
                 "muted",
             )
-        elif choice.verb is Verb.HANDOFF and not board.room.with_model:
+        elif choice.verb is Verb.HANDOFF and not board.speaker_context.with_model:
             board.tell(f"{item} is handed off. With no model, only its rules can answer.", "muted")
 
     async def saved(self) -> None:
@@ -205,13 +205,15 @@ class Deciding(Keys):
             await self.board.preview.proceed()
 
     async def do_writes(self) -> None:
-        from gembawalk.core.writes import outbox
+        from gembawalk.core.writes import outbox, retry
         from gembawalk.tui.dialogs.writes import Writes
 
-        async def act(write: Write, retry: bool) -> None:
-            await (outbox.retry if retry else outbox.drop)(self.session, write.id)
+        async def act(write: Write, again: bool) -> None:
+            await (retry.retry if again else retry.drop)(self.session, write.id)
             await self.screen.loader.refresh()
             self.board.tell(capital((await outbox.latest(self.session, write)).describe()), "muted")
             self.screen.redraw()
 
-        await self.open(Writes(self.board.writes), lambda picked: self.behind(act(*picked)))
+        await self.open(
+            Writes(self.board.writes), lambda picked: self.save_in_background(act(*picked))
+        )

@@ -23,7 +23,7 @@ class Gating(Keys):
         from gembawalk.tui.dialogs.phases import Phases
 
         async def move(target: Phase) -> None:
-            if target is not self.board.room.phase:
+            if target is not self.board.speaker_context.phase:
                 await self.through_gate(partial(transitions.set_phase, self.session, target))
 
         await self.open(Phases(self.board, partial(transitions.preview_phase, self.session)), move)
@@ -49,7 +49,8 @@ class Gating(Keys):
 
         await self.screen.deciding.saved()
         await self.open(
-            Inbox(self.board, lambda raised: self.behind(self._withdraw(raised))), self._resolve
+            Inbox(self.board, lambda raised: self.save_in_background(self._withdraw(raised))),
+            self._resolve,
         )
 
     async def _withdraw(self, raised: Escalation) -> None:
@@ -128,6 +129,6 @@ class Gating(Keys):
             prompt = Prompt(
                 f"Review of {item}", parse, placeholder="What did you look at, and find?"
             )
-            await self.open(prompt, lambda note: self.behind(keep(note)))
+            await self.open(prompt, lambda note: self.save_in_background(keep(note)))
 
         await self.open(Picker(f"Record a review of {item} for", options), chosen)

@@ -36,12 +36,12 @@ class Keys:
                 board.draft = Draft(command, board.cursor, dialog.heading, text, actions)
             elif board.draft and board.draft.dialog == dialog.heading:
                 board.draft = None
-            self.screen.listener.notice()
+            self.screen.prefetcher.notice()
 
         dialog.drafted = drafted
         await self.screen.app.push_screen(dialog)
 
-    def behind(self, write: Coroutine[Any, Any, None]) -> None:
+    def save_in_background(self, write: Coroutine[Any, Any, None]) -> None:
         """Do `write` behind the screen. Quitting waits for it."""
         self.board.saves.add(task := self.screen.spawn(write))
         task.add_done_callback(self.board.saves.discard)
@@ -53,7 +53,7 @@ class Keys:
         def done(outcome: Outcome) -> None:
             self.board.held.pop(item, None)
             self.board.tell(f"Done: {'; '.join(outcome.summary)}.", "green")
-            self.behind(self.screen.loader.reload())
+            self.save_in_background(self.screen.loader.reload())
 
         await self.open(Gate(attempt, self.session.roster), done)
 

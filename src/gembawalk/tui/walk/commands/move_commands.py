@@ -91,7 +91,7 @@ class Moving(Keys):
     async def do_look_up(self, item: str) -> None:
         """Go to any item. This one waits, so that the next key acts on that item and no other."""
         if not any(entry.id == item for entry in self.board.entries):
-            if self.session.read_only:
+            if self.session.caller.read_only:
                 self.board.entries.append(await walks.entry_for(self.session, item))
             else:
                 await walks.begin(self.session)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gembawalk.core.models import consent
 from gembawalk.core.notes import noise
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.notes.choosing import HIGHEST_CAP, Filter
+from gembawalk.domain.notes.note import MAX_CAP, Filter
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.commands.group import Keys
 
@@ -19,7 +19,7 @@ class Hushing(Keys):
         """It shows at once, and is stored behind the screen, in the order of the keys."""
         board = self.board
         self.session.must_be_writable()
-        board.room = replace(board.room, filter=wanted)
+        board.speaker_context = replace(board.speaker_context, filter=wanted)
         board.filter_writes += 1
 
         async def keep() -> None:
@@ -28,22 +28,25 @@ class Hushing(Keys):
             finally:
                 board.filter_writes -= 1
 
-        self.behind(keep())
+        self.save_in_background(keep())
         self.screen.redraw()
 
     def _mute(self, name: str, on: bool) -> None:
-        wanted = noise.muted(self.board.room.filter, name, on)
+        wanted = noise.muted(self.board.speaker_context.filter, name, on)
         self._filter(wanted, lambda: noise.mute(self.session, name, on))
 
     def _hide(self, name: str, on: bool) -> None:
-        old = self.board.room.filter
+        old = self.board.speaker_context.filter
         wanted = replace(old, hidden_categories=noise.toggled(old.hidden_categories, name, on))
         self._filter(wanted, lambda: noise.hide(self.session, name, on))
 
     def _snooze(self, name: str, on: bool) -> None:
-        room = self.board.room
-        who = {persona.id for persona in room.personas} if name == _EVERYONE else {name}
-        self.board.room = replace(room, snoozed=room.snoozed | who if on else room.snoozed - who)
+        speaker_context = self.board.speaker_context
+        who = {persona.id for persona in speaker_context.personas} if name == _EVERYONE else {name}
+        self.board.speaker_context = replace(
+            speaker_context,
+            snoozed=speaker_context.snoozed | who if on else speaker_context.snoozed - who,
+        )
         self.screen.redraw()
 
     def do_unmute(self, name: str) -> None:
@@ -56,8 +59,8 @@ class Hushing(Keys):
         self._snooze(name, False)
 
     def _cap(self, by: int) -> None:
-        old = self.board.room.filter
-        cap = max(0, min(old.cap + by, HIGHEST_CAP))
+        old = self.board.speaker_context.filter
+        cap = max(0, min(old.cap + by, MAX_CAP))
         self._filter(replace(old, cap=cap), lambda: noise.cap(self.session, cap))
         self.board.tell(f"At most {cap} may speak on an item.", "muted")
 
@@ -71,7 +74,9 @@ class Hushing(Keys):
         """Those speaking now come first, then those already quiet: the likely ones to change."""
         board = self.board
         speaking = [note.persona for note in board.notes(board.brief)] if board.brief else []
-        names = dict.fromkeys([*speaking, *sorted(quiet), *(p.id for p in board.room.personas)])
+        names = dict.fromkeys(
+            [*speaking, *sorted(quiet), *(p.id for p in board.speaker_context.personas)]
+        )
         return {name: self.session.roster.role(name) for name in names}
 
     async def _toggles(
@@ -88,7 +93,10 @@ class Hushing(Keys):
 
     async def do_mute(self) -> None:
         def quiet() -> tuple[str, ...]:
-            return self.board.room.filter.muted + self.board.room.filter.on_demand
+            return (
+                self.board.speaker_context.filter.muted
+                + self.board.speaker_context.filter.on_demand
+            )
 
         labels = self._personas(quiet())
         await self._toggles(
@@ -100,22 +108,29 @@ class Hushing(Keys):
         )
 
     async def do_filter(self) -> None:
-        names = {*self.session.roster.categories, *self.board.room.filter.hidden_categories}
+        names = {
+            *self.session.roster.categories,
+            *self.board.speaker_context.filter.hidden_categories,
+        }
         labels = {name: name for name in sorted(names)}
         await self._toggles(
             "Hide categories",
             "hidden",
             labels,
-            lambda name: name in self.board.room.filter.hidden_categories,
+            lambda name: name in self.board.speaker_context.filter.hidden_categories,
             self._hide,
         )
 
     async def do_snooze(self) -> None:
         def snoozed(name: str) -> bool:
-            room = self.board.room
-            return all(p.id in room.snoozed for p in room.personas if name in (p.id, _EVERYONE))
+            speaker_context = self.board.speaker_context
+            return all(
+                p.id in speaker_context.snoozed
+                for p in speaker_context.personas
+                if name in (p.id, _EVERYONE)
+            )
 
-        labels = {_EVERYONE: "Everyone"} | self._personas(self.board.room.snoozed)
+        labels = {_EVERYONE: "Everyone"} | self._personas(self.board.speaker_context.snoozed)
         await self._toggles("Snooze until you quit", "snoozed", labels, snoozed, self._snooze)
 
     async def _rate(self, useful: bool) -> None:
@@ -129,9 +144,9 @@ class Hushing(Keys):
         note = notes[min(board.note_at, len(notes) - 1)]
         role = self.session.roster.role(note.persona)
         if not useful:
-            board.room = replace(
-                board.room,
-                dismissed=board.room.dismissed
+            board.speaker_context = replace(
+                board.speaker_context,
+                dismissed=board.speaker_context.dismissed
                 | {(note.item, note.about), (note.item, note.persona)},
             )
             board.by_model.get(note.item, {}).pop(note.persona, None)
@@ -148,7 +163,7 @@ class Hushing(Keys):
                 )
             await self.screen.loader.reload()
 
-        self.behind(keep())
+        self.save_in_background(keep())
 
     async def do_useful(self) -> None:
         await self._rate(True)
@@ -169,16 +184,16 @@ class Hushing(Keys):
         board.asked.add(board.cursor)
         if board.narrow or board.wide:
             board.pane = "sidebar"
-        elif not board.room.with_model and len(board.notes(brief)) == len(before):
+        elif not board.speaker_context.with_model and len(board.notes(brief)) == len(before):
             board.tell("Nobody has more to say by rule.", "muted")
-        self.screen.listener.rest()
+        self.screen.prefetcher.rest()
 
     async def do_models(self) -> None:
         """They go on only from the prompt that names the endpoint and what is sent."""
         board = self.board
         if board.models.usable:
             await self.switch_models(False)
-        elif self.session.offline:
+        elif self.session.caller.offline:
             raise GembaError("this walk was started with --offline")
         elif not board.models.credentials:
             raise GembaError("there are no credentials: set ANTHROPIC_API_KEY, and start again")
@@ -191,7 +206,7 @@ class Hushing(Keys):
         board = self.board
         board.offering_models = False
         board.models = await consent.switch(self.session, on)
-        board.room = replace(board.room, with_model=board.models.usable)
+        board.speaker_context = replace(board.speaker_context, with_model=board.models.usable)
         if board.models.on is not on:
             raise GembaError("GEMBAWALK_MODELS is set, and overrules this")
         board.tell(

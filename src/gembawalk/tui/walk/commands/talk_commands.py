@@ -34,7 +34,13 @@ class Talking(Keys):
             self._stream(
                 item,
                 PROJECT_MANAGER,
-                partial(conversation.say, self.session, item, text, room=self.board.room),
+                partial(
+                    conversation.say,
+                    self.session,
+                    item,
+                    text,
+                    speaker_context=self.board.speaker_context,
+                ),
             )
 
         parse = partial(required, what="what you say")
@@ -81,7 +87,7 @@ class Talking(Keys):
         await self.open(Picker("Consult", options, prompt="a persona, or a skill"), chosen)
 
     async def do_lead(self) -> None:
-        from gembawalk.core.routing import lead_persona
+        from gembawalk.core.routing import lead_persona, lead_status
         from gembawalk.tui.dialogs.picker import Option, Picker
 
         board, case = self.board, (await self.current()).case
@@ -96,7 +102,7 @@ class Talking(Keys):
             await (
                 lead_persona.switch(self.session, who, case)
                 if who
-                else lead_persona.set_auto(self.session, True)
+                else lead_status.set_auto(self.session, True)
             )
             await self.screen.loader.reload()
 
@@ -106,7 +112,7 @@ class Talking(Keys):
             prompt="a persona",
             detail=lambda _, width: paragraph(why, width, "muted"),
         )
-        await self.open(picker, lambda who: self.behind(choose(who)))
+        await self.open(picker, lambda who: self.save_in_background(choose(who)))
 
     def hand_over(self, choice: Choice) -> None:
         from gembawalk.core.talk import consults
@@ -132,7 +138,7 @@ class Talking(Keys):
             role = self.session.roster.role(speaker)
             try:
                 await speech(on_text)
-                if board.cursor != item and board.room.with_model:
+                if board.cursor != item and board.speaker_context.with_model:
                     board.tell(f"The {role} has answered on {item}.", "muted")
             except GembaError as error:
                 board.tell(f"No answer from the {role}: {error}.", "yellow")

@@ -63,7 +63,7 @@ class SessionKeys(Keys):
         app.use_palette(name)
         self.screen.refresh()
         self.board.tell(f"Theme: {name}", "muted")
-        self.behind(asyncio.to_thread(preferences.choose_theme, name))
+        self.save_in_background(asyncio.to_thread(preferences.choose_theme, name))
 
     def do_copy(self) -> None:
         if entry := self.board.entry:
@@ -85,7 +85,7 @@ class SessionKeys(Keys):
             self.screen.redraw()
             await self.screen.deciding.saved()
             await walks.begin(self.session)
-            await self.screen.listener.keep_place()
+            await self.screen.prefetcher.keep_place()
             self.screen.workers.cancel_group(self.screen, "watch")
             try:
                 walk = await walks.end(self.session, label, rating or None)
@@ -107,7 +107,7 @@ class SessionKeys(Keys):
         async def leave() -> None:
             try:
                 await self.screen.deciding.saved()
-                await self.screen.listener.keep_place()
+                await self.screen.prefetcher.keep_place()
                 await walks.pause(self.session)
             finally:
                 self.screen.app.exit(

@@ -17,8 +17,8 @@ def badge(phase: str, click: str = "") -> Span:
 def header(board: Board, width: int) -> View:
     blockers = board.can_block
     left = [
-        badge(board.room.phase, "phase"),
-        Span(" read-only  " if board.session.read_only else f" {board.mode}  ", "", "mode"),
+        badge(board.speaker_context.phase, "phase"),
+        Span(" read-only  " if board.session.caller.read_only else f" {board.mode}  ", "", "mode"),
         Span("can block: ", "muted", "purviews"),
         Span(listing(blockers) or "nobody", "hold" if blockers else "muted", "purviews"),
     ]
@@ -34,7 +34,7 @@ def header(board: Board, width: int) -> View:
         Span(board.session.workspace.root.name, "title"),
         Span("reading…" if board.reading else board.sources, "muted"),
         Span(count(waiting, "escalation") if waiting else "", "yellow", "escalations"),
-        Span(board.cost if board.room.with_model else "rules", "muted", "models"),
+        Span(board.cost if board.speaker_context.with_model else "rules", "muted", "models"),
     ]
     for place, shorter in (
         (1, ""),
@@ -51,7 +51,11 @@ def header(board: Board, width: int) -> View:
 
 def welcome(board: Board) -> tuple[str, str] | None:
     """The role and words of whoever greets a new workspace."""
-    greeters = (p for p in board.room.personas if p.perspective.welcome and board.room.hears(p))
+    greeters = (
+        p
+        for p in board.speaker_context.personas
+        if p.perspective.welcome and board.speaker_context.may_speak(p)
+    )
     greeter = (
         next(greeters, None)
         if board.is_new and board.entries and board.at_top and not board.saving

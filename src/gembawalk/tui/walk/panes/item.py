@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gembawalk.domain.base.text import capital, count, listing
-from gembawalk.domain.notes.choosing import provenance
+from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.signals import SIGNALS
 from gembawalk.domain.walk.agenda import Entry, Reason
 from gembawalk.domain.walk.brief import Brief
@@ -206,8 +206,8 @@ def _framing(board: Board, brief: Brief, width: int) -> Iterator[Row]:
         yield spread([Span("Project Manager", "bold blue")], [origin], width)
         repeated = board.tab == "Conversation" and brief.turns
         yield from () if repeated else paragraph(framing.text, width)
-        lead = [Span("▸ ", "bold green")]
+        prefix = [Span("▸ ", "bold green")]
         yield from wrap(
-            [Span("Proposed: ", "green"), Span(framing.proposal(name), "title")], width, lead
+            [Span("Proposed: ", "green"), Span(framing.proposal(name), "title")], width, prefix
         )
     yield BLANK

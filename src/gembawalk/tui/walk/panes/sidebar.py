@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gembawalk.domain.notes.choosing import Note
+from gembawalk.domain.notes.note import Note
 from gembawalk.tui.board import Board
 from gembawalk.tui.pane import Frame, View, inner
 from gembawalk.tui.rows import (
@@ -64,7 +64,11 @@ def _after(board: Board, notes: list[Note], held_back: int, width: int) -> Itera
     if greeting := welcome(board):
         yield [Span(greeting[0], "bold green")]
         yield from (*paragraph(greeting[1], width, "muted"), BLANK)
-    heard = {persona.id for persona in board.room.personas if board.room.hears(persona)}
+    heard = {
+        persona.id
+        for persona in board.speaker_context.personas
+        if board.speaker_context.may_speak(persona)
+    }
     if board.at_top and (shared := [note for note in board.walk_notes if note.persona in heard]):
         yield [Span("ACROSS THE AGENDA", "bold muted")]
         for note in shared:
@@ -72,17 +76,24 @@ def _after(board: Board, notes: list[Note], held_back: int, width: int) -> Itera
 
 
 def _muted_bar(board: Board, width: int) -> list[Row]:
-    room, role = board.room, board.session.roster.role
-    everyone = room.snoozed >= {persona.id for persona in room.personas}
+    speaker_context, role = board.speaker_context, board.session.roster.role
+    everyone = speaker_context.snoozed >= {persona.id for persona in speaker_context.personas}
     groups = {
-        "muted": [Span(role(name), "faded", f"unmute {name}") for name in room.filter.muted],
-        "on demand": [
-            Span(role(name), "faded", f"unmute {name}") for name in room.filter.on_demand
+        "muted": [
+            Span(role(name), "faded", f"unmute {name}") for name in speaker_context.filter.muted
         ],
-        "hidden": [Span(name, "faded", f"unhide {name}") for name in room.filter.hidden_categories],
+        "on demand": [
+            Span(role(name), "faded", f"unmute {name}") for name in speaker_context.filter.on_demand
+        ],
+        "hidden": [
+            Span(name, "faded", f"unhide {name}")
+            for name in speaker_context.filter.hidden_categories
+        ],
         "snoozed": [Span("everyone", "faded", "wake")]
         if everyone
-        else [Span(role(name), "faded", f"wake {name}") for name in sorted(room.snoozed)],
+        else [
+            Span(role(name), "faded", f"wake {name}") for name in sorted(speaker_context.snoozed)
+        ],
     }
     keys = {"muted": "mute", "on demand": "mute", "hidden": "filter", "snoozed": "snooze"}
     rows = [
@@ -106,7 +117,9 @@ def sidebar(board: Board, width: int) -> View:
     rating = hints((board.keys["useful"], "useful"), (board.keys["noise"], "noise"))
     lit = board.pane == "sidebar"
     frame = Frame(
-        title, rating if notes and lit else [Span(f"cap {board.room.filter.cap}", "faded")], lit
+        title,
+        rating if notes and lit else [Span(f"cap {board.speaker_context.filter.cap}", "faded")],
+        lit,
     )
     rows: list[Row] = []
     picked = range(0)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from gembawalk.domain.base.dates import ago, day
+from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count
-from gembawalk.domain.notes.choosing import provenance
+from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff
@@ -65,14 +66,14 @@ def _file(file: FileDiff, width: int) -> Iterator[Row]:
             yield from [[Span("   ┊", "faded")]] if index else ()
         else:
             role = _SIGNS.get(line.sign, "muted")
-            lead = [Span(f"{line.number:>4} ", "faded"), Span(line.sign, role)]
-            yield from wrap([Span(redact(line.text[:2000]), role)], width, lead)
+            prefix = [Span(f"{line.number:>4} ", "faded"), Span(line.sign, role)]
+            yield from wrap([Span(redact(line.text[:2000]), role)], width, prefix)
 
 
 def diff(brief: Brief, width: int) -> Iterator[Row]:
     evidence = brief.case.evidence
-    if evidence.gap:
-        yield from paragraph(f"Incomplete: {evidence.gap}.", width, "yellow")
+    if evidence.incomplete_reason:
+        yield from paragraph(f"Incomplete: {evidence.incomplete_reason}.", width, "yellow")
     elif not evidence.commits:
         yield from paragraph(f"No evidence: no commit names {brief.case.item.id}.", width, "muted")
     for commit in reversed(evidence.commits):
@@ -156,10 +157,10 @@ def history(board: Board, brief: Brief, width: int) -> Iterator[Row]:
             (made.at, f"Walk {made.walk}: {made.choice} by {made.by}{undone}{writes}", "accent")
         )
     for event in brief.events:
-        if event.type == "perspective.offered":
+        if event.type == EventType.PERSPECTIVE_OFFERED:
             lines.append((event.at, f"{roster.role(event.actor)}: {event}", "muted"))
         elif not event.type.startswith(
-            ("walk.", "action.", "item.added", "item.moved", "perspective.")
+            ("walk.", "action.", EventType.ITEM_ADDED, EventType.ITEM_MOVED, "perspective.")
         ):
             what = event.type.partition(".")[2].replace("_", " ")
             lines.append(

@@ -1,0 +1,38 @@
+"""Have a model tell the story of a walk, for its summary."""
+
+import re
+
+from gembawalk.core.models import gateway
+from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.prompts import prompts
+from gembawalk.llm.request import ModelError
+from gembawalk.store import values
+
+_MAX_RECORD_LENGTH = 24_000
+_FIGURE = r"\d+(?:[.,]\d+)*"
+
+
+async def tell(session: Session, record: str) -> tuple[str, str]:
+    """The story of a walk and who told it, or nothing: a summary never waits on a failure."""
+    muted = (await values.FILTER.get(session.db)).muted
+    teller = next(
+        (p for p in session.roster.personas if p.perspective.narrates and p.id not in muted), None
+    )
+    if teller is None:
+        return "", ""
+
+    def from_the_record(answer: prompts.NarrativeAnswer) -> None:
+        if set(re.findall(_FIGURE, answer.narrative)) - set(re.findall(_FIGURE, record)):
+            raise ModelError("it gave a figure that is not in the record")
+
+    prompt = prompts.narrative(teller, session.workspace.root.name, record[:_MAX_RECORD_LENGTH])
+    try:
+        call = gateway.Call("narrative", teller, "sonnet", prompt)
+        answer, reply = await gateway.ask(session, call, prompts.NarrativeAnswer, from_the_record)
+    except ModelError as error:
+        await session.log(EventType.WALK_NARRATIVE_FAILED, teller.id, cause=str(error))
+        return "", ""
+    return shorten(redact(answer.narrative), 1500), f"the {teller.role} ({reply.model})"

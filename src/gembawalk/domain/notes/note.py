@@ -1,0 +1,57 @@
+"""A persona's note, and the filter that the operator keeps on notes."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from gembawalk.domain.base.text import dollars
+
+RULES = "rules"
+MAX_CAP = 20
+
+
+class Occasion(StrEnum):
+    AGENDA = "walk_agenda_item"
+    ASKED = "on_demand"
+    EPIC = "epic_event"
+    TURN = "conversation_turn"
+
+
+class Filter(Struct, frozen=True):
+    """The noise controls that a workspace keeps."""
+
+    muted: tuple[str, ...] = ()
+    hidden_categories: tuple[str, ...] = ()
+    cap: int = 3
+    on_demand: tuple[str, ...] = ()
+    """Personas whose notes were mostly marked as noise. They speak only when asked."""
+
+
+class Note(Struct, frozen=True):
+    persona: str
+    item: str
+    text: str
+    evidence: str
+    where: str
+    trigger: Occasion
+    at: float
+    origin: str = RULES
+    cost_usd: float | None = 0.0
+    """None for a model whose price is not known."""
+    signal: str = ""
+
+    @property
+    def about(self) -> str:
+        """What tells it from the other notes on its item."""
+        return self.signal or self.persona
+
+    @property
+    def provenance(self) -> str:
+        return provenance(self.origin, self.cost_usd)
+
+
+def provenance(origin: str, cost: float | None) -> str:
+    """`rules`, or the model and what it cost."""
+    if origin == RULES:
+        return RULES
+    return f"{origin.removeprefix('claude-')}, {'price unknown' if cost is None else dollars(cost)}"
