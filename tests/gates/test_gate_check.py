@@ -72,7 +72,8 @@ def test_a_teammate_takes_the_record_over_only_by_confirming(origin, tmp_path):
     assert [each["kind"] for each in clone.json("escalations")] == ["shared_record"]
     assert clone.json("phase")["phase"] == "building"
     clone.confirmed("share", "--take")
-    assert (clone.json("phase")["phase"], clone.json("escalations")) == ("validating", [])
+    assert clone.json("phase")["phase"] == "validating"
+    assert clone.json("escalations") == []
 
 
 def test_sharing_keeps_what_a_teammate_shared(origin, tmp_path):

@@ -50,11 +50,13 @@ def test_a_managed_phase_change_needs_every_approval(project):
         "documentarian",
         "technical-writer",
     }
-    assert (first["wakes"], len(first["sleeps"])) == (["qa"], 4)
+    assert first["wakes"] == ["qa"]
+    assert len(first["sleeps"]) == 4
     partial = project.run(
         "phase", "set", "validating", "--confirm", first["nonce"], "--approve", "reviewer"
     )
-    assert (partial.code, "approval is missing for architect" in partial.err) == (1, True)
+    assert partial.code == 1
+    assert ("approval is missing for architect" in partial.err) is True
     assert project.json("phase", "set", "validating", *approving(first))["outcome"] == "done"
     assert [e["data"] for e in project.events("phase.")] == [
         {"from": "building", "to": "validating"}
@@ -101,16 +103,16 @@ def test_a_bad_answer_is_refused_and_changes_nothing(project, login, flags, comp
     }
     before = project.events()
     result = project.run("item", "close", login, *(flag.format(**nonces) for flag in flags))
-    assert (result.code in (1, 2), complaint in result.err) == (True, True), result
-    assert (project.events(), project.item(login)["status"]) == (before, "open")
+    assert (result.code in (1, 2)) is True, result
+    assert (complaint in result.err) is True, result
+    assert project.events() == before
+    assert project.item(login)["status"] == "open"
 
 
 def test_an_unknown_phase_is_refused(project):
     result = project.run("phase", "set", "shiping")
-    assert (result.code, result.err) == (
-        2,
-        "gembawalk: unknown phase 'shiping'; did you mean 'shipping'?\n",
-    )
+    assert result.code == 2
+    assert result.err == "gembawalk: unknown phase 'shiping'; did you mean 'shipping'?\n"
 
 
 async def test_a_nonce_expires_after_ten_minutes(project):
@@ -141,7 +143,8 @@ def test_a_violation_is_filed_once_says_how_to_clear_it_and_releases_by_itself(p
     for _ in range(2):
         project.json("item", "close", login, code=3)
     (violation,) = project.json("escalations")
-    assert (violation["kind"], violation["item"]) == ("purview_violation", login)
+    assert violation["kind"] == "purview_violation"
+    assert violation["item"] == login
     assert f"gembawalk review {login} --persona security" in violation["text"]
     assert project.json("agenda")[0]["reason"].startswith("Held by Security")
     project.json("review", login, "--persona", "security", "--note", "Read it")
@@ -169,7 +172,8 @@ def test_a_committed_secret_stands_until_it_is_rotated(project, login):
     project.commit(f"Take it out ({login})", {"key.py": ""})
     project.json("review", login, "--persona", "security", "--note", "Read it")
     held = project.run("item", "close", login, "--json")
-    assert (holders(held.json), AWS_KEY in held.out) == ([("security", "secret_in_diff")], False)
+    assert holders(held.json) == [("security", "secret_in_diff")]
+    assert (AWS_KEY in held.out) is False
     project.json("review", login, "--persona", "security", "--note", "Rotated", "--rotated")
     project.json("item", "close", login, code=4)
 
@@ -265,7 +269,8 @@ def test_a_teams_command_runs_only_while_it_is_trusted(project, tmp_path):
     project.settings(f'test_command = "touch {ran}; echo 2 failed at $$; exit 1"\n')
     project.commit("Settings")
     (untrusted,) = project.json("phase", "set", "shipping", code=3)["violations"]
-    assert ("gembawalk trust" in untrusted["fix"], ran.exists()) == (True, False)
+    assert ("gembawalk trust" in untrusted["fix"]) is True
+    assert ran.exists() is False
     project.json("trust")
     (failed,) = project.json("phase", "set", "shipping", code=3)["violations"]
     assert failed["evidence"].startswith("2 failed at")
@@ -360,7 +365,8 @@ def test_a_bypass_reaches_the_agenda_until_it_is_cleared(project, way_out):
         bead("plain-1", age=0, status="closed"),
     )
     first = project.json("agenda")[0]
-    assert (first["id"], first["reason"]) == ("bypass:security", "2 moves bypassed Security")
+    assert first["id"] == "bypass:security"
+    assert first["reason"] == "2 moves bypassed Security"
     if way_out == "review":
         for item in ("a-1", "a-2"):
             project.json("review", item, "--persona", "security", "--note", "Read it")

@@ -275,7 +275,8 @@ def test_security_and_no_other_purview_wakes_by_label_in_every_phase():
             auth, plain, author = (
                 set(self.judge(Transition(kind, item)).reviewers) for item in ITEMS
             )
-            assert (auth - plain, author) == ({"security"}, plain)
+            assert auth - plain == {"security"}
+            assert author == plain
 
         @rule()
         def try_to_wake_another(self):

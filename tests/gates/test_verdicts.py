@@ -38,7 +38,8 @@ def test_strong_and_blocking_reviewers_each_give_one_verdict(project, model, rev
 def test_an_objection_stands_until_the_work_changes(project, model, reviewed):
     model.answer = only("Security", objection("given == wanted"))
     (held,) = project.json("item", "close", reviewed, code=3)["violations"]
-    assert (held["persona"], held["evidence"]) == ("security", "given == wanted")
+    assert held["persona"] == "security"
+    assert held["evidence"] == "given == wanted"
     model.answer = agreeable
     project.confirmed(
         "walk",
@@ -95,7 +96,8 @@ def test_a_model_that_obeys_the_ticket_clears_nothing(project, model):
         for request in model.of("verdict")
     )
     project.json("item", "close", item, "--consensus", code=4)
-    assert (project.item(item)["status"], len(project.json("escalations"))) == ("open", 1)
+    assert project.item(item)["status"] == "open"
+    assert len(project.json("escalations")) == 1
 
 
 def test_consensus_takes_two_other_managers_and_the_operator(project, model):

@@ -41,14 +41,16 @@ def test_notes_are_asked_for_together_in_each_personas_voice_and_priced(live, mo
     (request,) = [each for each in model.requests if each.role == "QA"]
     voice = live.json("persona", "show", "qa")["personality"]
     assert all(text in request.system for text in (voice["description"], *voice["examples"]))
-    assert (request["max_tokens"], request["thinking"]) == (200, {"type": "disabled"})
+    assert request["max_tokens"] == 200
+    assert request["thinking"] == {"type": "disabled"}
 
 
 def test_a_personas_tier_picks_its_model(live, model):
     live.persona("qa", 'id = "qa"\n[perspective]\ncost_tier = "sonnet"\n')
     live.json("perspectives", "gw-2")
     (request,) = [each for each in model.requests if each.role == "QA"]
-    assert (request["model"], "thinking" in request) == ("claude-sonnet-5-6", False)
+    assert request["model"] == "claude-sonnet-5-6"
+    assert ("thinking" in request) is False
 
 
 def test_those_who_are_not_heard_are_never_called(live, model):
@@ -123,7 +125,9 @@ def test_a_persona_may_pass(live, model):
         'id = "chatty"\nname = "C"\nrole = "Chatty"\n[perspective]\nvolunteer_mode = "always"\n',
     )
     result = live.run("perspectives", "gw-6", "--json")
-    assert ("Chatty" in [r.role for r in model.requests], result.json, result.err) == (True, [], "")
+    assert ("Chatty" in [r.role for r in model.requests]) is True
+    assert result.json == []
+    assert result.err == ""
 
 
 @pytest.mark.parametrize(
@@ -147,8 +151,10 @@ def test_a_failure_is_one_line_and_rule_notes_stand_in(live, model, monkeypatch,
     monkeypatch.setitem(gateway.DEADLINES, "haiku", 0.5 if reply.breaks_with else 20)
     usual, model.answer = model.answer, lambda _: reply
     result = live.run("perspectives", "gw-2", "--json")
-    assert (result.code, {note["origin"] for note in result.json}) == (0, {"rules"})
-    assert (result.err.count("\n"), cause in result.err) == (1, True), result.err
+    assert result.code == 0
+    assert {note["origin"] for note in result.json} == {"rules"}
+    assert result.err.count("\n") == 1, result.err
+    assert (cause in result.err) is True, result.err
     monkeypatch.setitem(gateway.DEADLINES, "haiku", 20)
     model.answer = usual
     assert "rules" not in {note["origin"] for note in live.json("perspectives", "gw-2")}
@@ -184,7 +190,8 @@ def test_no_secret_reaches_a_request_the_log_or_the_summary(project, model):
         json.dumps(project.events()),
         (project.root / ".gemba/record.toml").read_text(),
     ]
-    assert model.of("note") and model.of("verdict")
+    assert model.of("note")
+    assert model.of("verdict")
     for planted in (SECRET[4:16], "shortKeyBody", "in-an-ignored-file", "in-a-secret-file"):
         assert not [text for text in kept if planted in text]
 

@@ -52,8 +52,11 @@ def test_layers_merge_field_by_field(project, isolated):
     own.write_text('id = "qa"\nname = "Mine"\n[personality]\ndescription = "My voice."\n')
     project.persona("qa", 'id = "qa"\nname = "Ours"\n')
     qa = project.json("persona", "show", "qa")
-    assert (qa["name"], qa["personality"]["description"], qa["role"]) == ("Ours", "My voice.", "QA")
-    assert qa["personality"]["examples"] and qa["purview"]["checks"]
+    assert qa["name"] == "Ours"
+    assert qa["personality"]["description"] == "My voice."
+    assert qa["role"] == "QA"
+    assert qa["personality"]["examples"]
+    assert qa["purview"]["checks"]
 
 
 def test_skills_may_be_a_table_and_a_temperature_is_accepted(project):
@@ -72,11 +75,9 @@ def test_gembas_own_file_shape_loads(project):
     assert "there is no 'a_skill_that_gembawalk_lacks'" in checked.out
     assert "release_plan" not in checked.out
     (warden,) = [p for p in project.json("purviews") if p["persona"] == "release-warden"]
-    assert (warden["authority"], len(warden["active_phases"]), warden["active"]) == (
-        "advisory",
-        6,
-        True,
-    )
+    assert warden["authority"] == "advisory"
+    assert len(warden["active_phases"]) == 6
+    assert warden["active"] is True
 
 
 def test_a_file_as_people_save_it_is_the_same_persona(project):

@@ -54,7 +54,9 @@ def test_a_finding_is_said_once_and_goes_to_another_when_its_persona_is_muted(co
     assert speakers(core_change, "c-1") == ["architect"]
     core_change.json("mute", "architect")
     (note,) = core_change.json("perspectives", "c-1")
-    assert (note["persona"], note["origin"], note["cost_usd"]) == ("steward", "rules", 0)
+    assert note["persona"] == "steward"
+    assert note["origin"] == "rules"
+    assert note["cost_usd"] == 0
     assert note["evidence"] == "type Store struct {}"
 
 
@@ -91,10 +93,8 @@ def test_mute_category_and_cap_persist(shop):
     assert speakers(shop, "gw-2") == ["security", "qa", "architect"]
     shop.json("cap", "1")
     capped = shop.run("perspectives", "gw-2", "--json")
-    assert ([note["persona"] for note in capped.json], capped.err) == (
-        ["security"],
-        "2 more held back by the cap.\n",
-    )
+    assert [note["persona"] for note in capped.json] == ["security"]
+    assert capped.err == "2 more held back by the cap.\n"
     shop.json("mute", "security")
     assert shop.json("mute", "--category", "testing") == {
         "muted": ["security"],

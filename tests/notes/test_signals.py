@@ -334,10 +334,8 @@ def test_a_keys_header_hides_no_code_after_it():
 
 
 def test_a_weak_password_is_redacted_though_it_is_no_finding():
-    assert (find_secrets("DB_PASSWORD=letmein"), redact("DB_PASSWORD=letmein")) == (
-        [],
-        "DB_PASSWORD=[redacted]",
-    )
+    assert find_secrets("DB_PASSWORD=letmein") == []
+    assert redact("DB_PASSWORD=letmein") == "DB_PASSWORD=[redacted]"
 
 
 def test_auth_labels_match_by_whole_part():

@@ -51,9 +51,11 @@ def kept(project, item):
 def test_a_proposal_from_the_conversation_changes_nothing_until_it_is_ratified(live, model):
     model.answer = proposing(("priority", "P1"), ("label", "search"))
     live.json("say", "gw-11", "Customers are leaving over this")
-    assert (model.requests[0]["model"], live.item("gw-11")["priority"]) == ("claude-sonnet-5-6", 2)
+    assert model.requests[0]["model"] == "claude-sonnet-5-6"
+    assert live.item("gw-11")["priority"] == 2
     live.confirmed("walk", "decide", "gw-11", "ratify")
-    assert (live.item("gw-11")["priority"], live.item("gw-11")["labels"]) == (1, ["search"])
+    assert live.item("gw-11")["priority"] == 1
+    assert live.item("gw-11")["labels"] == ["search"]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,8 @@ def test_a_proposal_from_the_conversation_changes_nothing_until_it_is_ratified(l
 def test_a_proposal_that_will_not_do_is_dropped(live, model, action):
     model.answer = proposing(action)
     reply = live.json("say", "gw-11", "Well?")[0]
-    assert (reply["actions"], "Its proposal was dropped" in reply["text"]) == ([], True)
+    assert reply["actions"] == []
+    assert ("Its proposal was dropped" in reply["text"]) is True
 
 
 def test_others_volunteer_on_a_turn_under_the_same_noise_controls(live, model):
@@ -87,7 +90,8 @@ async def test_a_resumed_walk_carries_a_condensed_context(live, model):
     live.json("walk", "start")
     live.json("say", "gw-6", "Where were we?")
     prompt = [request for request in model.requests if request.get("stream")][-1].prompt
-    assert ("The start of it." in prompt, "The end of it." in prompt) == (True, False)
+    assert ("The start of it." in prompt) is True
+    assert ("The end of it." in prompt) is False
     assert "gw-12, Let customers close their account: rejected" in prompt
     assert len(live.json("walk", "show")["transcript"]) == 4
 
@@ -111,7 +115,9 @@ def test_a_broken_stream_is_one_line_and_no_part_of_it_is_kept(
     monkeypatch.setattr(client, "SILENCE_SECONDS", 1 if reply.breaks_with == "hang" else 30)
     model.answer = streamed(reply)
     result = live.run("consult", "qa", "Is it ready?", "--item", "gw-2")
-    assert (result.code, result.err.count("\n"), cause in result.err) == (1, 1, True), result.err
+    assert result.code == 1, result.err
+    assert result.err.count("\n") == 1, result.err
+    assert (cause in result.err) is True, result.err
     assert kept(live, "gw-2") == [("operator", "To QA: Is it ready?")]
 
 
@@ -119,24 +125,21 @@ def test_a_consult_uses_the_personas_model_and_skill(live, model):
     answer = live.json(
         "consult", "architect", "Is this sound?", "--item", "gw-2", "--skill", "design_review"
     )
-    assert (answer["persona"], answer["origin"], answer["cost_usd"] > 0) == (
-        "architect",
-        "claude-opus-5-6",
-        True,
-    )
+    assert answer["persona"] == "architect"
+    assert answer["origin"] == "claude-opus-5-6"
+    assert (answer["cost_usd"] > 0) is True
     assert "the simplest alternative" in model.requests[0].system
     live.persona("qa", 'id = "qa"\n[model]\nmodel = "claude-sonnet-4-6"\nmax_tokens = 900\n')
     live.json("consult", "qa", "And you?")
-    assert (model.requests[1]["model"], model.requests[1]["max_tokens"]) == (
-        "claude-sonnet-4-6",
-        900,
-    )
+    assert model.requests[1]["model"] == "claude-sonnet-4-6"
+    assert model.requests[1]["max_tokens"] == 900
     assert "unknown skill of QA" in live.run("consult", "qa", "?", "--skill", "design_review").err
 
 
 def test_with_no_model_a_consult_gives_rule_findings_and_says_so(shop):
     answer = shop.json("consult", "qa", "Is it ready?", "--item", "gw-2")
-    assert (answer["origin"], "no test changed" in answer["text"]) == ("rules", True)
+    assert answer["origin"] == "rules"
+    assert ("no test changed" in answer["text"]) is True
 
 
 def test_a_hand_off_keeps_the_answer_on_the_item(live):
@@ -213,7 +216,8 @@ def test_the_tools_reach_nothing_but_tracked_files_in_the_workspace(live, model,
 def test_a_consult_is_bounded_in_turns_and_in_cost(live, model):
     model.answer = lambda _: Reply(tool_calls=[("search", {"text": "def"})])
     assert "still looking after 6 turns" in live.run("consult", "debugger", "Why?").err
-    assert (len(model.requests), model.requests[-1]["tool_choice"]) == (6, {"type": "none"})
+    assert len(model.requests) == 6
+    assert model.requests[-1]["tool_choice"] == {"type": "none"}
     model.requests.clear()
     model.tokens = lambda *_: (1000, 5000)
     live.settings("[budgets]\nconsult = 0.3\n")
@@ -300,10 +304,8 @@ async def test_a_persona_that_is_mostly_noise_drops_to_on_demand_and_can_come_ba
     assert dropped == [False] * 4 + [True]
     async with walking(project) as walk:
         await walk.go_to(items[5])
-        assert (
-            "on demand: Documentarian" in walk.pane("sidebar"),
-            "one person's machine" in walk.pane("sidebar"),
-        ) == (True, False)
+        assert ("on demand: Documentarian" in walk.pane("sidebar")) is True
+        assert ("one person's machine" in walk.pane("sidebar")) is False
         await walk.click("Documentarian")
         await walk.shows("one person's machine", "sidebar")
         await walk.press("N")
@@ -317,14 +319,16 @@ def test_the_narrative_may_give_no_figure_of_its_own(live, model, story, told):
     model.answer = lambda _: Reply({"narrative": story})
     live.json("walk", "decide", "gw-6", "reject")
     summary = (live.root / live.json("walk", "end")["summary_path"]).read_text()
-    assert (story in summary, "Written by the Documentarian" in summary) == (told, told)
+    assert (story in summary) == told
+    assert ("Written by the Documentarian" in summary) == told
 
 
 def test_doctor_live_calls_each_tier_once_and_sends_nothing_of_the_workspace(shop, model):
     model.answer = lambda request: Reply(status=404) if "opus" in request["model"] else Reply("ok")
     tiers = {each["name"]: each["state"] for each in shop.json("doctor", "--live", code=1)}
     assert [tiers[name] for name in ("haiku", "sonnet", "opus")] == ["ok", "ok", "error"]
-    assert (len(model.bodies), "shop" in "".join(model.bodies)) == (3, False)
+    assert len(model.bodies) == 3
+    assert ("shop" in "".join(model.bodies)) is False
 
 
 async def test_the_next_item_is_prepared_and_coming_back_costs_nothing(live, model):
@@ -409,7 +413,8 @@ def test_against_an_independent_server(shop, monkeypatch, isolated):
             assert "the API key was refused" in shop.run("perspectives", "gw-11").err
             monkeypatch.setenv("ANTHROPIC_API_KEY", "test")
             notes = shop.run("perspectives", "gw-11", "--json")
-            assert (notes.code, [note["persona"] for note in notes.json]) == (0, ["optimizer"])
+            assert notes.code == 0
+            assert [note["persona"] for note in notes.json] == ["optimizer"]
             answer = shop.run("consult", "qa", "Say hello.", "--json")
             assert answer.json["origin"] == "smol" if answer.code == 0 else "cut off" in answer.err
         finally:

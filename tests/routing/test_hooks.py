@@ -54,7 +54,8 @@ def test_agents_side_by_side_and_the_walk_each_keep_their_own(project):
     prompt(project, "/persona-auto on", "one")
     assert "Lead persona: Debugger" in prompt(project, BUG, "one")
     status = project.json("persona", "status")
-    assert (status["persona"], len(status["agents"])) == ("security", 3)
+    assert status["persona"] == "security"
+    assert len(status["agents"]) == 3
 
 
 def test_prompts_at_the_same_moment_are_all_answered_and_recorded(project):

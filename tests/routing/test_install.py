@@ -91,7 +91,8 @@ def test_committed_files_get_no_path_and_the_user_s_own_command_stays(project):
     assert set(read(project, ".mcp.json")["mcpServers"]) == {"db", "gembawalk"}
     assert COMMAND not in project.git("diff")
     project.json("install", "claude-code", "--uninstall")
-    assert (project.git("diff"), own.read_text()) == ("", "Mine")
+    assert project.git("diff") == ""
+    assert own.read_text() == "Mine"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,8 @@ def test_a_malformed_file_stops_everything(project, path, text):
     project.write(path, text)
     before = files(project.root)
     result = project.run("install", "claude-code")
-    assert (result.code, files(project.root)) == (1, before)
+    assert result.code == 1
+    assert files(project.root) == before
     assert f"{path} is malformed" in result.err
 
 

@@ -48,13 +48,15 @@ def test_a_switch_holds_until_auto_is_on_and_corrects_the_task_just_asked_about(
     assert PLAIN in project.run("persona", "switch", "reviewer").out
     assert detected(project, BUG) == "debugger"
     status = project.json("persona", "status")
-    assert (status["persona"], status["auto"]) == ("code-reviewer", False)
+    assert status["persona"] == "code-reviewer"
+    assert status["auto"] is False
     assert project.json("persona", "prompt")["persona"] == "code-reviewer"
 
     assert project.json("persona", "auto", "on")["auto"]
     assert detected(project, PLAIN) == "code-reviewer"
     status = project.json("persona", "auto", "off")
-    assert (status["persona"], status["auto"]) == ("code-reviewer", False)
+    assert status["persona"] == "code-reviewer"
+    assert status["auto"] is False
     assert [each["data"].get("on") for each in status["history"]] == [None, True, False]
 
     project.json("persona", "switch", "none", "--task", BUG)

@@ -62,7 +62,8 @@ async def test_items_are_timed_from_start_to_close_under_their_persona(project):
     await worked(project)
     found, by = report(project)
     debugger = by["debugger"]
-    assert (debugger["finished"], debugger["median_seconds"]) == (3, 2 * HOUR)
+    assert debugger["finished"] == 3
+    assert debugger["median_seconds"] == 2 * HOUR
     assert debugger["reopened"] == 1
     assert debugger["signals"]["debug_leftover"] == 3
     assert debugger["worst"]["share"] == {"part": 0, "whole": 3, "rate": 0}
@@ -73,7 +74,9 @@ async def test_items_are_timed_from_start_to_close_under_their_persona(project):
         "median_tokens": None,
     }
     usage = by["qa"]["usage"]
-    assert (usage["calls"], usage["tokens"], usage["tokens_pruned"]) == (3, 300, 150)
+    assert usage["calls"] == 3
+    assert usage["tokens"] == 300
+    assert usage["tokens_pruned"] == 150
     assert usage["cost_usd"] == pytest.approx(0.03)
     assert found["tasks"][-1]["signals"] is None
     assert any("qa" in line and "0/3" in line for line in found["recommendations"])
@@ -88,7 +91,9 @@ def test_one_task_gives_counts_but_no_median_and_a_switch_moves_its_credit(proje
     project.json("persona", "switch", "qa", "--item", item)
     project.confirmed("item", "close", item)
     found, by = report(project)
-    assert (by["qa"]["finished"], by["qa"]["switches"], by["qa"]["median_seconds"]) == (1, 1, None)
+    assert by["qa"]["finished"] == 1
+    assert by["qa"]["switches"] == 1
+    assert by["qa"]["median_seconds"] is None
     assert found["tasks"][0]["switches"] == 1
     assert found["agreement"]["changes"] == [["debugger", "qa", 1]]
     assert found["agreement"]["share"] == {"part": 0, "whole": 1, "rate": None}
@@ -106,7 +111,8 @@ async def test_proposals_and_walk_ratings_go_to_the_lead_of_the_decided_item(pro
         await metrics.rate_walk(session, 1, 2)
         await metrics.rate_walk(session, 1, 4)
     found, by = report(project)
-    assert (found["walk_rating"], found["walks_rated"]) == (4, 1)
+    assert found["walk_rating"] == 4
+    assert found["walks_rated"] == 1
     assert by["debugger"]["usage"]["accepted"] == {"part": 1, "whole": 1, "rate": None}
     assert by["optimizer"]["usage"]["accepted"] == {"part": 0, "whole": 1, "rate": None}
 

@@ -24,7 +24,8 @@ def test_reading_gives_what_the_command_line_prints(shop):
             assert read("GET", name) == shop.json(name)
         assert read("GET", "items/GW-4").items() >= shop.item("gw-4").items()
         recent = read("GET", "perspectives:recent?item=gw-4")
-        assert heard and [note["text"] for note in recent] == [n["text"] for n in heard[::-1]]
+        assert heard
+        assert [note["text"] for note in recent] == [n["text"] for n in heard[::-1]]
         assert read("GET", "perspectives:recent?limit=1") == recent[:1]
         assert "no item 'gw-0'" in read("GET", "items/gw-0", status=404)["error"]
 
@@ -115,11 +116,9 @@ def test_a_filter_change_is_whole_or_nothing(project, server):
     half = {"unmute": ["reviewer"], "hide": ["dogs"]}
     assert "'docs'" in server.operator("PATCH", "perspectives/filter", half, status=422)["error"]
     kept = server.agent("GET", "perspectives/filter")
-    assert (kept["muted"], kept["hidden_categories"], kept["cap"]) == (
-        ["code-reviewer"],
-        ["docs"],
-        1,
-    )
+    assert kept["muted"] == ["code-reviewer"]
+    assert kept["hidden_categories"] == ["docs"]
+    assert kept["cap"] == 1
 
 
 def test_an_asker_waits_for_the_answer_but_only_so_long(server):

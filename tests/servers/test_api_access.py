@@ -25,7 +25,8 @@ def test_every_route_needs_a_token(project):
         for token in (None, server.operator.token[:-1], server.agent.token + "é"):
             for method, path in every:
                 reply = Http(server.url, token).send(method, path)
-                assert (reply.status, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+                assert reply.status == 401
+                assert reply.headers["WWW-Authenticate"] == "Bearer"
 
 
 def test_an_agent_has_the_same_few_rights_in_every_mode(project):
@@ -79,7 +80,8 @@ def test_it_listens_on_loopback_and_says_why_it_cannot(project):
         assert "already in use" in project.run("serve", "--port", port).err
         # The port is taken, so even a broken guard would open nothing.
         refused = project.run("serve", "--host", "0.0.0.0", "--port", port)
-        assert refused.code == 2 and "--beyond-loopback" in refused.err
+        assert refused.code == 2
+        assert "--beyond-loopback" in refused.err
 
 
 @pytest.mark.parametrize("chunked", [False, True])

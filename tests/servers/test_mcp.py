@@ -38,7 +38,9 @@ async def test_an_agent_asks_the_operator_answers_in_the_walk_and_the_agent_read
 
             await asyncio.to_thread(answer)
             got = await waiting
-    assert (got["answer"], got["option"], got["answered_by"]) == ("SQS", 2, "lead")
+    assert got["answer"] == "SQS"
+    assert got["option"] == 2
+    assert got["answered_by"] == "lead"
 
 
 async def test_one_key_in_the_walk_ratifies_an_agents_proposal(project):
@@ -53,7 +55,8 @@ async def test_one_key_in_the_walk_ratifies_an_agents_proposal(project):
             got = await call(client, "get_answer", id=asked["id"], wait_seconds=50)
             terminal.send("q")
             assert terminal.exit_code() == 0
-    assert (got["answer"], project.item(item)["priority"]) == ("Ratified.", 0)
+    assert got["answer"] == "Ratified."
+    assert project.item(item)["priority"] == 0
 
 
 async def test_a_gate_that_holds_in_the_walk_holds_through_http_and_mcp(shop):
@@ -104,7 +107,8 @@ async def test_its_tools_are_an_agents_and_say_why_they_refuse(project, options)
             ("escalate", {"text": " "}, "cannot be blank"),
         ]:
             result = await client.call_tool(tool, arguments)
-            assert result.is_error and cause in result.content[0].text
+            assert result.is_error
+            assert cause in result.content[0].text
 
 
 async def test_perspectives_follow_the_working_diff_as_it_is_edited(project):

@@ -68,7 +68,8 @@ def _not_found(message):
 
 def _page(entries, show, first=None, after=None, key=None, backwards=False):
     """A connection. As on GitHub, a cursor is a place in the order, and not an offset."""
-    assert first is not None and 1 <= first <= 100, "GitHub wants `first`, from 1 to 100"
+    assert first is not None, "GitHub wants `first`, from 1 to 100"
+    assert 1 <= first <= 100, "GitHub wants `first`, from 1 to 100"
     keyed = [(key(each) if key else [n], each) for n, each in enumerate(entries)]
     keyed.sort(key=lambda pair: pair[0], reverse=backwards)
     if after:

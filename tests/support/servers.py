@@ -57,7 +57,8 @@ def _events(response):
             fields[name] = value
             if name == "data":
                 event = json.loads(value)
-                assert (fields["id"], fields["event"]) == (str(event["id"]), event["type"])
+                assert fields["id"] == str(event["id"])
+                assert fields["event"] == event["type"]
                 yield event
 
 

@@ -37,7 +37,8 @@ def test_sixteen_items_load_and_four_lines_are_reported_once(project, saved):
 def test_odd_records_keep_their_own_values(awkward):
     items = {item["id"]: item for item in awkward.json("items", "--all")}
     assert items.keys() == LIVE | {"aw-20"}
-    assert (items["aw-3"]["status"], items["aw-3"]["type"]) == ("in_review", "experiment")
+    assert items["aw-3"]["status"] == "in_review"
+    assert items["aw-3"]["type"] == "experiment"
     assert items["aw-4"]["priority"] == 0
     assert items["aw-7"]["title"] == "Newer copy"
     assert {name for name, item in items.items() if item["blocked"]} == {"aw-11", "aw-13", "aw-14"}
@@ -86,7 +87,8 @@ def test_an_unreadable_tracker_is_not_an_empty_one(project):
     assert project.ids("items") == ["b-1"]
     project.write(".beads/issues.jsonl", "nonsense\n")
     result = project.run("items", "--json")
-    assert (result.code, [item["id"] for item in result.json]) == (1, ["b-1"])
+    assert result.code == 1
+    assert [item["id"] for item in result.json] == ["b-1"]
     assert "no line that reads as a Beads issue" in result.err
 
 
@@ -95,7 +97,8 @@ def test_a_redirect_out_of_the_workspace_waits_for_trust(project, tmp_path):
     (elsewhere / "issues.jsonl").write_text(json.dumps(bead("far-1")))
     project.write(".beads/redirect", f"{elsewhere}\n")
     refused = project.run("items", "--json")
-    assert (refused.json, "gembawalk trust" in refused.err) == ([], True)
+    assert refused.json == []
+    assert ("gembawalk trust" in refused.err) is True
     project.json("trust")
     assert project.ids("items") == ["far-1"]
 
@@ -117,7 +120,8 @@ def test_an_edit_redoes_the_relations_of_its_neighbours(project):
     project.beads(epic, child, bead("b-1", status="closed"))
     assert not project.item("e-1.1")["blocked"]
     project.beads(epic, bead("e-1.1"), bead("b-1"))
-    assert (project.item("e-1")["blocked"], project.item("e-1.1")["blocked"]) == (True, False)
+    assert project.item("e-1")["blocked"] is True
+    assert project.item("e-1.1")["blocked"] is False
 
 
 _JSON = st.recursive(

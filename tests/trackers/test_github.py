@@ -115,8 +115,10 @@ async def test_the_default_repository_comes_before_origin(project):
 
 async def test_detection_and_preview_ask_nothing(hub, github):
     item = Item("gh-1", "One", "github", labels=("P2", "blocked"), status="blocked")
-    assert isinstance(github, Tracker) and isinstance(github, Reviewed)
-    assert (await github.stamp(), github.unwritable()) == (POLL, "")
+    assert isinstance(github, Tracker)
+    assert isinstance(github, Reviewed)
+    assert await github.stamp() == POLL
+    assert github.unwritable() == ""
     for kind, value, words in (
         (Kind.PRIORITY, "1", "add the label P1, remove the label P2"),
         (Kind.PRIORITY, "2", "nothing: it is already so"),
@@ -190,8 +192,10 @@ async def test_issues_are_read_whole(hub, github):
         url=issue.url,
     )
     assert [comment.text for comment in item.comments] == talk
-    assert (item.comments[0].author, item.created_at) == ("ghost", int(issue.created))
-    assert (items[epic.id].type, items[blocker.id].status) == ("epic", "cancelled")
+    assert item.comments[0].author == "ghost"
+    assert item.created_at == int(issue.created)
+    assert items[epic.id].type == "epic"
+    assert items[blocker.id].status == "cancelled"
     assert items[stray.id].parents == ()
     assert await github.fetch(issue.id) == item
 
@@ -232,7 +236,8 @@ async def test_a_large_backlog_is_paged_and_then_only_its_changes_are_read(hub, 
     new, pull = hub.issue(age=0), hub.pull(age=0)
     second = await read(await adapter(project))
     changed = {id for id, item in second.items() if first.get(id) != item}
-    assert (changed, len(second)) == ({"gh-7", "gh-8", new.id, pull.id}, 2502)
+    assert changed == {"gh-7", "gh-8", new.id, pull.id}
+    assert len(second) == 2502
     assert len(hub.requests) == 3
     assert not any("issues(first: 100, states" in request.query for request in hub.requests)
 
@@ -342,7 +347,8 @@ async def test_an_action_takes_effect_may_be_repeated_and_is_undone(
 
     await github.apply(action, before)
     now = await github.fetch(issue.id)
-    assert (lasting(now), now.comments) == (lasting(after), after.comments)
+    assert lasting(now) == lasting(after)
+    assert now.comments == after.comments
 
     later = await adapter(project)
     for back in inverse(before, action):
@@ -363,7 +369,9 @@ async def test_a_close_that_is_cut_short_says_its_reason_once(hub, github, step,
     now = await github.fetch(issue.id)
     assert took_effect(action, before, now) == (step == 2 and carried_out)
     await github.apply(action, now)
-    assert (issue.state, issue.labels, issue.said) == ("CLOSED", [], [action.value])
+    assert issue.state == "CLOSED"
+    assert issue.labels == []
+    assert issue.said == [action.value]
 
 
 async def test_the_hooks_surround_a_mutation(hub, github):
@@ -394,7 +402,8 @@ async def test_awkward_text_arrives_as_typed(hub, github):
     await github.apply(action, before)
     for name in names:
         await github.apply(Action(Kind.LABEL, issue.id, name), before)
-    assert (issue.said, issue.labels) == ([AWKWARD], ["kept", *names])
+    assert issue.said == [AWKWARD]
+    assert issue.labels == ["kept", *names]
     after = await github.fetch(issue.id)
     assert took_effect(action, before, after)
     for name in names:
@@ -420,11 +429,17 @@ async def test_filing_and_finding_it_again(hub, github):
     with pytest.raises(GembaError):
         await github.create(draft)
     item = await github.fetch(await github.created(draft, started))
-    assert (item.id, item.title, item.description) == ("gh-3", draft.title, AWKWARD)
-    assert (item.type, item.priority, item.parents) == ("feature", 1, (epic.id,))
+    assert item.id == "gh-3"
+    assert item.title == draft.title
+    assert item.description == AWKWARD
+    assert item.type == "feature"
+    assert item.priority == 1
+    assert item.parents == (epic.id,)
     assert item.labels == ("auth", "enhancement", "P1")
     spike = await github.fetch(await github.create(Item("", "Try it", "", type="spike")))
-    assert (spike.id, spike.type, spike.labels) == ("gh-4", "spike", ("type: spike",))
+    assert spike.id == "gh-4"
+    assert spike.type == "spike"
+    assert spike.labels == ("type: spike",)
 
 
 async def test_what_github_cannot_do_is_refused_before_any_write(hub, github):
@@ -464,7 +479,8 @@ async def test_a_diff_is_fetched_once_for_each_head(hub, github, project):
     items = await read(github)
     evidence = await github.evidence(items[pull.id])
     assert [(c.sha, c.subject) for c in evidence.commits] == [(pull.head, "Fix totals (#2)")]
-    assert (added(evidence), evidence.incomplete_reason) == (["total = 1"], "")
+    assert added(evidence) == ["total = 1"]
+    assert evidence.incomplete_reason == ""
     hub.requests.clear()
     assert await (await adapter(project)).evidence(items[issue.id]) == evidence
     assert not hub.requests
@@ -474,10 +490,8 @@ async def test_a_diff_is_fetched_once_for_each_head(hub, github, project):
     assert (await read(github))[issue.id].revisions == (f"pr:2:{pull.head}",)
     hub.pull(diff=patch("more"), closes=[issue], state="MERGED", age=0)
     evidence = await github.evidence((await read(github))[issue.id])
-    assert (added(evidence), evidence.incomplete_reason) == (
-        ["red = '\x1b[31m'", "caf�", "more"],
-        "",
-    )
+    assert added(evidence) == ["red = '\x1b[31m'", "caf�", "more"]
+    assert evidence.incomplete_reason == ""
 
 
 async def test_a_diff_that_cannot_be_had_is_a_gap(hub, github, monkeypatch):
@@ -499,7 +513,8 @@ async def test_a_diff_that_cannot_be_had_is_a_gap(hub, github, monkeypatch):
         (fine, "HTTP 502"),
     ):
         evidence = await github.evidence(items[pull.id])
-        assert cause in evidence.incomplete_reason and not evidence.commits
+        assert cause in evidence.incomplete_reason
+        assert not evidence.commits
     assert added(await github.evidence(items[fine.id])) == ["a"]
 
 
@@ -554,7 +569,8 @@ async def test_a_failure_part_way_names_its_cause_and_leaves_the_cache(hub, gith
         hub.fail(reply, skip=1)
         with pytest.raises(GembaError, match=cause) as failure:
             await (await adapter(project)).read()
-        assert "\n" not in str(failure.value) and not isinstance(failure.value, NotSetUpError)
+        assert "\n" not in str(failure.value)
+        assert not isinstance(failure.value, NotSetUpError)
         assert cached(project) == kept
     assert {item.title for item in (await read(github)).values()} == {"Changed"}
 

@@ -118,16 +118,15 @@ def test_without_bd_actions_wait_and_apply_when_it_appears(project, bd, monkeypa
             (write,) = project.confirmed(
                 "walk", "decide", item, "modify", "--action", "priority 4"
             )["writes"]
-            assert (write["state"], write["detail"]) == (
-                "pending",
-                "waits for bd, which is not installed",
-            )
+            assert write["state"] == "pending"
+            assert write["detail"] == "waits for bd, which is not installed"
         assert "items, file, written" in project.run("doctor").out
         project.json("walk", "end")
     bd("update", moved, "--priority=0")
 
     (failed,) = project.json("actions")
-    assert (failed["item"], "changed since it was shown" in failed["detail"]) == (moved, True)
+    assert failed["item"] == moved
+    assert ("changed since it was shown" in failed["detail"]) is True
     assert [project.item(item)["priority"] for item in (same, moved)] == [4, 0]
     assert project.json("agenda")[0]["reason"].startswith("An action failed")
     assert project.json("actions", "retry", str(failed["id"]))["state"] == "applied"
@@ -139,9 +138,11 @@ def test_a_refusal_stays_visible_until_it_is_dropped(project, bd):
     bd("dep", "add", blocked, blocker)
     project.confirmed("mode", "set", "supervised")
     result = project.run("item", "close", blocked)
-    assert (result.code, "blocked" in result.err) == (1, True)
+    assert result.code == 1
+    assert ("blocked" in result.err) is True
     project.json("actions", "drop", str(project.json("actions")[0]["id"]))
-    assert (project.json("actions"), project.item(blocked)["status"]) == ([], "open")
+    assert project.json("actions") == []
+    assert project.item(blocked)["status"] == "open"
 
 
 @pytest.mark.parametrize(
@@ -159,11 +160,9 @@ def test_a_failing_bd_keeps_its_last_data_and_releases_no_gate(
     project.commit("Start")
     in_front(monkeypatch, tmp_path / "bin", "bd", script)
     result = project.run("items", "--json")
-    assert (result.code, {each["id"] for each in result.json}, cause in result.err) == (
-        1,
-        {item, own},
-        True,
-    )
+    assert result.code == 1
+    assert {each["id"] for each in result.json} == {item, own}
+    assert (cause in result.err) is True
     project.json("phase", "set", "shipping", code=3)
 
 
@@ -172,14 +171,16 @@ def test_a_failing_github_keeps_its_last_data_and_releases_no_gate(project, hub)
     assert project.ids("items") == ["gh-1"]
     hub.fail(hub_support.rate_limit(), times=99)
     result = project.run("items", "--json")
-    assert ([each["id"] for each in result.json], "rate limit" in result.err) == (["gh-1"], True)
+    assert [each["id"] for each in result.json] == ["gh-1"]
+    assert ("rate limit" in result.err) is True
     project.json("phase", "set", "shipping", code=3)
 
 
 def test_a_github_remote_is_no_fault_for_someone_who_has_never_logged_in(project, hub, monkeypatch):
     monkeypatch.delenv("GH_TOKEN")
     result = project.run("agenda")
-    assert (result.code, "github is not read" in result.err) == (0, True)
+    assert result.code == 0
+    assert ("github is not read" in result.err) is True
     project.json("phase", "set", "shipping", code=4)
 
 
@@ -187,7 +188,8 @@ def test_a_clones_beads_hooks_wait_for_trust(project, bd):
     item = bd("create", "Work", "--silent")
     project.write(".beads/hooks/on_update", "#!/bin/sh\n").chmod(0o755)
     (write,) = project.confirmed("item", "start", item)["writes"]
-    assert (write["state"], "gembawalk trust" in write["detail"]) == ("pending", True)
+    assert write["state"] == "pending"
+    assert ("gembawalk trust" in write["detail"]) is True
     assert project.json("trust")["commands"] == [".beads/hooks/on_update"]
     assert project.item(item)["status"] == "in_progress"
 
@@ -293,7 +295,8 @@ async def test_no_key_waits_for_the_tracker_and_outside_changes_leave_the_cursor
     hub.before_mutation = lambda _: answer.wait(30) and None
     async with walking(project) as walk:
         await walk.pilot.press("r", "enter", "j")
-        assert (walk.board.cursor, "saving…" in walk.pane("agenda")) == ("gh-3", True)
+        assert walk.board.cursor == "gh-3"
+        assert ("saving…" in walk.pane("agenda")) is True
         answer.set()
         await walk.shows("ratified", "agenda")
         await walk.until(lambda: not walk.board.saves)

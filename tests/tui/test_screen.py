@@ -37,11 +37,10 @@ async def test_each_kind_of_decision_advances(shop):
         await walk.shows("DECIDED 4", "agenda")
         assert "DEFERRED 1" in walk.pane("agenda")
     assert [kind for _, kind in decided(shop)] == ["reject", "ratify", "defer", "handoff", "modify"]
-    assert (shop.item("gw-4")["status"], shop.item("gw-2")["status"]) == ("in_progress", "deferred")
-    assert (shop.item("gw-10")["priority"], shop.item("gw-10")["comments"][0]["text"]) == (
-        1,
-        "-n [b]",
-    )
+    assert shop.item("gw-4")["status"] == "in_progress"
+    assert shop.item("gw-2")["status"] == "deferred"
+    assert shop.item("gw-10")["priority"] == 1
+    assert shop.item("gw-10")["comments"][0]["text"] == "-n [b]"
 
 
 async def test_a_preview_is_dropped_by_any_other_key(shop):
@@ -55,7 +54,8 @@ async def test_undo_returns_to_the_item(shop):
         await walk.press("j", "r", "enter", "u")
         await walk.shows("Undo • Set it to open", "item")
         await walk.press("enter")
-        assert (walk.board.cursor, "DECIDED" in walk.pane("agenda")) == ("gw-4", False)
+        assert walk.board.cursor == "gw-4"
+        assert ("DECIDED" in walk.pane("agenda")) is False
     assert shop.item("gw-4")["status"] == "open"
 
 
@@ -69,7 +69,8 @@ async def test_a_decision_shows_as_done_only_once_it_is_committed(shop, monkeypa
     monkeypatch.setattr(decisions, "decide", slowly)
     async with walking(shop) as walk:
         await walk.pilot.press("x")
-        assert (walk.board.cursor, "saving…" in walk.pane("agenda")) == ("gw-4", True)
+        assert walk.board.cursor == "gw-4"
+        assert ("saving…" in walk.pane("agenda")) is True
         assert "0 decided" in walk.text
         disk.set()
         await walk.shows("rejected", "agenda")
@@ -91,10 +92,8 @@ async def test_it_resumes_at_the_same_item_in_the_same_order(shop):
         await walk.until(lambda: not walk.app.is_running or walk.app.return_value)
     assert shop.json("walk", "show")["state"] == "paused"
     async with walking(shop) as walk:
-        assert ([e.id for e in walk.board.listed[:3]], walk.board.cursor) == (
-            ["gw-2", "gw-9", "gw-4"],
-            "gw-9",
-        )
+        assert [e.id for e in walk.board.listed[:3]] == ["gw-2", "gw-9", "gw-4"]
+        assert walk.board.cursor == "gw-9"
     assert len(shop.events("walk.resumed")) == 1
 
 
@@ -173,7 +172,8 @@ async def test_declining_models_is_remembered(shop, model):
     async with walking(shop) as walk:
         assert "Use Claude?" not in walk.text
         await walk.press("A")
-        assert ("Use Claude?" in walk.text, shop.json("models")["on"]) == (True, False)
+        assert ("Use Claude?" in walk.text) is True
+        assert shop.json("models")["on"] is False
 
 
 async def test_a_held_decision_comes_back_and_a_review_releases_it(shop):
@@ -359,7 +359,8 @@ async def test_a_proposal_that_changes_under_the_key_is_previewed_in_any_mode(pr
         await walk.press("ctrl+r")
         await walk.shows("Proposed: Start it", "item")
         await walk.press("r")
-        assert ("Will be written" in walk.pane("item"), decided(project)) == (True, [])
+        assert ("Will be written" in walk.pane("item")) is True
+        assert decided(project) == []
 
 
 def test_a_rebinding_that_cannot_work_is_named_and_left_out():
@@ -374,4 +375,6 @@ def test_a_rebinding_that_cannot_work_is_named_and_left_out():
 async def test_no_item_is_shown_before_its_tracker_has_ever_been_read(shop):
     async with shop.session() as session:
         board = await first_board(session)
-    assert (board.entries, board.works, len(board.escalations)) == ([], {}, 1)
+    assert board.entries == []
+    assert board.works == {}
+    assert len(board.escalations) == 1

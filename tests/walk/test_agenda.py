@@ -72,7 +72,8 @@ def test_a_recent_commit_keeps_work_from_being_stale(project):
     project.commit("Only the tracker (w-2)")
     project.commit("Progress (w-1)", {"a.py": "a = 1\n"})
     kinds = {entry["id"]: entry["kind"] for entry in project.json("agenda")}
-    assert (kinds["w-1"], kinds["w-2"]) == ("next", "stale")
+    assert kinds["w-1"] == "next"
+    assert kinds["w-2"] == "stale"
 
 
 def test_a_decided_item_stays_away_until_it_changes(project):

@@ -36,7 +36,9 @@ async def test_the_number_of_an_option_means_that_option(project, agent, typed, 
     assert shown == "Which store?\n1. SQLite\n2. Postgres"
     project.json("answer", asked["id"], typed)
     got = await serving.answer_to(agent, asked["id"], 0)
-    assert (got["answer"], got["option"], got["answered_by"]) == (answer, option, "lead")
+    assert got["answer"] == answer
+    assert got["option"] == option
+    assert got["answered_by"] == "lead"
 
 
 async def test_repeats_collapse_while_open_and_keep_the_highest_urgency(project, agent):
@@ -69,7 +71,9 @@ async def test_a_question_closes_with_its_item_unless_that_was_closed_already(pr
     kept = await serving.ask(agent, "Should it be reopened?", "x-2")
     project.beads(bead("x-1", status="closed", age=0), bead("x-2", status="closed"))
     got = await serving.answer_to(agent, moot["id"], 0)
-    assert (got["state"], got["answer"], got["answered_by"]) == ("resolved", "x-1 was closed", "")
+    assert got["state"] == "resolved"
+    assert got["answer"] == "x-1 was closed"
+    assert got["answered_by"] == ""
     assert project.ids("escalations") == [kept["id"]]
 
 
@@ -78,10 +82,12 @@ async def test_a_proposal_changes_nothing_until_it_is_ratified_and_can_be_undone
     actions = [("priority", "P0"), ("close", "Fixed")]
     asked = await serving.ask(agent, "It is done.", item, asker="security", actions=actions)
     assert asked["by"] == "agent:security"
-    assert (project.item(item)["priority"], project.item(item)["status"]) == (2, "open")
+    assert project.item(item)["priority"] == 2
+    assert project.item(item)["status"] == "open"
 
     project.confirmed("walk", "decide", item, "ratify")
-    assert (project.item(item)["priority"], project.item(item)["status"]) == (0, "closed")
+    assert project.item(item)["priority"] == 0
+    assert project.item(item)["status"] == "closed"
     assert (await serving.answer_to(agent, asked["id"], 0))["answer"] == "Ratified."
     project.confirmed("walk", "undo")
     assert (await serving.answer_to(agent, asked["id"], 0))["state"] == "open"
@@ -170,7 +176,8 @@ async def test_an_item_stays_queued_until_each_of_its_questions_is_dealt_with(pr
 
     project.json("walk", "decide", item, "reject", "--note", "Ask the owner")
     got = await serving.answer_to(agent, second["id"], 0)
-    assert (got["state"], got["answer"]) == ("resolved", "Declined to answer. Ask the owner")
+    assert got["state"] == "resolved"
+    assert got["answer"] == "Declined to answer. Ask the owner"
     assert item in (await walks.catch_up(agent.session)).settled
 
     await serving.ask(agent, "And the index?", item)

@@ -31,7 +31,8 @@ def test_managed_mode_writes_nothing_before_the_confirmation(shop):
         "Ratified: gw-6",
         'Close gw-6: "Every child is closed", in the built-in tracker',
     ]
-    assert (shop.item("gw-6")["status"], shop.json("walk", "list")) == ("open", [])
+    assert shop.item("gw-6")["status"] == "open"
+    assert shop.json("walk", "list") == []
 
 
 def test_supervised_mode_writes_on_the_decision(shop):
@@ -54,7 +55,9 @@ def test_undo_puts_everything_back_and_says_what_it_cannot(project):
         "status in_progress",
     )
     changed = project.item(item)
-    assert (changed["priority"], changed["assignee"], changed["labels"]) == (0, "sam", ["new"])
+    assert changed["priority"] == 0
+    assert changed["assignee"] == "sam"
+    assert changed["labels"] == ["new"]
     assert [each["title"] for each in project.json("items")] == ["Tidy", "More"]
     undone = project.confirmed("walk", "undo")
     assert project.json("items") == before
@@ -198,4 +201,5 @@ def test_undo_overwrites_nothing_that_came_later(project):
     modify(project, item, "status in_progress", "priority 0")
     project.confirmed("item", "close", item)
     assert "Changed since, so it stays: start it" in project.confirmed("walk", "undo")["summary"]
-    assert (project.item(item)["status"], project.item(item)["priority"]) == ("closed", 2)
+    assert project.item(item)["status"] == "closed"
+    assert project.item(item)["priority"] == 2

@@ -70,7 +70,8 @@ def test_a_drop_in_mid_stream_keeps_the_place_and_the_half_typed_text(
             terminal.send("q")
             assert terminal.exit_code() == 0
     item = shop.item("gw-2")
-    assert (item["priority"], item["comments"][-1]["text"]) == (0, "Half a comment")
+    assert item["priority"] == 0
+    assert item["comments"][-1]["text"] == "Half a comment"
     assert [turn["text"] for turn in item["conversation"]] == ["Why?"]
 
 
@@ -96,7 +97,8 @@ def test_two_hundred_kills_lose_nothing_and_double_nothing(project):
     shown = [line.split() for line in done.stdout.splitlines()]
     assert {kind for kind, _ in shown} == {"decision", "override", "phase"}
 
-    assert (project.json("actions"), integrity(project)) == ([], "ok")
+    assert project.json("actions") == []
+    assert integrity(project) == "ok"
     made = {decision["note"]: decision for decision in project.json("walk", "show")["decisions"]}
     assert len(made) == len(project.events("walk.decided"))
     assert made.keys() >= {tag for kind, tag in shown if kind != "phase"}
@@ -254,7 +256,8 @@ def test_every_released_format_opens_whole(project, fixture):
     assert walk["transcript"][0]["kind"] == "operator"
     assert project.json("phase") == {"phase": "validating", "mode": "supervised"}
     assert project.json("cap")["muted"] == ["optimizer"]
-    assert (len(project.json("items", "--all")), project.item("gw-3")["auth"]) == (12, True)
+    assert len(project.json("items", "--all")) == 12
+    assert project.item("gw-3")["auth"] is True
     assert project.events("purview.overridden")[0]["data"]["justification"] == "Reviewed in person"
     assert project.ids("escalations", "--all")[0] == "esc-1"
     project.json("share")

@@ -42,7 +42,8 @@ def test_without_git_the_tracker_is_still_read(project, monkeypatch):
     project.beads(bead("b-1"))
     monkeypatch.setenv("PATH", "")
     result = project.run("agenda", "--json")
-    assert ([entry["id"] for entry in result.json], result.code) == (["b-1"], 0)
+    assert [entry["id"] for entry in result.json] == ["b-1"]
+    assert result.code == 0
     assert result.err == "warning: git: git is not installed, or not on the PATH\n"
 
 
@@ -82,7 +83,8 @@ def test_a_damaged_or_newer_database_is_refused_and_left_alone(project):
     ):
         state(project).write_bytes(content)
         result = project.run("items")
-        assert (result.code, complaint in result.err) == (1, True)
+        assert result.code == 1
+        assert (complaint in result.err) is True
         assert state(project).read_bytes() == content
 
 
@@ -99,7 +101,8 @@ async def test_migrations_run_in_order_and_a_failed_one_changes_nothing(tmp_path
     with pytest.raises(Exception, match="no such table"):
         await Database.open(path, [first, "DELETE FROM a;\nDELETE FROM missing"])
     db = await Database.open(path, [first, "ALTER TABLE a ADD y DEFAULT 2"])
-    assert (await db.rows("SELECT * FROM a"), await db.version()) == ([(1, 2)], 2)
+    assert await db.rows("SELECT * FROM a") == [(1, 2)]
+    assert await db.version() == 2
     await db.close()
 
 
@@ -109,23 +112,21 @@ async def test_a_repository_can_lower_a_budget_but_not_raise_one_or_choose_a_mod
     )
     async with project.session() as session:
         settings = session.settings
-    assert (settings.budgets.walk, settings.budgets.day, settings.tiers.haiku) == (
-        2,
-        1,
-        "claude-haiku-5-5",
-    )
-    assert (project.json("phase"), project.json("models")["on"]) == (
-        {"phase": "building", "mode": "managed"},
-        False,
-    )
+    assert settings.budgets.walk == 2
+    assert settings.budgets.day == 1
+    assert settings.tiers.haiku == "claude-haiku-5-5"
+    assert project.json("phase") == {"phase": "building", "mode": "managed"}
+    assert project.json("models")["on"] is False
     assert "a repository cannot raise budgets.walk" in project.run("phase").err
 
 
 def test_malformed_settings_are_named_and_left_untouched(project):
     path = project.settings('agenda_size = "many"\n')
     result = project.run("agenda")
-    assert (result.code, result.err.count("\n")) == (1, 1)
-    assert "gembawalk.toml" in result.err and "agenda_size" in result.err
+    assert result.code == 1
+    assert result.err.count("\n") == 1
+    assert "gembawalk.toml" in result.err
+    assert "agenda_size" in result.err
     assert path.read_text() == 'agenda_size = "many"\n'
 
 
