@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gembawalk.core.sync import sync
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.dates import DAY
-from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Claim, Reason, choose_entries
+from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Claim, Rank, Reason, choose_entries
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.relations import relate
 from tests.support.project import bead, days_ago
@@ -113,7 +113,10 @@ async def test_a_deferral_returns_on_its_day(project):
 
 _CLAIMS = st.lists(
     st.builds(
-        Claim, st.sampled_from("abcdefghijklmnop"), st.sampled_from(Reason), st.integers(0, 9)
+        Claim,
+        st.sampled_from("abcdefghijklmnop"),
+        st.sampled_from(Reason),
+        st.builds(Rank, st.integers(0, 9)),
     )
 )
 

@@ -147,5 +147,11 @@ class Database:
         async with self._turn():
             await self._connection.executemany(sql, rows)
 
+    async def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Insert whole rows, each in place of any that has the same key."""
+        if rows:
+            marks = ", ".join("?" * len(rows[0]))
+            await self.run_many(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", rows)
+
     async def copy_to(self, path: Path) -> None:
         await self.run("VACUUM INTO ?", str(path))

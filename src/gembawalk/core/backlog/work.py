@@ -17,7 +17,7 @@ from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.source import Reviewed
 
 
-def _standing_for(session: Session, escalation: Escalation) -> Item:
+def _item_for(session: Session, escalation: Escalation) -> Item:
     title = shorten(escalation.text, 160)
     if escalation.kind is EscalationKind.BYPASS:
         title = f"Moved past {session.roster.role(escalation.by)} in the tracker"
@@ -35,14 +35,14 @@ def _standing_for(session: Session, escalation: Escalation) -> Item:
 
 
 async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
-    """Those of `ids` that exist."""
+    """The items with these ids, leaving out any that does not exist."""
     found = await (await session.index()).get(ids)
     if missing := set(ids) - found.keys():
         raised = await inbox.listed(session, resolved_too=True)
         latest = {
             each.entry_id: each for each in sorted(raised, key=lambda each: (each.open, each.at))
         }
-        own = [_standing_for(session, each) for name, each in latest.items() if name in missing]
+        own = [_item_for(session, each) for name, each in latest.items() if name in missing]
         own += await walks.topics(session.db)
         found |= {item.id: Work(item) for item in own if item.id in missing}
     return found

@@ -14,6 +14,7 @@ from gembawalk.domain.walk.agenda import (
     FIRST_LOOK_BACK,
     Claim,
     Entry,
+    Rank,
     Reason,
     choose_entries,
     explain,
@@ -32,7 +33,7 @@ class Agenda(Struct, frozen=True):
 
 
 async def build(session: Session, *, everything: bool = False) -> Agenda:
-    """From the index as it stands: callers that want the latest `sync` first."""
+    """Build it from the index as it stands. Call `sync` first to have the latest."""
     db, index, now = session.db, await session.index(), session.now()
     since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
     decided, walk = await walks.last_decisions(db), await walks.open_id(db)
@@ -52,10 +53,13 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
     own = [
         *_escalated(session, await _unattended(session, decided, walk, today)),
         *await _unapplied(session, decided, walk, today),
-        *((Claim(item, Reason.DUE, -1), f"deferred until {decided[item].until}") for item in due),
+        *(
+            (Claim(item, Reason.DUE, Rank(-1)), f"deferred until {decided[item].until}")
+            for item in due
+        ),
     ]
     topics = [topic for topic in await walks.topics(db) if topic.id not in decided]
-    claims += [Claim(topic.id, Reason.TOPIC, topic.created_at) for topic in topics]
+    claims += [Claim(topic.id, Reason.TOPIC, Rank(time=topic.created_at)) for topic in topics]
     if own:
         # Something that was closed or deleted in the meantime is not worth coming back to.
         alive = await work.get(session, {claim.item for claim, _ in own})
@@ -78,7 +82,7 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
 
 
 async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> set[str]:
-    """Decided items that have not changed since, in the tracker or by a new commit."""
+    """The decided items that have neither changed in the tracker nor gained a commit since."""
     versions = await (await session.index()).versions(decided)
     same = {
         item: last.at
@@ -89,7 +93,7 @@ async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> s
 
 
 async def _committed_since(session: Session, times: Mapping[str, float]) -> set[str]:
-    """Items with evidence newer than their time. A tracker-only commit that names one is none."""
+    """The items that have a commit newer than their time in `times`, bookkeeping aside."""
     if not times:
         return set()
     named = await (await sources.history(session)).last_named(times)
@@ -132,7 +136,10 @@ def _escalated(session: Session, escalations: Sequence[Escalation]) -> Iterator[
         roles[each.entry_id, each.kind].append(session.roster.role(each.by))
     for each in escalations:
         question = each.kind is EscalationKind.QUESTION
-        rank, role = each.at / 1e10 - URGENCIES.index(each.urgency), session.roster.role(each.by)
+        rank, role = (
+            Rank(-URGENCIES.index(each.urgency), time=each.at),
+            session.roster.role(each.by),
+        )
         if each.kind is EscalationKind.VIOLATION:
             holders = listing(list(dict.fromkeys(roles[each.entry_id, each.kind])), 2)
             yield Claim(each.entry_id, Reason.VIOLATION, rank), f"held by {holders}"
@@ -148,7 +155,7 @@ def _escalated(session: Session, escalations: Sequence[Escalation]) -> Iterator[
 async def _unapplied(
     session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
 ) -> list[_Worded]:
-    """Actions from before this walk. One that only waits is shown until that is acknowledged."""
+    """Earlier walks' actions that failed, or that are pending and not yet acknowledged."""
     found, this_walk = [], {last.decision for last in decided.values() if last.walk == walk}
     for decision, write in await writes.outstanding_by_decision(session.db):
         if decision in this_walk:
@@ -160,5 +167,6 @@ async def _unapplied(
             failed or not (acknowledged or (last and last.until > today))
         ):
             text = "an action failed" if failed else "decided earlier, but not yet in the tracker"
-            found.append((Claim(item, Reason.UNAPPLIED, write.queued_at - 1e10 * failed), text))
+            rank = Rank(-1 if failed else 0, time=write.queued_at)
+            found.append((Claim(item, Reason.UNAPPLIED, rank), text))
     return found

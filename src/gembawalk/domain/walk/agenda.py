@@ -46,14 +46,29 @@ class Reason(IntEnum):
 ALWAYS_SHOWN = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION, Reason.TOPIC)
 
 
+class Rank(NamedTuple):
+    """The order of the claims that have the same reason. Lower comes first."""
+
+    group: int = 0
+    priority: int = 0
+    not_started: bool = False
+    blocked: bool = False
+    not_a_bug: bool = False
+    has_open_children: bool = False
+    minus_blocks: int = 0
+    time: float = 0.0
+
+
 class Claim(NamedTuple):
-    """One reason for one item. It holds from `starts`, unless a walk has ended since `news`."""
+    """One reason for one item to be on the agenda."""
 
     item: str
     reason: int
-    rank: float = 0.0
+    rank: Rank = Rank()
     starts: float = 0.0
+    """When the reason begins to hold."""
     news: float = math.inf
+    """For news, when it happened. A walk that began later takes it off the next agenda."""
 
 
 class Entry(Struct, frozen=True):
@@ -68,7 +83,15 @@ class Entry(Struct, frozen=True):
 def claims(work: Work) -> Iterator[Claim]:
     """Every reason that the item has, or will have if nothing changes."""
     item, relations = work.item, work.relations
-    rank = _rank(work)
+    rank = Rank(
+        priority=item.priority,
+        not_started=item.stage is not Stage.UNDERWAY,
+        blocked=relations.blocked,
+        not_a_bug=item.type != "bug",
+        has_open_children=bool(relations.open_children),
+        minus_blocks=-min(9, len(relations.blocks)),
+        time=item.created_at,
+    )
 
     def claim(reason: Reason, starts: float = 0.0, news: float = math.inf) -> Claim:
         return Claim(item.id, reason, rank, max(starts, item.defer_until), news)
@@ -79,8 +102,9 @@ def claims(work: Work) -> Iterator[Claim]:
         elif item.type == "changes":
             yield claim(Reason.UNCOMMITTED)
         else:
-            yield Claim(item.id, Reason.COMMIT, -item.created_at, news=item.created_at)
-            yield Claim(item.id, Reason.NEXT, 1e12 - item.created_at)
+            after_tickets = Rank(group=1, time=-item.created_at)
+            yield Claim(item.id, Reason.COMMIT, after_tickets, news=item.created_at)
+            yield Claim(item.id, Reason.NEXT, after_tickets)
         return
     if not item.live:
         yield claim(Reason.CLOSED, news=item.closed_at or item.updated_at)
@@ -94,7 +118,7 @@ def claims(work: Work) -> Iterator[Claim]:
     if item.priority <= 1:
         yield claim(Reason.URGENT)
     if relations.blocks and not relations.blocked:
-        yield Claim(item.id, Reason.BLOCKING, rank - len(relations.blocks) * 1e6, item.defer_until)
+        yield claim(Reason.BLOCKING)._replace(rank=rank._replace(group=-len(relations.blocks)))
     if item.stage is Stage.UNDERWAY and item.touched_at:
         yield claim(Reason.STALE, starts=item.touched_at + STALE_AFTER)
     if item.type == "epic" and relations.children_done:
@@ -106,20 +130,6 @@ def claims(work: Work) -> Iterator[Claim]:
         yield claim(Reason.NEXT)
 
 
-def _rank(work: Work) -> float:
-    """Lower comes first: priority, then what can be acted on, then what frees the most, then age."""
-    item, relations = work.item, work.relations
-    digits = (
-        item.priority,
-        item.stage is not Stage.UNDERWAY,
-        relations.blocked,
-        item.type != "bug",
-        bool(relations.open_children),
-        9 - min(9, len(relations.blocks)),
-    )
-    return sum(int(d) * 10.0**p for p, d in enumerate(reversed(digits))) + item.created_at / 1e10
-
-
 def choose_entries(
     all_claims: Iterable[Claim], size: int | None
 ) -> tuple[dict[str, list[Reason]], int]:
@@ -129,26 +139,26 @@ def choose_entries(
     """
     queues: dict[int, list[str]] = defaultdict(list)
     reasons: dict[str, list[int]] = defaultdict(list)
-    place: dict[str, tuple[int, float]] = {}
+    place: dict[str, tuple[int, Rank]] = {}
     for claim in sorted(all_claims, key=lambda claim: (claim.reason, claim.rank, claim.item)):
         queues[claim.reason].append(claim.item)
         if claim.reason != Reason.NEXT and claim.reason not in reasons[claim.item]:
             reasons[claim.item].append(claim.reason)
         place.setdefault(claim.item, (claim.reason, claim.rank))
     next_in_line = queues.pop(Reason.NEXT, [])
-    room = len(reasons) + USEFUL_LENGTH if size is None else size
+    limit = len(reasons) + USEFUL_LENGTH if size is None else size
 
     chosen = {item for reason in ALWAYS_SHOWN for item in queues.pop(reason, ())}
     turns = {r: (item for item in queue if item not in chosen) for r, queue in queues.items()}
-    while turns and len(chosen) < room:
+    while turns and len(chosen) < limit:
         for reason, queue in list(turns.items()):
-            places = min(2 if reason == Reason.URGENT else 1, room - len(chosen))
+            places = min(2 if reason == Reason.URGENT else 1, limit - len(chosen))
             if taken := list(islice(queue, places)):
                 chosen.update(taken)
             else:
                 del turns[reason]
     left_over = len(reasons) - len(chosen)
-    top_up = max(0, min(room, USEFUL_LENGTH) - len(chosen))
+    top_up = max(0, min(limit, USEFUL_LENGTH) - len(chosen))
     chosen.update(list(islice((item for item in next_in_line if item not in chosen), top_up)))
     ordered = sorted(chosen, key=lambda item: (place[item], item))
     return {item: [*map(Reason, reasons.get(item, [Reason.NEXT]))] for item in ordered}, left_over

@@ -23,7 +23,7 @@ class FileDiff(Struct, frozen=True):
     created: bool = False
     deleted: bool = False
     blob: str = ""
-    """Where git calls it binary, what it became. Its `lines` are then only those with a secret."""
+    """The new blob's hash, for a file that git calls binary. `lines` then has only secrets."""
 
     def tally(self, sign: str) -> int:
         return sum(line.sign == sign for line in self.lines)
@@ -55,7 +55,7 @@ class Evidence(Struct, frozen=True):
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same changed lines, so a rebase does not alter it."""
+        """A digest of the changed lines alone, so that a rebase does not alter it."""
         return digest(
             [
                 (

@@ -17,10 +17,8 @@ from gembawalk.trackers.programs import ProgramError
 MAX_DIFF_BYTES = 32 << 20
 WORK_ONLY = ("--", ".", *(f":(exclude){place}" for place in BOOKKEEPING))
 _SETTINGS = ("core.quotePath=false", "log.showSignature=false", "diff.suppressBlankEmpty=false")
-_PATCH = (
-    *("-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv"),
-    *("--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "--full-index"),
-)
+_PATCH = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index"]
+_PATCH += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
 
 
 def printable(path: str) -> str:
@@ -57,7 +55,7 @@ class Git:
         return (await self.checked(*arguments, stdin=stdin, limit=limit)).text
 
     async def maybe(self, *arguments: str) -> str:
-        """For a question that git answers with a failure when the answer is "none"."""
+        """What git prints, or nothing if it fails, which is how it answers some questions with no."""
         result = await self.result(*arguments)
         return "" if result.code else result.text.strip()
 
@@ -113,7 +111,7 @@ class Git:
         return tag, [path for path in changed.split("\0") if path]
 
     async def commits(self, shas: Sequence[str]) -> list[Commit]:
-        """Those that change anything besides bookkeeping, each with its diff."""
+        """Those of the commits that change anything besides bookkeeping, each with its diff."""
         commits = await self._log(shas, *WORK_ONLY)
         unread = {
             file.path
@@ -151,12 +149,8 @@ class Git:
 
     async def _log(self, shas: Sequence[str], *limits: str) -> list[Commit]:
         mark = os.urandom(8).hex()
-        shown = await self(
-            *("log", "--no-walk=unsorted", "--stdin", "--root", *_PATCH),
-            *(f"--format={mark}%H%n%an%n%ct%n%s", *limits),
-            stdin="".join(f"{sha}\n" for sha in shas),
-            limit=MAX_DIFF_BYTES,
-        )
+        log = ["log", "--no-walk=unsorted", "--stdin", "--root", f"--format={mark}%H%n%an%n%ct%n%s"]
+        shown = await self(*log, *_PATCH, *limits, stdin="\n".join(shas), limit=MAX_DIFF_BYTES)
 
         def parse() -> list[Commit]:
             records = shown.replace("\0", "").split(mark)[1:]

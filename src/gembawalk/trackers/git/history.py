@@ -37,11 +37,8 @@ class History:
         lost = await git.result("rev-list", "--stdin", stdin=_range(old, new)) if old else None
         # An old tip that git has pruned cannot be compared with, so everything is read again.
         known = old if lost and not lost.code and not deepened else []
-        log = new and await git(
-            *("log", "--stdin", "--no-merges", "--reverse", "--topo-order", "-z"),
-            "--format=%H %ct %B",
-            stdin=_range(new, known),
-        )
+        words = ["log", "--stdin", "--no-merges", "--reverse", "--topo-order", "-z"]
+        log = new and await git(*words, "--format=%H %ct %B", stdin=_range(new, known))
         records = (record.split(" ", 2) for record in (log or "").split("\0") if record)
         mentions = [(name, sha, int(at)) for sha, at, text in records for name in named_ids(text)]
         async with db.transaction():

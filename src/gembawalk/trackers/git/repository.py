@@ -30,7 +30,7 @@ class Repository:
         return digest(tips, self._edits(dirty))
 
     def _edits(self, dirty: Mapping[str, str]) -> str:
-        """Changes when an uncommitted file does."""
+        """A stamp that changes when an uncommitted file does."""
 
         def stamp(path: str) -> tuple[int, ...]:
             with suppress(OSError):
@@ -53,11 +53,9 @@ class Repository:
         if not (main_lines := [name for name in _MAIN_LINES if name in tips]):
             return []
         bases = [name for name in main_lines if name != "HEAD"] or main_lines
-        listed = await self._git(
-            *("for-each-ref", *(f"--no-merged={base}" for base in bases)),
-            "--format=%(refname)%00%(committerdate:unix)%00%(authorname)%00%(subject)",
-            *("refs/heads", "refs/remotes"),
-        )
+        fields = "--format=%(refname)%00%(committerdate:unix)%00%(authorname)%00%(subject)"
+        unmerged = [f"--no-merged={base}" for base in bases]
+        listed = await self._git("for-each-ref", *unmerged, fields, "refs/heads", "refs/remotes")
         branches: dict[str, Item] = {}
         for ref, at, author, subject in (line.split("\0") for line in listed.split("\n") if line):
             name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
@@ -75,10 +73,8 @@ class Repository:
         return list(branches.values())
 
     async def _commits(self) -> list[Item]:
-        log = await self._git(
-            *("log", f"-{_RECENT_COMMITS}", "--no-merges", "-z", "--format=%H%n%ct%n%an%n%s%n%b"),
-            *("HEAD", *WORK_ONLY),
-        )
+        words = ["log", f"-{_RECENT_COMMITS}", "--no-merges", "-z", "--format=%H%n%ct%n%an%n%s%n%b"]
+        log = await self._git(*words, "HEAD", *WORK_ONLY)
         commits = []
         for record in filter(None, log.split("\0")):
             sha, at, author, subject, body = record.split("\n", 4)

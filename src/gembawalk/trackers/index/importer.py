@@ -37,7 +37,11 @@ async def pull(index: Index, source: Source, stamp: str, now: float) -> None:
         clashes = await _replace(index, source.name, reading.items)
         clash = f"{source.name}: another source already has {listing(clashes)}" if clashes else ""
         state = SourceState(
-            *(source.name, stamp, reading.how, reading.as_of, len(reading.items)),
+            source.name,
+            stamp,
+            reading.how,
+            reading.as_of,
+            len(reading.items),
             warning="; ".join(filter(None, (reading.warning, clash))),
             stale_reason=reading.stale_reason,
             partial_read=reading.partial_read,
@@ -67,7 +71,7 @@ async def _save(index: Index, state: SourceState) -> None:
 
 
 async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str]:
-    """Returns the ids that were left out because another source has them."""
+    """Replace one source's items. Returns the ids left out because another source has them."""
     db = index.db
     old = dict(await db.rows("SELECT id, content FROM items WHERE source = ?", source))
     new = dump([item.id for item in items if item.id not in old])
@@ -81,7 +85,7 @@ async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str
         stale = dump([*changed, *gone])
         unlinked = await db.column(f"DELETE FROM links WHERE item {AMONG} RETURNING target", stale)
         links = [(i.id, target) for i in changed.values() for target in (*i.parents, *i.blockers)]
-        await db.run_many("INSERT OR IGNORE INTO links VALUES (?, ?)", links)
+        await db.insert("links", links)
         generation = await index.generation() + 1
         for table in ("items", "bodies"):
             await db.run(f"DELETE FROM {table} WHERE id {AMONG}", dump(gone))
@@ -94,28 +98,21 @@ async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str
         await db.run(
             f"DELETE FROM claims WHERE item {AMONG}", dump([w.item.id for w in works] + gone)
         )
-        await db.run_many(
-            "INSERT INTO claims VALUES (?, ?, ?, ?, ?)", [c for w in works for c in claims(w)]
-        )
-        await db.run_many(
-            "INSERT OR REPLACE INTO bodies VALUES (?, ?)", ((w.item.id, dump(w)) for w in works)
-        )
-        await db.run_many(
-            f"INSERT OR REPLACE INTO items VALUES ({', '.join('?' * 18)})",
-            [
-                (*_row(w), contents.get(w.item.id) or digest(w.item), w.version, generation)
-                for w in works
-            ],
-        )
+        rows = [(c.item, c.reason, c.starts, c.news, *c.rank) for w in works for c in claims(w)]
+        await db.insert("claims", rows)
+        await db.insert("bodies", [(w.item.id, dump(w)) for w in works])
+        hashes = {w.item.id: contents.get(w.item.id) or digest(w.item) for w in works}
+        await db.insert("items", [_row(w, hashes[w.item.id], generation) for w in works])
     return [item.id for item in items if item.id in foreign]
 
 
-def _row(work: Work) -> tuple[object, ...]:
-    item = work.item
+def _row(work: Work, content: str, generation: int) -> tuple[object, ...]:
+    """The columns of the `items` table, laid out as in its schema."""
+    item, labelled = work.item, bool(work.relations.auth_through)
+    heading = " ".join([item.id, item.title, *item.labels, item.assignee]).casefold()
     return (
-        *(item.id, item.id.lower(), item.source, item.tracked, item.stage.value, item.type),
-        *(item.priority, bool(work.relations.auth_through), "\n".join(item.parents)),
-        *(item.created_at, item.closed_at or item.updated_at, item.updated_at, dump(item.ref)),
-        " ".join([item.id, item.title, *item.labels, item.assignee]).casefold(),
-        title_key(item),
-    )
+        item.id, item.id.lower(), item.source, item.tracked, item.stage.value, item.type,
+        item.priority, labelled, "\n".join(item.parents),
+        item.created_at, item.closed_at or item.updated_at, item.updated_at, dump(item.ref),
+        heading, title_key(item), content, work.version, generation,
+    )  # fmt: skip

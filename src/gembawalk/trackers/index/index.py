@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from gembawalk.config.files import private_folder
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.walk.agenda import USEFUL_LENGTH, Claim, Reason
-from gembawalk.domain.work.items import Item, Ref, Stage, Work
+from gembawalk.domain.walk.agenda import USEFUL_LENGTH, Claim, Rank, Reason
+from gembawalk.domain.work.items import Item, Ref, Work
 from gembawalk.store.database import AMONG, DamagedError, Database, dump
 from gembawalk.store.values import Value
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-1.db"
-_SCHEMA = """
+_FILE = "index-2.db"
+_RANK = ", ".join(f'"{name}"' for name in Rank._fields)
+_SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE sources (name TEXT PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE items (
@@ -33,9 +34,9 @@ CREATE TABLE bodies (id TEXT PRIMARY KEY, work TEXT);
 CREATE TABLE links (item TEXT, target TEXT, PRIMARY KEY (item, target)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
 CREATE TABLE claims (
-    item TEXT, reason INTEGER, rank REAL, starts REAL, news REAL, PRIMARY KEY (item, reason)
+    item TEXT, reason INTEGER, starts REAL, news REAL, {_RANK}, PRIMARY KEY (item, reason)
 ) WITHOUT ROWID;
-CREATE INDEX claims_by_news ON claims (reason, news, rank, starts);
+CREATE INDEX claims_by_news ON claims (reason, news, {_RANK}, starts);
 CREATE TABLE mentions (name TEXT, sha TEXT, at INTEGER, UNIQUE (name, sha));
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
@@ -50,7 +51,7 @@ class StageChange(NamedTuple):
     stage: str
     type: str
     labelled: bool
-    """It, or an ancestor, has an auth label."""
+    """The item, or an ancestor of it, has an auth label."""
     parents: str
     created_at: float
     moved_at: float
@@ -59,7 +60,7 @@ class StageChange(NamedTuple):
 
 
 def title_key(item: Item) -> str | None:
-    """The same for live items with the same title. Short titles repeat innocently."""
+    """What live items with the same title share. A short title has none, since those recur."""
     words = item.title.casefold().split()
     return " ".join(words) if item.live and item.tracked and len(words) > 2 else None
 
@@ -79,11 +80,13 @@ class Index:
         except DamagedError:
             path.unlink()
             db = await Database.open(path, [_SCHEMA])
+        for outdated in {*folder.glob("index-*.db")} - {path}:
+            outdated.unlink(missing_ok=True)
         await db.run("PRAGMA cache_spill = OFF")  # readers go on while a large import is written
         return cls(db)
 
     async def identity(self) -> str:
-        """Differs for a cache that was deleted and built again."""
+        """A random name for this index, which changes when it is deleted and built again."""
         if not (known := await _IDENTITY.get(self.db)):
             async with self.db.transaction():
                 known = await _IDENTITY.get(self.db) or os.urandom(8).hex()
@@ -99,7 +102,7 @@ class Index:
         return {work.item.id: work for work in await self.db.structs(Work, sql, dump([*ids]))}
 
     async def spelling(self, typed: str) -> str | None:
-        """An item's id, from the same in any letter case."""
+        """The id of the item that `typed` names, whatever its letter case."""
         sql = "SELECT id FROM items WHERE lower_id = ? ORDER BY id = ? DESC"
         found: str | None = await self.db.value(sql, typed.lower(), typed)
         return found
@@ -110,9 +113,9 @@ class Index:
     async def listed(self, *, closed_too: bool) -> list[Work]:
         return await self.db.structs(
             Work,
-            "SELECT work FROM items JOIN bodies USING (id) WHERE tracked AND (? OR stage != ?)"
+            "SELECT work FROM items JOIN bodies USING (id) WHERE tracked AND (? OR stage != 'done')"
             " ORDER BY priority, created_at, id",
-            *(closed_too, Stage.DONE.value),
+            closed_too,
         )
 
     async def underway(self) -> list[str]:
@@ -140,17 +143,19 @@ class Index:
         )
 
     async def claims(self, now: float, since: float, spare: int) -> list[Claim]:
-        """The claims that hold now. Of those next in line, only enough to top up past `spare`."""
-        select = "SELECT item, reason, rank FROM claims WHERE"
+        """The claims that hold now, with enough of those next in line to skip `spare` of them."""
+        select = f"SELECT item, reason, {_RANK} FROM claims WHERE"
         reasons = dump([reason.value for reason in Reason if reason is not Reason.NEXT])
         rows = await self.db.rows(
             f"{select} reason {AMONG} AND news > ? AND starts <= ?", reasons, since, now
         )
         rows += await self.db.rows(
-            f"{select} reason = ? AND news = 9e999 AND starts <= ? ORDER BY rank LIMIT ?",
-            *(Reason.NEXT.value, now, 2 * USEFUL_LENGTH + spare),
+            f"{select} reason = ? AND news = 9e999 AND starts <= ? ORDER BY {_RANK} LIMIT ?",
+            Reason.NEXT.value,
+            now,
+            2 * USEFUL_LENGTH + spare,
         )
-        return [Claim(*row) for row in rows]
+        return [Claim(item, reason, Rank(*rank)) for item, reason, *rank in rows]
 
     async def search(self, query: str, most: int) -> list[Ref]:
         """Items with every word: first in their id, title or labels, then anywhere in them."""
@@ -160,7 +165,9 @@ class Index:
             Ref,
             f"SELECT ref FROM items WHERE {in_heading}"
             " ORDER BY lower_id != ?, stage = 'done', priority, created_at DESC LIMIT ?",
-            *(*words, query.strip().lower(), most),
+            *words,
+            query.strip().lower(),
+            most,
         )
         if words and len(found) < most:
             prose = "json_extract(work, '$.item.description', '$.item.notes', '$.item.acceptance')"
@@ -173,7 +180,8 @@ class Index:
                 Ref,
                 "SELECT ref FROM bodies CROSS JOIN items USING (id)"
                 f" WHERE {' AND '.join([both] * len(words))} LIMIT ?",
-                *(*patterns, 2 * most),
+                *patterns,
+                2 * most,
             )
         return list(dict.fromkeys(found))[:most]
 
