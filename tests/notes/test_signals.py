@@ -66,8 +66,8 @@ EXAMPLES = {
         ticket(status="blocked"),
     ),
     "duplicate": (
-        ticket(case={"twins": (ref(),)}),
-        ticket(status="closed", case={"twins": (ref(),)}),
+        ticket(case={"same_title": (ref(),)}),
+        ticket(status="closed", case={"same_title": (ref(),)}),
     ),
     "open_children": (
         ticket(links={"children": (ref(),)}),
