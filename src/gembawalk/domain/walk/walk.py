@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.escalations import Escalation
-from gembawalk.domain.work.actions import OFF_TRACKER, Action, Kind, applied, took_effect
+from gembawalk.domain.work.actions import Action, Kind, applied, took_effect
 from gembawalk.domain.work.items import Item, Stage, Work
 
 
@@ -39,7 +39,7 @@ class WriteState(StrEnum):
 class Attempted(Struct, frozen=True):
     at: float
     item: Item
-    """As it was before, or the draft of what is being filed."""
+    """The item as it was before the attempt, or the draft of what is being filed."""
 
 
 class Write(Struct, frozen=True):
@@ -54,13 +54,22 @@ class Write(Struct, frozen=True):
     inverse: tuple[Action, ...] | None = None
     queued_at: float = 0.0
     basis: str = ""
-    """Of the item that was decided on. If it is another by the time of writing, that is refused."""
+    """The fingerprint of the item as decided on. The write is refused if that has changed."""
     begun: Attempted | None = None
-    """Set while it is not known whether an attempt has landed."""
+    """This is set while it is not known whether an attempt has landed."""
 
     @property
     def outstanding(self) -> bool:
         return self.state in (WriteState.PENDING, WriteState.FAILED)
+
+    def still_stands(self, items: Mapping[str, Item], phase: str) -> bool:
+        """Whether nobody has changed what this write did."""
+        action, item = self.action, items.get(self.action.item)
+        if action.kind is Kind.FOLLOW_UP:
+            return self.detail in items and items[self.detail].stage is Stage.WAITING
+        if action.kind is Kind.PHASE:
+            return action.value == phase
+        return action.kind is Kind.ANSWER or (item is not None and took_effect(action, item, item))
 
     def describe(self, about: str = "") -> str:
         detail = f": {self.detail}" if self.detail else ""
@@ -79,12 +88,9 @@ class Choice(Struct, frozen=True):
 
     def deals_with(self, question: Escalation) -> bool:
         """Whether it answers `question`, or knowingly leaves it for later."""
-        return self.verb in (Verb.DEFER, Verb.HANDOFF) or any(
-            action.item == question.id
-            if action.kind is Kind.ANSWER
-            else action.kind is Kind.PHASE and bool(question.proposed_phase)
-            for action in self.actions
-        )
+        answered = any(a.kind is Kind.ANSWER and a.item == question.id for a in self.actions)
+        moved = bool(question.proposed_phase) and any(a.kind is Kind.PHASE for a in self.actions)
+        return answered or moved or self.verb in (Verb.DEFER, Verb.HANDOFF)
 
     def __str__(self) -> str:
         if self.verb is Verb.MODIFY and {action.kind for action in self.actions} == {Kind.ANSWER}:
@@ -113,29 +119,21 @@ class Decision(Struct, frozen=True):
         return {action.item for write in self.writes for action in write.inverse or ()}
 
     def undoing(self, works: Mapping[str, Work], phase: str) -> tuple[list[Action], list[str]]:
-        """What an undo writes, and what it has to leave: it overwrites nothing that came later."""
+        """Return what an undo writes, and what it leaves, since it overwrites no later change."""
         items = {name: works[name].item for name in self.touched if name in works}
-        actions, left = [], []
+        actions: list[Action] = []
+        left = []
         for write in (w for w in reversed(self.writes) if w.state is WriteState.APPLIED):
-            done, item = write.action, items.get(write.action.item)
-            if done.kind is Kind.FOLLOW_UP:
-                stands = write.detail in items and items[write.detail].stage is Stage.WAITING
-            elif done.kind in OFF_TRACKER:
-                stands = done.kind is Kind.ANSWER or done.value == phase
+            described = write.action.describe(self.choice.item)
+            if write.inverse is None:
+                left.append(f"Cannot be taken back: {described}")
+            elif not write.still_stands(items, phase):
+                left.append(f"Changed since, so it stays: {described}")
             else:
-                stands = item is not None and took_effect(done, item, item)
-            if write.inverse is None or not stands:
-                why = (
-                    "Cannot be taken back"
-                    if write.inverse is None
-                    else "Changed since, so it stays"
-                )
-                left.append(f"{why}: {done.describe(self.choice.item)}")
-                continue
-            for action in write.inverse:
-                actions.append(action)
-                if action.item in items:
-                    items[action.item] = applied(items[action.item], action, self.by, self.at)
+                actions += write.inverse
+                for action in write.inverse:
+                    if action.item in items:
+                        items[action.item] = applied(items[action.item], action, self.by, self.at)
         return actions, left
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,27 +44,45 @@ class Action(Struct, frozen=True):
 
     @property
     def stage(self) -> Stage | None:
-        """The stage that this moves its item to, if it moves it."""
-        if self.kind is Kind.STATUS:
-            return stage_of(self.value)
-        return Stage.DONE if self.kind is Kind.CLOSE else None
+        """The stage that this moves its item to, which decides the gate that it has to pass."""
+        match self.kind:
+            case Kind.STATUS:
+                return stage_of(self.value)
+            case Kind.CLOSE:
+                return Stage.DONE
+            case Kind.PRIORITY | Kind.ASSIGN | Kind.LABEL | Kind.UNLABEL | Kind.COMMENT:
+                return None
+            case Kind.DEFER | Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+                return None
+        assert_never(self.kind)
 
     def describe(self, about: str = "") -> str:
-        """In words. The item is named unless it is the one being talked `about`."""
+        """Put the action in words. Its item is named, unless that is the one talked `about`."""
         it, value = "it" if self.item == about else self.item, self.value
-        return {
-            Kind.PRIORITY: f"set {it} to P{value}",
-            Kind.STATUS: f"start {it}" if value == "in_progress" else f"set {it} to {value}",
-            Kind.ASSIGN: f"assign {it} to {value}" if value else f"unassign {it}",
-            Kind.LABEL: f"label {it} {value}",
-            Kind.UNLABEL: f"take the label {value} off {it}",
-            Kind.COMMENT: f'comment on {it}: "{value}"',
-            Kind.CLOSE: f'close {it}: "{value}"' if value else f"close {it}",
-            Kind.DEFER: f"defer {it} until {value}" if value else f"stop deferring {it}",
-            Kind.FOLLOW_UP: f'file "{value}"',
-            Kind.PHASE: f"move the project to {value}",
-            Kind.ANSWER: f'answer "{value}"' if value else f"take back the answer to {self.item}",
-        }[self.kind]
+        match self.kind:
+            case Kind.PRIORITY:
+                return f"set {it} to P{value}"
+            case Kind.STATUS:
+                return f"start {it}" if value == "in_progress" else f"set {it} to {value}"
+            case Kind.ASSIGN:
+                return f"assign {it} to {value}" if value else f"unassign {it}"
+            case Kind.LABEL:
+                return f"label {it} {value}"
+            case Kind.UNLABEL:
+                return f"take the label {value} off {it}"
+            case Kind.COMMENT:
+                return f'comment on {it}: "{value}"'
+            case Kind.CLOSE:
+                return f'close {it}: "{value}"' if value else f"close {it}"
+            case Kind.DEFER:
+                return f"defer {it} until {value}" if value else f"stop deferring {it}"
+            case Kind.FOLLOW_UP:
+                return f'file "{value}"'
+            case Kind.PHASE:
+                return f"move the project to {value}"
+            case Kind.ANSWER:
+                return f'answer "{value}"' if value else f"take back the answer to {self.item}"
+        assert_never(self.kind)
 
 
 def parse_priority(text: str) -> int:
@@ -91,7 +110,7 @@ def parse_label(text: str) -> str:
 
 
 def make_action(kind: Kind, item: str, text: str, now: float) -> Action:
-    """An action from what a person or a model typed as its value."""
+    """Make an action from the value that a person or a model typed, or say what is wrong."""
     match kind:
         case Kind.PRIORITY:
             value = str(parse_priority(text))
@@ -111,11 +130,13 @@ def make_action(kind: Kind, item: str, text: str, now: float) -> Action:
             value = bounded(text, "the reason")
         case Kind.COMMENT | Kind.ANSWER:
             value = bounded(required(text, f"the {kind}"), f"the {kind}")
+        case _:
+            assert_never(kind)
     return Action(kind, item, value)
 
 
 def parse_action(text: str, item: str, now: float) -> Action:
-    """`priority 1`, `label auth`, `comment Looks fine`: a kind, a space and a value."""
+    """Read a kind, a space and a value, as in `priority 1` or `comment Looks fine`."""
     kind, _, value = text.lstrip().partition(" ")
     return make_action(Kind(choice("action", kind, Kind)), item, value, now)
 
@@ -145,44 +166,45 @@ def applied(item: Item, action: Action, actor: str, now: float) -> Item:
             return replace(item, status="deferred", defer_until=dates.midnight(value))
         case Kind.DEFER:
             return replace(item, status="open", defer_until=0.0)
-    return item
+        case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+            return item
+    assert_never(action.kind)
 
 
 def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
-    """What puts `before` back after `action`, or None where nothing can."""
-
-    def back(kind: Kind, value: str) -> Action:
-        return Action(kind, before.id, value)
-
-    had = [label for label in before.labels if label.lower() == action.value.lower()]
+    """The actions that put `before` back after `action`, or None where none can."""
+    item = before.id
+    matching = [label for label in before.labels if label.lower() == action.value.lower()]
     match action.kind:
         case Kind.PRIORITY:
-            return (back(Kind.PRIORITY, str(before.priority)),)
+            return (Action(Kind.PRIORITY, item, str(before.priority)),)
         case Kind.ASSIGN:
-            return (back(Kind.ASSIGN, before.assignee),)
+            return (Action(Kind.ASSIGN, item, before.assignee),)
         case Kind.LABEL:
-            return () if had else (back(Kind.UNLABEL, action.value),)
+            return () if matching else (Action(Kind.UNLABEL, item, action.value),)
         case Kind.UNLABEL:
-            return tuple(back(Kind.LABEL, label) for label in had)
+            return tuple(Action(Kind.LABEL, item, label) for label in matching)
         case Kind.STATUS | Kind.CLOSE | Kind.DEFER:
             if before.status == "closed":
-                return (back(Kind.CLOSE, before.close_reason),)
+                return (Action(Kind.CLOSE, item, before.close_reason),)
             if before.status == "deferred" and before.defer_until:
-                return (back(Kind.DEFER, dates.day(before.defer_until)),)
+                return (Action(Kind.DEFER, item, dates.day(before.defer_until)),)
+            restore, undefer = Action(Kind.STATUS, item, before.status), Action(Kind.DEFER, item)
             if action.kind is not Kind.DEFER:
-                return (back(Kind.STATUS, before.status),)
-            resume = () if before.status == "open" else (back(Kind.STATUS, before.status),)
-            return (back(Kind.DEFER, ""), *resume)
-    return None
+                return (restore,)
+            return (undefer,) if before.status == "open" else (undefer, restore)
+        case Kind.COMMENT | Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+            return None
+    assert_never(action.kind)
 
 
 def _same_text(one: str, other: str) -> bool:
-    """Trackers trim text and change its line ends."""
+    """Spacing is ignored, because trackers trim text and change its line ends."""
     return one.split() == other.split()
 
 
-def _names(assignees: str) -> set[str]:
-    return {name.strip().lstrip("@").lower() for name in assignees.split(",")} - {""}
+def _assignees(text: str) -> set[str]:
+    return {name.strip().lstrip("@").lower() for name in text.split(",")} - {""}
 
 
 def basis(item: Item) -> str:
@@ -198,7 +220,7 @@ def took_effect(action: Action, before: Item, after: Item) -> bool:
         case Kind.PRIORITY:
             return after.priority == int(value)
         case Kind.ASSIGN:
-            return _names(after.assignee) == _names(value)
+            return _assignees(after.assignee) == _assignees(value)
         case Kind.LABEL | Kind.UNLABEL:
             return (value.lower() in labels) == (action.kind is Kind.LABEL)
         case Kind.COMMENT:
@@ -210,15 +232,17 @@ def took_effect(action: Action, before: Item, after: Item) -> bool:
             return after.status == "deferred" and off < dates.DAY
         case Kind.DEFER:
             return after.status != "deferred"
-    return not after.live if action.stage is Stage.DONE else after.status == value
+        case Kind.STATUS | Kind.CLOSE:
+            return not after.live if action.stage is Stage.DONE else after.status == value
+        case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+            return False  # the item never shows these
+    assert_never(action.kind)
 
 
 def filed_as(draft: Item, since: float, items: Iterable[Item]) -> str | None:
-    """The item that filing `draft` made, if one did. The tracker's clock may be a little behind."""
-    recent = (item for item in items if item.created_at >= since - _CLOCK_SKEW)
-    same = (
-        i
-        for i in recent
-        if _same_text(i.title, draft.title) and _same_text(i.description, draft.description)
-    )
-    return next((item.id for item in same), None)
+    """The item that filing `draft` made, if one did. The tracker's clock may be a little slow."""
+    for item in items:
+        candidate = item.created_at >= since - _CLOCK_SKEW and _same_text(item.title, draft.title)
+        if candidate and _same_text(item.description, draft.description):
+            return item.id
+    return None
