@@ -7,16 +7,16 @@ from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import count
 
 DAY = 86_400.0
-_LATEST = 2.5e11  # in the year 9892, which is a date in every time zone
+_MAX_INSTANT = 2.5e11  # in the year 9892, which is a date in every time zone
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30}
 
 
 def instant(stamp: str | None) -> float:
-    """An ISO 8601 timestamp as an instant, or 0 if it is not one. No offset means UTC."""
+    """Read an ISO 8601 timestamp, giving 0 if it is not one. No offset means UTC."""
     try:
         moment = datetime.fromisoformat(stamp or "")
-        return min(max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()), _LATEST)
+        return min(max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()), _MAX_INSTANT)
     except (ValueError, OverflowError):
         return 0.0
 

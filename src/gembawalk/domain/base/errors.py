@@ -20,18 +20,18 @@ class ForbiddenError(GembaError):
 
 
 class LimitError(GembaError):
-    """There is no room for more until something else has ended."""
+    """A limit has been reached, and holds until something else has ended."""
 
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The known word that `word` is most likely a slip for."""
+    """The known word that `word` is most likely a typo for."""
     from difflib import get_close_matches
 
     return next(iter(get_close_matches(word.lower(), list(known), 1, cutoff)), None)
 
 
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
-    """Say that `word` is no `what`, and what would do instead."""
+    """Word the error for an unknown name, with the nearest known one or else all of them."""
     choices = list(known)
     if close := suggestion(word, choices):
         return f"unknown {what} '{word}'; did you mean '{close}'?"
@@ -39,7 +39,7 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
 
 
 def choice(what: str, word: str, known: Iterable[str]) -> str:
-    """`word` as one of the `known` names, whatever its letter case."""
+    """Return the `known` name that `word` is, in any letter case, or raise UsageError."""
     choices = list(known)
     if (name := word.strip().lower()) not in choices:
         raise UsageError(unknown(what, word, choices))

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 _BLANK: tuple[object, ...] = (None, "", [])
-_SELF_EVIDENT = ("id", "text", "title", "decision", "action", "actions", "note", "persona")
+_UNLABELLED = ("id", "text", "title", "decision", "action", "actions", "note", "persona")
 
 
 class EventType(StrEnum):
@@ -89,14 +89,14 @@ class Event(Struct, frozen=True):
         return self.type is EventType.PURVIEW_OVERRIDDEN
 
     def __str__(self) -> str:
-        """Its data in words, the item aside."""
-        said = {k: v for k, v in self.data.items() if k not in ("item", "walk") and v not in _BLANK}
+        """Put the data in words, leaving out the item and the walk."""
+        data = {k: v for k, v in self.data.items() if k not in ("item", "walk") and v not in _BLANK}
         if self.type is EventType.PERSPECTIVE_OFFERED:
-            return str(said["text"])
+            return str(data["text"])
         if self.override:
             return (
-                f"{said['how'].upper()} of {said['persona']} on {said['transition']}: "
-                f'"{said["justification"]}", despite: {said["reason"]}'
+                f"{data['how'].upper()} of {data['persona']} on {data['transition']}: "
+                f'"{data["justification"]}", despite: {data["reason"]}'
             )
-        words = {k: _in_words(v) for k, v in said.items()}
-        return ", ".join(f"{v}" if k in _SELF_EVIDENT else f"{k}: {v}" for k, v in words.items())
+        words = {k: _in_words(v) for k, v in data.items()}
+        return ", ".join(f"{v}" if k in _UNLABELLED else f"{k}: {v}" for k, v in words.items())

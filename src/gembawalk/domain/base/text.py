@@ -13,7 +13,7 @@ _BREAKS = re.compile(r"\r\n?|[\u2028\u2029]")
 
 
 def clean(text: str) -> str:
-    """`text` without anything that a terminal would obey. Line breaks stay."""
+    """Remove anything that a terminal would obey. Line breaks stay."""
     if text.isprintable():
         return text
     return _UNSAFE.sub("", _BREAKS.sub("\n", text)).replace("\t", "    ")
@@ -42,7 +42,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def listing(words: Sequence[str], most: int = 3) -> str:
-    """'a', 'a and b', 'a, b, c and 4 more'."""
+    """Join words as in 'a and b', or 'a, b, c and 4 more' when there are more than `most`."""
     shown = list(words) if len(words) <= most else [*words[:most], f"{len(words) - most} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

@@ -13,14 +13,12 @@ from gembawalk.domain.signals import ITEM_SIGNALS, PROJECT_SIGNALS, SIGNALS, Fin
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.phases import Phase
 
-ROSTER_CHECK = "persona_files"
-
 
 class CommandResult(Struct, frozen=True):
     """What came of a team's own command."""
 
     failure: str = ""
-    """Empty when it passed."""
+    """Why the command failed; empty when it passed."""
     output: str = ""
     unfinished: str = ""
     """If it never ran to its end, what to do about that."""
@@ -35,7 +33,7 @@ class Facts(Struct, frozen=True):
     """The item that moves or, for a phase change, the work in progress."""
     project: Project = Project()
     runs: Mapping[str, CommandResult] = {}
-    """By command. One that is absent was not asked for, and objects to nothing."""
+    """Each command's result. A command that is absent was not run, and objects to nothing."""
     tracker_error: str = ""
     """Why a tracker cannot be relied on, if one cannot."""
     partial_read: str = ""
@@ -43,15 +41,13 @@ class Facts(Struct, frozen=True):
     git_error: str = ""
 
     def incomplete_reason(self, name: str, case: Case | None = None) -> str:
-        """Why finding nothing would not be a pass."""
+        """Say why it would not be a pass if the signal `name` found nothing, or return ''."""
         signal = SIGNALS[name]
         if signal.counts_items:
             return self.tracker_error or self.partial_read
-        return (
-            self.tracker_error or (case.evidence.incomplete_reason if signal.reads_diff else "")
-            if case
-            else self.git_error
-        )
+        if case is None:
+            return self.git_error
+        return self.tracker_error or (case.evidence.incomplete_reason if signal.reads_diff else "")
 
     def cases_for(self, purview: Purview) -> list[Case]:
         """A purview that is only awake for auth work looks at nothing else."""
@@ -65,32 +61,32 @@ def guarding(purview: Purview, transition: Transition, phase: Phase) -> list[Che
 
 
 def item_inputs(case: Case) -> str:
-    """Status and comments are left out: they change with the very move that is judged."""
+    """This fingerprint leaves out status and comments, which change with the move that is judged."""
     item = case.item
     fields = (item.prose, item.type, item.priority, sorted(item.labels))
     return digest(fields, case.evidence.fingerprint)
 
 
 def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Objection]:
-    transition = facts.transition
-    own, fails_closed = transition.item, purview.blocking_authority is Authority.BLOCKING
+    transition, moved_item = facts.transition, facts.transition.item
+    fails_closed = purview.blocking_authority is Authority.BLOCKING
 
     def objection(
         check: Check, item: str | None, found: Finding, inputs: str, fix: str = ""
     ) -> Objection:
-        """With a `fix` of its own, it is about a check that could not be carried out."""
+        """A `fix` is given only for a check that could not be carried out."""
         advice = fix or check.fix or (SIGNALS[check.signal].fix if check.signal else "")
+        advice = advice.replace("{item}", item or "ID").replace("{persona}", persona.id)
         return Objection(
-            persona.id,
-            purview.blocking_authority,
-            transition,
-            check.name,
-            found.text if item == own else f"{item}: {found.text}",
-            found.quote,
-            advice.replace("{item}", item or "ID").replace("{persona}", persona.id)
-            or f"Make `{check.command}` pass.",
-            digest(inputs, found.basis, bool(fix)),
-            item,
+            persona=persona.id,
+            authority=purview.blocking_authority,
+            transition=transition,
+            check=check.name,
+            reason=found.text if item == moved_item else f"{item}: {found.text}",
+            evidence=found.quote,
+            fix=advice or f"Make `{check.command}` pass.",
+            inputs=digest(inputs, found.basis, bool(fix)),
+            item=item,
             incomplete=bool(fix),
         )
 
@@ -99,28 +95,27 @@ def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Obj
             run = facts.runs.get(check.command)
             if run and run.failure:
                 failure = Finding(run.failure, run.output)
-                yield objection(check, own, failure, facts.project.tree, run.unfinished)
+                yield objection(check, moved_item, failure, facts.project.tree, run.unfinished)
         elif check.signal in PROJECT_SIGNALS:
             if found := PROJECT_SIGNALS[check.signal](facts.project):
-                yield objection(check, own, found, "")
+                yield objection(check, moved_item, found, "")
             elif fails_closed and (cause := facts.incomplete_reason(check.signal)):
-                yield objection(check, own, _unsure(check, cause), "", "Mend that source.")
+                unchecked = _incomplete(check, cause)
+                yield objection(check, moved_item, unchecked, "", "Mend that source.")
         else:
             signal = ITEM_SIGNALS[check.signal]
             for case in facts.cases_for(purview):
-                cause = facts.incomplete_reason(check.signal, case)
                 # Only a review made for this purview counts for it.
                 reviews = tuple(each for each in case.reviews if each.persona == persona.id)
                 if found := signal(replace(case, reviews=reviews)):
                     yield objection(check, case.item.id, found, item_inputs(case))
-                elif cause and fails_closed:
+                elif fails_closed and (cause := facts.incomplete_reason(check.signal, case)):
+                    unchecked = _incomplete(check, cause)
                     fix = "Mend that, or check it yourself and override."
-                    yield objection(
-                        check, case.item.id, _unsure(check, cause), item_inputs(case), fix
-                    )
+                    yield objection(check, case.item.id, unchecked, item_inputs(case), fix)
 
 
-def _unsure(check: Check, cause: str) -> Finding:
+def _incomplete(check: Check, cause: str) -> Finding:
     return Finding(f"The {check.signal} check could not be completed: {cause}.", "", basis=cause)
 
 
@@ -129,14 +124,14 @@ def broken_roster(problems: Sequence[Problem], facts: Facts) -> Iterator[Objecti
     transition = facts.transition
     if problems and transition.guards(facts.phase):
         yield Objection(
-            "roster",
-            Authority.BLOCKING,
-            transition,
-            ROSTER_CHECK,
-            f"A persona file is broken, so a gate may be missing. {problems[0]}",
-            "",
-            "Mend the file; gembawalk persona check lists every fault.",
-            digest([problem.message for problem in problems]),
-            transition.item,
+            persona="roster",
+            authority=Authority.BLOCKING,
+            transition=transition,
+            check="persona_files",
+            reason=f"A persona file is broken, so a gate may be missing. {problems[0]}",
+            evidence="",
+            fix="Mend the file; gembawalk persona check lists every fault.",
+            inputs=digest([problem.message for problem in problems]),
+            item=transition.item,
             incomplete=True,
         )

@@ -80,7 +80,7 @@ class Override(Struct, frozen=True):
 def reviewers(
     personas: Iterable[Persona], transition: Transition, phase: Phase, auth_work: bool
 ) -> list[tuple[Persona, Purview]]:
-    """`auth_work`: the item is auth work or, for a phase change, some is in progress."""
+    """`auth_work` says that the item is auth work or, for a phase change, that some is underway."""
     phases = transition.phases(phase)
     return [
         (persona, persona.purview)
@@ -95,11 +95,8 @@ def unexcused(objections: Iterable[Objection], overrides: Collection[Override]) 
 
 
 def holding(objections: Sequence[Objection]) -> list[Objection]:
-    """Blocking holds. Strong holds when a second strong or blocking reviewer objects too."""
+    """A blocking objection holds. A strong one holds if another strong or blocking persona objects."""
     weighty = [o for o in objections if o.authority is not Authority.ADVISORY and not o.incomplete]
     seconded = len({objection.persona for objection in weighty}) > 1
-    return [
-        objection
-        for objection in objections
-        if objection.authority is Authority.BLOCKING or (seconded and objection in weighty)
-    ]
+    upheld = weighty if seconded else []
+    return [each for each in objections if each.authority is Authority.BLOCKING or each in upheld]

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
+from gembawalk.domain.personas.persona import Authority, Persona, Purview
 from gembawalk.domain.work.phases import Phase
 
 
-def _guarded(purview: Purview) -> dict[tuple[str, str], Check]:
-    return {(check.name, guard): check for check in purview.checks for guard in check.guards}
+def _guarded(purview: Purview) -> list[tuple[str, str]]:
+    """Each pair of a check's name and a transition that it guards, once."""
+    return list(dict.fromkeys((c.name, guard) for c in purview.checks for guard in c.guards))
 
 
 def _losses(old: Purview, new: Purview | None) -> Iterator[str]:
@@ -17,8 +18,8 @@ def _losses(old: Purview, new: Purview | None) -> Iterator[str]:
         return
     if new.blocking_authority.strength < old.blocking_authority.strength:
         yield f"goes from {old.blocking_authority} to {new.blocking_authority}"
-    if asleep := [phase for phase in old.phases if phase not in new.phases]:
-        yield f"is no longer active in {', '.join(asleep)}"
+    if inactive := [phase for phase in old.phases if phase not in new.phases]:
+        yield f"is no longer active in {', '.join(inactive)}"
     if old.wakes_on_auth_label and not new.wakes_on_auth_label:
         yield "no longer wakes on auth work"
     for name, guard in _guarded(old):
@@ -45,9 +46,8 @@ def in_force(accepted: Sequence[Persona], current: Sequence[Persona]) -> tuple[P
             new = personas.get(old.id, old)
             purview = _strongest(old.purview, new.purview)
             blocking = purview.blocking_authority is Authority.BLOCKING
-            personas[old.id] = replace(
-                new, purview=purview, variety="manager" if blocking else new.variety
-            )
+            variety = "manager" if blocking else new.variety
+            personas[old.id] = replace(new, purview=purview, variety=variety)
     return tuple(personas.values())
 
 
@@ -61,12 +61,11 @@ def _strongest(old: Purview, new: Purview | None) -> Purview:
         replace(check, guards=tuple(g for g in check.guards if (check.name, g) not in kept))
         for check in old.checks
     )
+    authorities = (old.blocking_authority, new.blocking_authority)
     return replace(
         new,
         active_phases=tuple(phase for phase in Phase if phase in old.phases + new.phases),
-        blocking_authority=max(
-            old.blocking_authority, new.blocking_authority, key=lambda each: each.strength
-        ),
+        blocking_authority=max(authorities, key=lambda each: each.strength),
         wakes_on_auth_label=old.wakes_on_auth_label or new.wakes_on_auth_label,
         checks=new.checks + tuple(check for check in lost if check.guards),
     )

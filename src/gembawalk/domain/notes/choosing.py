@@ -18,7 +18,7 @@ _ACTIVE_PURVIEW_BONUS = 10
 _MIN_ITEMS_TO_BE_COMMON = 3
 _USEFULNESS_BONUS = 40
 _MIN_RATINGS = 5
-_SAME_WORDS = 0.6
+_MIN_OVERLAP = 0.6
 
 
 class SpeakerContext(Struct, frozen=True):
@@ -48,7 +48,7 @@ class Speaker(Struct, frozen=True):
     persona: Persona
     strength: float
     finding: Finding | None = None
-    """What it can say by rule. With none, it speaks only through a model."""
+    """What the persona can say by rule. With no finding, it speaks only through a model."""
 
 
 class Panel(Struct, frozen=True):
@@ -58,28 +58,30 @@ class Panel(Struct, frozen=True):
     held_back: int = 0
 
     def without(self, personas: Collection[str]) -> "Panel":
-        return replace(
-            self, speakers=tuple(s for s in self.speakers if s.persona.id not in personas)
-        )
+        others = tuple(each for each in self.speakers if each.persona.id not in personas)
+        return replace(self, speakers=others)
 
     def notes(self, now: float, by_model: Mapping[str, Note | None]) -> list[Note]:
         """A model's note takes the place of its persona's rule note, unless that one is serious."""
         notes: list[Note] = []
         for speaker in self.speakers:
             who, found = speaker.persona.id, speaker.finding
-            spoken = by_model.get(who)
-            if found and (spoken is None or found.weight >= SERIOUS):
-                said = (found.text, found.quote, found.where)
-                notes.append(Note(who, self.item, *said, self.occasion, now, signal=found.signal))
-            if spoken and not any(_alike(spoken.text, other.text) for other in notes):
-                notes.append(spoken)
+            model_note = by_model.get(who)
+            if found and (model_note is None or found.weight >= SERIOUS):
+                notes.append(self._rule_note(who, found, now))
+            if model_note and not any(_alike(model_note.text, other.text) for other in notes):
+                notes.append(model_note)
         return notes
+
+    def _rule_note(self, persona: str, found: Finding, now: float) -> Note:
+        note = Note(persona, self.item, found.text, found.quote, found.where, self.occasion, now)
+        return replace(note, signal=found.signal)
 
 
 def _alike(one: str, other: str) -> bool:
     first, second = ({w[:6] for w in re.findall(r"\w{4,}", text.lower())} for text in (one, other))
     shared = len(first & second)
-    return one == other or (shared > 2 and shared >= _SAME_WORDS * min(len(first), len(second)))
+    return one == other or (shared > 2 and shared >= _MIN_OVERLAP * min(len(first), len(second)))
 
 
 def mostly_noise(useful: int, noise: int) -> bool:
@@ -92,87 +94,75 @@ def signals_named(persona: Persona) -> list[str]:
 
 
 def choose(
-    speaker_context: SpeakerContext,
+    context: SpeakerContext,
     case: Case,
     findings: Mapping[str, Finding],
     occasion: Occasion,
     event: str = "",
 ) -> Panel:
-    """Drop those who are not heard, rank the rest, and take the cap. No finding is said twice."""
+    """Rank the personas that may speak, and keep as many as the cap. No finding is said twice."""
+    item, speakers = case.item.id, []
     unsaid = {
         name: found
         for name, found in findings.items()
-        if name not in speaker_context.said_once
-        and (case.item.id, name) not in speaker_context.dismissed
+        if name not in context.said_once and (item, name) not in context.dismissed
     }
-    speakers = []
-    for persona in sorted(
-        filter(speaker_context.may_speak, speaker_context.personas),
-        key=lambda p: -_edge(speaker_context, p, case),
-    ):
-        if speaker := _volunteer(speaker_context, persona, case, unsaid, occasion, event):
+    allowed = filter(context.may_speak, context.personas)
+    for persona in sorted(allowed, key=lambda each: -_bonus(context, each, case)):
+        if speaker := _volunteer(context, persona, case, unsaid, occasion, event):
             speakers.append(speaker)
             unsaid.pop(speaker.finding.signal if speaker.finding else "", None)
     speakers.sort(key=lambda speaker: -speaker.strength)
-    cap = speaker_context.filter.cap
-    return Panel(case.item.id, occasion, tuple(speakers[:cap]), len(speakers[cap:]))
+    cap = context.filter.cap
+    return Panel(item, occasion, tuple(speakers[:cap]), len(speakers[cap:]))
 
 
-def _edge(speaker_context: SpeakerContext, persona: Persona, case: Case) -> float:
-    purview = persona.purview
-    useful, noise = speaker_context.record.get(persona.id, (0, 0))
-    active = bool(purview and purview.active(speaker_context.phase, case.auth))
-    return _ACTIVE_PURVIEW_BONUS * active + _USEFULNESS_BONUS * (useful - noise) / (
-        useful + noise + 2
-    )
+def _bonus(context: SpeakerContext, persona: Persona, case: Case) -> float:
+    """A persona ranks higher when its purview is active, and when its notes were rated useful."""
+    useful, noise = context.record.get(persona.id, (0, 0))
+    active = persona.purview and persona.purview.active(context.phase, case.auth)
+    usefulness = _USEFULNESS_BONUS * (useful - noise) / (useful + noise + 2)
+    return usefulness + (_ACTIVE_PURVIEW_BONUS if active else 0)
 
 
 def _volunteer(
-    speaker_context: SpeakerContext,
+    context: SpeakerContext,
     persona: Persona,
     case: Case,
     findings: Mapping[str, Finding],
     occasion: Occasion,
     event: str,
 ) -> Speaker | None:
-    lens, edge = persona.perspective, _edge(speaker_context, persona, case)
-    mode = lens.volunteer_mode
-    if persona.id in speaker_context.filter.on_demand and mode != "never":
-        mode = "on_demand"
-    if mode == "never" or (mode == "on_demand" and occasion is not Occasion.ASKED):
+    perspective, bonus = persona.perspective, _bonus(context, persona, case)
+    mode = perspective.volunteer_mode
+    on_demand = mode == "on_demand" or persona.id in context.filter.on_demand
+    if mode == "never" or (on_demand and occasion is not Occasion.ASKED):
         return None
 
     def strongest(texts: Sequence[str]) -> Finding | None:
         matches = (triggers.match(text, case, findings, event) for text in texts)
         return max(filter(None, matches), key=lambda found: found.weight, default=None)
 
-    found = strongest(lens.triggers)
-    if (case.item.id, persona.id) in speaker_context.dismissed and not (
-        found and found.weight >= SERIOUS
-    ):
+    found = strongest(perspective.triggers)
+    serious = found and found.weight >= SERIOUS
+    if (case.item.id, persona.id) in context.dismissed and not serious:
         return None
     if found:
         if not found.signal:
-            watched = lens.statement.rstrip(".") or f"what the {persona.role} watches"
+            watched = perspective.statement.rstrip(".") or f"what the {persona.role} watches"
             found = replace(found, text=f"{found.text}, which bears on {watched}.").presentable()
-        return Speaker(persona, found.weight + edge, found)
-    if not speaker_context.with_model:
+        return Speaker(persona, found.weight + bonus, found)
+    if not context.with_model:
         return None
-    if cue := strongest(lens.cues):
-        return Speaker(persona, cue.weight + edge)
-    return Speaker(persona, edge) if lens.volunteer_mode != "on_trigger" else None
+    if cue := strongest(perspective.cues):
+        return Speaker(persona, cue.weight + bonus)
+    return Speaker(persona, bonus) if mode != "on_trigger" else None
 
 
 def common_signals(findings_by_item: Collection[Mapping[str, Finding]]) -> dict[str, int]:
     """Signals that are true of more than a third of an agenda, with how many items each has."""
-    tally = Counter(
-        name
-        for findings in findings_by_item
-        for name, found in findings.items()
-        if found.weight < SERIOUS
-    )
-    return {
-        name: items
-        for name, items in tally.most_common()
-        if items * 3 > len(findings_by_item) and items >= _MIN_ITEMS_TO_BE_COMMON
-    }
+    tally: Counter[str] = Counter()
+    for findings in findings_by_item:
+        tally.update(name for name, found in findings.items() if found.weight < SERIOUS)
+    enough = max(len(findings_by_item) // 3 + 1, _MIN_ITEMS_TO_BE_COMMON)
+    return {name: items for name, items in tally.most_common() if items >= enough}

@@ -51,7 +51,7 @@ class Note(Struct, frozen=True):
 
 
 def provenance(origin: str, cost: float | None) -> str:
-    """`rules`, or the model and what it cost."""
+    """Say where a text came from: `rules`, or the model and what it cost."""
     if origin == RULES:
         return RULES
     return f"{origin.removeprefix('claude-')}, {'price unknown' if cost is None else dollars(cost)}"

@@ -13,13 +13,12 @@ from gembawalk.domain.signals import SIGNALS, Finding
 from gembawalk.domain.signals.search import sentence
 from gembawalk.domain.work.case import Case
 
-_EVENTS = {
-    **dict.fromkeys(("epic_create", "epic_created"), EventType.EPIC_CREATE),
-    **dict.fromkeys(("epic_start", "epic_started"), EventType.EPIC_START),
-    **dict.fromkeys(
-        ("epic_end", "epic_ended", "epic_closed", "epic_completed"), EventType.EPIC_END
-    ),
+_EVENT_ALIASES = {
+    EventType.EPIC_CREATE: ("epic_create", "epic_created"),
+    EventType.EPIC_START: ("epic_start", "epic_started"),
+    EventType.EPIC_END: ("epic_end", "epic_ended", "epic_closed", "epic_completed"),
 }
+_EVENTS = {alias: event for event, aliases in _EVENT_ALIASES.items() for alias in aliases}
 _EVENT_WORDS: dict[str, str] = {
     EventType.EPIC_CREATE: "is new",
     EventType.EPIC_START: "has started",
@@ -49,7 +48,7 @@ def parse(text: str) -> Trigger:
 
 @cache
 def path_matcher(*globs: str) -> Callable[[str], bool]:
-    """Globs as in `.gitignore`. One that is malformed raises ValueError."""
+    """Match paths against globs as `.gitignore` does. A malformed glob raises ValueError."""
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(globs).match_file
@@ -65,8 +64,7 @@ def match(text: str, case: Case, findings: Mapping[str, Finding], event: str) ->
             return None
         return Finding(f"This epic {_EVENT_WORDS[event]}", item.title, weight=28)
     if trigger.kind == "path":
-        changed = (path for path in case.evidence.paths if path_matcher(trigger.value)(path))
-        path = next(changed, None)
+        path = next((each for each in case.evidence.paths if path_matcher(trigger.value)(each)), "")
         return Finding(f"This changes {path}", path, "diff", weight=26) if path else None
     for label in item.labels:
         if fnmatchcase(label.lower(), trigger.value):

@@ -30,7 +30,7 @@ class Authority(StrEnum):
 
 @dataclass(frozen=True)
 class Personality:
-    """Wording only. No gate reads it."""
+    """How a persona words things. No gate reads it."""
 
     id: str = "plain"
     description: str = ""
@@ -43,13 +43,13 @@ class Perspective:
     category: str = "general"
     triggers: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
-    """Like triggers, but too weak to say anything by rule: they only bring a model in."""
+    """Cues are triggers too weak to say anything by rule: they only bring a model in."""
     volunteer_mode: Literal["never", "on_demand", "on_trigger", "always"] = "on_trigger"
     cost_tier: Tier = "haiku"
     welcome: str = ""
     """What it says in a new workspace."""
     narrates: bool = False
-    """It tells the story of the walk in the summary."""
+    """Whether this persona writes the narrative in a walk's summary."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Purview:
 
     @property
     def phases(self) -> tuple[Phase, ...]:
-        """Where it binds whatever the work. Naming none means all, unless a label wakes it."""
+        """The phases in which it reviews all work. None named means all, unless auth work wakes it."""
         return self.active_phases or (() if self.wakes_on_auth_label else tuple(Phase))
 
     @property
@@ -101,7 +101,7 @@ class Overlay:
     style: str = ""
     """How it reports when it leads. Without one, its personality stands in."""
     tools: tuple[str, ...] = ()
-    """Recommended to a coding agent, never enforced."""
+    """These are recommended to a coding agent, and never enforced."""
     keywords: tuple[str, ...] = ()
     priority: tuple[str, ...] = ()
     """Paths to send first."""
@@ -140,7 +140,7 @@ class Model:
     model: str = ""
     max_tokens: int | None = None
     temperature: float | None = None
-    """Accepted, because persona files have it, and never sent."""
+    """This is accepted because persona files have it, but it is never sent."""
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,8 @@ class Allowance(Struct, frozen=True):
 def allowance(overlay: Overlay, question: str, case: Case | None, *, with_skill: bool) -> Allowance:
     words, files = len(question.split()), case.evidence.files if case else []
     long_diff = sum(len(file.lines) for file in files) > _LONG_DIFF
-    hard = (
-        with_skill or long_diff or words > _LONG_QUESTION or bool(case and case.item.type == "epic")
-    )
     adjustments = {}
-    if hard:
+    if with_skill or long_diff or words > _LONG_QUESTION or (case and case.item.type == "epic"):
         adjustments["complex"] = overlay.complex
     elif words <= _SHORT_QUESTION and not files:
         adjustments["simple"] = overlay.simple

@@ -16,11 +16,11 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, Line
 
 BYTES_PER_TOKEN = 3
-"""On the low side for English and code, so that a count errs high."""
-_LINES_A_PIECE = 8
+"""This is on the low side for English and code, so that a count of tokens errs high."""
+_LINES_PER_PIECE = 8
 _MAX_LINE_LENGTH = 240
 _MAX_PARAGRAPH_LENGTH = 600
-_POINTED_AT = 1000
+_QUOTED_BONUS = 1000
 _COMMENT = r"\s*(#|//|/\*|\*|--\s|\"\"\")"
 _DECLARATION = r"\S|\s*(def|class|func|fn|pub|public|export|interface|type|async)\b"
 
@@ -35,7 +35,7 @@ class Piece(Struct):
     text: str
     score: float
     dropped: str = ""
-    """Why it is not sent."""
+    """Why the piece is not sent; empty when it is."""
 
 
 class Context(Struct, frozen=True):
@@ -59,7 +59,7 @@ def outline(case: Case) -> str:
     for name, refs in (
         ("parent", relations.parents),
         ("blocked by", relations.blockers),
-        ("blocked through", [*filter(None, [relations.blocked_through])]),
+        ("blocked through", [relations.blocked_through] if relations.blocked_through else []),
         ("was blocked by", relations.cleared[::-1]),
         ("blocks", relations.blocks),
         ("open child", relations.open_children),
@@ -74,7 +74,7 @@ def outline(case: Case) -> str:
 
 
 def build(case: Case, overlay: Overlay, findings: Collection[Finding], budget: int) -> Context:
-    """At most `budget` tokens. Whatever the `findings` point at goes in first."""
+    """Fill at most `budget` tokens. Whatever the `findings` point at goes in first."""
     base = outline(case)[: budget * BYTES_PER_TOKEN // 2]
     pieces = [*_ticket(case, findings), *_diff(case, overlay, findings)]
     if keywords := "|".join(map(re.escape, map(str.lower, overlay.keywords))):
@@ -82,9 +82,7 @@ def build(case: Case, overlay: Overlay, findings: Collection[Finding], budget: i
             piece.score += 8 * min(4, len(set(re.findall(keywords, piece.text.lower()))))
 
     left, headed = budget - tokens(base), set()
-    for piece in sorted(pieces, key=lambda piece: -piece.score):
-        if piece.dropped:
-            continue
+    for piece in sorted((p for p in pieces if not p.dropped), key=lambda p: -p.score):
         cost = tokens(piece.text) + 1 + (0 if piece.part in headed else tokens(piece.part) + 3)
         if cost <= left:
             left -= cost
@@ -104,12 +102,9 @@ def _order(part: str) -> tuple[bool, bool, str]:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
+    chunk = rf"(?s).{{1,{_MAX_PARAGRAPH_LENGTH}}}(?:\s|$)|\S{{1,200}}"
     for paragraph in re.split(r"\n\s*\n", clean(redact(text))):
-        for part in re.findall(
-            rf"(?s).{{1,{_MAX_PARAGRAPH_LENGTH}}}(?:\s|$)|\S{{1,200}}", paragraph
-        ):
-            if part.strip():
-                yield part.strip()
+        yield from filter(None, map(str.strip, re.findall(chunk, paragraph)))
 
 
 def _ticket(case: Case, findings: Collection[Finding]) -> Iterator[Piece]:
@@ -119,14 +114,14 @@ def _ticket(case: Case, findings: Collection[Finding]) -> Iterator[Piece]:
     for start, text in ((60, item.description), (45, acceptance), (25, item.notes)):
         for index, paragraph in enumerate(_paragraphs(text)):
             pointed = any(quote in paragraph for quote in quotes)
-            yield Piece("ticket", paragraph, _POINTED_AT * pointed + start / (1 + index))
+            yield Piece("ticket", paragraph, _QUOTED_BONUS * pointed + start / (1 + index))
     for index, comment in enumerate(item.comments):
         recency = 30 / (len(item.comments) - index)
         for paragraph in _paragraphs(f"{comment.author}: {comment.text}"):
             yield Piece("comments", paragraph, recency)
 
 
-def _left_out(path: str, overlay: Overlay) -> str:
+def _exclusion_reason(path: str, overlay: Overlay) -> str:
     if paths.is_generated(path):
         return "generated"
     if overlay.exclude and path_matcher(*overlay.exclude)(path):
@@ -136,7 +131,7 @@ def _left_out(path: str, overlay: Overlay) -> str:
     return "docs are pruned" if "docs" in overlay.prune and paths.is_doc(path) else ""
 
 
-def _safe_lines(file: FileDiff) -> Iterator[Line]:
+def _without_keys(file: FileDiff) -> Iterator[Line]:
     """A key's body spans lines that look like nothing by themselves, so it is followed here."""
     in_key = False
     for line in file.lines:
@@ -149,25 +144,22 @@ def _safe_lines(file: FileDiff) -> Iterator[Line]:
 def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterator[Piece]:
     pointed = {found.where for found in findings}
     for file in case.evidence.files:
-        if paths.is_secret_file(file.path):
-            yield Piece(file.path, "", 0, "a secret file")
+        if (secret := paths.is_secret_file(file.path)) or file.path in case.evidence.ignored:
+            yield Piece(file.path, "", 0, "a secret file" if secret else "an ignored file")
             continue
-        if file.path in case.evidence.ignored:
-            yield Piece(file.path, "", 0, "an ignored file")
-            continue
-        reason = _left_out(file.path, overlay)
+        reason = _exclusion_reason(file.path, overlay)
         first = bool(overlay.priority) and path_matcher(*overlay.priority)(file.path)
         base = 30 * first + 10 * paths.is_code(file.path)
-        lines = [line for line in _safe_lines(file) if line.sign != GAP and line.text.strip()]
-        for start in range(0, len(lines), _LINES_A_PIECE):
-            run = lines[start : start + _LINES_A_PIECE]
+        lines = [line for line in _without_keys(file) if line.sign != GAP and line.text.strip()]
+        for start in range(0, len(lines), _LINES_PER_PIECE):
+            run = lines[start : start + _LINES_PER_PIECE]
             wanted = any(n.sign != KEPT and f"{file.path}:{n.number}" in pointed for n in run)
             kept = run if wanted else [n for n in run if not _pruned(n, file.path, overlay)]
             changes = sum(line.sign in (ADDED, REMOVED) for line in kept)
             whole = redact("\n".join(f"{n.sign}{n.number} {n.text}" for n in kept or run))
             text = "\n".join(line[:_MAX_LINE_LENGTH] for line in clean(whole).split("\n"))
             why = "" if wanted else reason or ("" if changes else "pruned or unchanged lines")
-            yield Piece(file.path, text, _POINTED_AT * wanted + base + changes, why)
+            yield Piece(file.path, text, _QUOTED_BONUS * wanted + base + changes, why)
 
 
 def _pruned(line: Line, path: str, overlay: Overlay) -> bool:

@@ -47,25 +47,20 @@ def fenced(material: str) -> str:
     return "<work>\n" + re.sub(r"(?i)<(?=\s*/?\s*work\b)", "&lt;", material) + "\n</work>"
 
 
-def _lens(persona: Persona) -> str:
-    focus = persona.context.focus
-    return " ".join(
-        [
-            f"You are the {persona.role} on a software project.",
-            f"You look for: {persona.perspective.statement or persona.description or 'risks'}.",
-            *([f"Focus on: {'; '.join(focus)}."] if focus else []),
-        ]
-    )
+def _role(persona: Persona) -> str:
+    """The persona's role and what it looks for, with nothing of its personality."""
+    looks_for = persona.perspective.statement or persona.description or "risks"
+    focus = f" Focus on: {'; '.join(persona.context.focus)}." if persona.context.focus else ""
+    return f"You are the {persona.role} on a software project. You look for: {looks_for}.{focus}"
 
 
 def persona_prompt(persona: Persona, workspace: str) -> str:
     """Who the persona is and how it talks. No request that decides a gate may use this."""
     voice = persona.personality
-    own = persona.system_prompt.replace("{{workspace_name}}", workspace).strip()
     examples = "".join(f"\n- {example}" for example in voice.examples)
     parts = (
-        _lens(persona),
-        own,
+        _role(persona),
+        persona.system_prompt.replace("{{workspace_name}}", workspace).strip(),
         voice.description and f"Voice: {voice.description}",
         examples and f"Examples of the voice, not facts about this work:{examples}",
     )
@@ -102,7 +97,7 @@ def framing_text(material: str, standing: str, proposal: str) -> str:
 
 def verdict(persona: Persona, purview: Purview, transition: Transition, material: str) -> Prompt:
     return Prompt(
-        f"{_lens(persona)} Your purview is {purview.domain}.\n{_DATA}\n"
+        f"{_role(persona)} Your purview is {purview.domain}.\n{_DATA}\n"
         "Judge whether the step that is named may go ahead. Object only to a concrete fault within "
         "your purview that the material shows; doubt, taste and missing material are no grounds. "
         f'Reply as JSON: {{"objection": true or false, "reason": one sentence, "quote": {_QUOTE}}}.',
@@ -111,11 +106,10 @@ def verdict(persona: Persona, purview: Purview, transition: Transition, material
 
 
 def exception(persona: Persona, objections: Sequence[Objection], material: str) -> Prompt:
-    listed = "\n".join(
-        f"{o.persona}, on {o.transition}: {o.reason} {o.evidence}" for o in objections
-    )
+    lines = (f"{o.persona}, on {o.transition}: {o.reason} {o.evidence}" for o in objections)
+    listed = "\n".join(lines)
     return Prompt(
-        f"{_lens(persona)}\n{_DATA}\n"
+        f"{_role(persona)}\n{_DATA}\n"
         "Another reviewer's objections hold this work. Judge whether going ahead despite all of "
         "them is an acceptable exception. When in doubt, it is not. "
         'Reply as JSON: {"acceptable": true or false, "reason": one sentence}.',

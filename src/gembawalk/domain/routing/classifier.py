@@ -16,9 +16,11 @@ from gembawalk.domain.routing.words import BREAKS, Title, Word, read, words_of
 
 NOBODY = ""
 """The class of work that fits no persona."""
+Weighed = list[tuple[str, list[float]]]
+"""The words of each known feature of a title, and what it adds to each class's score."""
 
 _MAX_TERM_WORDS = 4
-_HEAD_START = {
+_INITIAL_WEIGHTS = {
     "tags": {"tag": 5.5},
     "terms": {"tag": 1.5, "1": 2.4, "2": 1.5, "3": 1.5, "topic": 1.2, "early": 0.6},
     "hints": {"1": 0.6, "2": 0.6, "3": 0.6},
@@ -31,7 +33,7 @@ entry stands. 1, 2 and 3 are a title's first, second and later entries from that
 _ROUNDS, _RATE, _DROPOUT = 6, 0.1, 0.3
 _ENOUGH_EXAMPLES = 40
 _USUAL_FEATURES = 45
-_STEPS = 1000  # weights are kept as whole numbers, which load faster
+_SCALE = 1000  # weights are kept as whole numbers, which load faster
 
 
 class TrainingText(Struct, frozen=True):
@@ -42,13 +44,13 @@ class TrainingText(Struct, frozen=True):
     terms: tuple[str, ...] = ()
     """Words and phrases that point to it wherever they stand."""
     hints: tuple[str, ...] = ()
-    """The same, but weak."""
+    """Weaker terms."""
     verbs: tuple[str, ...] = ()
-    """Only as the opening of an order."""
+    """Words that count only as the opening of an order."""
     openers: tuple[str, ...] = ()
-    """The same, but weak."""
+    """Weaker verbs."""
     topics: tuple[str, ...] = ()
-    """Only as what the title is about: the end of its first clause."""
+    """Words that count only as what the title is about: the end of its first clause."""
     examples: tuple[str, ...] = ()
 
 
@@ -64,11 +66,10 @@ class Model(Struct, frozen=True):
     weights: dict[str, bytes]
     """For each feature, one 16-bit number for each class."""
 
-    def weigh(self, title: Title) -> list[tuple[str, list[float]]]:
-        """Each known feature's words, and what it adds to each class's score."""
+    def weigh(self, title: Title) -> Weighed:
         found = _features(title, self.vocabulary)
         # A long text has more features, not more certainty.
-        scale = min(1.0, _USUAL_FEATURES / len(found)) ** 0.5 / _STEPS
+        scale = min(1.0, _USUAL_FEATURES / len(found)) ** 0.5 / _SCALE
         return [
             (shown, [weight * scale for weight in array("h", row)])
             for feature, shown in found.items()
@@ -91,7 +92,7 @@ def phrase(words: Sequence[Word]) -> str:
 
 
 def _matches(words: list[Word], vocabulary: Vocabulary) -> Iterator[tuple[int, int, list[str]]]:
-    """Listed phrases. A longer one hides those inside it: a "user profile" is no profiling."""
+    """Find listed phrases. A longer one hides those in it: "user profile" is no profiling."""
     stems, reach = [word.stem for word in words], 0
     for start in range(len(words)):
         for end in range(min(start + _MAX_TERM_WORDS, len(words)), max(start, reach), -1):
@@ -101,12 +102,12 @@ def _matches(words: list[Word], vocabulary: Vocabulary) -> Iterator[tuple[int, i
                 break
 
 
-def _shown(words: Sequence[Word]) -> str:
+def _as_written(words: Sequence[Word]) -> str:
     return " ".join(dict.fromkeys([word.text for word in words]))
 
 
 def _features(title: Title, vocabulary: Vocabulary) -> dict[str, str]:
-    """Each feature, with the words that it came from. A list's start with `=`."""
+    """Map each feature to the words that it came from. A whole list's features start with `=`."""
     words, mood = title.words, title.mood
     found = {f"mood:{mood}": "", f"mood:{mood}:{title.negated}": ""}
     for word in title.tags:
@@ -117,20 +118,20 @@ def _features(title: Title, vocabulary: Vocabulary) -> dict[str, str]:
             if word.text.endswith(("ed", "s", "ing")):
                 found[f"form:{word.text.lower()}"] = word.text
             if at:
-                found[f"{words[at - 1].stem} {word.stem}"] = _shown(words[at - 1 : at + 1])
+                found[f"{words[at - 1].stem} {word.stem}"] = _as_written(words[at - 1 : at + 1])
     if words:
         found[f"first:{words[0].stem}:{mood == 'order'}"] = words[0].text
         found[f"topic:{words[title.clause - 1].stem}"] = words[title.clause - 1].text
-    return found | dict(_listed(title, vocabulary))
+    return found | dict(_list_features(title, vocabulary))
 
 
-def _listed(title: Title, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
+def _list_features(title: Title, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
     seen: Counter[str] = Counter()
     for start, end, lists in _matches(title.tags, vocabulary):
         for name in lists:
-            yield f"={name} tag", _shown(title.tags[start:end])
+            yield f"={name} tag", _as_written(title.tags[start:end])
     for start, end, lists in _matches(title.words, vocabulary):
-        shown = _shown(title.words[start:end])
+        shown = _as_written(title.words[start:end])
         opens = start == 0 and title.mood == "order"
         topic = end in (title.clause, len(title.words)) and not opens
         for name in lists:
@@ -151,14 +152,12 @@ def _listed(title: Title, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
                     yield f"={name} topic", shown
 
 
-def _vocabulary(training_texts: Mapping[str, TrainingText]) -> Vocabulary:
+def _vocabulary(texts: Mapping[str, TrainingText]) -> Vocabulary:
     lists: dict[str, list[str]] = {}
     verbs = set()
-    for persona, training_text in training_texts.items():
-        for kind in _HEAD_START:
-            for key in dict.fromkeys(
-                phrase(words_of(term)) for term in getattr(training_text, kind)
-            ):
+    for persona, text in texts.items():
+        for kind in _INITIAL_WEIGHTS:
+            for key in dict.fromkeys(phrase(words_of(term)) for term in getattr(text, kind)):
                 lists.setdefault(key, []).append(f"{kind} {persona}")
                 if kind in ("verbs", "openers"):
                     verbs.add(key.partition(" ")[0])
@@ -170,58 +169,51 @@ def _repeated(examples: tuple[str, ...]) -> tuple[str, ...]:
     return examples * max(1, _ENOUGH_EXAMPLES // (len(examples) or 1))
 
 
-def _cluttered(example: str, hints: Sequence[str], chance: Random) -> str:
+def _with_noise(example: str, hints: Sequence[str], rng: Random) -> str:
     """Real titles are less tidy than examples, and hold telling words by accident."""
     words = example.split()
-    for hint in chance.choices(hints, k=2) if hints and words else ():
-        words.insert(chance.randint(1, len(words)), hint)
+    for hint in rng.choices(hints, k=2) if hints and words else ():
+        words.insert(rng.randint(1, len(words)), hint)
     return " ".join(words)
 
 
-def train(training_texts: Mapping[str, TrainingText]) -> Model:
-    """Logistic regression by stochastic descent. The same lessons always give the same model."""
-    classes, vocabulary = tuple(training_texts), _vocabulary(training_texts)
+def train(texts: Mapping[str, TrainingText]) -> Model:
+    """Fit a logistic regression by stochastic descent. The same texts give the same model."""
+    classes, vocabulary = tuple(texts), _vocabulary(texts)
     weights = {
         f"={kind} {persona} {place}": [weight * (persona == other) for other in classes]
         for persona in classes
-        for kind, places in _HEAD_START.items()
+        for kind, places in _INITIAL_WEIGHTS.items()
         for place, weight in places.items()
     }
-    chance = Random(0)
-    hints = [hint for training_text in training_texts.values() for hint in training_text.hints]
+    rng = Random(0)
+    hints = [hint for each in texts.values() for hint in each.hints]
     samples = [
         (label, list(_features(read(text, vocabulary.verbs), vocabulary)))
-        for label, training_text in enumerate(training_texts.values())
-        for example in _repeated(training_text.examples)
-        for text in (example, _cluttered(example, hints, chance))
+        for label, each in enumerate(texts.values())
+        for example in _repeated(each.examples)
+        for text in (example, _with_noise(example, hints, rng))
     ]
     counts = Counter(feature for _, features in samples for feature in features)
-    rows = [
-        (
-            label,
-            [
-                weights.setdefault(feature, [0.0] * len(classes))
-                for feature in features
-                if counts[feature] > 2 or feature.isalpha()
-            ],
-        )
-        for label, features in samples
-    ]
-    _descend(rows, chance)
+    rows = []
+    for label, features in samples:
+        kept = [feature for feature in features if counts[feature] > 2 or feature.isalpha()]
+        rows.append((label, [weights.setdefault(name, [0.0] * len(classes)) for name in kept]))
+    _descend(rows, rng)
     packed = {
-        feature: array("h", [round(max(-30, min(30, each)) * _STEPS) for each in row]).tobytes()
+        feature: array("h", [round(max(-30, min(30, each)) * _SCALE) for each in row]).tobytes()
         for feature, row in weights.items()
     }
     return Model(classes, vocabulary, packed)
 
 
-def _descend(samples: list[tuple[int, list[list[float]]]], chance: Random) -> None:
-    """Changes the rows in place. Hiding features at random keeps any one from deciding alone."""
+def _descend(samples: list[tuple[int, list[list[float]]]], rng: Random) -> None:
+    """Train the rows in place. Hiding features at random keeps any one from deciding alone."""
     for turn in range(_ROUNDS):
-        chance.shuffle(samples)
+        rng.shuffle(samples)
         rate = _RATE * (1 - turn / _ROUNDS)
         for label, rows in samples:
-            kept = [row for row in rows if chance.random() > _DROPOUT] or rows
+            kept = [row for row in rows if rng.random() > _DROPOUT] or rows
             if not kept:
                 continue
             for index, share in enumerate(softmax(list(map(sum, zip(*kept, strict=True))))):

@@ -1,4 +1,4 @@
-"""Who leads where: the walk and each coding agent have a seat, and a persona may sit in it."""
+"""The lead persona of each routing session. The walk is one session, and so is each agent."""
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from gembawalk.domain.personas.persona import Persona
 
 WALK_SESSION = "walk"
 NO_PERSONA = "none"
-_KEPT, _REDACTED_SPAN = 160, 4000
+_MAX_SUMMARY_LENGTH, _MAX_REDACTED_LENGTH = 160, 4000
 _MAX_LINES, _MAX_LINE_LENGTH = 8, 300
 
 
@@ -31,18 +31,18 @@ class RoutingSession(Struct, frozen=True):
 
 
 def agent_session(agent: str) -> str:
-    """`agent` is Claude Code's session id. With none, it is the walk that is meant."""
+    """The routing session for a Claude Code session id, or the walk's if `agent` is blank."""
     return f"agent:{one_line(agent)[:100]}" if agent.strip() else WALK_SESSION
 
 
 def task_summary(text: str) -> str:
     """As much of a task as is kept. It is redacted first, so that no secret is cut in two."""
-    return one_line(redact(text[:_REDACTED_SPAN]))[:_KEPT]
+    return one_line(redact(text[:_MAX_REDACTED_LENGTH]))[:_MAX_SUMMARY_LENGTH]
 
 
 def overlay(persona: Persona) -> str:
     """What is added to an agent's context while `persona` leads."""
-    own = persona.context
+    context = persona.context
 
     def line(text: str) -> str:
         return shorten(text, _MAX_LINE_LENGTH)
@@ -51,14 +51,15 @@ def overlay(persona: Persona) -> str:
         listed = [f"- {line(entry)}" for entry in entries if entry.strip()][:_MAX_LINES]
         return [f"{title}:", *listed] if listed else []
 
-    style = own.style or persona.personality.description
-    return "\n".join(
-        [
-            f"Lead persona: {line(persona.role)} ({persona.id}). It takes the place of any earlier "
-            "one, and adds to your other instructions, which come first.",
-            *bullets("Behaviours", own.behaviours),
-            *bullets("Focus", (persona.perspective.statement or persona.description, *own.focus)),
-            *([f"Style: {line(style)}"] if style else []),
-            *([f"Recommended tools: {line(', '.join(own.tools))}"] if own.tools else []),
-        ]
-    )
+    lines = [
+        f"Lead persona: {line(persona.role)} ({persona.id}). It takes the place of any earlier "
+        "one, and adds to your other instructions, which come first."
+    ]
+    looks_for = persona.perspective.statement or persona.description
+    lines += bullets("Behaviours", context.behaviours)
+    lines += bullets("Focus", (looks_for, *context.focus))
+    if style := context.style or persona.personality.description:
+        lines.append(f"Style: {line(style)}")
+    if context.tools:
+        lines.append(f"Recommended tools: {line(', '.join(context.tools))}")
+    return "\n".join(lines)

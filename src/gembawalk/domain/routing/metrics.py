@@ -32,7 +32,7 @@ class TaskRun(Struct, frozen=True):
     switches: int = 0
     reopened: bool = False
     signals: tuple[str, ...] | None = None
-    """Those that fire on its diff. None where there is no diff, which is not a pass."""
+    """The signals that fire on its diff. None means that there is no diff, which is not a pass."""
     id: int = 0
 
     @property
@@ -49,13 +49,9 @@ class TaskRun(Struct, frozen=True):
         """A passing plain prompt, such as "now commit it", takes no task from its persona."""
         if lead.persona is None and not lead.manual:
             return replace(self, touched_at=now)
-        return replace(
-            self,
-            persona=lead.persona,
-            manual=self.manual or lead.manual,
-            switches=self.switches + (lead.persona != self.persona),
-            touched_at=now,
-        )
+        manual = self.manual or lead.manual
+        switches = self.switches + (lead.persona != self.persona)
+        return replace(self, persona=lead.persona, manual=manual, switches=switches, touched_at=now)
 
 
 class CallMade(NamedTuple):
@@ -83,7 +79,7 @@ class NoteRated(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """One that was ratified, modified or rejected, with the persona that led its item."""
+    """A proposal that was ratified, modified or rejected, with the persona that led its item."""
 
     at: float
     persona: str | None
@@ -109,6 +105,6 @@ class Observed(Struct, frozen=True):
     proposals: list[Proposal] = []
     choices: list[ManualChoice] = []
     switches: list[str | None] = []
-    """To whom the lead went, each time that it changed."""
+    """The new lead persona after each switch."""
     walk_ratings: dict[int, int] = {}
     commits: int = 0

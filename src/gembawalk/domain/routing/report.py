@@ -1,7 +1,7 @@
-"""Sum up what was observed. A rate or a median with too little behind it is None."""
+"""Sum up what was observed. A rate or a median with too few observations is None."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import mean, median
 from typing import NamedTuple, TypeVar
 
@@ -20,9 +20,10 @@ from gembawalk.domain.signals import SIGNALS
 
 ENOUGH = 3
 """The fewest observations that a rate or a median is given for."""
-_MERELY_NOTABLE = 50
+_MAX_HARMLESS_WEIGHT = 50
 
 _Dated = TypeVar("_Dated", CallMade, NoteOffered, NoteRated, Proposal)
+_Entry = TaskRun | CallMade | NoteOffered | NoteRated | Proposal
 
 
 class Range(NamedTuple):
@@ -52,9 +53,9 @@ class Usage(Struct, frozen=True):
     cost_usd: float
     notes: int
     useful: Share
-    """Of the notes that were rated."""
+    """The useful share of the notes that were rated."""
     accepted: Share
-    """Of the proposals that were ratified, modified or rejected."""
+    """The ratified share of the proposals that were ratified, modified or rejected."""
 
 
 class Skill(Struct, frozen=True):
@@ -98,7 +99,7 @@ class Side(Struct, frozen=True):
     finished: int
     median_seconds: float | None
     median_tokens: float | None
-    """Over the tasks that called a model through gembawalk."""
+    """This counts only the tasks that called a model through gembawalk."""
 
 
 class Agreement(Struct, frozen=True):
@@ -127,14 +128,13 @@ class Figures(Struct, frozen=True):
 
     @property
     def empty(self) -> bool:
-        return not (self.personas or self.tasks or self.commits or self.walks_rated) and not (
-            self.total.accepted.whole or self.agreement.share.whole
-        )
+        decided = self.total.accepted.whole or self.agreement.share.whole
+        return not (self.personas or self.tasks or self.commits or self.walks_rated or decided)
 
 
 def _share(outcomes: Iterable[bool]) -> Share:
-    seen = list(outcomes)
-    return Share(sum(seen), len(seen), sum(seen) / len(seen) if len(seen) >= ENOUGH else None)
+    known = list(outcomes)
+    return Share(sum(known), len(known), sum(known) / len(known) if len(known) >= ENOUGH else None)
 
 
 def _median(values: Iterable[float | None]) -> float | None:
@@ -142,59 +142,71 @@ def _median(values: Iterable[float | None]) -> float | None:
     return median(known) if len(known) >= ENOUGH else None
 
 
-def _usage(seen: Observed) -> Usage:
-    calls = seen.calls
+def _usage(observed: Observed) -> Usage:
     return Usage(
-        len(calls),
-        sum(call.failed for call in calls),
-        sum(call.tokens for call in calls),
-        sum(call.pruned for call in calls),
-        sum(call.dollars for call in calls),
-        len(seen.notes),
-        _share(each.useful for each in seen.ratings),
-        _share(each.accepted for each in seen.proposals),
+        calls=len(observed.calls),
+        failed_calls=sum(call.failed for call in observed.calls),
+        tokens=sum(call.tokens for call in observed.calls),
+        tokens_pruned=sum(call.pruned for call in observed.calls),
+        cost_usd=sum(call.dollars for call in observed.calls),
+        notes=len(observed.notes),
+        useful=_share(each.useful for each in observed.ratings),
+        accepted=_share(each.accepted for each in observed.proposals),
     )
 
 
-def _within(seen: Observed, start: float, end: float) -> Observed:
+def _within(observed: Observed, start: float, end: float) -> Observed:
     def kept(entries: list[_Dated]) -> list[_Dated]:
         return [each for each in entries if start <= each.at <= end]
 
-    return Observed(
-        seen.task_runs, kept(seen.calls), kept(seen.notes), kept(seen.ratings), kept(seen.proposals)
-    )
+    calls, notes = kept(observed.calls), kept(observed.notes)
+    ratings, proposals = kept(observed.ratings), kept(observed.proposals)
+    return Observed(observed.task_runs, calls, notes, ratings, proposals)
 
 
-def _split(seen: Observed, by: str) -> dict[str | None, Observed]:
-    parts: defaultdict[str | None, Observed] = defaultdict(Observed)
-    for kind in ("task_runs", "calls", "notes", "ratings", "proposals"):
-        for each in getattr(seen, kind):
-            getattr(parts[getattr(each, by)], kind).append(each)
-    return parts
+def _grouped(observed: Observed, key: Callable[[_Entry], str | None]) -> dict[str | None, Observed]:
+    groups: defaultdict[str | None, Observed] = defaultdict(Observed)
+    for run in observed.task_runs:
+        groups[key(run)].task_runs.append(run)
+    for call in observed.calls:
+        groups[key(call)].calls.append(call)
+    for note in observed.notes:
+        groups[key(note)].notes.append(note)
+    for rating in observed.ratings:
+        groups[key(rating)].ratings.append(rating)
+    for proposal in observed.proposals:
+        groups[key(proposal)].proposals.append(proposal)
+    return groups
 
 
-def _task(task_run: TaskRun, on_item: Observed, now: float) -> TaskFigures:
-    end = now if task_run.open else task_run.touched_at
-    usage = _usage(_within(on_item, task_run.started_at or 0, end))
-    state = "open" if task_run.open else "dropped" if task_run.dropped else "finished"
+def _task(run: TaskRun, on_item: Observed, now: float) -> TaskFigures:
+    end = now if run.open else run.touched_at
     return TaskFigures(
-        *(task_run.item, task_run.title, task_run.kind, task_run.persona, state, task_run.seconds),
-        *(task_run.switches, task_run.reopened, task_run.signals, usage),
+        item=run.item,
+        title=run.title,
+        kind=run.kind,
+        persona=run.persona,
+        state="open" if run.open else "dropped" if run.dropped else "finished",
+        seconds=run.seconds,
+        switches=run.switches,
+        reopened=run.reopened,
+        signals=run.signals,
+        usage=_usage(_within(on_item, run.started_at or 0, end)),
     )
 
 
 def is_fault(signal: str) -> bool:
     """Lighter signals, such as a new type or dependency, are only worth knowing about."""
-    return signal in SIGNALS and SIGNALS[signal].weight > _MERELY_NOTABLE
+    return signal in SIGNALS and SIGNALS[signal].weight > _MAX_HARMLESS_WEIGHT
 
 
 def _best_and_worst(own: Observed) -> tuple[Skill | None, Skill | None]:
-    """Kinds of task by how many ended clean, and kinds of note by how many were useful."""
+    """Rank kinds of task by how many ended clean, and kinds of note by how many were useful."""
     outcomes = defaultdict(list)
-    for task_run in own.task_runs:
-        if task_run.reopened or task_run.signals is not None:
-            faulty = task_run.reopened or any(map(is_fault, task_run.signals or ()))
-            outcomes[f"finishing {task_run.kind} work cleanly"].append(not faulty)
+    for run in own.task_runs:
+        if run.reopened or run.signals is not None:
+            faulty = run.reopened or any(map(is_fault, run.signals or ()))
+            outcomes[f"finishing {run.kind} work cleanly"].append(not faulty)
     for rated in own.ratings:
         topic = rated.about if rated.about in SIGNALS else "its own observations"
         outcomes[f"useful notes on {topic}"].append(bool(rated.useful))
@@ -205,73 +217,69 @@ def _best_and_worst(own: Observed) -> tuple[Skill | None, Skill | None]:
     return best, skills[0] if worse else None
 
 
-def _persona(name: str, own: Observed, seen: Observed, period: Range, now: float) -> PersonaFigures:
-    moments = [
-        *(task_run.touched_at for task_run in own.task_runs),
-        *(note.at for note in own.notes),
-        *(call.at for call in own.calls),
-    ]
-    step, last = period.seconds / period.steps, period.steps - 1
+def _persona(name: str, own: Observed, whole: Observed, span: Range, now: float) -> PersonaFigures:
+    runs = own.task_runs
+    moments = [run.touched_at for run in runs]
+    moments += [note.at for note in own.notes] + [call.at for call in own.calls]
+    step, last = span.seconds / span.steps, span.steps - 1
     ages = Counter(max(0, min(last, int((now - at) // step))) for at in moments)
     walks = {each.walk for each in own.proposals}
-    ratings = [rating for walk, rating in seen.walk_ratings.items() if walk in walks]
+    ratings = [rating for walk, rating in whole.walk_ratings.items() if walk in walks]
+    best, worst = _best_and_worst(own)
     return PersonaFigures(
-        name,
-        len(own.task_runs),
-        sum(task_run.ended_at is not None for task_run in own.task_runs),
-        _median(task_run.seconds for task_run in own.task_runs),
-        seen.switches.count(name),
-        sum(task_run.reopened for task_run in own.task_runs),
-        dict(
-            Counter(
-                each for task_run in own.task_runs for each in task_run.signals or ()
-            ).most_common()
-        ),
-        _usage(own),
-        mean(ratings) if len(ratings) >= ENOUGH else None,
-        [ages[last - at] for at in range(period.steps)],
-        *_best_and_worst(own),
+        persona=name,
+        tasks=len(runs),
+        finished=sum(run.ended_at is not None for run in runs),
+        median_seconds=_median(run.seconds for run in runs),
+        switches=whole.switches.count(name),
+        reopened=sum(run.reopened for run in runs),
+        signals=dict(Counter(each for run in runs for each in run.signals or ()).most_common()),
+        usage=_usage(own),
+        rating=mean(ratings) if len(ratings) >= ENOUGH else None,
+        trend=[ages[last - at] for at in range(span.steps)],
+        best=best,
+        worst=worst,
     )
 
 
-def _side(tasks: Sequence[TaskFigures], led: bool) -> Side:
-    own = [task for task in tasks if task.state == "finished" and bool(task.persona) == led]
-    return Side(
-        len(own), _median(t.seconds for t in own), _median(t.usage.tokens or None for t in own)
-    )
+def _side(tasks: Sequence[TaskFigures], *, led: bool) -> Side:
+    done = [task for task in tasks if task.state == "finished" and bool(task.persona) == led]
+    tokens = _median(task.usage.tokens or None for task in done)
+    return Side(len(done), _median(task.seconds for task in done), tokens)
 
 
-def _agreement(seen: Observed) -> Agreement:
-    changes = Counter(each for each in seen.choices if each.detected != each.chosen)
+def _agreement(observed: Observed) -> Agreement:
+    changes = Counter(each for each in observed.choices if each.detected != each.chosen)
     overruled = changes.total()
-    confirmed = len(seen.choices) - overruled
-    stood = sum(s.ended_at is not None and bool(s.persona) and not s.manual for s in seen.task_runs)
-    share = _share([True] * (confirmed + stood) + [False] * overruled)
-    return Agreement(
-        confirmed, stood, overruled, share, [(*c, n) for c, n in changes.most_common()]
-    )
+    confirmed = len(observed.choices) - overruled
+    finished = [run for run in observed.task_runs if run.ended_at is not None]
+    unchallenged = sum(bool(run.persona) and not run.manual for run in finished)
+    share = _share([True] * (confirmed + unchallenged) + [False] * overruled)
+    counted = [(each.detected, each.chosen, times) for each, times in changes.most_common()]
+    return Agreement(confirmed, unchallenged, overruled, share, counted)
 
 
-def build(seen: Observed, period: str, now: float) -> Figures:
+def build(observed: Observed, period: str, now: float) -> Figures:
     since = now - RANGES[period].seconds
-    recent = _within(seen, since, now)
-    by_item, by_persona = _split(seen, "item"), _split(recent, "persona")
-    tasks = [_task(s, by_item[s.item] if s.item else Observed(), now) for s in seen.task_runs]
-    names = {name for name in (*by_persona, *seen.switches) if name}
-    personas = [_persona(name, by_persona[name], seen, RANGES[period], now) for name in names]
+    recent = _within(observed, since, now)
+    by_item = _grouped(observed, lambda each: each.item)
+    by_persona = _grouped(recent, lambda each: each.persona)
+    tasks = [_task(r, by_item[r.item] if r.item else Observed(), now) for r in observed.task_runs]
+    names = {name for name in (*by_persona, *observed.switches) if name}
+    personas = [_persona(name, by_persona[name], observed, RANGES[period], now) for name in names]
     personas.sort(key=lambda each: (-sum(each.trend), each.persona))
-    ratings = list(seen.walk_ratings.values())
+    ratings = list(observed.walk_ratings.values())
     return Figures(
         period,
         since,
         now,
         total=_usage(recent),
-        commits=seen.commits,
+        commits=observed.commits,
         walk_rating=mean(ratings) if ratings else None,
         walks_rated=len(ratings),
         personas=personas,
-        with_persona=_side(tasks, True),
-        without_persona=_side(tasks, False),
-        agreement=_agreement(seen),
+        with_persona=_side(tasks, led=True),
+        without_persona=_side(tasks, led=False),
+        agreement=_agreement(observed),
         tasks=tasks,
     )

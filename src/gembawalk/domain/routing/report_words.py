@@ -25,9 +25,10 @@ NOTHING = (
     "Nothing was observed in this range. Figures come from walks, from items that start and "
     "close, and from the hooks that gembawalk install adds."
 )
+_NO_CAUSE = "The tasks differ, so this shows no cause."
 _LEVELS = "·▁▂▃▄▅▆▇█"
 _POOR, _GOOD, _FAILING = 0.4, 0.8, 0.25
-_LISTED_TASKS = 15
+_MAX_LISTED_TASKS = 15
 
 
 class Section(NamedTuple):
@@ -84,14 +85,12 @@ def side(one: Side) -> str:
 def agreement(figures: Figures) -> list[str]:
     found = figures.agreement
     rate = TOO_LITTLE if found.share.rate is None else share(found.share)
-    return [
-        f"Agreement: {rate}. {found.confirmed} confirmed by hand, {found.unchallenged} left "
-        f"unchallenged, {found.overruled} overruled.",
-        *(
-            f"{detected or NO_PERSONA} changed to {chosen or NO_PERSONA}: {count(times, 'time')}"
-            for detected, chosen, times in found.changes[:3]
-        ),
+    by_hand = f"{found.confirmed} confirmed by hand, {found.unchallenged} left unchallenged"
+    changes = [
+        f"{detected or NO_PERSONA} changed to {chosen or NO_PERSONA}: {count(times, 'time')}"
+        for detected, chosen, times in found.changes[:3]
     ]
+    return [f"Agreement: {rate}. {by_hand}, {found.overruled} overruled.", *changes]
 
 
 def _advice(each: PersonaFigures) -> Iterator[str]:
@@ -111,7 +110,7 @@ def _advice(each: PersonaFigures) -> Iterator[str]:
 
 
 def recommendations(figures: Figures) -> list[str]:
-    """Each names the figure that it follows from."""
+    """Each recommendation names the figure that it follows from."""
     advice = [line for each in figures.personas for line in _advice(each)]
     for detected, chosen, times in figures.agreement.changes:
         if times >= ENOUGH and chosen:
@@ -143,7 +142,7 @@ def _tables(figures: Figures) -> Iterator[Section]:
 
 def _tasks(figures: Figures) -> Section:
     rows = [["Persona", "State", "Time", "Tokens", "Cost", "Signals", "Task"]]
-    for task in figures.tasks[::-1][:_LISTED_TASKS]:
+    for task in figures.tasks[::-1][:_MAX_LISTED_TASKS]:
         own, state = task.usage, "reopened" if task.reopened else task.state
         spent = [f"{own.tokens:,}", dollars(own.cost_usd)] if own.calls else ["-", "-"]
         fired = "no diff" if task.signals is None else str(len(task.signals))
@@ -153,25 +152,22 @@ def _tasks(figures: Figures) -> Section:
 
 
 def sections(figures: Figures) -> list[Section]:
-    """The first is the heading of the whole."""
+    """The first section's title is the heading of the whole report."""
     if figures.empty:
         return [Section(title(figures), [NOTHING])]
     judged = [f"{each.persona}: {said}" for each in figures.personas if (said := skills(each))]
     sides = [f"With: {side(figures.with_persona)}", f"Without: {side(figures.without_persona)}"]
     caveat = f"A rate or a median needs {ENOUGH} observations; a dash is {TOO_LITTLE}."
-    return [
+    advice = recommendations(figures) or ["None follows from these figures."]
+    found = [
         Section(title(figures), ["; ".join(totals(figures)) + ".", caveat]),
         *_tables(figures),
         Section("Best and worst", judged or ["Too little data."]),
-        Section(
-            "With a persona and without", [*sides, "The tasks differ, so this shows no cause."]
-        ),
+        Section("With a persona and without", [*sides, _NO_CAUSE]),
         Section("Detection and you", agreement(figures)),
-        Section(
-            "Recommendations", recommendations(figures) or ["None follows from these figures."]
-        ),
-        *([_tasks(figures)] if figures.tasks else []),
+        Section("Recommendations", advice),
     ]
+    return [*found, _tasks(figures)] if figures.tasks else found
 
 
 def markdown(figures: Figures) -> list[str]:
@@ -180,7 +176,8 @@ def markdown(figures: Figures) -> list[str]:
 
     lines = []
     for number, (heading, said, table) in enumerate(sections(figures)):
-        lines += ["", f"{'##' if number else '#'} {heading}", "", *(f"- {plain(s)}" for s in said)]
+        lines += ["", f"{'##' if number else '#'} {heading}", ""]
+        lines += [f"- {plain(line)}" for line in said]
         if table:
             lines += [row(table[0]), "|---" * len(table[0]) + "|", *map(row, table[1:])]
     return lines[1:]

@@ -8,27 +8,19 @@ from msgspec import Struct
 
 from gembawalk.domain.base.text import capital, listing, shorten
 from gembawalk.domain.personas.persona import Persona
-from gembawalk.domain.routing.classifier import NOBODY, Model, softmax
-from gembawalk.domain.routing.facts import (
-    MAX_CORRECTIONS,
-    Correction,
-    Fact,
-    Memory,
-    Rules,
-    Task,
-    plain_work,
-)
+from gembawalk.domain.routing.classifier import NOBODY, Model, Weighed, softmax
+from gembawalk.domain.routing.facts import MAX_CORRECTIONS, Correction, Fact, Memory, Rules, Task
 from gembawalk.domain.routing.words import BREAKS, FILLERS, Title, read, sounds_foreign
 
-__all__ = ["Correction", "Detection", "Router", "Task"]
+__all__ = ["Detection", "Router", "Task"]
 
-_DOUBT = 0.005
+_MIN_CHANCE = 0.005
 """The least chance that wording leaves any persona, so that facts can still outweigh it."""
-_CLOSE = 0.5
+_CLOSE_CALL = 0.5
 """A runner-up with this share of the winner's chance makes a close call."""
-_LONG_TEXT = 4000
-_LITTLE_TRUST = 0.35
-_USUALLY_KNOWN = 0.55
+_MAX_TRUSTED_LENGTH = 4000
+_LOW_TRUST = 0.35
+_USUAL_KNOWN_SHARE = 0.55
 
 
 class Detection(Struct, frozen=True):
@@ -71,11 +63,8 @@ class Router:
         title = read(task.text, self._model.vocabulary.verbs)
         words = [*title.tags, *title.words]
         facts = [fact for rules in self._rules for fact in rules.facts(task, words)]
-        facts += plain_work(task)
-        facts += self._memory.facts(
-            task.text,
-            lambda known: self._worded_for(task.text) not in (NOBODY, self._worded_for(known)),
-        )
+        facts += task.plain_work_facts()
+        facts += self._memory.facts(task.text, self._worded_for)
         familiar = self._familiarity(title)
         weighed = self._model.weigh(title) if familiar else []
         chances = self._chances(weighed, facts)
@@ -84,13 +73,13 @@ class Router:
         ranking, best = tuple(id for id in order if id != NOBODY), order[0]
         own = sorted((fact for fact in facts if fact.persona == best), key=lambda f: -f.weight)
         trust = 1.0 if own else familiar
-        if len(task.text) > _LONG_TEXT:  # only its start was read
-            trust = min(trust, _LITTLE_TRUST)
+        if len(task.text) > _MAX_TRUSTED_LENGTH:  # only its start was read
+            trust = min(trust, _LOW_TRUST)
         reasons = [fact.reason for fact in own[:3]] + self._wording(weighed, best, title)
         if best == NOBODY and not own:
             plain = "it reads as plain work" if familiar else "it has no words that routing knows"
             reasons = [f"no specialist fits: {plain}", *reasons]
-        near = [id or None for id in order[:3] if chances[id] >= _CLOSE * chances[best]]
+        near = [id or None for id in order[:3] if chances[id] >= _CLOSE_CALL * chances[best]]
         return Detection(
             persona=best or None,
             confidence=round(chances[ranking[0]] * trust, 2) if ranking else 0.0,
@@ -105,41 +94,37 @@ class Router:
         return max(chances, key=lambda id: chances[id])
 
     def _familiarity(self, title: Title) -> float:
-        """From 0 to 1. It is low for another language, where the few known words are chance."""
+        """Rate how well the words are known, from 0 to 1. Another language always rates low."""
         words = [word for word in (*title.tags, *title.words) if word.stem not in BREAKS]
         telling = [word for word in words if len(word.text) > 2 and word.stem[0] != "<"]
         known = sum(map(self._model.knows, telling)) / (len(telling) or 1)
-        return min(_LITTLE_TRUST if sounds_foreign(words) else 1.0, (known / _USUALLY_KNOWN) ** 2)
+        return min(_LOW_TRUST if sounds_foreign(words) else 1.0, (known / _USUAL_KNOWN_SHARE) ** 2)
 
-    def _chances(
-        self, weighed: list[tuple[str, list[float]]], facts: list[Fact]
-    ) -> dict[str, float]:
+    def _chances(self, weighed: Weighed, facts: list[Fact]) -> dict[str, float]:
         totals = [sum(column) for column in zip(*(row for _, row in weighed), strict=True)]
         # With no wording to go by, one fact should be enough to decide.
-        heard = {NOBODY: 0.04}
+        by_wording = {NOBODY: 0.04}
         if totals:
-            heard = dict(zip(self._model.classes, softmax(totals), strict=True))
-        scores = {id: log(heard.get(id, 0) + _DOUBT) for id in (NOBODY, *self.routable)}
+            by_wording = dict(zip(self._model.classes, softmax(totals), strict=True))
+        scores = {id: log(by_wording.get(id, 0) + _MIN_CHANCE) for id in (NOBODY, *self.routable)}
         for fact in facts:
             scores[fact.persona] += fact.weight
         return dict(zip(scores, softmax(list(scores.values())), strict=True))
 
-    def _wording(
-        self, weighed: list[tuple[str, list[float]]], best: str, title: Title
-    ) -> list[str]:
+    def _wording(self, weighed: Weighed, best: str, title: Title) -> list[str]:
         """The words that did most for `best`."""
         if best not in self._model.classes:
             return []
         index = self._model.classes.index(best)
         gains: defaultdict[str, float] = defaultdict(float)
-        for shown, row in weighed:
-            gains[shown] += row[index]
+        for phrase, row in weighed:
+            gains[phrase] += row[index]
         reports = gains.pop("", 0) > 0.3 and title.mood == "report" and best != NOBODY
         telling: list[str] = []
-        for shown in sorted(gains, key=lambda shown: -gains[shown]):
-            repeats = any(shown in other or other in shown for other in telling)
-            if gains[shown] > 0.5 and not repeats and shown.lower() not in FILLERS:
-                telling.append(shown)
-        quoted = [f'"{shorten(shown, 40)}"' for shown in telling[:3]]
+        for phrase in sorted(gains, key=lambda phrase: -gains[phrase]):
+            repeats = any(phrase in other or other in phrase for other in telling)
+            if gains[phrase] > 0.5 and not repeats and phrase.lower() not in FILLERS:
+                telling.append(phrase)
+        quoted = [f'"{shorten(phrase, 40)}"' for phrase in telling[:3]]
         reasons = [f"it says {listing(quoted)}"] if quoted else []
         return [*reasons, "it reports how something behaves"] if reports else reasons

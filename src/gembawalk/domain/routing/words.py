@@ -26,11 +26,11 @@ def _set(words: str) -> frozenset[str]:
 
 
 BREAKS = _set(", ; : ( ? \u2014 - .")
-_LINKS = _set(
+_CLAUSE_ENDS = BREAKS | _set(
     "for in on to with from of at by into via when after before during across under over so "
     "that which if while because instead without using as about between per where how why what"
 )
-FILLERS = BREAKS | _LINKS | _set("a an the and or it its this these is are be all our my")
+FILLERS = _CLAUSE_ENDS | _set("a an the and or it its this these is are be all our my")
 _POLITE = _set(
     "please can could would you we i let let's lets us need want to help me should must now the a an"
 )
@@ -56,6 +56,7 @@ _FINITE = _set(
     "restarts replaces receives responds serves spawns stalls sticks succeeds tries walks yields "
     "violates interprets introduces invokes ends begins continues attempts behaves broke"
 )
+"""Verbs in the forms that make a title a report, as in "Export drops the last row"."""
 _UNSTEMMED = _set("fixed guided structured documented duplicated batching missing typing embedded")
 """Forms that mean something else than their stem: a fixed header is no fix."""
 _FOREIGN = _set(
@@ -84,7 +85,7 @@ class Title(NamedTuple):
 
 @lru_cache(4096)
 def stem(word: str) -> str:
-    """Crude, and only has to be the same for the forms of one word."""
+    """Stem crudely: the result only has to be the same for all the forms of one word."""
     if word in _UNSTEMMED:
         return word
     short = _SUFFIX.sub("", _BRITISH.sub("iz", word))
@@ -116,7 +117,7 @@ def _parts(token: str) -> list[str]:
         return ["quadratic"]
     name, dot, extension = word.rpartition(".")
     if dot and extension in _PROSE_FILES:
-        return [*(["readme"] if name.endswith("readme") else []), "<prose>"]
+        return ["readme", "<prose>"] if name.endswith("readme") else ["<prose>"]
     if word in ("typescript", "javascript", "jsdoc", "tsdoc", "typedoc"):
         return [word]
     return ["<code>"] if dot or _CAMEL.search(token) else [word.removesuffix("'s")]
@@ -145,7 +146,7 @@ def read(text: str, verbs: frozenset[str]) -> Title:
             break
         del words[0]
     plain = [word.text.lower() if word.text.isalpha() else word.stem for word in words]
-    ends = (at for at, word in enumerate(plain) if at and (word in _LINKS or word in BREAKS))
+    ends = (at for at, word in enumerate(plain) if at and word in _CLAUSE_ENDS)
     clause = next(ends, len(words))
     negated = any(word in _NEGATIONS for word in plain)
     return Title(tags, words, clause, _mood(words, plain, clause, verbs), negated)
@@ -157,11 +158,10 @@ def _mood(words: list[Word], plain: list[str], clause: int, verbs: frozenset[str
         return "name"
     finite = [at for at, word in enumerate(plain) if word in _FINITE or word in ("doe", "not")]
     wishes = [at for at, word in enumerate(plain) if word in _WISHES]
-    inflected = plain[0].endswith(("ed", "ing", "s", "ion")) and not plain[0].endswith(
-        ("ss", "eed")
-    )
+    first = plain[0]
+    inflected = first.endswith(("ed", "ing", "s", "ion")) and not first.endswith(("ss", "eed"))
     if words[0].stem in verbs and not inflected:
         subject = any(0 < at < min(clause, 4, len(words) - 1) for at in finite + wishes)
-        if plain[0] in _ONLY_VERBS or not subject:
+        if first in _ONLY_VERBS or not subject:
             return "order"
     return "wish" if wishes else "report" if finite else "name"

@@ -1,9 +1,10 @@
 """The signal library: named, pure checks that serve as triggers, rule notes and gate checks.
 
 To add one, write a function in one of these modules and decorate it with `signal`.
+The modules are imported here because that is what registers their signals.
 """
 
-from gembawalk.domain.signals import backlog, code, project, security, ticket
+from gembawalk.domain.signals import backlog, code, project, security, ticket  # noqa: F401
 from gembawalk.domain.signals.registry import (
     ITEM_SIGNALS,
     PROJECT_SIGNALS,
@@ -13,16 +14,4 @@ from gembawalk.domain.signals.registry import (
     examine,
 )
 
-__all__ = [
-    "ITEM_SIGNALS",
-    "PROJECT_SIGNALS",
-    "SERIOUS",
-    "SIGNALS",
-    "Finding",
-    "backlog",
-    "code",
-    "examine",
-    "project",
-    "security",
-    "ticket",
-]
+__all__ = ["ITEM_SIGNALS", "PROJECT_SIGNALS", "SERIOUS", "SIGNALS", "Finding", "examine"]

@@ -19,34 +19,29 @@ def stale(case: Case) -> Finding | None:
     item = case.item
     if item.stage is not Stage.UNDERWAY or not item.tracked or case.quiet < STALE_AFTER:
         return None
-    return Finding(
-        f"Marked in progress, yet neither the ticket nor a commit has moved for {span(case.quiet)}.",
-        f"status: {item.status}",
-        remedy=None if case.relations.children else Action(Kind.STATUS, item.id, "open"),
-    )
+    quiet = span(case.quiet)
+    text = f"Marked in progress, yet neither the ticket nor a commit has moved for {quiet}."
+    reopen = None if case.relations.children else Action(Kind.STATUS, item.id, "open")
+    return Finding(text, f"status: {item.status}", remedy=reopen)
 
 
 @signal(75, "waiting on itself through a cycle", "Remove one of the links in the cycle.")
 def dependency_cycle(case: Case) -> Finding | None:
     if not case.relations.in_cycle:
         return None
-    return Finding(
-        "Its blockers lead back to it, so nothing in that loop can ever become ready.",
-        str(case.relations.blockers[0]),
-        "blocked by",
-        basis=" ".join(blocker.id for blocker in case.relations.blockers),
-    )
+    blockers = case.relations.blockers
+    text = "Its blockers lead back to it, so nothing in that loop can ever become ready."
+    return Finding(text, str(blockers[0]), "blocked by", basis=" ".join(b.id for b in blockers))
 
 
 @signal(62, "waiting on less urgent work", "Raise the blocker's priority, or lower this one's.")
 def priority_inversion(case: Case) -> Finding | None:
-    item = case.item
-    above = case.relations.blocked_through
-    if above and above.priority > item.priority and item.priority <= 1:
+    item, ancestor = case.item, case.relations.blocked_through
+    if ancestor and ancestor.priority > item.priority and item.priority <= 1:
         return Finding(
             f"This P{item.priority} has no blocker of its own, and waits only because it is filed "
-            f"under a blocked P{above.priority}. Could it be done apart?",
-            str(above),
+            f"under a blocked P{ancestor.priority}. Could it be done apart?",
+            str(ancestor),
             "blocked through",
         )
     slowest = max(case.relations.blockers, key=lambda ref: ref.priority, default=None)
@@ -63,18 +58,15 @@ def priority_inversion(case: Case) -> Finding | None:
 
 @signal(55, "in progress while a blocker is open", "Finish the blocker, or drop the link.")
 def started_while_blocked(case: Case) -> Finding | None:
-    blockers, above = case.relations.blockers, case.relations.blocked_through
+    blockers, ancestor = case.relations.blockers, case.relations.blocked_through
     if case.item.stage is not Stage.UNDERWAY or not case.relations.blocked:
         return None
-    if above:
+    if ancestor:
         text = "Work began under a parent that is itself still blocked, so it may need redoing."
-        return Finding(text, str(above), "blocked through")
-    return Finding(
-        f"Work began with {listing([ref.id for ref in blockers], 2)} still open. "
-        "Either the link is wrong or this may need redoing.",
-        str(blockers[0]),
-        "blocked by",
-    )
+        return Finding(text, str(ancestor), "blocked through")
+    names = listing([ref.id for ref in blockers], 2)
+    text = f"Work began with {names} still open. Either the link is wrong or this may need redoing."
+    return Finding(text, str(blockers[0]), "blocked by")
 
 
 @signal(58, "marked blocked with every blocker closed", "Set it back to open.")
@@ -82,12 +74,9 @@ def no_longer_blocked(case: Case) -> Finding | None:
     item, relations = case.item, case.relations
     if item.status != "blocked" or relations.blocked or not relations.cleared:
         return None
-    return Finding(
-        "Still marked blocked, but everything it waited for is closed.",
-        str(relations.cleared[-1]),
-        "was blocked by",
-        Action(Kind.STATUS, item.id, "open"),
-    )
+    text = "Still marked blocked, but everything it waited for is closed."
+    reopen = Action(Kind.STATUS, item.id, "open")
+    return Finding(text, str(relations.cleared[-1]), "was blocked by", reopen)
 
 
 @signal(70, "the same title as another open item", "Close one of the two.")
@@ -95,13 +84,10 @@ def duplicate(case: Case) -> Finding | None:
     if not case.same_title or not case.item.live:
         return None
     twin = case.same_title[0]
+    text = f"{twin.id} is open under the same title, so progress will be split between the two."
     close = Action(Kind.CLOSE, case.item.id, f"Duplicate of {twin.id}")
-    return Finding(
-        f"{twin.id} is open under the same title, so progress will be split between the two.",
-        str(twin),
-        "same title",
-        None if case.relations.open_children or case.item.stage is Stage.UNDERWAY else close,
-    )
+    in_use = case.relations.open_children or case.item.stage is Stage.UNDERWAY
+    return Finding(text, str(twin), "same title", None if in_use else close)
 
 
 @signal(
@@ -114,12 +100,8 @@ def open_children(case: Case) -> Finding | None:
     if not (children := case.relations.open_children):
         return None
     names = [child.id for child in children]
-    return Finding(
-        f"{count(len(names), 'child is', 'children are')} still open: {listing(names)}.",
-        str(children[0]),
-        "child",
-        basis=" ".join(names),
-    )
+    text = f"{count(len(names), 'child is', 'children are')} still open: {listing(names)}."
+    return Finding(text, str(children[0]), "child", basis=" ".join(names))
 
 
 @signal(52, "left open under a closed parent", "Close it, or give it a live parent.")
@@ -127,11 +109,8 @@ def parent_closed(case: Case) -> Finding | None:
     parents = case.relations.parents
     if not case.item.live or not parents or any(parent.live for parent in parents):
         return None
-    return Finding(
-        f"Its parent {parents[0].id} was closed without it. Was this dropped, or forgotten?",
-        str(parents[0]),
-        "parent",
-    )
+    text = f"Its parent {parents[0].id} was closed without it. Was this dropped, or forgotten?"
+    return Finding(text, str(parents[0]), "parent")
 
 
 @signal(35, "an epic with no children", "File its first slice as a child.")
@@ -144,20 +123,17 @@ def epic_without_children(case: Case) -> Finding | None:
 
 @signal(33, f"an epic with {_WIDE_EPIC} or more open children", "Split it into milestones.")
 def wide_epic(case: Case) -> Finding | None:
-    children = case.relations.open_children
-    if len(children) < _WIDE_EPIC:
+    if (children := len(case.relations.open_children)) < _WIDE_EPIC:
         return None
-    return Finding(
-        f"{len(children)} open children under one epic. Which few would make a first release?",
-        case.item.title,
-    )
+    text = f"{children} open children under one epic. Which few would make a first release?"
+    return Finding(text, case.item.title)
 
 
 @signal(50, "a P0, or an urgent bug, with no assignee", "Assign it.")
 def unowned_urgent(case: Case) -> Finding | None:
     item = case.item
     urgent = item.priority == 0 or (item.priority == 1 and item.type == "bug")
-    if not (urgent and item.live and item.tracked) or item.assignee:
+    if not urgent or not item.live_in_tracker or item.assignee:
         return None
     return Finding(f"A P{item.priority} with nobody's name on it.", f"priority: P{item.priority}")
 
@@ -165,13 +141,9 @@ def unowned_urgent(case: Case) -> Finding | None:
 @signal(54, "depends on an item that it has no link to", "Add the link, or reword the ticket.")
 def unlinked_dependency(case: Case) -> Finding | None:
     item, relations = case.item, case.relations
-    linked = {
-        *item.blockers,
-        *item.parents,
-        *(r.id for r in (*relations.children, *relations.blocks)),
-    }
+    linked = _linked_ids(case) | {waiter.id for waiter in relations.blocks}
     for other in case.mentioned if item.live and not relations.blocked else ():
-        needs = rf"(depends on|blocked (by|on)|requires|after|waiting (on|for)):? {_named(other)}"
+        needs = rf"(depends on|blocked (by|on)|requires|after|waiting (on|for)):? {_mention(other)}"
         if other.live and other.id not in linked and (quote := sentence(item.prose, needs)):
             return Finding(f"It needs {other.id} first, but with no link it shows as ready.", quote)
     return None
@@ -179,11 +151,10 @@ def unlinked_dependency(case: Case) -> Finding | None:
 
 @signal(48, "names work that was closed after it was written", "Check that it still holds.")
 def overtaken(case: Case) -> Finding | None:
-    item = case.item
-    related = {*item.blockers, *item.parents, *(child.id for child in case.relations.children)}
+    item, linked = case.item, _linked_ids(case)
     for other in case.mentioned if item.live else ():
-        later = other.id not in related and not other.live and other.closed_at > item.touched_at
-        quote = later and sentence(item.prose, _named(other), denied_too=True)
+        later = other.id not in linked and not other.live and other.closed_at > item.touched_at
+        quote = later and sentence(item.prose, _mention(other), denied_too=True)
         # Where a ticket came from, or what it resembles, stays true when that is closed.
         if quote and not says(quote, r"(split|deferred|follows?) (\w+ )?from|discovered|related"):
             text = (
@@ -194,5 +165,10 @@ def overtaken(case: Case) -> Finding | None:
     return None
 
 
-def _named(item: Item) -> str:
+def _linked_ids(case: Case) -> set[str]:
+    children = [child.id for child in case.relations.children]
+    return {*case.item.blockers, *case.item.parents, *children}
+
+
+def _mention(item: Item) -> str:
     return rf"`?{re.escape(item.id.lower())}(?![\w-]|\.\w)"

@@ -2,22 +2,34 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 
 from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
-from gembawalk.domain.signals.search import at_line, changed, first_added
+from gembawalk.domain.signals.search import Hit, at_line, changed, first_added
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED
 
-_LARGE = 800
-_WORTH_A_TEST = 5
-_PUBLIC = (
+_LARGE_COMMIT = 800
+_MIN_LINES_TO_TEST = 5
+_PUBLIC_NAME = (
     r"^(?:(?:async )?def|class|export (?:default )?(?:async )?(?:function|class|const|interface)"
     r"|pub (?:fn|struct|enum|trait)|func(?= [A-Z])) +([A-Za-z]\w*)"
 )
+
+
+def _names(hits: list[Hit]) -> list[str]:
+    """The names that a pattern's first group caught, each once."""
+    return list(dict.fromkeys(hit.match[1] for hit in hits))
+
+
+def _introduced(case: Case, pattern: str, where: Callable[[str], bool]) -> list[Hit]:
+    """The added lines that declare a name which no removed line declared."""
+    old = set(_names(changed(case.evidence, pattern, where, REMOVED)))
+    return [hit for hit in changed(case.evidence, pattern, where) if hit.match[1] not in old]
 
 
 @signal(61, "code changed, and no test did", "Commit a test that names the item.", reads_diff=True)
@@ -30,7 +42,7 @@ def code_without_tests(case: Case) -> Finding | None:
         if re.match(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S", line.text)
     ]
     bug = case.item.type == "bug"
-    if len(added) < (1 if bug else _WORTH_A_TEST):
+    if len(added) < (1 if bug else _MIN_LINES_TO_TEST):
         return None
     most = Counter(path for path, _ in added).most_common(1)[0][0]
     there = [line for path, line in added if path == most]
@@ -47,16 +59,12 @@ def code_without_tests(case: Case) -> Finding | None:
 @signal(34, "introduces a public type", "Check that it belongs where it is.", reads_diff=True)
 def new_type(case: Case) -> Finding | None:
     declared = r"^(?:export |pub |public )?(?:class|interface|struct|enum|trait|type) +([A-Z]\w*)"
-    old = {hit[1] for _, _, hit in changed(case.evidence, declared, paths.is_code, REMOVED)}
-    new = [hit for hit in changed(case.evidence, declared, paths.is_code) if hit[2][1] not in old]
-    if not new:
+    if not (new := _introduced(case, declared, paths.is_code)):
         return None
-    names = list(dict.fromkeys(hit[1] for _, _, hit in new))
+    names = _names(new)
     verb = "is a new public type" if len(names) == 1 else "are new public types"
-    text = (
-        f"{listing(names)} {verb}. Names and fields are cheapest to change before others use them."
-    )
-    return at_line(text, *new[0][:2])
+    advice = "Names and fields are cheapest to change before others use them."
+    return at_line(f"{listing(names)} {verb}. {advice}", new[0].path, new[0].line)
 
 
 @signal(63, "removes a public name", "Keep the name, or note it in the changelog.", reads_diff=True)
@@ -64,14 +72,13 @@ def removed_public_api(case: Case) -> Finding | None:
     evidence = case.evidence
     if any(map(paths.is_release_notes, evidence.paths)):
         return None
-    gone = changed(evidence, _PUBLIC, paths.is_code, REMOVED)
+    gone = changed(evidence, _PUBLIC_NAME, paths.is_code, REMOVED)
     added = " ".join(line.text for _, line in evidence.net(ADDED, paths.is_code)) if gone else ""
     kept = set(re.findall(r"\w+", added))
-    if not (gone := [hit for hit in gone if hit[2][1] not in kept]):
+    if not (gone := [hit for hit in gone if hit.match[1] not in kept]):
         return None
-    names = list(dict.fromkeys(hit[1] for _, _, hit in gone))
-    text = f"This removes {listing(names)}, with no changelog entry for whoever used that."
-    return at_line(text, *gone[0][:2])
+    text = f"This removes {listing(_names(gone))}, with no changelog entry for whoever used that."
+    return at_line(text, gone[0].path, gone[0].line)
 
 
 @signal(50, "adds a dependency", "Say why it is needed.", reads_diff=True)
@@ -80,24 +87,21 @@ def new_dependency(case: Case) -> Finding | None:
         r"""^\s*(?:gem )?["']?(?!version|python|node|name|requires|edition|go |line-length)"""
         r"""([A-Za-z@][\w@/.-]*)(?:\[\w+\])?(?:[=~>]=\d|": "[~^]?\d| v\d| = "[~^]?\d+\.|["'], ["']~>)"""
     )
-    old = {hit[1] for _, _, hit in changed(case.evidence, pinned, paths.is_manifest, REMOVED)}
-    new = [hit for hit in changed(case.evidence, pinned, paths.is_manifest) if hit[2][1] not in old]
-    if not new:
+    if not (new := _introduced(case, pinned, paths.is_manifest)):
         return None
-    names = listing([hit[1] for _, _, hit in new])
-    return at_line(f"The project now depends on {names}. Who keeps that up to date?", *new[0][:2])
+    names = listing([hit.match[1] for hit in new])
+    text = f"The project now depends on {names}. Who keeps that up to date?"
+    return at_line(text, new[0].path, new[0].line)
 
 
-@signal(43, f"over {_LARGE} changed lines in one commit", "Split it up.", reads_diff=True)
+@signal(43, f"over {_LARGE_COMMIT} changed lines in one commit", "Split it up.", reads_diff=True)
 def large_diff(case: Case) -> Finding | None:
     for commit in case.evidence.commits:
         files = [file for file in commit.files if paths.is_code(file.path)]
         size = sum(file.tally(ADDED) + file.tally(REMOVED) for file in files)
-        if size > _LARGE:
-            text = (
-                f"One commit changes {size:,} lines of code in {count(len(files), 'file')}, "
-                "more than a review can take in."
-            )
+        if size > _LARGE_COMMIT:
+            amount = f"{size:,} lines of code in {count(len(files), 'file')}"
+            text = f"One commit changes {amount}, more than a review can take in."
             return Finding(text, commit.subject, commit.sha[:7])
     return None
 
@@ -141,9 +145,9 @@ def sleep_in_test(case: Case) -> Finding | None:
     return first_added(case, pattern, paths.is_test, text)
 
 
-def _followed(case: Case, first: str, second: str, text: str) -> Finding | None:
-    """A line like `first`, with a standing new line like `second` straight after it."""
-    seconds = {id(line) for _, line, _ in changed(case.evidence, second, paths.is_code)}
+def _adjacent_lines(case: Case, first: str, second: str, text: str) -> Finding | None:
+    """Find a line that matches `first`, followed at once by an added one that matches `second`."""
+    seconds = {id(hit.line) for hit in changed(case.evidence, second, paths.is_code)}
     for file in case.evidence.files if seconds else ():
         for one, two in pairwise(line for line in file.lines if line.sign != REMOVED):
             if id(two) in seconds and one.sign != GAP and re.search(first, one.text[:400]):
@@ -154,19 +158,16 @@ def _followed(case: Case, first: str, second: str, text: str) -> Finding | None:
 @signal(62, "swallows every error", "Catch only what is expected, or log it.", reads_diff=True)
 def swallowed_error(case: Case) -> Finding | None:
     text = "Every error here is swallowed. When it fails, nothing will say so."
-    return _followed(
-        case, r"^\s*except( (Base)?Exception)?( as \w+)?:", r"^\s*(pass|continue)\s*$", text
-    ) or first_added(case, r"\bcatch *(\(\w*\))? *\{ *\}", paths.is_code, text)
+    catch_all = r"^\s*except( (Base)?Exception)?( as \w+)?:"
+    in_python = _adjacent_lines(case, catch_all, r"^\s*(pass|continue)\s*$", text)
+    return in_python or first_added(case, r"\bcatch *(\(\w*\))? *\{ *\}", paths.is_code, text)
 
 
 @signal(55, "one query or request per element", "Fetch them in one call.", reads_diff=True)
 def query_in_loop(case: Case) -> Finding | None:
-    return _followed(
-        case,
-        r"^\s*for\b|\.forEach\(",
-        r"\.(execute|query|fetchone|findOne)\(|\b(requests|httpx)\.(get|post)\(|await fetch\(",
-        "This loop makes one round trip per element, so its time grows with the list.",
-    )
+    query = r"\.(execute|query|fetchone|findOne)\(|\b(requests|httpx)\.(get|post)\(|await fetch\("
+    text = "This loop makes one round trip per element, so its time grows with the list."
+    return _adjacent_lines(case, r"^\s*for\b|\.forEach\(", query, text)
 
 
 @signal(52, "a request with no time limit", "Pass a timeout.", reads_diff=True)
@@ -204,8 +205,8 @@ def undocumented_option(case: Case) -> Finding | None:
     )
     if not (hits := changed(case.evidence, pattern, paths.is_code)):
         return None
-    names = listing(list(dict.fromkeys(hit[1] for _, _, hit in hits)))
-    return at_line(f"{names} can now be set, but no page of the docs changed.", *hits[0][:2])
+    text = f"{listing(_names(hits))} can now be set, but no page of the docs changed."
+    return at_line(text, hits[0].path, hits[0].line)
 
 
 @signal(46, "an error message with no cause", "Say what failed and what to do.", reads_diff=True)
@@ -220,27 +221,20 @@ def vague_error_copy(case: Case) -> Finding | None:
 
 @signal(47, "markup that shuts some people out", "Use a button, or add alt text.", reads_diff=True)
 def inaccessible_markup(case: Case) -> Finding | None:
-    return first_added(
-        case,
-        r"<img\b(?![^>]*\balt=)[^>]*>",
-        paths.is_markup,
-        "An image with no alt text is a blank to a screen reader.",
-    ) or first_added(
-        case,
-        r"(?i)<(div|span)\b(?![^>]*\brole=)[^>]*\bonclick=(?!.*\brole=)",
-        paths.is_markup,
-        "This can be clicked, but not reached by keyboard.",
-    )
+    image = r"<img\b(?![^>]*\balt=)[^>]*>"
+    text = "An image with no alt text is a blank to a screen reader."
+    if found := first_added(case, image, paths.is_markup, text):
+        return found
+    clickable = r"(?i)<(div|span)\b(?![^>]*\brole=)[^>]*\bonclick=(?!.*\brole=)"
+    text = "This can be clicked, but not reached by keyboard."
+    return first_added(case, clickable, paths.is_markup, text)
 
 
 @signal(32, "docs that talk down or point nowhere", "Reword the sentence.", reads_diff=True)
 def weak_doc_copy(case: Case) -> Finding | None:
-    return first_added(
-        case,
-        r"(?i)\[(click )?here\]\(|\b(simply|obviously) \w|lorem ipsum|coming soon",
-        paths.is_doc,
-        "This wording will not help a reader who is stuck.",
-    )
+    pattern = r"(?i)\[(click )?here\]\(|\b(simply|obviously) \w|lorem ipsum|coming soon"
+    text = "This wording will not help a reader who is stuck."
+    return first_added(case, pattern, paths.is_doc, text)
 
 
 @signal(56, "a commit was reverted", "Say in the ticket what went wrong.", reads_diff=True)

@@ -13,25 +13,17 @@ def open_critical_bugs(project: Project) -> Finding | None:
     if not (bugs := project.critical_bugs):
         return None
     names = [bug.id for bug in bugs]
-    return Finding(
-        f"{count(len(bugs), 'P0 or P1 bug is', 'P0 or P1 bugs are')} open: {listing(names)}.",
-        str(bugs[0]),
-        "backlog",
-        basis=" ".join(sorted(f"{bug.id}:{bug.priority}" for bug in bugs)),
-    )
+    text = f"{count(len(bugs), 'P0 or P1 bug is', 'P0 or P1 bugs are')} open: {listing(names)}."
+    basis = " ".join(sorted(f"{bug.id}:{bug.priority}" for bug in bugs))
+    return Finding(text, str(bugs[0]), "backlog", basis=basis)
 
 
 @project_signal(50, "uncommitted changes", "Commit or stash the changes.")
 def dirty_tree(project: Project) -> Finding | None:
-    if not project.dirty:
+    if not (dirty := project.dirty):
         return None
-    return Finding(
-        f"{count(len(project.dirty), 'file has', 'files have')} uncommitted changes: "
-        f"{listing(project.dirty)}.",
-        project.dirty[0],
-        "git status",
-        basis=project.tree,
-    )
+    text = f"{count(len(dirty), 'file has', 'files have')} uncommitted changes: {listing(dirty)}."
+    return Finding(text, dirty[0], "git status", basis=project.tree)
 
 
 @project_signal(50, "no release notes since the last tag", "Commit an entry to the changelog.")
@@ -39,10 +31,6 @@ def release_notes_gap(project: Project) -> Finding | None:
     changed = project.changed_since_tag
     if not changed or any(map(is_release_notes, changed)):
         return None
-    return Finding(
-        f"{count(len(changed), 'file has', 'files have')} changed since {project.last_tag}, "
-        "and the release notes have not.",
-        project.last_tag,
-        "last tag",
-        basis=project.tree,
-    )
+    files = count(len(changed), "file has", "files have")
+    text = f"{files} changed since {project.last_tag}, and the release notes have not."
+    return Finding(text, project.last_tag, "last tag", basis=project.tree)

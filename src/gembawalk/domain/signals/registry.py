@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -30,10 +31,9 @@ class Finding(Struct, frozen=True):
     weight: int = 0
 
     def presentable(self) -> "Finding":
-        """With no secret in it, on one line, and a quote short enough to read."""
-        return replace(
-            self, text=one_line(redact(self.text)), quote=shorten(redact(self.quote), 160)
-        )
+        """Redact secrets, put the text on one line, and shorten the quote."""
+        text, quote = one_line(redact(self.text)), shorten(redact(self.quote), 160)
+        return replace(self, text=text, quote=quote)
 
 
 class Signal(Struct, Generic[Subject], frozen=True):
@@ -41,7 +41,7 @@ class Signal(Struct, Generic[Subject], frozen=True):
     about: str
     """What it finds, as a phrase that can follow '12 items:'."""
     weight: int
-    """How much a lead would mind, from 1 to 100."""
+    """How much the operator would mind, from 1 to 100."""
     fix: str
     reads_diff: bool
     counts_items: bool
@@ -56,38 +56,34 @@ class Signal(Struct, Generic[Subject], frozen=True):
 
 ITEM_SIGNALS: dict[str, Signal[Case]] = {}
 PROJECT_SIGNALS: dict[str, Signal[Project]] = {}
-_TABLES: list[dict[str, Any]] = [ITEM_SIGNALS, PROJECT_SIGNALS]
-SIGNALS: Mapping[str, Signal[Any]] = ChainMap(*_TABLES)
+SIGNALS: Mapping[str, Signal[Any]] = ChainMap[str, Any](ITEM_SIGNALS, PROJECT_SIGNALS)
 
 Test = Callable[[Subject], Finding | None]
 
 
-def signal(
-    weight: int, about: str, fix: str, *, reads_diff: bool = False, counts_items: bool = False
-) -> Callable[[Test[Case]], Test[Case]]:
-    """Declare a check of one item, named after the function."""
+def _register(
+    table: dict[str, Signal[Subject]],
+    weight: int,
+    about: str,
+    fix: str,
+    *,
+    reads_diff: bool = False,
+    counts_items: bool = False,
+) -> Callable[[Test[Subject]], Test[Subject]]:
+    """Make a decorator that enters a function in `table`, as a signal of the same name."""
 
-    def declare(test: Test[Case]) -> Test[Case]:
-        ITEM_SIGNALS[test.__name__] = Signal(
-            test.__name__, about, weight, fix, reads_diff, counts_items, test
-        )
+    def declare(test: Test[Subject]) -> Test[Subject]:
+        name = test.__name__
+        table[name] = Signal(name, about, weight, fix, reads_diff, counts_items, test)
         return test
 
     return declare
 
 
-def project_signal(
-    weight: int, about: str, fix: str, *, counts_items: bool = False
-) -> Callable[[Test[Project]], Test[Project]]:
-    """Declare a check of the whole project, named after the function."""
-
-    def declare(test: Test[Project]) -> Test[Project]:
-        PROJECT_SIGNALS[test.__name__] = Signal(
-            test.__name__, about, weight, fix, False, counts_items, test
-        )
-        return test
-
-    return declare
+signal = partial(_register, ITEM_SIGNALS)
+"""Declare a check of one item: `@signal(weight, about, fix)`."""
+project_signal = partial(_register, PROJECT_SIGNALS)
+"""Declare a check of the whole project, in the same way."""
 
 
 def examine(case: Case, names: Iterable[str] = ITEM_SIGNALS) -> dict[str, Finding]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.signals.registry import Finding
@@ -10,33 +11,41 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, Evidence, Line
 
 _MAX_LINE_LENGTH = 400  # longer ones are data or minified, not something a person wrote
-_REACH = 90
+_MAX_LOOK_BACK = 90
 _DENIAL = r"\b(no|not|never|without|nor|non)\b[^.,;:]{0,24}$"
 
 
+class Hit(NamedTuple):
+    """A changed line that matches a pattern."""
+
+    path: str
+    line: Line
+    match: re.Match[str]
+
+
 @lru_cache(maxsize=4)
-def _safe(text: str) -> str:
+def _redacted(text: str) -> str:
     """Secrets go before any cut is made, since half a secret is no longer recognised."""
     return redact(text)
 
 
-def _broken(text: str) -> str:
+def _with_line_breaks(text: str) -> str:
     """Agents often file a whole ticket as one line, with its breaks spelt out."""
     return text.replace("\\n", "\n")
 
 
 def says(text: str, pattern: str) -> bool:
     """Whether `text` has the lower-case `pattern` at the start of a word."""
-    return re.search(rf"(?<!\w)(?:{pattern})", _broken(text).lower()) is not None
+    return re.search(rf"(?<!\w)(?:{pattern})", _with_line_breaks(text).lower()) is not None
 
 
 def sentence(text: str, pattern: str, *, denied_too: bool = False) -> str | None:
     """The first sentence that has `pattern` at the start of a word, and does not deny it."""
     if not says(text, pattern):
         return None
-    text = _broken(_safe(text))
+    text = _with_line_breaks(_redacted(text))
     for found in re.finditer(rf"(?<!\w)(?:{pattern})", text, re.IGNORECASE):
-        start = max(0, found.start() - _REACH)
+        start = max(0, found.start() - _MAX_LOOK_BACK)
         parts = re.split(r"[.!?] |\n", text[start : found.start()])
         before = parts[-1] if len(parts) > 1 or not start else parts[-1].partition(" ")[2]
         if denied_too or not re.search(_DENIAL, before, re.IGNORECASE):
@@ -46,22 +55,22 @@ def sentence(text: str, pattern: str, *, denied_too: bool = False) -> str | None
 
 
 def unanswered(case: Case, subject: str, answer: str, text: str) -> Finding | None:
-    """A live ticket raises `subject`, and nowhere gives the `answer` that should go with it."""
+    """Find where a live ticket raises `subject` without the `answer` that should go with it."""
     item = case.item
-    if not item.live or not item.tracked or not (quote := sentence(item.prose, subject)):
+    if not item.live_in_tracker or not (quote := sentence(item.prose, subject)):
         return None
     return None if answer and says(item.prose, answer) else Finding(text, quote)
 
 
 def changed(
     evidence: Evidence, pattern: str, where: Callable[[str], bool], sign: str = ADDED
-) -> list[tuple[str, Line, re.Match[str]]]:
+) -> list[Hit]:
     """The lines that match `pattern` and that the diff, taken as a whole, adds or removes."""
     search = re.compile(pattern).search
     if not any(search(line.text[:_MAX_LINE_LENGTH]) for _, line in evidence.lines(sign, where)):
         return []
     lines = ((path, n) for path, n in evidence.net(sign, where) if len(n.text) <= _MAX_LINE_LENGTH)
-    return [(path, line, found) for path, line in lines if (found := search(line.text))]
+    return [Hit(path, line, found) for path, line in lines if (found := search(line.text))]
 
 
 def at_line(text: str, path: str, line: Line) -> Finding:
@@ -74,5 +83,5 @@ def first_added(
     """A finding at the first added line that matches, saying how many more there are."""
     if not (hits := changed(case.evidence, pattern, where)):
         return None
-    path, line, _ = hits[0]
-    return at_line(text + (f" ({len(hits)} places)" if len(hits) > 1 else ""), path, line)
+    places = f" ({len(hits)} places)" if len(hits) > 1 else ""
+    return at_line(text + places, hits[0].path, hits[0].line)

@@ -25,18 +25,21 @@ _AUTH_WORDS = "|".join(_AUTH_TOPICS)
 
 
 def committed_secrets(evidence: Evidence) -> Iterator[tuple[str, str, str, Line]]:
-    """Each secret that was ever added, deleted later or not: fingerprint, kind, path and line."""
+    """Yield the fingerprint, kind, path and line of each secret added, even if deleted later."""
     for file in evidence.files:
         for number, line in enumerate(file.lines):
             for kind, secret in find_secrets(line.text) if line.sign == ADDED else ():
                 # A key's header is the same for every key, so the start of its body tells them apart.
-                body = [
-                    n.text.strip() for n in file.lines[number : number + 4] if opens_a_key(secret)
-                ]
-                yield digest(secret, body), kind, file.path, line
+                key_lines = file.lines[number : number + 4] if opens_a_key(secret) else ()
+                yield (
+                    digest(secret, [each.text.strip() for each in key_lines]),
+                    kind,
+                    file.path,
+                    line,
+                )
 
 
-def _label(case: Case) -> Action | None:
+def _add_auth_label(case: Case) -> Action | None:
     proposable = case.item.tracked and not case.auth and not case.not_auth
     return Action(Kind.LABEL, case.item.id, AUTH_LABEL) if proposable else None
 
@@ -52,16 +55,13 @@ def secret_in_diff(case: Case) -> Finding | None:
     rotated = {secret for review in case.reviews for secret in review.rotated}
     for fingerprint, kind, path, line in committed_secrets(case.evidence):
         if fingerprint not in rotated:
-            return Finding(
-                f"{capital(kind)} is in {path}. Deleting the line does not take it out of "
-                "history: it has to be rotated."
-                if case.item.type != "changes"
-                else f"{capital(kind)} is in {path}. Take it out before this is committed.",
-                REDACTED if paths.is_secret_file(path) else line.text,
-                f"{path}:{line.number}",
-                _label(case)
-                or Action(Kind.FOLLOW_UP, case.item.id, f"Rotate the secret in {path}"),
-            )
+            advice = "Deleting the line does not take it out of history: it has to be rotated."
+            if case.item.type == "changes":
+                advice = "Take it out before this is committed."
+            text = f"{capital(kind)} is in {path}. {advice}"
+            quote = REDACTED if paths.is_secret_file(path) else line.text
+            rotate = Action(Kind.FOLLOW_UP, case.item.id, f"Rotate the secret in {path}")
+            return Finding(text, quote, f"{path}:{line.number}", _add_auth_label(case) or rotate)
     return None
 
 
@@ -71,9 +71,8 @@ def secret_in_ticket(case: Case) -> Finding | None:
     if not (found := find_secrets(text)):
         return None
     line = next((line for line in redact(text).split("\n") if REDACTED in line), REDACTED)
-    return Finding(
-        f"{capital(found[0][0])} is pasted in the ticket, for anyone who can read it.", line
-    )
+    kind = capital(found[0][0])
+    return Finding(f"{kind} is pasted in the ticket, for anyone who can read it.", line)
 
 
 @signal(
@@ -108,7 +107,7 @@ def auth_awaits_review(case: Case) -> Finding | None:
 @signal(64, "looks like auth work, and has no auth label", "Label it auth, or mark it as not auth.")
 def unlabelled_auth(case: Case) -> Finding | None:
     item = case.item
-    if not item.live or not (label := _label(case)):
+    if not item.live or not (label := _add_auth_label(case)):
         return None
     text = "This reads as auth work but has no auth label, so it could close with no review."
     if says(item.title, _AUTH_WORDS):

@@ -16,59 +16,40 @@ _CRITERIA = (
 )
 
 
-def _ask(case: Case, question: str) -> Action:
-    return Action(Kind.COMMENT, case.item.id, question)
-
-
 @signal(30, "nothing says when it is done", "Add acceptance criteria to the ticket.")
 def no_acceptance_criteria(case: Case) -> Finding | None:
     item = case.item
-    if (
-        not item.live
-        or not item.tracked
-        or item.type in ("bug", "chore", PULL_REQUEST)
-        or item.priority > 2
-    ):
+    if not item.live_in_tracker or item.type in ("bug", "chore", PULL_REQUEST) or item.priority > 2:
         return None
-    if item.acceptance or case.relations.children or "[ ]" in item.prose:
+    stated = item.acceptance or case.relations.children or "[ ]" in item.prose
+    if stated or says(item.prose, _CRITERIA):
         return None
-    if says(item.prose, _CRITERIA):
-        return None
-    return Finding(
-        "Nothing here says when it is done, so any result could be called finished.",
-        item.title,
-        remedy=_ask(case, "What has to be true for this to be done?"),
-    )
+    text = "Nothing here says when it is done, so any result could be called finished."
+    ask = Action(Kind.COMMENT, item.id, "What has to be true for this to be done?")
+    return Finding(text, item.title, remedy=ask)
 
 
 @signal(48, "a bug with no way to reproduce it", "Add steps, a trace or a failing test.")
 def bug_without_repro(case: Case) -> Finding | None:
     item = case.item
+    if item.type != "bug" or not item.live:
+        return None
     detail = "\n".join([item.description, item.notes, *(c.text for c in item.comments)])
-    if (
-        item.type != "bug"
-        or not item.live
-        or "`" in detail
-        or re.search(r"(?m)^[ \t]*1[.)] ", detail)
-    ):
+    code_or_steps = "`" in detail or re.search(r"(?m)^[ \t]*1[.)] ", detail)
+    if code_or_steps or says(detail, r"repro|steps|trace|expected|actual|when |\w+\.\w{1,4}:\d"):
         return None
-    if says(detail, r"repro|steps|trace|expected|actual|when |\w+\.\w{1,4}:\d"):
-        return None
-    return Finding(
-        "No steps, trace or failing test: a fix could not be told from a lucky run.",
-        item.title,
-        remedy=_ask(case, "How can this be reproduced? Steps or a failing test, please."),
-    )
+    text = "No steps, trace or failing test: a fix could not be told from a lucky run."
+    question = "How can this be reproduced? Steps or a failing test, please."
+    return Finding(text, item.title, remedy=Action(Kind.COMMENT, item.id, question))
 
 
 @signal(42, "urgent, with no description", "Say what is wanted and why.")
 def no_description(case: Case) -> Finding | None:
     item = case.item
-    if not (item.live and item.tracked) or item.priority > 1 or item.prose != item.title:
+    if not item.live_in_tracker or item.priority > 1 or item.prose != item.title:
         return None
-    return Finding(
-        f"A P{item.priority} that is only a title: whoever takes it must guess.", item.title
-    )
+    text = f"A P{item.priority} that is only a title: whoever takes it must guess."
+    return Finding(text, item.title)
 
 
 @signal(47, "a question left open in the ticket", "Answer it in the ticket.")
@@ -147,18 +128,14 @@ def flaky_test(case: Case) -> Finding | None:
 def missing_ui_states(case: Case) -> Finding | None:
     item = case.item
     screen = r"(screen|page|dialog|form|dashboard|wizard)s?\b"
-    if not (item.live and item.tracked) or item.type not in ("feature", "task"):
+    if not item.live_in_tracker or item.type not in ("feature", "task"):
         return None
-    if not says(item.title, screen) or says(
-        item.title, r"test|doc|man page|fix|remove|audit|update"
-    ):
+    upkeep = r"test|doc|man page|fix|remove|audit|update"
+    new_screen = says(item.title, screen) and not says(item.title, upkeep)
+    if not new_screen or says(item.prose, r"error|fail|offline|empty|invalid"):
         return None
-    if says(item.prose, r"error|fail|offline|empty|invalid"):
-        return None
-    return Finding(
-        "Only the happy path is described. What do people see when it fails, or has nothing?",
-        item.title,
-    )
+    text = "Only the happy path is described. What do people see when it fails, or has nothing?"
+    return Finding(text, item.title)
 
 
 @signal(51, "lets people destroy data with no confirmation", "Add a confirmation or an undo.")
@@ -175,19 +152,14 @@ def destructive_without_undo(case: Case) -> Finding | None:
 @signal(36, "an investigation with no stated output", "Say what it produces, and where it goes.")
 def unrecorded_decision(case: Case) -> Finding | None:
     item = case.item
-    asks = (
-        r"(?i)(\S+: |\[\w+\] )?(investigate|evaluate|explore|research|figure out|decide|choose)\b"
-    )
-    if not (item.live and item.tracked) or not (
-        re.match(asks, item.title) or says(item.title, "spike")
-    ):
+    verbs = r"investigate|evaluate|explore|research|figure out|decide|choose"
+    inquiry = re.match(rf"(?i)(\S+: |\[\w+\] )?({verbs})\b", item.title)
+    if not item.live_in_tracker or not (inquiry or says(item.title, "spike")):
         return None
     if says(item.prose, r"adr\b|document|write[- ]?up|record|report|decision (log|doc)|\w+\.md"):
         return None
-    return Finding(
-        "This ends in a choice, but names no place to write it down, so it will be argued again.",
-        item.title,
-    )
+    text = "This ends in a choice, but names no place to write it down, so it will be argued again."
+    return Finding(text, item.title)
 
 
 @signal(41, "adds an option with no word of docs", "Name the page that will describe it.")
@@ -218,14 +190,11 @@ def epic_without_test_plan(case: Case) -> Finding | None:
     item = case.item
     if item.type != "epic" or item.stage is not Stage.UNDERWAY or item.acceptance:
         return None
-    if case.relations.children_done:
-        return None
     plan = "\n".join([item.prose, *(child.title for child in case.relations.children)])
-    if says(plan, r"test|qa\b|verif|validat|acceptance"):
+    if case.relations.children_done or says(plan, r"test|qa\b|verif|validat|acceptance"):
         return None
-    return Finding(
-        "Under way, and neither it nor any child says how it will be tested.", item.title
-    )
+    text = "Under way, and neither it nor any child says how it will be tested."
+    return Finding(text, item.title)
 
 
 @signal(
@@ -251,12 +220,10 @@ def local_reference(case: Case) -> Finding | None:
 @signal(36, f"one ticket that names {_MANY_FILES} or more files", "Split it into steps.")
 def sprawling_ticket(case: Case) -> Finding | None:
     item = case.item
-    if not (item.live and item.tracked) or item.type == "epic" or case.relations.children:
+    if not item.live_in_tracker or item.type == "epic" or case.relations.children:
         return None
-    named = re.findall(
-        r"(?<![\w/.:-])(?:[\w.-]{1,60}/){1,8}[\w-]{1,60}\.\w{1,4}\b", item.description
-    )
-    files = list(dict.fromkeys(named))
+    file_path = r"(?<![\w/.:-])(?:[\w.-]{1,60}/){1,8}[\w-]{1,60}\.\w{1,4}\b"
+    files = list(dict.fromkeys(re.findall(file_path, item.description)))
     if len(files) < _MANY_FILES:
         return None
     folders = count(len({path.rpartition("/")[0] for path in files}), "folder")

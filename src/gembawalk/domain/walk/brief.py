@@ -41,9 +41,7 @@ class Brief(Struct, frozen=True):
 
     @property
     def question(self) -> Escalation | None:
-        return next(
-            (each for each in self.escalations if each.kind is EscalationKind.QUESTION), None
-        )
+        return next((e for e in self.escalations if e.kind is EscalationKind.QUESTION), None)
 
     @property
     def to_answer(self) -> Escalation | None:
@@ -63,13 +61,8 @@ class Brief(Struct, frozen=True):
     def kinds(self) -> list[Kind]:
         """The kinds of action that make sense for this item."""
         answerable = any(escalation.answerable for escalation in self.escalations)
-        return [
-            kind
-            for kind in Kind
-            if (
-                answerable if kind is Kind.ANSWER else self.case.item.tracked or kind in OFF_TRACKER
-            )
-        ]
+        kinds = list(Kind) if self.case.item.tracked else OFF_TRACKER
+        return [kind for kind in kinds if answerable or kind is not Kind.ANSWER]
 
     def aimed(self, action: Action) -> Action:
         """An answer goes to the item's first open escalation, unless it names one."""

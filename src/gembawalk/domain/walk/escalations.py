@@ -12,7 +12,7 @@ from gembawalk.domain.work.items import Item
 
 URGENCIES = ("low", "normal", "high", "blocking")
 MAX_OPTIONS = 9
-"""So that one key names any of them."""
+"""With nine at most, one digit key picks any option."""
 MAX_OPTION_LENGTH = 300
 MAX_PROPOSED = 8
 PROPOSABLE = tuple(kind for kind in Kind if kind is not Kind.ANSWER)
@@ -41,7 +41,7 @@ class Escalation(Struct, frozen=True):
     answer: str = ""
     """The operator's answer, or how it was resolved."""
     answered_by: str = ""
-    """Empty where it closed itself."""
+    """This is empty where the escalation closed itself."""
     options: tuple[str, ...] = ()
     actions: tuple[Action, ...] = ()
     """What the asker proposes. With such actions, a question is a proposal."""
@@ -49,7 +49,7 @@ class Escalation(Struct, frozen=True):
     """How often it has been asked."""
     from_agent: bool = False
     about_closed_work: bool = False
-    """Its item was closed already, so that does not make it moot."""
+    """The item was closed before this was raised, so being closed does not resolve it."""
 
     @property
     def label(self) -> str:
@@ -71,7 +71,7 @@ class Escalation(Struct, frozen=True):
         return numbered.get(answer.strip().removesuffix("."), answer)
 
     def repeats(self, other: "Escalation") -> bool:
-        """The same question about the same thing, apart from spacing and letter case."""
+        """Whether both ask the same about the same item, apart from spacing and letter case."""
         mine, theirs = (
             (e.kind, e.item, e.actions, e.with_options.casefold().split()) for e in (self, other)
         )
@@ -87,7 +87,7 @@ class Escalation(Struct, frozen=True):
 
     @property
     def answerable(self) -> bool:
-        """Whether a word from the operator ends it. Nothing that guards a gate ends that way."""
+        """Whether an answer resolves it. Nothing that guards a gate is resolved that way."""
         return self.kind not in (EscalationKind.VIOLATION, EscalationKind.ROSTER)
 
     @property
@@ -109,7 +109,7 @@ def parse_options(typed: Sequence[str]) -> tuple[str, ...]:
 def parse_proposal(
     typed: Sequence[tuple[str, str]], item: Item | None, now: float
 ) -> tuple[Action, ...]:
-    """From each action's kind and value. It refuses what the operator could never ratify."""
+    """Make actions from pairs of kind and value, refusing what the operator could never ratify."""
     if len(typed) > MAX_PROPOSED:
         raise UsageError(f"there are {len(typed)} actions; the limit is {MAX_PROPOSED}")
     actions = []

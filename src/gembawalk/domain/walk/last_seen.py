@@ -21,14 +21,8 @@ class LastSeen(Struct, frozen=True):
 def of_item(item: Item, commits: tuple[str, ...] = ()) -> LastSeen:
     fields = {"status": item.status, "priority": f"P{item.priority}", "assignee": item.assignee}
     fields |= {"review": item.review, "checks": item.checks}
-    return LastSeen(
-        fields,
-        item.labels,
-        digest(item.prose.split()),
-        len(item.comments),
-        commits,
-        item.updated_at,
-    )
+    text = digest(item.prose.split())
+    return LastSeen(fields, item.labels, text, len(item.comments), commits, item.updated_at)
 
 
 def of_case(case: Case) -> LastSeen:
@@ -49,4 +43,5 @@ def changes(then: LastSeen, now: LastSeen) -> tuple[str, ...]:
     found += [f"labels {listing(labels)}"] if labels else []
     found += ["text edited"] if now.text != then.text else []
     found += [count(comments, "new comment")] if comments > 0 else []
-    return (*found, *([count(commits, "new commit")] if commits else []))
+    found += [count(commits, "new commit")] if commits else []
+    return tuple(found)

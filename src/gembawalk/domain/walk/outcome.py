@@ -33,7 +33,7 @@ class Outcome(Struct, frozen=True):
     reviewers: tuple[str, ...] = ()
     violations: tuple[Objection, ...] = ()
     objections: tuple[Objection, ...] = ()
-    """Those that hold nothing."""
+    """The objections that do not hold the change."""
     overridden: tuple[str, ...] = ()
     """The violations that it went ahead despite."""
     approvals: tuple[str, ...] = ()

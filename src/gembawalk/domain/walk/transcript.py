@@ -11,8 +11,8 @@ from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.walk.walk import Decision
 from gembawalk.domain.work.actions import Action
 
-_WHOLE_TURNS = 6
-_CONDENSED_LINES = 12
+_MAX_WHOLE_TURNS = 6
+_MAX_SHORT_LINES = 12
 _MAX_TURN_LENGTH = 2000
 
 
@@ -29,12 +29,12 @@ class Turn(Struct, frozen=True):
     evidence: str = ""
     actions: tuple[Action, ...] = ()
     version: str = ""
-    """Of the item, when `actions` were proposed. They lapse when it changes."""
+    """The item's version when `actions` were proposed. They lapse when it changes."""
 
 
 def recap(turns: Sequence[Turn], decisions: Sequence[Decision], resumed_at: float) -> str:
-    """The latest turns whole; a line each for older ones, those before a pause, and decisions."""
-    whole = [turn for turn in turns[-_WHOLE_TURNS:] if turn.at >= resumed_at]
+    """Give the latest turns whole, and a line for each decision and each older or pre-pause turn."""
+    whole = [turn for turn in turns[-_MAX_WHOLE_TURNS:] if turn.at >= resumed_at]
     older = turns[: len(turns) - len(whole)]
 
     def said(turn: Turn, limit: int) -> str:
@@ -45,11 +45,10 @@ def recap(turns: Sequence[Turn], decisions: Sequence[Decision], resumed_at: floa
     sections = {
         "decided on this walk": [
             f"{made.choice.item}, {shorten(redact(made.title), 60)}: {made.choice}"
-            for made in decisions[-_CONDENSED_LINES:]
+            for made in decisions[-_MAX_SHORT_LINES:]
         ],
-        "said earlier, in short": [said(turn, 120) for turn in older[-_CONDENSED_LINES:]],
+        "said earlier, in short": [said(turn, 120) for turn in older[-_MAX_SHORT_LINES:]],
         "just said": [said(turn, _MAX_TURN_LENGTH) for turn in whole],
     }
-    return "\n\n".join(
-        f"[{name}]\n" + "\n".join(lines) for name, lines in sections.items() if lines
-    )
+    blocks = ["\n".join([f"[{name}]", *lines]) for name, lines in sections.items() if lines]
+    return "\n\n".join(blocks)

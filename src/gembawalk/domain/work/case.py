@@ -15,7 +15,7 @@ class Review(Struct, frozen=True):
     by: str
     at: float
     diff: str
-    """The diff's fingerprint then. The review lapses when it differs."""
+    """The diff's fingerprint at the time. The review lapses when the diff changes."""
     rotated: tuple[str, ...] = ()
     """Fingerprints of the committed secrets that have been replaced."""
 
@@ -50,4 +50,4 @@ class Project(Struct, frozen=True):
     last_tag: str = ""
     changed_since_tag: tuple[str, ...] = ()
     tracked_tree: str = ""
-    """As `tree`, leaving out untracked files."""
+    """The same fingerprint as `tree`, but without the untracked files."""

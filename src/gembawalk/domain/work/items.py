@@ -73,9 +73,9 @@ class Item(Struct, frozen=True, omit_defaults=True):
     revisions: tuple[str, ...] = ()
     """Commits that are this item's evidence without naming it, such as a branch's."""
     review: str = ""
-    """A pull request's: `draft`, `waiting`, `changes_requested` or `approved`."""
+    """A pull request's review: `draft`, `waiting`, `changes_requested` or `approved`."""
     checks: str = ""
-    """A pull request's: `pending`, `failing` or `passing`; empty when it has none."""
+    """A pull request's checks: `pending`, `failing` or `passing`; empty when it has none."""
     url: str = ""
 
     @property
@@ -92,12 +92,16 @@ class Item(Struct, frozen=True, omit_defaults=True):
         return self.source not in UNTRACKED_SOURCES and self.type != "gate"
 
     @property
+    def live_in_tracker(self) -> bool:
+        return self.live and self.tracked
+
+    @property
     def ref(self) -> Ref:
         return Ref(self.id, self.title, self.status, self.priority, self.type)
 
     @property
     def prose(self) -> str:
-        """What the ticket says, without the talk about it."""
+        """All that the ticket says, without its comments."""
         return "\n".join(filter(None, (self.title, self.description, self.acceptance, self.notes)))
 
     @property
@@ -142,6 +146,6 @@ class Work(Struct, frozen=True):
 
     @property
     def version(self) -> str:
-        """Changes when a lead would want to look again; a bare touch does not count."""
+        """A fingerprint that changes when the item is worth another look, not on a bare touch."""
         untouched = structs.replace(self.item, updated_at=0.0)
         return digest(untouched, self.relations.blocked, self.relations.children_done)

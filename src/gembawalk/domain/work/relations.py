@@ -15,26 +15,26 @@ def relate(items: Iterable[Item]) -> list[Work]:
     refs = {name: item.ref for name, item in known.items()}
     children: dict[str, list[str]] = defaultdict(list)
     blocks: dict[str, list[str]] = defaultdict(list)
-    waits: dict[str, list[str]] = defaultdict(list)
+    blocked_by: dict[str, list[str]] = defaultdict(list)
     for item in known.values():
         for parent in item.parents:
             if parent in known and parent != item.id:
                 children[parent].append(item.id)
         for blocker in item.blockers:
             if blocker in known and item.live and known[blocker].live:
-                waits[item.id].append(blocker)
+                blocked_by[item.id].append(blocker)
                 blocks[blocker].append(item.id)
 
-    blocked = _inherit(waits, children)
+    blocked = _inherit(blocked_by, children)
     auth = _inherit((name for name, item in known.items() if auth_label(item.labels)), children)
-    cyclic = _in_cycles(waits, blocks)
+    cyclic = _nodes_in_cycles(blocked_by, blocks)
 
     def relations(item: Item) -> Relations:
         waiting_on = blocked.get(item.id, item.id) if item.live else item.id
         return Relations(
             parents=tuple(refs[p] for p in item.parents if p in known and p != item.id),
             children=tuple(refs[child] for child in children.get(item.id, ())),
-            blockers=tuple(refs[blocker] for blocker in waits.get(item.id, ())),
+            blockers=tuple(refs[blocker] for blocker in blocked_by.get(item.id, ())),
             cleared=tuple(refs[b] for b in item.blockers if b in known and not known[b].live),
             blocked_through=None if waiting_on == item.id else refs[waiting_on],
             blocks=tuple(refs[waiter] for waiter in blocks.get(item.id, ())),
@@ -58,7 +58,7 @@ def _inherit(origins: Iterable[str], children: Edges) -> dict[str, str]:
     return nearest
 
 
-def _in_cycles(forward: Edges, backward: Edges) -> set[str]:
+def _nodes_in_cycles(forward: Edges, backward: Edges) -> set[str]:
     """Nodes that can reach themselves (Kosaraju's strongly connected components)."""
     seen: set[str] = set()
     finished = [node for start in forward for node in _postorder(start, forward, seen)]
