@@ -119,3 +119,30 @@ def test_sharing_never_replaces_a_teammates_phase_or_items(origin, tmp_path):
     clone.add("Ours")
     assert "has another gw-1" in clone.run("share").err
     assert clone.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("change", "event"),
+    [
+        (bead("a-2", status="in_progress", age=0), "item.moved"),
+        (bead("a-2", status="closed", labels=["auth"], age=0), "purview.bypassed"),
+        (bead("e-1", issue_type="epic", age=0), "epic.create"),
+    ],
+    ids=["started", "closed past a gate", "new epic"],
+)
+def test_what_a_clone_only_notices_in_the_tracker_does_not_drop_the_record(
+    project, tmp_path, change, event
+):
+    reviewed = bead("a-1", labels=["auth"])
+    project.beads(reviewed, bead("a-2"))
+    project.commit("Sign in (a-1)", {"check.py": "ok = 1\n"})
+    project.json("review", "a-1", "--persona", "security", "--note", "Read it")
+    project.confirmed("phase", "set", "validating")
+    clone = shared(project).clone(tmp_path / "ci")
+    clone.json("escalations")
+    clone.beads(reviewed, change)
+    clone.json("escalations")
+    assert clone.events(event)
+    checked = clone.run("gate", "check", "a-1")
+    assert "in the validating phase" in checked.out
+    assert checked.code == 0
