@@ -11,7 +11,7 @@ from typing import Any
 
 from gembawalk.core.install import file_edits
 from gembawalk.core.install.file_edits import Edit, Plan
-from gembawalk.core.routing.hooks import ANSWERED, SLASH
+from gembawalk.core.routing.hooks import ANSWERED, SLASH_PREFIX, warm_up
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
@@ -27,49 +27,40 @@ _COMMANDS = {
     "switch": ("Choose the lead persona", "PERSONA|none", f"PERSONA {_SESSION_OPTION}"),
     "auto": ("Turn persona detection on or off", "on|off", f"SETTING {_SESSION_OPTION}"),
     "status": ("Show the lead persona and its history", "", _SESSION_OPTION),
-    "report": (
-        "Report on the personas' work",
-        "day|week|month",
-        "--markdown --range RANGE",
-    ),
+    "report": ("Report on the personas' work", "day|week|month", "--markdown --range RANGE"),
 }
 
 
 def _command_file(name: str, program: list[str]) -> bytes:
     """What was typed never stands in a shell line here, where it could be taken for code."""
-    about, hint, words = _COMMANDS[name]
+    description, hint, arguments = _COMMANDS[name]
     start = shlex.join([*program, "persona", name])
-    run = f"run this command and show its output:\n\n    {start} {words}"
+    run = f"run this command and show its output:\n\n    {start} {arguments}"
     if name == "report":
         body = f"With the RANGE that was typed (day, week or month; by default week), {run}"
     else:
         body = f'If this turn\'s context holds "{ANSWERED}", show that answer and do no more.'
         body += f"\nOtherwise {run}"
-    lines = [
-        "---",
-        f"description: {about}",
-        *([f"argument-hint: {json.dumps(hint)}"] if hint else []),
-        f"allowed-tools: {json.dumps(f'Bash({start}:*)')}",
-        "disable-model-invocation: true",
-        "---",
-        _MARK,
-        "",
-        body,
-        *(["", "What was typed: $ARGUMENTS"] if hint else []),
-    ]
+    lines = ["---", f"description: {description}"]
+    if hint:
+        lines.append(f"argument-hint: {json.dumps(hint)}")
+    lines.append(f"allowed-tools: {json.dumps(f'Bash({start}:*)')}")
+    lines += ["disable-model-invocation: true", "---", _MARK, "", body]
+    if hint:
+        lines += ["", "What was typed: $ARGUMENTS"]
     return "\n".join([*lines, ""]).encode()
 
 
-def _part(table: Table, key: str, shape: type) -> Any:
+def _section(table: Table, key: str, shape: type) -> Any:
     if not isinstance(part := table.setdefault(key, shape()), shape):
         raise ValueError(f'"{key}" is not {"a list" if shape is list else "an object"}')
     return part
 
 
 def _set_hook(settings: Table, hook: Table | None) -> bool:
-    """Put ours in, or take it out. Returns whether it was there."""
-    hooks = _part(settings, "hooks", dict)
-    groups = _part(hooks, _EVENT, list)
+    """Add gembawalk's hook, or with None remove it. Return whether it was there before."""
+    hooks = _section(settings, "hooks", dict)
+    groups = _section(hooks, _EVENT, list)
     found = False
     for group in list(groups):
         listed = group.get("hooks") if isinstance(group, dict) else None
@@ -92,12 +83,15 @@ def _set_hook(settings: Table, hook: Table | None) -> bool:
 
 
 def _set_server(config: Table, server: Table | None) -> bool:
-    """The same for the server. An entry with other arguments is the user's own, and stays."""
-    servers = _part(config, "mcpServers", dict)
-    there = servers.get(_NAME)
-    found = isinstance(there, dict) and there.get("args") in (["mcp"], ["-P", "-m", _NAME, "mcp"])
-    if server and (found or there is None):
-        servers[_NAME] = (there or {}) | server
+    """Add or remove the MCP server. An entry with other arguments is the user's own, and stays."""
+    servers = _section(config, "mcpServers", dict)
+    existing = servers.get(_NAME)
+    found = isinstance(existing, dict) and existing.get("args") in (
+        ["mcp"],
+        ["-P", "-m", _NAME, "mcp"],
+    )
+    if server and (found or existing is None):
+        servers[_NAME] = (existing or {}) | server
     elif found:
         del servers[_NAME]
     if not servers:
@@ -116,8 +110,8 @@ def _json_edits(
             raise ValueError("it does not hold a JSON object")
         return table
 
-    kept = session.workspace.state_dir / "originals" / digest(bytes(path))
-    before, original = file_edits.read(path), file_edits.read(kept)
+    backup = session.workspace.state_dir / "originals" / digest(bytes(path))
+    before, original = file_edits.read(path), file_edits.read(backup)
     try:
         old = parsed(before)
         put(new := copy.deepcopy(old), entry)
@@ -130,12 +124,12 @@ def _json_edits(
     if new == old or not (entry or installed):
         return []
     if entry:
-        saved = [] if installed else [Edit(kept, original, before, 0o600, quiet=True)]
+        saved = [] if installed else [Edit(backup, original, before, 0o600, quiet=True)]
         return [*saved, Edit(path, before, after)]
     put(first := parsed(original), None)
     if first == bare:
         after = original
-    return [Edit(path, before, after), Edit(kept, original, None, 0o600, quiet=True)]
+    return [Edit(path, before, after), Edit(backup, original, None, 0o600, quiet=True)]
 
 
 async def plan(session: Session, *, remove: bool = False) -> Plan:
@@ -144,7 +138,7 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
     notes: list[str] = []
 
     async def place(name: str) -> tuple[Path, list[str]]:
-        """The file, and how it may name gembawalk: by its path only if it will not be committed."""
+        """Return the file, and the command to put in it: a full path only if it stays uncommitted."""
         if not workspace.holds(path := workspace.root / name):
             raise GembaError(f"{path} leads outside the workspace; nothing was changed")
         path = path.resolve()
@@ -154,18 +148,14 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
         if not shared:
             private.append(path)
         elif not remove and not shutil.which(_NAME):
-            notes.append(
-                f"{name} may be committed, so it names gembawalk alone: put it on the PATH."
-            )
+            advice = "so it names gembawalk alone: put it on the PATH."
+            notes.append(f"{name} may be committed, {advice}")
         return path, [_NAME] if shared else file_edits.program()
 
     path, program = await place(_SETTINGS)
     # Exit code 2 would erase the prompt, and that is what a usage error gives.
-    hook = {
-        "type": "command",
-        "command": f"{shlex.join(program)} hook prompt || true",
-        "timeout": 10,
-    }
+    command = f"{shlex.join(program)} hook prompt || true"
+    hook = {"type": "command", "command": command, "timeout": 10}
     steps = _json_edits(session, path, _set_hook, None if remove else hook)
 
     path, program = await place(_SERVERS)
@@ -173,7 +163,7 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
     steps += _json_edits(session, path, _set_server, None if remove else server)
 
     for name in _COMMANDS:
-        path, program = await place(f".claude/commands/{SLASH}{name}.md")
+        path, program = await place(f".claude/commands/{SLASH_PREFIX}{name}.md")
         before = file_edits.read(path)
         if before is None or _MARK.encode() in before:
             steps.append(Edit(path, before, None if remove else _command_file(name, program)))
@@ -181,6 +171,5 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
             notes.append(f"{path.name} is your own, and was left as it is.")
             private[:] = [each for each in private if each != path]
     label = f"claude-code {digest(bytes(workspace.root))}"  # worktrees share the one list
-    return Plan(
-        [*steps, *await file_edits.excluding(session, label, [] if remove else private)], notes
-    )
+    steps += await file_edits.exclude_from_git(session, label, [] if remove else private)
+    return Plan(steps, notes, [workspace.root / ".claude"], afterwards=None if remove else warm_up)

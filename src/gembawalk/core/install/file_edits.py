@@ -5,13 +5,12 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
-from gembawalk.core.routing import lead_persona
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
@@ -20,15 +19,15 @@ from gembawalk.trackers.git.commands import Git
 
 
 class Edit(Struct, frozen=True):
-    """None stands for no file."""
+    """A change to one file. In `before` and `after`, None means that there is no file."""
 
     path: Path
     before: bytes | None
     after: bytes | None
     mode: int = 0o666
-    """For a new file. One that exists keeps its own."""
+    """The permissions of a new file. An existing file keeps its own."""
     quiet: bool = False
-    """It is gembawalk's own note, and not worth showing."""
+    """The file is gembawalk's own bookkeeping, so the edit is not shown."""
 
     @property
     def action(self) -> str:
@@ -50,6 +49,10 @@ class Move(Struct, frozen=True):
 class Plan(Struct, frozen=True):
     steps: Sequence[Edit | Move]
     notes: Sequence[str] = ()
+    removable_folders: Sequence[Path] = ()
+    """These folders, and those inside them, are removed if a deletion leaves them empty."""
+    afterwards: Callable[[Session], Awaitable[None]] | None = None
+    """This runs once every change has been made."""
 
     @property
     def changes(self) -> list[Edit | Move]:
@@ -63,7 +66,7 @@ def read(path: Path) -> bytes | None:
 
 
 def program() -> list[str]:
-    """This very gembawalk, whatever the PATH of the program that will run it."""
+    """Return the command that runs this very gembawalk, whatever the caller's PATH."""
     script = Path(sys.executable).with_name("gembawalk")
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "gembawalk"]
 
@@ -78,12 +81,12 @@ def without_block(content: bytes, label: str) -> bytes:
     return re.sub(rb"(?ms)^# >>> %s\r?$.*?^# <<< %s\r?$\n?" % (name, name), b"", content)
 
 
-async def git_path(session: Session, *question: str) -> Path:
+async def git_path(session: Session, *options: str) -> Path:
     root = session.workspace.root
-    return (root / (await Git(root)("rev-parse", *question)).removesuffix("\n")).resolve()
+    return (root / (await Git(root)("rev-parse", *options)).removesuffix("\n")).resolve()
 
 
-async def excluding(session: Session, label: str, paths: Sequence[Path]) -> list[Edit]:
+async def exclude_from_git(session: Session, label: str, paths: Sequence[Path]) -> list[Edit]:
     """Keep `paths` out of `git status` and of commits, in this clone only."""
     if not session.workspace.in_git:
         return []
@@ -97,50 +100,54 @@ async def excluding(session: Session, label: str, paths: Sequence[Path]) -> list
     return [Edit(file, before, after if after or before == b"" else None)]
 
 
-def _write(edit: Edit) -> None:
-    path = edit.path
-    if edit.after is None:
-        path.unlink()
-        return
+def _carry_out(step: Edit | Move) -> None:
+    if isinstance(step, Move):
+        step.path.rename(step.to)
+    elif step.after is None:
+        step.path.unlink()
+    else:
+        _replace_file(step.path, step.after, step.mode)
+
+
+def _replace_file(path: Path, data: bytes, mode: int) -> None:
+    """The permissions are set before the content is written, since it may hold secrets."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        draft.touch(edit.mode, exist_ok=False)
-        if edit.before is not None:
+        draft.touch(mode, exist_ok=False)
+        if path.exists():
             shutil.copymode(path, draft)
-        draft.write_bytes(edit.after)
+        draft.write_bytes(data)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _emptied(session: Session, plan: Plan) -> Iterator[Path]:
-    own = session.workspace.root / ".claude"
-    for step in plan.changes:
-        if isinstance(step, Edit) and step.after is None:
-            yield from (folder for folder in step.path.parents if folder.is_relative_to(own))
+def _inverse(step: Edit | Move) -> Edit | Move:
+    if isinstance(step, Move):
+        return Move(step.to, step.path)
+    return Edit(step.path, step.after, step.before, step.mode)
 
 
 async def apply(session: Session, plan: Plan, event: EventType) -> None:
-    """All of it, or, if a file cannot be written, none."""
+    """Make all of the plan's changes or, if a file cannot be written, none."""
     session.must_be_writable()
     done: list[Edit | Move] = []
     try:
         for step in plan.changes:
-            if isinstance(step, Move):
-                step.path.rename(step.to)
-                done.append(Move(step.to, step.path))
-                continue
-            if read(step.path) != step.before:
+            if isinstance(step, Edit) and read(step.path) != step.before:
                 raise GembaError(f"{step.path} has changed since it was shown; run this again")
-            _write(step)
-            done.append(Edit(step.path, step.after, step.before, step.mode))
+            _carry_out(step)
+            done.append(step)
     except (GembaError, OSError):
         for step in reversed(done):
-            step.path.rename(step.to) if isinstance(step, Move) else _write(step)
+            _carry_out(_inverse(step))
         raise
-    for folder in _emptied(session, plan):
-        with suppress(OSError):
-            folder.rmdir()
-    await session.log(event, files=[step.path.name for step in plan.changes])
-    await lead_persona.router(session)  # trained now, so that the first hook need not wait for it
+    deleted = [step.path for step in done if isinstance(step, Edit) and step.after is None]
+    for folder in (parent for path in deleted for parent in path.parents):
+        if any(map(folder.is_relative_to, plan.removable_folders)):
+            with suppress(OSError):  # it is not empty
+                folder.rmdir()
+    await session.log(event, files=[step.path.name for step in done])
+    if plan.afterwards:
+        await plan.afterwards(session)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gembawalk.core.install import file_edits
 from gembawalk.core.install.file_edits import Edit, Move, Plan
+from gembawalk.core.routing.hooks import warm_up
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
@@ -19,7 +20,7 @@ _HOOK, _LAUNCHER, _ASIDE = "post-commit", "gembawalk-post-commit", ".before-gemb
 _EXECUTABLE = 0o777
 _SHELL = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k|a)?sh(?: [^\n]*)?\n")
 _OUR_FILE = b"#!/bin/sh\n# gembawalk made this file.\n"
-_HAND_OVER = f'if [ -x "$0{_ASIDE}" ]; then exec "$0{_ASIDE}" "$@"; fi\n'.encode()
+_RUN_OLD_HOOK = f'if [ -x "$0{_ASIDE}" ]; then exec "$0{_ASIDE}" "$@"; fi\n'.encode()
 _CALL = (
     f'gembawalk_hook="$(git rev-parse --git-common-dir)/{_LAUNCHER}"',
     # One script may serve several hooks through links.
@@ -29,20 +30,18 @@ _CALL = (
 )
 
 
-def _added(hook: Path, label: str) -> list[Edit | Move]:
+def _install_steps(hook: Path, label: str) -> list[Edit | Move]:
     """Our lines go first, so that a hook that ends in `exit` or `exec` still reaches them."""
     script, ours = hook.resolve(), file_edits.block(label, _CALL)
     if not os.path.lexists(hook):
         return [Edit(hook, None, _inserted(_OUR_FILE, ours), _EXECUTABLE)]
     before = file_edits.read(script) or b""
     if _SHELL.match(before) and os.access(script, os.X_OK):
-        after = (
-            before if ours in before else _inserted(file_edits.without_block(before, label), ours)
-        )
-        return [Edit(script, before, after)]
+        updated = _inserted(file_edits.without_block(before, label), ours)
+        return [Edit(script, before, before if ours in before else updated)]
     if os.path.lexists(aside := hook.with_name(_HOOK + _ASIDE)):
         raise GembaError(f"{aside} is in the way; nothing was changed")
-    wrapper = _inserted(_OUR_FILE + _HAND_OVER, ours)
+    wrapper = _inserted(_OUR_FILE + _RUN_OLD_HOOK, ours)
     return [Move(hook, aside), Edit(hook, None, wrapper, _EXECUTABLE)]
 
 
@@ -51,12 +50,12 @@ def _inserted(script: bytes, lines: bytes) -> bytes:
     return first + b"\n" + lines + rest
 
 
-def _removed(hook: Path, label: str) -> list[Edit | Move]:
+def _uninstall_steps(hook: Path, label: str) -> list[Edit | Move]:
     script, aside = hook.resolve(), hook.with_name(_HOOK + _ASIDE)
     if (before := file_edits.read(script)) is None:
         return []
     after = file_edits.without_block(before, label)
-    if after not in (_OUR_FILE, _OUR_FILE + _HAND_OVER):
+    if after not in (_OUR_FILE, _OUR_FILE + _RUN_OLD_HOOK):
         return [Edit(script, before, after)]
     back = [Move(aside, hook)] if os.path.lexists(aside) else []
     return [Edit(script, before, None, _EXECUTABLE), *back]
@@ -78,15 +77,11 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
         raise GembaError(f"{hook} leads outside the workspace; nothing was changed")
     # Each repository has its own lines in a shared hook, so that none uninstalls another's.
     label = f"git-hook {digest(bytes(common))}" if shared else "git-hook"
-    call = f"#!/bin/sh\nexec {shlex.join(file_edits.program())} hook commit\n"
-    steps = [
-        *(_removed if remove else _added)(hook, label),
-        Edit(
-            launcher, file_edits.read(launcher), None if remove else os.fsencode(call), _EXECUTABLE
-        ),
-    ]
+    steps = _uninstall_steps(hook, label) if remove else _install_steps(hook, label)
+    script = os.fsencode(f"#!/bin/sh\nexec {shlex.join(file_edits.program())} hook commit\n")
+    steps.append(Edit(launcher, file_edits.read(launcher), None if remove else script, _EXECUTABLE))
     notes = []
     if not own and not remove:
         where = "serves other repositories too" if shared else "is in the working tree"
         notes.append(f"{hook} {where}. The added lines act only where this was run.")
-    return Plan(steps, notes)
+    return Plan(steps, notes, afterwards=None if remove else warm_up)

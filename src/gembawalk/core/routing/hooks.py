@@ -16,7 +16,7 @@ from gembawalk.domain.routing.metrics import IDLE_SECONDS, PROMPT, TaskRun
 from gembawalk.domain.routing.router import Detection, Task
 from gembawalk.store import events, routing_sessions, task_runs
 
-SLASH = "persona-"
+SLASH_PREFIX = "persona-"
 ANSWERED = "gembawalk answered this command:"
 _RELEASED = "No persona leads this task. Set aside any earlier lead persona."
 _FOLLOW_UP_WORDS = 3
@@ -41,6 +41,11 @@ def workspace_of(project: str, folder: str) -> Workspace:
     return there if there.state_dir == home.state_dir else home
 
 
+async def warm_up(session: Session) -> None:
+    """Train the router ahead of time, so that the first hook need not wait for it."""
+    await lead_persona.router(session)
+
+
 def _sure(found: Detection) -> str | None:
     return found.persona if found.confidence >= lead_persona.MIN_CONFIDENCE else None
 
@@ -48,11 +53,10 @@ def _sure(found: Detection) -> str | None:
 async def on_prompt(session: Session, session_key: str, prompt: str) -> PromptResult:
     """For an ordinary prompt it only reads, so the agent has its answer before any lock is needed."""
     name, _, argument = prompt.strip().partition(" ")
-    if name in (f"/{SLASH}switch", f"/{SLASH}auto", f"/{SLASH}status"):
-        return await _command(
-            session, session_key, name.removeprefix(f"/{SLASH}"), argument.strip()
-        )
-    if not name or name == f"/{SLASH}report":
+    if name in (f"/{SLASH_PREFIX}switch", f"/{SLASH_PREFIX}auto", f"/{SLASH_PREFIX}status"):
+        command = name.removeprefix(f"/{SLASH_PREFIX}")
+        return await _command(session, session_key, command, argument.strip())
+    if not name or name == f"/{SLASH_PREFIX}report":
         return PromptResult()
     old = await routing_sessions.get(session.db, session_key)
     found = (await lead_persona.router(session)).detect(Task(prompt))
