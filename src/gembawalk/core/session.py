@@ -5,7 +5,7 @@ import getpass
 import os
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from msgspec import Struct, field
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def _user() -> str:
+def _user_name() -> str:
     try:
         return os.environ.get("GEMBAWALK_ACTOR") or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -36,7 +36,7 @@ def _user() -> str:
 class Caller(Struct, frozen=True, kw_only=True):
     """Who a session acts for, and what it may do in their name."""
 
-    actor: str = field(default_factory=_user)
+    actor: str = field(default_factory=_user_name)
     offline: bool = False
     read_only: bool = False
     is_agent: bool = False
@@ -71,7 +71,7 @@ class _OpenIndex:
 
 
 class Session(Struct, frozen=True, eq=False):
-    """A copy with another `caller` shares the databases and everything else with the original."""
+    """An open workspace. A copy with another `caller` shares everything else with the original."""
 
     workspace: Workspace
     db: Database
@@ -92,7 +92,7 @@ class Session(Struct, frozen=True, eq=False):
         return self.config.roster
 
     def shared(self, kind: type[T]) -> T:
-        """This session's one instance of `kind`, in which a module keeps what it has loaded."""
+        """Return this session's one instance of `kind`, in which a module keeps what it has loaded."""
         if kind not in self._shared:
             self._shared[kind] = kind()
         return cast(T, self._shared[kind])
@@ -100,15 +100,20 @@ class Session(Struct, frozen=True, eq=False):
     async def index(self) -> "Index":
         from gembawalk.trackers.index.index import Index
 
-        async with (kept := self.shared(_OpenIndex)).lock:
-            if kept.index is None:
-                kept.index = await Index.open(self.workspace.cache_dir)
-                self.closing.push_async_callback(kept.index.db.close)
-        return kept.index
+        async with (opened := self.shared(_OpenIndex)).lock:
+            if opened.index is None:
+                opened.index = await Index.open(self.workspace.cache_dir)
+                self.closing.push_async_callback(opened.index.db.close)
+        return opened.index
 
     def must_be_writable(self) -> None:
         if self.caller.read_only:
             raise GembaError("nothing can be changed with --read-only")
+
+    def write_transaction(self) -> AbstractAsyncContextManager[None]:
+        """Return a transaction for a change that the caller asked for, which --read-only refuses."""
+        self.must_be_writable()
+        return self.db.transaction()
 
     async def phase(self) -> Phase:
         return await values.PHASE.get(self.db)
@@ -125,10 +130,10 @@ class Session(Struct, frozen=True, eq=False):
 async def connect(
     workspace: Workspace, caller: Caller, now: Callable[[], float] = time.time
 ) -> AsyncIterator[Session]:
-    """Only open the state. Front ends use `startup.open_session`, which does the rest."""
+    """Open the state database alone. Front ends use `startup.open_session`, which does the rest."""
     async with AsyncExitStack() as closing:
         prepare_state(workspace)
         db = await open_state(workspace.database)
         closing.push_async_callback(db.close)
-        prepare_state(workspace)  # which now notes that the file has been filled
+        prepare_state(workspace)  # this second call records that the database has been filled
         yield Session(workspace, db, caller, ConfigFiles(workspace), closing, now)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from msgspec import Struct, toml
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from gembawalk.core.backlog import inbox
 from gembawalk.core.session import Caller
@@ -61,7 +61,7 @@ class _Story(Struct):
 
 
 def sample_project(folder: Path | None = None, now: float | None = None) -> Path:
-    """Make it in `folder`, which must be new or empty, or else in a scratch folder."""
+    """Make the sample project in `folder`, which must be new or empty, or in a scratch folder."""
     folder = folder or Path(tempfile.mkdtemp(prefix="gembawalk-demo-")) / "shop"
     if folder.exists() and any(folder.iterdir()):
         raise GembaError(f"{folder} is not empty; name a new folder")
@@ -83,7 +83,7 @@ async def _build(folder: Path, story: _Story, now: float) -> None:
 
 
 def _history(commits: list[_Commit], now: float) -> list[str]:
-    """The input of `git fast-import`. The leaked key is made up here, and opens nothing."""
+    """Write the input of `git fast-import`. The leaked key is made up here, and opens nothing."""
 
     def data(text: str) -> str:
         return f"data {len(text.encode())}\n{text}\n"
@@ -102,9 +102,7 @@ def _history(commits: list[_Commit], now: float) -> list[str]:
 
 def _item(ticket: _Ticket, now: float) -> Item:
     touched = now - ticket.touched * DAY
-    shared = {
-        n: getattr(ticket, n) for n in _Ticket.__struct_fields__ if n in Item.__struct_fields__
-    }
+    shared = {key: value for key, value in asdict(ticket).items() if key in Item.__struct_fields__}
     shared["comments"] = tuple(Comment(author, text, touched) for author, text in ticket.comments)
     return Item(
         **shared,

@@ -13,7 +13,7 @@ from gembawalk.domain.work.actions import Action, bounded
 from gembawalk.store import escalations
 
 MAX_OPEN_FROM_AGENTS = 50
-_EVENTS = {
+_GATE_EVENTS = {
     EscalationKind.VIOLATION: (
         EventType.PURVIEW_VIOLATION_RAISED,
         EventType.PURVIEW_VIOLATION_RESOLVED,
@@ -23,29 +23,26 @@ _EVENTS = {
 
 
 async def _log(session: Session, escalation: Escalation) -> None:
-    raised, resolved = _EVENTS.get(
-        escalation.kind, (EventType.ESCALATION_RAISED, EventType.ESCALATION_RESOLVED)
-    )
+    usual = EventType.ESCALATION_RAISED, EventType.ESCALATION_RESOLVED
+    raised, resolved = _GATE_EVENTS.get(escalation.kind, usual)
     about = {"id": escalation.id, "item": escalation.item, "text": escalation.text}
-    owner = {"persona": escalation.by} if escalation.kind in _EVENTS else {}
+    owner = {"persona": escalation.by} if escalation.kind in _GATE_EVENTS else {}
     ending = {} if escalation.open else {"resolution": escalation.answer}
     await session.log(raised if escalation.open else resolved, **about, **owner, **ending)
 
 
 async def file(session: Session, new: Escalation, objection: Objection | None = None) -> None:
-    """Once: while it is open, filing it again only brings its wording up to date."""
+    """Open an escalation. If it is open already, only its wording is brought up to date."""
     async with session.db.transaction():
-        old = await escalations.get(session.db, new.id)
-        repeat = old is not None and old.open
-        await escalations.save(
-            session.db, replace(new, at=old.at) if old and repeat else new, objection
-        )
-        if not repeat:
+        if (old := await escalations.get(session.db, new.id)) and old.open:
+            await escalations.save(session.db, replace(new, at=old.at), objection)
+        else:
+            await escalations.save(session.db, new, objection)
             await _log(session, new)
 
 
 async def resolve(session: Session, escalation_id: str, how: str, by: str = "") -> None:
-    """Does nothing to one that is not open."""
+    """Close an escalation, if it is open."""
     async with session.db.transaction():
         if (found := await escalations.get(session.db, escalation_id)) and found.open:
             found = replace(found, state="resolved", answer=how, answered_by=by)
@@ -55,17 +52,15 @@ async def resolve(session: Session, escalation_id: str, how: str, by: str = "") 
 
 async def answer(session: Session, escalation_id: str, text: str) -> None:
     """An empty answer takes the last one back, and opens it again."""
-    session.must_be_writable()
-    async with session.db.transaction():
+    async with session.write_transaction():
         found = await get(session, escalation_id)
         if not found.answerable:
             raise GembaError(f"an answer cannot clear {found.id}. {found.fix}")
         if not text:
             await file(session, replace(found, state="open", answer="", answered_by=""))
         elif found.open:
-            await resolve(
-                session, found.id, found.meaning(bounded(text, "the answer")), session.caller.actor
-            )
+            meaning = found.meaning(bounded(text, "the answer"))
+            await resolve(session, found.id, meaning, session.caller.actor)
         else:
             raise GembaError(f"{found.id} is already resolved: {found.answer}")
 
@@ -91,7 +86,7 @@ async def ask(
     options: Sequence[str],
     actions: tuple[Action, ...] = (),
 ) -> Escalation:
-    """The one change that an agent may make. Asking what is already open returns that."""
+    """File a question, the one change that an agent may make. A repeat returns the open one."""
     new = Escalation(
         "",
         EscalationKind.QUESTION,
@@ -126,7 +121,7 @@ async def _asked_again(session: Session, same: Escalation, urgency: str) -> Esca
 
 
 async def _closed(session: Session, items: Sequence[str]) -> set[str]:
-    """One that is merely missing does not count: another worktree may have it."""
+    """Return the closed ones. A missing item does not count, since another worktree may have it."""
     found = await (await session.index()).get(items) if items else {}
     return {name for name, work in found.items() if not work.item.live}
 

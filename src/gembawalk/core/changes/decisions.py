@@ -35,9 +35,8 @@ async def decide(
             await _still_undecided(session, choice.item)
             await walking.begin(session)
             walk = await walking.include(session, choice.item)
-            decision = Decision(
-                0, walk.id, choice, found.item.title, session.now(), session.caller.actor
-            )
+            actor = session.caller.actor
+            decision = Decision(0, walk.id, choice, found.item.title, session.now(), actor)
             number = await walks.add_decision(session.db, decision, seen or found.version)
             await last_seen.save(session.db, choice.item, looked_at)
             await session.log(
@@ -54,7 +53,7 @@ async def decide(
         summary = [f"{capital(str(choice))}: {choice.item}", *change.summary]
         return replace(change, action=choice, summary=summary, commit=commit)
 
-    return await submit(session, answer, plan, looks=bool(choice.actions))
+    return await submit(session, answer, plan, syncs=bool(choice.actions))
 
 
 async def _still_undecided(session: Session, item: str) -> None:
@@ -66,9 +65,8 @@ async def _to_undo(session: Session, item: str | None) -> Decision:
     walk = await walking.current(session)
     standing = [d for d in (walk.standing if walk else ()) if item in (None, d.choice.item)]
     if not standing:
-        raise GembaError(
-            f"there is no decision{f' on {item}' if item else ''} to undo on this walk"
-        )
+        on_item = f" on {item}" if item else ""
+        raise GembaError(f"there is no decision{on_item} to undo on this walk")
     return standing[-1]
 
 
@@ -78,9 +76,8 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
     async def plan() -> Change:
         decision = await _to_undo(session, item)
         name = decision.choice.item
-        inverse, left = decision.undoing(
-            await work.get(session, decision.touched), await session.phase()
-        )
+        touched = await work.get(session, decision.touched)
+        inverse, not_undone = decision.undoing(touched, await session.phase())
 
         async def commit() -> Sequence[Write]:
             if await _to_undo(session, name) != decision:
@@ -94,7 +91,7 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
             return await outbox.enqueue(session, inverse, decision.id)
 
         change = await transitions.for_actions(session, inverse)
-        summary = [f"Undo: {name} was {decision.choice}", *change.summary, *left]
+        summary = [f"Undo: {name} was {decision.choice}", *change.summary, *not_undone]
         return replace(change, action=("undo", decision.id), summary=summary, commit=commit)
 
     return await submit(session, answer, plan)

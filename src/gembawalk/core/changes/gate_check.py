@@ -24,7 +24,7 @@ from gembawalk.store import events, values
 from gembawalk.store.schema import open_state
 from gembawalk.trackers.git.commands import Git
 
-# What the operator did here. A move that was only noticed in a tracker is not among them.
+# These record what the operator did here. A move that was only noticed in a tracker is not among them.
 _OWN_HISTORY = (
     EventType.PHASE_TRANSITIONED,
     EventType.PURVIEW_REVIEWED,
@@ -52,10 +52,10 @@ async def check(
         scratch = Path(name).resolve()
         copy = dataclasses.replace(real, state_dir=scratch)
         if from_ref is not None:
-            await _extract(real, from_ref, scratch)
+            await _extract_team_files(real, from_ref, scratch)
             copy = dataclasses.replace(copy, team_dir=scratch / ".gemba", user_dir=None)
-        own = from_ref is None and await _copy_own_state(real, copy)
-        shared = not own and bool(record_file.stamp(copy))
+        has_history = from_ref is None and await _copy_own_state(real, copy)
+        shared = not has_history and bool(record_file.stamp(copy))
         if shared or from_ref is not None:
             copy = dataclasses.replace(copy, cache_dir=scratch / "cache")
         caller = Caller(offline=True, read_only=True, trusted_once=trust)
@@ -81,7 +81,7 @@ async def _judge(session: Session, transition: Transition) -> Outcome:
 
 
 async def _copy_own_state(real: Workspace, copy: Workspace) -> bool:
-    """Whether this workspace has a history of its own, as against being a fresh clone."""
+    """Copy the state, and return whether it has a history of its own, which a fresh clone lacks."""
     if not real.database.exists():
         return False
     db = await open_state(real.database)
@@ -92,14 +92,14 @@ async def _copy_own_state(real: Workspace, copy: Workspace) -> bool:
         await db.close()
 
 
-async def _extract(workspace: Workspace, ref: str, into: Path) -> None:
+async def _extract_team_files(workspace: Workspace, ref: str, into: Path) -> None:
     git = Git(workspace.root)
     commit = await git.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     if not commit:
         raise GembaError(f"'{ref}' is not a commit in this repository; has it been fetched?")
-    for entry in filter(
-        None, (await git("ls-tree", "-r", "-z", commit, "--", ".gemba")).split("\0")
-    ):
-        about, path = entry.split("\t", 1)
+    tree = await git("ls-tree", "-r", "-z", commit, "--", ".gemba")
+    for entry in filter(None, tree.split("\0")):
+        metadata, path = entry.split("\t", 1)
         if path.lower().endswith(".toml") and (into / path).resolve().is_relative_to(into):
-            replace_file(into / path, (await git.result("cat-file", "blob", about.split()[2])).out)
+            blob = await git.result("cat-file", "blob", metadata.split()[2])
+            replace_file(into / path, blob.out)

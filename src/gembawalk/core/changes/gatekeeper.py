@@ -1,6 +1,7 @@
-"""The one door for every change that can be held or needs confirming."""
+"""Every change that a gate can hold, or that needs confirming, goes through `submit`."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,7 +32,7 @@ class Change(Struct, frozen=True):
     """What is proposed. A nonce is good for this and nothing else."""
     summary: Sequence[str]
     commit: Callable[[], Awaitable[Sequence[Write] | None]]
-    """Runs inside the transaction that spends the nonce."""
+    """This makes the change. It runs inside the transaction that spends the nonce."""
     confirmed_in: Sequence[Mode]
     shown: object = None
     """The state that the operator looks at, besides the phase, the mode and the gates."""
@@ -39,11 +40,11 @@ class Change(Struct, frozen=True):
 
 
 async def submit(
-    session: Session, answer: Answer, plan: Callable[[], Awaitable[Change]], *, looks: bool = True
+    session: Session, answer: Answer, plan: Callable[[], Awaitable[Change]], *, syncs: bool = True
 ) -> Outcome:
     """Make the change, or say what it waits for. A refusal raises, and changes nothing.
 
-    Unless it `looks` at the trackers, it neither reads them again nor waits for them.
+    With `syncs` off, the trackers are neither read again nor waited for.
     """
     db = session.db
     session.must_be_writable()
@@ -53,64 +54,65 @@ async def submit(
         raise UsageError(
             "approving or overriding needs the nonce from a first look: --confirm NONCE"
         )
-    ticket = None if answer.nonce is None else await nonces.valid(db, answer.nonce, session.now())
+    issued = None if answer.nonce is None else await nonces.valid(db, answer.nonce, session.now())
 
-    if looks:
+    if syncs:
         await sync(session, max_age=_FRESH_SECONDS)
-    setting = await _setting(session)
+    gate_settings = await _gate_settings(session)
     change = await plan()
     action = digest(change.action)
-    if ticket and ticket.action != action:
+    if issued and issued.action != action:
         raise GembaError("that nonce was issued for something else")
     judged = Judgement()
     for transition, case in change.transitions:
-        effort = Effort.REUSE if ticket or answer.consensus else Effort.FRESH
+        effort = Effort.REUSE if issued or answer.consensus else Effort.FRESH
         judged += await judging.judge(session, transition, effort, case=case)
-    state = digest(setting, change.shown, judged.fingerprint)
-    if ticket and ticket.state != state:
+    state = digest(gate_settings, change.shown, judged.fingerprint)
+    if issued and issued.state != state:
         raise GembaError(STALE)
 
     outcome = await describe(session, change.summary, judged)
-    agreed = ticket.consensus if ticket else ""
+    consensus_reason = issued.consensus if issued else ""
     if answer.consensus and judged.holds:
         from gembawalk.core.gates import verdicts
 
         opinions = await verdicts.consensus(session, judged.holds, judged.facts)
-        outcome, ticket = replace(outcome, opinions=tuple(opinions)), None
+        outcome, issued = replace(outcome, opinions=tuple(opinions)), None
         if all(opinion.acceptable for opinion in opinions):
-            agreed = " ".join(f"{opinion.persona}: {opinion.reason}" for opinion in opinions)
-    held = bool(judged.holds) and not agreed and not (ticket and answer.override)
-    if ticket and not held:
+            consensus_reason = " ".join(f"{each.persona}: {each.reason}" for each in opinions)
+    held = bool(judged.holds) and not consensus_reason and not (issued and answer.override)
+    if issued and not held:
         _check_approvals(session, outcome, answer)
 
     async with db.transaction():
-        if await _setting(session) != setting:
+        if await _gate_settings(session) != gate_settings:
             if answer.nonce:
                 await nonces.valid(db, answer.nonce, session.now())
             raise GembaError("the phase, the mode or the gates changed meanwhile; look again")
         await violations.file(session, judged)
-        if ticket and held:
+        if issued and held:
             return replace(outcome, outcome="held", nonce=answer.nonce)
-        if not ticket and (judged.holds or await session.mode() in change.confirmed_in):
-            nonce = await nonces.issue(db, action, state, session.now(), agreed)
+        if not issued and (judged.holds or await session.mode() in change.confirmed_in):
+            nonce = await nonces.issue(db, action, state, session.now(), consensus_reason)
             outcome = replace(outcome, outcome="held" if held else "confirm", nonce=nonce)
         else:
             if answer.nonce:
                 await nonces.spend(db, answer.nonce, session.now())
-            await _record(session, judged, outcome, answer.override, agreed)
-            made, passed = await change.commit() or (), tuple(each.id for each in judged.holds)
+            await _log_passage(session, judged, outcome, answer.override, consensus_reason)
+            made = tuple(await change.commit() or ())
+            passed = tuple(each.id for each in judged.holds)
             outcome = replace(
-                outcome, outcome="done", violations=(), writes=tuple(made), overridden=passed
+                outcome, outcome="done", violations=(), writes=made, overridden=passed
             )
     if outcome.outcome != "done":
         await violations.release(session)
         return outcome
-    notes = await sync(session) if looks else []
+    notes = await sync(session) if syncs else []
     latest = [await outbox.latest(session, write) for write in outcome.writes]
     return replace(outcome, writes=tuple(latest), notes=tuple(notes))
 
 
-async def _setting(session: Session) -> str:
+async def _gate_settings(session: Session) -> str:
     purviews = [(persona.id, persona.purview) for persona in await roster.gatekeepers(session)]
     return digest(await session.phase(), await session.mode(), [p for p in purviews if p[1]])
 
@@ -133,21 +135,21 @@ async def describe(session: Session, summary: Sequence[str], judged: Judgement) 
 
 def _check_approvals(session: Session, outcome: Outcome, answer: Answer) -> None:
     # A reviewer may have left the roster, in a change that is not yet confirmed.
-    given = {
-        name if name in outcome.reviewers else session.roster.get(name).id
-        for name in answer.approve
-    }
+    reviewers = outcome.reviewers
+    given = {name if name in reviewers else session.roster.get(name).id for name in answer.approve}
     if missing := [name for name in outcome.approvals if name not in given]:
         how = "name each with --approve, or over HTTP in `approve`"
         raise GembaError(f"approval is missing for {', '.join(missing)}; {how}")
 
 
-async def _record(
-    session: Session, judged: Judgement, outcome: Outcome, justification: str | None, agreed: str
+async def _log_passage(
+    session: Session, judged: Judgement, outcome: Outcome, justification: str | None, consensus: str
 ) -> None:
-    """The audit trail of a transition that goes ahead: approvals, objections and overrides."""
+    """Record the approvals, objections and overrides of a transition that goes ahead."""
     if outcome.approvals:
         await session.log(EventType.PURVIEW_APPROVED, personas=outcome.approvals)
+    how: Literal["override", "consensus"] = "override" if justification else "consensus"
+    why, actor = (justification or consensus).strip(), session.caller.actor
     for each in judged.objections:
         about = {
             "id": each.id,
@@ -159,18 +161,7 @@ async def _record(
         if each not in judged.holds:
             await session.log(EventType.PURVIEW_OBJECTED, **about, authority=each.authority)
             continue
-        why = (justification or agreed).strip()
-        override = Override(
-            each.id,
-            each.inputs,
-            each.persona,
-            "override" if justification else "consensus",
-            why,
-            session.caller.actor,
-            session.now(),
-        )
+        override = Override(each.id, each.inputs, each.persona, how, why, actor, session.now())
         await gates.add_override(session.db, override)
-        await session.log(
-            EventType.PURVIEW_OVERRIDDEN, **about, how=override.how, justification=why
-        )
-        await inbox.resolve(session, each.id, f"{override.how}: {why}")
+        await session.log(EventType.PURVIEW_OVERRIDDEN, **about, how=how, justification=why)
+        await inbox.resolve(session, each.id, f"{how}: {why}")

@@ -29,8 +29,11 @@ def _phase_confirmed_in(session: Session) -> Sequence[Mode]:
     return _ALWAYS if session.caller.always_confirms else (Mode.MANAGED, Mode.SUPERVISED)
 
 
-async def _nothing() -> None:
-    """The commit of a change to what is already so."""
+def _no_change(action: object, summary: str) -> Change:
+    async def commit() -> None:
+        """There is nothing to do, since what was asked for is already so."""
+
+    return Change(action, [summary], commit, confirmed_in=())
 
 
 async def set_phase(session: Session, name: str, answer: Answer) -> Outcome:
@@ -38,7 +41,7 @@ async def set_phase(session: Session, name: str, answer: Answer) -> Outcome:
 
     async def plan() -> Change:
         if (current := await session.phase()) is target:
-            return Change(("phase", target), [f"The phase is already {target}"], _nothing, ())
+            return _no_change(("phase", target), f"The phase is already {target}")
         return Change(
             ("phase", target),
             [f"Move the project from {current} to {target}"],
@@ -51,7 +54,7 @@ async def set_phase(session: Session, name: str, answer: Answer) -> Outcome:
 
 
 async def preview_phase(session: Session, target: Phase) -> Outcome:
-    """What moving there would meet, going by rules and earlier results. Nothing is run or filed."""
+    """Say what moving there would meet, by rules and earlier results. Nothing is run or filed."""
     judged = await judging.judge(session, Transition("phase", target), judging.Effort.STORED)
     return await describe(session, [], judged)
 
@@ -61,7 +64,7 @@ async def set_mode(session: Session, name: str, answer: Answer) -> Outcome:
 
     async def plan() -> Change:
         if (current := await session.mode()) is target:
-            return Change(("mode", target), [f"The mode is already {target}"], _nothing, ())
+            return _no_change(("mode", target), f"The mode is already {target}")
 
         async def commit() -> None:
             await values.MODE.set(session.db, target)
@@ -81,9 +84,7 @@ async def accept_roster(session: Session, answer: Answer) -> Outcome:
             raise GembaError(f"mend the broken persona file first. {broken[0]}")
         losses, personas = await roster.unconfirmed(session), session.roster.personas
         if not losses:
-            return Change(
-                "roster", ["No change to the roster waits for confirmation"], _nothing, ()
-            )
+            return _no_change("roster", "No change to the roster waits for confirmation")
 
         async def commit() -> None:
             await roster.accept(session, personas)
@@ -102,7 +103,7 @@ async def take_record(session: Session, answer: Answer) -> Outcome:
         if not (stamp := record_file.stamp(session.workspace)):
             raise GembaError(f"there is no {RECORD_FILE}; `gembawalk share` writes it")
         theirs = record_file.read(session.workspace)
-        parts = await record.describe(session, await record.news(session, theirs))
+        parts = await record.describe(session, await record.missing_here(session, theirs))
         summary = [f"Take over {part}" for part in parts] or ["The record has nothing new"]
         return Change("record", summary, lambda: record.take(session, theirs), _ALWAYS, stamp)
 
@@ -130,17 +131,18 @@ async def _move(session: Session, typed: Action, answer: Answer) -> Outcome:
         item = (await work.find_tracked(session, typed.item)).item
         action = replace(typed, item=item.id)
         if item.stage is action.stage:
-            return Change((action,), [f"{item.id} is already {item.status}"], _nothing, ())
+            return _no_change((action,), f"{item.id} is already {item.status}")
         return await for_actions(session, [action])
 
     return await submit(session, answer, plan)
 
 
 async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
-    """The change that carries out `actions`, with every gate that they have to pass."""
+    """Plan the change that carries out `actions`, with every gate that they have to pass."""
     transitions: dict[Transition, Case | None] = {}
     stages: dict[str, Stage] = {}
     summary, versions = [], []
+    labelled_auth = {a.item for a in actions if a.kind is Kind.LABEL and names_auth(a.value)}
     for action in actions:
         summary.append(outbox.preview(session, action, await outbox.subject(session, action)))
         if action.kind is Kind.PHASE:
@@ -152,17 +154,12 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
             before = stages.get(action.item, found.item.stage)
             stages[action.item] = action.stage or before
             if action.stage is Stage.UNDERWAY and (before is Stage.DONE or found.relations.blocked):
-                summary.append(
-                    f"{action.item} is {'blocked' if found.item.live else found.item.status} now"
-                )
+                status = "blocked" if found.item.live else found.item.status
+                summary.append(f"{action.item} is {status} now")
             if transition := item_transition(action.item, before, action.stage):
                 case = await work.case(session, found)
-                labels = (
-                    a.value for a in actions if a.kind is Kind.LABEL and a.item == action.item
-                )
-                transitions[transition] = replace(
-                    case, auth=case.auth or any(map(names_auth, labels))
-                )
+                auth = case.auth or action.item in labelled_auth
+                transitions[transition] = replace(case, auth=auth)
     moves = [action.item for action in actions if action.stage]
     if len(moves) > len(set(moves)):
         raise UsageError("a decision can give an item only one new status")

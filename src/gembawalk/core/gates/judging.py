@@ -17,17 +17,17 @@ from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.personas.persona import Check
 from gembawalk.domain.signals import PROJECT_SIGNALS
 from gembawalk.domain.work.case import Case, Project
-from gembawalk.store import gates as remembered
+from gembawalk.store import gates
 from gembawalk.trackers.programs import ProgramError
 
 
 class Effort(IntEnum):
     SIGNALS = 0
-    """Rules alone."""
+    """Apply the rules alone."""
     STORED = 1
-    """And what commands and models said last time. Nothing is run or asked."""
+    """Also use what commands and models said last time. Nothing is run or asked."""
     REUSE = 2
-    """Run and ask only what has not been, for these inputs."""
+    """Run a command, or ask a model, only where there is no result for these inputs."""
     FRESH = 3
     """Run every command again, and ask again where a verdict could not be completed."""
 
@@ -35,7 +35,7 @@ class Effort(IntEnum):
 class Judgement(Struct, frozen=True):
     reviewers: tuple[str, ...] = ()
     objections: tuple[Objection, ...] = ()
-    """Leaving out those that an override covers."""
+    """Objections that an override covers are left out."""
     holds: tuple[Objection, ...] = ()
     facts: tuple[Facts, ...] = ()
 
@@ -49,18 +49,14 @@ class Judgement(Struct, frozen=True):
 
     @property
     def fingerprint(self) -> str:
-        """Of everything in it that the operator was shown."""
+        """This changes whenever anything that the operator was shown does."""
         items = [f.cases[0] for f in self.facts if f.transition.kind != "phase"]
-        said = [(each.id, each.inputs, each in self.holds) for each in self.objections]
-        return digest(self.reviewers, said, [checks.item_inputs(case) for case in items])
+        objected = [(each.id, each.inputs, each in self.holds) for each in self.objections]
+        return digest(self.reviewers, objected, [checks.item_inputs(case) for case in items])
 
 
 async def judge(
-    session: Session,
-    transition: Transition,
-    effort: Effort,
-    *,
-    case: Case | None = None,
+    session: Session, transition: Transition, effort: Effort, *, case: Case | None = None
 ) -> Judgement:
     """`case` is the item that moves, where the caller has it already."""
     phase, personas = await session.phase(), await roster.gatekeepers(session)
@@ -96,9 +92,8 @@ async def judge(
 
         ask, retry = effort >= Effort.REUSE, effort is Effort.FRESH
         objections += await verdicts.objections(session, reviewers, facts, ask=ask, retry=retry)
-    standing = rule.unexcused(
-        objections, await remembered.overrides(session.db) if objections else []
-    )
+    overrides = await gates.overrides(session.db) if objections else []
+    standing = rule.unexcused(objections, overrides)
     return Judgement(names, tuple(standing), tuple(rule.holding(standing)), (facts,))
 
 
@@ -116,21 +111,20 @@ async def _with_project(
     runs: dict[str, CommandResult] = {}
     ran = []
     for check in {check.command: check for check in commands}.values():
-        tree, last = await remembered.last_run(session.db, check.command) or (None, CommandResult())
+        tree, last = await gates.last_run(session.db, check.command) or (None, CommandResult())
         if effort is Effort.STORED or (effort is Effort.REUSE and tree == project.tree):
             runs[check.command] = last
         else:
-            from gembawalk.core.gates import team_commands as team
+            from gembawalk.core.gates import team_commands
 
-            runs[check.command] = await team.run(session, check)
+            runs[check.command] = await team_commands.run(session, check)
             ran.append(check.command)
     if ran:
         # A command may leave files behind. The operator confirms the tree as it is afterwards.
         before, (project, git_error) = project, await _project(session)
         for command in ran:
             if project.tracked_tree != before.tracked_tree and not runs[command].failure:
-                runs[command] = CommandResult(
-                    "Tracked files changed while the check ran.", unfinished="Try again."
-                )
-            await remembered.save_run(session.db, command, project.tree, runs[command])
+                failure = "Tracked files changed while the check ran."
+                runs[command] = CommandResult(failure, unfinished="Try again.")
+            await gates.save_run(session.db, command, project.tree, runs[command])
     return replace(facts, project=project, runs=runs, git_error=git_error)

@@ -27,7 +27,7 @@ async def purviews(session: Session, phase: Phase | None = None) -> list[Purview
 
 
 async def shift(session: Session, target: Phase) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The purviews that would wake, and those that would sleep."""
+    """Return the purviews that would wake in `target`, and those that would sleep."""
     now, then = [
         [each.persona.id for each in await purviews(session, phase) if each.active]
         for phase in (await session.phase(), target)
@@ -37,11 +37,11 @@ async def shift(session: Session, target: Phase) -> tuple[tuple[str, ...], tuple
 
 async def enter(session: Session, target: Phase) -> None:
     async with session.db.transaction():
-        if (left := await session.phase()) is target:
+        if (current := await session.phase()) is target:
             return
         wakes, sleeps = await shift(session, target)
         await values.PHASE.set(session.db, target)
-        await session.log(EventType.PHASE_TRANSITIONED, **{"from": left, "to": target})
+        await session.log(EventType.PHASE_TRANSITIONED, **{"from": current, "to": target})
         for persona in wakes:
             await session.log(EventType.PURVIEW_ACTIVATED, persona=persona, phase=target)
         for persona in sleeps:

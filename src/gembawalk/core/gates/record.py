@@ -9,14 +9,14 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import count, digest, listing
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
-from gembawalk.domain.work.items import BUILTIN
+from gembawalk.domain.work.items import BUILTIN, Item
 from gembawalk.domain.work.paths import RECORD_FILE
 from gembawalk.store import events, gates, item_stages, items, values
 
 ESCALATION = "shared-record"
 
 
-async def own(session: Session) -> Record:
+async def current(session: Session) -> Record:
     db = session.db
     marks = await item_stages.auth_marks(db)
     return Record(
@@ -31,7 +31,7 @@ async def own(session: Session) -> Record:
 
 
 def _keys(record: Record) -> set[object]:
-    """What tells entries apart. Their text does not, since secrets are redacted from the file."""
+    """Identify entries by subject and time. Their text may differ, since the file is redacted."""
     return {
         *((r.item, r.at) for r in record.reviews),
         *((o.violation, o.at) for o in record.overrides),
@@ -39,45 +39,37 @@ def _keys(record: Record) -> set[object]:
 
 
 def _clashes(ours: Record, theirs: Record) -> list[str]:
-    """Two clones can each have filed a gw-1."""
-    filed = {item.id: item.created_at for item in ours.items}
-    return [
-        item.id for item in theirs.items if filed.get(item.id, item.created_at) != item.created_at
-    ]
+    """List the ids that name different items, as when two clones have each filed a gw-1."""
+    created = {item.id: item.created_at for item in ours.items}
+    return [i.id for i in theirs.items if i.id in created and created[i.id] != i.created_at]
 
 
-async def news(session: Session, theirs: Record) -> Record:
-    """The part of `theirs` that this workspace lacks."""
-    ours = await own(session)
+async def missing_here(session: Session, theirs: Record) -> Record:
+    """Return the part of `theirs` that this workspace lacks."""
+    ours = await current(session)
     known, filed = _keys(ours), {item.id: item for item in ours.items}
     clash = _clashes(ours, theirs)
-    marked = {*ours.auth_work, *ours.not_auth}
+    marked, ruled = {*ours.auth_work, *ours.not_auth}, {*ours.not_auth, *clash}
+
+    def is_newer(item: Item) -> bool:
+        """Only a later state of the same item replaces ours."""
+        if (mine := filed.get(item.id)) is None:
+            return True
+        return mine.created_at == item.created_at and mine.updated_at < item.updated_at
+
     return Record(
         theirs.phase,
         auth_work=[item for item in theirs.auth_work if item not in marked],
-        not_auth={
-            item: why
-            for item, why in theirs.not_auth.items()
-            if item not in (*ours.not_auth, *clash)
-        },
+        not_auth={item: why for item, why in theirs.not_auth.items() if item not in ruled},
         reviews=[r for r in theirs.reviews if (r.item, r.at) not in known and r.item not in clash],
         overrides=[o for o in theirs.overrides if (o.violation, o.at) not in known],
-        verdicts={key: said for key, said in theirs.verdicts.items() if key not in ours.verdicts},
-        # Only a later state of the same item replaces ours.
-        items=[
-            item
-            for item in theirs.items
-            if item.source == BUILTIN
-            and (
-                (mine := filed.get(item.id)) is None
-                or (mine.created_at == item.created_at and mine.updated_at < item.updated_at)
-            )
-        ],
+        verdicts={key: each for key, each in theirs.verdicts.items() if key not in ours.verdicts},
+        items=[item for item in theirs.items if item.source == BUILTIN and is_newer(item)],
     )
 
 
 async def describe(session: Session, new: Record) -> list[str]:
-    """What taking `new` over would bring that the operator should know of."""
+    """List, for the operator, what taking `new` over would bring."""
     parts = [f"the phase {new.phase}"] if new.phase is not await session.phase() else []
     for entries, noun in (
         (new.reviews, "review"),
@@ -93,7 +85,7 @@ async def describe(session: Session, new: Record) -> list[str]:
 async def take(session: Session, theirs: Record) -> None:
     db = session.db
     async with db.transaction():
-        new = await news(session, theirs)
+        new = await missing_here(session, theirs)
         await session.log(EventType.RECORD_TAKEN_OVER, brings=await describe(session, new))
         await item_stages.set_auth(db, dict.fromkeys(new.auth_work) | dict(new.not_auth))
         for review in new.reviews:
@@ -110,19 +102,18 @@ async def take(session: Session, theirs: Record) -> None:
 
 
 async def share(session: Session) -> Record:
-    """What a teammate shared, and has not been taken over, stays in the file."""
+    """Write the record. What a teammate shared, and was not taken over, stays in the file."""
     session.must_be_writable()
-    workspace, ours = session.workspace, await own(session)
+    workspace, ours = session.workspace, await current(session)
     if record_file.stamp(workspace):
-        new = await news(session, theirs := record_file.read(workspace))
+        new = await missing_here(session, theirs := record_file.read(workspace))
         if clash := _clashes(ours, theirs):
             raise GembaError(
                 f"{RECORD_FILE} has another {listing(clash)}, filed in another clone, which sharing would "
                 "replace. Delete the file to do that, or keep shared work in Beads or GitHub"
             )
-        if theirs.phase is not ours.phase and not await events.latest(
-            session.db, 1, EventType.PHASE_TRANSITIONED
-        ):
+        changed_phase = await events.latest(session.db, 1, EventType.PHASE_TRANSITIONED)
+        if theirs.phase is not ours.phase and not changed_phase:
             raise GembaError(
                 f"{RECORD_FILE} is in {theirs.phase}; take it over first: gembawalk share --take"
             )
@@ -151,7 +142,7 @@ async def offer(session: Session) -> None:
     if stamp == await values.SEEN_RECORD.get(session.db):
         return
     try:
-        new = await news(session, record_file.read(session.workspace)) if stamp else None
+        new = await missing_here(session, record_file.read(session.workspace)) if stamp else None
         parts = await describe(session, new) if new else []
         text = parts and f"{RECORD_FILE} has {listing(parts, 6)} that this workspace does not."
         fix = "Take it over with gembawalk share --take, or answer to leave it."
@@ -160,9 +151,7 @@ async def offer(session: Session) -> None:
     async with session.db.transaction():
         await values.SEEN_RECORD.set(session.db, stamp)
         if text:
-            kind = EscalationKind.RECORD
-            await inbox.file(
-                session, Escalation(ESCALATION, kind, None, text, session.now(), "record", fix)
-            )
+            kind, at = EscalationKind.RECORD, session.now()
+            await inbox.file(session, Escalation(ESCALATION, kind, None, text, at, "record", fix))
         else:
             await inbox.resolve(session, ESCALATION, "it has nothing new")

@@ -14,12 +14,12 @@ _BROKEN = "(broken files)"
 
 
 async def gatekeepers(session: Session) -> tuple[Persona, ...]:
-    """The personas as gates see them: with whatever an unconfirmed change took away."""
+    """Return the personas as gates see them, which keep whatever an unconfirmed change took away."""
     return in_force(await values.ACCEPTED_ROSTER.get(session.db), session.roster.personas)
 
 
 async def unconfirmed(session: Session) -> list[str]:
-    """A broken file's persona is only missing for now, so nothing is offered until it is mended."""
+    """List the weakenings to confirm. While a file is broken there are none: it must be mended."""
     if session.roster.broken:
         return []
     return weakenings(await values.ACCEPTED_ROSTER.get(session.db), session.roster.personas)
@@ -32,23 +32,21 @@ async def accept(session: Session, personas: tuple[Persona, ...]) -> None:
 async def note_changes(session: Session) -> None:
     """Log a changed roster. What it strengthens is accepted; what it weakens is escalated."""
     db, roster = session.db, session.roster
-    now = {persona.id: digest(persona) for persona in roster.personas}
-    now |= {_BROKEN: digest(roster.broken)} if roster.broken else {}
-    if await values.SEEN_ROSTER.get(db) == now:
+    digests = {persona.id: digest(persona) for persona in roster.personas}
+    digests |= {_BROKEN: digest(roster.broken)} if roster.broken else {}
+    if await values.SEEN_ROSTER.get(db) == digests:
         return
     async with db.transaction():
         before, losses = await values.SEEN_ROSTER.get(db), await unconfirmed(session)
-        if before and before != now:
-            changed = sorted(name for name in before | now if before.get(name) != now.get(name))
+        if before and before != digests:
+            changed = sorted(id for id in before | digests if before.get(id) != digests.get(id))
             await session.log(EventType.ROSTER_CHANGED, personas=changed, weakens=losses)
-        await values.SEEN_ROSTER.set(db, now)
+        await values.SEEN_ROSTER.set(db, digests)
         await accept(session, await gatekeepers(session))
         if losses:
             text = f"A change to the roster weakens a gate: {'; '.join(losses)}."
             fix = "Confirm it with gembawalk persona accept, or undo the edit."
-            kind = EscalationKind.ROSTER
-            await inbox.file(
-                session, Escalation(ESCALATION, kind, None, text, session.now(), "roster", fix)
-            )
+            kind, at = EscalationKind.ROSTER, session.now()
+            await inbox.file(session, Escalation(ESCALATION, kind, None, text, at, "roster", fix))
         else:
             await inbox.resolve(session, ESCALATION, "the edit was undone")

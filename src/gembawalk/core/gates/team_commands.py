@@ -14,10 +14,10 @@ from gembawalk.domain.gates.checks import CommandResult
 from gembawalk.domain.personas.persona import Check, Persona
 from gembawalk.trackers import programs
 
-_LAST_LINES = 12
-# What it leaves running would keep its output open, so that is ended with it.
+_MAX_OUTPUT_LINES = 12
+# A process that the command leaves running would keep its output open, so it is ended too.
 _WRAPPER = 'sh -c "$0" 2>&1; code=$?; trap "" TERM; kill 0; exit $code'
-_HIDDEN = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
+_HIDDEN_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
 
 
 class Request(Struct, frozen=True):
@@ -41,13 +41,11 @@ def trusted(session: Session) -> bool:
 
 
 async def trust_request(session: Session) -> Request:
-    fingerprint = trust.fingerprint(session.workspace)
-    root = session.workspace.root
-    hooks = [str(hook.relative_to(root)) for hook in trust.beads_hooks(session.workspace)]
+    workspace = session.workspace
+    fingerprint = trust.fingerprint(workspace)
+    hooks = [str(hook.relative_to(workspace.root)) for hook in trust.beads_hooks(workspace)]
     theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
-    return Request(
-        sorted(theirs) + hooks, ", ".join(trust.ways_out(session.workspace)), fingerprint
-    )
+    return Request(sorted(theirs) + hooks, ", ".join(trust.ways_out(workspace)), fingerprint)
 
 
 async def grant_trust(session: Session, request: Request) -> None:
@@ -65,21 +63,19 @@ async def revoke_trust(session: Session) -> None:
 async def run(session: Session, check: Check) -> CommandResult:
     name = f"`{redact(check.command)}`"
     if not trusted(session) and check.command not in await asyncio.to_thread(_users_own, session):
-        return CommandResult(
-            f"{name} was not run: this repository is not trusted.",
-            unfinished="Run gembawalk trust.",
-        )
+        refusal = f"{name} was not run: this repository is not trusted."
+        return CommandResult(refusal, unfinished="Run gembawalk trust.")
     try:
         result = await programs.run(
             ["sh", "-c", _WRAPPER, check.command],
             session.workspace.root,
-            env=dict.fromkeys(_HIDDEN, ""),
+            env=dict.fromkeys(_HIDDEN_VARIABLES, ""),
             seconds=check.timeout,
             limit=None,
         )
     except programs.ProgramError:
         late = f"{name} did not finish within {check.timeout} s."
         return CommandResult(late, unfinished="Make it quicker, or raise its time limit.")
-    lines = clean(redact(result.text)).strip().split("\n")[-_LAST_LINES:]
+    lines = clean(redact(result.text)).strip().split("\n")[-_MAX_OUTPUT_LINES:]
     failure = f"{name} failed with exit status {result.code}." if result.code else ""
     return CommandResult(failure, "\n".join(line[:300] for line in lines))

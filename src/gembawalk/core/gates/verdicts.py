@@ -39,14 +39,13 @@ def _material(persona: Persona, facts: Facts, purview: Purview | None = None) ->
     cases = sorted(cases, key=lambda case: case.item.priority)[:_MAX_ITEMS]
     for case in cases:
         pointers = [found for found in examine(case).values() if found.where != "ticket"]
-        parts.append(
-            context.build(case, persona.context, pointers, MATERIAL_TOKENS // len(cases)).text
-        )
+        built = context.build(case, persona.context, pointers, MATERIAL_TOKENS // len(cases))
+        parts.append(built.text)
     return "\n\n".join(parts)
 
 
 def _inputs(purview: Purview, facts: Facts) -> str:
-    """The work itself. Labels, comments and persona files can change without releasing anything."""
+    """Fingerprint only the work, so that a new label, comment or persona file releases nothing."""
     work = [(case.item.prose, case.evidence.fingerprint) for case in facts.cases_for(purview)]
     whole = (facts.project.tree, facts.project.critical_bugs)
     return digest(work, whole if facts.transition.kind == "phase" else None)
@@ -63,7 +62,7 @@ async def objections(
     ask = ask and await consent.usable(session)
     transition = facts.transition
 
-    async def of(persona: Persona, purview: Purview) -> Objection | None:
+    async def objection_of(persona: Persona, purview: Purview) -> Objection | None:
         inputs = _inputs(purview, facts)
 
         def key(subject: str) -> str:
@@ -71,8 +70,8 @@ async def objections(
 
         # An objection to entering a phase also stands against jumping over it.
         phase_change = transition.kind == "phase"
-        passed = entered(facts.phase, Phase(transition.subject))[:-1] if phase_change else ()
-        earlier = [(await gates.verdict(session.db, key(phase)))[1] for phase in passed]
+        skipped = entered(facts.phase, Phase(transition.subject))[:-1] if phase_change else ()
+        earlier = [(await gates.verdict(session.db, key(phase)))[1] for phase in skipped]
         known, found = await gates.verdict(session.db, key(transition.subject))
         if ask and (not known or (retry and found and found.incomplete)):
             fresh = await _ask(session, persona, purview, facts, inputs)
@@ -82,8 +81,8 @@ async def objections(
         found = found or next(standing, None)
         return found and replace(found, authority=purview.blocking_authority, transition=transition)
 
-    weighty = [each for each in reviewers if each[1].blocking_authority is not Authority.ADVISORY]
-    return [found for found in await asyncio.gather(*(of(*each) for each in weighty)) if found]
+    can_block = [each for each in reviewers if each[1].blocking_authority is not Authority.ADVISORY]
+    return list(filter(None, await asyncio.gather(*(objection_of(*each) for each in can_block))))
 
 
 async def _ask(
@@ -91,41 +90,35 @@ async def _ask(
 ) -> Objection | None:
     transition = facts.transition
     material = await asyncio.to_thread(_material, persona, facts, purview)
-    blank = Objection(
-        persona.id,
-        purview.blocking_authority,
-        transition,
-        CHECK,
-        "",
-        "",
-        "",
-        inputs,
-        transition.item,
-    )
 
-    def quoted(answer: prompts.VerdictAnswer) -> None:
+    def objection(reason: str, evidence: str, fix: str) -> Objection:
+        authority, item = purview.blocking_authority, transition.item
+        return Objection(
+            persona.id, authority, transition, CHECK, reason, evidence, fix, inputs, item
+        )
+
+    def check_quote(answer: prompts.VerdictAnswer) -> None:
         if answer.objection and not contains_quote(material, answer.quote):
             raise ModelError("it objected with a quote that is not in the material")
 
     prompt = prompts.verdict(persona, purview, transition, material)
     call = gateway.Call("verdict", persona, "sonnet", prompt, transition.item)
     try:
-        answer, reply = await gateway.ask(session, call, prompts.VerdictAnswer, quoted)
+        answer, reply = await gateway.ask(session, call, prompts.VerdictAnswer, check_quote)
     except ModelError as error:
         reason = f"The model's verdict could not be completed: {error}."
-        fix = "Try again once the model answers."
-        return replace(blank, reason=reason, fix=fix, inputs=digest(inputs, None), incomplete=True)
+        failed = objection(reason, "", "Try again once the model answers.")
+        return replace(failed, inputs=digest(inputs, None), incomplete=True)
     if not answer.objection:
         return None
     reason = f"{shorten(redact(answer.reason), 400)} ({reply.model})"
-    fix = "Change the work that it quotes."
-    return replace(blank, reason=reason, evidence=shorten(answer.quote, 160), fix=fix)
+    return objection(reason, shorten(answer.quote, 160), "Change the work that it quotes.")
 
 
 async def consensus(
     session: Session, holds: Sequence[Objection], facts: Sequence[Facts]
 ) -> list[Opinion]:
-    """The opinions of the two most senior managers who are not themselves objecting."""
+    """Ask the two most senior managers who are not themselves objecting for their opinions."""
     if not await consent.usable(session):
         raise GembaError(
             "consensus needs a model; switch models on, or override with a justification"
@@ -140,10 +133,8 @@ async def consensus(
         raise GembaError("consensus needs two other managers with a purview, and there are not two")
 
     async def opinion(persona: Persona) -> Opinion:
-        material = "\n\n".join(
-            [await asyncio.to_thread(_material, persona, each) for each in facts]
-        )
-        prompt = prompts.exception(persona, holds, material)
+        parts = [await asyncio.to_thread(_material, persona, each) for each in facts]
+        prompt = prompts.exception(persona, holds, "\n\n".join(parts))
         call = gateway.Call("consensus", persona, "sonnet", prompt)
         try:
             answer, _ = await gateway.ask(session, call, prompts.ExceptionAnswer)

@@ -23,7 +23,7 @@ async def file(session: Session, judged: Judgement) -> None:
         text = f"{held.reason} That holds {held.transition}."
         kind, fix = EscalationKind.VIOLATION, f"{WAYS_OUT} {held.fix}"
         raised = Escalation(
-            held.id, kind, held.item, text, session.now(), held.persona, fix, "blocking"
+            held.id, kind, held.item, text, session.now(), held.persona, fix, urgency="blocking"
         )
         await inbox.file(session, raised, held)
 
@@ -32,9 +32,8 @@ async def file_bypass(session: Session, held: Objection) -> None:
     text = f"{capital(str(held.transition))} in the tracker would have been held. {held.reason}"
     fix = "Record a review, reopen it, or acknowledge it."
     name, kind = f"b-{held.id[2:]}", EscalationKind.BYPASS
-    await inbox.file(
-        session, Escalation(name, kind, held.item, text, session.now(), held.persona, fix), held
-    )
+    raised = Escalation(name, kind, held.item, text, session.now(), held.persona, fix)
+    await inbox.file(session, raised, held)
 
 
 async def open_violations(session: Session) -> dict[str, Objection]:
@@ -47,8 +46,7 @@ async def open_bypasses(session: Session) -> dict[str, Objection]:
 
 async def withdraw(session: Session, name: str) -> Transition:
     """Give up on a held transition. Nothing is released: trying it again meets the same gate."""
-    session.must_be_writable()
-    async with session.db.transaction():
+    async with session.write_transaction():
         held = await open_violations(session)
         if name not in held:
             raise GembaError(f"there is no open violation '{name}'")

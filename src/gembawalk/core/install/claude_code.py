@@ -148,8 +148,9 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
         if not shared:
             private.append(path)
         elif not remove and not shutil.which(_NAME):
-            advice = "so it names gembawalk alone: put it on the PATH."
-            notes.append(f"{name} may be committed, {advice}")
+            notes.append(
+                f"{name} may be committed, so it names gembawalk alone: put it on the PATH."
+            )
         return path, [_NAME] if shared else file_edits.program()
 
     path, program = await place(_SETTINGS)

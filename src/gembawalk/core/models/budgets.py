@@ -1,4 +1,4 @@
-"""What a call may cost. Verdicts and agents each have a purse of their own."""
+"""What a call may cost. Verdicts and agents each have a budget pool of their own."""
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import day, midnight
@@ -23,36 +23,28 @@ def consult_ceiling(session: Session, persona: Persona) -> float:
 async def reserve(
     session: Session, charge: Charge, persona: Persona, tier: Tier, spent: float
 ) -> int:
-    """Checked and written in one transaction, so that two processes cannot both take the last cent."""
+    """Check the budgets and reserve in one transaction, so no two processes take the last cent."""
     db, budgets, own = session.db, session.settings.budgets, persona.budget_policy
-    today = midnight(day(charge.at))
-    daily = {
+    today, pool = midnight(day(charge.at)), charge.budget_pool
+    pool_name, pool_limit = {
         "walk": ("a day", budgets.day),
         "verdicts": ("a day's verdicts", budgets.verdicts),
         "agents": ("a day of agents' requests", budgets.agents),
-    }
+    }[pool]
     async with db.transaction():
-        by_persona = await calls.charged(
-            db, today, persona=persona.id, budget_pool=charge.budget_pool
-        )
+        by_persona = await calls.charged(db, today, persona=persona.id, budget_pool=pool)
         limits: list[tuple[str, float | None, float]] = [
-            (
-                *daily[charge.budget_pool],
-                await calls.charged(db, today, budget_pool=charge.budget_pool),
-            ),
+            (pool_name, pool_limit, await calls.charged(db, today, budget_pool=pool)),
             ("one note", budgets.note if tier == "haiku" else None, 0),
             ("one consult", budgets.consult if charge.purpose == "consult" else None, spent),
             (f"one call by {persona.role}", own.max_per_invocation_dollars, spent),
             (f"a day of {persona.role}", own.max_per_day_dollars, by_persona),
         ]
-        if charge.budget_pool == "walk":
-            so_far = (
-                await calls.charged(db, budget_pool="walk", walk=charge.walk) if charge.walk else 0
-            )
-            limits.append(("a walk", budgets.walk, so_far))
+        if pool == "walk":
+            used = await calls.charged(db, budget_pool=pool, walk=charge.walk) if charge.walk else 0
+            limits.append(("a walk", budgets.walk, used))
         for what, limit, used in limits:
             if limit is not None and used + charge.dollars > limit:
-                raise UnbilledError(
-                    f"the budget of {dollars(limit)} for {what} does not cover this call"
-                )
+                budget = f"the budget of {dollars(limit)} for {what}"
+                raise UnbilledError(f"{budget} does not cover this call")
         return await calls.reserve(db, charge)

@@ -35,8 +35,7 @@ async def usable(session: Session) -> bool:
 
 
 async def switch(session: Session, on: bool) -> Status:
-    session.must_be_writable()
-    async with session.db.transaction():
+    async with session.write_transaction():
         if await values.MODELS.get(session.db) is not on:
             await values.MODELS.set(session.db, on)
             await session.log(EventType.MODELS_SWITCHED, on=on, endpoint=endpoint.name())
@@ -44,5 +43,5 @@ async def switch(session: Session, on: bool) -> Status:
 
 
 async def cost(session: Session, walk: int | None = None) -> str:
-    """What a walk, by default the open one, has spent so far."""
+    """Return what a walk, by default the open one, has spent so far."""
     return str(await calls.spend(session.db, walk or await walks.open_id(session.db) or 0))

@@ -33,9 +33,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 OnText = Callable[[str], None]
 REPLY_CAPS: dict[Tier, int] = {"haiku": 200, "sonnet": 4000, "opus": 16_000}
-"""In tokens. The larger models always think, and their thinking counts."""
+"""The caps are in tokens. The larger models always think, and their thinking counts."""
 DEADLINES: dict[Tier, float] = {"haiku": 20, "sonnet": 90, "opus": 240}
-_REST_SECONDS = 30
+_PAUSE_SECONDS = 30
 _UNSEEN_TOKENS = 600  # what the service adds to a request, for its tools and its format
 _VOLUNTEERED = ("note", "framing")
 
@@ -48,9 +48,9 @@ class Call(Struct, frozen=True):
     item: str | None = None
     tokens_pruned: int = 0
     model: str = ""
-    """In place of the tier's."""
+    """If set, this model is used in place of the tier's."""
     reply_cap: int | None = None
-    """Where that is lower than the tier's."""
+    """This caps the reply's tokens, if it is lower than the tier's cap."""
     tools: Sequence[dict[str, Any]] = ()
     later: Sequence[dict[str, Any]] = ()
     """The turns after the first: the model's tool calls, and their results."""
@@ -78,7 +78,7 @@ def request_for(session: Session, call: Call, shape: type | None = None) -> Requ
 async def ask(
     session: Session, call: Call, shape: type[T], check: Callable[[T], None] | None = None
 ) -> tuple[T, Reply]:
-    """An answer of the given shape, or ModelError. Only one that passes `check` is cached."""
+    """Return an answer of the given shape, or raise ModelError. It is cached if it passes `check`."""
 
     def read(reply: Reply) -> T:
         try:
@@ -93,7 +93,7 @@ async def ask(
 
 
 async def converse(session: Session, call: Call, on_text: OnText) -> Reply:
-    """Free text, streamed, which may end in tool calls."""
+    """Stream a free-text reply, which may end in tool calls."""
 
     def read(reply: Reply) -> None:
         if not reply.text.strip() and not reply.blocks:
@@ -103,7 +103,7 @@ async def converse(session: Session, call: Call, on_text: OnText) -> Reply:
 
 
 async def probe(session: Session, call: Call) -> Reply:
-    """A call that holds nothing of the workspace, and so needs no consent. It is never cached."""
+    """Make a call that holds nothing of the workspace, and so needs no consent. It is never cached."""
     return await _send(session, call, request_for(session, call), None)
 
 
@@ -176,30 +176,35 @@ async def _send(session: Session, call: Call, request: Request, on_text: OnText 
     worst, priced = await asyncio.to_thread(worst_cost, call.tier, request)
     async with db.transaction():
         charge = Charge(
-            *(session.now(), await walks.open_id(db), call.persona.id, call.purpose),
-            *(budgets.budget_pool(session, call.purpose), request.model, worst, priced),
-            *(call.item, call.tokens_pruned),
+            at=session.now(),
+            walk=await walks.open_id(db),
+            persona=call.persona.id,
+            purpose=call.purpose,
+            budget_pool=budgets.budget_pool(session, call.purpose),
+            model=request.model,
+            dollars=worst,
+            priced=priced,
+            item=call.item,
+            tokens_pruned=call.tokens_pruned,
         )
-        line = await budgets.reserve(session, charge, call.persona, call.tier, call.spent)
+        ledger_id = await budgets.reserve(session, charge, call.persona, call.tier, call.spent)
     try:
         response = await client.send(request, DEADLINES[call.tier], on_text)
     except (ModelError, asyncio.CancelledError) as error:
         if isinstance(error, UnavailableError):
-            connection.paused_until, connection.pause_cause = (
-                session.now() + _REST_SECONDS,
-                str(error),
-            )
+            connection.paused_until = session.now() + _PAUSE_SECONDS
+            connection.pause_cause = str(error)
         # A call that may have been billed keeps its reservation.
         async with db.transaction():
-            await calls.fail(db, line, str(error) or "cancelled")
+            await calls.fail(db, ledger_id, str(error) or "cancelled")
             if isinstance(error, UnbilledError):
-                await calls.settle(db, line, 0, 0, 0)
+                await calls.settle(db, ledger_id, 0, 0, 0)
         raise
     cost, priced = _cost(call.tier, request.model, response.usage)
     async with db.transaction():
-        await calls.settle(db, line, cost, response.usage.input, response.usage.output)
+        await calls.settle(db, ledger_id, cost, response.usage.input, response.usage.output)
         if response.fault:
-            await calls.fail(db, line, response.fault)
+            await calls.fail(db, ledger_id, response.fault)
     if response.fault:
         raise ModelError(response.fault)
     return Reply(response.text, request.model, cost if priced else None, response.blocks, cost)

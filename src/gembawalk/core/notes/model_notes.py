@@ -26,7 +26,7 @@ _NOTE_REPLY_TOKENS = 1500  # at the tiers that always think; haiku's own cap is 
 _MAX_NOTE_LENGTH = 320
 
 
-async def _say(
+async def _ask(
     session: Session,
     brief: Brief,
     persona: Persona,
@@ -34,26 +34,19 @@ async def _say(
     system: str,
     wrap: Callable[[str], str],
 ) -> tuple[str, str, Reply] | None:
-    """What it said and what it quoted; None if it passed, or quoted what was not there."""
-    room = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
-    material = await asyncio.to_thread(brief.material, persona, max(room, _MIN_MATERIAL_TOKENS))
+    """Return the persona's note, its quote and the reply, or None if it passed or misquoted."""
+    budget = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
+    material = await asyncio.to_thread(brief.material, persona, max(budget, _MIN_MATERIAL_TOKENS))
     prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
-    call = gateway.Call(
-        purpose,
-        persona,
-        tier,
-        prompt,
-        brief.case.item.id,
-        material.pruned,
-        reply_cap=_NOTE_REPLY_TOKENS,
-    )
+    item, cap = brief.case.item.id, _NOTE_REPLY_TOKENS
+    call = gateway.Call(purpose, persona, tier, prompt, item, material.pruned, reply_cap=cap)
     answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
     if not answer.note.strip():
         return None
     if not contains_quote(material.text, answer.quote):
         async with session.db.transaction():
             if await events.first_time(session.db, digest(prompt, reply.text)):
-                item, why = brief.case.item.id, "its quote is not in what was sent"
+                why = "its quote is not in what was sent"
                 await session.log(EventType.PERSPECTIVE_DROPPED, persona.id, item=item, why=why)
         return None
     return shorten(redact(answer.note), _MAX_NOTE_LENGTH), shorten(answer.quote, 160), reply
@@ -61,14 +54,12 @@ async def _say(
 
 async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occasion) -> Note | None:
     persona = speaker.persona
-    said = await _say(
-        session,
-        brief,
-        persona,
-        "note",
-        prompts.note_system(persona, session.workspace.root.name),
-        lambda material: prompts.note_text(material, speaker.finding, brief.lifecycle),
-    )
+    system = prompts.note_system(persona, session.workspace.root.name)
+
+    def wrap(material: str) -> str:
+        return prompts.note_text(material, speaker.finding, brief.lifecycle)
+
+    said = await _ask(session, brief, persona, "note", system, wrap)
     if said is None:
         return None
     text, quote, reply = said
@@ -84,19 +75,18 @@ def manager(session: Session) -> Persona:
 
 
 async def framing(session: Session, brief: Brief) -> Framing:
-    """Only the words are the model's: a proposal must not change under a finger already moving."""
+    """Have a model reword the framing. The actions stay, since the operator may be about to accept."""
     persona, by_rule = manager(session), brief.framing
     if by_rule.origin != RULES:
         return by_rule  # it comes from a conversation
-    proposal = by_rule.proposal(brief.case.item.id)
-    said = await _say(
-        session,
-        brief,
-        persona,
-        "framing",
-        prompts.framing_system(persona, session.workspace.root.name),
-        lambda material: prompts.framing_text(material, by_rule.text, shorten(proposal, 300)),
-    )
+    proposal = shorten(by_rule.proposal(brief.case.item.id), 300)
+    system = prompts.framing_system(persona, session.workspace.root.name)
+
+    def wrap(material: str) -> str:
+        return prompts.framing_text(material, by_rule.text, proposal)
+
+    said = await _ask(session, brief, persona, "framing", system, wrap)
     if said is None:
         return by_rule
-    return replace(by_rule, text=said[0], origin=said[2].model, cost_usd=said[2].cost_usd)
+    text, _, reply = said
+    return replace(by_rule, text=text, origin=reply.model, cost_usd=reply.cost_usd)

@@ -17,8 +17,7 @@ async def current(session: Session) -> Filter:
 
 
 async def _change(session: Session, change: Callable[[Filter], Filter]) -> Filter:
-    session.must_be_writable()
-    async with session.db.transaction():
+    async with session.write_transaction():
         old = await current(session)
         if (new := change(old)) != old:
             await values.FILTER.set(session.db, new)
@@ -46,27 +45,24 @@ def muted(old: Filter, persona: str, on: bool) -> Filter:
 
 
 async def rate(session: Session, note: Note, useful: bool) -> bool:
-    """Returns whether that has dropped the note's persona to on demand."""
-    session.must_be_writable()
+    """Rate a note, and return whether its persona now speaks only on demand because of it."""
     db, who = session.db, note.persona
-    async with db.transaction():
+    async with session.write_transaction():
         await ratings.save(db, note, useful, session.now())
         await session.log(
             EventType.PERSPECTIVE_RATED, item=note.item, persona=who, useful=useful, text=note.text
         )
-        if useful or who in (await current(session)).on_demand:
+        on_demand = (await current(session)).on_demand
+        if useful or who in on_demand:
             return False
         if not mostly_noise(*(await ratings.record(db)).get(who, (0, 0))):
             return False
-        await _change(
-            session, lambda old: replace(old, on_demand=toggled(old.on_demand, who, True))
-        )
+        await _change(session, lambda old: replace(old, on_demand=toggled(on_demand, who, True)))
     return True
 
 
 async def clear_ratings(session: Session, item: str, persona: str) -> None:
-    session.must_be_writable()
-    async with session.db.transaction():
+    async with session.write_transaction():
         await ratings.clear(session.db, item, persona)
         await session.log(EventType.PERSPECTIVE_RATING_CLEARED, item=item, persona=persona)
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from gembawalk.core.backlog import work
 from gembawalk.core.models import consent
@@ -14,7 +14,7 @@ from gembawalk.core.walk import agenda, briefs
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest, listing
-from gembawalk.domain.notes import choosing as rule
+from gembawalk.domain.notes import choosing
 from gembawalk.domain.notes.choosing import Panel, Speaker, SpeakerContext
 from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, Finding, examine
@@ -22,7 +22,7 @@ from gembawalk.domain.walk.brief import Brief
 from gembawalk.llm.request import ModelError
 from gembawalk.store import events, ratings, values
 
-_EPICS_WITH_A_MODEL = 5
+_MAX_EPICS_WITH_A_MODEL = 5
 
 
 class ItemNotes(Struct, frozen=True):
@@ -63,13 +63,11 @@ async def ask_panel(
 
 
 async def get_notes(
-    session: Session, speaker_context: SpeakerContext, brief: Brief, occasion: Occasion
+    session: Session, context: SpeakerContext, brief: Brief, occasion: Occasion
 ) -> ItemNotes:
     """A rule note stands in for a call that fails."""
-    panel = brief.panel(speaker_context, occasion)
-    said, failure = (
-        await ask_panel(session, brief, panel) if speaker_context.with_model else ({}, "")
-    )
+    panel = brief.panel(context, occasion)
+    said, failure = await ask_panel(session, brief, panel) if context.with_model else ({}, "")
     notes = panel.notes(session.now(), said)
     await offer(session, notes)
     return ItemNotes(tuple(notes), panel.held_back, failure)
@@ -82,42 +80,38 @@ async def offer(session: Session, notes: Sequence[Note]) -> None:
     async with session.db.transaction():
         for note in notes:
             epic = note.at if note.trigger is Occasion.EPIC else None
-            key = digest(
-                note.persona, note.item, note.signal or note.text, note.evidence, note.origin, epic
-            )
+            subject = note.signal or note.text
+            key = digest(note.persona, note.item, subject, note.evidence, note.origin, epic)
             if await events.first_time(session.db, key):
-                said = {
-                    name: getattr(note, name) for name in Note.__struct_fields__ if name != "at"
-                }
-                await session.log(EventType.PERSPECTIVE_OFFERED, note.persona, **said)
+                data = {name: value for name, value in asdict(note).items() if name != "at"}
+                await session.log(EventType.PERSPECTIVE_OFFERED, note.persona, **data)
 
 
 async def on_request(session: Session, item: str) -> tuple[ItemNotes, list[Note]]:
-    """The notes on one item, and those that it shares with much of the agenda."""
+    """Return the notes on one item, and those that it shares with much of the agenda."""
     brief = await briefs.brief(session, await work.find(session, item))
     entries = [entry.id for entry in (await agenda.build(session)).entries]
     findings = {
         name: examine(await work.case(session, found), brief.findings)
         for name, found in (await work.get(session, entries)).items()
     }
-    here = replace(
-        await speaker_context(session), said_once=frozenset(rule.common_signals(findings.values()))
-    )
-    heard = await get_notes(session, here, brief, Occasion.ASKED)
-    return heard, await for_the_walk(session, here, findings)
+    common = frozenset(choosing.common_signals(findings.values()))
+    context = replace(await speaker_context(session), said_once=common)
+    notes = await get_notes(session, context, brief, Occasion.ASKED)
+    return notes, await for_the_walk(session, context, findings)
 
 
 async def for_the_walk(
-    session: Session, speaker_context: SpeakerContext, findings: dict[str, dict[str, Finding]]
+    session: Session, context: SpeakerContext, findings: dict[str, dict[str, Finding]]
 ) -> list[Note]:
-    """What is true of much of the agenda, or of the project, said once."""
+    """Return the notes that are true of much of the agenda, or of the project, and so are said once."""
     speakers: dict[str, str] = {}
-    for persona in filter(speaker_context.may_speak, speaker_context.personas):
+    for persona in filter(context.may_speak, context.personas):
         if persona.perspective.volunteer_mode in ("on_trigger", "always"):
-            speakers = dict.fromkeys(rule.signals_named(persona), persona.id) | speakers
+            speakers = dict.fromkeys(choosing.signals_named(persona), persona.id) | speakers
 
     found: dict[str, Finding | None] = {}
-    for name, items in rule.common_signals(findings.values()).items():
+    for name, items in choosing.common_signals(findings.values()).items():
         ids = [item for item, each in findings.items() if name in each]
         text = f"{items} of {len(findings)} items: {SIGNALS[name].about}."
         found[name] = Finding(text, listing(ids), "agenda")
@@ -127,29 +121,23 @@ async def for_the_walk(
             found |= {name: PROJECT_SIGNALS[name](project) for name in wanted}
         except GembaError:
             pass  # the status line already says why git cannot be read
-    now = session.now()
+    now, occasion = session.now(), Occasion.AGENDA
     return [
-        Note(
-            speakers[name], "", each.text, each.quote, each.where, Occasion.AGENDA, now, signal=name
-        )
+        Note(speakers[name], "", each.text, each.quote, each.where, occasion, now, signal=name)
         for name, each in found.items()
         if each and name in speakers
     ]
 
 
 async def on_epics(session: Session, moves: Collection[tuple[str, str]]) -> list[Note]:
-    """The hooks at `epic.create`, `epic.start` and `epic.end`."""
-    here, epics = (
-        await speaker_context(session),
-        await work.get(session, {epic for epic, _ in moves}),
-    )
+    """Return the notes on epics that have been created, started or ended."""
+    context = await speaker_context(session)
+    epics = await work.get(session, {epic for epic, _ in moves})
 
-    async def hook(number: int, epic: str, event: str) -> ItemNotes:
+    async def notes_on(number: int, epic: str, event: str) -> ItemNotes:
         brief = replace(await briefs.brief(session, epics[epic]), lifecycle=event)
-        few = replace(here, with_model=here.with_model and number < _EPICS_WITH_A_MODEL)
-        return await get_notes(session, few, brief, Occasion.EPIC)
+        model = context.with_model and number < _MAX_EPICS_WITH_A_MODEL
+        return await get_notes(session, replace(context, with_model=model), brief, Occasion.EPIC)
 
-    heard = await asyncio.gather(
-        *(hook(n, *move) for n, move in enumerate(moves) if move[0] in epics)
-    )
-    return [note for each in heard for note in each.notes]
+    asked = [notes_on(n, epic, event) for n, (epic, event) in enumerate(moves) if epic in epics]
+    return [note for each in await asyncio.gather(*asked) for note in each.notes]

@@ -19,19 +19,19 @@ from gembawalk.store import events, routing_sessions, task_runs
 SLASH_PREFIX = "persona-"
 ANSWERED = "gembawalk answered this command:"
 _RELEASED = "No persona leads this task. Set aside any earlier lead persona."
-_FOLLOW_UP_WORDS = 3
+_MAX_FOLLOW_UP_WORDS = 3
 _MAX_ERROR_LENGTH = 500
 
 
 class PromptResult(Struct, frozen=True):
-    """What one prompt comes to."""
+    """What the prompt hook answers, and what it then records."""
 
     context: str = ""
-    """For the agent."""
+    """This is added to the agent's context."""
     notice: str = ""
-    """For the person."""
+    """This is shown to the operator."""
     session_key: RoutingSession | None = None
-    """What to record, if anything."""
+    """The new state to pass to `record_prompt`, if the prompt is a new task."""
 
 
 def workspace_of(project: str, folder: str) -> Workspace:
@@ -46,12 +46,12 @@ async def warm_up(session: Session) -> None:
     await lead_persona.router(session)
 
 
-def _sure(found: Detection) -> str | None:
+def _confident_pick(found: Detection) -> str | None:
     return found.persona if found.confidence >= lead_persona.MIN_CONFIDENCE else None
 
 
 async def on_prompt(session: Session, session_key: str, prompt: str) -> PromptResult:
-    """For an ordinary prompt it only reads, so the agent has its answer before any lock is needed."""
+    """Answer a prompt. An ordinary one is answered without writing, so it waits for no lock."""
     name, _, argument = prompt.strip().partition(" ")
     if name in (f"/{SLASH_PREFIX}switch", f"/{SLASH_PREFIX}auto", f"/{SLASH_PREFIX}status"):
         command = name.removeprefix(f"/{SLASH_PREFIX}")
@@ -60,21 +60,19 @@ async def on_prompt(session: Session, session_key: str, prompt: str) -> PromptRe
         return PromptResult()
     old = await routing_sessions.get(session.db, session_key)
     found = (await lead_persona.router(session)).detect(Task(prompt))
-    detected = _sure(found)
+    detected = _confident_pick(found)
     why = task_summary(found.why) if detected == found.persona else "No persona is a sure fit."
     lead = lead_persona.chosen(session, old) or Lead(detected, False, why)
     # "Yes, go on" is no new task: whoever leads keeps it.
-    if not detected and len(prompt.split(None, _FOLLOW_UP_WORDS)) <= _FOLLOW_UP_WORDS:
+    if not detected and len(prompt.split(None, _MAX_FOLLOW_UP_WORDS)) <= _MAX_FOLLOW_UP_WORDS:
         staying = old.lead.persona
         known = staying and session.roster.find(staying)
-        return _overlaid(session, staying, staying) if known else PromptResult()
-    turn = _overlaid(session, lead.persona, old.lead.persona)
-    return replace(
-        turn, session_key=RoutingSession(lead, task_summary(prompt), detected, session.now())
-    )
+        return _with_overlay(session, staying, staying) if known else PromptResult()
+    state = RoutingSession(lead, task_summary(prompt), detected, session.now())
+    return replace(_with_overlay(session, lead.persona, old.lead.persona), session_key=state)
 
 
-def _overlaid(session: Session, persona: str | None, before: str | None) -> PromptResult:
+def _with_overlay(session: Session, persona: str | None, before: str | None) -> PromptResult:
     text, withheld = overlays.for_agent(session, persona) if persona else ("", False)
     notice = f"This repository's text for {persona} is left out until you run gembawalk trust."
     if persona == before:
@@ -83,7 +81,7 @@ def _overlaid(session: Session, persona: str | None, before: str | None) -> Prom
 
 
 async def _command(session: Session, session_key: str, name: str, argument: str) -> PromptResult:
-    """Done here, where the agent's id is known and what was typed never meets a shell."""
+    """Run a slash command in the hook, which knows the agent's id and passes nothing to a shell."""
     from gembawalk.core.routing import lead_status
 
     before = (await routing_sessions.get(session.db, session_key)).lead.persona
@@ -94,23 +92,20 @@ async def _command(session: Session, session_key: str, name: str, argument: str)
             on = choice("setting", argument, ("on", "off")) == "on"
             await lead_status.set_auto(session, on, session_key=session_key)
     except GembaError as error:
-        return PromptResult(
-            f"{ANSWERED}\nNothing was changed: {shorten(str(error), _MAX_ERROR_LENGTH)}"
-        )
+        cause = shorten(str(error), _MAX_ERROR_LENGTH)
+        return PromptResult(f"{ANSWERED}\nNothing was changed: {cause}")
     status = await lead_status.status(session, session_key)
     if name == "status":
         return PromptResult("\n".join([ANSWERED, *status.lines()]))
-    turn = _overlaid(session, status.lead.persona, before)
-    return replace(turn, context=f"{ANSWERED}\n{status.lines()[0]}\n\n{turn.context}".strip())
+    result = _with_overlay(session, status.lead.persona, before)
+    return replace(result, context=f"{ANSWERED}\n{status.lines()[0]}\n\n{result.context}".strip())
 
 
 async def record_prompt(session: Session, session_key: str, new: RoutingSession) -> None:
     db = session.db
     async with db.transaction():
-        old, task_run = (
-            await routing_sessions.get(db, session_key),
-            await task_runs.last(db, session_key),
-        )
+        old = await routing_sessions.get(db, session_key)
+        task_run = await task_runs.last(db, session_key)
         lead = lead_persona.chosen(session, old) or new.lead  # a choice may have come in meanwhile
         await routing_sessions.save(db, session_key, replace(new, lead=lead))
         if lead.persona != old.lead.persona:
@@ -142,15 +137,14 @@ async def on_commit(session: Session, session_key: str | None) -> str:
     subject = task_summary(commits[0].subject)
     case = Case(Item(sha, subject, GIT, type="commit"), now, evidence=Evidence(tuple(commits)))
     found = (await lead_persona.router(session)).detect(lead_persona.task_of(case))
-    persona, signals = _sure(found), metrics.diff_signals(case)
+    persona, signals = _confident_pick(found), metrics.diff_signals(case)
     async with db.transaction():
         if not await events.first_time(db, f"commit {sha}"):
             return ""
         for task_run in await task_runs.agents_at_work(db, now - IDLE_SECONDS):
             if task_run.session_key == session_key if session_key else task_run.place == str(root):
-                await task_runs.save(
-                    db, replace(task_run, ended_at=now, touched_at=now, signals=signals)
-                )
+                ended = replace(task_run, ended_at=now, touched_at=now, signals=signals)
+                await task_runs.save(db, ended)
                 break
         await session.log(EventType.COMMIT_RECORDED, sha=sha, title=subject, persona=persona)
     if not persona:

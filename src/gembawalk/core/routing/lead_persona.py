@@ -28,7 +28,7 @@ _BY_HAND = "You chose it."
 
 
 @dataclass
-class _Loaded:
+class _RouterCache:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     router: Router | None = None
     roster: Roster | None = None
@@ -46,14 +46,14 @@ def _load(session: Session, roster: Roster, known: Sequence[tuple[str, str | Non
 
 
 async def router(session: Session) -> Router:
-    """Kept until the persona files are read again, or any process changes the corrections."""
-    kept, roster = session.shared(_Loaded), session.roster
+    """Return the router, which is cached until the persona files or the corrections change."""
+    cache, roster = session.shared(_RouterCache), session.roster
     known = await routing_sessions.corrections(session.db)
-    async with kept.lock:
-        if kept.router is None or kept.roster is not roster or kept.corrections != known:
-            kept.router = await asyncio.to_thread(_load, session, roster, known)
-            kept.roster, kept.corrections = roster, known
-    return kept.router
+    async with cache.lock:
+        if cache.router is None or cache.roster is not roster or cache.corrections != known:
+            cache.router = await asyncio.to_thread(_load, session, roster, known)
+            cache.roster, cache.corrections = roster, known
+    return cache.router
 
 
 async def detect(session: Session, task: Task) -> Detection:
@@ -72,14 +72,14 @@ def task_of(case: Case) -> Task:
     return Task(item.title, item.type, item.labels, tuple(reversed(case.evidence.paths)))
 
 
-def chosen(session: Session, session_key: RoutingSession) -> Lead | None:
-    """The operator's choice, while it stands and its persona is in the roster."""
-    lead = session_key.lead
+def chosen(session: Session, state: RoutingSession) -> Lead | None:
+    """Return the operator's choice, while it stands and its persona is in the roster."""
+    lead = state.lead
     return lead if lead.manual and (not lead.persona or session.roster.find(lead.persona)) else None
 
 
 async def lead_for(session: Session, case: Case) -> Lead:
-    """Who leads this item on the walk. It calls no model, and changes nothing."""
+    """Return who leads this item on the walk. This calls no model, and changes nothing."""
     if lead := chosen(session, await routing_sessions.get(session.db, WALK_SESSION)):
         return lead
     found = (await router(session)).detect(task_of(case))
@@ -133,10 +133,8 @@ async def forget(session: Session, words: str) -> list[tuple[str, str | None]]:
 
 
 async def log_switch(
-    session: Session, session_key: str, before: str | None, now: RoutingSession
+    session: Session, session_key: str, before: str | None, new: RoutingSession
 ) -> None:
-    lead = now.lead
-    said = {"persona": lead.persona, "from": before, "manual": lead.manual}
-    await session.log(
-        EventType.PERSONA_SWITCHED, **said, seat=session_key, task=now.task, detected=now.detected
-    )
+    change = {"persona": new.lead.persona, "from": before, "manual": new.lead.manual}
+    where = {"seat": session_key, "task": new.task, "detected": new.detected}
+    await session.log(EventType.PERSONA_SWITCHED, **change, **where)

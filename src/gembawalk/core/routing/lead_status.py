@@ -1,4 +1,4 @@
-"""A seat as the command line sees it: the task in hand, who leads it, and the history."""
+"""A routing session as the command line sees it: the task in hand, who leads, and the history."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -30,7 +30,7 @@ class Status(Struct, frozen=True):
     task: str
     history: list[Event]
     agents: dict[str, Lead]
-    """For the walk: the agents that have been prompted lately."""
+    """The agents that have been prompted lately. Only the walk's status lists them."""
 
     def lines(self) -> list[str]:
         return [
@@ -38,17 +38,17 @@ class Status(Struct, frozen=True):
             *([f"Task: {self.task}"] if self.task else []),
             *(f"{session_key}: {lead}" for session_key, lead in self.agents.items()),
             *(["History:"] if self.history else []),
-            *(f"  {minute(event.at)}  {_told(event)}" for event in self.history),
+            *(f"  {minute(event.at)}  {_describe(event)}" for event in self.history),
         ]
 
 
-def _told(event: Event) -> str:
-    said = event.data
+def _describe(event: Event) -> str:
+    data = event.data
     if event.type is EventType.PERSONA_AUTO_CHANGED:
-        return f"auto {'on' if said['on'] else 'off'}"
-    how = "by hand" if said["manual"] else "detected"
-    task = f": {said['task']}" if said["task"] else ""
-    return f"{said['from'] or NO_PERSONA} to {said['persona'] or NO_PERSONA}, {how}{task}"
+        return f"auto {'on' if data['on'] else 'off'}"
+    how = "by hand" if data["manual"] else "detected"
+    task = f": {data['task']}" if data["task"] else ""
+    return f"{data['from'] or NO_PERSONA} to {data['persona'] or NO_PERSONA}, {how}{task}"
 
 
 async def asked(session: Session, session_key: str, text: str, found: Detection) -> None:
@@ -58,9 +58,8 @@ async def asked(session: Session, session_key: str, text: str, found: Detection)
     async with session.db.transaction():
         lead = lead_persona.chosen(session, await routing_sessions.get(session.db, session_key))
         lead = lead or Lead(found.persona, False, task_summary(found.why))
-        await routing_sessions.save(
-            session.db, session_key, RoutingSession(lead, task, found.persona, session.now())
-        )
+        state = RoutingSession(lead, task, found.persona, session.now())
+        await routing_sessions.save(session.db, session_key, state)
 
 
 async def case_of(session: Session, item: str) -> Case:
@@ -70,7 +69,7 @@ async def case_of(session: Session, item: str) -> Case:
 
 
 async def current_task(session: Session, session_key: str) -> tuple[Case | None, str]:
-    """An agent's last prompt. For the walk, a text just asked about, or else the item in view."""
+    """Return an agent's last prompt or, for the walk, a text just asked about or the item in view."""
     state = await routing_sessions.get(session.db, session_key)
     if session.now() - state.at < (_ASKED_SECONDS if session_key == WALK_SESSION else IDLE_SECONDS):
         return None, state.task
@@ -90,7 +89,7 @@ async def current_task(session: Session, session_key: str) -> tuple[Case | None,
 async def switch(
     session: Session, session_key: str, persona: str, item: str = "", text: str = ""
 ) -> str:
-    """Returns the task that the choice is remembered for, if there is one."""
+    """Choose the lead by hand, and return the task that the choice is remembered for, if any."""
     case = await case_of(session, item) if item else None
     if not case and not text.strip():
         case, text = await current_task(session, session_key)
@@ -100,10 +99,8 @@ async def switch(
 
 async def status(session: Session, session_key: str) -> Status:
     db = session.db
-    state, (case, task) = (
-        await routing_sessions.get(db, session_key),
-        await current_task(session, session_key),
-    )
+    state = await routing_sessions.get(db, session_key)
+    case, task = await current_task(session, session_key)
     if case:
         lead = await lead_persona.lead_for(session, case)
     elif task and not state.lead.manual:
@@ -116,17 +113,12 @@ async def status(session: Session, session_key: str) -> Status:
         for name, each in others.items()
         if name != session_key and session.now() - each.at < IDLE_SECONDS
     }
-    return Status(
-        session_key,
-        lead,
-        task,
-        await events.of_routing_session(db, session_key, _MAX_HISTORY),
-        agents,
-    )
+    history = await events.of_routing_session(db, session_key, _MAX_HISTORY)
+    return Status(session_key, lead, task, history, agents)
 
 
 async def set_auto(session: Session, on: bool, *, session_key: str = WALK_SESSION) -> None:
-    """Turning it off keeps whoever leads now."""
+    """Turn detection on or off. Turning it off keeps whoever leads now."""
     session.must_be_writable()
     now = (await status(session, session_key)).lead
     async with session.db.transaction():

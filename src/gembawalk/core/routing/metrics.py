@@ -32,23 +32,23 @@ async def observe(session: Session) -> None:
     last = await _MEASURED.get(db)
     if not await report_data.any_after(db, last, *_MEASURED_TYPES):
         return
-    news = [event for event in await events.after(db, last) if event.type in _MEASURED_TYPES]
+    new_events = [event for event in await events.after(db, last) if event.type in _MEASURED_TYPES]
     # Git is read first, so that no other process waits for it behind the transaction.
-    found = await work.get(session, {event.data["item"] for event in news})
+    found = await work.get(session, {event.data["item"] for event in new_events})
     cases = {name: await work.case(session, each) for name, each in found.items()}
     leads = {name: await lead_persona.lead_for(session, case) for name, case in cases.items()}
-    closed = {event.data["item"] for event in news if event.data.get("to") == Stage.DONE}
+    closed = {event.data["item"] for event in new_events if event.data.get("to") == Stage.DONE}
     signals = {name: diff_signals(cases[name]) for name in closed & cases.keys()}
     async with db.transaction():
         last = await _MEASURED.get(db)
-        for event in (event for event in news if event.id > last):
+        for event in (event for event in new_events if event.id > last):
             if (name := event.data["item"]) not in cases:
                 continue
             if event.type is EventType.WALK_DECIDED:
                 await task_runs.set_led(db, event.data["walk"], name, leads[name].persona)
             elif cases[name].item.tracked:
                 await _moved(session, event, cases[name], leads[name], signals.get(name))
-        await _MEASURED.set(db, max(last, news[-1].id))
+        await _MEASURED.set(db, max(last, new_events[-1].id))
 
 
 async def _moved(
@@ -59,16 +59,8 @@ async def _moved(
     if last and last.ended_at is not None and event.data["from"] == Stage.DONE:
         await task_runs.save(db, replace(last, reopened=True, touched_at=at))
     running = last if last and last.open else None
-    new = TaskRun(
-        WALK_SESSION,
-        task_summary(item.title),
-        item.type,
-        lead.persona,
-        lead.manual,
-        None,
-        at,
-        item.id,
-    )
+    title = task_summary(item.title)
+    new = TaskRun(WALK_SESSION, title, item.type, lead.persona, lead.manual, None, at, item.id)
     if stage == Stage.UNDERWAY:
         await task_runs.save(db, running or replace(new, started_at=at))
     elif stage == Stage.DONE and not item.status.startswith("cancel"):

@@ -6,9 +6,9 @@ from gembawalk.domain.routing.leads import overlay
 
 
 def for_agent(session: Session, name: str) -> tuple[str, bool]:
-    """The text, and whether the repository's own words were withheld for want of trust.
+    """Return the overlay, and whether the repository's own words were withheld as untrusted.
 
-    An agent acts on what it reads, so until then it gets the built-in and user layers alone.
+    An agent acts on what it reads, so without trust it gets the built-in and user layers alone.
     """
     persona, workspace = session.roster.get(name), session.workspace
     whole, team = overlay(persona), f"{workspace.team_dir.name}/"

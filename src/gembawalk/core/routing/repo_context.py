@@ -16,13 +16,13 @@ async def add(session: Session, task: Task) -> Task:
     git = Git(root := session.workspace.root)
     dirty, branch = await asyncio.gather(git.dirty(), git.maybe("branch", "--show-current"))
 
-    def age(path: str) -> float:
+    def modified_at(path: str) -> float:
         try:
-            return -(root / path).lstat().st_mtime
+            return (root / path).lstat().st_mtime
         except OSError:
             return 0.0
 
-    paths = sorted(dirty, key=age)
+    paths = sorted(dirty, key=modified_at, reverse=True)
     if not paths:
         last = await git.maybe("show", "--format=", "--name-only", "-z", "HEAD", *WORK_ONLY)
         paths = [path for path in last.split("\0") if path]

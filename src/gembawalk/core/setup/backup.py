@@ -11,10 +11,9 @@ from gembawalk.domain.base.errors import GembaError
 
 async def backup(session: Session, target: Path | None = None) -> Path:
     """`target` is a new file, or a folder to put one in."""
-    if (soundness := await session.db.value("PRAGMA integrity_check")) != "ok":
-        raise GembaError(
-            f"{session.workspace.database} is damaged ({soundness}), so it was not copied"
-        )
+    if (integrity := await session.db.value("PRAGMA integrity_check")) != "ok":
+        database = session.workspace.database
+        raise GembaError(f"{database} is damaged ({integrity}), so it was not copied")
     target = target or private_folder(backup_folder(session.workspace))
     if target.is_dir():
         target /= datetime.fromtimestamp(session.now()).strftime("state-%Y%m%d-%H%M%S-%f.db")

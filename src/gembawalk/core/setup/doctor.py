@@ -18,7 +18,7 @@ from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.personas.persona import Tier
 from gembawalk.domain.prompts.prompts import Prompt
 
-_PROBE_TOKENS = 1000  # room for a model that always thinks
+_PROBE_TOKENS = 1000  # enough for a model that always thinks
 
 
 class Diagnosis(Struct, frozen=True):
@@ -30,14 +30,13 @@ class Diagnosis(Struct, frozen=True):
 async def examine(session: Session) -> list[Diagnosis]:
     await sync(session)
     workspace, db = session.workspace, session.db
-    soundness = await db.value("PRAGMA integrity_check")
+    integrity = await db.value("PRAGMA integrity_check")
+    where = str(workspace.root) if workspace.in_git else f"{workspace.root} (not in git)"
     found = [
-        Diagnosis(
-            "workspace", "ok", f"{workspace.root}" + ("" if workspace.in_git else " (not in git)")
-        ),
+        Diagnosis("workspace", "ok", where),
         Diagnosis("state", "ok", f"{workspace.database}, format {await db.version()}")
-        if soundness == "ok"
-        else Diagnosis("state", "error", f"{workspace.database} is damaged: {soundness}"),
+        if integrity == "ok"
+        else Diagnosis("state", "error", f"{workspace.database} is damaged: {integrity}"),
         Diagnosis("cache", "ok", str(workspace.cache_dir)),
         Diagnosis("settings", "ok", str(workspace.user_dir)),
         *(Diagnosis("settings", "warning", warning) for warning in session.config.warnings),
@@ -46,11 +45,8 @@ async def examine(session: Session) -> list[Diagnosis]:
         age = f", written {ago(source.as_of, session.now())}" if source.as_of else ""
         detail = source.error or f"{count(source.items, 'item')}, {source.how}{age}"
         found.append(Diagnosis(source.name, "error" if source.error else "ok", detail))
-        found += [
-            Diagnosis(source.name, "warning", text)
-            for text in (source.stale_reason, source.warning)
-            if text
-        ]
+        for warning in filter(None, (source.stale_reason, source.warning)):
+            found.append(Diagnosis(source.name, "warning", warning))
     if waiting := await outbox.outstanding(session):
         detail = f"{count(len(waiting), 'action')} not yet in the tracker: {waiting[0].detail}"
         found.append(Diagnosis("actions", "warning", detail))
@@ -60,9 +56,8 @@ async def examine(session: Session) -> list[Diagnosis]:
         found.append(Diagnosis("personas", "error" if problem.broken else "warning", str(problem)))
     for loss in await roster.unconfirmed(session):
         found.append(Diagnosis("personas", "warning", f"waits for `persona accept`: {loss}"))
-    if (
-        theirs := (await team_commands.trust_request(session)).commands
-    ) and not team_commands.trusted(session):
+    theirs = (await team_commands.trust_request(session)).commands
+    if theirs and not team_commands.trusted(session):
         detail = f"{count(len(theirs), 'check command')} will not run before `gembawalk trust`"
         found.append(Diagnosis("trust", "warning", detail))
     return [*found, _models(await consent.status(session))]
@@ -73,12 +68,9 @@ def _models(status: consent.Status) -> Diagnosis:
         return Diagnosis("models", "ok", f"on, at {status.endpoint}")
     if status.on:
         return Diagnosis("models", "warning", "on, but with no credentials: set ANTHROPIC_API_KEY")
-    ready = (
-        "`gembawalk models on` would use the credentials found"
-        if status.credentials
-        else "no credentials"
-    )
-    return Diagnosis("models", "ok", f"off, so notes come from rules; {ready}")
+    usable = "`gembawalk models on` would use the credentials found"
+    detail = usable if status.credentials else "no credentials"
+    return Diagnosis("models", "ok", f"off, so notes come from rules; {detail}")
 
 
 async def call_each_tier(session: Session) -> list[Diagnosis]:
@@ -86,25 +78,17 @@ async def call_each_tier(session: Session) -> list[Diagnosis]:
     from gembawalk.core.models import gateway
     from gembawalk.core.notes import model_notes
 
-    if session.caller.offline or not (await consent.status(session)).credentials:
-        why = (
-            "--offline is given"
-            if session.caller.offline
-            else "there are no credentials; set ANTHROPIC_API_KEY"
-        )
-        return [Diagnosis("live", "error", why)]
+    if session.caller.offline:
+        return [Diagnosis("live", "error", "--offline is given")]
+    if not (await consent.status(session)).credentials:
+        return [Diagnosis("live", "error", "there are no credentials; set ANTHROPIC_API_KEY")]
+    prompt = Prompt("You are the target of a connection test on a new set-up.", "Reply with: ok")
 
     async def try_tier(tier: Tier) -> Diagnosis:
-        prompt = Prompt(
-            "You are the target of a connection test on a new set-up.", "Reply with: ok"
-        )
         try:
-            reply = await gateway.probe(
-                session,
-                gateway.Call(
-                    "probe", model_notes.manager(session), tier, prompt, reply_cap=_PROBE_TOKENS
-                ),
-            )
+            manager = model_notes.manager(session)
+            call = gateway.Call("probe", manager, tier, prompt, reply_cap=_PROBE_TOKENS)
+            reply = await gateway.probe(session, call)
         except GembaError as error:
             return Diagnosis(tier, "error", f"{getattr(session.settings.tiers, tier)}: {error}")
         return Diagnosis(tier, "ok", f"answered: {provenance(reply.model, reply.cost_usd)}")

@@ -15,11 +15,10 @@ from gembawalk.domain.personas.roster import Roster
 
 
 def checked(session: Session, extra: Sequence[Path]) -> Roster:
-    """The roster read afresh, with the faults of the routing files among its problems."""
+    """Read the roster afresh, with the faults of the routing files among its problems."""
     roster = personas.checked(session.workspace, session.settings, extra)
-    return replace(
-        roster, problems=(*roster.problems, *routing.problems(session.workspace, roster))
-    )
+    problems = (*roster.problems, *routing.problems(session.workspace, roster))
+    return replace(roster, problems=problems)
 
 
 def create(session: Session, name: str, *, for_user: bool = False) -> Path:
@@ -32,12 +31,12 @@ def create(session: Session, name: str, *, for_user: bool = False) -> Path:
         raise GembaError(f"{path} leads outside the workspace")
     if path.exists():
         raise GembaError(f"{path} already exists")
-    # A file for a persona that exists starts empty, so that it changes nothing until it is edited.
-    known = session.roster.find(name)
-    layered = (
-        known and f'id = "{known.id}"\n# What is set here replaces that field; the rest stays.\n'
-    )
+    if known := session.roster.find(name):
+        # A file for a persona that exists starts empty, so it changes nothing until it is edited.
+        text = f'id = "{known.id}"\n# What is set here replaces that field; the rest stays.\n'
+    else:
+        text = personas.template(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8") as file:
-        file.write(layered or personas.template(name))
+        file.write(text)
     return path

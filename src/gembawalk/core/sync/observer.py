@@ -20,9 +20,9 @@ async def observe(session: Session) -> list[tuple[str, EventType]]:
     """Mark auth work, and file bypasses. Returns each epic that moved, with its lifecycle event."""
     db, index = session.db, await session.index()
     identity = await index.identity()
-    if (await values.OBSERVED.get(db)).get(identity, 0) == await index.generation():
-        return []
     last = (await values.OBSERVED.get(db)).get(identity, 0)
+    if last == await index.generation():
+        return []
     changed = await index.stage_changes(last)
     generation = max((each.generation for each in changed), default=await index.generation())
     first_run, now = await values.FIRST_RUN.get(db), session.now()
@@ -34,8 +34,8 @@ async def observe(session: Session) -> list[tuple[str, EventType]]:
         known_sources = await values.OBSERVED_SOURCES.get(db)
         await _mark_auth(session, changed, seen)
         # Another worktree may hold an older copy of the tracker; that is no move backwards.
-        news = [s for s in changed if s.id not in seen or s.updated_at >= seen[s.id].updated_at]
-        for each in news:
+        current = [s for s in changed if s.id not in seen or s.updated_at >= seen[s.id].updated_at]
+        for each in current:
             stage = Stage(each.stage)
             if each.id in seen:
                 before = Stage(seen[each.id].stage)
@@ -51,9 +51,11 @@ async def observe(session: Session) -> list[tuple[str, EventType]]:
                     epics.append((each.id, _EPIC_EVENTS[stage]))
         for epic, event in epics:
             await session.log(event, item=epic)
-        await item_stages.save(db, (Seen(s.id, s.stage, s.labelled, s.updated_at) for s in news))
+        await item_stages.save(db, (Seen(s.id, s.stage, s.labelled, s.updated_at) for s in current))
         await values.OBSERVED.set(db, await values.OBSERVED.get(db) | {identity: generation})
-        await values.OBSERVED_SOURCES.set(db, sorted({*known_sources, *(s.source for s in news)}))
+        await values.OBSERVED_SOURCES.set(
+            db, sorted({*known_sources, *(s.source for s in current)})
+        )
         await phases.note_auth_work(session)
     return epics
 
@@ -79,23 +81,17 @@ async def _mark_auth(
 
 async def _moved(session: Session, change: StageChange, before: Stage) -> None:
     item, stage = change.id, Stage(change.stage)
-    await session.log(
-        EventType.ITEM_MOVED, change.source, item=item, **{"from": before, "to": stage}
-    )
+    move = {"from": before, "to": stage}
+    await session.log(EventType.ITEM_MOVED, change.source, item=item, **move)
     for name, held in (await violations.open_bypasses(session)).items():
-        undone = stage is Stage.WAITING or (
-            held.transition.kind == "close" and stage is not Stage.DONE
-        )
-        if held.item == item and undone:
+        reopened = held.transition.kind == "close" and stage is not Stage.DONE
+        if held.item == item and (reopened or stage is Stage.WAITING):
             await inbox.resolve(session, name, "the item was reopened")
     transition = item_transition(item, before, stage)
-    # The built-in tracker has no other door, and our own last move has been through the gate.
-    if (
-        not transition
-        or change.source == BUILTIN
-        or await writes.claim_move(session.db, item, stage)
-    ):
-        return
+    if not transition or change.source == BUILTIN:
+        return  # an item of the built-in tracker can only move through a gate
+    if await writes.claim_move(session.db, item, stage):
+        return  # the move is our own, and has been through the gate
     if item in await work.get(session, [item]):
         for held in (await judging.judge(session, transition, judging.Effort.SIGNALS)).holds:
             if not held.incomplete:

@@ -15,13 +15,13 @@ from gembawalk.store import walks
 
 
 async def sync(session: Session, *, max_age: float = inf) -> list[Note]:
-    """Returns the notes on epics that have moved. `max_age` is as for `sources.refresh`."""
+    """Catch up, and return the notes on epics that moved. `max_age` is as for `sources.refresh`."""
     async with session.syncing:
         await asyncio.to_thread(session.config.reload)
         await roster.note_changes(session)
-        epics = await _read(session, max_age)
+        epics = await _read_trackers(session, max_age)
         if await delivery.deliver_pending(session):
-            epics += await _read(session, max_age)
+            epics += await _read_trackers(session, max_age)
         await violations.release(session)
         await inbox.close_moot(session)
         await record.offer(session)
@@ -34,12 +34,12 @@ async def sync(session: Session, *, max_age: float = inf) -> list[Note]:
     return await perspectives.on_epics(session, epics)
 
 
-async def _read(session: Session, max_age: float) -> list[tuple[str, EventType]]:
-    ours = await walks.expecting_change(session.db)
-    await sources.refresh(session, max_age=0 if ours else max_age)
-    if ours and not await sources.unreadable(session, git=False):
-        versions = await (await session.index()).versions(ours)
+async def _read_trackers(session: Session, max_age: float) -> list[tuple[str, EventType]]:
+    just_written = await walks.expecting_change(session.db)
+    await sources.refresh(session, max_age=0 if just_written else max_age)
+    if just_written and not await sources.unreadable(session, git=False):
+        versions = await (await session.index()).versions(just_written)
         async with session.db.transaction():
-            for item in ours:
+            for item in just_written:
                 await walks.change_arrived(session.db, item, versions.get(item, ""))
     return await observer.observe(session)

@@ -24,6 +24,7 @@ from gembawalk.trackers.git.commands import Git
 RESULT_TOKENS = 2000
 _RESULT_BYTES = RESULT_TOKENS * context.BYTES_PER_TOKEN
 _MAX_LINE_LENGTH = 240
+_MAX_SEARCH_HITS = 200
 _MAX_OUTPUT_BYTES = 8 << 20
 
 
@@ -95,10 +96,8 @@ class Tools:
         if path not in self._tracked or not workspace.holds(workspace.root / path):
             return False
         target = (workspace.root / path).resolve().relative_to(workspace.root).as_posix()
-        private = (
-            paths.is_secret_file(each) or each.startswith(".beads/") for each in (path, target)
-        )
-        return target in self._tracked and not any(private)
+        private = any(paths.is_secret_file(p) or p.startswith(".beads/") for p in (path, target))
+        return target in self._tracked and not private
 
     async def _read_file(self, wanted: ReadFile) -> str:
         path = wanted.path.removeprefix("./")
@@ -113,24 +112,10 @@ class Tools:
         return "\n".join(line[:_MAX_LINE_LENGTH] for line in shown) or "(No lines there.)"
 
     async def _search(self, wanted: Search) -> str:
-        found = await self._git.result(
-            *(
-                "grep",
-                "-I",
-                "-i",
-                "-F",
-                "-n",
-                "-z",
-                "--no-color",
-                "--max-count=5",
-                "-e",
-                wanted.text,
-            ),
-            limit=_MAX_OUTPUT_BYTES,
-        )
-        hits = [
-            line.split("\0", 2) for line in found.text.split("\n")[:200] if line.count("\0") > 1
-        ]
+        grep = ["grep", "-I", "-i", "-F", "-n", "-z", "--no-color", "--max-count=5"]
+        found = await self._git.result(*grep, "-e", wanted.text, limit=_MAX_OUTPUT_BYTES)
+        rows = found.text.split("\n")[:_MAX_SEARCH_HITS]
+        hits = [row.split("\0", 2) for row in rows if row.count("\0") > 1]
         lines = [
             f"{p}:{n}: {redact(text)[:_MAX_LINE_LENGTH]}"
             for p, n, text in hits
@@ -147,18 +132,12 @@ class Tools:
         if not on_a_branch or not (commits := await self._git.commits([sha])):
             raise GembaError("there is no such commit on any branch")
         item = Item(sha, commits[0].subject, GIT, type="commit")
-        return _shown(
-            Case(
-                item,
-                self._session.now(),
-                evidence=Evidence(tuple(commits), ignored=tuple(await self._git.ignored())),
-            )
-        )
+        evidence = Evidence(tuple(commits), ignored=tuple(await self._git.ignored()))
+        return _shown(Case(item, self._session.now(), evidence=evidence))
 
     async def _show_item(self, wanted: ShowItem) -> str:
-        return _shown(
-            await work.case(self._session, await work.find_tracked(self._session, wanted.id))
-        )
+        found = await work.find_tracked(self._session, wanted.id)
+        return _shown(await work.case(self._session, found))
 
 
 def _shown(case: Case) -> str:

@@ -65,54 +65,41 @@ async def plan(
     allowed = allowance(
         persona.context, question, brief.case if brief else None, with_skill=bool(method)
     )
-    system, tools = (
-        prompts.consult_system(persona, session.workspace.root.name, method),
-        Tools(session),
-    )
-    standing = f"project: {session.workspace.root.name}; phase: {await session.phase()}"
+    project, tools = session.workspace.root.name, Tools(session)
+    system = prompts.consult_system(persona, project, method)
+    heading = f"project: {project}; phase: {await session.phase()}"
     own_model = persona.model.model if persona.model.vendor.lower() == "anthropic" else ""
     cap = min(allowed.answer, persona.model.max_tokens or allowed.answer)
 
     def within(budget: int) -> Plan:
         material = brief.material(persona, budget) if brief else context.Context("")
         said = recap(brief.turns, (), 0) if brief else ""
-        text = prompts.fenced("\n\n".join(filter(None, (standing, material.text, said))))
+        text = prompts.fenced("\n\n".join(filter(None, (heading, material.text, said))))
         prompt = prompts.Prompt(system, f"{text}\n\nThe lead asks: {question}")
         about = brief.case.item.id if brief else None
-        call = gateway.Call(
-            "consult",
-            persona,
-            "opus",
-            prompt,
-            about,
-            material.pruned,
-            own_model,
-            cap,
-            tools.declared,
-        )
-        return Plan(
-            call, question, brief, replace(allowed, context=budget, answer=cap), material, tools
-        )
+        call = gateway.Call("consult", persona, "opus", prompt, about, material.pruned)
+        call = replace(call, model=own_model, reply_cap=cap, tools=tools.declared)
+        granted = replace(allowed, context=budget, answer=cap)
+        return Plan(call, question, brief, granted, material, tools)
 
     def fitted() -> Plan:
         """A persona with a small budget of its own gets less context, and not a refusal."""
-        made, ceiling = within(allowed.context), budgets.consult_ceiling(session, persona)
-        while (
-            made.allowance.context > 2 * _MIN_CONTEXT_TOKENS and _worst(session, made)[0] > ceiling
-        ):
-            made = within(made.allowance.context * 2 // 3)
+        made = within(budget := allowed.context)
+        ceiling = budgets.consult_ceiling(session, persona)
+        while budget > 2 * _MIN_CONTEXT_TOKENS and _worst_cost(session, made)[0] > ceiling:
+            made = within(budget := budget * 2 // 3)
         return made
 
     priced = await consent.usable(session)
     return await asyncio.to_thread(fitted if priced else lambda: within(allowed.context))
 
 
-def _worst(session: Session, made: Plan) -> tuple[float, bool]:
+def _worst_cost(session: Session, made: Plan) -> tuple[float, bool]:
     return gateway.worst_cost("opus", gateway.request_for(session, made.call))
 
 
 def explain(session: Session, made: Plan) -> Explanation:
-    request, (worst, priced) = gateway.request_for(session, made.call), _worst(session, made)
+    request, (worst, priced) = gateway.request_for(session, made.call), _worst_cost(session, made)
     dropped: dict[tuple[str, str], int] = {}
     for piece in (piece for piece in made.context.pieces if piece.dropped):
         key = piece.part, piece.dropped
@@ -132,9 +119,8 @@ def explain(session: Session, made: Plan) -> Explanation:
 async def consult(session: Session, made: Plan, on_text: gateway.OnText = lambda _: None) -> Turn:
     """The question and the answer stay on the item. An answer that is cut short is not kept."""
     persona, item = made.call.persona, made.call.item or ""
-    await conversation.keep(
-        session, item, "operator", session.caller.actor, f"To {persona.role}: {made.question}"
-    )
+    question = f"To {persona.role}: {made.question}"
+    await conversation.keep(session, item, "operator", session.caller.actor, question)
     if await consent.usable(session):
         text, origin, cost = await _with_tools(session, made, on_text)
     else:
@@ -183,12 +169,9 @@ async def hand_over(
 def _by_rule(made: Plan) -> str:
     found = made.brief.findings_of(made.call.persona) if made.brief else []
     lines = [f"- {each.text} ({each.where}: {each.quote})" for each in found]
-    lead = "With no model I cannot answer that."
-    return (
-        "\n".join([f"{lead} My rules find this:", *lines])
-        if lines
-        else f"{lead} My rules find nothing."
-    )
+    if not lines:
+        return "With no model I cannot answer that. My rules find nothing."
+    return "\n".join(["With no model I cannot answer that. My rules find this:", *lines])
 
 
 async def _with_tools(
@@ -196,29 +179,19 @@ async def _with_tools(
 ) -> tuple[str, str, float | None]:
     call = made.call
     for turn in range(1, MAX_TURNS + 1):
-        reply = await gateway.converse(
-            session, replace(call, must_answer=turn == MAX_TURNS), on_text
-        )
+        call = replace(call, must_answer=turn == MAX_TURNS)
+        reply = await gateway.converse(session, call, on_text)
         spent = call.spent + reply.charged
         wanted = [block for block in reply.blocks if block["type"] == "tool_use"]
         if not wanted:
-            return (
-                redact(reply.text).strip(),
-                reply.model,
-                None if reply.cost_usd is None else spent,
-            )
+            cost = None if reply.cost_usd is None else spent
+            return redact(reply.text).strip(), reply.model, cost
+        allowed = wanted[:MAX_TOOLS_A_TURN]
+        on_text("".join(f"\n({each['name'].replace('_', ' ')})\n" for each in allowed))
         # Every call needs a result, so those past the limit are answered as unknown.
-        allowed = [
-            each if n < MAX_TOOLS_A_TURN else {**each, "name": ""} for n, each in enumerate(wanted)
-        ]
-        on_text(
-            "".join(f"\n({each['name'].replace('_', ' ')})\n" for each in wanted[:MAX_TOOLS_A_TURN])
-        )
-        results = [await made.tools.result(each) for each in allowed]
-        later = [
-            *call.later,
-            {"role": "assistant", "content": reply.blocks},
-            {"role": "user", "content": results},
-        ]
-        call = replace(call, later=later, spent=spent, tokens_pruned=0)
+        refused = [each | {"name": ""} for each in wanted[MAX_TOOLS_A_TURN:]]
+        results = [await made.tools.result(each) for each in allowed + refused]
+        asked = {"role": "assistant", "content": reply.blocks}
+        answered = {"role": "user", "content": results}
+        call = replace(call, later=[*call.later, asked, answered], spent=spent, tokens_pruned=0)
     raise ModelError(f"it was still looking after {MAX_TURNS} turns")

@@ -17,7 +17,7 @@ from gembawalk.domain.base.errors import UsageError, required
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.notes.choosing import SpeakerContext, choose
-from gembawalk.domain.notes.note import Occasion
+from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.prompts import prompts
 from gembawalk.domain.signals import examine
 from gembawalk.domain.walk.brief import Brief
@@ -40,14 +40,12 @@ async def keep(
     text: str,
     **details: Any,
 ) -> Turn:
-    session.must_be_writable()
-    async with session.db.transaction():
-        turn = Turn(
-            item, await walks.open_id(session.db), session.now(), kind, speaker, text, **details
-        )
+    async with session.write_transaction():
+        walk = await walks.open_id(session.db)
+        turn = Turn(item, walk, session.now(), kind, speaker, text, **details)
         await turns.add(session.db, turn)
         await session.log(
-            EventType.WALK_TURN, speaker, walk=turn.walk, item=item or None, kind=kind, text=text
+            EventType.WALK_TURN, speaker, walk=walk, item=item or None, kind=kind, text=text
         )
     return turn
 
@@ -63,36 +61,25 @@ async def say(
     on_text: gateway.OnText = lambda _: None,
     speaker_context: SpeakerContext | None = None,
 ) -> list[Turn]:
-    """The turns that answer `text`. It is kept whatever happens; an answer cut short is not."""
+    """Return the turns that answer `text`, which is always kept. An answer cut short is not kept."""
     text = bounded(required(text, "what you say"), "that", 8000).strip()
     brief = await briefs.brief(session, await work.find(session, item))
-    speaker_context, name = (
-        speaker_context or await perspectives.speaker_context(session),
-        brief.case.item.id,
-    )
-    said = [await keep(session, name, "operator", session.caller.actor, text)]
-    if speaker_context.with_model:
-        said.append(await _reply(session, brief, text, on_text))
-    else:
-        by_rule = (
-            f"With no model I can only keep that on record. As it stands: {brief.framing.text}"
-        )
-        said.append(await keep(session, name, "reply", model_notes.manager(session).id, by_rule))
-    return [
-        said[1],
-        *await _volunteers(
-            session, speaker_context, brief, said if speaker_context.with_model else said[:1]
-        ),
-    ]
+    context = speaker_context or await perspectives.speaker_context(session)
+    name = brief.case.item.id
+    asked = await keep(session, name, "operator", session.caller.actor, text)
+    if context.with_model:
+        reply = await _reply(session, brief, text, on_text)
+        return [reply, *await _volunteers(session, context, brief, [asked, reply])]
+    by_rule = f"With no model I can only keep that on record. As it stands: {brief.framing.text}"
+    reply = await keep(session, name, "reply", model_notes.manager(session).id, by_rule)
+    return [reply, *await _volunteers(session, context, brief, [asked])]
 
 
 async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnText) -> Turn:
     manager, name = model_notes.manager(session), brief.case.item.id
     material = await asyncio.to_thread(brief.material, manager, MATERIAL_TOKENS)
-    walk, resumed = (
-        await walking.current(session),
-        await events.latest(session.db, 1, EventType.WALK_RESUMED),
-    )
+    walk = await walking.current(session)
+    resumed = await events.latest(session.db, 1, EventType.WALK_RESUMED)
     parts = (
         material.text,
         *(f"[waits for the lead]\n{raised.text}" for raised in brief.escalations[:5]),
@@ -115,20 +102,13 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
         actions = _proposed(brief, reply.blocks, session.now())
     except (UsageError, msgspec.ValidationError) as error:
         words += f"\n\n(Its proposal was dropped: {error}.)"
+    words = words.strip() or "I propose this."
     details = {"origin": reply.model, "cost_usd": reply.cost_usd, "version": brief.version}
-    return await keep(
-        session,
-        name,
-        "reply",
-        manager.id,
-        words.strip() or "I propose this.",
-        actions=actions,
-        **details,
-    )
+    return await keep(session, name, "reply", manager.id, words, actions=actions, **details)
 
 
 def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[Action, ...]:
-    """Checked exactly as if the operator had typed them, and only ever about this item."""
+    """Return the proposed actions, checked as if the operator had typed them, on this item only."""
     calls = [block["input"] for block in blocks if block.get("name") == "propose"]
     wanted = msgspec.convert(calls[-1], prompts.Propose).actions if calls else []
     if len(wanted) > _MAX_ACTIONS:
@@ -140,35 +120,22 @@ def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[A
 
 
 async def _volunteers(
-    session: Session, speaker_context: SpeakerContext, brief: Brief, said: list[Turn]
+    session: Session, context: SpeakerContext, brief: Brief, said: list[Turn]
 ) -> list[Turn]:
     """Triggers look at the turn alone, so that nobody repeats what the sidebar already has."""
     item, now = brief.case.item, session.now()
-    heard = Case(
-        Item(item.id, "", item.source, description="\n".join(turn.text for turn in said)), now
-    )
-    findings = {
-        name: found for name, found in examine(heard).items() if found.quote and not found.remedy
-    }
-    panel = choose(speaker_context, heard, findings, Occasion.TURN)
+    text = "\n".join(turn.text for turn in said)
+    as_case = Case(Item(item.id, "", item.source, description=text), now)
+    findings = {name: f for name, f in examine(as_case).items() if f.quote and not f.remedy}
+    panel = choose(context, as_case, findings, Occasion.TURN)
     talk = (*item.comments, *(Comment(turn.speaker, turn.text, now) for turn in said))
     with_talk = replace(brief, case=replace(brief.case, item=replace(item, comments=talk)))
-    by_model = (
-        (await perspectives.ask_panel(session, with_talk, panel))[0]
-        if speaker_context.with_model
-        else {}
-    )
+    by_model: dict[str, Note | None] = {}
+    if context.with_model:
+        by_model, _ = await perspectives.ask_panel(session, with_talk, panel)
     await perspectives.offer(session, notes := panel.notes(now, by_model))
-    return [
-        await keep(
-            session,
-            item.id,
-            "note",
-            n.persona,
-            n.text,
-            origin=n.origin,
-            cost_usd=n.cost_usd,
-            evidence=n.evidence,
-        )
-        for n in notes
-    ]
+    kept = []
+    for note in notes:
+        details = {"origin": note.origin, "cost_usd": note.cost_usd, "evidence": note.evidence}
+        kept.append(await keep(session, item.id, "note", note.persona, note.text, **details))
+    return kept

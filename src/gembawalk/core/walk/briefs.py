@@ -26,8 +26,8 @@ async def brief(session: Session, found: Work) -> Brief:
     findings = await asyncio.to_thread(examine, case)
     raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
     waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]
-    decisions, said = await walks.decisions_on(db, item.id), await turns.on_item(db, item.id)
-    framing = _from_conversation(said, decisions, found.version) or await asyncio.to_thread(
+    decisions, talk = await walks.decisions_on(db, item.id), await turns.on_item(db, item.id)
+    framing = _from_conversation(talk, decisions, found.version) or await asyncio.to_thread(
         frame, case, findings, raised, waiting
     )
     log, seen = await events.about(db, item.id), await last_seen.get(db, item.id)
@@ -39,24 +39,29 @@ async def brief(session: Session, found: Work) -> Brief:
         closing = Transition("close", item.id)
         verdict = await judging.judge(session, closing, judging.Effort.SIGNALS, case=case)
     return Brief(
-        *(case, found.version, findings, framing, tuple(raised), verdict.holds, tuple(decisions)),
+        case,
+        found.version,
+        findings,
+        framing,
+        escalations=tuple(raised),
+        holds=verdict.holds,
+        decisions=tuple(decisions),
         events=tuple(log),
         lifecycle=recent[-1] if recent else "",
-        turns=tuple(said),
+        turns=tuple(talk),
         changes=changes(seen, of_case(case)) if seen else (),
     )
 
 
 def _from_conversation(
-    said: Sequence[Turn], decisions: Sequence[Decision], version: str
+    talk: Sequence[Turn], decisions: Sequence[Decision], version: str
 ) -> Framing | None:
     """The Project Manager's last proposal stands until it is decided on, or the item changes."""
     decided_at = max((decision.at for decision in decisions if not decision.undone), default=0)
-    for turn in reversed(said):
+    for turn in reversed(talk):
         if turn.actions and turn.version == version and turn.at > decided_at:
-            return Framing(
-                shorten(turn.text, 240), turn.actions, origin=turn.origin, cost_usd=turn.cost_usd
-            )
+            text = shorten(turn.text, 240)
+            return Framing(text, turn.actions, origin=turn.origin, cost_usd=turn.cost_usd)
     return None
 
 

@@ -1,4 +1,4 @@
-"""Half-typed text, kept so that a dropped line loses none of it."""
+"""Half-typed text, kept so that a dropped connection loses none of it."""
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ class Draft(Struct, frozen=True):
     dialog: str
     text: str
     actions: tuple[Action, ...] = ()
-    """Of a proposal being modified. The last is the one that `text` is for."""
+    """The actions of a proposal that is being modified. `text` belongs to the last of them."""
 
 
 def _stored(session: Session) -> Value[Draft | None]:

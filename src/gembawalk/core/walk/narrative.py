@@ -16,23 +16,21 @@ _FIGURE = r"\d+(?:[.,]\d+)*"
 
 
 async def tell(session: Session, record: str) -> tuple[str, str]:
-    """The story of a walk and who told it, or nothing: a summary never waits on a failure."""
+    """Return a walk's story and its narrator. On a failure both are empty, and the walk still ends."""
     muted = (await values.FILTER.get(session.db)).muted
-    teller = next(
-        (p for p in session.roster.personas if p.perspective.narrates and p.id not in muted), None
-    )
-    if teller is None:
+    narrators = (p for p in session.roster.personas if p.perspective.narrates and p.id not in muted)
+    if (narrator := next(narrators, None)) is None:
         return "", ""
 
-    def from_the_record(answer: prompts.NarrativeAnswer) -> None:
+    def check_figures(answer: prompts.NarrativeAnswer) -> None:
         if set(re.findall(_FIGURE, answer.narrative)) - set(re.findall(_FIGURE, record)):
             raise ModelError("it gave a figure that is not in the record")
 
-    prompt = prompts.narrative(teller, session.workspace.root.name, record[:_MAX_RECORD_LENGTH])
+    prompt = prompts.narrative(narrator, session.workspace.root.name, record[:_MAX_RECORD_LENGTH])
     try:
-        call = gateway.Call("narrative", teller, "sonnet", prompt)
-        answer, reply = await gateway.ask(session, call, prompts.NarrativeAnswer, from_the_record)
+        call = gateway.Call("narrative", narrator, "sonnet", prompt)
+        answer, reply = await gateway.ask(session, call, prompts.NarrativeAnswer, check_figures)
     except ModelError as error:
-        await session.log(EventType.WALK_NARRATIVE_FAILED, teller.id, cause=str(error))
+        await session.log(EventType.WALK_NARRATIVE_FAILED, narrator.id, cause=str(error))
         return "", ""
-    return shorten(redact(answer.narrative), 1500), f"the {teller.role} ({reply.model})"
+    return shorten(redact(answer.narrative), 1500), f"the {narrator.role} ({reply.model})"

@@ -28,32 +28,35 @@ async def current(session: Session) -> Walk | None:
 
 
 async def get(session: Session, walk_id: int | None = None) -> Walk:
-    """By default, the latest."""
-    latest = (await walks.ids(session.db))[-1:]
-    if walk := await walks.get(
-        session.db, walk_id if walk_id is not None else next(iter(latest), 0)
-    ):
+    """Return a walk, by default the latest."""
+    wanted = max(await walks.ids(session.db), default=0) if walk_id is None else walk_id
+    if walk := await walks.get(session.db, wanted):
         return walk
-    raise GembaError(
-        "there has been no walk yet" if walk_id is None else f"there is no walk {walk_id}"
-    )
+    if walk_id is None:
+        raise GembaError("there has been no walk yet")
+    raise GembaError(f"there is no walk {walk_id}")
 
 
 async def listed(session: Session) -> list[Walk]:
     return [await get(session, walk_id) for walk_id in await walks.ids(session.db)]
 
 
+async def _require_open(session: Session) -> Walk:
+    if (walk := await current(session)) is None:
+        raise GembaError("no walk is open")
+    return walk
+
+
 async def _edit(session: Session, change: Callable[[Walk], Walk]) -> Walk:
     async with session.db.transaction():
-        if (walk := await current(session)) is None:
-            raise GembaError("no walk is open")
+        walk = await _require_open(session)
         if (changed := change(walk)) != walk:
             await walks.save(session.db, changed)
     return changed
 
 
 async def peek(session: Session) -> Walk:
-    """The open walk, or what a new one would hold, without starting it."""
+    """Return the open walk, or what a new one would hold, without starting it."""
     if walk := await current(session):
         return walk
     fresh, name = await agenda.build(session), session.workspace.root.name or "walk"
@@ -61,9 +64,8 @@ async def peek(session: Session) -> Walk:
 
 
 async def begin(session: Session) -> Walk:
-    """The open walk, resumed if it was paused, or else a new one."""
-    session.must_be_writable()
-    async with session.db.transaction():
+    """Resume the open walk, or else start a new one."""
+    async with session.write_transaction():
         walk = await peek(session)
         if not walk.id:
             walk = await walks.create(session.db, walk)
@@ -96,18 +98,15 @@ async def catch_up(session: Session) -> Walk:
                 # What brought it here is over. If it had been decided, that stands again.
                 entries.append(replace(entry, kind=Reason.NEXT, reason="No longer waits", since=0))
         for entry in latest.values():
-            news = entry.id in works and works[entry.id].item.touched_at > walk.started_at
-            room = not walk.decisions and len(entries) < len(fresh.entries)
-            if (
-                entry.kind in (*ALWAYS_SHOWN, Reason.DUE) or news or room
-            ) and entry.id not in filed_here:
+            touched = entry.id in works and works[entry.id].item.touched_at > walk.started_at
+            has_space = not walk.decisions and len(entries) < len(fresh.entries)
+            urgent = entry.kind in ALWAYS_SHOWN or entry.kind is Reason.DUE
+            if (urgent or touched or has_space) and entry.id not in filed_here:
                 after = (n for n, other in enumerate(entries) if other.kind > entry.kind)
                 entries.insert(next(after, len(entries)), entry)
         listed = {entry.id for entry in entries} | filed_here
-        more = fresh.more + sum(
-            e.id not in listed and e.kind is not Reason.NEXT for e in fresh.entries
-        )
-        return replace(walk, entries=tuple(entries), more=more)
+        left_out = [e for e in fresh.entries if e.id not in listed and e.kind is not Reason.NEXT]
+        return replace(walk, entries=tuple(entries), more=fresh.more + len(left_out))
 
     return await _edit(session, merge)
 
@@ -129,8 +128,7 @@ async def include(session: Session, item: str, reason: str = _LOOKED_UP) -> Walk
 
 
 async def add_topic(session: Session, title: str) -> str:
-    session.must_be_writable()
-    async with session.db.transaction():
+    async with session.write_transaction():
         topic = await walks.add_topic(session.db, parse_title(title), session.now())
         await session.log(EventType.WALK_TOPIC_ADDED, item=topic, title=title)
         if await walks.open_id(session.db):
@@ -143,9 +141,8 @@ async def arrange(session: Session, order: Sequence[str], cursor: str) -> None:
     position = {item: number for number, item in enumerate(order)}
 
     def change(walk: Walk) -> Walk:
-        known = iter(
-            sorted((e for e in walk.entries if e.id in position), key=lambda e: position[e.id])
-        )
+        movable = [entry for entry in walk.entries if entry.id in position]
+        known = iter(sorted(movable, key=lambda entry: position[entry.id]))
         entries = tuple(next(known) if entry.id in position else entry for entry in walk.entries)
         return replace(walk, entries=entries, cursor=cursor)
 
@@ -154,11 +151,8 @@ async def arrange(session: Session, order: Sequence[str], cursor: str) -> None:
 
 async def pause(session: Session) -> None:
     async with session.db.transaction():
-        if (
-            (walk := await current(session))
-            and walk.state == "active"
-            and not session.caller.read_only
-        ):
+        walk = await current(session)
+        if walk and walk.state == "active" and not session.caller.read_only:
             await walks.save(session.db, replace(walk, state="paused"))
             await session.log(EventType.WALK_PAUSED, walk=walk.id)
 
@@ -178,20 +172,18 @@ async def end(session: Session, label: str = "", rating: int | None = None) -> W
     from gembawalk.domain.walk.summary import file_stem
 
     session.must_be_writable()
-    told = await current(session)
-    story, teller = "", ""
-    if told and told.standing and await consent.usable(session):
-        story, teller = await narrative.tell(session, await summary(session, told))
+    walk = await _require_open(session)
+    story, narrator = "", ""
+    if walk.standing and await consent.usable(session):
+        story, narrator = await narrative.tell(session, await summary(session, walk))
     async with session.db.transaction():
-        if (walk := await current(session)) is None:
-            raise GembaError("no walk is open")
-        walk = replace(
-            walk, label=label.strip() or walk.label, state="ended", ended_at=session.now()
-        )
-        walk = replace(walk, narrative=story, narrated_by=teller)
+        walk = await _require_open(session)  # it may have changed while the model wrote
+        label = label.strip() or walk.label
+        walk = replace(walk, label=label, state="ended", ended_at=session.now())
+        walk = replace(walk, narrative=story, narrated_by=narrator)
         if rating is not None:
             await metrics.rate_walk(session, walk.id, rating)
-        path = _write_new(session, file_stem(walk), await summary(session, walk))
+        path = _write_summary(session, file_stem(walk), await summary(session, walk))
         walk = replace(walk, summary_path=path.as_posix())
         await walks.save(session.db, walk)
         await session.log(
@@ -200,7 +192,7 @@ async def end(session: Session, label: str = "", rating: int | None = None) -> W
     return walk
 
 
-def _write_new(session: Session, stem: str, text: str) -> Path:
+def _write_summary(session: Session, stem: str, text: str) -> Path:
     root = session.workspace.root
     folder = root / SUMMARY_FOLDER
     if not session.workspace.holds(folder):
