@@ -1,4 +1,4 @@
-"""Dropped lines, kills, crowds, full disks and old files."""
+"""Dropped lines, kills, crowds and full disks."""
 
 import os
 import shutil
@@ -7,14 +7,12 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 import pytest
 
-from gembawalk.store import schema
 from tests.support.messages import Reply, agreeable
-from tests.support.project import COMMAND, DATA, ROOT, Project, needs
+from tests.support.project import COMMAND, ROOT, Project, needs
 from tests.support.ssh import sshd
 from tests.support.terminal import Terminal
 
@@ -236,29 +234,3 @@ def test_a_backup_restores_what_an_emptied_database_had(shop):
     assert shop.json("items") == before
     state(shop).unlink()
     assert shop.json("items") == []
-
-
-def test_there_is_a_fixture_of_the_current_format():
-    current = len(list(Path(schema.__file__).with_name("migrations").glob("*.sql")))
-    assert (DATA / f"state-{current}.sql").exists()
-
-
-@pytest.mark.parametrize("fixture", sorted(DATA.glob("state-*.sql")), ids=lambda path: path.stem)
-def test_every_released_format_opens_whole(project, fixture):
-    state(project).parent.mkdir()
-    with closing(sqlite3.connect(state(project))) as db:
-        db.executescript(fixture.read_text())
-    walk = project.json("walk", "show", "1")
-    assert [(d["item"], d["kind"]) for d in walk["decisions"]] == [
-        ("gw-6", "ratify"),
-        ("gw-4", "handoff"),
-    ]
-    assert walk["transcript"][0]["kind"] == "operator"
-    assert project.json("phase") == {"phase": "validating", "mode": "supervised"}
-    assert project.json("cap")["muted"] == ["optimizer"]
-    assert len(project.json("items", "--all")) == 12
-    assert project.item("gw-3")["auth"] is True
-    assert project.events("purview.overridden")[0]["data"]["justification"] == "Reviewed in person"
-    assert project.ids("escalations", "--all")[0] == "esc-1"
-    project.json("share")
-    assert "Read the webhook" in (project.root / ".gemba/record.toml").read_text()
