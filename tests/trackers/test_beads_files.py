@@ -98,7 +98,7 @@ def test_a_redirect_out_of_the_workspace_waits_for_trust(project, tmp_path):
     project.write(".beads/redirect", f"{elsewhere}\n")
     refused = project.run("items", "--json")
     assert refused.json == []
-    assert ("gembawalk trust" in refused.err) is True
+    assert "gembawalk trust" in refused.err
     project.json("trust")
     assert project.ids("items") == ["far-1"]
 

@@ -10,15 +10,16 @@ from msgspec.structs import replace
 
 from gembawalk.config import settings
 from gembawalk.config.workspace import discover
+from gembawalk.core.backlog import sources
 from gembawalk.domain.base import dates
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.actions import Action, Kind, inverse, took_effect
 from gembawalk.domain.work.evidence import ADDED
 from gembawalk.domain.work.items import PULL_REQUEST, STATUSES, Item
 from gembawalk.trackers.github import api, diffs, mirror
-from gembawalk.trackers.github.detect import detect
 from gembawalk.trackers.github.labels import Labels
-from gembawalk.trackers.source import POLL, NotSetUpError, Reviewed, Tracker
+from gembawalk.trackers.source import POLL, NotSetUpError, Reviewed
+from gembawalk.trackers.tracker import Tracker
 from tests.support.github import (
     DROP,
     HANG,
@@ -46,8 +47,8 @@ def hub(monkeypatch, project):
 
 
 async def adapter(project):
-    workspace = discover(project.root)
-    return await detect(workspace, settings.load(workspace)[0])
+    async with project.session() as session:
+        return (await sources.present(session)).get("github")
 
 
 @pytest.fixture
@@ -258,7 +259,7 @@ async def test_what_is_deleted_disappears(hub, github, monkeypatch):
 
 
 async def test_only_closed_items_are_bounded(hub, github, monkeypatch):
-    monkeypatch.setattr(mirror, "CLOSED_ISSUES", 2)
+    monkeypatch.setattr(mirror, "MAX_CLOSED_ISSUES", 2)
     for age in (40, 10, 20):
         hub.issue(state="CLOSED", age=age)
     hub.issue(age=4000)
@@ -519,7 +520,7 @@ async def test_a_diff_that_cannot_be_had_is_a_gap(hub, github, monkeypatch):
 
 
 async def test_old_diffs_make_room_for_new_ones(hub, github, project, monkeypatch):
-    monkeypatch.setattr(diffs, "ROOM", 1500)
+    monkeypatch.setattr(diffs, "MAX_CACHE_BYTES", 1500)
     for _ in range(2):
         await github.evidence(await github.fetch(hub.pull(diff=patch("x" * 1000)).id))
     assert [path.name[:6] for path in cached(project) if "diff" in path.name] == ["diff-2"]

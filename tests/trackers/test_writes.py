@@ -13,8 +13,16 @@ from tests.support.screen import walking
 
 AWKWARD = "--help -x 'one' \"two\" $(three) `four` ; @five {owner}\nsecond line"
 ACTIONS = [
-    *("priority 0", "status in_progress", "status blocked", "status cancelled", "assign tester"),
-    *('label -say "hi"', "unlabel old", "close Done with it", "defer 2w", "follow-up -More to do"),
+    "priority 0",
+    "status in_progress",
+    "status blocked",
+    "status cancelled",
+    "assign tester",
+    'label -say "hi"',
+    "unlabel old",
+    "close Done with it",
+    "defer 2w",
+    "follow-up -More to do",
 ]
 
 
@@ -126,7 +134,7 @@ def test_without_bd_actions_wait_and_apply_when_it_appears(project, bd, monkeypa
 
     (failed,) = project.json("actions")
     assert failed["item"] == moved
-    assert ("changed since it was shown" in failed["detail"]) is True
+    assert "changed since it was shown" in failed["detail"]
     assert [project.item(item)["priority"] for item in (same, moved)] == [4, 0]
     assert project.json("agenda")[0]["reason"].startswith("An action failed")
     assert project.json("actions", "retry", str(failed["id"]))["state"] == "applied"
@@ -139,7 +147,7 @@ def test_a_refusal_stays_visible_until_it_is_dropped(project, bd):
     project.confirmed("mode", "set", "supervised")
     result = project.run("item", "close", blocked)
     assert result.code == 1
-    assert ("blocked" in result.err) is True
+    assert "blocked" in result.err
     project.json("actions", "drop", str(project.json("actions")[0]["id"]))
     assert project.json("actions") == []
     assert project.item(blocked)["status"] == "open"
@@ -162,7 +170,7 @@ def test_a_failing_bd_keeps_its_last_data_and_releases_no_gate(
     result = project.run("items", "--json")
     assert result.code == 1
     assert {each["id"] for each in result.json} == {item, own}
-    assert (cause in result.err) is True
+    assert cause in result.err
     project.json("phase", "set", "shipping", code=3)
 
 
@@ -172,7 +180,7 @@ def test_a_failing_github_keeps_its_last_data_and_releases_no_gate(project, hub)
     hub.fail(hub_support.rate_limit(), times=99)
     result = project.run("items", "--json")
     assert [each["id"] for each in result.json] == ["gh-1"]
-    assert ("rate limit" in result.err) is True
+    assert "rate limit" in result.err
     project.json("phase", "set", "shipping", code=3)
 
 
@@ -180,7 +188,7 @@ def test_a_github_remote_is_no_fault_for_someone_who_has_never_logged_in(project
     monkeypatch.delenv("GH_TOKEN")
     result = project.run("agenda")
     assert result.code == 0
-    assert ("github is not read" in result.err) is True
+    assert "github is not read" in result.err
     project.json("phase", "set", "shipping", code=4)
 
 
@@ -189,7 +197,7 @@ def test_a_clones_beads_hooks_wait_for_trust(project, bd):
     project.write(".beads/hooks/on_update", "#!/bin/sh\n").chmod(0o755)
     (write,) = project.confirmed("item", "start", item)["writes"]
     assert write["state"] == "pending"
-    assert ("gembawalk trust" in write["detail"]) is True
+    assert "gembawalk trust" in write["detail"]
     assert project.json("trust")["commands"] == [".beads/hooks/on_update"]
     assert project.item(item)["status"] == "in_progress"
 
@@ -224,13 +232,11 @@ def test_read_only_changes_nothing(project, bd):
         ["item", "add", "More"],
         ["walk", "decide", item, "reject"],
         ["escalate", "Why?"],
-        *(
-            ["models", "on"],
-            ["trust"],
-            ["persona", "new", "scout"],
-            ["mute", "qa"],
-            ["say", item, "Hi"],
-        ),
+        ["models", "on"],
+        ["trust"],
+        ["persona", "new", "scout"],
+        ["mute", "qa"],
+        ["say", item, "Hi"],
     ):
         assert "--read-only" in project.run("--read-only", *words).err
     assert [each["status"] for each in project.json("--read-only", "items")] == ["open"]
@@ -296,11 +302,11 @@ async def test_no_key_waits_for_the_tracker_and_outside_changes_leave_the_cursor
     async with walking(project) as walk:
         await walk.pilot.press("r", "enter", "j")
         assert walk.board.cursor == "gh-3"
-        assert ("saving…" in walk.pane("agenda")) is True
+        assert "saving…" in walk.pane("agenda")
         answer.set()
         await walk.shows("ratified", "agenda")
         await walk.until(lambda: not walk.board.saves)
-        walk.app.walk.listener.rest()
+        walk.app.walk.prefetcher.rest()
         await walk.until(lambda: all(w.is_finished for w in walk.app.workers if w.group != "watch"))
         hub.issue("Newcomer", labels=["P0"], age=0)
         hub["gh-3"].touch(title="Third, renamed")

@@ -1,20 +1,29 @@
 """Read and write the TOML files that people edit."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from gembawalk.domain.base.errors import GembaError
 
 MAX_FILE_BYTES = 1 << 20
 
+T = TypeVar("T")
 Table = dict[str, Any]
 
 
 def bundled(name: str) -> Path:
     """The folder of `personas` or `styles`, wherever the package was installed."""
     return Path(import_module(f"gembawalk.{name}").__path__[0])
+
+
+def toml_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.[tT][oO][mM][lL]") if path.name[0] != ".")
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -25,8 +34,16 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return path.read_bytes()
 
 
+def content_or_empty(path: Path) -> bytes:
+    """Return what a fingerprint of the file is made from. An unreadable file counts as empty."""
+    try:
+        return read_bytes(path)
+    except (OSError, GembaError):
+        return b""
+
+
 def read_toml(path: Path, limit: int = MAX_FILE_BYTES) -> Table:
-    """Raises GembaError with the cause, for the caller to put the file's name to."""
+    """An error gives only the cause, and the caller puts the file's name before it."""
     import tomli
 
     try:
@@ -40,7 +57,7 @@ def read_toml(path: Path, limit: int = MAX_FILE_BYTES) -> Table:
 
 
 def lower_keys(value: Any, depth: int = 3) -> Any:
-    """Keys as people type them, `Active-Phases`, in the one spelling that the schemas use."""
+    """Respell keys such as `Active-Phases` in the one way that the schemas use."""
     if depth and isinstance(value, dict):
         return {k.lower().replace("-", "_"): lower_keys(v, depth - 1) for k, v in value.items()}
     if depth and isinstance(value, list):
@@ -49,7 +66,7 @@ def lower_keys(value: Any, depth: int = 3) -> Any:
 
 
 def merged(lower: Table, upper: Table) -> Table:
-    """Field by field: tables merge, and anything else in `upper` replaces."""
+    """Merge tables field by field. Any other value in `upper` replaces the one in `lower`."""
     return lower | {
         key: merged(lower[key], value)
         if isinstance(value, dict) and isinstance(lower.get(key), dict)
@@ -59,7 +76,7 @@ def merged(lower: Table, upper: Table) -> Table:
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """A reader sees the old content or the new, never half."""
+    """Write a file so that a reader sees the old content or the new, never half."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
@@ -70,6 +87,19 @@ def replace_file(path: Path, data: bytes) -> None:
 
 
 def private_folder(folder: Path) -> Path:
-    """For copies of a project's text that lie outside it, on a host that others may share."""
+    """Make a folder that only the user can read, since others may share the host."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def cached(path: Path, key: str, shape: type[T], make: Callable[[], T]) -> T:
+    """Return what `path` keeps under `key`, or else make it and keep it there."""
+    with suppress(OSError, ValueError):
+        kept_key, kept = msgspec.msgpack.decode(path.read_bytes(), type=tuple[str, msgspec.Raw])
+        if kept_key == key:
+            return msgspec.msgpack.decode(kept, type=shape)
+    value = make()
+    with suppress(OSError, OverflowError):  # it is only a cache
+        private_folder(path.parent)
+        replace_file(path, msgspec.msgpack.encode((key, value)))
+    return value

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from gembawalk.config.files import Table, lower_keys, merged, read_toml
+from gembawalk.config.files import Table, merged
 from gembawalk.config.settings import Settings
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError, suggestion, unknown
@@ -37,11 +37,9 @@ _TABLES: dict[str, Any] = {
     "model": shapes.Model,
     "budget_policy": shapes.BudgetPolicy,
 }
-_NAMES = {
-    *("id", "aliases", "variety", "color", "category", "volunteer_mode", "cost_tier"),
-    *("domain", "active_phases", "blocking_authority", "signal", "guards", "prune", "states"),
-}
-"""Keys whose values are names, which mean the same in any letter case."""
+# The values of these keys are names, which mean the same in any letter case.
+_NAMES = {"id", "aliases", "variety", "color", "category", "volunteer_mode", "cost_tier"}
+_NAMES |= {"domain", "active_phases", "blocking_authority", "signal", "guards", "prune", "states"}
 _SPELLINGS = {"behaviors": "behaviours"}
 
 
@@ -61,8 +59,8 @@ def build_roster(
         for path in layer:
             name = _shown(path, where)
             try:
-                table = _normal(_read(path, where))
-                key = _key(table, personas, in_layer)
+                table = _normalised(where.read_table(path))
+                key = _persona_id(table, personas, in_layer)
                 whole = merged(tables.get(key, {}), table) | {"id": key}
                 persona = _checked(whole, table)
             except GembaError as error:
@@ -72,10 +70,8 @@ def build_roster(
             in_layer[key] = name
             files.setdefault(key, []).append(name if depth else "built-in")
             lacking = [skill for skill in table.get("skills", ()) if skill not in skills]
-            warnings = [
-                *_warnings(table, persona),
-                *(f"skills: there is no '{s}'" for s in lacking),
-            ]
+            warnings = list(_warnings(table, persona))
+            warnings += [f"skills: there is no '{skill}'" for skill in lacking]
             problems += [Problem(name, line, broken=False) for line in warnings]
     return Roster(tuple(personas.values()), tuple(problems), files, skills)
 
@@ -85,43 +81,37 @@ def _shown(path: Path, where: Workspace) -> str:
     return path.relative_to(where.team_dir.parent).as_posix() if team else str(path)
 
 
-def _read(path: Path, where: Workspace) -> Table:
-    if path.is_relative_to(where.root / ".gemba") and not where.holds(path):
-        raise GembaError("links to a file outside the workspace; copy it in")
-    table: Table = lower_keys(read_toml(path))
-    return table
-
-
 def _skills(files: Sequence[Path], where: Workspace) -> tuple[dict[str, Skill], list[Problem]]:
     """A skill guards nothing, so a fault in one is only a warning."""
     skills, problems = {}, []
     for path in files:
+        name = _shown(path, where)
         try:
-            skill = _SKILL.validate_python({"id": path.stem} | _read(path, where))
+            skill = _SKILL.validate_python({"id": path.stem} | where.read_table(path))
             skills[skill.id] = skill
         except GembaError as error:
-            problems.append(Problem(_shown(path, where), str(error), broken=False))
+            problems.append(Problem(name, str(error), broken=False))
         except ValidationError as error:
-            problems += [Problem(_shown(path, where), _plain(e), False) for e in error.errors()]
+            problems += [Problem(name, _explained(each), broken=False) for each in error.errors()]
     return skills, problems
 
 
-def _normal(value: Any, key: str = "", depth: int = 0) -> Any:
+def _normalised(value: Any, key: str = "", depth: int = 0) -> Any:
     if depth > 6:
         raise GembaError("is nested more deeply than any persona needs")
     if isinstance(value, dict):
         if key == "skills" and depth == 1:
             return value.get("opt_in", [])
         return {
-            _SPELLINGS.get(name, name): _normal(each, name, depth + 1)
+            _SPELLINGS.get(name, name): _normalised(each, name, depth + 1)
             for name, each in value.items()
         }
     if isinstance(value, list):
-        return [_normal(each, key, depth + 1) for each in value]
+        return [_normalised(each, key, depth + 1) for each in value]
     return value.strip().lower() if isinstance(value, str) and key in _NAMES else value
 
 
-def _key(table: Table, personas: dict[str, Persona], in_layer: dict[str, str]) -> str:
+def _persona_id(table: Table, personas: dict[str, Persona], in_layer: dict[str, str]) -> str:
     key = table.get("id")
     if not isinstance(key, str) or not re.fullmatch(shapes.ID_PATTERN, key):
         raise GembaError('id: give one of letters, digits and hyphens, such as id = "data-steward"')
@@ -142,13 +132,13 @@ def _checked(whole: Table, own: Table) -> Persona:
     try:
         persona = _PERSONA.validate_python(whole)
     except ValidationError as error:
-        raise GembaError(*map(_plain, error.errors())) from None
+        raise GembaError(*map(_explained, error.errors())) from None
     if faults := list(_broken_rules(persona)):
         raise GembaError(*faults)
     return persona
 
 
-def _plain(error: ErrorDetails) -> str:
+def _explained(error: ErrorDetails) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
     if error["type"] == "missing":
         return f"{key}: is required; add it"
@@ -232,9 +222,8 @@ def _warnings(table: Table, persona: Persona) -> Iterator[str]:
         for key in table.get(prefix[:-1], {}) if prefix else table:
             if key not in keys:
                 close = suggestion(key, keys, 0.8)
-                yield f"{prefix}{key}: is not used" + (
-                    f"; did you mean '{close}'?" if close else ""
-                )
+                hint = f"; did you mean '{close}'?" if close else ""
+                yield f"{prefix}{key}: is not used{hint}"
     if "vendor" in table.get("model", {}) and persona.model.vendor.lower() != "anthropic":
         yield f"model.vendor: only anthropic is supported, not '{persona.model.vendor}'"
     for text in table.get("perspective", {}).get("triggers", ()):

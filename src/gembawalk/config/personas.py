@@ -1,13 +1,10 @@
 """Find persona files, and keep the checked roster so that a start need not load Pydantic."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
-from gembawalk.config.files import bundled, private_folder, replace_file
+from gembawalk.config.files import bundled, cached, toml_files
 from gembawalk.config.settings import Settings
 from gembawalk.config.settings import load as load_settings
 from gembawalk.config.workspace import Workspace
@@ -16,10 +13,6 @@ from gembawalk.domain.personas.roster import Roster
 
 BUILT_IN = bundled("personas")
 _PACKAGE = Path(__file__).parent.parent
-
-
-def toml_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.[tT][oO][mM][lL]") if path.name[0] != ".")
 
 
 def _identity(path: Path) -> tuple[str, int, int, int]:
@@ -37,33 +30,21 @@ def _layers(workspace: Workspace, kind: str = "personas") -> list[list[Path]]:
 
 
 def stamp(workspace: Workspace, settings: Settings) -> str:
-    """Changes with anything that the roster is made from, the code that checks it included."""
+    """The stamp changes with anything that the roster is made from, its checking code included."""
     code = [
         _PACKAGE / "config" / "persona_schema.py",
         _PACKAGE / "domain" / "personas" / "persona.py",
         *sorted((_PACKAGE / "domain" / "signals").glob("*.py")),
     ]
-    files = [
-        path
-        for layer in (*_layers(workspace), *_layers(workspace, "skills"), code)
-        for path in layer
-    ]
-    return digest([_identity(path) for path in files], settings.test_command, settings.test_timeout)
+    layers = [*_layers(workspace), *_layers(workspace, "skills"), code]
+    files = [_identity(path) for layer in layers for path in layer]
+    return digest(files, settings.test_command, settings.test_timeout)
 
 
 def load(workspace: Workspace, settings: Settings, key: str = "") -> Roster:
-    """Built-in personas, under the user's, under the workspace's. `key` is their `stamp`, if known."""
-    key, cache = key or stamp(workspace, settings), workspace.cache_dir / "roster.json"
-    with suppress(OSError, msgspec.MsgspecError):
-        cached_key, roster = msgspec.json.decode(cache.read_bytes(), type=tuple[str, Roster])
-        if cached_key == key:
-            return roster
-
-    roster = checked(workspace, settings)
-    with suppress(OSError):  # it is only a cache
-        private_folder(workspace.cache_dir)
-        replace_file(cache, msgspec.json.encode((key, roster)))
-    return roster
+    """Layer the built-in, the user's and the team's personas. `key` is their `stamp`, if known."""
+    key, cache = key or stamp(workspace, settings), workspace.cache_dir / "roster.msgpack"
+    return cached(cache, key, Roster, lambda: checked(workspace, settings))
 
 
 def without_the_teams(workspace: Workspace) -> Roster:

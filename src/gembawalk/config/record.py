@@ -29,11 +29,11 @@ class Record(Struct, frozen=True):
     overrides: list[Override] = []
     verdicts: dict[str, Objection] = {}
     items: list[Item] = []
-    """The built-in tracker's, which a clone has no other way to know."""
+    """The built-in tracker's items, which a clone has no other way to know."""
 
 
 def stamp(workspace: Workspace) -> str:
-    """Changes with the file's content, and is empty when there is no file."""
+    """The stamp changes with the file's content, and is empty when there is no file."""
     path = workspace.team_dir / "record.toml"
     if not path.is_file():
         return ""

@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
-from gembawalk.config.files import lower_keys, private_folder, read_bytes, read_toml, replace_file
-from gembawalk.config.personas import BUILT_IN, toml_files
+from gembawalk.config.files import cached, content_or_empty, toml_files
+from gembawalk.config.personas import BUILT_IN
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError, unknown
 from gembawalk.domain.base.text import digest
@@ -20,7 +17,7 @@ from gembawalk.domain.routing.router import Router
 _NOBODY_FILE = "_none"  # no persona's id can start with an underscore
 _KINDS = TrainingText.__struct_fields__
 _MAX_ENTRIES = 2000
-"""Of each kind for each persona, which bounds the time that training takes."""
+"""This many of each kind count for each persona, which bounds the time that training takes."""
 
 
 def load(
@@ -43,27 +40,13 @@ def _files(workspace: Workspace) -> list[Path]:
 def _model(workspace: Workspace, roster: Roster) -> Model:
     code = [Path(each) for each in (__file__, classifier.__file__, words.__file__)]
     key = digest(
-        [(path.stem, _content(path)) for path in (*_files(workspace), *code)],
+        [(path.stem, content_or_empty(path)) for path in (*_files(workspace), *code)],
         [(p.id, p.aliases, p.routing.enabled, p.routing.examples) for p in roster.personas],
     )
     cache = workspace.cache_dir / "routing.msgpack"
-    with suppress(OSError, ValueError):
-        cached_key, model = msgspec.msgpack.decode(cache.read_bytes(), type=tuple[str, Model])
-        if cached_key == key:
-            return model
-
-    model = classifier.train(_training_texts(workspace, roster)[0])
-    with suppress(OSError):  # it is only a cache
-        private_folder(workspace.cache_dir)
-        replace_file(cache, msgspec.msgpack.encode((key, model)))
-    return model
-
-
-def _content(path: Path) -> bytes:
-    try:
-        return read_bytes(path)
-    except (OSError, GembaError):
-        return b""
+    return cached(
+        cache, key, Model, lambda: classifier.train(_training_texts(workspace, roster)[0])
+    )
 
 
 def _training_texts(
@@ -83,9 +66,8 @@ def _training_texts(
         except GembaError as error:
             faults.append(Problem(str(path), str(error), broken=False))
     joined = {owner: _joined(each) for owner, each in parts.items()}
-    return {
-        id: each for id, each in joined.items() if id == NOBODY or each != TrainingText()
-    }, faults
+    taught = {id: text for id, text in joined.items() if id == NOBODY or text != TrainingText()}
+    return taught, faults
 
 
 def _joined(parts: Sequence[TrainingText]) -> TrainingText:
@@ -95,10 +77,8 @@ def _joined(parts: Sequence[TrainingText]) -> TrainingText:
 
 def _read(path: Path, workspace: Workspace) -> TrainingText:
     """Each key holds a list, or one text: an example to a line, other entries between commas."""
-    if path.is_relative_to(workspace.root / ".gemba") and not workspace.holds(path):
-        raise GembaError("links to a file outside the workspace; copy it in")
     lists = {}
-    for key, value in lower_keys(read_toml(path)).items():
+    for key, value in workspace.read_table(path).items():
         if key not in _KINDS:
             raise GembaError(f"{key}: {unknown('key', key, _KINDS)}")
         if isinstance(value, str):

@@ -17,7 +17,7 @@ _SENDABLE = re.compile(r"[!-~]+")
 
 
 def path(workspace: Workspace, role: str) -> Path:
-    """Outside the repository, which others may be able to read. Worktrees share it."""
+    """A token lies outside the repository, which others may be able to read. Worktrees share it."""
     key = digest(bytes(workspace.state_dir))
     return platformdirs.user_data_path("gembawalk") / "tokens" / key / role
 
@@ -39,7 +39,7 @@ def kept(file: Path) -> str:
 
 
 def _generate(file: Path) -> None:
-    """Linked into place, so that servers which start together agree on one whole token."""
+    """The token is linked into place, so that servers which start together agree on it."""
     draft = private_folder(file.parent) / f".{secrets.token_hex(4)}"
     draft.touch(0o600, exist_ok=False)
     try:

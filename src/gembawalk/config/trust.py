@@ -1,11 +1,9 @@
-"""The user's say-so for a cloned repository's commands. It lapses when the files change."""
+"""The user's permission for a cloned repository's commands. It lapses when the files change."""
 
 from pathlib import Path
 
-from gembawalk.config.files import read_bytes, replace_file
-from gembawalk.config.personas import toml_files
+from gembawalk.config.files import content_or_empty, replace_file, toml_files
 from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
-from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 
 
@@ -24,7 +22,7 @@ def fingerprint(workspace: Workspace) -> str:
         *beads_hooks(workspace),
         *toml_files(workspace.team_dir / "personas"),
     ]
-    return digest([(path.name, _content(path)) for path in files], _links(workspace))
+    return digest([(path.name, content_or_empty(path)) for path in files], _links(workspace))
 
 
 def _links(workspace: Workspace) -> list[str]:
@@ -35,15 +33,8 @@ def _links(workspace: Workspace) -> list[str]:
 
 def ways_out(workspace: Workspace) -> list[str]:
     """Where Beads' redirect and links lead."""
-    redirect = _content(workspace.root / ".beads" / "redirect").decode(errors="replace").strip()
-    return [*filter(None, [redirect]), *_links(workspace)]
-
-
-def _content(path: Path) -> bytes:
-    try:
-        return read_bytes(path)
-    except (GembaError, OSError):
-        return b""
+    text = content_or_empty(workspace.root / ".beads" / "redirect").decode(errors="replace")
+    return [*filter(None, [text.strip()]), *_links(workspace)]
 
 
 def is_trusted(workspace: Workspace) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from gembawalk.config.files import Table, lower_keys, read_toml
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.paths import is_bookkeeping
@@ -33,11 +34,11 @@ class Workspace:
 
     @property
     def lock(self) -> Path:
-        """Held while writing to a tracker."""
+        """The file that is locked while a tracker is written to."""
         return self.state_dir / "writing.lock"
 
     def fingerprint(self) -> str:
-        """Of the files, outside git. Past a number of them it is never the same twice."""
+        """Fingerprint the files without git. With too many, the result is never the same twice."""
         stamps = []
         for folder, folders, files in os.walk(self.root):
             folders[:] = sorted(name for name in folders if name[0] not in "._")
@@ -51,6 +52,13 @@ class Workspace:
     def holds(self, path: Path) -> bool:
         """Whether `path` stays inside the workspace once its links are followed."""
         return path.resolve().is_relative_to(self.root)
+
+    def read_table(self, path: Path) -> Table:
+        """Read a persona, skill or routing file. The team's may not link out of the workspace."""
+        if path.is_relative_to(self.root / ".gemba") and not self.holds(path):
+            raise GembaError("links to a file outside the workspace; copy it in")
+        table: Table = lower_keys(read_toml(path))
+        return table
 
 
 def user_dir() -> Path:
@@ -77,7 +85,7 @@ def discover(start: Path) -> Workspace:
 
 
 def _common_git_dir(root: Path) -> Path:
-    """Read from git's own pointer files, so that it is the same with or without git installed."""
+    """Follow git's own pointer files, so that this works with or without git installed."""
     git_dir = root / ".git"
     if git_dir.is_file():
         git_dir = root / git_dir.read_text().removeprefix("gitdir:").strip()
@@ -113,5 +121,5 @@ def prepare_state(workspace: Workspace) -> None:
 
 
 def backup_folder(workspace: Workspace) -> Path:
-    """Outside the repository, so that it outlives the clone."""
+    """Backups lie outside the repository, so that they outlive the clone."""
     return platformdirs.user_data_path(_APP) / "backups" / workspace.cache_dir.name

@@ -1,1 +1,1 @@
-"""The Anthropic SDK and its prices. Only `core.gateway` calls it."""
+"""The Anthropic SDK and its prices. Only `core.models.gateway` calls it."""

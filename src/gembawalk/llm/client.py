@@ -30,7 +30,7 @@ _FAULTS = {
     "model_context_window_exceeded": "the request was too long for the model",
     "schema_enforcement_failed": "the answer did not keep to its format",
 }
-_SENT_BACK = {"type", "text", "id", "name", "input", "thinking", "signature", "data"}
+_BLOCK_FIELDS = {"type", "text", "id", "name", "input", "thinking", "signature", "data"}
 _REFUSALS = {
     401: "the API key was refused",
     403: "the API key may not do this",
@@ -40,7 +40,7 @@ _REFUSALS = {
 
 
 def price(model: str, usage: Usage) -> float | None:
-    """In dollars, or None for a model that is not on the list."""
+    """Return the price in dollars, or None for a model that is not on the list."""
     counted = genai_prices.Usage(
         input_tokens=usage.input,
         output_tokens=usage.output,
@@ -54,12 +54,11 @@ def price(model: str, usage: Usage) -> float | None:
 
 
 def _arguments(request: Request) -> dict[str, Any]:
+    system = {"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}
     arguments: dict[str, Any] = {
         "model": request.model,
         "max_tokens": request.max_tokens,
-        "system": [
-            {"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}
-        ],
+        "system": [system],
         "messages": request.messages,
     }
     if request.schema:
@@ -84,12 +83,8 @@ def _response(message: object) -> Response:
         used.cache_creation_input_tokens or 0,
     )
     text = "".join(block.text for block in message.content if block.type == "text")
-    calls = any(block.type == "tool_use" for block in message.content)
-    blocks = [
-        b.model_dump(mode="json", include=_SENT_BACK, exclude_none=True)
-        for b in message.content
-        if calls
-    ]
+    kept = message.content if any(b.type == "tool_use" for b in message.content) else []
+    blocks = [b.model_dump(mode="json", include=_BLOCK_FIELDS, exclude_none=True) for b in kept]
     return Response(text, usage, _FAULTS.get(message.stop_reason, ""), blocks)
 
 
@@ -118,9 +113,8 @@ class Client:
         self, request: Request, seconds: float, on_text: Callable[[str], None] | None = None
     ) -> Response:
         """With `on_text` the answer is streamed, and each piece is handed over as it comes."""
-        arguments: dict[str, Any] = _arguments(request) | {
-            "timeout": min(seconds, SILENCE_SECONDS) if on_text else seconds
-        }
+        arguments = _arguments(request)
+        arguments["timeout"] = min(seconds, SILENCE_SECONDS) if on_text else seconds
         try:
             async with asyncio.timeout(seconds):
                 if on_text is None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from gembawalk.domain.base.text import dollars
 from gembawalk.store.database import Database, dump
@@ -50,7 +51,7 @@ async def reserve(db: Database, charge: Charge) -> int:
     return await db.run(
         "INSERT INTO calls (at, walk, persona, purpose, purse, model, dollars, priced, item, tokens_pruned)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(getattr(charge, name) for name in Charge.__struct_fields__),
+        *astuple(charge),
     )
 
 
@@ -88,7 +89,7 @@ async def spend(db: Database, walk: int) -> Spend:
 
 
 async def reply(db: Database, key: str) -> Reply | None:
-    return next(iter(await db.structs(Reply, "SELECT body FROM replies WHERE key = ?", key)), None)
+    return await db.struct(Reply, "SELECT body FROM replies WHERE key = ?", key)
 
 
 async def keep_reply(db: Database, key: str, answer: Reply) -> None:

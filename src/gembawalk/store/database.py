@@ -14,7 +14,7 @@ from gembawalk.domain.base.errors import GembaError
 
 T = TypeVar("T")
 AMONG = "IN (SELECT value FROM json_each(?))"
-"""Takes a list of any length as one value: `dump` it."""
+"""This condition takes a list of any length as one value, made with `dump`."""
 _BUSY_SECONDS = 60
 _ADVICE = {
     "SQLITE_FULL": "the disk is full; nothing was changed",
@@ -49,7 +49,7 @@ class Database:
     async def open(cls, path: Path, migrations: Sequence[str]) -> "Database":
         """Migration N takes the file from version N to N + 1. A newer file is left untouched."""
         database = cls(path)
-        async with database._turn():
+        async with database._exclusive():
             # The default rollback journal stays: WAL corrupts on network folders.
             connect = aiosqlite.connect(path, isolation_level=None, timeout=_BUSY_SECONDS)
             database._connection = await connect
@@ -81,7 +81,7 @@ class Database:
         await self._connection.close()
 
     @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[None]:
+    async def _exclusive(self) -> AsyncIterator[None]:
         if self._owner is asyncio.current_task():
             yield
             return
@@ -105,9 +105,9 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[None]:
-        """All or nothing. Inside another transaction, it is simply part of that one."""
+        """A transaction inside another one is simply part of it."""
         nested = self._owner is asyncio.current_task()
-        async with self._turn():
+        async with self._exclusive():
             if nested:
                 yield
                 return
@@ -120,7 +120,7 @@ class Database:
                 raise
 
     async def rows(self, sql: str, *values: object) -> list[Any]:
-        async with self._turn():
+        async with self._exclusive():
             return list(await self._connection.execute_fetchall(sql, values))
 
     async def column(self, sql: str, *values: object) -> list[Any]:
@@ -131,7 +131,7 @@ class Database:
         return next(iter(await self.column(sql, *values)), None)
 
     async def structs(self, shape: type[T], sql: str, *values: object) -> list[T]:
-        """For a query that selects one column of JSON."""
+        """Decode the rows of a query that selects one column of JSON."""
         return [load(text, shape) for text in await self.column(sql, *values)]
 
     async def struct(self, shape: type[T], sql: str, *values: object) -> T | None:
@@ -139,12 +139,12 @@ class Database:
         return next(iter(await self.structs(shape, sql, *values)), None)
 
     async def run(self, sql: str, *values: object) -> int:
-        """Returns the id of the row that it inserted, if it did."""
-        async with self._turn():
+        """Run a statement, and return the id of the row that it inserted, if any."""
+        async with self._exclusive():
             return (await self._connection.execute(sql, values)).lastrowid or 0
 
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        async with self._turn():
+        async with self._exclusive():
             await self._connection.executemany(sql, rows)
 
     async def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:

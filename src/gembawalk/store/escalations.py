@@ -11,18 +11,17 @@ async def next_id(db: Database) -> str:
 
 
 async def save(db: Database, escalation: Escalation, objection: Objection | None = None) -> None:
-    await db.run(
+    sql = (
         "INSERT INTO escalations VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET"
         " state = excluded.state, body = excluded.body,"
-        " objection = coalesce(excluded.objection, objection)",
-        *(escalation.id, escalation.kind.value, escalation.state, dump(escalation)),
-        objection and dump(objection),
+        " objection = coalesce(excluded.objection, objection)"
     )
+    body, cause = dump(escalation), objection and dump(objection)
+    await db.run(sql, escalation.id, escalation.kind.value, escalation.state, body, cause)
 
 
 async def get(db: Database, escalation_id: str) -> Escalation | None:
-    sql = "SELECT body FROM escalations WHERE id = ?"
-    return next(iter(await db.structs(Escalation, sql, escalation_id)), None)
+    return await db.struct(Escalation, "SELECT body FROM escalations WHERE id = ?", escalation_id)
 
 
 async def listed(db: Database, *, resolved_too: bool = False) -> list[Escalation]:
@@ -31,8 +30,7 @@ async def listed(db: Database, *, resolved_too: bool = False) -> list[Escalation
 
 
 async def open_objections(db: Database, kind: EscalationKind) -> dict[str, Objection]:
-    """What lies behind each open violation or bypass, by the escalation's id."""
-    sql = (
-        "SELECT json_array(id, json(objection)) FROM escalations WHERE state = 'open' AND kind = ?"
-    )
-    return dict(await db.structs(tuple[str, Objection], sql + " ORDER BY rowid", kind.value))
+    """Return the objection that caused each open violation or bypass, by the escalation's id."""
+    where = "WHERE state = 'open' AND kind = ? ORDER BY rowid"
+    sql = f"SELECT json_array(id, json(objection)) FROM escalations {where}"
+    return dict(await db.structs(tuple[str, Objection], sql, kind.value))

@@ -13,7 +13,7 @@ from gembawalk.store.database import AMONG, Database, dump, load
 
 T = TypeVar("T")
 _RETRY_SECONDS = 0.002
-_EAGER_TRIES = 2500
+_MAX_TRIES = 2500
 _SELECT = "SELECT id, at, type, actor, data FROM events"
 
 
@@ -48,7 +48,7 @@ async def of_routing_session(db: Database, session_key: str, most: int) -> list[
 
 
 async def newest(db: Database, kind: EventType, most: int, item: str | None = None) -> list[Event]:
-    """Newest first, of exactly one type."""
+    """Return the last events of one type, newest first."""
     where = "WHERE type = ?1 AND (?2 IS NULL OR item = ?2) ORDER BY id DESC LIMIT ?3"
     return await _select(db, where, kind, item, most)
 
@@ -67,24 +67,24 @@ async def first_time(db: Database, key: str) -> bool:
 
 
 class Tail:
-    """Reads the log between other processes' commits. It takes over its connection.
+    """Reads the log between other processes' commits, on a connection that nothing else may use.
 
     SQLite waits ever longer for a lock, up to 100 ms a try, so busy writers can shut a reader out
-    for over a second. This one asks again at once.
+    for over a second. This reader asks again at once.
     """
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
     async def after(self, last_seen: int, most: int) -> list[Event]:
-        return await self._eagerly(lambda: after(self._db, last_seen, most))
+        return await self._retrying(lambda: after(self._db, last_seen, most))
 
     async def last_id(self) -> int:
-        return await self._eagerly(lambda: last_id(self._db))
+        return await self._retrying(lambda: last_id(self._db))
 
-    async def _eagerly(self, read: Callable[[], Awaitable[T]]) -> T:
+    async def _retrying(self, read: Callable[[], Awaitable[T]]) -> T:
         await self._db.rows("PRAGMA busy_timeout = 0")
-        for _ in range(_EAGER_TRIES):
+        for _ in range(_MAX_TRIES):
             try:
                 return await read()
             except GembaError as error:

@@ -36,7 +36,8 @@ async def save_verdict(db: Database, key: str, objection: Objection | None) -> N
     await db.run(
         "INSERT INTO verdicts VALUES (?, ?) ON CONFLICT (key) DO UPDATE"
         " SET objection = excluded.objection WHERE json_extract(objection, '$.incomplete')",
-        *(key, objection and dump(objection)),
+        key,
+        objection and dump(objection),
     )
 
 

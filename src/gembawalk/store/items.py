@@ -16,7 +16,7 @@ async def count(db: Database) -> int:
 
 
 async def get(db: Database, item_id: str) -> Item | None:
-    return next(iter(await db.structs(Item, "SELECT body FROM items WHERE id = ?", item_id)), None)
+    return await db.struct(Item, "SELECT body FROM items WHERE id = ?", item_id)
 
 
 async def save(db: Database, item: Item) -> None:

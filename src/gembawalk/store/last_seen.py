@@ -5,9 +5,7 @@ from gembawalk.store.database import Database, dump
 
 
 async def get(db: Database, item: str) -> LastSeen | None:
-    return next(
-        iter(await db.structs(LastSeen, "SELECT body FROM glimpses WHERE item = ?", item)), None
-    )
+    return await db.struct(LastSeen, "SELECT body FROM glimpses WHERE item = ?", item)
 
 
 async def save(db: Database, item: str, seen: LastSeen) -> None:

@@ -29,14 +29,14 @@ async def issue(db: Database, action: str, state: str, now: float, consensus: st
 
 
 async def valid(db: Database, nonce: str, now: float) -> Nonce:
-    found = await db.structs(Nonce, "SELECT body FROM nonces WHERE nonce = ?", nonce.strip())
-    if not found:
+    found = await db.struct(Nonce, "SELECT body FROM nonces WHERE nonce = ?", nonce.strip())
+    if found is None:
         raise GembaError("that nonce is unknown; ask again without it to get one")
-    if found[0].used:
+    if found.used:
         raise GembaError("that nonce has already been used")
-    if now >= found[0].expires_at:
+    if now >= found.expires_at:
         raise GembaError("that nonce has expired, after ten minutes; ask again for a new one")
-    return found[0]
+    return found
 
 
 async def spend(db: Database, nonce: str, now: float) -> None:

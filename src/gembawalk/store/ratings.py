@@ -10,13 +10,8 @@ async def save(db: Database, note: Note, useful: bool, at: float) -> None:
 
 
 async def dismissed(db: Database) -> frozenset[tuple[str, str]]:
-    return frozenset(
-        (item, name)
-        for item, *names in await db.rows(
-            "SELECT item, about, persona FROM ratings WHERE NOT useful"
-        )
-        for name in names
-    )
+    rows = await db.rows("SELECT item, about, persona FROM ratings WHERE NOT useful")
+    return frozenset((item, name) for item, *names in rows for name in names)
 
 
 async def record(db: Database) -> dict[str, tuple[int, int]]:
@@ -25,7 +20,7 @@ async def record(db: Database) -> dict[str, tuple[int, int]]:
 
 
 async def forgive(db: Database, persona: str) -> None:
-    """Give it a clean record. Its notes that were marked as noise stay gone."""
+    """Give a persona a clean record. Its notes that were marked as noise stay gone."""
     await db.run("UPDATE ratings SET forgiven = 1 WHERE persona = ?", persona)
 
 

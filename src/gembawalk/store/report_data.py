@@ -29,7 +29,7 @@ _PROPOSALS = (
 )
 
 
-async def _said(db: Database, kind: EventType, since: float) -> list[dict[str, Any]]:
+async def _event_data(db: Database, kind: EventType, since: float) -> list[dict[str, Any]]:
     sql = "SELECT data FROM events WHERE type = ? AND at >= ? ORDER BY id"
     return [load(data, dict[str, Any]) for data in await db.column(sql, kind, since)]
 
@@ -42,12 +42,13 @@ async def any_after(db: Database, last_seen: int, *kinds: EventType) -> bool:
 async def since(db: Database, start: float) -> Observed:
     tasks = await task_runs.touched_since(db, start)
     oldest = min([start, *(task.started_at or start for task in tasks)])
-    switches = await _said(db, EventType.PERSONA_SWITCHED, start)
-    # Of several switches on one task, detection's first word and the operator's last count.
+    switches = await _event_data(db, EventType.PERSONA_SWITCHED, start)
+    # Of several switches on one task, the first detection and the operator's last choice count.
     choices: dict[str, ManualChoice] = {}
     for each in (each for each in switches if each["manual"] and each["task"]):
         first = choices.get(each["task"], ManualChoice(each["detected"], None))
         choices[each["task"]] = first._replace(chosen=each["persona"])
+    ratings = await _event_data(db, EventType.WALK_RATED, start)
     return Observed(
         tasks,
         [CallMade(*row) for row in await db.rows(_CALLS, oldest)],
@@ -56,6 +57,6 @@ async def since(db: Database, start: float) -> Observed:
         [Proposal(*row) for row in await db.rows(_PROPOSALS, oldest)],
         [*choices.values()],
         [each["persona"] for each in switches if each["persona"] != each["from"]],
-        {each["walk"]: each["rating"] for each in await _said(db, EventType.WALK_RATED, start)},
-        len(await _said(db, EventType.COMMIT_RECORDED, start)),
+        {each["walk"]: each["rating"] for each in ratings},
+        len(await _event_data(db, EventType.COMMIT_RECORDED, start)),
     )

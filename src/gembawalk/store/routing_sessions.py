@@ -1,16 +1,12 @@
-"""Who leads in each seat, how that came about, and the operator's corrections."""
+"""Each routing session's lead persona, how it was chosen, and the operator's corrections."""
 
 from gembawalk.domain.routing.leads import RoutingSession
 from gembawalk.store.database import Database, dump
 
 
 async def get(db: Database, session_key: str) -> RoutingSession:
-    return next(
-        iter(
-            await db.structs(RoutingSession, "SELECT body FROM seats WHERE seat = ?", session_key)
-        ),
-        RoutingSession(),
-    )
+    sql = "SELECT body FROM seats WHERE seat = ?"
+    return await db.struct(RoutingSession, sql, session_key) or RoutingSession()
 
 
 async def save(db: Database, session_key: str, state: RoutingSession) -> None:
@@ -23,7 +19,7 @@ async def latest(db: Database, most: int) -> dict[str, RoutingSession]:
 
 
 async def correct(db: Database, text: str, persona: str | None, keep: int) -> None:
-    """A later word on the same task replaces the earlier."""
+    """A later correction of the same task replaces the earlier one."""
     await db.run("INSERT OR REPLACE INTO corrections VALUES (NULL, ?, ?)", text, persona)
     newest = "SELECT id FROM corrections ORDER BY id DESC LIMIT ?"
     await db.run(f"DELETE FROM corrections WHERE id NOT IN ({newest})", keep)

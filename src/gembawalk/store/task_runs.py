@@ -12,18 +12,9 @@ async def _select(db: Database, where: str, *values: object) -> list[TaskRun]:
     return [replace(load(body, TaskRun), id=number) for number, body in rows]
 
 
-async def save(db: Database, task_run: TaskRun) -> None:
-    await db.run(
-        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?)",
-        *(
-            task_run.id or None,
-            task_run.session_key,
-            task_run.item,
-            task_run.open,
-            task_run.touched_at,
-            dump(task_run),
-        ),
-    )
+async def save(db: Database, run: TaskRun) -> None:
+    row = (run.id or None, run.session_key, run.item, run.open, run.touched_at, dump(run))
+    await db.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?)", *row)
 
 
 async def last(db: Database, session_key: str, item: str | None = None) -> TaskRun | None:
@@ -32,7 +23,7 @@ async def last(db: Database, session_key: str, item: str | None = None) -> TaskR
 
 
 async def agents_at_work(db: Database, since: float) -> list[TaskRun]:
-    """The one that was prompted last comes first."""
+    """The task that was prompted last comes first."""
     where = "open AND seat != ? AND touched_at >= ? ORDER BY touched_at DESC"
     return await _select(db, where, WALK_SESSION, since)
 
@@ -42,5 +33,5 @@ async def touched_since(db: Database, since: float) -> list[TaskRun]:
 
 
 async def set_led(db: Database, walk: int, item: str, persona: str | None) -> None:
-    """Who led an item when it was decided on."""
+    """Record which persona led an item when it was decided on."""
     await db.run("INSERT OR REPLACE INTO led VALUES (?, ?, ?)", walk, item, persona)

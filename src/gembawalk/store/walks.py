@@ -31,7 +31,7 @@ async def create(db: Database, walk: Walk) -> Walk:
 
 
 async def save(db: Database, walk: Walk) -> None:
-    """Everything but its decisions, which are rows of their own."""
+    """Save a walk without its decisions, which are rows of their own."""
     is_open, body = None if walk.ended_at else 1, dump(replace(walk, decisions=()))
     await db.run("UPDATE walks SET open = ?, body = ? WHERE id = ?", is_open, body, walk.id)
 
@@ -46,13 +46,12 @@ async def ids(db: Database) -> list[int]:
 
 
 async def get(db: Database, walk_id: int | None) -> Walk | None:
-    for walk in await db.structs(Walk, "SELECT body FROM walks WHERE id = ?", walk_id):
-        return replace(walk, decisions=tuple(await _decisions(db, "walk", walk.id)))
-    return None
+    walk = await db.struct(Walk, "SELECT body FROM walks WHERE id = ?", walk_id)
+    return walk and replace(walk, decisions=tuple(await _decisions(db, "walk", walk.id)))
 
 
 async def last_began_at(db: Database) -> float | None:
-    """Of the last walk that has ended. What came up during it may never have been shown."""
+    """Return when the last ended walk began: what came up during it may never have been shown."""
     sql = "SELECT body FROM walks WHERE open IS NULL ORDER BY id DESC LIMIT 1"
     return next((walk.started_at for walk in await db.structs(Walk, sql)), None)
 
@@ -79,12 +78,9 @@ async def decisions_on(db: Database, item: str) -> list[Decision]:
 
 
 async def add_decision(db: Database, decision: Decision, version: str) -> int:
-    choice = decision.choice
-    return await db.run(
-        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-        *(decision.walk, choice.item, dump(choice), decision.title),
-        *(decision.at, decision.by, choice.until, version),
-    )
+    choice, at, by = decision.choice, decision.at, decision.by
+    row = (decision.walk, choice.item, dump(choice), decision.title, at, by, choice.until, version)
+    return await db.run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)", *row)
 
 
 async def mark_undone(db: Database, decision: int) -> None:
@@ -92,9 +88,8 @@ async def mark_undone(db: Database, decision: int) -> None:
 
 
 async def last_decisions(db: Database) -> dict[str, LastDecision]:
-    sql = (
-        "SELECT item, max(id), walk, at, until, version FROM decisions WHERE NOT undone GROUP BY 1"
-    )
+    columns = "item, max(id), walk, at, until, version"
+    sql = f"SELECT {columns} FROM decisions WHERE NOT undone GROUP BY 1"
     return {row[0]: LastDecision(*row[1:]) for row in await db.rows(sql)}
 
 

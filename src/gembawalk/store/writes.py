@@ -25,10 +25,13 @@ async def save(db: Database, write: Write) -> None:
     await db.run(sql, write.state.value, dump(write), write.id)
 
 
+async def set_waiting_reason(db: Database, write_id: int, reason: str) -> None:
+    sql = "UPDATE writes SET body = json_set(body, '$.detail', ?) WHERE id = ? AND state = ?"
+    await db.run(sql, reason, write_id, WriteState.PENDING.value)
+
+
 async def get(db: Database, write_id: int) -> Write | None:
-    return next(
-        iter(await db.structs(Write, "SELECT body FROM writes WHERE id = ?", write_id)), None
-    )
+    return await db.struct(Write, "SELECT body FROM writes WHERE id = ?", write_id)
 
 
 async def outstanding(db: Database) -> list[Write]:
@@ -37,9 +40,8 @@ async def outstanding(db: Database) -> list[Write]:
 
 async def of_decisions(db: Database, decisions: Sequence[int]) -> dict[int, list[Write]]:
     found: dict[int, list[Write]] = defaultdict(list)
-    for decision, body in await db.rows(
-        f"SELECT decision, body FROM writes WHERE decision {AMONG} ORDER BY id", dump(decisions)
-    ):
+    sql = f"SELECT decision, body FROM writes WHERE decision {AMONG} ORDER BY id"
+    for decision, body in await db.rows(sql, dump(decisions)):
         found[decision].append(load(body, Write))
     return found
 
@@ -52,9 +54,8 @@ async def outstanding_by_decision(db: Database) -> list[tuple[int | None, Write]
 async def claim_move(db: Database, item: str, stage: Stage) -> bool:
     """Whether a write that we made accounts for `item` reaching `stage`. Each does so only once."""
     made = f"state = '{WriteState.APPLIED}' OR json_extract(body, '$.begun') IS NOT NULL"
-    sql = (
-        f"UPDATE writes SET awaited = NULL WHERE item = ? AND awaited = ? AND ({made}) RETURNING 1"
-    )
+    where = f"item = ? AND awaited = ? AND ({made})"
+    sql = f"UPDATE writes SET awaited = NULL WHERE {where} RETURNING 1"
     return bool(await db.rows(sql, item, stage.value))
 
 

@@ -1,58 +1,46 @@
 """The built-in tracker, for a workspace with no other. Its items live in the state database."""
 
-from collections.abc import Callable
 from itertools import count
 
 from msgspec.structs import replace
 
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.actions import Action, applied, filed_as
-from gembawalk.domain.work.items import BUILTIN, Item
+from gembawalk.domain.work.actions import Action, applied
+from gembawalk.domain.work.items import Item
 from gembawalk.store import items
-from gembawalk.store.database import Database
 from gembawalk.store.values import BUILTIN_STAMP
-from gembawalk.trackers.index.index import Index
 from gembawalk.trackers.source import Reading
+from gembawalk.trackers.tracker import Tracker
 
 
-class Builtin:
-    name = BUILTIN
-
-    def __init__(self, db: Database, index: Index, actor: str, now: Callable[[], float]) -> None:
-        self._db, self._index, self._actor, self._now = db, index, actor, now
+class Builtin(Tracker):
+    title = "the built-in tracker"
 
     async def stamp(self) -> str:
-        return await BUILTIN_STAMP.get(self._db)
+        return await BUILTIN_STAMP.get(self.context.db)
 
     async def read(self) -> Reading:
-        return Reading(await items.everything(self._db))
-
-    def unwritable(self) -> str:
-        return ""
+        return Reading(await items.everything(self.context.db))
 
     async def fetch(self, item_id: str) -> Item:
-        if (item := await items.get(self._db, item_id)) is None:
+        if (item := await items.get(self.context.db, item_id)) is None:
             raise GembaError(f"the built-in tracker has no item {item_id}")
         return item
 
     async def create(self, draft: Item) -> str:
-        async with self._db.transaction():
-            for number in count(await items.count(self._db) + 1):
+        db = self.context.db
+        async with db.transaction():
+            for number in count(await items.count(db) + 1):
                 name = f"gw-{number}"
-                if not await self._index.spelling(name) and not await items.get(self._db, name):
+                if not await self.context.index.spelling(name) and not await items.get(db, name):
                     break
-            now = self._now()
-            filed = replace(draft, id=name, source=BUILTIN, created_at=now, updated_at=now)
-            await items.save(self._db, filed)
+            now = self.context.now()
+            filed = replace(draft, id=name, source=self.name, created_at=now, updated_at=now)
+            await items.save(db, filed)
         return name
 
-    async def created(self, draft: Item, since: float) -> str | None:
-        return filed_as(draft, since, await items.everything(self._db))
-
     async def apply(self, action: Action, before: Item) -> None:
-        async with self._db.transaction():
-            now = await self.fetch(before.id)
-            await items.save(self._db, applied(now, action, self._actor, self._now()))
-
-    def preview(self, action: Action, before: Item) -> str:
-        return ""
+        context = self.context
+        async with context.db.transaction():
+            item = await self.fetch(before.id)
+            await items.save(context.db, applied(item, action, context.actor, context.now()))

@@ -15,7 +15,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
 
 MAX_OUTPUT_BYTES = 1 << 30
-_TAIL = 1 << 16
+_MAX_TAIL_BYTES = 1 << 16
 _LOCK_SECONDS = 180
 _lock: ContextVar[tuple[int, ...]] = ContextVar("lock", default=())
 
@@ -41,7 +41,7 @@ class Result(Struct, frozen=True):
 
 @asynccontextmanager
 async def exclusively(path: Path) -> AsyncIterator[None]:
-    """One process at a time. If we are killed, a program that we were running keeps the lock."""
+    """Hold a file lock. If we are killed, a program that we were running keeps holding it."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     held = _lock.set((descriptor,))
     try:
@@ -68,7 +68,7 @@ async def run(
     seconds: float = 120,
     limit: int | None = MAX_OUTPUT_BYTES,
 ) -> Result:
-    """With no `limit`, only the end of the output is kept. Giving up ends its children too."""
+    """With no `limit`, only the end of the output is kept. A timeout kills its children too."""
     name, pipe = Path(command[0]).name, asyncio.subprocess.PIPE
     try:
         process = await asyncio.create_subprocess_exec(
@@ -91,7 +91,7 @@ async def run(
         while stream and (chunk := await stream.read(1 << 20)):
             data += chunk
             if most is None:
-                del data[:-_TAIL]
+                del data[:-_MAX_TAIL_BYTES]
             elif len(data) > most:
                 raise ProgramError(f"{name} printed more than the limit of {most >> 20} MB")
         return bytes(data)

@@ -5,7 +5,6 @@ from typing import Protocol, runtime_checkable
 from msgspec import Struct
 
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item
 
@@ -53,32 +52,9 @@ class Source(Protocol):
     name: str
 
     async def stamp(self) -> str:
-        """Cheaply, something that changes whenever `read` would, or POLL."""
+        """Return something cheap that changes whenever `read` would, or POLL."""
 
     async def read(self) -> Reading: ...
-
-
-@runtime_checkable
-class Tracker(Source, Protocol):
-    """A source that can also be written to. Every failure is a GembaError that names its cause."""
-
-    def unwritable(self) -> str:
-        """Why writes have to wait, such as a missing program. Empty if they need not."""
-
-    async def fetch(self, item_id: str) -> Item:
-        """One item as it is at this moment, equal to what `read` would give for it."""
-
-    async def create(self, draft: Item) -> str:
-        """File `draft` under a new id, and return that."""
-
-    async def created(self, draft: Item, since: float) -> str | None:
-        """The id of an item like `draft` filed from `since` on: did an interrupted `create` work?"""
-
-    async def apply(self, action: Action, before: Item) -> None:
-        """Carry out an action on one of its items, which `fetch` has just returned as `before`."""
-
-    def preview(self, action: Action, before: Item) -> str:
-        """What `apply` would write, in the tracker's own terms, where they differ from ours."""
 
 
 @runtime_checkable
@@ -86,4 +62,4 @@ class Reviewed(Source, Protocol):
     """A source with diffs of its own, such as those of pull requests."""
 
     async def evidence(self, item: Item) -> Evidence:
-        """Kept on disk once fetched. What cannot be fetched is a `incomplete_reason`, and never raises."""
+        """Return an item's diffs. What cannot be fetched is an `incomplete_reason`, not an error."""

@@ -15,10 +15,13 @@ from gembawalk.trackers.index import importer
 
 async def _pull(arguments: list[str]) -> None:
     async with connect(discover(Path.cwd()), Caller()) as session:
-        present = await sources.present(session)
+        index, present = await session.index(), await sources.present(session)
         for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):
             if name in present:
-                await importer.pull(await session.index(), present[name], stamp, session.now())
+                await importer.pull(index, present[name], stamp, session.now())
+            else:  # its old items must not pass for a new reading
+                gone = GembaError("it has been uninstalled or removed; start gembawalk again")
+                await importer.note_failure(index, name, gone, session.now())
 
 
 if __name__ == "__main__":

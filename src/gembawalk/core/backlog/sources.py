@@ -6,28 +6,31 @@ from math import inf
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.items import BEADS, BUILTIN, GIT, GITHUB
+from gembawalk.domain.work.items import BUILTIN, GIT
 from gembawalk.trackers import programs
-from gembawalk.trackers.beads.tracker import Beads
-from gembawalk.trackers.builtin import Builtin
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.history import History
 from gembawalk.trackers.git.repository import Repository
-from gembawalk.trackers.github import detect
+from gembawalk.trackers.registry import Registry
 from gembawalk.trackers.source import POLL, Source, SourceState
+from gembawalk.trackers.tracker import Context
 
 _IMPORT_SECONDS = 900
-_REST_AFTER_FAILURE = 90
+_RETRY_SECONDS = 90
 
 
-class _Opened:
+class _Found:
     def __init__(self) -> None:
         self.sources: dict[str, Source] = {}
 
 
 def known(session: Session) -> dict[str, Source]:
     """The sources that `present` last found."""
-    return session.shared(_Opened).sources
+    return session.shared(_Found).sources
+
+
+def registry(session: Session) -> Registry:
+    return session.shared(Registry)
 
 
 async def history(session: Session) -> History:
@@ -35,19 +38,18 @@ async def history(session: Session) -> History:
 
 
 async def present(session: Session) -> dict[str, Source]:
-    """Trackers come before git, which needs to know what ids there are."""
-    workspace, index, opened = session.workspace, await session.index(), known(session)
-    found: list[Source | None] = [Builtin(session.db, index, session.caller.actor, session.now)]
-    if (workspace.root / ".beads").exists():
-        last = (await index.sources()).get(BEADS, SourceState(BEADS))
-        found.append(opened.get(BEADS) or Beads(workspace, last))
-    if session.settings.github.enabled:
-        found.append(
-            opened.get(GITHUB) if opened else await detect.detect(workspace, session.settings)
-        )
+    """Find the workspace's sources. Git comes last, since it needs the trackers' ids."""
+    workspace, index = session.workspace, await session.index()
+    last = await index.sources()
+
+    def context(name: str) -> Context:
+        actor, state = session.caller.actor, last.get(name, SourceState(name))
+        return Context(workspace, session.settings, actor, session.now, state, session.db, index)
+
+    found = await registry(session).detect(workspace, context)
     if workspace.in_git:
         found.append(Repository(Git(workspace.root), await history(session), index))
-    session.shared(_Opened).sources = {source.name: source for source in found if source}
+    session.shared(_Found).sources = {source.name: source for source in found}
     return known(session)
 
 
@@ -57,11 +59,10 @@ async def states(session: Session) -> list[SourceState]:
 
 async def trouble(session: Session) -> list[str]:
     """Each source's error or warning."""
-    found = [
-        (s.error and f"{s.name}: {s.error}", s.stale_reason, s.warning)
-        for s in await states(session)
-    ]
-    return [line for lines in found for line in lines if line]
+    lines = []
+    for state in await states(session):
+        lines += [state.error and f"{state.name}: {state.error}", state.stale_reason, state.warning]
+    return [line for line in lines if line]
 
 
 async def unreadable(session: Session, *, git: bool) -> str:
@@ -86,15 +87,15 @@ async def _stamp(source: Source) -> str | Exception:
         return error
 
 
-def _current(
+def _is_current(
     session: Session, state: SourceState | None, stamp: str | Exception, max_age: float
 ) -> bool:
     if state is None:
         return False
     if stamp != POLL:
         return state.stamp == stamp and not state.error
-    rest = _REST_AFTER_FAILURE if session.caller.interactive and state.error else 0
-    return state.tried_at + rest >= max(session.opened_at, session.now() - max_age)
+    pause = _RETRY_SECONDS if session.caller.interactive and state.error else 0
+    return state.tried_at + pause >= max(session.opened_at, session.now() - max_age)
 
 
 async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> None:
@@ -106,7 +107,7 @@ async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> 
     stale = {
         name: stamp
         for name, stamp in stamps.items()
-        if not _current(session, known.get(name), stamp, max_age)
+        if not _is_current(session, known.get(name), stamp, max_age)
     }
     if not stale and known.keys() <= everything.keys():
         return
@@ -115,19 +116,19 @@ async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> 
 
     for name in known.keys() - everything.keys():
         await importer.forget(index, name)
-    elsewhere = []
+    for_helper = []
     for name, stamp in stale.items():
         if isinstance(stamp, Exception):
             await importer.note_failure(index, name, stamp, session.now())
         elif session.caller.interactive and name != BUILTIN:
-            elsewhere += [name, stamp]
+            for_helper += [name, stamp]
         else:
             await importer.pull(index, sources[name], stamp, session.now())
-    if elsewhere:
-        await _pull_elsewhere(session, elsewhere)
+    if for_helper:
+        await _pull_in_helper(session, for_helper)
 
 
-async def _pull_elsewhere(session: Session, names_and_stamps: list[str]) -> None:
+async def _pull_in_helper(session: Session, names_and_stamps: list[str]) -> None:
     """A thread would share the interpreter lock with the screen, and keys would lag."""
     # -P keeps the workspace off the module path: its files must never be imported.
     command = [sys.executable, "-P", "-m", "gembawalk.core.backlog.reindex", *names_and_stamps]

@@ -14,7 +14,7 @@ from gembawalk.domain.notes.note import Note
 from gembawalk.domain.signals.security import committed_secrets
 from gembawalk.domain.work.actions import bounded, parse_label, parse_priority, parse_title
 from gembawalk.domain.work.case import Review
-from gembawalk.domain.work.items import BEADS, BUILTIN, GITHUB, Item
+from gembawalk.domain.work.items import BUILTIN, Item
 from gembawalk.store import gates, item_stages
 
 
@@ -29,16 +29,16 @@ async def add(
     description: str = "",
     into: str | None = None,
 ) -> tuple[str, list[Note]]:
-    """The new item's id, and the notes offered on it if it is an epic."""
+    """Return the new item's id, and the notes offered on it if it is an epic."""
     title, level = parse_title(title), parse_priority(priority)
     names = [parse_label(part) for label in labels for part in label.split(",")]
     session.must_be_writable()
     await sync(session)
     above = (await work.find_tracked(session, parent)).item if parent else None
     draft = Item(
-        "",
-        title,
-        "",
+        id="",
+        title=title,
+        source="",
         type=bounded(required(one_line(kind), "the type"), "the type", 64).lower(),
         priority=level,
         labels=tuple(dict.fromkeys(names)),
@@ -48,7 +48,7 @@ async def add(
     usual = outbox.usual_tracker(session)
     if above and above.source != usual:
         usual = BUILTIN  # it alone can hold a child of another tracker's item
-    where = usual if into is None else choice("tracker", into, (BUILTIN, BEADS, GITHUB))
+    where = usual if into is None else choice("tracker", into, sources.registry(session).names)
     if above and where not in (BUILTIN, above.source):
         raise GembaError(f"{above.id} is not in {where}, so it cannot be a parent there")
     if where not in sources.known(session):
@@ -69,25 +69,21 @@ async def review(
     rotated: bool = False,
     seen: str | None = None,
 ) -> Review:
-    """It counts for the diff as it is now. `rotated` also clears the secrets that are in it."""
+    """Record a review of the diff as it is now. `rotated` also clears the secrets in that diff."""
     note = bounded(required(note, "a review's note"), "the note").strip()
     session.must_be_writable()
     reviewer = session.roster.get(persona)
-    if not any(
-        each.id == reviewer.id and each.purview for each in await roster.gatekeepers(session)
-    ):
-        raise GembaError(
-            f"{reviewer.role} has no purview, so a review for it would count for nothing"
-        )
+    if reviewer.id not in [each.id for each in await roster.gatekeepers(session) if each.purview]:
+        cause = f"{reviewer.role} has no purview, so a review for it would count for nothing"
+        raise GembaError(cause)
     await sync(session)
     case = await work.case(session, await work.find_tracked(session, item))
     name, evidence = case.item.id, case.evidence
     if seen not in (None, evidence.fingerprint):
         raise GembaError(f"the diff of {name} has changed since it was shown; look again")
     secrets = tuple(sorted({each[0] for each in committed_secrets(evidence)})) if rotated else ()
-    made = Review(
-        name, reviewer.id, note, session.caller.actor, session.now(), evidence.fingerprint, secrets
-    )
+    actor, now = session.caller.actor, session.now()
+    made = Review(name, reviewer.id, note, actor, now, evidence.fingerprint, secrets)
     async with session.db.transaction():
         await gates.add_review(session.db, made)
         await session.log(

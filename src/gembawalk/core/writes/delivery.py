@@ -20,19 +20,21 @@ from gembawalk.domain.work.auth import auth_label
 from gembawalk.domain.work.items import Item
 from gembawalk.store import last_seen, walks, writes
 from gembawalk.trackers import programs
-from gembawalk.trackers.source import Tracker
+from gembawalk.trackers.tracker import Tracker
 
 _JUST_JUDGED_SECONDS = 5
 
 
 async def deliver_pending(session: Session) -> bool:
-    """Apply what is pending, in order, wherever it can be. Returns whether anything was tried."""
+    """Apply what is pending, in order, wherever it can be. Return whether anything was tried."""
 
     async def next_ready() -> tuple[Write, Tracker] | None:
         for write in await writes.outstanding(session.db):
-            tracker = outbox.tracker(session, write.source)
-            if write.state is WriteState.PENDING and not isinstance(tracker, str):
-                return write, tracker
+            if write.state is WriteState.PENDING:
+                if not isinstance(tracker := outbox.tracker(session, write.source), str):
+                    return write, tracker
+                if tracker != write.detail:
+                    await writes.set_waiting_reason(session.db, write.id, tracker)
         return None
 
     if session.caller.read_only or not await next_ready():
@@ -40,17 +42,16 @@ async def deliver_pending(session: Session) -> bool:
     async with programs.exclusively(session.workspace.lock):
         while ready := await next_ready():
             write, tracker = ready
+            deliver = _file_follow_up if write.action.kind is Kind.FOLLOW_UP else _change
             try:
-                await (_file if write.action.kind is Kind.FOLLOW_UP else _change)(
-                    session, tracker, write
-                )
+                await deliver(session, tracker, write)
             except GembaError as error:
                 await _end(session, write.id, WriteState.FAILED, detail=str(error))
     return True
 
 
 async def _begin(session: Session, write: Write, before: Item) -> bool:
-    """False if it was dropped in the meantime."""
+    """Note that an attempt is starting. Return False if the write was dropped meanwhile."""
     async with session.db.transaction():
         if await writes.get(session.db, write.id) != write:
             return False
@@ -62,17 +63,14 @@ async def _end(session: Session, write_id: int, state: WriteState, **fields: obj
     async with session.db.transaction():
         if (write := await writes.get(session.db, write_id)) and write.outstanding:
             # A failed attempt stays noted: it may have landed, and a retry has to look first.
-            begun = write.begun if state is WriteState.FAILED else None
-            await writes.save(
-                session.db, write := replace(write, state=state, begun=begun, **fields)
-            )
-            kind = (
-                EventType.ACTION_FAILED if state is WriteState.FAILED else EventType.ACTION_APPLIED
-            )
+            failed = state is WriteState.FAILED
+            write = replace(write, state=state, begun=write.begun if failed else None, **fields)
+            await writes.save(session.db, write)
+            kind = EventType.ACTION_FAILED if failed else EventType.ACTION_APPLIED
             await session.log(kind, item=write.action.item, action=write.describe())
 
 
-async def _file(session: Session, tracker: Tracker, write: Write) -> None:
+async def _file_follow_up(session: Session, tracker: Tracker, write: Write) -> None:
     action, begun = write.action, write.begun
     filed = begun and await tracker.created(begun.item, begun.at)
     if not filed:
@@ -88,21 +86,17 @@ async def _file(session: Session, tracker: Tracker, write: Write) -> None:
 
 
 async def _change(session: Session, tracker: Tracker, write: Write) -> None:
-    action, db = write.action, session.db
+    action, begun, db = write.action, write.begun, session.db
     after = await tracker.fetch(action.item)
-    if write.begun and took_effect(action, write.begun.item, after):
-        before = write.begun.item
+    if begun and took_effect(action, begun.item, after):
+        before = begun.item
     else:
         # A half-finished attempt has itself changed the item, and is simply finished.
-        interrupted = (
-            write.begun
-            and write.begun.at >= write.queued_at
-            and write.basis == basis(write.begun.item)
-        )
+        interrupted = begun and begun.at >= write.queued_at and write.basis == basis(begun.item)
         if not interrupted and basis(after) != write.basis:
             raise GembaError("the item has changed since it was shown; retry it, or drop it")
         await _still_allowed(session, write, after)
-        before = write.begun.item if write.begun and interrupted else after
+        before = begun.item if begun and interrupted else after
         if not await _begin(session, write, before):
             return
         await tracker.apply(action, after)
@@ -111,10 +105,9 @@ async def _change(session: Session, tracker: Tracker, write: Write) -> None:
             raise GembaError("the tracker took it, but does not show it")
 
     shown = (await work.get(session, [action.item])).get(action.item)
+    undo = inverse(before, action)
     async with db.transaction():
-        await _end(
-            session, write.id, WriteState.APPLIED, detail="", inverse=inverse(before, action)
-        )
+        await _end(session, write.id, WriteState.APPLIED, detail="", inverse=undo)
         await writes.rebase(db, action.item, basis(before), basis(after))
         if shown:
             await walks.expect_change(db, action.item, shown.version)
@@ -127,10 +120,8 @@ async def _still_allowed(session: Session, write: Write, item: Item) -> None:
     transition = item_transition(item.id, item.stage, write.action.stage)
     if transition and session.now() - write.queued_at > _JUST_JUDGED_SECONDS:
         case = await work.case(session, await work.find(session, item.id))
-        case = replace(
-            case, auth=case.auth or (bool(auth_label(item.labels)) and not case.not_auth)
-        )
-        for held in (
-            await judging.judge(session, transition, judging.Effort.STORED, case=case)
-        ).holds:
+        labelled = bool(auth_label(item.labels)) and not case.not_auth
+        case = replace(case, auth=case.auth or labelled)
+        judged = await judging.judge(session, transition, judging.Effort.STORED, case=case)
+        for held in judged.holds:
             raise GembaError(f"{session.roster.role(held.persona)} now holds it: {held.reason}")

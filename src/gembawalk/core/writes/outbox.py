@@ -11,25 +11,31 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.walk import Write, WriteState
 from gembawalk.domain.work.actions import Action, Kind, basis
-from gembawalk.domain.work.items import BEADS, BUILTIN, GITHUB, WALK, Item
+from gembawalk.domain.work.items import BUILTIN, WALK, Item
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import writes
-from gembawalk.trackers.source import Tracker
-
-_NAMES = {BUILTIN: "the built-in tracker", BEADS: "Beads", GITHUB: "GitHub", WALK: "the walk"}
+from gembawalk.trackers.guard import Broken
+from gembawalk.trackers.tracker import Tracker
 
 
 def tracker(session: Session, source: str) -> Tracker | str:
-    """The tracker to write to, or why it cannot be written to now."""
-    found = sources.known(session).get(source)
-    if not isinstance(found, Tracker):
-        return f"{_NAMES[source]} is no longer in this workspace"
-    return found.unwritable() or found
+    """Return the tracker to write to, or why it cannot be written to now."""
+    found, registry = sources.known(session).get(source), sources.registry(session)
+    if isinstance(found, Tracker):
+        return found.unwritable() or found
+    if isinstance(found, Broken):
+        return found.cause
+    if source not in registry.names:
+        return f"the {source} plug-in is no longer installed"
+    return f"{registry.title(source)} is no longer in this workspace"
 
 
 def usual_tracker(session: Session) -> str:
-    """Where new work goes. Nothing is filed on GitHub, where others see it, without being asked."""
-    return BUILTIN if isinstance(tracker(session, BEADS), str) else BEADS
+    """Return where new work goes unless a tracker is named. The built-in one is always there."""
+    for name, found in sources.known(session).items():
+        if isinstance(found, Tracker) and found.takes_new_items and not found.unwritable():
+            return name
+    return BUILTIN
 
 
 def destination(session: Session, action: Action, item: Item | None) -> str:
@@ -44,7 +50,7 @@ def destination(session: Session, action: Action, item: Item | None) -> str:
 
 
 def preview(session: Session, action: Action, item: Item | None, about: str = "") -> str:
-    """Exactly what will be written, and where. It does no I/O."""
+    """Say exactly what will be written, and where, without any I/O."""
     source, words = destination(session, action, item), capital(action.describe(about))
     if source == WALK:
         return words
@@ -52,7 +58,8 @@ def preview(session: Session, action: Action, item: Item | None, about: str = ""
     own_terms = ""
     if item and isinstance(found, Tracker) and action.kind is not Kind.FOLLOW_UP:
         own_terms = found.preview(action, item)
-    return f"{words}, in {_NAMES[source]}" + (f": {own_terms}" if own_terms else "")
+    title = sources.registry(session).title(source)
+    return f"{words}, in {title}" + (f": {own_terms}" if own_terms else "")
 
 
 async def subject(session: Session, action: Action) -> Item | None:
@@ -62,7 +69,7 @@ async def subject(session: Session, action: Action) -> Item | None:
 
 
 async def enqueue(session: Session, actions: Sequence[Action], decision: int | None) -> list[Write]:
-    """Call it in the decision's transaction. What only changes our own state is done at once."""
+    """Queue actions in the decision's transaction. One that needs no tracker is done at once."""
     stored = []
     for action in actions:
         item = await subject(session, action)

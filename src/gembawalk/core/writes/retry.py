@@ -21,27 +21,29 @@ async def _outstanding(session: Session, write_id: int) -> Write:
     return write
 
 
+async def _log(session: Session, kind: EventType, write: Write) -> None:
+    await session.log(kind, item=write.action.item, action=write.action.describe())
+
+
 async def drop(session: Session, write_id: int) -> Write:
     async with session.db.transaction():
         write = await _outstanding(session, write_id)
         if write.begun and write.state is WriteState.PENDING:
             raise GembaError(f"'{write.action.describe()}' is being written; try again in a moment")
         await writes.save(session.db, write := replace(write, state=WriteState.DROPPED, detail=""))
-        await session.log(
-            EventType.ACTION_DROPPED, item=write.action.item, action=write.action.describe()
-        )
+        await _log(session, EventType.ACTION_DROPPED, write)
     return write
 
 
 async def retry(session: Session, write_id: int) -> Write:
-    """Queue it again, against the item as it is now. The next `sync` applies it."""
+    """Queue an action again, against the item as it is now. The next `sync` applies it."""
     await sources.refresh(session)
     async with session.db.transaction():
         write = await _outstanding(session, write_id)
+        if write.source not in sources.registry(session).names:
+            raise GembaError(f"{outbox.tracker(session, write.source)}; install it, or drop this")
         item = await outbox.subject(session, write.action)
         write = replace(write, state=WriteState.PENDING, basis=basis(item) if item else "")
         await writes.save(session.db, write)
-        await session.log(
-            EventType.ACTION_RETRIED, item=write.action.item, action=write.action.describe()
-        )
+        await _log(session, EventType.ACTION_RETRIED, write)
     return write

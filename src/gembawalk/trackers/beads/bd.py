@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, assert_never
 
 import msgspec
 
@@ -37,24 +37,21 @@ def arguments(action: Action) -> list[str]:
             return ["close", f"--reason={value.capitalize()}", "--", item]
         case Kind.STATUS | Kind.DEFER:
             return ["update", f"--status={value or 'open'}", "--defer=", "--", item]
-    raise GembaError(f"Beads cannot take the action {action.kind}")
+        case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+            raise GembaError(f"Beads cannot take the action {action.kind}")
+        case _:
+            assert_never(action.kind)
 
 
 def creation(draft: Item) -> list[str]:
-    """The description goes on standard input."""
+    """Return the arguments that file `draft`. Its description goes on standard input."""
     labels = io.StringIO()
     csv.writer(labels, lineterminator="").writerow(draft.labels)  # bd reads this flag as CSV
-    return [
-        *(
-            "create",
-            f"--title={draft.title}",
-            f"--type={draft.type}",
-            f"--priority={draft.priority}",
-        ),
-        *(["--description=-"] if draft.description else []),
-        *([f"--labels={labels.getvalue()}"] if draft.labels else []),
-        *(f"--parent={parent}" for parent in draft.parents[:1]),
-    ]
+    words = ["create", f"--title={draft.title}", f"--type={draft.type}"]
+    words += [f"--priority={draft.priority}"]
+    words += ["--description=-"] if draft.description else []
+    words += [f"--labels={labels.getvalue()}"] if draft.labels else []
+    return words + [f"--parent={parent}" for parent in draft.parents[:1]]
 
 
 def _json(output: bytes) -> Any:
@@ -62,18 +59,14 @@ def _json(output: bytes) -> Any:
         value = msgspec.json.decode(output)
     except (msgspec.MsgspecError, UnicodeDecodeError):
         return None
-    return (
-        value["data"]
-        if isinstance(value, dict) and {"schema_version", "data"} <= value.keys()
-        else value
-    )
+    wrapped = isinstance(value, dict) and {"schema_version", "data"} <= value.keys()
+    return value["data"] if wrapped else value
 
 
 def _failure(verb: str, result: programs.Result) -> GembaError:
     """Errors come as JSON or as text, on either stream."""
-    said = (
-        each.get("error") for each in map(_json, (result.out, result.err)) if isinstance(each, dict)
-    )
+    printed = (_json(result.out), _json(result.err))
+    said = (each.get("error") for each in printed if isinstance(each, dict))
     first_line = result.err.decode(errors="replace").strip().partition("\n")[0]
     cause = next(filter(None, said), None) or first_line.removeprefix("Error: ") or result.complaint
     return GembaError(f"bd {verb} failed: {shorten(str(cause), 300)}")
@@ -87,14 +80,12 @@ async def export(root: Path) -> bytes:
 
 
 async def call(root: Path, words: Sequence[str], stdin: str = "") -> list[dict[str, Any]]:
-    """The records that it prints. Some failures exit 0, so printing none is a failure too."""
-    result = await programs.run(
-        ["bd", "--json", *words], root, stdin=stdin.encode(), seconds=SECONDS
-    )
+    """Return the records that bd prints. Some failures exit 0, so no record is a failure too."""
+    command = ["bd", "--json", *words]
+    result = await programs.run(command, root, stdin=stdin.encode(), seconds=SECONDS)
     value = _json(result.out)
-    records = [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)
-    ]
+    printed = value if isinstance(value, list) else [value]
+    records = [each for each in printed if isinstance(each, dict)]
     if result.code or not records or "error" in records[0]:
         raise _failure(words[0], result)
     return records

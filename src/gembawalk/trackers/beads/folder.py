@@ -59,21 +59,19 @@ class BeadsFolder:
         return bool(self._metadata().backend) or any([*folder.glob("*dolt"), *folder.glob("*.db")])
 
     def untrusted_hooks(self) -> str:
-        """`bd` runs these after a write, and they may have come with the clone."""
+        """Say why writes wait, if they do: `bd` runs hooks, which may have come with the clone."""
         if trust.beads_hooks(self._workspace) and not trust.is_trusted(self._workspace):
             return "bd would run the scripts in .beads/hooks; that waits for `gembawalk trust`"
         return ""
 
-    def _candidates(self) -> list[Path]:
+    def exports(self) -> list[Path]:
+        """Return the export files that exist, with the one to read first."""
         names = filter(None, (self._metadata().jsonl_export, "issues.jsonl", "beads.jsonl"))
         return [path for name in names if (path := self.folder() / name).is_file()]
 
-    def has_export(self) -> bool:
-        return bool(self._candidates())
-
     def _export_file(self) -> Path:
-        for path in self._candidates():
-            return self._allowed(path)
+        if exports := self.exports():
+            return self._allowed(exports[0])
         raise GembaError(f"{self.folder()} has no export file, and bd cannot be used to read it")
 
     def stamp(self) -> str:

@@ -23,6 +23,7 @@ _NOT_WORK = {
     "rig",
     "gate",
 }
+_CONFLICT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 _BLOCKING = ("blocks", "conditional-blocks", "waits-for")
 
 
@@ -70,9 +71,9 @@ class _Record(Struct):
 class Backlog(Struct, frozen=True):
     items: list[Item]
     warning: str
-    """About the lines that were unusable, if any were."""
+    """Names the lines that could not be read, if there were any."""
     comment_counts: dict[str, int]
-    """One for every record, work or not."""
+    """Every record has a count, whether or not it is work."""
     partial_read: bool
     """A line that was skipped could have been an item, as a conflict marker could not."""
 
@@ -82,7 +83,7 @@ def _word(value: str | None, default: str) -> str:
 
 
 def _item(record: _Record) -> Item | None:
-    """None for a record that is not work, unless it is a gate that waits for a person."""
+    """Return None for a record that is not work, unless it is a gate that waits for a person."""
     status, kind = _word(record.status, "open"), _word(record.issue_type, "task")
     labels = tuple(record.labels or ())
     for_a_person = kind == "gate" and "human" in (record.await_type, *labels)
@@ -129,9 +130,8 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
     partial_read = False
     for number, raw in enumerate(lines, 1):
         if len(raw) > MAX_LINE_LENGTH:
-            raise GembaError(
-                f"{name}: line {number} is over the limit of {MAX_LINE_LENGTH >> 20} MB"
-            )
+            limit = f"{MAX_LINE_LENGTH >> 20} MB"
+            raise GembaError(f"{name}: line {number} is over the limit of {limit}")
         if not (line := raw.removeprefix(codecs.BOM_UTF8).strip()):
             continue
         try:
@@ -141,9 +141,7 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
             record = msgspec.convert(fields, _Record, strict=False)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             skipped.append(str(number))
-            partial_read = partial_read or not line.startswith(
-                (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
-            )
+            partial_read = partial_read or not line.startswith(_CONFLICT_MARKERS)
             continue
         at = instant(record.updated_at)
         if not record.id.strip():
@@ -154,9 +152,5 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
     if skipped and not newest:
         raise GembaError(f"{name} has no line that reads as a Beads issue in UTF-8 JSON")
     warning = f"{name}: skipped {count(len(skipped), 'unreadable line')}: {listing(skipped, 8)}"
-    return Backlog(
-        [item for _, item in newest.values() if item],
-        warning if skipped else "",
-        counts,
-        partial_read,
-    )
+    items = [item for _, item in newest.values() if item]
+    return Backlog(items, warning if skipped else "", counts, partial_read)

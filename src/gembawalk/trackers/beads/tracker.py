@@ -12,49 +12,50 @@ import msgspec
 from msgspec.structs import replace
 
 from gembawalk.config.files import private_folder, replace_file
-from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.actions import Action, filed_as
-from gembawalk.domain.work.items import BEADS, Comment, Item
+from gembawalk.domain.work.items import Comment, Item
 from gembawalk.trackers.beads import bd, jsonl
 from gembawalk.trackers.beads.folder import BeadsFolder
-from gembawalk.trackers.source import Reading, SourceState
+from gembawalk.trackers.source import Reading
+from gembawalk.trackers.tracker import Context, Tracker
 
-_SHOWN_AT_ONCE = 100
+_MAX_SHOWN = 100
 _COMMENTS_OF_CLOSED_WORK = 30 * DAY
 _Comments = dict[str, tuple[Comment, ...]]
 
 
-class Beads:
-    name = BEADS
+class Beads(Tracker):
+    title = "Beads"
+    takes_new_items = True
 
-    def __init__(self, workspace: Workspace, last: SourceState) -> None:
-        """`last` is what the index holds of it."""
-        self._workspace, self._root, self._folder = (
-            workspace,
-            workspace.root,
-            BeadsFolder(workspace),
-        )
-        self._live_at, self._had_items = last.live_at, bool(last.items)
-        self._no_bd = "it has not been read yet"
-        self._no_trust = ""
+    @classmethod
+    def is_present(cls, context: Context) -> bool:
+        return (context.workspace.root / ".beads").exists()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._root, self._folder = context.workspace.root, BeadsFolder(context.workspace)
+        self._live_at = context.state.live_at
+        self._why_no_bd = "it has not been read yet"
+        self._why_untrusted = ""
         self._exported: bytes | None = None
 
     async def _export(self) -> bytes | None:
-        """None where the file has to do. Once `bd` has worked, its failures are errors."""
-        self._no_trust = self._folder.untrusted_hooks()
+        """Return None where the file has to do. Once `bd` has worked, its failures are errors."""
+        self._why_untrusted = self._folder.untrusted_hooks()
         if not self._folder.has_database():
-            self._no_bd = "there is only an export file here, and no database for bd"
+            self._why_no_bd = "there is only an export file here, and no database for bd"
         elif not shutil.which("bd"):
-            self._no_bd = "waits for bd, which is not installed"
+            self._why_no_bd = "waits for bd, which is not installed"
         else:
             try:
-                exported, self._no_bd = await bd.export(self._root), ""
+                exported, self._why_no_bd = await bd.export(self._root), ""
                 return exported
             except GembaError as error:
-                self._no_bd = str(error)
-                if self._live_at or not self._folder.has_export():
+                self._why_no_bd = str(error)
+                if self._live_at or not self._folder.exports():
                     raise
         return None
 
@@ -68,24 +69,17 @@ class Beads:
     async def read(self) -> Reading:
         exported, self._exported = self._exported or await self._export(), None
         if exported is None:
-            reading = self._folder.read(had_items=self._had_items)
-            behind = reading.as_of < self._live_at
-            stale_reason = (
-                f"the Beads export file is older than what bd last showed ({self._no_bd})"
-            )
-            return replace(reading, stale_reason=stale_reason if behind else "")
+            reading = self._folder.read(had_items=bool(self.context.state.items))
+            reason = f"the Beads export file is older than what bd last showed ({self._why_no_bd})"
+            return replace(reading, stale_reason=reason if reading.as_of < self._live_at else "")
         backlog = jsonl.parse(exported.split(b"\n"), "bd export")
         self._live_at = time.time()
-        return Reading(
-            await self._with_comments(backlog),
-            "live",
-            warning=backlog.warning,
-            partial_read=backlog.partial_read,
-        )
+        items = await self._with_comments(backlog)
+        return Reading(items, warning=backlog.warning, partial_read=backlog.partial_read)
 
     async def _with_comments(self, backlog: jsonl.Backlog) -> list[Item]:
-        """The export only counts them, so they are fetched when the count moves, and kept."""
-        cache = private_folder(self._workspace.cache_dir) / "beads-comments.json"
+        """The export only counts comments, so they are fetched when the count changes, and kept."""
+        cache = private_folder(self.context.workspace.cache_dir) / "beads-comments.json"
         known: _Comments = {}
         with suppress(OSError, msgspec.MsgspecError):
             known = msgspec.json.decode(cache.read_bytes(), type=_Comments)
@@ -97,10 +91,9 @@ class Beads:
             and backlog.comment_counts.get(item.id, 0)
             != len(item.comments or known.get(item.id, ()))
         ]
-        for start in range(0, len(lacking), _SHOWN_AT_ONCE):
-            known |= {
-                i.id: i.comments for i in await self._show(lacking[start : start + _SHOWN_AT_ONCE])
-            }
+        for start in range(0, len(lacking), _MAX_SHOWN):
+            shown = await self._show(lacking[start : start + _MAX_SHOWN])
+            known |= {item.id: item.comments for item in shown}
         if lacking:
             replace_file(cache, msgspec.json.encode(known))
         return [
@@ -113,7 +106,7 @@ class Beads:
         return jsonl.parse(map(msgspec.json.encode, records), "bd show").items
 
     def unwritable(self) -> str:
-        return self._no_bd or self._no_trust
+        return self._why_no_bd or self._why_untrusted
 
     async def fetch(self, item_id: str) -> Item:
         # bd would also take an id for the start of a longer one.
@@ -129,11 +122,8 @@ class Beads:
         return name
 
     async def created(self, draft: Item, since: float) -> str | None:
-        return filed_as(
-            draft,
-            since,
-            jsonl.parse((await bd.export(self._root)).split(b"\n"), "bd export").items,
-        )
+        lines = (await bd.export(self._root)).split(b"\n")
+        return filed_as(draft, since, jsonl.parse(lines, "bd export").items)
 
     async def apply(self, action: Action, before: Item) -> None:
         await bd.call(self._root, bd.arguments(action))

@@ -88,7 +88,7 @@ class Api:
         self.repo, self._cwd = repo, cwd
         self.clock = 0.0
         """GitHub's own time at its last reply. This machine's may be off."""
-        self._limited_until, self._limit = 0.0, ""
+        self._limited_until, self._limit_message = 0.0, ""
 
     async def rest(
         self,
@@ -103,7 +103,7 @@ class Api:
         return await self._send(method, f"repos/{self.repo}/{path}", body, accept, limit)
 
     async def graphql(self, query: str, variables: Mapping[str, object]) -> dict[str, Any]:
-        """The `repository` of the answer. Partial data is a failure: it would hide work."""
+        """Return the answer's `repository`. Partial data is a failure: it would hide work."""
         named = {"owner": self.repo.owner, "name": self.repo.name, **variables}
         body = {"query": query, "variables": named}
         reply = await self._send("POST", "graphql", body, _JSON, MAX_REPLY_BYTES)
@@ -122,7 +122,7 @@ class Api:
         if why := missing():
             raise NotSetUpError(why)
         if time.time() < self._limited_until:
-            raise GembaError(self._limit)  # GitHub may ban a client that keeps asking
+            raise GembaError(self._limit_message)  # GitHub may ban a client that keeps asking
         words = [path, "--include", f"--method={method}", f"--header=Accept: {accept}"]
         # A diff may hold escape codes, which a recent gh prints only if told to.
         result = await self._gh(words if accept == _JSON else [*words, _VERBATIM], body, limit)
@@ -175,10 +175,10 @@ class Api:
             until = int(reset)
         else:
             until = now + 60
-        self._limited_until = min(until, now + _MAX_PAUSE_SECONDS)
+        self._limited_until = until = min(until, now + _MAX_PAUSE_SECONDS)
         which = "secondary rate limit" if "secondary" in said.lower() else "rate limit"
-        self._limit = f"GitHub's {which} is reached, until {dates.minute(self._limited_until)}"
-        return GembaError(self._limit)
+        self._limit_message = f"GitHub's {which} is reached, until {dates.minute(until)}"
+        return GembaError(self._limit_message)
 
 
 def _encode(body: object) -> bytes:

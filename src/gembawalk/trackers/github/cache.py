@@ -34,11 +34,11 @@ class Cache:
         except OSError as error:
             raise GembaError(f"{self._folder} cannot be written: {error.strerror}") from None
 
-    def trim(self, pattern: str, room: int) -> None:
-        """Drop the oldest of these files until the rest fit in `room` bytes."""
+    def trim(self, pattern: str, max_bytes: int) -> None:
+        """Drop the oldest of these files until the rest fit in `max_bytes` bytes."""
         with suppress(OSError):  # another process is trimming too
             files = [(path.stat(), path) for path in self._folder.glob(pattern)]
             for stat, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
-                room -= stat.st_size
-                if room < 0:
+                max_bytes -= stat.st_size
+                if max_bytes < 0:
                     path.unlink()

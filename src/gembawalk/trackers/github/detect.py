@@ -1,21 +1,22 @@
-"""Whether a workspace has work on GitHub. Every start asks, so the adapter loads only if so."""
+"""Find a workspace's GitHub repository. Every start asks, so the adapter loads only if there is one."""
 
-from typing import TYPE_CHECKING
-
-from gembawalk.config.settings import Settings
-from gembawalk.config.workspace import Workspace
 from gembawalk.trackers.github import remote
-
-if TYPE_CHECKING:
-    from gembawalk.trackers.github.tracker import GitHub
+from gembawalk.trackers.tracker import Context, Tracker
 
 
-async def detect(workspace: Workspace, settings: Settings) -> "GitHub | None":
-    """The workspace's GitHub repository, if it has one. Nothing is asked of the network."""
-    if not (settings.github.enabled and workspace.in_git):
-        return None
-    if not (repo := await remote.find(workspace.root)):
-        return None
-    from gembawalk.trackers.github.tracker import GitHub
+class GitHubDetector(Tracker):
+    """Stands for the GitHub class until it is needed, and is never itself instantiated."""
 
-    return GitHub(workspace, settings, repo)
+    title = "GitHub"
+
+    @classmethod
+    def is_present(cls, context: Context) -> bool:
+        return context.settings.github.enabled and context.workspace.in_git
+
+    @classmethod
+    async def open(cls, context: Context) -> Tracker | None:
+        if not (repo := await remote.find(context.workspace.root)):
+            return None
+        from gembawalk.trackers.github.tracker import GitHub
+
+        return GitHub(context, repo)

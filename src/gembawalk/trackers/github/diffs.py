@@ -13,7 +13,7 @@ from gembawalk.trackers.github.queries import Queries
 from gembawalk.trackers.github.records import login, pulls_of
 
 MAX_DIFF_BYTES = 8 << 20
-ROOM = 256 << 20
+MAX_CACHE_BYTES = 256 << 20
 _TOO_LARGE = 406
 
 
@@ -26,7 +26,7 @@ class Diffs:
         reasons = []
         for number, head in pulls_of(item):
             try:
-                found = await self._kept(number, head)
+                found = await self._cached(number, head)
             except GembaError as error:
                 found = Evidence(incomplete_reason=str(error))
             commits += found.commits
@@ -34,13 +34,13 @@ class Diffs:
                 reasons.append(f"the diff of #{number} is missing: {found.incomplete_reason}")
         return Evidence(tuple(commits), "; ".join(reasons))
 
-    async def _kept(self, number: int, head: str) -> Evidence:
+    async def _cached(self, number: int, head: str) -> Evidence:
         cache, name = self._cache, f"diff-{number}-{head}.json"
         if (found := await asyncio.to_thread(cache.load, name, Evidence)) is None:
             found = await self._fetch(number, head)
             with suppress(GembaError):  # a full disk is no reason to withhold it
                 await asyncio.to_thread(cache.save, name, found)
-            await asyncio.to_thread(cache.trim, "diff-*", ROOM)
+            await asyncio.to_thread(cache.trim, "diff-*", MAX_CACHE_BYTES)
         return found
 
     async def _fetch(self, number: int, head: str) -> Evidence:

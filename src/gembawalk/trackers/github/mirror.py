@@ -12,7 +12,7 @@ from gembawalk.trackers.github.cache import Cache
 from gembawalk.trackers.github.queries import Queries
 from gembawalk.trackers.github.records import Record
 
-CLOSED_ISSUES, CLOSED_PULLS = 1000, 300
+MAX_CLOSED_ISSUES, MAX_CLOSED_PULLS = 1000, 300
 REREAD_SECONDS = 3 * 3600
 """A deleted closed issue or a renamed label leaves no trace, so now and then all is read again."""
 
@@ -24,7 +24,7 @@ _Closing = tuple[int, int, str, str]  # an issue, and the number, head and state
 class _Copy(Struct):
     records: dict[int, Record]
     since: float
-    """By GitHub's clock: the copy holds every change from before this."""
+    """The copy holds every change from before this time, by GitHub's clock."""
     whole_at: float
     labels: tuple[str, ...]
     closings: frozenset[_Closing] = frozenset()
@@ -61,46 +61,46 @@ class Mirror:
         return [copy.records[number] for number in sorted(copy.records)], copy.labels
 
     async def one(self, number: int) -> Record | None:
-        """As it is now. The copy learns of it too, so that `read` never gives anything older."""
+        """Fetch one record, and update the copy so that `read` never gives anything older."""
         record = await self._queries.one(number)
 
-        def note() -> None:
+        def update_copy() -> None:
             copy = self._cache.load(_FILE, _Copy)
             if copy and number in copy.records and copy.records[number] != record:
                 copy.put(number, record)
                 self._cache.save(_FILE, copy)
 
-        await asyncio.to_thread(note)
+        await asyncio.to_thread(update_copy)
         return record
 
     async def _everything(self) -> _Copy:
         queries, started = self._queries, time.time()
         labels = await queries.labels()
-        copy = _Copy({}, self._by_github(started), started, labels)
+        copy = _Copy({}, self._github_time(started), started, labels)
         copy.add(await queries.open_pulls())
         copy.add(await queries.open_issues())
-        copy.add(await queries.closed_issues(CLOSED_ISSUES))
-        copy.add(await queries.closed_pulls(CLOSED_PULLS))
+        copy.add(await queries.closed_issues(MAX_CLOSED_ISSUES))
+        copy.add(await queries.closed_pulls(MAX_CLOSED_PULLS))
         copy.closings = _closings(copy)
         # An item that was reopened meanwhile was on neither list.
         copy.unlisted = await self._catch_up(copy)
         return copy
 
     async def _catch_up(self, copy: _Copy) -> int:
-        """Returns how many more open issues GitHub counts, which changes when one is removed."""
+        """Return how many more open issues GitHub counts, which changes when one is removed."""
         queries, since, started = self._queries, copy.since - _OVERLAP, time.time()
         pulls = await queries.pulls_since(since)
-        copy.since = self._by_github(started)
+        copy.since = self._github_time(started)
         issues = await queries.issues_since(since)
         copy.add([*pulls, *issues])
-        open_issues, statuses = await queries.census()
+        open_issues, statuses = await queries.open_status()
         unlisted = open_issues - len(copy.open(pulls=False))
 
-        doubtful = copy.open(pulls=True) ^ {status.number for status in statuses}
+        mismatched = copy.open(pulls=True) ^ {status.number for status in statuses}
         for status in statuses:
             if known := copy.records.get(status.number):
                 copy.put(status.number, replace(known, **asdict(status)))
-        for number in sorted(doubtful):
+        for number in sorted(mismatched):
             copy.put(number, await queries.one(number))
         # An issue is not marked as updated when a pull request that closes it changes.
         was, copy.closings = copy.closings, _closings(copy)
@@ -108,7 +108,7 @@ class Mirror:
             copy.put(number, await queries.one(number))
         return unlisted
 
-    def _by_github(self, moment: float) -> float:
+    def _github_time(self, moment: float) -> float:
         return self._api.clock - (time.time() - moment)
 
 

@@ -22,15 +22,15 @@ def _as_shown(text: str) -> str:
     return _CONTROL.sub(lambda m: "^" + chr(ord(m[0]) % 32 + ord("@")), text)
 
 
-class Typed:
+class OwnText:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
     def _originals(self) -> dict[str, str]:
         return self._cache.load(_FILE, dict[str, str]) or {}
 
-    def note(self, *texts: str) -> None:
-        """Call it before the texts are sent."""
+    def remember(self, *texts: str) -> None:
+        """Keep the texts that gh would alter. Call this before they are sent."""
         if new := {digest(s.split()): text for text in texts if (s := _as_shown(text)) != text}:
             self._cache.save(_FILE, dict([*self._originals().items()][-_MAX_TEXTS:]) | new)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import assert_never
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -23,7 +24,7 @@ class Step(Struct, frozen=True):
     body: object = None
 
 
-class Usage(Struct, frozen=True):
+class LabelUsage(Struct, frozen=True):
     """How the repository uses labels."""
 
     known: tuple[str, ...] | None = None
@@ -35,13 +36,13 @@ class Plan(Struct, frozen=True):
     steps: Sequence[Step]
     spelling: dict[str, list[str]] = {}
 
-    def remembered(self, usage: Usage) -> Usage:
+    def remembered(self, usage: LabelUsage) -> LabelUsage:
         older = [pair for pair in usage.spellings.items() if pair[0] not in self.spelling]
-        return Usage(usage.known, dict(older[-_MAX_SPELLINGS:]) | self.spelling)
+        return LabelUsage(usage.known, dict(older[-_MAX_SPELLINGS:]) | self.spelling)
 
 
 def segment(text: str) -> str:
-    """One part of a URL's path. Dots too are encoded, or a label named `.` would mean them all."""
+    """Encode one part of a URL's path. Dots are too, or a label named `.` would mean them all."""
     return quote(text, safe="", errors="replace").replace(".", "%2E")
 
 
@@ -50,7 +51,7 @@ def logins(names: str) -> list[str]:
 
 
 class Planner:
-    def __init__(self, labels: Labels, usage: Usage) -> None:
+    def __init__(self, labels: Labels, usage: LabelUsage) -> None:
         self._labels, self._spellings, self._known = labels, usage.spellings, usage.known or ()
 
     def labels_for(self, draft: Item) -> list[str]:
@@ -74,9 +75,8 @@ class Planner:
                 return Plan([_comment(item, value)])
             case Kind.ASSIGN:
                 names = logins(value)
-                words = (
-                    f"set the assignees to {', '.join(names)}" if names else "remove all assignees"
-                )
+                listed = ", ".join(names)
+                words = f"set the assignees to {listed}" if names else "remove all assignees"
                 return Plan([Step(words, "PATCH", _path(item), {"assignees": names})])
             case Kind.CLOSE:
                 return self._move(item, "closed", reason=value)
@@ -86,14 +86,18 @@ class Planner:
                 return self._move(item, "deferred", day=value)
             case Kind.DEFER:
                 return self._move(item, "open") if item.status == "deferred" else Plan([])
-        raise GembaError(f"'{action.kind}' is not something that is written to a GitHub item")
+            case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+                cause = f"'{action.kind}' is not something that is written to a GitHub item"
+                raise GembaError(cause)
+            case _:
+                assert_never(action.kind)
 
     def _prioritise(self, item: Item, level: int) -> Plan:
-        worn = [name for name in item.labels if self._labels.priority_of(name) is not None]
+        held = [name for name in item.labels if self._labels.priority_of(name) is not None]
         wanted = self._spellings.get(f"{item.id} P{level}")
         if wanted is None or self._labels.priority(wanted) != level:  # the settings may change
             wanted = [self._labels.for_priority(level, self._known)]
-        return self._relabel(item, worn, f"P{item.priority}", f"P{level}", wanted)
+        return self._relabel(item, held, f"P{item.priority}", f"P{level}", wanted)
 
     def _move(self, item: Item, status: str, *, day: str = "", reason: str = "") -> Plan:
         ending = stage_of(status) is Stage.DONE
@@ -105,24 +109,24 @@ class Planner:
                 raise GembaError(f"{item.id} is merged, so its status cannot change")
         elif item.type == PULL_REQUEST and ending:
             status = "cancelled"
-        worn = [name for name in item.labels if self._labels.status_of(name)]
+        held = [name for name in item.labels if self._labels.status_of(name)]
         now = dates.day(item.defer_until) if item.defer_until else item.status
         wanted = self._spellings.get(f"{item.id} {day or status}", usual)
-        labels = self._relabel(item, worn, now, day or status, wanted)
+        labels = self._relabel(item, held, now, day or status, wanted)
         # The state comes last, so that an action cut short does not yet look done.
-        steps = [*_explain(item, reason), *labels.steps, *_restate(item, status, reason)]
+        steps = [*_post_reason(item, reason), *labels.steps, *_set_state(item, status, reason)]
         return Plan(steps, labels.spelling)
 
-    def _relabel(self, item: Item, worn: list[str], old: str, new: str, wanted: list[str]) -> Plan:
-        """Swap the labels `worn`, which say `old`, for those `wanted`, which say `new`."""
+    def _relabel(self, item: Item, held: list[str], old: str, new: str, wanted: list[str]) -> Plan:
+        """Swap the labels `held`, which say `old`, for those `wanted`, which say `new`."""
         if old == new:
             return Plan([])
         keep = {name.lower() for name in wanted}
         # Adding comes first: if it is refused, the item has lost nothing.
-        steps = [*_add(item, wanted), *_remove(item, [n for n in worn if n.lower() not in keep])]
+        steps = [*_add(item, wanted), *_remove(item, [n for n in held if n.lower() not in keep])]
         earlier = self._spellings.get(key := f"{item.id} {old}")
-        halfway = earlier is not None and {*earlier, *wanted} == {*worn}
-        return Plan(steps, {} if halfway else {key: worn})
+        halfway = earlier is not None and {*earlier, *wanted} == {*held}
+        return Plan(steps, {} if halfway else {key: held})
 
 
 def _path(item: Item, under: str = "issues") -> str:
@@ -130,11 +134,11 @@ def _path(item: Item, under: str = "issues") -> str:
 
 
 def _add(item: Item, names: Sequence[str]) -> list[Step]:
-    worn = {name.lower() for name in item.labels}
+    held = {name.lower() for name in item.labels}
     return [
         Step(f"add the label {name}", "POST", f"{_path(item)}/labels", {"labels": [name]})
         for name in names
-        if name.lower() not in worn
+        if name.lower() not in held
     ]
 
 
@@ -153,7 +157,7 @@ def _is_duplicate(item: Item, reason: str) -> bool:
     return reason == DUPLICATE and item.type != PULL_REQUEST
 
 
-def _explain(item: Item, reason: str) -> list[Step]:
+def _post_reason(item: Item, reason: str) -> list[Step]:
     """A close reason is a comment, unless the item already says it: a retry must not double it."""
     said = ("", item.close_reason, *(comment.text for comment in item.comments))
     if _is_duplicate(item, reason) or reason.split() in (text.split() for text in said):
@@ -161,7 +165,7 @@ def _explain(item: Item, reason: str) -> list[Step]:
     return [_comment(item, reason)]
 
 
-def _restate(item: Item, status: str, reason: str) -> list[Step]:
+def _set_state(item: Item, status: str, reason: str) -> list[Step]:
     pull = item.type == PULL_REQUEST
     path, noun = (_path(item, "pulls"), "pull request") if pull else (_path(item), "issue")
     reopen = [] if item.live else [Step(f"reopen the {noun}", "PATCH", path, {"state": "open"})]

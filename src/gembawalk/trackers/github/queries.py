@@ -9,16 +9,16 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import instant, iso
 from gembawalk.trackers.github.api import Api, RefusedError, nonsense
-from gembawalk.trackers.github.records import Named, Page, PullStatus, Record, Remark
+from gembawalk.trackers.github.records import CommentNode, Named, Page, PullStatus, Record
 
 T = TypeVar("T")
 
 _MORE = "pageInfo { hasNextPage endCursor }"
 _LINK = "number repository { id }"
-_REMARKS = f"nodes {{ author {{ login }} body createdAt }} {_MORE}"
+_COMMENTS = f"nodes {{ author {{ login }} body createdAt }} {_MORE}"
 _SHARED = f"""__typename {_LINK} title body url author {{ login }} createdAt updatedAt closedAt
     labels(first: 100) {{ nodes {{ name }} }} assignees(first: 100) {{ nodes {{ login }} }}
-    comments(first: 50) {{ {_REMARKS} }}"""
+    comments(first: 50) {{ {_COMMENTS} }}"""
 _PULL_STATUS = "number headRefOid reviewDecision statusCheckRollup { state }"
 _PULL = f"""{_SHARED} {_PULL_STATUS} state isDraft
     reviews: latestOpinionatedReviews(first: 50) {{ nodes {{ state }} }}
@@ -60,14 +60,12 @@ class Queries:
         return tuple(sorted([label.name async for label in self._nodes(query, Page[Named])]))
 
     async def open_issues(self) -> list[Record]:
-        return await self._records(
-            _listing("issues", f"first: 100, states: OPEN, {_BY_AGE}", _ISSUE_FIELDS)
-        )
+        query = _listing("issues", f"first: 100, states: OPEN, {_BY_AGE}", _ISSUE_FIELDS)
+        return await self._records(query)
 
     async def open_pulls(self) -> list[Record]:
-        return await self._records(
-            _listing("pullRequests", f"first: 50, states: OPEN, {_BY_AGE}", _PULL)
-        )
+        query = _listing("pullRequests", f"first: 50, states: OPEN, {_BY_AGE}", _PULL)
+        return await self._records(query)
 
     async def closed_issues(self, most: int) -> list[Record]:
         query = _listing("issues", f"first: 100, states: CLOSED, {_LATEST}", _ISSUE_FIELDS)
@@ -86,19 +84,18 @@ class Queries:
         query = _listing("pullRequests", f"first: 10, {_LATEST}", _PULL)
         return await self._records(query, stop=lambda pull: instant(pull.updated_at) < since)
 
-    async def census(self) -> tuple[int, list[PullStatus]]:
-        """How many issues are open, and the pulse of each open pull request."""
-        query = _listing("pullRequests", f"first: 100, states: OPEN, {_BY_AGE}", _PULL_STATUS)
+    async def open_status(self) -> tuple[int, list[PullStatus]]:
+        """Return how many issues are open, and the status of each open pull request."""
+        pulls = _listing("pullRequests", f"first: 100, states: OPEN, {_BY_AGE}", _PULL_STATUS)
+        query = f"issues(states: OPEN) {{ totalCount }} {pulls}"
         statuses: list[PullStatus] = []
-        async for answer, page in self._pages(
-            f"issues(states: OPEN) {{ totalCount }} {query}", Page[PullStatus]
-        ):
+        async for answer, page in self._pages(query, Page[PullStatus]):
             total = _convert(answer.get("issues"), dict[str, int]).get("totalCount")
             statuses += page.nodes
         return _convert(total, int), statuses
 
     async def one(self, number: int) -> Record | None:
-        """None if it was deleted or transferred, or never was."""
+        """Return None for an item that was deleted or transferred, or never existed."""
         # The two kinds of `state` have different types, so one answer may not give both one name.
         pull = _PULL.replace(" state isDraft", " pullState: state isDraft")
         query = f"""item: issueOrPullRequest(number: $number) {{
@@ -110,7 +107,8 @@ class Queries:
                 return None
             raise
         node = _convert(answer.get("item"), dict[str, Any])
-        return await self._whole(_convert({"state": node.get("pullState"), **node}, Record))
+        record = _convert({"state": node.get("pullState"), **node}, Record)
+        return await self._with_all_comments(record)
 
     async def _records(
         self,
@@ -123,21 +121,21 @@ class Queries:
         async for record in self._nodes(query, Page[Record], **variables):
             if stop and stop(record):
                 break
-            records.append(await self._whole(record))
+            records.append(await self._with_all_comments(record))
             if len(records) == most:
                 break
         return records
 
-    async def _whole(self, record: Record) -> Record:
-        """With the comments that did not fit on its first page."""
-        remarks = [*record.comments.nodes]
+    async def _with_all_comments(self, record: Record) -> Record:
+        """Add the comments that did not fit on its first page."""
+        nodes = [*record.comments.nodes]
         if after := record.comments.cursor:
-            comments = f"page: comments(first: 100, after: $after) {{ {_REMARKS} }}"
+            comments = f"page: comments(first: 100, after: $after) {{ {_COMMENTS} }}"
             query = f"""item: issueOrPullRequest(number: $number) {{
                 ... on Issue {{ {comments} }} ... on PullRequest {{ {comments} }} }}"""
-            rest = self._nodes(query, Page[Remark], number=record.number, after=after)
-            remarks += [remark async for remark in rest]
-        return replace(record, comments=Page(tuple(remarks)))
+            rest = self._nodes(query, Page[CommentNode], number=record.number, after=after)
+            nodes += [node async for node in rest]
+        return replace(record, comments=Page(tuple(nodes)))
 
     async def _nodes(
         self, query: str, shape: type[Page[T]], **variables: object

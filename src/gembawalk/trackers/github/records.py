@@ -50,11 +50,11 @@ class _State(_Shape, frozen=True):
     state: str
 
 
-class _Home(_Shape, frozen=True):
+class _Repository(_Shape, frozen=True):
     id: str
 
 
-class Remark(_Shape, frozen=True):
+class CommentNode(_Shape, frozen=True):
     author: _User | None
     body: str
     created_at: str
@@ -62,7 +62,7 @@ class Remark(_Shape, frozen=True):
 
 class _Link(_Shape, frozen=True):
     number: int
-    repository: _Home
+    repository: _Repository
     state: str = ""
     head_ref_oid: str = ""
 
@@ -78,7 +78,7 @@ class PullStatus(_Shape, frozen=True, kw_only=True):
 
 class Record(PullStatus, frozen=True, kw_only=True):
     kind: str = field(name="__typename")
-    repository: _Home
+    repository: _Repository
     title: str
     body: str
     url: str
@@ -89,7 +89,7 @@ class Record(PullStatus, frozen=True, kw_only=True):
     closed_at: str | None
     labels: Page[Named] | None
     assignees: Page[_User]
-    comments: Page[Remark]
+    comments: Page[CommentNode]
     state_reason: str | None = None
     issue_type: Named | None = None
     parent: _Link | None = None
@@ -108,7 +108,7 @@ class Record(PullStatus, frozen=True, kw_only=True):
         return self.state == "OPEN"
 
     def local(self, links: Page[_Link] | None) -> list[_Link]:
-        """A number in another repository would name the wrong item in this one."""
+        """Leave out links to other repositories, whose numbers would name the wrong items here."""
         return [link for link in _nodes(links) if link.repository == self.repository]
 
 
@@ -145,6 +145,7 @@ def to_item(record: Record, meaning: Labels) -> Item:
     parents = record.local(Page((record.parent,))) if record.parent else []
     closers = [link for link in record.local(record.closed_by) if link.state != "CLOSED"]
     pulls: list[Record] | list[_Link] = [record] if record.is_pull else closers
+    heads = sorted((pull.number, pull.head_ref_oid) for pull in pulls)
     reason = MERGED if record.state == "MERGED" else ""
     rollup = record.status_check_rollup
     return Item(
@@ -168,10 +169,7 @@ def to_item(record: Record, meaning: Labels) -> Item:
         ),
         parents=tuple(item_id(link.number) for link in parents),
         blockers=tuple(sorted(item_id(link.number) for link in record.local(record.blocked_by))),
-        revisions=tuple(
-            f"pr:{number}:{head}"
-            for number, head in sorted((p.number, p.head_ref_oid) for p in pulls)
-        ),
+        revisions=tuple(f"pr:{number}:{head}" for number, head in heads),
         review=_review(record) if record.is_pull else "",
         checks=_CHECKS.get(rollup.state, "pending") if rollup else "",
         url=record.url,

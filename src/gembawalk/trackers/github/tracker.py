@@ -5,23 +5,22 @@ import asyncio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.config.settings import Settings
-from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.actions import Action, Kind, filed_as
 from gembawalk.domain.work.evidence import Evidence
-from gembawalk.domain.work.items import GITHUB, Item
+from gembawalk.domain.work.items import Item
 from gembawalk.trackers.github.api import Api, RefusedError, missing
 from gembawalk.trackers.github.cache import Cache
 from gembawalk.trackers.github.diffs import Diffs
 from gembawalk.trackers.github.labels import Labels
 from gembawalk.trackers.github.mirror import Mirror
-from gembawalk.trackers.github.own_text import Typed
-from gembawalk.trackers.github.plan import Planner, Step, Usage, logins, segment
+from gembawalk.trackers.github.own_text import OwnText
+from gembawalk.trackers.github.plan import LabelUsage, Planner, Step, logins, segment
 from gembawalk.trackers.github.queries import Queries
 from gembawalk.trackers.github.records import Record, item_id, number_of, to_item
 from gembawalk.trackers.github.remote import Repo
-from gembawalk.trackers.source import POLL, Reading
+from gembawalk.trackers.source import Reading
+from gembawalk.trackers.tracker import Context, Tracker
 
 _USAGE = "labels.json"
 _LOOK_BACK = 600  # wider than the clock skew that `filed_as` allows
@@ -33,20 +32,17 @@ class _Issue(Struct):
     pull_request: object = None
 
 
-class GitHub:
-    name = GITHUB
-
-    def __init__(self, workspace: Workspace, settings: Settings, repo: Repo) -> None:
-        self.repo = repo
+class GitHub(Tracker):
+    def __init__(self, context: Context, repo: Repo) -> None:
+        super().__init__(context)
+        self.repo, workspace = repo, context.workspace
         self._api, self._cache = Api(repo, workspace.root), Cache(workspace.cache_dir, repo)
-        self._queries, self._labels = Queries(self._api), Labels(settings.github)
+        self._queries, self._labels = Queries(self._api), Labels(context.settings.github)
         self._mirror = Mirror(self._api, self._queries, self._cache)
         self._diffs = Diffs(self._api, self._queries, self._cache)
-        self._typed = Typed(self._cache)
-        self._usage = self._cache.load(_USAGE, Usage) or Usage()  # in memory, for `preview`
-
-    async def stamp(self) -> str:
-        return POLL
+        self._own_text = OwnText(self._cache)
+        # `preview` does no I/O, so the usage is kept in memory.
+        self._usage = self._cache.load(_USAGE, LabelUsage) or LabelUsage()
 
     async def read(self) -> Reading:
         records, labels = await self._mirror.read()
@@ -67,16 +63,11 @@ class GitHub:
     async def create(self, draft: Item) -> str:
         await self._learn_labels()
         labels = self._planner().labels_for(draft)
-        body: dict[str, object] = {
-            "title": draft.title,
-            "body": draft.description,
-            "labels": labels,
-        }
-        if draft.parents:
-            # Sent with the issue, so that no crash can leave it without its parent.
-            body["parent_issue_id"] = await self._parent(draft.parents)
-        await asyncio.to_thread(self._typed.note, draft.title, draft.description)
-        return item_id((await self._api.rest("POST", "issues", body)).json(_Issue).number)
+        body = {"title": draft.title, "body": draft.description, "labels": labels}
+        # The parent is sent with the issue, so that no crash can leave the issue without it.
+        parent = {"parent_issue_id": await self._parent(draft.parents)} if draft.parents else {}
+        await asyncio.to_thread(self._own_text.remember, draft.title, draft.description)
+        return item_id((await self._api.rest("POST", "issues", body | parent)).json(_Issue).number)
 
     async def created(self, draft: Item, since: float) -> str | None:
         recent = await self._queries.issues_since(max(0, since - _LOOK_BACK))
@@ -91,7 +82,7 @@ class GitHub:
         plan = self._planner().plan(action, before)
         if plan.spelling:
             await self._keep(plan.remembered(self._usage))
-        await asyncio.to_thread(self._typed.note, action.value)
+        await asyncio.to_thread(self._own_text.remember, action.value)
         for step in plan.steps:
             await self._send(step)
 
@@ -107,22 +98,22 @@ class GitHub:
 
     async def _items(self, records: list[Record]) -> list[Item]:
         return await asyncio.to_thread(
-            lambda: self._typed.restored([to_item(record, self._labels) for record in records])
+            lambda: self._own_text.restored([to_item(record, self._labels) for record in records])
         )
 
     def _planner(self) -> Planner:
         return Planner(self._labels, self._usage)
 
     async def _learn_labels(self, known: tuple[str, ...] | None = None) -> None:
-        """Another process may have learned them, or made a change that this one is to undo."""
-        kept = await asyncio.to_thread(self._cache.load, _USAGE, Usage)
+        """Another process may have read the labels, or made a change that this one is to undo."""
+        kept = await asyncio.to_thread(self._cache.load, _USAGE, LabelUsage)
         self._usage = kept or self._usage
         if known is None and self._usage.known is None:
             known = await self._queries.labels()
         if known not in (None, self._usage.known):
             await self._keep(replace(self._usage, known=known))
 
-    async def _keep(self, usage: Usage) -> None:
+    async def _keep(self, usage: LabelUsage) -> None:
         self._usage = usage
         await asyncio.to_thread(self._cache.save, _USAGE, usage)
 
