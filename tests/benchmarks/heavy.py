@@ -93,10 +93,10 @@ def time_keys(root):
     with Terminal([COMMAND], root) as terminal:
         yield "first frame", terminal.wait_for("QUEUED")
         yield "first frame, with its proposal", terminal.wait_for("Proposed")
-        terminal.deliver_pending(8)
+        terminal.drain(8)
         for item, title in (("huge-1", "1 MB ticket"), ("huge-2", "50,000-line diff")):
             terminal.send(f"/{item}\r")
-            terminal.deliver_pending(2)
+            terminal.drain(2)
             terminal.timed("j")
             yield f"move to the {title}", terminal.timed("k")[0]
             for key, does in (
@@ -113,7 +113,7 @@ def time_keys(root):
         terminal.timed("w")
         for name, key in DIALOGS.items():
             yield f"open {name}", terminal.timed(key)[0]
-            terminal.deliver_pending(1)
+            terminal.drain(1)
             terminal.timed(ESCAPE)
         for name, key in (
             ("raise the cap", "+"),
@@ -122,7 +122,7 @@ def time_keys(root):
             ("undo", "u"),
         ):
             yield name, terminal.timed(key)[0]
-            terminal.deliver_pending(3)
+            terminal.drain(3)
 
 
 def time_commands(root):

@@ -83,10 +83,10 @@ def next_item_is_ready(root):
         terminal.wait_for("Proposed")
         ready = 0
         for _ in range(8):
-            terminal.deliver_pending(3)
+            terminal.drain(3)
             before = len(terminal.raw)
             terminal.send("j")
-            terminal.deliver_pending(0.1)
+            terminal.drain(0.1)
             ready += (
                 "Thoughts of the Project" in terminal.text
                 and b"Asking" not in terminal.raw[before:]

@@ -44,7 +44,7 @@ def first_frame(command, ready, cwd=None, env=None, runs=7):
     def once():
         with Terminal(command, cwd, env=env) as terminal:
             seconds = terminal.wait_for(ready)
-            terminal.deliver_pending(0.3)
+            terminal.drain(0.3)
             return seconds
 
     once()
@@ -53,7 +53,7 @@ def first_frame(command, ready, cwd=None, env=None, runs=7):
 
 def keys(terminal, presses, between=lambda number: None):
     """Down and up through 25 tickets."""
-    terminal.deliver_pending(2.5)
+    terminal.drain(2.5)
     samples = []
     for number in range(presses):
         between(number)
@@ -68,9 +68,9 @@ def keys(terminal, presses, between=lambda number: None):
 
 def at_rest(terminal, seconds=20):
     process = psutil.Process(terminal.process.pid)
-    terminal.deliver_pending(2)
+    terminal.drain(2)
     before = sum(process.cpu_times()[:4])
-    printed = terminal.deliver_pending(seconds)
+    printed = terminal.drain(seconds)
     busy = (sum(process.cpu_times()[:4]) - before) / seconds
     return {
         "idle bytes": printed,
@@ -129,11 +129,11 @@ def measure(options, scratch):
         if number % 6 == 0:
             export.touch()
             terminal.send("\x12")
-            terminal.deliver_pending(0.05)
+            terminal.drain(0.05)
 
     def dwell(terminal, number):
         if number % 6 == 0:
-            terminal.deliver_pending(0.7)
+            terminal.drain(0.7)
 
     ours |= walk("", SSH, lambda *_: None) | walk("during a refresh", SSH, refresh)
     with MessagesServer(delay=1.0) as server:
@@ -177,14 +177,14 @@ def measure(options, scratch):
         results["Posting"] = {"first frame ms": first_frame(posting, "Collection", env=focused)}
         with Terminal(posting, env=focused) as terminal:
             terminal.wait_for("Collection")
-            terminal.deliver_pending(1)
+            terminal.drain(1)
             terminal.send("j")
             results["Posting"] |= keys(terminal, options.presses) | at_rest(terminal)
         (scratch / "ssh").mkdir()
         os.environ |= focused
         with sshd(scratch / "ssh") as over_ssh, Terminal(over_ssh(posting, scratch)) as terminal:
             terminal.wait_for("Collection")
-            terminal.deliver_pending(1)
+            terminal.drain(1)
             terminal.send("j")
             results["Posting"] |= {
                 f"{name}, real ssh": value for name, value in keys(terminal, 48).items()

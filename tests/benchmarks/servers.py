@@ -70,9 +70,7 @@ async def until_shown(project, client):
     with Terminal([COMMAND], project.root) as terminal:
         terminal.wait_for("Proposed")
         for number in range(1, RUNS + 1):
-            terminal.deliver_pending(
-                0.3 + number / 50
-            )  # so that calls fall all over the walk's polling
+            terminal.drain(0.3 + number / 50)  # so that calls fall all over the walk's polling
             start = time.perf_counter() - terminal.started
             await call(client, "escalate", text=f"Question {number}")
             times.append((terminal.wait_for(f"{waiting + number} escalations") - start) * 1000)

@@ -97,7 +97,7 @@ class Terminal:
         if then:
             self.wait_for(then)
 
-    def deliver_pending(self, seconds):
+    def drain(self, seconds):
         """The bytes that it prints in that time."""
         before, deadline = len(self.raw), time.perf_counter() + seconds
         while (left := deadline - time.perf_counter()) > 0:

@@ -18,7 +18,7 @@ from gembawalk.domain.work.evidence import ADDED
 from gembawalk.domain.work.items import PULL_REQUEST, STATUSES, Item
 from gembawalk.trackers.github import api, diffs, mirror
 from gembawalk.trackers.github.labels import Labels
-from gembawalk.trackers.source import POLL, NotSetUpError, Reviewed
+from gembawalk.trackers.source import POLL, NotSetUpError
 from gembawalk.trackers.tracker import Tracker
 from tests.support.github import (
     DROP,
@@ -117,7 +117,6 @@ async def test_the_default_repository_comes_before_origin(project):
 async def test_detection_and_preview_ask_nothing(hub, github):
     item = Item("gh-1", "One", "github", labels=("P2", "blocked"), status="blocked")
     assert isinstance(github, Tracker)
-    assert isinstance(github, Reviewed)
     assert await github.stamp() == POLL
     assert github.unwritable() == ""
     for kind, value, words in (

@@ -150,7 +150,7 @@ def test_it_copies_through_osc_52_and_survives_being_squeezed(shop):
         )
         for size in ((40, 10), (4, 3), (1, 1), (100, 30)):
             terminal.resize(*size)
-            terminal.deliver_pending(0.3)
+            terminal.drain(0.3)
         terminal.send("j", then="Three wholesale customers")
         terminal.process.terminate()
         assert terminal.exit_code() == 0
@@ -169,8 +169,8 @@ def test_the_screen_paints_and_takes_keys_while_a_tracker_hangs(project, tmp_pat
         terminal.send("j", then="─ x-2 ─")
         while not (slow / "called").exists():
             assert "reading…" in terminal.text
-            terminal.deliver_pending(0.05)
+            terminal.drain(0.05)
         terminal.send("k", then="─ x-1 ─")
         assert "reading…" in terminal.text
         terminal.send("q")
-        terminal.deliver_pending(0.5)
+        terminal.drain(0.5)

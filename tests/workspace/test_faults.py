@@ -142,7 +142,7 @@ def test_two_walks_a_server_and_eight_writers_lose_nothing(shop):
         first.send("/gw-11\rx/gw-12\rx")
         second.send("/gw-10\rx/gw-6\rx")
         while any(writer.poll() is None for writer in writers):
-            first.deliver_pending(0.05), second.deliver_pending(0.05)
+            first.drain(0.05), second.drain(0.05)
         assert [writer.communicate()[1] for writer in writers] == [""] * 8
         for terminal in (first, second):
             terminal.wait_for("4 decided", 90)

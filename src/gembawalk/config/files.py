@@ -75,11 +75,18 @@ def merged(lower: Table, upper: Table) -> Table:
     }
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Write a file so that a reader sees the old content or the new, never half."""
+def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Write a file so that a reader sees the old content or the new, never half.
+
+    With `mode`, a new file gets those permissions, and an existing file keeps its own.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
+        if mode is not None:  # before the content is written, since it may hold secrets
+            draft.touch(mode, exist_ok=False)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
         draft.write_bytes(data)
         draft.replace(path)
     finally:

@@ -1,11 +1,10 @@
 """The one interface that every source of work stands behind."""
 
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from msgspec import Struct
 
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item
 
 
@@ -55,11 +54,3 @@ class Source(Protocol):
         """Return something cheap that changes whenever `read` would, or POLL."""
 
     async def read(self) -> Reading: ...
-
-
-@runtime_checkable
-class Reviewed(Source, Protocol):
-    """A source with diffs of its own, such as those of pull requests."""
-
-    async def evidence(self, item: Item) -> Evidence:
-        """Return an item's diffs. What cannot be fetched is an `incomplete_reason`, not an error."""

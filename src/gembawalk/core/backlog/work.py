@@ -14,7 +14,7 @@ from gembawalk.domain.work.evidence import Evidence, named_ids
 from gembawalk.domain.work.items import PULL_REQUEST, WALK, Item, Ref, Work
 from gembawalk.store import gates, item_stages, walks
 from gembawalk.trackers.git.commands import Git, printable
-from gembawalk.trackers.source import Reviewed
+from gembawalk.trackers.tracker import Tracker
 
 
 def _item_for(session: Session, escalation: Escalation) -> Item:
@@ -84,7 +84,7 @@ async def evidence(session: Session, item: Item) -> Evidence:
         found.commits,
     )
     source = (sources.known(session) or await sources.present(session)).get(item.source)
-    if item.revisions and isinstance(source, Reviewed):
+    if item.revisions and isinstance(source, Tracker):
         pulled = await source.evidence(item)
         # Once it is merged, the commits that name a pull request only repeat its diff.
         kept = () if item.type == PULL_REQUEST and pulled.commits else commits

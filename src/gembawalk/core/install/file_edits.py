@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import shutil
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gembawalk.config.files import replace_file
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
@@ -106,21 +106,7 @@ def _carry_out(step: Edit | Move) -> None:
     elif step.after is None:
         step.path.unlink()
     else:
-        _replace_file(step.path, step.after, step.mode)
-
-
-def _replace_file(path: Path, data: bytes, mode: int) -> None:
-    """The permissions are set before the content is written, since it may hold secrets."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        draft.touch(mode, exist_ok=False)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        replace_file(step.path, step.after, step.mode)
 
 
 def _inverse(step: Edit | Move) -> Edit | Move:
