@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import pytest
 
-from gembawalk.tui.keymap import COMMANDS
+from gembawalk.tui.keymap import Command, Keymap
 from tests.support.project import ROOT, needs
 
 DOCS = ROOT / "docs"
@@ -164,8 +164,8 @@ def test_every_file_loads(project, isolated, page):
 
 def test_the_table_of_keys_is_the_keymap():
     page = (DOCS / "walk.md").read_text()
-    for command in COMMANDS:
-        keys = " ".join(f"`{key}`" for key in command.all_keys.split()) or "none"
+    for command in Command:
+        keys = " ".join(f"`{key}`" for key in Keymap({}).labels(command)) or "none"
         assert f"| {keys} | {command.does} | `{command.id}` |" in page
 
 

@@ -9,6 +9,7 @@ import pytest
 from gembawalk.domain.prompts import context
 from gembawalk.llm import client
 from gembawalk.tui import prefetch
+from gembawalk.tui.keymap import Command
 from tests.support.beads import free_port, wait_for_port
 from tests.support.messages import Reply, agreeable
 from tests.support.project import ROOT, needs
@@ -336,12 +337,14 @@ async def test_the_next_item_is_prepared_and_coming_back_costs_nothing(live, mod
     for _ in range(2):
         async with walking(live) as walk:
             await walk.until(
-                lambda: {"gw-9", "gw-4"} <= walk.board.framings.keys() and not walk.board.thinking
+                lambda: (
+                    {"gw-9", "gw-4"} <= walk.notes.framings.keys() and not walk.notes.awaiting_model
+                )
             )
             calls.append(len(model.requests))
-            await walk.app.walk.run_command("down")
+            await walk.app.walk.run_command(Command.DOWN)
             assert "Thoughts of the Debugger" in walk.pane("sidebar")
-            await walk.app.walk.run_command("up")
+            await walk.app.walk.run_command(Command.UP)
     assert calls[0] == calls[1] > 0
 
 
@@ -349,8 +352,8 @@ async def test_holding_a_key_down_calls_nobody(live, model, monkeypatch):
     monkeypatch.setattr(prefetch, "DWELL_SECONDS", 1.5)
     async with walking(live) as walk:
         for _ in range(10):
-            await walk.app.walk.run_command("down")
-        await walk.until(lambda: walk.board.framings)
+            await walk.app.walk.run_command(Command.DOWN)
+        await walk.until(lambda: walk.notes.framings)
     assert not [r for r in model.requests if any(f"\ngw-{n}:" in r.prompt for n in (2, 4, 8, 10))]
 
 
@@ -361,7 +364,7 @@ async def test_an_answer_streams_in_and_can_be_cancelled_or_ratified(live, model
         await walk.press("s", *"Why?", "enter")
         await walk.shows("The first words …", "item")
         await walk.press("escape")
-        await walk.until(lambda: not walk.board.streams)
+        await walk.until(lambda: not walk.notes.streams)
         assert kept(live, "gw-11") == [("operator", "Why?")]
         model.answer = proposing(("priority", "1"))
         await walk.press("s", *"So?", "enter")

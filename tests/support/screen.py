@@ -11,6 +11,7 @@ from gembawalk.tui.loader import first_board
 class Walker:
     def __init__(self, pilot, board):
         self.pilot, self.app, self.board = pilot, pilot.app, board
+        self.agenda, self.notes = board.agenda, board.notes
 
     @property
     def strips(self):
@@ -38,7 +39,7 @@ class Walker:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await self.until(lambda: not self.board.saves)
+        await self.until(lambda: not self.board.saves.tasks)
 
     async def type(self, text):
         await self.press(*text)
@@ -46,11 +47,11 @@ class Walker:
     async def click(self, text):
         y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if text in line)
         await self.pilot.click(offset=(line.index(text), y))
-        await self.until(lambda: not self.board.saves)
+        await self.until(lambda: not self.board.saves.tasks)
 
     async def go_to(self, item):
         await self.press("/", *item, "enter")
-        await self.until(lambda: self.board.cursor == item and self.board.brief)
+        await self.until(lambda: self.agenda.cursor == item and self.agenda.brief)
 
 
 @asynccontextmanager
@@ -58,8 +59,8 @@ async def walking(project, size=(120, 40), **options):
     async with project.session(**options) as session:
         board = await first_board(session)
         async with GembaApp(board).run_test(size=size) as pilot:
-            walker = Walker(pilot, board)
+            walker, agenda = Walker(pilot, board), board.agenda
             await walker.until(
-                lambda: not board.reading and board.leads.keys() == board.briefs.keys()
+                lambda: not agenda.reading and agenda.leads.keys() == agenda.briefs.keys()
             )
             yield walker

@@ -301,16 +301,16 @@ async def test_no_key_waits_for_the_tracker_and_outside_changes_leave_the_cursor
     hub.before_mutation = lambda _: answer.wait(30) and None
     async with walking(project) as walk:
         await walk.pilot.press("r", "enter", "j")
-        assert walk.board.cursor == "gh-3"
+        assert walk.agenda.cursor == "gh-3"
         assert "saving…" in walk.pane("agenda")
         answer.set()
         await walk.shows("ratified", "agenda")
-        await walk.until(lambda: not walk.board.saves)
-        walk.app.walk.prefetcher.rest()
+        await walk.until(lambda: not walk.board.saves.tasks)
+        walk.app.walk.ui.prefetcher.rest()
         await walk.until(lambda: all(w.is_finished for w in walk.app.workers if w.group != "watch"))
         hub.issue("Newcomer", labels=["P0"], age=0)
         hub["gh-3"].touch(title="Third, renamed")
         await walk.press("ctrl+r")
         await walk.shows("Newcomer", "agenda")
         await walk.shows("Since you last saw it: text edited", "item")
-        assert walk.board.cursor == "gh-3"
+        assert walk.agenda.cursor == "gh-3"

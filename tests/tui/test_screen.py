@@ -8,7 +8,7 @@ import pytest
 
 from gembawalk.core.changes import decisions
 from gembawalk.tui import prefetch
-from gembawalk.tui.keymap import COMMANDS, Keymap
+from gembawalk.tui.keymap import Command, Keymap
 from gembawalk.tui.loader import first_board
 from gembawalk.tui.rows import cells
 from tests.support.project import Project, bead
@@ -54,7 +54,7 @@ async def test_undo_returns_to_the_item(shop):
         await walk.press("j", "r", "enter", "u")
         await walk.shows("Undo • Set it to open", "item")
         await walk.press("enter")
-        assert walk.board.cursor == "gw-4"
+        assert walk.agenda.cursor == "gw-4"
         assert ("DECIDED" in walk.pane("agenda")) is False
     assert shop.item("gw-4")["status"] == "open"
 
@@ -69,7 +69,7 @@ async def test_a_decision_shows_as_done_only_once_it_is_committed(shop, monkeypa
     monkeypatch.setattr(decisions, "decide", slowly)
     async with walking(shop) as walk:
         await walk.pilot.press("x")
-        assert walk.board.cursor == "gw-4"
+        assert walk.agenda.cursor == "gw-4"
         assert ("saving…" in walk.pane("agenda")) is True
         assert "0 decided" in walk.text
         disk.set()
@@ -92,8 +92,8 @@ async def test_it_resumes_at_the_same_item_in_the_same_order(shop):
         await walk.until(lambda: not walk.app.is_running or walk.app.return_value)
     assert shop.json("walk", "show")["state"] == "paused"
     async with walking(shop) as walk:
-        assert [e.id for e in walk.board.listed[:3]] == ["gw-2", "gw-9", "gw-4"]
-        assert walk.board.cursor == "gw-9"
+        assert [e.id for e in walk.agenda.listed[:3]] == ["gw-2", "gw-9", "gw-4"]
+        assert walk.agenda.cursor == "gw-9"
     assert len(shop.events("walk.resumed")) == 1
 
 
@@ -159,7 +159,7 @@ async def test_models_go_on_by_one_key_and_only_speakers_are_called(shop, model)
         assert model.requests == []
         await walk.press("A")
         await walk.shows("Thoughts of the Project Manager.", "item")
-        await walk.until(lambda: not walk.board.thinking)
+        await walk.until(lambda: not walk.notes.awaiting_model)
         assert "$0.00" in walk.pane("header")
     on_it = [request.role for request in model.of("note") if "gw-2:" in request.prompt]
     assert len(on_it) <= 1
@@ -213,13 +213,13 @@ async def test_another_process_changes_the_badge_the_palette_and_the_agenda(shop
         shop.confirmed("phase", "set", "validating")
         shop.json("escalate", "Is Friday fine?")
         await walk.until(
-            lambda: walk.text.count("CAN BLOCK") == 2 and len(walk.board.escalations) == 2
+            lambda: walk.text.count("CAN BLOCK") == 2 and len(walk.board.overview.escalations) == 2
         )
         assert walk.pane("header").startswith("VALIDATING managed can block: QA and Security")
         assert next(iter(walk.strips[0])).style.bgcolor != building
         await walk.press("escape")
         await walk.shows("Is Friday fine?", "agenda")
-        assert walk.board.cursor == "gw-4"
+        assert walk.agenda.cursor == "gw-4"
 
 
 @pytest.mark.parametrize("size", [(120, 40), (80, 24)])
@@ -230,7 +230,7 @@ async def test_awkward_text_shows_as_typed_and_keeps_the_columns(project, size):
         await walk.go_to("aw-15")
         assert "[/bold] list[int] [@click=app.quit]x[/] [unclosed" in walk.pane("item")
         assert "| [/x] | `y[0]` |" in walk.pane("item")
-        for _ in walk.board.entries:
+        for _ in walk.agenda.entries:
             await walk.press("j")
             assert "\x1b" not in walk.text
             assert {cells(strip.text) for strip in walk.strips} == {size[0]}
@@ -240,8 +240,8 @@ async def test_an_empty_folder_and_a_broken_persona_give_a_useful_screen(tmp_pat
     folder = Project(tmp_path / "empty")
     async with walking(folder) as walk:
         assert "Nothing needs a decision." in walk.pane("item")
-        for command in (each for each in COMMANDS if each.keys and each.id != "quit"):
-            await walk.press(command.keys[0], "escape")
+        for command in (each for each in Command if each is not Command.QUIT):
+            await walk.press(command.default_keys[0], "escape")
     folder.persona("bad", "id = ")
     folder.beads(bead("b-1"))
     async with walking(folder) as walk:
@@ -365,7 +365,11 @@ async def test_a_proposal_that_changes_under_the_key_is_previewed_in_any_mode(pr
 
 def test_a_rebinding_that_cannot_work_is_named_and_left_out():
     keys = Keymap({"lead": "ctrl+banana", "ratify": "Y ctrl+y f2", "reject": "Y"})
-    assert [keys[name] for name in ("lead", "ratify", "reject")] == ["L", "Y", "x"]
+    assert [keys[each] for each in (Command.LEAD, Command.RATIFY, Command.REJECT)] == [
+        "L",
+        "Y",
+        "x",
+    ]
     assert [warning.rpartition(": ")[2] for warning in keys.warnings] == [
         "'ctrl+banana' is not a key",
         "'Y' is already ratify's",
@@ -375,6 +379,6 @@ def test_a_rebinding_that_cannot_work_is_named_and_left_out():
 async def test_no_item_is_shown_before_its_tracker_has_ever_been_read(shop):
     async with shop.session() as session:
         board = await first_board(session)
-    assert board.entries == []
-    assert board.works == {}
-    assert len(board.escalations) == 1
+    assert board.agenda.entries == []
+    assert board.agenda.works == {}
+    assert len(board.overview.escalations) == 1

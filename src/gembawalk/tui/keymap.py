@@ -1,31 +1,80 @@
-"""Every command of the walk screen. Keys, footer, help and command palette all come from here."""
+"""Every command and its keys. The footer, the help and the command palette all come from here."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from enum import Enum
 
 from textual.keys import Keys
 
 from gembawalk.domain.base.errors import unknown
 
 
-class Command(NamedTuple):
-    id: str
-    keys: tuple[str, ...]
-    does: str
-    group: str
-    footer: str = ""
+class Command(Enum):
+    """A member's name, in lower case, is used in `[keys]` and in stored drafts, so it must stay."""
 
-    @property
-    def key(self) -> str:
-        return _SHOWN.get(self.keys[0], self.keys[0]) if self.keys else ""
+    RATIFY = "Decide", "r", "Ratify the proposal", "ratify"
+    MODIFY = "Decide", "m", "Modify the proposal", "modify"
+    REJECT = "Decide", "x", "Reject the proposal", "reject"
+    DEFER = "Decide", "d", "Defer until a date", "defer"
+    HAND_OFF = "Decide", "h", "Hand off to a persona", "hand off"
+    UNDO = "Decide", "u", "Undo a decision", "undo"
+    CONFIRM = "Decide", "enter", "Confirm"
+    BACK = "Decide", "escape", "Cancel, or go back"
 
-    @property
-    def all_keys(self) -> str:
-        return " ".join(_SHOWN.get(key, key) for key in self.keys)
+    DOWN = "Agenda", "j down", "Next item, or scroll"
+    UP = "Agenda", "k up", "Previous item, or scroll"
+    NEXT_UNDECIDED = "Agenda", "n", "Next undecided item"
+    FIRST = "Agenda", "g home", "To the top"
+    LAST = "Agenda", "G end", "To the bottom"
+    SEARCH = "Agenda", "/", "Search every item"
+    ADD_TOPIC = "Agenda", "a", "Add a topic"
+    MOVE_DOWN = "Agenda", "J", "Move the item down"
+    MOVE_UP = "Agenda", "K", "Move the item up"
+    REFRESH = "Agenda", "ctrl+r", "Read the sources again"
+
+    NEXT_PANE = "Read", "tab", "Next pane"
+    NEXT_TAB = "Read", "right ]", "Next tab"
+    PREVIOUS_TAB = "Read", "left [", "Previous tab"
+    PAGE_DOWN = "Read", "space pagedown", "Page down in the item"
+    PAGE_UP = "Read", "b pageup", "Page up in the item"
+    WIDEN = "Read", "w", "Widen the item"
+    COPY = "Read", "y", "Copy the id and title"
+
+    SAY = "Perspectives", "s", "Talk with the PM"
+    CONSULT = "Perspectives", "c", "Consult a persona", "consult"
+    ASK = "Perspectives", "o", "Ask: any perspectives?"
+    LEAD = "Perspectives", "L", "Choose the lead persona"
+    USEFUL = "Perspectives", "U", "Mark the note useful"
+    NOISE = "Perspectives", "N", "Mark the note as noise"
+    MUTE = "Perspectives", "M", "Mute or unmute personas"
+    FILTER = "Perspectives", "f", "Filter by category"
+    SNOOZE = "Perspectives", "z", "Snooze until you quit"
+    CAP_UP = "Perspectives", "+ =", "Raise the cap"
+    CAP_DOWN = "Perspectives", "-", "Lower the cap"
+    MODELS = "Perspectives", "A", "Switch models on or off"
+
+    PHASE = "Gates", "p", "Phase detail, and change", "phase"
+    PURVIEWS = "Gates", "v", "Who can block right now", "purviews"
+    ESCALATIONS = "Gates", "e", "Escalations inbox"
+    REVIEW = "Gates", "R", "Record a review"
+    MODE = "Gates", "P", "Change the mode"
+
+    HELP = "Walk", "?", "Help", "help"
+    COMMANDS = "Walk", ": ctrl+p", "Command palette"
+    WRITES = "Walk", "O", "Pending and failed actions"
+    PAST = "Walk", "W", "Past walks"
+    REPORT = "Walk", "S", "Persona statistics"
+    THEME = "Walk", "t", "Next theme"
+    END = "Walk", "E", "End the walk, with a summary"
+    QUIT = "Walk", "q ctrl+c", "Pause and quit", "quit"
+
+    def __init__(self, group: str, keys: str, does: str, footer: str = "") -> None:
+        self.id, self.default_keys = self.name.lower(), keys.split()
+        self.group, self.does, self.footer = group, does, footer
 
 
-_SHOWN = {
+COMMANDS_BY_ID = {command.id: command for command in Command}
+_KEY_LABELS = {
     "enter": "Enter",
     "escape": "Esc",
     "tab": "Tab",
@@ -41,125 +90,50 @@ _SHOWN = {
 }
 
 
-def _group(name: str, *rows: tuple[str, str, str] | tuple[str, str, str, str]) -> list[Command]:
-    return [
-        Command(id, tuple(keys.split()), does, name, *footer) for id, keys, does, *footer in rows
-    ]
-
-
-COMMANDS = (
-    *_group(
-        "Decide",
-        ("ratify", "r", "Ratify the proposal", "ratify"),
-        ("modify", "m", "Modify the proposal", "modify"),
-        ("reject", "x", "Reject the proposal", "reject"),
-        ("defer", "d", "Defer until a date", "defer"),
-        ("hand_off", "h", "Hand off to a persona", "hand off"),
-        ("undo", "u", "Undo a decision", "undo"),
-        ("confirm", "enter", "Confirm"),
-        ("back", "escape", "Cancel, or go back"),
-    ),
-    *_group(
-        "Agenda",
-        ("down", "j down", "Next item, or scroll"),
-        ("up", "k up", "Previous item, or scroll"),
-        ("next_undecided", "n", "Next undecided item"),
-        ("first", "g home", "To the top"),
-        ("last", "G end", "To the bottom"),
-        ("search", "/", "Search every item"),
-        ("add_topic", "a", "Add a topic"),
-        ("move_down", "J", "Move the item down"),
-        ("move_up", "K", "Move the item up"),
-        ("refresh", "ctrl+r", "Read the sources again"),
-    ),
-    *_group(
-        "Read",
-        ("next_pane", "tab", "Next pane"),
-        ("next_tab", "right ]", "Next tab"),
-        ("previous_tab", "left [", "Previous tab"),
-        ("page_down", "space pagedown", "Page down in the item"),
-        ("page_up", "b pageup", "Page up in the item"),
-        ("widen", "w", "Widen the item"),
-        ("copy", "y", "Copy the id and title"),
-    ),
-    *_group(
-        "Perspectives",
-        ("say", "s", "Talk with the PM"),
-        ("consult", "c", "Consult a persona", "consult"),
-        ("ask", "o", "Ask: any perspectives?"),
-        ("lead", "L", "Choose the lead persona"),
-        ("useful", "U", "Mark the note useful"),
-        ("noise", "N", "Mark the note as noise"),
-        ("mute", "M", "Mute or unmute personas"),
-        ("filter", "f", "Filter by category"),
-        ("snooze", "z", "Snooze until you quit"),
-        ("cap_up", "+ =", "Raise the cap"),
-        ("cap_down", "-", "Lower the cap"),
-        ("models", "A", "Switch models on or off"),
-    ),
-    *_group(
-        "Gates",
-        ("phase", "p", "Phase detail, and change", "phase"),
-        ("purviews", "v", "Who can block right now", "purviews"),
-        ("escalations", "e", "Escalations inbox"),
-        ("review", "R", "Record a review"),
-        ("mode", "P", "Change the mode"),
-    ),
-    *_group(
-        "Walk",
-        ("help", "?", "Help", "help"),
-        ("commands", ": ctrl+p", "Command palette"),
-        ("writes", "O", "Pending and failed actions"),
-        ("past", "W", "Past walks"),
-        ("report", "S", "Persona statistics"),
-        ("theme", "t", "Next theme"),
-        ("end", "E", "End the walk, with a summary"),
-        ("quit", "q ctrl+c", "Pause and quit", "quit"),
-    ),
-)
-
-
 def _is_key(key: str) -> bool:
     name = re.sub(r"^((ctrl|alt|shift|meta|super)\+)+", "", key)
     return len(name) == 1 or name in {each.value for each in Keys}
 
 
-def _fault(keys: tuple[str, ...], own: Mapping[str, tuple[str, ...]]) -> str:
-    """Why `keys` cannot be bound beside the user's `own` earlier bindings, if they cannot."""
+def _fault(keys: list[str], owners: Mapping[str, str]) -> str:
+    """Say why `keys` cannot be bound, if they cannot. `owners` has the user's earlier bindings."""
     for key in keys:
         if not _is_key(key):
             return f"{key!r} is not a key"
-    owners = {key: name for name, bound in own.items() for key in bound}
     return next((f"{key!r} is already {owners[key]}'s" for key in keys if key in owners), "")
 
 
 class Keymap:
-    """The commands, with the user's own keys in place of the usual ones."""
+    """Each command's keys, with the user's own in place of the default ones."""
 
     def __init__(self, rebound: Mapping[str, str]) -> None:
-        names = [command.id for command in COMMANDS]
-        self.warnings = [
-            f"[keys]: {unknown('command', n, names)}" for n in rebound if n not in names
-        ]
-        own: dict[str, tuple[str, ...]] = {}
-        for name in (name for name in rebound if name in names):
-            keys = tuple(rebound[name].split())
-            if fault := _fault(keys, own):
+        strays = (name for name in rebound if name not in COMMANDS_BY_ID)
+        self.warnings = [f"[keys]: {unknown('command', name, COMMANDS_BY_ID)}" for name in strays]
+        own: dict[Command, list[str]] = {}
+        owners: dict[str, str] = {}
+        for name in (name for name in rebound if name in COMMANDS_BY_ID):
+            keys = rebound[name].split()
+            if fault := _fault(keys, owners):
                 self.warnings.append(f"[keys]: {name} is left as it was: {fault}")
             else:
-                own[name] = keys
-        taken = {key for keys in own.values() for key in keys}
-        self.commands = {
-            command.id: command._replace(
-                keys=own.get(command.id, tuple(key for key in command.keys if key not in taken))
-            )
-            for command in COMMANDS
-        }
-        self._by_key = {key: each.id for each in self.commands.values() for key in each.keys}
+                own[COMMANDS_BY_ID[name]] = keys
+                owners |= dict.fromkeys(keys, name)
+        self._keys = {
+            c: [key for key in c.default_keys if key not in owners] for c in Command
+        } | own
 
-    def command(self, key: str, character: str | None) -> str | None:
-        return self._by_key.get(key) or self._by_key.get(character or "")
+    def bindings(self, commands: Iterable[Command]) -> dict[str, Command]:
+        """Map keys to one screen's commands. Another screen may use the same keys for its own."""
+        return {key: command for command in commands for key in self._keys[command]}
 
-    def __getitem__(self, command: str) -> str:
-        """The key to name when telling the user how to run `command`."""
-        return self.commands[command].key or f"{self.commands['commands'].key} {command}"
+    def labels(self, command: Command) -> list[str]:
+        return [_KEY_LABELS.get(key, key) for key in self._keys[command]]
+
+    def label(self, command: Command) -> str:
+        """Name the command's first key, or nothing if it has none."""
+        keys = self._keys[command]
+        return _KEY_LABELS.get(keys[0], keys[0]) if keys else ""
+
+    def __getitem__(self, command: Command) -> str:
+        """Say how to run `command`: by its key, or else through the command palette."""
+        return self.label(command) or f"{self.label(Command.COMMANDS)} {command.id}"

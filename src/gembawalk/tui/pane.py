@@ -7,21 +7,21 @@ keeps a key press quick, and cheap over a slow link.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
-from textual import events
+from textual import events, getters
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from gembawalk.tui.base_app import BaseApp
+from gembawalk.tui.handlers import ClickCommand
 from gembawalk.tui.rows import BLANK, Row, Span, cells, clip, width_of
 from gembawalk.tui.terminal import in_ascii
 
-if TYPE_CHECKING:
-    from gembawalk.tui.app import GembaApp
-
+FOCUS_PANE = ClickCommand[str]()
 _WHEEL_ROWS = 3
 
 
@@ -43,6 +43,7 @@ class View(NamedTuple):
 
 class Pane(Widget):
     ALLOW_SELECT = False
+    app = getters.app(BaseApp)
 
     def __init__(self, draw: Callable[[int], View], *, id: str) -> None:
         """`draw` is given the pane's whole width."""
@@ -62,13 +63,13 @@ class Pane(Widget):
         self.top = 0 if from_top else self.top
         if wanted := view.keep_in_view:
             # Half a page at a time, so that most moves repaint four rows and not the whole list.
-            room = self.room
-            if wanted.stop > self.top + room or wanted.start < self.top:
-                self.top = wanted.start - max(0, room - len(wanted)) // 2
+            height = self.page_height
+            if wanted.stop > self.top + height or wanted.start < self.top:
+                self.top = wanted.start - max(0, height - len(wanted)) // 2
         self._paint()
 
     @property
-    def room(self) -> int:
+    def page_height(self) -> int:
         frame = self._view.frame
         edges = frame.top + frame.bottom if frame else 0
         return max(0, self.size.height - edges - len(self._view.pinned))
@@ -78,38 +79,32 @@ class Pane(Widget):
         self._paint()
 
     def _paint(self) -> None:
-        room, width = self.room, self.size.width
-        self._taken += islice(self._source, max(0, max(0, self.top) + room + 1 - len(self._taken)))
-        self.top = max(0, min(self.top, len(self._taken) - room))
-        visible = self._taken[self.top : self.top + room]
-        rows = [*visible, *[BLANK] * (room - len(visible)), *self._view.pinned]
+        height, width = self.page_height, self.size.width
+        missing = max(0, self.top) + height + 1 - len(self._taken)
+        self._taken += islice(self._source, max(0, missing))
+        self.top = max(0, min(self.top, len(self._taken) - height))
+        visible = self._taken[self.top : self.top + height]
+        rows = [*visible, *[BLANK] * (height - len(visible)), *self._view.pinned]
         if frame := self._view.frame:
-            rows = _framed(rows, frame, width, self.top > 0, len(self._taken) > self.top + room)
+            rows = _framed(rows, frame, width, self.top > 0, len(self._taken) > self.top + height)
         else:
             rows = [_filled(row, width) for row in rows]
         old, self._painted = self._painted, rows
         if len(old) != len(rows) or (rows and width_of(old[0]) != width):
             self.refresh()
-        elif dirty := [
-            _difference(y, *pair)
-            for y, pair in enumerate(zip(old, rows, strict=True))
-            if pair[0] != pair[1]
-        ]:
+        elif dirty := [_difference(y, old[y], row) for y, row in enumerate(rows) if row != old[y]]:
             self.refresh(*dirty)
 
     def render_line(self, y: int) -> Strip:
-        app = cast("GembaApp", self.app)
-        style, shown = app.palette.style, in_ascii if app.ascii_only else str
+        style, shown = self.app.palette.style, in_ascii if self.app.ascii_only else str
         if y >= len(self._painted):
             return Strip.blank(self.size.width, style(""))
         segments: list[Segment] = []
         for text, role, _ in self._painted[y]:
             look = style(role)
-            # Each change of style costs some forty bytes, and spaces need none on the same ground.
-            if segments and (
-                look is (last := segments[-1].style)
-                or (text.isspace() and _same_ground(look, last))
-            ):
+            # A change of style costs some forty bytes, and spaces need none on the same background.
+            last = segments[-1].style if segments else None
+            if look is last or (text.isspace() and _same_background(look, last)):
                 segments[-1] = Segment(segments[-1].text + shown(text), last)
             elif text:
                 segments.append(Segment(shown(text), look))
@@ -123,7 +118,7 @@ class Pane(Widget):
         for span in self._painted[event.y] if 0 <= event.y < len(self._painted) else ():
             x += cells(span.text)
             if event.x < x:
-                cast("GembaApp", self.app).clicked(span.click or f"focus_pane {self.id}")
+                self.app.clicked(span.click or FOCUS_PANE(self.id or ""))
                 return
 
     def on_mouse_scroll_down(self) -> None:
@@ -133,14 +128,14 @@ class Pane(Widget):
         self.move(-_WHEEL_ROWS)
 
 
-def _same_ground(one: Style, other: Style | None) -> bool:
+def _same_background(one: Style, other: Style | None) -> bool:
     if other is None or one.bgcolor != other.bgcolor:
         return False
     return not (one.reverse or one.underline or other.reverse or other.underline)
 
 
 def inner(width: int) -> int:
-    """What a frame and its padding leave of `width`."""
+    """Return what a frame and its padding leave of `width`."""
     return max(2, width - 4)
 
 
@@ -161,20 +156,20 @@ def _framed(rows: Sequence[Row], frame: Frame, width: int, above: bool, below: b
         label = clip([Span(" "), *label, Span(" ")], width - 6) if label else BLANK
         line = "─" * (width - 5 - width_of(label))
         tail = [Span(line, role), Span(more, "accent") if more else Span("─", role)]
-        return _filled(
-            [Span(f"{corners[0]}─", role), *label, *tail, Span(f"─{corners[1]}", role)], width
-        )
+        start, end = Span(f"{corners[0]}─", role), Span(f"─{corners[1]}", role)
+        return _filled([start, *label, *tail, end], width)
 
     side, space = Span("│", role), Span(" ")
     body: list[Row] = [[side, space, *_filled(row, width - 4), space, side] for row in rows]
     if width < 5:
         body = [_filled(row, width) for row in rows]
-    top = [edge("╭╮", frame.title, "↑" * above)] if frame.top else []
-    return top + body + ([edge("╰╯", frame.footer, "↓" * below)] if frame.bottom else [])
+    top = [edge("╭╮", frame.title, "↑" if above else "")] if frame.top else []
+    bottom = [edge("╰╯", frame.footer, "↓" if below else "")] if frame.bottom else []
+    return top + body + bottom
 
 
 def _difference(y: int, old: Row, new: Row) -> Region:
-    """The cells between what two rows have in common at each end."""
+    """Find the cells between what two rows have in common at each end."""
     start, end = 0, width_of(new)
     for before, after in zip(old, new, strict=False):
         if before != after:

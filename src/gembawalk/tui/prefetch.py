@@ -10,7 +10,7 @@ from gembawalk.core.notes import model_notes, perspectives
 from gembawalk.core.walk import briefs, drafts, walks
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.walk.brief import Brief
-from gembawalk.tui.board import Board
+from gembawalk.tui.state.board import Board
 
 DWELL_SECONDS = 0.6
 """Longer than a keyboard's delay before it repeats, so that holding a key calls nobody."""
@@ -20,25 +20,18 @@ Spawn = Callable[[Coroutine[Any, Any, None]], object]
 
 class Prefetcher:
     def __init__(self, board: Board, redraw: Callable[[], None], spawn: Spawn) -> None:
-        self._board, self._redraw, self._spawn = board, redraw, spawn
+        self._session, self._agenda = board.session, board.agenda
+        self._notes, self._view, self._redraw, self._spawn = board.notes, board.view, redraw, spawn
         self._timer: asyncio.TimerHandle | None = None
-        self._watched: tuple[object, ...] = ()
-        self._kept: tuple[object, ...] = ()
+        self._watched: object = None
+        self._kept_place: object = None
         self._began = time.monotonic()
 
     def notice(self) -> None:
-        """Call it whenever the board may have changed."""
-        board = self._board
-        order = [entry.id for entry in board.entries]
-        watched = (
-            board.cursor,
-            id(board.brief),
-            id(board.speaker_context),
-            board.reading,
-            len(board.asked),
-            order,
-            board.draft,
-        )
+        """Start the wait again if anything that bears on the item in view has changed."""
+        agenda, notes = self._agenda, self._notes
+        place = (agenda.cursor, agenda.ids, agenda.reading, self._view.draft)
+        watched = (place, id(agenda.brief), id(notes.context), len(notes.asked))
         if watched != self._watched:
             self._watched = watched
             self.stop()
@@ -46,7 +39,7 @@ class Prefetcher:
 
     def loaded(self) -> None:
         """Time spent on the first item while the sources were read counts as rest."""
-        if not self._board.touched and time.monotonic() - self._began >= DWELL_SECONDS:
+        if not self._view.touched and time.monotonic() - self._began >= DWELL_SECONDS:
             self.rest()
 
     def stop(self) -> None:
@@ -54,74 +47,66 @@ class Prefetcher:
             self._timer.cancel()
 
     def rest(self) -> None:
-        board = self._board
+        agenda = self._agenda
         self._spawn(self.keep_place())
-        if board.reading:
+        if agenda.reading:
             return
-        self._spawn(self._hear(board.brief))
-        if board.speaker_context.with_model:
-            self._spawn(self._hear(board.briefs.get(board.next_undecided() or "")))
+        self._spawn(self._prepare(agenda.brief))
+        if self._notes.context.with_model:
+            self._spawn(self._prepare(agenda.briefs.get(agenda.next_undecided() or "")))
 
     async def keep_place(self) -> None:
-        board = self._board
-        place = ([entry.id for entry in board.entries], board.cursor)
-        await drafts.keep(board.session, board.draft)
-        changed = board.walk.id and place != self._kept and not board.session.caller.read_only
-        if changed and await walks.current(board.session):
-            await walks.arrange(board.session, *place)
-            self._kept = place
+        session, place = self._session, (self._agenda.ids, self._agenda.cursor)
+        await drafts.keep(session, self._view.draft)
+        changed = self._agenda.walk.id and place != self._kept_place
+        if changed and not session.caller.read_only and await walks.current(session):
+            await walks.arrange(session, *place)
+            self._kept_place = place
 
-    async def _hear(self, brief: Brief | None) -> None:
-        board = self._board
-        if brief is None or (item := brief.case.item.id) in board.thinking:
+    async def _prepare(self, brief: Brief | None) -> None:
+        """Ask the models about an item and, if it is in view, record that it has been seen."""
+        agenda, notes = self._agenda, self._notes
+        if brief is None or (item := brief.case.item.id) in notes.awaiting_model:
             return
-        if board.speaker_context.with_model and board.choice(item) is None and self._unheard(brief):
-            board.thinking.add(item)
+        if notes.context.with_model and agenda.choice(item) is None and self._needs_model(brief):
+            with notes.asking_model(item):
+                self._redraw()
+                failures = await asyncio.gather(self._get_notes(brief), self._get_framing(brief))
+            if item == agenda.cursor and (failure := next(filter(None, failures), None)):
+                self._view.tell(f"Rule notes only: {failure}.", "yellow")
+            notes.set_cost(await consent.cost(self._session))
             self._redraw()
-            try:
-                failures = await asyncio.gather(self._notes(brief), self._framing(brief))
-            finally:
-                board.thinking.discard(item)
-            if item == board.cursor and (failure := next(filter(None, failures), None)):
-                board.tell(f"Rule notes only: {failure}.", "yellow")
-            board.cost = await consent.cost(board.session)
-            self._redraw()
-        if item == board.cursor:
-            await briefs.mark_seen(board.session, brief)
-            await perspectives.offer(board.session, board.notes(brief))
+        if item == agenda.cursor:
+            await briefs.mark_seen(self._session, brief)
+            await perspectives.offer(self._session, notes.about(brief))
 
-    def _unheard(self, brief: Brief) -> bool:
-        board, item = self._board, brief.case.item.id
-        unframed = item not in board.framings and board.speaker_context.may_speak(
-            model_notes.manager(board.session)
-        )
-        return unframed or bool(board.panel(brief).without(board.by_model.get(item, {})).speakers)
+    def _needs_framing(self, item: str) -> bool:
+        manager = model_notes.manager(self._session)
+        return item not in self._notes.framings and self._notes.context.may_speak(manager)
 
-    async def _notes(self, brief: Brief) -> str:
-        """Goes round again if a speaker was let in, by a higher cap say, while the others answered."""
-        board = self._board
-        said = board.by_model.setdefault(brief.case.item.id, {})
-        while (
-            board.speaker_context.with_model
-            and (panel := board.panel(brief).without(said)).speakers
-        ):
-            answers, failure = await perspectives.ask_panel(board.session, brief, panel)
+    def _needs_model(self, brief: Brief) -> bool:
+        notes, item = self._notes, brief.case.item.id
+        unanswered = notes.panel(brief).without(notes.model_notes(item)).speakers
+        return bool(unanswered) or self._needs_framing(item)
+
+    async def _get_notes(self, brief: Brief) -> str:
+        """Ask until all have answered, since a higher cap may let more in. Return any failure."""
+        notes, said = self._notes, self._notes.model_notes(brief.case.item.id)
+        while notes.context.with_model and (panel := notes.panel(brief).without(said)).speakers:
+            answers, failure = await perspectives.ask_panel(self._session, brief, panel)
             said |= answers
             self._redraw()
             if failure:
                 return failure
         return ""
 
-    async def _framing(self, brief: Brief) -> str:
-        board, item = self._board, brief.case.item.id
-        if item in board.framings or not board.speaker_context.may_speak(
-            model_notes.manager(board.session)
-        ):
+    async def _get_framing(self, brief: Brief) -> str:
+        if not self._needs_framing(item := brief.case.item.id):
             return ""
         try:
-            framing = await model_notes.framing(board.session, brief)
+            framing = await model_notes.framing(self._session, brief)
         except GembaError as error:
             return str(error)
-        if board.briefs[item].framing == brief.framing:
-            board.framings[item] = framing
+        if self._agenda.briefs[item].framing == brief.framing:
+            self._notes.set_framing(item, framing)
         return ""

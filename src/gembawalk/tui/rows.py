@@ -7,17 +7,19 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from gembawalk.domain.base.text import clean
+from gembawalk.tui.handlers import Click
+from gembawalk.tui.keymap import Command
 
 # Terminals disagree on the width of joined and modified emoji, but not on that of their parts.
 _UNSTEADY = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2190-\U0001faff])")
 _WORDS = re.compile(r" +|[^ ]+")
+OnClick = Command | Click | None
 
 
 class Span(NamedTuple):
     text: str
     role: str = ""
-    click: str = ""
-    """The command that a click on it runs, and after a space its argument."""
+    click: OnClick = None
 
 
 Row = Sequence[Span]
@@ -38,7 +40,7 @@ class Replay:
 
 
 def steady(text: str) -> str:
-    """One line that is safe to print, and as wide on every terminal."""
+    """Make `text` one line that is safe to print, and equally wide on every terminal."""
     if text.isascii() and text.isprintable():
         return text
     return _UNSTEADY.sub("", clean(text)).replace("\n", " ")
@@ -53,26 +55,24 @@ def width_of(row: Row) -> int:
 
 
 def clip(row: Row, width: int) -> list[Span]:
-    """At most `width` cells, ending in an ellipsis if anything was cut."""
+    """Keep at most `width` cells, and end in an ellipsis if anything was cut."""
     spans = [Span(steady(span.text[: 4 * width + 64]), span.role, span.click) for span in row]
     if width_of(spans) <= width:
         return spans
+    if width < 1:
+        return []
     kept: list[Span] = []
-    left = width - 1
+    limit = width - 1
     for span in spans:
-        if cells(span.text) > left:
-            return (
-                [*kept, span._replace(text=set_cell_size(span.text, left) + "…")]
-                if left >= 0
-                else []
-            )
+        if cells(span.text) > limit:
+            return [*kept, span._replace(text=set_cell_size(span.text, limit) + "…")]
         kept.append(span)
-        left -= cells(span.text)
+        limit -= cells(span.text)
     return kept
 
 
-def spread(left: Row, right: Row, width: int, role: str = "", click: str = "") -> list[Span]:
-    """A full row, all of it in `role`, with `right` at its far end. `left` gives way."""
+def spread(left: Row, right: Row, width: int, role: str = "", click: OnClick = None) -> list[Span]:
+    """Fill a row, all of it in `role`, with `right` at its far end. `left` is cut first."""
     right = clip(right, width)
     left = clip(left, width - width_of(right) - bool(right))
     gap = Span(" " * (width - width_of(left) - width_of(right)))
@@ -85,13 +85,9 @@ def wrap(spans: Row, width: int, prefix: Row = BLANK, hang: Row | None = None) -
     """Break between words. `prefix` starts the first row; `hang`, or else its width in spaces, the rest."""
     indent = width_of(prefix)
     hang = hang if hang is not None else [Span(" " * indent)] if indent else BLANK
-    room = max(2, width - indent)
-    if (
-        len(spans) == 1
-        and len(text := spans[0].text) <= room
-        and text.isascii()
-        and text.isprintable()
-    ):
+    limit = max(2, width - indent)
+    only = spans[0].text if len(spans) == 1 else None
+    if only is not None and len(only) <= limit and only.isascii() and only.isprintable():
         yield [*prefix, spans[0]]
         return
     row, used = list(prefix), 0
@@ -100,18 +96,16 @@ def wrap(spans: Row, width: int, prefix: Row = BLANK, hang: Row | None = None) -
         for found in _WORDS.finditer(steady(text)):
             word = found[0]
             size = cells(word)
-            if used + size <= room:
+            if used + size <= limit:
                 line, used = line + word, used + size
-                continue
-            for part in (
-                () if word[0] == " " else chop_cells(word, room) if size > room else (word,)
-            ):
-                if used:
-                    yield [*row, Span(line.rstrip(), role, click)]
-                    row = list(hang)
-                line, used = part, cells(part)
-            if word[0] == " ":
-                used = room
+            elif word[0] == " ":
+                used = limit
+            else:
+                for part in chop_cells(word, limit) if size > limit else (word,):
+                    if used:
+                        yield [*row, Span(line.rstrip(), role, click)]
+                        row = list(hang)
+                    line, used = part, cells(part)
         row.append(Span(line, role, click))
     yield row
 
@@ -121,13 +115,13 @@ def paragraph(text: str, width: int, role: str = "", prefix: Row = BLANK) -> Ite
 
 
 def paragraphs(text: str, width: int, role: str = "") -> Iterator[Row]:
-    """As `paragraph`, keeping the text's own line breaks."""
+    """Wrap `text`, and keep its own line breaks."""
     for line in text.splitlines():
         yield from paragraph(line, width, role)
 
 
 def quoted(text: str, width: int, role: str = "quote") -> Iterator[Row]:
-    """Evidence, set off by a bar."""
+    """Set evidence off by a bar."""
     bar = [Span("│ ", "frame")]
     for line in text.splitlines():
         yield from wrap([Span(line.strip(), role)], width, bar, bar)
@@ -139,5 +133,5 @@ def joined(parts: Iterable[Span], separator: str = " · ") -> list[Span]:
 
 
 def hints(*pairs: tuple[str, str]) -> list[Span]:
-    """Keys and what they do."""
+    """Each pair is a key and what it does."""
     return [s for key, does in pairs for s in (Span(f" {key} ", "key"), Span(f"{does} ", "muted"))]

@@ -22,9 +22,9 @@ def run(folder: Path, *, offline: bool, read_only: bool) -> int:
         async with open_session(folder, caller) as session:
             app = GembaApp(await first_board(session), ascii_only=terminal.ascii_only())
             terminal.watch(lambda: app.walk.on_hangup())
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.run_on_walk, "quit")
-            if parting := await app.run_async():
-                print(clean(parting))
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.quit_walk)
+            if last_line := await app.run_async():
+                print(clean(last_line))
             return app.return_code or 0
 
     sys.setswitchinterval(_SWITCH_SECONDS)

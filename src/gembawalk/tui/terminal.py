@@ -1,4 +1,4 @@
-"""The line to the terminal: what it can show, and what to do when it drops."""
+"""What the terminal can show, and what to do when the connection to it drops."""
 
 import asyncio
 import os
@@ -10,14 +10,14 @@ from typing import Any
 
 from rich.cells import cell_len
 
-_LAST_WORDS_SECONDS = 1.5
+_MAX_HANGUP_SECONDS = 1.5
 _ASCII = str.maketrans("╭╮╰╯─│┊▌•·…✓×»→←↑↓▸◂■▲○−█▇▆▅▄▃▂▁░━›", "++++-|:>*.~+x>><^v><#^o-###==-__.=>")
 
 
 def few_colours() -> bool:
-    rich_ones = ("256", "direct", "kitty", "ghostty", "alacritty")
+    colourful = ("256", "direct", "kitty", "ghostty", "alacritty")
     term = os.environ.get("TERM", "256")
-    return not os.environ.get("COLORTERM") and not any(name in term for name in rich_ones)
+    return not os.environ.get("COLORTERM") and not any(name in term for name in colourful)
 
 
 def ascii_only() -> bool:
@@ -27,13 +27,11 @@ def ascii_only() -> bool:
 
 
 def in_ascii(text: str) -> str:
-    """As wide as `text`, so that columns hold."""
+    """The result is as wide as `text`, so that columns hold."""
     plain = text.translate(_ASCII)
-    return (
-        plain
-        if plain.isascii()
-        else "".join(c if c.isascii() else "?" * cell_len(c) for c in plain)
-    )
+    if plain.isascii():
+        return plain
+    return "".join(c if c.isascii() else "?" * cell_len(c) for c in plain)
 
 
 def watch(on_hangup: Callable[[], Coroutine[Any, Any, None]]) -> None:
@@ -50,15 +48,15 @@ def watch(on_hangup: Callable[[], Coroutine[Any, Any, None]]) -> None:
         for descriptor in (1, 2):
             os.dup2(nowhere, descriptor)
         try:
-            asyncio.run_coroutine_threadsafe(on_hangup(), loop).result(_LAST_WORDS_SECONDS)
+            asyncio.run_coroutine_threadsafe(on_hangup(), loop).result(_MAX_HANGUP_SECONDS)
         finally:
             os._exit(128 + signal.SIGHUP)
 
-    def wait_for_hang_up() -> None:
+    def wait_for_hangup() -> None:
         poll = select.poll()
         poll.register(0, 0)  # asking for nothing reports only errors and hang-ups
         if any(event & (select.POLLHUP | select.POLLERR) for _, event in poll.poll()):
             dropped()
 
     signal.signal(signal.SIGHUP, lambda *_: threading.Thread(target=dropped).start())
-    threading.Thread(target=wait_for_hang_up, daemon=True).start()
+    threading.Thread(target=wait_for_hangup, daemon=True).start()

@@ -28,9 +28,8 @@ class Palette:
     @property
     def textual(self) -> Theme:
         ansi = self._theme.get("ansi", False)
-        colours = {
-            name: f"ansi_{value}" if ansi else value for name, value in self._colours.items()
-        }
+        prefix = "ansi_" if ansi else ""
+        colours = {name: prefix + value for name, value in self._colours.items()}
         cursor = {"input-cursor-text-style": "reverse"} if ansi else {}
         return Theme(
             f"gembawalk-{self.name}",

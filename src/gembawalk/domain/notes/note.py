@@ -1,5 +1,6 @@
 """A persona's note, and the filter that the operator keeps on notes."""
 
+import re
 from enum import StrEnum
 
 from msgspec import Struct
@@ -44,6 +45,11 @@ class Note(Struct, frozen=True):
     def about(self) -> str:
         """What tells it from the other notes on its item."""
         return self.signal or self.persona
+
+    @property
+    def points_at_code(self) -> bool:
+        """`where` is a `path:line` or a commit's short hash, and not a part of the ticket."""
+        return bool(re.search(r":\d+$|^[0-9a-f]{7}$", self.where))
 
     @property
     def provenance(self) -> str:

@@ -78,6 +78,10 @@ class Entry(Struct, frozen=True):
     reason: str
     since: float = 0.0
     """When it came back to a walk that had already decided it."""
+    short_reason: str = ""
+    """The reason with no "Open" before it. If it is empty, `reason` serves."""
+    reason_without_priority: str | None = None
+    """The reason for a view that shows the priority anyway. If it is None, `reason` serves."""
 
 
 def claims(work: Work) -> Iterator[Claim]:
@@ -166,10 +170,17 @@ def choose_entries(
 
 def explain(work: Work, reasons: Sequence[Reason], now: float, first: str = "") -> Entry:
     """The agenda's line for an item. `first` is the wording of a reason from outside the tracker."""
-    worded = [first] if first else []
-    worded += [_wording(work, reason, now) for reason in reasons[len(worded) :]]
-    text = capital(", ".join(list(filter(None, worded))[:3]))
-    return Entry(work.item.id, work.item.title, reasons[0], text)
+    item, kind = work.item, reasons[0]
+    worded = {reason: _wording(work, reason, now) for reason in reasons}
+    worded[kind] = capital(first or worded[kind])
+    parts = [(reason, text) for reason, text in worded.items() if text][:3]
+    texts, short, without_priority = [text for _, text in parts], "", None
+    if kind is Reason.URGENT and not work.relations.blocked:
+        short = ", ".join([f"P{item.priority} {item.type}", *texts[1:]])
+    if kind > Reason.ESCALATION and item.source != GIT:
+        with_priority = (Reason.URGENT, Reason.NEXT)
+        without_priority = ", ".join(text for reason, text in parts if reason not in with_priority)
+    return Entry(item.id, item.title, kind, ", ".join(texts), 0.0, short, without_priority)
 
 
 def _wording(work: Work, reason: Reason, now: float) -> str:

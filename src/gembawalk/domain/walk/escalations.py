@@ -91,6 +91,11 @@ class Escalation(Struct, frozen=True):
         return self.kind not in (EscalationKind.VIOLATION, EscalationKind.ROSTER)
 
     @property
+    def cleared_by_review(self) -> bool:
+        """A persona file may word its own fix, so only the command in it tells."""
+        return "gembawalk review" in self.fix
+
+    @property
     def entry_id(self) -> str:
         """Its place on the agenda, which it shares with the others about the same thing."""
         if self.kind is EscalationKind.BYPASS:

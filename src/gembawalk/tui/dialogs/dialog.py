@@ -13,15 +13,19 @@ from textual.widgets import Input
 
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.work.actions import Action
+from gembawalk.tui.handlers import Click, ClickCommand
+from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, Pane, View, inner
 from gembawalk.tui.rows import Row, Span, hints
 
 T = TypeVar("T")
+PRESS = ClickCommand[str]()
+"""A click that stands for a key of the dialog."""
 _SCROLL = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
 
 
 class Field(Input, inherit_bindings=False):
-    """Its editing keys act at once, and so stay in order with the letters around them."""
+    """The field's editing keys act at once, and so stay in order with the letters around them."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         dataclasses.replace(each, priority=True)
@@ -35,9 +39,9 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
     WIDTH = 76
 
     then: Callable[[T], Awaitable[None]]
-    """What goes on once the dialog has its result. It runs before the next key is read."""
+    """This is called with the dialog's result, before the next key is read."""
     drafted: Callable[[str, tuple[Action, ...]], None] = staticmethod(lambda text, actions: None)
-    """Told what has been typed so far, and nothing once the dialog is left."""
+    """This is called with what has been typed so far, and with nothing once the dialog closes."""
 
     def __init__(self, title: str, placeholder: str | None = None) -> None:
         """With a `placeholder`, the line to type in is there from the start."""
@@ -48,14 +52,10 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         self.field.cursor_blink = False
         self.typing = placeholder is not None
         self._rows: list[Row] = []
-        self._resumed, self._left = "", False
-        self._top = Pane(lambda _: View((), self._frame()._replace(bottom=False)), id="top")
-        self.body = Pane(
-            lambda _: View(
-                self._rows, self._frame()._replace(top=False), keep_in_view=self.selected
-            ),
-            id="body",
-        )
+        self._resumed, self._finished = "", False
+        top = Frame([Span(title, "title")], lit=True, bottom=False)
+        self._top = Pane(lambda _: View((), top), id="top")
+        self.body = Pane(self._draw_body, id="body")
         self._box = Widget(self._top, self.field, self.body, id="box")
 
     def rows(self, width: int) -> Iterable[Row]:
@@ -65,7 +65,7 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         return [("Esc", "close")]
 
     async def press(self, key: str) -> bool:
-        """Whether the key meant anything here."""
+        """Act on a key, and return whether it meant anything here."""
         if key in _SCROLL:
             self.body.move(_SCROLL[key])
         elif key in ("escape", "ctrl+c", "enter", "q"):
@@ -75,17 +75,18 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         return True
 
     def edited(self) -> None:
-        """The typed text has changed."""
+        """React to a change in the typed text."""
 
     def draft(self) -> tuple[str, tuple[Action, ...]]:
         return self.field.value, ()
 
     def resume(self, text: str, actions: tuple[Action, ...]) -> None:
-        """Take up a draft. It is called before the dialog is shown."""
+        """Take up a draft, before the dialog is shown."""
         self._resumed = text
 
-    def _frame(self) -> Frame:
-        return Frame([Span(self.heading, "title")], hints(*self.keys()), lit=True)
+    def _draw_body(self, width: int) -> View:
+        frame = Frame(footer=hints(*self.keys()), lit=True, top=False)
+        return View(self._rows, frame, keep_in_view=self.selected)
 
     def compose(self) -> ComposeResult:
         self._box.styles.width = self.WIDTH
@@ -103,7 +104,7 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         self.redraw()
 
     def redraw(self) -> None:
-        if self._left:
+        if self._finished:
             return
         size = self.app.size
         self._rows = list(self.rows(inner(min(self.WIDTH, size.width))))
@@ -127,10 +128,9 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
             self.redraw()
         return taken or not self.typing
 
-    async def run_command(self, command: str) -> None:
-        name, _, argument = command.partition(" ")
-        if name == "press":
-            await self.press(argument)
+    async def run_command(self, command: Command | Click) -> None:
+        if isinstance(command, Click) and command.command is PRESS:
+            await self.press(command.argument)
         self.redraw()
 
     def start(self, work: Callable[[], Awaitable[None]], group: str) -> None:
@@ -138,7 +138,7 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
         self.run_worker(cast(Any, work), group=group, exclusive=True)
 
     def close(self, result: T | None = None) -> None:
-        self._left = True
+        self._finished = True
         self.drafted("", ())
         self.dismiss(result)
 

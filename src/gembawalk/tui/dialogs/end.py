@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph
 
-_BEST = 5
+_MAX_RATING = 5
 
 
 class EndWalk(Dialog[tuple[str, int]]):
-    """A rating of 0 is none."""
+    """The result is the label and the rating, which is 0 if none was given."""
 
     def __init__(self, about: str, usual_label: str) -> None:
         super().__init__("End the walk", f"A label, or {usual_label}")
@@ -17,8 +17,9 @@ class EndWalk(Dialog[tuple[str, int]]):
 
     def rows(self, width: int) -> Iterator[Row]:
         yield from (*paragraph(self._about, width, "muted"), BLANK)
-        marks = [Span("■ " * self._rating, "yellow"), Span("· " * (_BEST - self._rating), "faded")]
-        said = f"{self._rating} of {_BEST}" if self._rating else "not rated"
+        rating = self._rating
+        marks = [Span("■ " * rating, "yellow"), Span("· " * (_MAX_RATING - rating), "faded")]
+        said = f"{rating} of {_MAX_RATING}" if rating else "not rated"
         yield [Span("Was it worth it?  "), *marks, Span(f" {said}", "muted")]
 
     def keys(self) -> list[tuple[str, str]]:
@@ -26,7 +27,7 @@ class EndWalk(Dialog[tuple[str, int]]):
 
     async def press(self, key: str) -> bool:
         if key in ("up", "down"):
-            self._rating = max(0, min(self._rating + (1 if key == "up" else -1), _BEST))
+            self._rating = max(0, min(self._rating + (1 if key == "up" else -1), _MAX_RATING))
         elif key == "enter":
             await self.finish((self.field.value, self._rating))
         else:

@@ -8,7 +8,7 @@ from gembawalk.domain.base.text import capital
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.tui.dialogs import outcome as shown
-from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.dialogs.picker import choice_row
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph, wrap
 
@@ -37,10 +37,8 @@ class Gate(Dialog[Outcome]):
             outcome = await self._attempt(answer)
         except GembaError as error:
             # After a failed consensus the gate is as it was. After a stale nonce it is not.
-            self._refusal, self._outcome = (
-                capital(str(error)),
-                self._outcome if answer.consensus else None,
-            )
+            self._refusal = capital(str(error))
+            self._outcome = self._outcome if answer.consensus else None
         else:
             if outcome.outcome == "done":
                 self.app.call_later(self.finish, outcome)
@@ -81,27 +79,20 @@ class Gate(Dialog[Outcome]):
             box = Span(" [✓]", "green") if persona in self._approved else Span(" [ ]", "muted")
         label = [box, Span(f" {self._roster.role(persona)}", "bold")]
         here = persona == self._next
-        yield choice_row(
-            label, [shown.stance(outcome, persona)], width, here=here, click="press enter" * here
-        )
+        click = PRESS("enter") if here else None
+        yield choice_row(label, [shown.stance(outcome, persona)], width, here=here, click=click)
         yield from shown.objection_rows(outcome, persona, width, whole=not self._justification)
 
     def _ways_out(self, outcome: Outcome, width: int) -> Iterator[Row]:
         yield from [BLANK] if outcome.opinions or self._justification else ()
         for opinion in outcome.opinions:
-            says = (
-                Span(" agrees: ", "green")
-                if opinion.acceptable
-                else Span(" does not agree: ", "red")
-            )
-            yield from wrap(
-                [Span(self._roster.role(opinion.persona), "bold"), says, Span(opinion.reason)],
-                width,
-            )
+            who = Span(self._roster.role(opinion.persona), "bold")
+            agrees, differs = Span(" agrees: ", "green"), Span(" does not agree: ", "red")
+            says = agrees if opinion.acceptable else differs
+            yield from wrap([who, says, Span(opinion.reason)], width)
         if self._justification:
-            yield from paragraph(
-                self._justification, width, "", [Span(" OVERRIDE ", "blocking"), Span(" ")]
-            )
+            prefix = [Span(" OVERRIDE ", "blocking"), Span(" ")]
+            yield from paragraph(self._justification, width, prefix=prefix)
 
     def keys(self) -> list[tuple[str, str]]:
         if self._busy:
@@ -111,12 +102,8 @@ class Gate(Dialog[Outcome]):
         if self._outcome is None:
             return [("r", "look again"), ("Esc", "close")]
         if self._held:
-            return [
-                ("r", "check again"),
-                ("o", "override"),
-                ("c", "consensus"),
-                ("Esc", "leave it held"),
-            ]
+            ways_out = [("r", "check again"), ("o", "override"), ("c", "consensus")]
+            return [*ways_out, ("Esc", "leave it held")]
         if self._next:
             return [("Enter", f"approve {self._roster.role(self._next)}"), ("Esc", "cancel")]
         return [("Enter", "confirm"), ("Esc", "cancel")]
@@ -136,10 +123,8 @@ class Gate(Dialog[Outcome]):
             if self._next:
                 self._approved.append(self._next)
             elif self._outcome and not self._held and key != "space":
-                self._ask(
-                    Answer(self._outcome.nonce, tuple(self._approved), self._justification),
-                    "Saving…",
-                )
+                answer = Answer(self._outcome.nonce, tuple(self._approved), self._justification)
+                self._ask(answer, "Saving…")
         else:
             return await super().press(key)
         return True

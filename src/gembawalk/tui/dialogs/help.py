@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, zip_longest
 
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.keymap import Keymap
+from gembawalk.tui.keymap import Command, Keymap
 from gembawalk.tui.rows import BLANK, Row, Span, spread
 
 
@@ -17,12 +17,9 @@ class Help(Dialog[None]):
 
     def rows(self, width: int) -> Iterator[Row]:
         groups: list[list[Row]] = []
-        for name, commands in groupby(self._keymap.commands.values(), lambda each: each.group):
-            lines = (
-                [Span(f"{each.all_keys:<10} ", "key"), Span(each.does)]
-                for each in commands
-                if each.keys
-            )
+        for name, commands in groupby(Command, lambda command: command.group):
+            keyed = [(" ".join(self._keymap.labels(each)), each.does) for each in commands]
+            lines = ([Span(f"{keys:<10} ", "key"), Span(does)] for keys, does in keyed if keys)
             groups.append([[Span(name, "title")], *lines, BLANK])
         if width < 70:
             yield from (row for group in groups for row in group)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 
 from gembawalk.domain.base.dates import ago
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
-from gembawalk.tui.board import Board
+from gembawalk.tui.dialogs.outcome import how_to_clear
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, paragraphs, wrap
+from gembawalk.tui.state.board import Board
 
 _KINDS = {
     EscalationKind.VIOLATION: ("red", "ways out"),
@@ -24,14 +25,14 @@ def _option(raised: Escalation) -> Option[Escalation]:
 
 class Inbox(Picker[Escalation]):
     WIDTH = 84
-    LIST_ROWS = 8
+    MAX_LIST_ROWS = 8
 
     def __init__(self, board: Board, withdraw: Callable[[Escalation], None]) -> None:
         """What concerns the item in view comes first."""
         self._board, self._withdraw = board, withdraw
-        raised = sorted(
-            board.escalations, key=lambda e: (e.entry_id != board.cursor, [*_KINDS].index(e.kind))
-        )
+        here, kinds = board.agenda.cursor, list(_KINDS)
+        raised = list(board.overview.escalations)
+        raised.sort(key=lambda each: (each.entry_id != here, kinds.index(each.kind)))
         super().__init__("Escalations", [*map(_option, raised)])
 
     def detail(self, value: Escalation, width: int) -> Iterator[Row]:
@@ -41,7 +42,7 @@ class Inbox(Picker[Escalation]):
             value.item or "",
             session.roster.role(value.by),
             value.urgency,
-            f"asked {value.count} times" * (value.count > 1),
+            f"asked {value.count} times" if value.count > 1 else "",
             ago(value.at, session.now()),
         )
         yield joined(Span(fact, "muted") for fact in facts)
@@ -49,21 +50,16 @@ class Inbox(Picker[Escalation]):
         for action in value.actions:
             yield from paragraph(action.describe(), width, "green", [Span("Proposes to ", "muted")])
         if value.fix:
-            yield from (
-                BLANK,
-                *wrap([Span("To clear it: ", "green"), Span(value.fix, "muted")], width),
-            )
+            yield from (BLANK, *wrap(how_to_clear(value.fix), width))
 
     @property
     def _held(self) -> bool:
         return bool(self.options) and self.options[self.at].value.kind is EscalationKind.VIOLATION
 
     def keys(self) -> list[tuple[str, str]]:
-        acts = [
-            ("Enter", _KINDS[option.value.kind][1])
-            for option in self.options[self.at : self.at + 1]
-        ]
-        return [*acts, *[("d", "withdraw the move")] * self._held, ("Esc", "close")]
+        keys = [("Enter", _KINDS[self.options[self.at].value.kind][1])] if self.options else []
+        keys += [("d", "withdraw the move")] if self._held else []
+        return [*keys, ("Esc", "close")]
 
     async def press(self, key: str) -> bool:
         if key != "d" or not self._held:

@@ -1,6 +1,7 @@
 """Change a proposal: add, edit and remove its actions. What is listed is what will be written."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple, assert_never
 
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import capital
@@ -8,23 +9,46 @@ from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.actions import Action, Kind, make_action
 from gembawalk.domain.work.items import STATUSES
-from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, paragraphs, spread
 
-_KINDS = {
-    "p": (Kind.PRIORITY, "0 (most urgent) to 4"),
-    "s": (Kind.STATUS, ", ".join(STATUSES)),
-    "a": (Kind.ASSIGN, "A name, or nothing to unassign"),
-    "l": (Kind.LABEL, "A label to add"),
-    "L": (Kind.UNLABEL, "A label to remove"),
-    "c": (Kind.COMMENT, "Your comment"),
-    "x": (Kind.CLOSE, "A reason, or nothing"),
-    "f": (Kind.FOLLOW_UP, "The follow-up's title"),
-    "P": (Kind.PHASE, "The phase to move the project to"),
-    "A": (Kind.ANSWER, "Your answer"),
-}
-_ADDER = 14
-_REPEATABLE = (Kind.LABEL, Kind.UNLABEL, Kind.COMMENT, Kind.FOLLOW_UP)
+_BUTTON_WIDTH = 14
+
+
+class _Editor(NamedTuple):
+    key: str
+    """The key that adds an action of this kind, if one does."""
+    hint: str
+    repeatable: bool = False
+    """An item has one priority and one status, but may get several comments."""
+
+
+def _editor(kind: Kind) -> _Editor:
+    match kind:
+        case Kind.PRIORITY:
+            return _Editor("p", "0 (most urgent) to 4")
+        case Kind.STATUS:
+            return _Editor("s", ", ".join(STATUSES))
+        case Kind.ASSIGN:
+            return _Editor("a", "A name, or nothing to unassign")
+        case Kind.LABEL:
+            return _Editor("l", "A label to add", repeatable=True)
+        case Kind.UNLABEL:
+            return _Editor("L", "A label to remove", repeatable=True)
+        case Kind.COMMENT:
+            return _Editor("c", "Your comment", repeatable=True)
+        case Kind.CLOSE:
+            return _Editor("x", "A reason, or nothing")
+        case Kind.DEFER:
+            return _Editor("", "")
+        case Kind.FOLLOW_UP:
+            return _Editor("f", "The follow-up's title", repeatable=True)
+        case Kind.PHASE:
+            return _Editor("P", "The phase to move the project to")
+        case Kind.ANSWER:
+            return _Editor("A", "Your answer")
+        case _:
+            assert_never(kind)
 
 
 class Modify(Dialog[Choice]):
@@ -35,14 +59,13 @@ class Modify(Dialog[Choice]):
         super().__init__(f"{title} {brief.case.item.id}")
         self._brief, self._now, self._item = brief, now, brief.case.item.id
         self._actions, self._at = list(brief.framing.actions), 0
-        self._kinds = {key: entry for key, entry in _KINDS.items() if entry[0] in brief.kinds()}
+        self._kinds = {key: kind for kind in brief.kinds() if (key := _editor(kind).key)}
         self._editing = Action(Kind.COMMENT, self._item)
         self._refusal, self._preview = "", preview
         if question := brief.to_answer:
             self._editing, self.typing = Action(Kind.ANSWER, self._item), True
-            self.field.placeholder = "Your answer" + ", or an option's number" * bool(
-                question.options
-            )
+            by_number = ", or an option's number" if question.options else ""
+            self.field.placeholder = f"Your answer{by_number}"
 
     def draft(self) -> tuple[str, tuple[Action, ...]]:
         if self.typing:
@@ -72,15 +95,13 @@ class Modify(Dialog[Choice]):
         if self.typing:
             return
         yield BLANK
-        keys, across = list(self._kinds), max(1, width // _ADDER)
-        for start in range(0, len(keys), across):
-            yield [
-                span
-                for key in keys[start : start + across]
-                for span in spread(
-                    hints((key, self._kinds[key][0])), [], _ADDER, click=f"press {key}"
-                )
-            ]
+        buttons = [
+            spread(hints((key, kind)), [], _BUTTON_WIDTH, click=PRESS(key))
+            for key, kind in self._kinds.items()
+        ]
+        across = max(1, width // _BUTTON_WIDTH)
+        for start in range(0, len(buttons), across):
+            yield [span for button in buttons[start : start + across] for span in button]
 
     def keys(self) -> list[tuple[str, str]]:
         if self.typing:
@@ -96,7 +117,7 @@ class Modify(Dialog[Choice]):
         if key == "enter":
             await self.finish(self._brief.choose(Verb.MODIFY, self._now(), actions=actions))
         elif key in self._kinds:
-            self._edit(Action(self._kinds[key][0], self._item))
+            self._edit(Action(self._kinds[key], self._item))
         elif key == "e" and actions:
             self._edit(actions[self._at])
         elif key in ("d", "backspace", "delete") and actions:
@@ -118,17 +139,14 @@ class Modify(Dialog[Choice]):
         self._editing, self.typing = action, True
         self.field.value = action.value
         self.field.cursor_position = len(action.value)
-        self.field.placeholder = next(
-            (hint for kind, hint in _KINDS.values() if kind is action.kind), ""
-        )
+        self.field.placeholder = _editor(action.kind).hint
 
     def _typed(self, key: str) -> bool:
         if key == "enter":
             old = self._editing
             try:
-                new = self._brief.aimed(
-                    make_action(old.kind, old.item, self.field.value, self._now())
-                )
+                typed = make_action(old.kind, old.item, self.field.value, self._now())
+                new = self._brief.aimed(typed)
             except UsageError as error:
                 self._refusal = str(error)
                 return True
@@ -140,6 +158,5 @@ class Modify(Dialog[Choice]):
 
 
 def _replaces(new: Action, old: Action) -> bool:
-    """An item has one priority and one status, but may get several comments."""
     same_field = new.kind is old.kind or bool(new.stage and (old.stage or old.kind is Kind.DEFER))
-    return new == old or (new.item == old.item and same_field and new.kind not in _REPEATABLE)
+    return new == old or (new.item == old.item and same_field and not _editor(new.kind).repeatable)

@@ -10,20 +10,24 @@ _INDENT = [Span("    ")]
 
 
 def shift_rows(outcome: Outcome, roster: Roster, width: int) -> Iterator[Row]:
-    for label, names, role in (
-        ("Wakes  ", outcome.wakes, "green"),
-        ("Sleeps ", outcome.sleeps, "muted"),
-    ):
+    shifts = (("Wakes  ", outcome.wakes, "green"), ("Sleeps ", outcome.sleeps, "muted"))
+    for label, names, role in shifts:
         if names:
-            yield from paragraph(
-                ", ".join(map(roster.role, names)), width, role, [Span(label, "bold muted")]
-            )
+            roles = ", ".join(map(roster.role, names))
+            yield from paragraph(roles, width, role, [Span(label, "bold muted")])
+
+
+def objectors(outcome: Outcome) -> list[str]:
+    return [each.persona for each in (*outcome.violations, *outcome.objections)]
 
 
 def speakers(outcome: Outcome) -> list[str]:
-    """The reviewers, and anyone else that objects, such as a broken roster."""
-    objectors = (each.persona for each in (*outcome.violations, *outcome.objections))
-    return list(dict.fromkeys([*outcome.reviewers, *objectors]))
+    """List the reviewers, and anyone else that objects, such as a broken roster."""
+    return list(dict.fromkeys([*outcome.reviewers, *objectors(outcome)]))
+
+
+def how_to_clear(fix: str) -> Row:
+    return [Span("To clear it: ", "green"), Span(fix, "muted")]
 
 
 def stance(outcome: Outcome, persona: str) -> Span:
@@ -42,6 +46,4 @@ def objection_rows(
             yield from paragraph(each.reason, width, "", _INDENT)
             if whole:
                 yield from ([*_INDENT, *row] for row in quoted(each.evidence, width - 4))
-                yield from wrap(
-                    [Span("To clear it: ", "green"), Span(each.fix, "muted")], width, _INDENT
-                )
+                yield from wrap(how_to_clear(each.fix), width, _INDENT)

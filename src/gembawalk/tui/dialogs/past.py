@@ -1,19 +1,18 @@
 """Past walks: the list of them, and one walk's decisions."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from itertools import islice
 
 from gembawalk.domain.base.dates import minute
 from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.walk.walk import Walk
-from gembawalk.tui.dialogs.picker import Option, Picker
-from gembawalk.tui.rows import Row, Span, paragraph
+from gembawalk.tui.dialogs.picker import Option, Picker, matches
+from gembawalk.tui.rows import BLANK, Row, Span, paragraph
 
-_GLANCE = 5
+_DETAIL_ROWS = 5
 
 
 class PastWalks(Picker[Walk]):
-    LIST_ROWS = 8
+    MAX_LIST_ROWS = 8
 
     def __init__(self, load: Callable[[], Awaitable[Sequence[Walk]]]) -> None:
         super().__init__("Walks", search=self._matching, prompt="a date, a label, or an item")
@@ -21,25 +20,19 @@ class PastWalks(Picker[Walk]):
 
     async def _matching(self, query: str) -> list[Option[Walk]]:
         self._walks = self._walks or list(reversed(await self._load()))
-
-        def text(walk: Walk) -> str:
-            decided = " ".join(f"{each.choice.item} {each.title}" for each in walk.standing)
-            return f"{minute(walk.started_at)} {walk.label} {decided}".casefold()
-
-        return [
-            Option(
-                walk,
-                f"{walk.id}  {minute(walk.started_at)}  {walk.label}",
-                [Span(count(len(walk.standing), "decision"), "muted")],
-            )
-            for walk in self._walks
-            if all(word in text(walk) for word in query.casefold().split())
-        ]
+        options = []
+        for walk in self._walks:
+            name = f"{minute(walk.started_at)}  {walk.label}"
+            if matches(query, name, *(f"{d.choice.item} {d.title}" for d in walk.standing)):
+                decisions = Span(count(len(walk.standing), "decision"), "muted")
+                options.append(Option(walk, f"{walk.id}  {name}", [decisions]))
+        return options
 
     def detail(self, value: Walk, width: int) -> Iterator[Row]:
         yield [Span(value.summary_path or "Still open.", "muted")]
-        rows = ([Span(f"{each.choice} ", "accent"), Span(each.title)] for each in value.standing)
-        yield from islice([*rows, *[()] * _GLANCE], _GLANCE)
+        for made in (shown := value.standing[:_DETAIL_ROWS]):
+            yield [Span(f"{made.choice} ", "accent"), Span(made.title)]
+        yield from [BLANK] * (_DETAIL_ROWS - len(shown))
 
 
 class PastWalk(Picker[str]):

@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.work.phases import PHASES, PURPOSE, Phase, entered
-from gembawalk.tui.board import Board
 from gembawalk.tui.dialogs import outcome as shown
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.dialogs.purviews import MARKS
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread
+from gembawalk.tui.state.board import Board
 
 _DETAIL_ROWS = 14
 
@@ -17,9 +17,9 @@ _DETAIL_ROWS = 14
 class Phases(Picker[Phase]):
     def __init__(self, board: Board, preview: Callable[[Phase], Awaitable[Outcome]]) -> None:
         super().__init__("Phase", [Option(phase, phase.upper()) for phase in Phase])
-        self._board, self._preview, self._from = board, preview, board.speaker_context.phase
+        self._board, self._preview, self._from = board, preview, board.phase
         self._outcomes: dict[Phase, Outcome | str] = {}
-        self.at = PHASES.index(board.speaker_context.phase)
+        self.at = PHASES.index(board.phase)
 
     def on_mount(self) -> None:
         self.start(self._look_ahead, "preview")
@@ -33,7 +33,7 @@ class Phases(Picker[Phase]):
             self.redraw()
 
     def rows(self, width: int) -> Iterator[Row]:
-        now = self._board.speaker_context.phase
+        now = self._board.phase
         if now is not self._from:  # another process has moved it
             self._from, self._outcomes = now, {}
             self.on_mount()
@@ -47,21 +47,17 @@ class Phases(Picker[Phase]):
         outcome = self._outcomes.get(phase)
         if phase is self._from:
             return Span(" NOW ", phase)
-        return (
-            Span("held ", "hold")
-            if isinstance(outcome, Outcome) and outcome.violations
-            else Span("")
-        )
+        held = isinstance(outcome, Outcome) and outcome.violations
+        return Span("held ", "hold") if held else Span("")
 
     def detail(self, value: Phase, width: int) -> list[Row]:
+        """A steady height keeps the list in place."""
         rows = list(self._now(width) if value is self._from else self._ahead(value, width))
-        return rows + [BLANK] * (
-            _DETAIL_ROWS - len(rows)
-        )  # a steady height keeps the list in place
+        return rows + [BLANK] * (_DETAIL_ROWS - len(rows))
 
     def _now(self, width: int) -> Iterator[Row]:
         yield [Span("Active now", "bold muted")]
-        for each in filter(self._board.awake, self._board.purviews):
+        for each in filter(self._board.awake, self._board.overview.purviews):
             authority = each.purview.blocking_authority
             about = [Span(f"{each.purview.domain}, {authority}", "muted")]
             yield spread([MARKS[authority], Span(f" {each.persona.role}")], about, width)
@@ -75,12 +71,10 @@ class Phases(Picker[Phase]):
         if not entered(self._from, target):
             yield [Span("Moving back is never held.", "muted")]
             return
-        for persona in sorted(
-            shown.speakers(outcome), key=lambda p: shown.stance(outcome, p).role == "muted"
-        ):
-            yield spread(
-                [Span(f"  {roster.role(persona)}")], [shown.stance(outcome, persona)], width
-            )
+        objectors = shown.objectors(outcome)
+        for persona in sorted(shown.speakers(outcome), key=lambda name: name not in objectors):
+            stance = shown.stance(outcome, persona)
+            yield spread([Span(f"  {roster.role(persona)}")], [stance], width)
             yield from shown.objection_rows(outcome, persona, width, whole=False)
 
     def keys(self) -> list[tuple[str, str]]:

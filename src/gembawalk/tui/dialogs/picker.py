@@ -5,19 +5,13 @@ from typing import Generic, NamedTuple, TypeVar
 
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.rows import BLANK, Row, Span, spread
+from gembawalk.tui.handlers import Click, ClickCommand
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.rows import BLANK, OnClick, Row, Span, spread
 
 T = TypeVar("T")
-_STEPS = {
-    "down": 1,
-    "j": 1,
-    "tab": 1,
-    "ctrl+n": 1,
-    "up": -1,
-    "k": -1,
-    "shift+tab": -1,
-    "ctrl+p": -1,
-}
+_CHOOSE = ClickCommand[int]()
+_DOWN, _UP = ("down", "j", "tab", "ctrl+n"), ("up", "k", "shift+tab", "ctrl+p")
 
 
 class Option(NamedTuple, Generic[T]):
@@ -26,13 +20,18 @@ class Option(NamedTuple, Generic[T]):
     aside: Row = BLANK
 
 
-def choice_row(label: Row, aside: Row, width: int, *, here: bool, click: str) -> Row:
+def matches(query: str, *texts: object) -> bool:
+    searched = " ".join(map(str, texts)).casefold()
+    return all(word in searched for word in query.casefold().split())
+
+
+def choice_row(label: Row, aside: Row, width: int, *, here: bool, click: OnClick) -> Row:
     edge = Span("▌" if here else " ", "accent")
     return spread([edge, *label], [*aside, Span(" ")], width, "selected" if here else "", click)
 
 
 class Picker(Dialog[T]):
-    LIST_ROWS = 14
+    MAX_LIST_ROWS = 14
 
     def __init__(
         self,
@@ -65,9 +64,7 @@ class Picker(Dialog[T]):
         except GembaError as error:
             found, self._empty = [], str(error)
         if found is None:
-            found = [
-                o for o in self._all if all(w in f"{o.label} {o.value}".casefold() for w in words)
-            ]
+            found = [option for option in self._all if matches(query, option.label, option.value)]
             found.sort(key=lambda option: -sum(w in option.label.casefold().split() for w in words))
         self.options, self.at, self._query = found, 0, query
         self.redraw()
@@ -76,12 +73,12 @@ class Picker(Dialog[T]):
         return self._detail(value, width) if self._detail else ()
 
     def rows(self, width: int) -> Iterator[Row]:
-        most = max(1, min(self.LIST_ROWS, self.app.size.height - 4))
+        most = max(1, min(self.MAX_LIST_ROWS, self.app.size.height - 4))
         self._first = max(min(self._first, self.at), self.at - most + 1)
         shown = list(enumerate(self.options))[self._first : self._first + most]
         for n, option in shown:
             label = [Span(f" {option.label}", "title" if n == self.at else "")]
-            yield choice_row(label, option.aside, width, here=n == self.at, click=f"press #{n}")
+            yield choice_row(label, option.aside, width, here=n == self.at, click=_CHOOSE(n))
         yield from [[Span(f"  {self._empty}", "faded")]] if not shown else ()
         # The box keeps its size while the list narrows, so that the line being typed stays put.
         steady = most if self._search else min(most, len(self._all))
@@ -93,17 +90,24 @@ class Picker(Dialog[T]):
         return [("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]
 
     async def press(self, key: str) -> bool:
-        if key in _STEPS or key == "enter":
-            await self._narrow()
-        if key in _STEPS:
-            self.at = (self.at + _STEPS[key]) % max(1, len(self.options))
-        elif key == "enter" or (key[1:].isdigit() and key[0] == "#"):
-            self.at = int(key[1:]) if key != "enter" else self.at
-            if self.at < len(self.options):
-                await self.chosen(self.options[self.at].value)
-        else:
+        if key not in (*_DOWN, *_UP, "enter"):
             return await super().press(key)
+        await self._narrow()
+        if key == "enter":
+            await self._choose(self.at)
+        else:
+            self.at = (self.at + (1 if key in _DOWN else -1)) % max(1, len(self.options))
         return True
+
+    async def run_command(self, command: Command | Click) -> None:
+        if isinstance(command, Click) and command.command is _CHOOSE:
+            await self._choose(command.argument)
+        await super().run_command(command)
+
+    async def _choose(self, number: int) -> None:
+        self.at = number
+        if number < len(self.options):
+            await self.chosen(self.options[number].value)
 
     async def chosen(self, value: T) -> None:
         await self.finish(value)

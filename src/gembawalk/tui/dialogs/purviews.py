@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from gembawalk.core.gates.phases import PurviewStatus
 from gembawalk.domain.personas.persona import Authority
 from gembawalk.domain.work.phases import Phase
-from gembawalk.tui.board import Board
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread, wrap
+from gembawalk.tui.state.board import Board
 
 MARKS = {
     Authority.BLOCKING: Span("■", "red"),
@@ -36,45 +36,34 @@ class Purviews(Dialog[None]):
         self._board = board
 
     def _row(self, each: PurviewStatus, cell: int) -> Row:
-        now, purview = self._board.speaker_context.phase, each.purview
+        now, purview = self._board.phase, each.purview
         awake, mark = self._board.awake(each), MARKS[purview.blocking_authority]
         name = Span(each.persona.role, f"bold {each.persona.color}" if awake else "muted")
         row = spread([name], [], _NAME)
+        dormant = Span("auth", mark.role) if purview.wakes_on_auth_label else Span("·", "faded")
         for phase in Phase:
-            by_label = (
-                Span("auth", mark.role) if purview.wakes_on_auth_label else Span("·", "faded")
-            )
-            shown = mark if phase in purview.phases else by_label
-            row.append(Span(shown.text.center(cell), f"{'selected ' * (phase is now)}{shown.role}"))
-        asleep = " on auth work" if purview.wakes_on_auth_label else " dormant"
-        return [
-            *row,
-            Span(" "),
-            _POWER[purview.blocking_authority] if awake else Span(asleep, "faded"),
-        ]
+            text, role, _ = mark if phase in purview.phases else dormant
+            row.append(Span(text.center(cell), f"selected {role}" if phase is now else role))
+        asleep = Span(" on auth work" if purview.wakes_on_auth_label else " dormant", "faded")
+        return [*row, Span(" "), _POWER[purview.blocking_authority] if awake else asleep]
 
     def rows(self, width: int) -> Iterator[Row]:
         board, cell = self._board, max(6, min(11, (width - _NAME - _NOW - 1) // len(Phase)))
         heads = []
         for phase, short in zip(Phase, _SHORT, strict=True):
-            name, now = phase if len(phase) < cell else short, phase is board.speaker_context.phase
-            heads.append(
-                Span((name.upper() if now else name).center(cell), phase if now else "muted")
-            )
+            name, now = phase if len(phase) < cell else short, phase is board.phase
+            text = name.upper() if now else name
+            heads.append(Span(text.center(cell), phase if now else "muted"))
         yield from (BLANK, [Span(" " * _NAME), *heads, Span("  right now", "muted")])
-        for each in sorted(
-            board.purviews, key=lambda each: -each.purview.blocking_authority.strength
-        ):
+        purviews = board.overview.purviews
+        for each in sorted(purviews, key=lambda each: -each.purview.blocking_authority.strength):
             yield self._row(each, cell)
         yield BLANK
         for authority, mark in MARKS.items():
-            yield from wrap(
-                [Span(f" {authority}: ", mark.role), Span(_MEANING[authority], "muted")],
-                width,
-                [mark],
-            )
-        gated = {each.persona.id for each in board.purviews}
-        others = ", ".join(p.role for p in board.speaker_context.personas if p.id not in gated)
+            meaning = [Span(f" {authority}: ", mark.role), Span(_MEANING[authority], "muted")]
+            yield from wrap(meaning, width, [mark])
+        gated = {each.persona.id for each in purviews}
+        others = ", ".join(p.role for p in board.notes.context.personas if p.id not in gated)
         yield from (BLANK, *paragraph(f"No purview: {others}.", width, "faded"))
 
     async def press(self, key: str) -> bool:

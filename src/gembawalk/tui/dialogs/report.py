@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from gembawalk.core.routing import reports
@@ -10,7 +11,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import dollars
 from gembawalk.domain.routing import report_words as words
 from gembawalk.domain.routing.report import ENOUGH, RANGES, Figures
-from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, spread, wrap
 
 _NAME, _GAP, _WIDE = 20, 3, 96
@@ -21,18 +22,18 @@ _STEPS = {"left": -1, "h": -1, "shift+tab": -1, "right": 1, "l": 1, "tab": 1}
 class Bar(NamedTuple):
     name: Span
     share: float | None
-    """Of the full length; None where there is too little data to draw."""
+    """Its share of the full length, or None where there is too little data to draw."""
     label: str
 
 
 def _chart(title: str, bars: Sequence[Bar], width: int, otherwise: str) -> list[Row]:
     label = max((len(bar.label) for bar in bars), default=0)
-    room = max(1, width - _NAME - label - 1)
+    full = max(1, width - _NAME - label - 1)
     rows: list[Row] = [[Span(title, "heading")]]
     for name, share, said in bars:
-        length = max(1, round(share * room)) if share else 0
-        drawn = [Span("━" * length, name.role), Span("─" * (room - length), "frame")]
-        drawn = [Span("too few"[:room].ljust(room), "faded")] if share is None else drawn
+        length = max(1, round(share * full)) if share else 0
+        drawn = [Span("━" * length, name.role), Span("─" * (full - length), "frame")]
+        drawn = [Span("too few"[:full].ljust(full), "faded")] if share is None else drawn
         rows.append([*spread([name], [], _NAME), *drawn, Span(f" {said.rjust(label)}", "muted")])
     return rows if bars else [*rows, [Span(otherwise, "faded")]]
 
@@ -43,8 +44,7 @@ def _scaled(values: Sequence[tuple[Span, float, str]]) -> list[Bar]:
 
 
 def _beside(left: Sequence[Row], right: Sequence[Row], column: int) -> Iterator[Row]:
-    for at in range(max(len(left), len(right))):
-        one, other = (side[at] if at < len(side) else BLANK for side in (left, right))
+    for one, other in zip_longest(left, right, fillvalue=BLANK):
         yield [*spread(one, [], column), Span(" " * _GAP), *other]
 
 
@@ -84,13 +84,13 @@ class Report(Dialog[None]):
             return await super().press(key)
         return True
 
-    def _called(self, persona: str) -> Span:
+    def _persona_span(self, persona: str) -> Span:
         found = self._session.roster.find(persona)
         return Span(found.role, found.color) if found else Span(persona, "muted")
 
     def rows(self, width: int) -> Iterator[Row]:
         tabs = [
-            Span(name.capitalize(), "tab" if name == self._range else "muted", f"press {key}")
+            Span(name.capitalize(), "tab" if name == self._range else "muted", PRESS(key))
             for key, name in _KEYS.items()
         ]
         figures = self._figures
@@ -108,13 +108,12 @@ class Report(Dialog[None]):
             charts = self._charts(figures, column)
             for left, right in zip(charts[::2], charts[1::2], strict=True):
                 yield BLANK
-                yield from (
-                    _beside(left, right, column) if column < width else [*left, BLANK, *right]
-                )
+                stacked = [*left, BLANK, *right]
+                yield from _beside(left, right, column) if column < width else stacked
             yield from self._findings(figures, width)
 
     def _charts(self, figures: Figures, width: int) -> list[list[Row]]:
-        named = [(self._called(each.persona), each) for each in figures.personas]
+        named = [(self._persona_span(each.persona), each) for each in figures.personas]
         active = [(name, each) for name, each in named if any(each.trend)]
         use = [
             (n, sum(p.trend), f"{p.tasks} · {p.usage.notes} · {p.usage.calls}") for n, p in active
@@ -125,9 +124,8 @@ class Report(Dialog[None]):
         trend: list[Row] = [[Span("Trend", "heading"), Span("  oldest to newest", "faded")]]
         for name, each in active:
             times = max(1, min(4, (width - _NAME) // len(each.trend)))
-            line = "".join(
-                mark * max(1, times - 1) + " " * (times > 1) for mark in words.sparkline(each.trend)
-            )
+            marks = words.sparkline(each.trend)
+            line = "".join((mark * max(1, times - 1)).ljust(times) for mark in marks)
             drawn = Span(line, name.role) if sum(each.trend) >= ENOUGH else Span("too few", "faded")
             trend.append([*spread([name], [], _NAME), drawn])
         sides = [
@@ -149,7 +147,7 @@ class Report(Dialog[None]):
         yield from (BLANK, [Span("Best and worst", "heading")])
         judged = [(p.persona, said) for p in figures.personas if (said := words.skills(p))]
         for persona, said in judged:
-            yield from wrap([Span(said)], width, spread([self._called(persona)], [], _NAME))
+            yield from wrap([Span(said)], width, spread([self._persona_span(persona)], [], _NAME))
         if not judged:
             yield [Span("Too little data.", "faded")]
         yield from (BLANK, [Span("Detection and you", "heading")])

@@ -1,6 +1,6 @@
 """Switch things on and off in a list. Each switch acts at once."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 
 from gembawalk.domain.base.errors import GembaError
@@ -10,23 +10,22 @@ from gembawalk.tui.rows import Row, Span
 
 class Toggles(Picker[str]):
     WIDTH = 52
-    LIST_ROWS = 16
+    MAX_LIST_ROWS = 16
 
     def __init__(
         self,
         title: str,
-        word: Span,
+        word: str,
         labels: Mapping[str, str],
-        is_on: Callable[[str], bool],
+        switched_on: Callable[[], Collection[str]],
         switch: Callable[[str, bool], None],
     ) -> None:
         super().__init__(title, [Option(name, label) for name, label in labels.items()])
-        self._word, self._is_on, self._switch = word, is_on, switch
+        self._word, self._switched_on, self._switch = Span(word, "yellow"), switched_on, switch
 
     def rows(self, width: int) -> Iterator[Row]:
-        self.options = [
-            o._replace(aside=[self._word] if self._is_on(o.value) else []) for o in self.options
-        ]
+        on = self._switched_on()
+        self.options = [o._replace(aside=[self._word] if o.value in on else []) for o in self._all]
         return super().rows(width)
 
     def keys(self) -> list[tuple[str, str]]:
@@ -40,7 +39,7 @@ class Toggles(Picker[str]):
 
     def _flip(self, name: str) -> None:
         with suppress(GembaError):  # in a read-only walk, the list simply stays as it is
-            self._switch(name, not self._is_on(name))
+            self._switch(name, name not in self._switched_on())
 
     async def chosen(self, value: str) -> None:
         self._flip(value)

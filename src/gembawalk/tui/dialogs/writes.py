@@ -11,17 +11,13 @@ from gembawalk.tui.rows import Row, Span, paragraph
 class Writes(Picker[tuple[Write, bool]]):
     """The result is an action, and whether to retry it."""
 
-    LIST_ROWS = 10
+    MAX_LIST_ROWS = 10
 
     def __init__(self, writes: Sequence[Write]) -> None:
-        options = [
-            Option(
-                (w, True),
-                capital(w.action.describe()),
-                [Span(w.state, "red" if w.state is WriteState.FAILED else "yellow")],
-            )
-            for w in writes
-        ]
+        options = []
+        for write in writes:
+            state = Span(write.state, "red" if write.state is WriteState.FAILED else "yellow")
+            options.append(Option((write, True), capital(write.action.describe()), [state]))
         super().__init__("Actions not yet in the tracker", options)
 
     def detail(self, value: tuple[Write, bool], width: int) -> Iterator[Row]:

@@ -1,75 +1,63 @@
 """The walk screen: its panes, and the way from a key to the code that answers it."""
 
-import asyncio
-import inspect
-from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
+from gembawalk.core.models import gateway
 from gembawalk.core.walk import walks
-from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import capital, shorten
-from gembawalk.tui.board import Board
-from gembawalk.tui.loader import Loader
+from gembawalk.domain.base.text import shorten
+from gembawalk.tui.base_app import BaseApp, PaneScreen
+from gembawalk.tui.handlers import Click, Handlers
+from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
 from gembawalk.tui.pane import Pane, View
-from gembawalk.tui.prefetch import Prefetcher
-from gembawalk.tui.walk.commands.decision_commands import Deciding
-from gembawalk.tui.walk.commands.gate_commands import Gating
-from gembawalk.tui.walk.commands.move_commands import Moving
-from gembawalk.tui.walk.commands.note_commands import Hushing
-from gembawalk.tui.walk.commands.talk_commands import Talking
-from gembawalk.tui.walk.commands.walk_commands import SessionKeys
-from gembawalk.tui.walk.panes import header
-from gembawalk.tui.walk.panes.agenda import agenda
-from gembawalk.tui.walk.panes.item import item
-from gembawalk.tui.walk.panes.sidebar import sidebar
+from gembawalk.tui.state.board import Board
+from gembawalk.tui.walk.commands import (
+    decision_commands,
+    gate_commands,
+    move_commands,
+    note_commands,
+    talk_commands,
+    walk_commands,
+)
+from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.panes import agenda, bars, item, sidebar
 
-_NARROW, _SINGLE = 104, 56
-_ONE_STEP = ("say", "add_topic", "defer", "modify", "end", "search")
-_LANDING_SECONDS = 0.7
+HANDLERS = Handlers(
+    decision_commands.handlers,
+    gate_commands.handlers,
+    move_commands.handlers,
+    note_commands.handlers,
+    talk_commands.handlers,
+    walk_commands.handlers,
+)
+_RESUMABLE = ("say", "add_topic", "defer", "modify", "end", "search")
+"""Drafts of these commands were typed in the first dialog that the command opens."""
+_MAX_SAVE_SECONDS = 0.7
 
 
 class WalkScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, app: BaseApp, board: Board) -> None:
         super().__init__()
-        self.session, self.board = board.session, board
-        self.loader = Loader(board, self.redraw)
-        self.prefetcher = Prefetcher(board, self.redraw, self.spawn)
-        self.deciding, self.talking = Deciding(self), Talking(self)
-        self.command = ""
-        """The last one that was run."""
-        self._groups = (
-            Moving(self),
-            self.deciding,
-            self.talking,
-            Hushing(self),
-            Gating(self),
-            SessionKeys(self),
-        )
-        views = {
-            "header": header.header,
-            "agenda": agenda,
-            "item": item,
-            "sidebar": sidebar,
-            "footer": header.footer,
+        self.board, self._status_height = board, 1
+        self._commands_by_key = board.keys.bindings(HANDLERS.commands)
+        self.panes = {
+            "header": Pane(partial(bars.header, board), id="header"),
+            "agenda": Pane(partial(agenda.draw, board), id="agenda"),
+            "item": Pane(partial(item.draw, board), id="item"),
+            "sidebar": Pane(partial(sidebar.draw, board), id="sidebar"),
+            "footer": Pane(partial(bars.footer, board), id="footer"),
+            "status": Pane(lambda width: View(bars.status_rows(board, width)), id="status"),
         }
-        self.panes = {name: Pane(partial(view, board), id=name) for name, view in views.items()}
-        self.panes["status"] = Pane(
-            lambda width: View(header.status_rows(board, width)), id="status"
-        )
-        self._shown: tuple[object, ...] = ()
-        self._status_height = 1
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.ui = Context(app, self, board, self.panes, HANDLERS, self.redraw)
 
     def compose(self) -> ComposeResult:
-        self._arrange(self.app.size.width)
+        self._arrange()
         panes = self.panes
         yield panes["header"]
         yield Widget(panes["agenda"], panes["item"], panes["sidebar"], id="panes")
@@ -77,53 +65,43 @@ class WalkScreen(Screen[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         def load() -> None:
-            self.spawn(self._load())  # not returned: Textual would await it, and paint nothing
+            self.ui.spawn(self._load())  # not returned: Textual would await it, and paint nothing
 
         self.call_after_refresh(load)
 
     def on_unmount(self) -> None:
-        self.prefetcher.stop()
+        self.ui.prefetcher.stop()
 
     async def _load(self) -> None:
-        if self.board.speaker_context.with_model:
-            from gembawalk.core.models import gateway
-
-            self.spawn(gateway.warm_up(self.session))
+        ui = self.ui
+        if ui.notes.context.with_model:
+            ui.spawn(gateway.warm_up(ui.session))
         try:
-            await self.loader.start(self._resume_draft)
-            self.prefetcher.loaded()
+            await ui.loader.start(self._resume_draft)
+            ui.prefetcher.loaded()
         finally:
             if self.is_running and not self.app.return_code:
-                self.spawn(self.loader.watch(), group="watch")
+                ui.start_watching()
 
-    async def _resume_draft(self) -> None:
-        """Open the dialog that was being typed in. One deep in a flow has its text when it is reached."""
-        board, draft = self.board, self.board.draft
-        if (
-            draft is None
-            or board.touched
-            or not any(entry.id == draft.item for entry in board.entries)
-        ):
+    def _resume_draft(self) -> None:
+        """Open the dialog that was being typed in. A later one has its text when it is reached."""
+        ui, draft = self.ui, self.ui.view.draft
+        if draft is None or ui.view.touched or draft.item not in ui.agenda.ids:
             return
-        board.cursor = draft.item
-        if draft.command in _ONE_STEP:
-            self.app.call_later(self.run_command, draft.command)
+        ui.agenda.go_to(draft.item)
+        command = COMMANDS_BY_ID[draft.command]
+        if draft.command in _RESUMABLE:
+            self.app.call_later(ui.run, command)
         else:
-            board.tell(
-                f'You were typing "{shorten(draft.text, 90)}". It is kept for {board.keys[draft.command]}.',
-                "yellow",
-            )
+            text, key = shorten(draft.text, 90), ui.keys[command]
+            ui.view.tell(f'You were typing "{text}". It is kept for {key}.', "yellow")
 
     async def on_hangup(self) -> None:
         """The terminal is gone. Keep the place and the draft, and let what is being saved land."""
-        await self.prefetcher.keep_place()
-        await walks.pause(self.session)
-        if self.board.saves:
-            await asyncio.wait(self.board.saves, timeout=_LANDING_SECONDS)
-        others = list(self._tasks)
-        for task in others:
-            task.cancel()  # which also ends any program that it is running
-        await asyncio.gather(*others, return_exceptions=True)
+        await self.ui.prefetcher.keep_place()
+        await walks.pause(self.board.session)
+        await self.board.saves.wait(_MAX_SAVE_SECONDS)
+        await self.ui.cancel_tasks()
 
     def on_resize(self) -> None:
         self.redraw()
@@ -131,78 +109,38 @@ class WalkScreen(Screen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.redraw()
 
-    def _arrange(self, width: int) -> None:
-        board = self.board
-        board.narrow = width < _NARROW
+    def _arrange(self) -> None:
+        view, width = self.board.view, self.app.size.width
+        view.fit(width, in_dialog=self.app.screen is not self)
         classes = {
-            "narrow": board.narrow,
-            "single": board.wide or width < _SINGLE,
-            "notes": board.pane == "sidebar" and (board.narrow or board.wide),
+            "narrow": view.narrow,
+            "single": view.single,
+            f"on-{view.pane}": view.single,
+            "notes": view.pane == "sidebar" and (view.narrow or view.wide),
         }
-        wanted = {name for name, on in classes.items() if on}
-        wanted |= {f"on-{board.pane}"} if classes["single"] else set()
-        if wanted != self.classes:
+        if (wanted := {name for name, on in classes.items() if on}) != self.classes:
             self.set_classes(wanted)
-        if (height := len(header.status_rows(board, width))) != self._status_height:
+        if (height := len(bars.status_rows(self.board, width))) != self._status_height:
             self.panes["status"].styles.height = self._status_height = height
 
     def redraw(self) -> None:
         if not self.is_running:
             return
-        board = self.board
-        board.in_dialog = self.app.screen is not self
-        self._arrange(self.app.size.width)
-        shown = (board.cursor, board.tab, board.preview)
-        moved, self._shown = shown != self._shown, shown
-        board.note_at = 0 if moved else board.note_at
+        self._arrange()
+        moved = self.board.view.arrive(self.board.agenda.cursor)
         for name, pane in self.panes.items():
             pane.redraw(from_top=moved and name != "agenda")
-        self.prefetcher.notice()
-        if (above := self.app.screen) is not self and hasattr(above, "redraw"):
+        self.ui.prefetcher.notice()
+        if (above := self.app.screen) is not self and isinstance(above, PaneScreen):
             above.redraw()
-
-    def spawn(
-        self, work: Coroutine[Any, Any, None], group: str = "default"
-    ) -> asyncio.Future[None]:
-        """Run `work` behind the screen. If it fails, the status line says why."""
-
-        async def guarded() -> None:
-            try:
-                await work
-            except (GembaError, OSError) as error:
-                self.board.tell(capital(str(error)), "red")
-                self.redraw()
-
-        self._tasks.add(task := asyncio.create_task(guarded()))
-        task.add_done_callback(self._tasks.discard)
-        self.run_worker(task, group=group)
-        return task
 
     async def take(self, event: events.Key | events.Paste) -> bool:
         """A paste is text, and never runs as commands."""
-        if isinstance(event, events.Key) and (
-            name := self.board.keys.command(event.key, event.character)
-        ):
-            await self.run_command(name)
+        if isinstance(event, events.Key):
+            find = self._commands_by_key.get
+            if command := find(event.key) or find(event.character or ""):
+                await self.run_command(command)
         return True
 
-    async def run_command(self, command: str) -> None:
-        """`command` names a `do_` method of one of the key groups; an argument may follow it."""
-        name, *argument = command.split(" ", 1)
-        board, self.command = self.board, name
-        board.offer_seen = board.offering_models and not board.message[0]
-        board.touched = True
-        board.tell("")
-        if name not in ("confirm", "back", "page_down", "page_up"):
-            board.preview = None
-        handler = next(getattr(g, f"do_{name}") for g in self._groups if hasattr(g, f"do_{name}"))
-        await self.attempt(partial(handler, *argument))
-
-    async def attempt(self, action: Callable[[], object]) -> None:
-        """Call `action`, which may be async. A refusal goes to the status line."""
-        try:
-            if inspect.isawaitable(result := action()):
-                await result
-        except GembaError as error:
-            self.board.tell(capital(str(error)), "red")
-        self.redraw()
+    async def run_command(self, command: Command | Click) -> None:
+        await self.ui.run(command)

@@ -1,1 +1,1 @@
-"""What the keys of the walk screen do, in groups."""
+"""What the keys of the walk screen do. A command imports its dialog late, for a quick start."""

@@ -6,129 +6,132 @@ from gembawalk.core.backlog import inbox
 from gembawalk.domain.base.errors import GembaError, required
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
-from gembawalk.domain.walk.outcome import Attempt
+from gembawalk.domain.walk.outcome import Attempt, Outcome
 from gembawalk.domain.work.phases import ASKS, Mode, Phase
+from gembawalk.tui.handlers import Handlers
+from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span, paragraph
-from gembawalk.tui.walk.commands.group import Keys
+from gembawalk.tui.walk.commands.context import Context
+
+handlers = Handlers[Context]()
 
 
-class Gating(Keys):
-    async def do_purviews(self) -> None:
-        from gembawalk.tui.dialogs.purviews import Purviews
+async def through_gate(ui: Context, attempt: Attempt, item: str = "") -> None:
+    """Let the operator see `attempt` through whatever it needs: approvals, an override, a yes."""
+    from gembawalk.tui.dialogs.gate import Gate
 
-        await self.open(Purviews(self.board))
+    def done(outcome: Outcome) -> None:
+        ui.saves.release(item)
+        ui.view.tell(f"Done: {'; '.join(outcome.summary)}.", "green")
+        ui.save_in_background(ui.loader.reload())
 
-    async def do_phase(self) -> None:
-        from gembawalk.core.changes import transitions
-        from gembawalk.tui.dialogs.phases import Phases
+    await ui.open(Gate(attempt, ui.session.roster), done)
 
-        async def move(target: Phase) -> None:
-            if target is not self.board.speaker_context.phase:
-                await self.through_gate(partial(transitions.set_phase, self.session, target))
 
-        await self.open(Phases(self.board, partial(transitions.preview_phase, self.session)), move)
+@handlers.on(Command.PURVIEWS)
+async def show_purviews(ui: Context) -> None:
+    from gembawalk.tui.dialogs.purviews import Purviews
 
-    async def do_mode(self) -> None:
-        from gembawalk.core.changes import transitions
-        from gembawalk.tui.dialogs.picker import Option, Picker
+    await ui.open(Purviews(ui.board))
 
-        options = [
-            Option(mode, mode, [Span("now" if mode is self.board.mode else "", "green")])
-            for mode in Mode
-        ]
-        picker = Picker(
-            "Mode", options, detail=lambda mode, width: paragraph(capital(ASKS[mode]) + ".", width)
-        )
-        await self.open(
-            picker,
-            lambda mode: self.through_gate(partial(transitions.set_mode, self.session, mode)),
-        )
 
-    async def do_escalations(self) -> None:
-        from gembawalk.tui.dialogs.inbox import Inbox
+@handlers.on(Command.PHASE)
+async def change_phase(ui: Context) -> None:
+    from gembawalk.core.changes import transitions
+    from gembawalk.tui.dialogs.phases import Phases
 
-        await self.screen.deciding.saved()
-        await self.open(
-            Inbox(self.board, lambda raised: self.save_in_background(self._withdraw(raised))),
-            self._resolve,
-        )
+    async def move(target: Phase) -> None:
+        if target is not ui.board.phase:
+            await through_gate(ui, partial(transitions.set_phase, ui.session, target))
 
-    async def _withdraw(self, raised: Escalation) -> None:
-        from gembawalk.core.gates import violations
+    await ui.open(Phases(ui.board, partial(transitions.preview_phase, ui.session)), move)
 
-        self.board.tell(
-            f"Withdrawn: {await violations.withdraw(self.session, raised.id)}.", "muted"
-        )
-        await self.screen.loader.reload()
 
-    async def _resolve(self, raised: Escalation) -> None:
-        from gembawalk.tui.dialogs.prompt import Prompt
+@handlers.on(Command.MODE)
+async def change_mode(ui: Context) -> None:
+    from gembawalk.core.changes.transitions import set_mode
+    from gembawalk.tui.dialogs.picker import Option, Picker
 
-        if raised.kind not in (EscalationKind.QUESTION, EscalationKind.BYPASS):
-            return await self.through_gate(await self._attempt_for(raised), raised.item or "")
+    now = ui.board.overview.mode
+    options = [Option(mode, mode, [Span("now" if mode is now else "", "green")]) for mode in Mode]
+    picker = Picker(
+        "Mode", options, detail=lambda m, width: paragraph(f"{capital(ASKS[m])}.", width)
+    )
+    await ui.open(picker, lambda mode: through_gate(ui, partial(set_mode, ui.session, mode)))
 
-        async def answer(text: str) -> None:
-            await inbox.answer(self.session, raised.id, text)
-            self.screen.spawn(self.screen.loader.reload())
 
+@handlers.on(Command.ESCALATIONS)
+async def show_inbox(ui: Context) -> None:
+    from gembawalk.core.gates import violations
+    from gembawalk.tui.dialogs.inbox import Inbox
+
+    async def withdraw(raised: Escalation) -> None:
+        ui.view.tell(f"Withdrawn: {await violations.withdraw(ui.session, raised.id)}.", "muted")
+        await ui.loader.reload()
+
+    await ui.saves.wait()
+    dialog = Inbox(ui.board, lambda raised: ui.save_in_background(withdraw(raised)))
+    await ui.open(dialog, partial(_resolve, ui))
+
+
+async def _resolve(ui: Context, raised: Escalation) -> None:
+    from gembawalk.tui.dialogs.prompt import Prompt
+
+    async def answer(text: str) -> None:
+        await inbox.answer(ui.session, raised.id, text)
+        ui.spawn(ui.loader.reload())
+
+    if raised.kind in (EscalationKind.QUESTION, EscalationKind.BYPASS):
         title = "Answer" if raised.kind is EscalationKind.QUESTION else "Acknowledge"
         parse = partial(required, what="the answer")
-        return await self.open(Prompt(title, parse, about=raised.with_options), answer)
+        await ui.open(Prompt(title, parse, about=raised.with_options), answer)
+    else:
+        await through_gate(ui, await _attempt_for(ui, raised), raised.item or "")
 
-    async def _attempt_for(self, raised: Escalation) -> Attempt:
-        from gembawalk.core.changes import transitions
-        from gembawalk.core.gates import violations
 
-        if raised.kind is EscalationKind.ROSTER:
-            return partial(transitions.accept_roster, self.session)
-        if raised.kind is EscalationKind.RECORD:
-            return partial(transitions.take_record, self.session)
-        if (held := (await violations.open_violations(self.session)).get(raised.id)) is None:
-            raise GembaError("that has been released")
-        # The decision that was held goes through whole, where this walk still has it.
-        if held.item and held.item in self.board.held and not self.board.choice(held.item):
-            return self.board.held[held.item]
-        return partial(transitions.retry, self.session, held.transition)
+async def _attempt_for(ui: Context, raised: Escalation) -> Attempt:
+    from gembawalk.core.changes import transitions
+    from gembawalk.core.gates import violations
 
-    async def do_review(self) -> None:
-        from gembawalk.core.changes import items
-        from gembawalk.tui.dialogs.picker import Option, Picker
-        from gembawalk.tui.dialogs.prompt import Prompt
+    if raised.kind is EscalationKind.ROSTER:
+        return partial(transitions.accept_roster, ui.session)
+    if raised.kind is EscalationKind.RECORD:
+        return partial(transitions.take_record, ui.session)
+    if (held := (await violations.open_violations(ui.session)).get(raised.id)) is None:
+        raise GembaError("that has been released")
+    # The decision that was held goes through whole, where this walk still has it.
+    if held.item and held.item in ui.saves.held and not ui.agenda.choice(held.item):
+        return ui.saves.held[held.item]
+    return partial(transitions.retry, ui.session, held.transition)
 
-        brief = await self.current()
-        item, holding = brief.case.item.id, {held.persona for held in brief.holds}
-        personas = sorted(
-            (each.persona for each in self.board.purviews), key=lambda p: p.id not in holding
-        )
-        options = [
-            Option((p.id, False), p.role, [Span("would hold it" if p.id in holding else "", "red")])
-            for p in personas
-        ]
-        if "secret_in_diff" in brief.findings and personas:
-            options.insert(
-                1,
-                Option((personas[0].id, True), f"{personas[0].role}, and its secrets are rotated"),
-            )
 
-        async def chosen(who: tuple[str, bool]) -> None:
-            async def keep(note: str) -> None:
-                await items.review(
-                    self.session,
-                    item,
-                    who[0],
-                    note,
-                    rotated=who[1],
-                    seen=brief.case.evidence.fingerprint,
-                )
-                self.board.tell(
-                    f"Your review of {item} is recorded. It lapses if the diff changes.", "green"
-                )
-                await self.screen.loader.reload()
+@handlers.on(Command.REVIEW)
+async def review(ui: Context) -> None:
+    from gembawalk.core.changes import items
+    from gembawalk.tui.dialogs.picker import Option, Picker
+    from gembawalk.tui.dialogs.prompt import Prompt
 
-            parse = partial(required, what="a review's note")
-            prompt = Prompt(
-                f"Review of {item}", parse, placeholder="What did you look at, and find?"
-            )
-            await self.open(prompt, lambda note: self.save_in_background(keep(note)))
+    brief = await ui.current_brief()
+    item, holding = brief.case.item.id, {held.persona for held in brief.holds}
+    personas = [status.persona for status in ui.board.overview.purviews]
+    personas.sort(key=lambda persona: persona.id not in holding)
+    options = [
+        Option((p.id, False), p.role, [Span("would hold it" if p.id in holding else "", "red")])
+        for p in personas
+    ]
+    if "secret_in_diff" in brief.findings and personas:
+        first = personas[0]
+        options.insert(1, Option((first.id, True), f"{first.role}, and its secrets are rotated"))
 
-        await self.open(Picker(f"Record a review of {item} for", options), chosen)
+    async def save(persona: str, rotated: bool, note: str) -> None:
+        seen = brief.case.evidence.fingerprint
+        await items.review(ui.session, item, persona, note, rotated=rotated, seen=seen)
+        ui.view.tell(f"Your review of {item} is recorded. It lapses if the diff changes.", "green")
+        await ui.loader.reload()
+
+    async def ask_for_note(pick: tuple[str, bool]) -> None:
+        parse = partial(required, what="a review's note")
+        prompt = Prompt(f"Review of {item}", parse, placeholder="What did you look at, and find?")
+        await ui.open(prompt, lambda note: ui.save_in_background(save(*pick, note)))
+
+    await ui.open(Picker(f"Record a review of {item} for", options), ask_for_note)

@@ -3,138 +3,117 @@
 from gembawalk.core.backlog import work
 from gembawalk.core.walk import walks
 from gembawalk.domain.work.actions import parse_title
-from gembawalk.tui.board import QUEUED, TABS
+from gembawalk.tui.handlers import Handlers
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.pane import FOCUS_PANE
 from gembawalk.tui.rows import Span
-from gembawalk.tui.walk.commands.group import Keys
-from gembawalk.tui.walk.panes.agenda import priority_role
+from gembawalk.tui.state.view import PANES, Tab
+from gembawalk.tui.walk import clicks
+from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.panes.agenda import priority_span
 
-_PANES = ("agenda", "item", "sidebar")
+handlers = Handlers[Context]()
 _FAR = 10**9
 
 
-class Moving(Keys):
-    def _step(self, by: int) -> None:
-        board = self.board
-        notes = len(board.notes(board.brief)) if board.brief else 0
-        if board.pane == "sidebar" and 0 <= board.note_at + by < notes:
-            board.note_at += by
-        elif board.pane != "agenda":
-            self.screen.panes[board.pane].move(by)
-        elif ids := [entry.id for entry in board.listed]:
-            board.cursor = ids[max(0, min(ids.index(board.cursor) + by, len(ids) - 1))]
+@handlers.on(Command.DOWN, 1)
+@handlers.on(Command.UP, -1)
+@handlers.on(Command.LAST, _FAR)
+@handlers.on(Command.FIRST, -_FAR)
+def step(ui: Context, by: int) -> None:
+    view = ui.view
+    if view.pane == "agenda":
+        ui.agenda.step(by)
+    elif view.pane == "sidebar" and 0 <= view.note_at + by < len(ui.notes.about(ui.agenda.brief)):
+        view.pick_note(view.note_at + by)
+    else:
+        ui.panes[view.pane].move(by)
 
-    def do_down(self) -> None:
-        self._step(1)
 
-    def do_up(self) -> None:
-        self._step(-1)
+@handlers.on_click(clicks.GO_TO)
+def go_to(ui: Context, item: str) -> None:
+    ui.agenda.go_to(item)
+    ui.view.focus("agenda")
 
-    def do_first(self) -> None:
-        self._step(-_FAR)
 
-    def do_last(self) -> None:
-        self._step(_FAR)
+@handlers.on(Command.NEXT_UNDECIDED)
+def next_undecided(ui: Context) -> None:
+    if following := ui.agenda.next_undecided():
+        ui.agenda.go_to(following)
+    else:
+        ui.view.tell("Nothing else is undecided.")
 
-    def do_go_to(self, item: str) -> None:
-        self.board.cursor, self.board.pane = item, "agenda"
 
-    def do_next_undecided(self) -> None:
-        if following := self.board.next_undecided():
-            self.board.cursor = following
+@handlers.on(Command.MOVE_DOWN, 1)
+@handlers.on(Command.MOVE_UP, -1)
+def reorder(ui: Context, by: int) -> None:
+    ui.agenda.reorder(by)
+
+
+@handlers.on(Command.PAGE_DOWN, 1)
+@handlers.on(Command.PAGE_UP, -1)
+def page(ui: Context, direction: int) -> None:
+    pane = ui.panes["sidebar" if ui.view.pane == "sidebar" else "item"]
+    pane.move(direction * max(1, pane.page_height - 2))
+
+
+@handlers.on(Command.NEXT_PANE)
+def next_pane(ui: Context) -> None:
+    ui.view.focus(PANES[(PANES.index(ui.view.pane) + 1) % len(PANES)])
+
+
+@handlers.on(Command.NEXT_TAB, 1)
+@handlers.on(Command.PREVIOUS_TAB, -1)
+def step_tab(ui: Context, by: int) -> None:
+    tabs = list(Tab)
+    ui.view.open_tab(tabs[(tabs.index(ui.view.tab) + by) % len(tabs)])
+
+
+handlers.on(Command.WIDEN)(lambda ui: ui.view.set_wide(not ui.view.wide))
+handlers.on_click(FOCUS_PANE)(lambda ui, pane: ui.view.focus(pane))
+handlers.on_click(clicks.OPEN_TAB)(lambda ui, tab: ui.view.open_tab(tab))
+handlers.on_click(clicks.PICK_NOTE)(lambda ui, number: ui.view.pick_note(number))
+
+
+@handlers.on_click(clicks.LOOK_UP)
+async def look_up(ui: Context, item: str) -> None:
+    """Go to any item. This command waits, so that the next key acts on that item and no other."""
+    session, agenda = ui.session, ui.agenda
+    if item not in agenda.ids:
+        if session.caller.read_only:
+            agenda.add(await walks.entry_for(session, item))
         else:
-            self.board.tell("Nothing else is undecided.")
+            await walks.begin(session)
+            agenda.set_walk(await walks.include(session, item))
+        found = await work.get(session, [item])
+        agenda.set_works({**agenda.works, **found})
+        ui.spawn(ui.loader.reload())
+    go_to(ui, item)
 
-    def _page(self, direction: int) -> None:
-        pane = self.screen.panes["sidebar" if self.board.pane == "sidebar" else "item"]
-        pane.move(direction * max(1, pane.room - 2))
 
-    def do_page_down(self) -> None:
-        self._page(1)
+@handlers.on(Command.SEARCH)
+async def search(ui: Context) -> None:
+    from gembawalk.tui.dialogs.picker import Option, Picker, matches
 
-    def do_page_up(self) -> None:
-        self._page(-1)
+    async def find(query: str) -> list[Option[str]]:
+        here = [e for e in ui.agenda.listed if query.strip() and matches(query, e.id, e.title)]
+        refs = {ref.id: ref for ref in await work.search(ui.session, query)}
+        options = [Option(e.id, e.title, [Span(e.id, "muted")]) for e in here if e.id not in refs]
+        for ref in refs.values():
+            state = priority_span(ref.priority) if ref.live else Span("✓ ", "green")
+            options.append(Option(ref.id, ref.title, [Span(f"{ref.id} ", "muted"), state]))
+        return options
 
-    def do_next_pane(self) -> None:
-        self.board.pane = _PANES[(_PANES.index(self.board.pane) + 1) % len(_PANES)]
+    picker = Picker("Search", search=find, prompt="id, title, label or text")
+    await ui.open(picker, lambda item: look_up(ui, item))
 
-    def do_focus_pane(self, name: str) -> None:
-        self.board.pane = name if name in _PANES else self.board.pane
 
-    def do_open_tab(self, name: str) -> None:
-        self.board.tab = name
+@handlers.on(Command.ADD_TOPIC)
+async def add_topic(ui: Context) -> None:
+    from gembawalk.tui.dialogs.prompt import Prompt
 
-    def do_next_tab(self) -> None:
-        self.board.tab = TABS[(TABS.index(self.board.tab) + 1) % len(TABS)]
+    async def add(title: str) -> None:
+        await look_up(ui, await walks.add_topic(ui.session, title))
 
-    def do_previous_tab(self) -> None:
-        self.board.tab = TABS[TABS.index(self.board.tab) - 1]
-
-    def do_widen(self) -> None:
-        board = self.board
-        board.wide = not board.wide
-        board.pane = "item" if board.wide else "agenda"
-
-    def _swap(self, by: int) -> None:
-        board = self.board
-        queued = [n for n, entry in enumerate(board.entries) if board.lane(entry.id) == QUEUED]
-        here = next((n for n in queued if board.entries[n].id == board.cursor), None)
-        if here is not None and 0 <= queued.index(here) + by < len(queued):
-            there, entries = queued[queued.index(here) + by], board.entries
-            entries[here], entries[there] = entries[there], entries[here]
-
-    def do_move_down(self) -> None:
-        self._swap(1)
-
-    def do_move_up(self) -> None:
-        self._swap(-1)
-
-    async def do_look_up(self, item: str) -> None:
-        """Go to any item. This one waits, so that the next key acts on that item and no other."""
-        if not any(entry.id == item for entry in self.board.entries):
-            if self.session.caller.read_only:
-                self.board.entries.append(await walks.entry_for(self.session, item))
-            else:
-                await walks.begin(self.session)
-                self.board.set_walk(await walks.include(self.session, item))
-            self.board.works |= await work.get(self.session, [item])
-            self.screen.spawn(self.screen.loader.reload())
-        self.do_go_to(item)
-
-    async def do_search(self) -> None:
-        from gembawalk.tui.dialogs.picker import Option, Picker
-
-        async def matches(query: str) -> list[Option[str]]:
-            words = query.casefold().split()
-            here = [
-                e
-                for e in self.board.listed
-                if all(w in f"{e.id} {e.title}".casefold() for w in words)
-            ]
-            refs = {ref.id: ref for ref in await work.search(self.session, query)}
-            options = [
-                Option(e.id, e.title, [Span(e.id, "muted")])
-                for e in here
-                if e.id not in refs and words
-            ]
-            for ref in refs.values():
-                state = (
-                    Span(f"P{ref.priority}", priority_role(ref.priority))
-                    if ref.live
-                    else Span("✓ ", "green")
-                )
-                options.append(Option(ref.id, ref.title, [Span(f"{ref.id} ", "muted"), state]))
-            return options
-
-        await self.open(
-            Picker("Search", search=matches, prompt="id, title, label or text"), self.do_look_up
-        )
-
-    async def do_add_topic(self) -> None:
-        from gembawalk.tui.dialogs.prompt import Prompt
-
-        async def add(title: str) -> None:
-            await self.do_look_up(await walks.add_topic(self.session, title))
-
-        await self.open(
-            Prompt("Add a topic", parse_title, placeholder="What do you want to go through?"), add
-        )
+    prompt = Prompt("Add a topic", parse_title, placeholder="What do you want to go through?")
+    await ui.open(prompt, add)

@@ -1,6 +1,7 @@
 """Keys for perspectives: asking for them, quieting them, and switching models on."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -8,222 +9,175 @@ from gembawalk.core.models import consent
 from gembawalk.core.notes import noise
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.notes.note import MAX_CAP, Filter
-from gembawalk.tui.rows import Span
-from gembawalk.tui.walk.commands.group import Keys
+from gembawalk.tui.handlers import Handlers
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.walk.clicks import EVERYONE, UNHIDE, UNMUTE, WAKE
+from gembawalk.tui.walk.commands.context import Context
 
-_EVERYONE = ""
+handlers = Handlers[Context]()
 
 
-class Hushing(Keys):
-    def _filter(self, wanted: Filter, store: Callable[[], Awaitable[object]]) -> None:
-        """It shows at once, and is stored behind the screen, in the order of the keys."""
-        board = self.board
-        self.session.must_be_writable()
-        board.speaker_context = replace(board.speaker_context, filter=wanted)
-        board.filter_writes += 1
+def _set_filter(ui: Context, wanted: Filter, store: Callable[[], Awaitable[object]]) -> None:
+    """The filter shows at once, and is stored in the background, in the order of the keys."""
+    ui.session.must_be_writable()
+    ui.notes.set_filter(wanted)
 
-        async def keep() -> None:
-            try:
-                await store()
-            finally:
-                board.filter_writes -= 1
+    async def save() -> None:
+        try:
+            await store()
+        finally:
+            ui.notes.filter_saved()
 
-        self.save_in_background(keep())
-        self.screen.redraw()
+    ui.save_in_background(save())
+    ui.redraw()
 
-    def _mute(self, name: str, on: bool) -> None:
-        wanted = noise.muted(self.board.speaker_context.filter, name, on)
-        self._filter(wanted, lambda: noise.mute(self.session, name, on))
 
-    def _hide(self, name: str, on: bool) -> None:
-        old = self.board.speaker_context.filter
-        wanted = replace(old, hidden_categories=noise.toggled(old.hidden_categories, name, on))
-        self._filter(wanted, lambda: noise.hide(self.session, name, on))
+@handlers.on_click(UNMUTE, False)
+def mute(ui: Context, persona: str, on: bool) -> None:
+    wanted = noise.muted(ui.notes.context.filter, persona, on)
+    _set_filter(ui, wanted, lambda: noise.mute(ui.session, persona, on))
 
-    def _snooze(self, name: str, on: bool) -> None:
-        speaker_context = self.board.speaker_context
-        who = {persona.id for persona in speaker_context.personas} if name == _EVERYONE else {name}
-        self.board.speaker_context = replace(
-            speaker_context,
-            snoozed=speaker_context.snoozed | who if on else speaker_context.snoozed - who,
-        )
-        self.screen.redraw()
 
-    def do_unmute(self, name: str) -> None:
-        self._mute(name, False)
+@handlers.on_click(UNHIDE, False)
+def hide(ui: Context, category: str, on: bool) -> None:
+    old = ui.notes.context.filter
+    wanted = replace(old, hidden_categories=noise.toggled(old.hidden_categories, category, on))
+    _set_filter(ui, wanted, lambda: noise.hide(ui.session, category, on))
 
-    def do_unhide(self, name: str) -> None:
-        self._hide(name, False)
 
-    def do_wake(self, name: str = _EVERYONE) -> None:
-        self._snooze(name, False)
+def _meant_by(ui: Context, who: str) -> set[str]:
+    return {persona.id for persona in ui.notes.context.personas} if who == EVERYONE else {who}
 
-    def _cap(self, by: int) -> None:
-        old = self.board.speaker_context.filter
-        cap = max(0, min(old.cap + by, MAX_CAP))
-        self._filter(replace(old, cap=cap), lambda: noise.cap(self.session, cap))
-        self.board.tell(f"At most {cap} may speak on an item.", "muted")
 
-    def do_cap_up(self) -> None:
-        self._cap(1)
+@handlers.on_click(WAKE, False)
+def snooze(ui: Context, who: str, on: bool) -> None:
+    ui.notes.snooze(_meant_by(ui, who), on)
+    ui.redraw()
 
-    def do_cap_down(self) -> None:
-        self._cap(-1)
 
-    def _personas(self, quiet: tuple[str, ...] | frozenset[str]) -> dict[str, str]:
-        """Those speaking now come first, then those already quiet: the likely ones to change."""
-        board = self.board
-        speaking = [note.persona for note in board.notes(board.brief)] if board.brief else []
-        names = dict.fromkeys(
-            [*speaking, *sorted(quiet), *(p.id for p in board.speaker_context.personas)]
-        )
-        return {name: self.session.roster.role(name) for name in names}
+@handlers.on(Command.CAP_UP, 1)
+@handlers.on(Command.CAP_DOWN, -1)
+def change_cap(ui: Context, by: int) -> None:
+    old = ui.notes.context.filter
+    cap = max(0, min(old.cap + by, MAX_CAP))
+    _set_filter(ui, replace(old, cap=cap), lambda: noise.cap(ui.session, cap))
+    ui.view.tell(f"At most {cap} may speak on an item.", "muted")
 
-    async def _toggles(
-        self,
-        title: str,
-        word: str,
-        labels: dict[str, str],
-        is_on: Callable[[str], bool],
-        switch: Callable[[str, bool], None],
-    ) -> None:
-        from gembawalk.tui.dialogs.toggles import Toggles
 
-        await self.open(Toggles(title, Span(word, "yellow"), labels, is_on, switch))
+def _roles(ui: Context, quiet: Iterable[str]) -> dict[str, str]:
+    """Those speaking now come first, then those already quiet: the likely ones to change."""
+    speaking = [note.persona for note in ui.notes.about(ui.agenda.brief)]
+    everyone = [persona.id for persona in ui.notes.context.personas]
+    return {name: ui.session.roster.role(name) for name in speaking + sorted(quiet) + everyone}
 
-    async def do_mute(self) -> None:
-        def quiet() -> tuple[str, ...]:
-            return (
-                self.board.speaker_context.filter.muted
-                + self.board.speaker_context.filter.on_demand
-            )
 
-        labels = self._personas(quiet())
-        await self._toggles(
-            "Mute (gates still hold)",
-            "muted",
-            labels,
-            lambda name: name in quiet(),
-            self._mute,
-        )
+@handlers.on(Command.MUTE)
+async def choose_muted(ui: Context) -> None:
+    from gembawalk.tui.dialogs.toggles import Toggles
 
-    async def do_filter(self) -> None:
-        names = {
-            *self.session.roster.categories,
-            *self.board.speaker_context.filter.hidden_categories,
-        }
-        labels = {name: name for name in sorted(names)}
-        await self._toggles(
-            "Hide categories",
-            "hidden",
-            labels,
-            lambda name: name in self.board.speaker_context.filter.hidden_categories,
-            self._hide,
-        )
+    def muted() -> tuple[str, ...]:
+        return ui.notes.context.filter.muted + ui.notes.context.filter.on_demand
 
-    async def do_snooze(self) -> None:
-        def snoozed(name: str) -> bool:
-            speaker_context = self.board.speaker_context
-            return all(
-                p.id in speaker_context.snoozed
-                for p in speaker_context.personas
-                if name in (p.id, _EVERYONE)
-            )
+    labels = _roles(ui, muted())
+    await ui.open(Toggles("Mute (gates still hold)", "muted", labels, muted, partial(mute, ui)))
 
-        labels = {_EVERYONE: "Everyone"} | self._personas(self.board.speaker_context.snoozed)
-        await self._toggles("Snooze until you quit", "snoozed", labels, snoozed, self._snooze)
 
-    async def _rate(self, useful: bool) -> None:
-        self.session.must_be_writable()
-        board, brief = self.board, await self.current()
-        if board.narrow and board.pane != "sidebar":
-            board.pane = "sidebar"  # nothing is rated unseen
-            return
-        if not (notes := board.notes(brief)):
-            raise GembaError("there is no note here")
-        note = notes[min(board.note_at, len(notes) - 1)]
-        role = self.session.roster.role(note.persona)
-        if not useful:
-            board.speaker_context = replace(
-                board.speaker_context,
-                dismissed=board.speaker_context.dismissed
-                | {(note.item, note.about), (note.item, note.persona)},
-            )
-            board.by_model.get(note.item, {}).pop(note.persona, None)
-        board.tell(
-            f"{role}'s note is marked {'useful' if useful else 'as noise, and stays gone'}.",
-            "muted",
-        )
+@handlers.on(Command.FILTER)
+async def choose_hidden(ui: Context) -> None:
+    from gembawalk.tui.dialogs.toggles import Toggles
 
-        async def keep() -> None:
-            if await noise.rate(self.session, note, useful):
-                board.tell(
-                    f"{role} now speaks only when asked. {board.keys['mute']} undoes that.",
-                    "yellow",
-                )
-            await self.screen.loader.reload()
+    def hidden() -> tuple[str, ...]:
+        return ui.notes.context.filter.hidden_categories
 
-        self.save_in_background(keep())
+    labels = {name: name for name in sorted({*ui.session.roster.categories, *hidden()})}
+    await ui.open(Toggles("Hide categories", "hidden", labels, hidden, partial(hide, ui)))
 
-    async def do_useful(self) -> None:
-        await self._rate(True)
 
-    async def do_noise(self) -> None:
-        await self._rate(False)
+@handlers.on(Command.SNOOZE)
+async def choose_snoozed(ui: Context) -> None:
+    from gembawalk.tui.dialogs.toggles import Toggles
 
-    def do_pick_note(self, number: str) -> None:
-        self.board.note_at, self.board.pane = int(number), "sidebar"
+    def snoozed() -> list[str]:
+        return [who for who in labels if _meant_by(ui, who) <= ui.notes.context.snoozed]
 
-    async def do_ask(self) -> None:
-        board = self.board
-        brief = await self.current()
-        if board.narrow and board.pane == "sidebar":
-            board.pane = "agenda"
-            return
-        before = board.notes(brief)
-        board.asked.add(board.cursor)
-        if board.narrow or board.wide:
-            board.pane = "sidebar"
-        elif not board.speaker_context.with_model and len(board.notes(brief)) == len(before):
-            board.tell("Nobody has more to say by rule.", "muted")
-        self.screen.prefetcher.rest()
+    labels = {EVERYONE: "Everyone"} | _roles(ui, ui.notes.context.snoozed)
+    await ui.open(Toggles("Snooze until you quit", "snoozed", labels, snoozed, partial(snooze, ui)))
 
-    async def do_models(self) -> None:
-        """They go on only from the prompt that names the endpoint and what is sent."""
-        board = self.board
-        if board.models.usable:
-            await self.switch_models(False)
-        elif self.session.caller.offline:
-            raise GembaError("this walk was started with --offline")
-        elif not board.models.credentials:
-            raise GembaError("there are no credentials: set ANTHROPIC_API_KEY, and start again")
-        elif board.offer_seen:
-            await self.switch_models(True)
-        else:
-            board.offering_models = True
 
-    async def switch_models(self, on: bool) -> None:
-        board = self.board
-        board.offering_models = False
-        board.models = await consent.switch(self.session, on)
-        board.speaker_context = replace(board.speaker_context, with_model=board.models.usable)
-        if board.models.on is not on:
-            raise GembaError("GEMBAWALK_MODELS is set, and overrules this")
-        board.tell(
-            "Models are on."
-            if on
-            else f"Notes come from rules. {board.keys['models']} offers models again.",
-            "muted",
-        )
+@handlers.on(Command.USEFUL, True)
+@handlers.on(Command.NOISE, False)
+async def rate(ui: Context, useful: bool) -> None:
+    ui.session.must_be_writable()
+    view, brief = ui.view, await ui.current_brief()
+    if view.narrow and view.pane != "sidebar":
+        view.focus("sidebar")  # nothing is rated unseen
+        return
+    if not (notes := ui.notes.about(brief)):
+        raise GembaError("there is no note here")
+    note = notes[min(view.note_at, len(notes) - 1)]
+    role = ui.session.roster.role(note.persona)
+    if not useful:
+        ui.notes.dismiss(note)
+    rating = "useful" if useful else "as noise, and stays gone"
+    view.tell(f"{role}'s note is marked {rating}.", "muted")
 
-    async def do_back(self) -> None:
-        board = self.board
-        if board.preview:
-            board.preview = None
-        elif stream := board.streams.get(board.cursor):
-            stream.task.cancel()
-            board.tell("Cancelled. Nothing of the answer is kept.", "muted")
-        elif board.pane != "agenda" or board.wide:
-            board.pane, board.wide = "agenda", False
-        elif board.offer_seen:
-            await self.switch_models(False)
+    async def save() -> None:
+        if await noise.rate(ui.session, note, useful):
+            key = ui.keys[Command.MUTE]
+            view.tell(f"{role} now speaks only when asked. {key} undoes that.", "yellow")
+        await ui.loader.reload()
+
+    ui.save_in_background(save())
+
+
+@handlers.on(Command.ASK)
+async def ask(ui: Context) -> None:
+    view, notes, brief = ui.view, ui.notes, await ui.current_brief()
+    if view.narrow and view.pane == "sidebar":
+        view.focus("agenda")
+        return
+    before = notes.about(brief)
+    notes.ask(ui.agenda.cursor)
+    if view.narrow or view.wide:
+        view.focus("sidebar")
+    elif not notes.context.with_model and len(notes.about(brief)) == len(before):
+        view.tell("Nobody has more to say by rule.", "muted")
+    ui.prefetcher.rest()
+
+
+@handlers.on(Command.MODELS)
+async def toggle_models(ui: Context) -> None:
+    """Models go on only from the offer, which names the endpoint and what is sent."""
+    if ui.notes.models.usable:
+        await _switch_models(ui, False)
+    elif ui.session.caller.offline:
+        raise GembaError("this walk was started with --offline")
+    elif not ui.notes.models.credentials:
+        raise GembaError("there are no credentials: set ANTHROPIC_API_KEY, and start again")
+    elif ui.view.offer_seen:
+        await _switch_models(ui, True)
+    else:
+        ui.view.offer_models(True)
+
+
+async def _switch_models(ui: Context, on: bool) -> None:
+    ui.view.offer_models(False)
+    ui.notes.set_models(await consent.switch(ui.session, on))
+    if ui.notes.models.on is not on:
+        raise GembaError("GEMBAWALK_MODELS is set, and overrules this")
+    off = f"Notes come from rules. {ui.keys[Command.MODELS]} offers models again."
+    ui.view.tell("Models are on." if on else off, "muted")
+
+
+@handlers.on(Command.BACK)
+async def back(ui: Context) -> None:
+    view = ui.view
+    if view.preview:
+        view.set_preview(None)
+    elif stream := ui.notes.streams.get(ui.agenda.cursor):
+        stream.task.cancel()
+        view.tell("Cancelled. Nothing of the answer is kept.", "muted")
+    elif view.pane != "agenda" or view.wide:
+        view.set_wide(False)
+    elif view.offer_seen:
+        await _switch_models(ui, False)

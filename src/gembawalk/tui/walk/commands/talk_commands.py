@@ -4,150 +4,141 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from gembawalk.core.models.gateway import OnText
+from gembawalk.core.routing import lead_persona
 from gembawalk.domain.base.errors import GembaError, required
 from gembawalk.domain.personas.persona import PROJECT_MANAGER
 from gembawalk.domain.routing.leads import NO_PERSONA
+from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.walk import Choice
-from gembawalk.tui.board import Stream
+from gembawalk.tui.handlers import Handlers
+from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span, paragraph
-from gembawalk.tui.walk.commands.group import Keys
+from gembawalk.tui.state.notes import Stream
+from gembawalk.tui.state.view import Tab
+from gembawalk.tui.walk.commands.context import Context
 
+handlers = Handlers[Context]()
 _REPAINT_SECONDS = 0.1
-Speech = Callable[[Callable[[str], None]], Awaitable[object]]
 
 
-class Talking(Keys):
-    async def _quiet_item(self) -> str:
-        item = (await self.current()).case.item.id
-        if item in self.board.streams:
-            raise GembaError(f"an answer is still coming; {self.board.keys['back']} cancels it")
-        return item
+async def _idle_item(ui: Context) -> str:
+    item = (await ui.current_brief()).case.item.id
+    if item in ui.notes.streams:
+        raise GembaError(f"an answer is still coming; {ui.keys[Command.BACK]} cancels it")
+    return item
 
-    async def do_say(self) -> None:
-        from gembawalk.core.talk import conversation
-        from gembawalk.tui.dialogs.prompt import Prompt
 
-        item = await self._quiet_item()
+@handlers.on(Command.SAY)
+async def say(ui: Context) -> None:
+    from gembawalk.core.talk import conversation
+    from gembawalk.tui.dialogs.prompt import Prompt
 
-        def say(text: str) -> None:
-            self.board.tab = "Conversation"
-            self._stream(
-                item,
-                PROJECT_MANAGER,
-                partial(
-                    conversation.say,
-                    self.session,
-                    item,
-                    text,
-                    speaker_context=self.board.speaker_context,
-                ),
-            )
+    item = await _idle_item(ui)
 
-        parse = partial(required, what="what you say")
-        await self.open(
-            Prompt(
-                "Say to the Project Manager", parse, placeholder="Ask, object, or say what you want"
-            ),
-            say,
-        )
+    def send(text: str) -> None:
+        ui.view.open_tab(Tab.CONVERSATION)
+        answer = partial(conversation.say, ui.session, item, text, speaker_context=ui.notes.context)
+        _stream(ui, item, PROJECT_MANAGER, answer)
 
-    async def do_consult(self) -> None:
-        from gembawalk.core.talk import consults
-        from gembawalk.tui.dialogs.picker import Option, Picker
-        from gembawalk.tui.dialogs.prompt import Prompt
+    parse, hint = partial(required, what="what you say"), "Ask, object, or say what you want"
+    await ui.open(Prompt("Say to the Project Manager", parse, placeholder=hint), send)
 
-        item, roster = await self._quiet_item(), self.session.roster
-        personas = self.board.likely_personas()
-        options: list[Option[tuple[str, str | None]]] = [
-            Option((p.id, None), p.role, [Span(p.perspective.category, "muted")]) for p in personas
-        ]
-        options += [
-            Option((p.id, name), f"{p.role}: {roster.skills[name].description}")
-            for p in personas
-            for name in p.skills
-            if name in roster.skills
-        ]
 
-        async def chosen(pick: tuple[str, str | None]) -> None:
-            who, skill = pick
-            usual = f"{roster.skills[skill].description}." if skill else "What do you make of this?"
+@handlers.on(Command.CONSULT)
+async def consult(ui: Context) -> None:
+    from gembawalk.core.talk import consults
+    from gembawalk.tui.dialogs.picker import Option, Picker
+    from gembawalk.tui.dialogs.prompt import Prompt
 
-            def ask(typed: str) -> None:
-                async def speech(on_text: Callable[[str], None]) -> None:
-                    plan = await consults.plan(
-                        self.session, who, typed.strip() or usual, item, skill
-                    )
-                    await consults.consult(self.session, plan, on_text)
+    item, roster, personas = await _idle_item(ui), ui.session.roster, ui.board.likely_personas()
+    options: list[Option[tuple[str, str | None]]] = [
+        Option((p.id, None), p.role, [Span(p.perspective.category, "muted")]) for p in personas
+    ]
+    options += [
+        Option((p.id, name), f"{p.role}: {roster.skills[name].description}")
+        for p in personas
+        for name in p.skills
+        if name in roster.skills
+    ]
 
-                self.board.tab = "Conversation"
-                self._stream(item, who, speech)
+    async def chosen(pick: tuple[str, str | None]) -> None:
+        who, skill = pick
+        usual = f"{roster.skills[skill].description}." if skill else "What do you make of this?"
 
-            await self.open(Prompt(f"Ask the {roster.role(who)}", str, placeholder=usual), ask)
+        async def answer(question: str, on_text: OnText) -> None:
+            plan = await consults.plan(ui.session, who, question, item, skill)
+            await consults.consult(ui.session, plan, on_text)
 
-        await self.open(Picker("Consult", options, prompt="a persona, or a skill"), chosen)
+        def send(typed: str) -> None:
+            ui.view.open_tab(Tab.CONVERSATION)
+            _stream(ui, item, who, partial(answer, typed.strip() or usual))
 
-    async def do_lead(self) -> None:
-        from gembawalk.core.routing import lead_persona, lead_status
-        from gembawalk.tui.dialogs.picker import Option, Picker
+        await ui.open(Prompt(f"Ask the {roster.role(who)}", str, placeholder=usual), send)
 
-        board, case = self.board, (await self.current()).case
-        why = lead.why if (lead := board.leads.get(board.cursor)) else ""
-        options = [
-            Option("", "Automatic"),
-            *(Option(p.id, p.role) for p in board.likely_personas()),
-            Option(NO_PERSONA, "Nobody"),
-        ]
+    await ui.open(Picker("Consult", options, prompt="a persona, or a skill"), chosen)
 
-        async def choose(who: str) -> None:
-            await (
-                lead_persona.switch(self.session, who, case)
-                if who
-                else lead_status.set_auto(self.session, True)
-            )
-            await self.screen.loader.reload()
 
-        picker = Picker(
-            "Lead persona",
-            options,
-            prompt="a persona",
-            detail=lambda _, width: paragraph(why, width, "muted"),
-        )
-        await self.open(picker, lambda who: self.save_in_background(choose(who)))
+@handlers.on(Command.LEAD)
+async def choose_lead(ui: Context) -> None:
+    from gembawalk.core.routing import lead_status
+    from gembawalk.tui.dialogs.picker import Option, Picker
 
-    def hand_over(self, choice: Choice) -> None:
-        from gembawalk.core.talk import consults
+    case = (await ui.current_brief()).case
+    why = lead.why if (lead := ui.agenda.leads.get(ui.agenda.cursor)) else ""
+    personas = [Option(persona.id, persona.role) for persona in ui.board.likely_personas()]
+    options = [Option("", "Automatic"), *personas, Option(NO_PERSONA, "Nobody")]
 
-        self._stream(choice.item, choice.persona, partial(consults.hand_over, self.session, choice))
+    async def save(who: str) -> None:
+        if who:
+            await lead_persona.switch(ui.session, who, case)
+        else:
+            await lead_status.set_auto(ui.session, True)
+        await ui.loader.reload()
 
-    def _stream(self, item: str, speaker: str, speech: Speech) -> None:
-        board, loop, due = self.board, asyncio.get_running_loop(), False
+    explain = partial(paragraph, why, role="muted")
+    picker = Picker("Lead persona", options, prompt="a persona", detail=lambda _, w: explain(w))
+    await ui.open(picker, lambda who: ui.save_in_background(save(who)))
 
-        def repaint() -> None:
-            nonlocal due
-            due = False
-            self.screen.redraw()
 
-        def on_text(piece: str) -> None:
-            nonlocal due
-            stream.pieces.append(piece)
-            if not due and board.cursor == item:
-                due = True
-                loop.call_later(_REPAINT_SECONDS, repaint)
+def follow_up(ui: Context, choice: Choice, outcome: Outcome) -> None:
+    from gembawalk.core.talk import consults
 
-        async def listen() -> None:
-            role = self.session.roster.role(speaker)
-            try:
-                await speech(on_text)
-                if board.cursor != item and board.speaker_context.with_model:
-                    board.tell(f"The {role} has answered on {item}.", "muted")
-            except GembaError as error:
-                board.tell(f"No answer from the {role}: {error}.", "yellow")
-            stream.done = True
-            await self.screen.loader.reload()
+    async def answer(on_text: OnText) -> None:
+        if cause := (await consults.follow_up(ui.session, choice, outcome, on_text)).cause:
+            raise GembaError(cause)
 
-        def ended(_: object) -> None:
-            board.streams.pop(item, None)
-            self.screen.redraw()
+    if consults.needs_follow_up(choice, outcome):
+        _stream(ui, choice.item, choice.persona, answer)
 
-        stream = board.streams[item] = Stream(speaker, self.screen.spawn(listen()))
-        stream.task.add_done_callback(ended)
+
+def _stream(
+    ui: Context, item: str, speaker: str, answer: Callable[[OnText], Awaitable[object]]
+) -> None:
+    repaint_due = False
+
+    def repaint() -> None:
+        nonlocal repaint_due
+        repaint_due = False
+        ui.redraw()
+
+    def on_text(piece: str) -> None:
+        nonlocal repaint_due
+        stream.add(piece)
+        if not repaint_due and ui.agenda.cursor == item:
+            repaint_due = True
+            asyncio.get_running_loop().call_later(_REPAINT_SECONDS, repaint)
+
+    async def receive() -> None:
+        role = ui.session.roster.role(speaker)
+        try:
+            await answer(on_text)
+            if ui.agenda.cursor != item and ui.notes.context.with_model:
+                ui.view.tell(f"The {role} has answered on {item}.", "muted")
+        except GembaError as error:
+            ui.view.tell(f"No answer from the {role}: {error}.", "yellow")
+        stream.finish()
+        await ui.loader.reload()
+
+    ui.notes.follow(item, stream := Stream(speaker, ui.spawn(receive()), []))
+    stream.task.add_done_callback(lambda _: ui.redraw())

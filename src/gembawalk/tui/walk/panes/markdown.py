@@ -39,9 +39,8 @@ def markdown(text: str, width: int) -> Iterator[Row]:
             yield from wrap(_inline(heading[1], "heading"), width)
         elif bullet := _BULLET.match(line):
             mark = bullet[2] if bullet[2][0].isdigit() else "•"
-            yield from wrap(
-                _inline(line[bullet.end() :]), width, [Span(f"{bullet[1]}{mark} ", "muted")]
-            )
+            prefix = [Span(f"{bullet[1]}{mark} ", "muted")]
+            yield from wrap(_inline(line[bullet.end() :]), width, prefix)
         else:
             yield from wrap([Span(line)] if line.startswith("|") else _inline(line), width)
         blank = not line

@@ -1,10 +1,10 @@
 """The perspective sidebar, with the muted bar at its foot."""
 
-import re
 from collections.abc import Iterator
 
 from gembawalk.domain.notes.note import Note
-from gembawalk.tui.board import Board
+from gembawalk.domain.personas.persona import Persona
+from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, View, inner
 from gembawalk.tui.rows import (
     BLANK,
@@ -18,115 +18,89 @@ from gembawalk.tui.rows import (
     width_of,
     wrap,
 )
-from gembawalk.tui.walk.panes.header import welcome
+from gembawalk.tui.state.board import Board
+from gembawalk.tui.walk import clicks
+from gembawalk.tui.walk.panes.bars import greeter
+
+
+def speaker_span(persona: Persona | None, otherwise: str) -> Span:
+    return Span(persona.role, f"bold {persona.color}") if persona else Span(otherwise, "bold")
 
 
 def _note(board: Board, note: Note, width: int, number: int | None = None) -> Iterator[Row]:
-    persona = board.session.roster.find(note.persona)
-    name = [Span(persona.role, f"bold {persona.color}") if persona else Span(note.persona, "bold")]
+    name = [speaker_span(board.session.roster.find(note.persona), note.persona)]
     if number is not None:
-        picked = number == board.note_at and (board.pane == "sidebar" or not board.narrow)
-        name = [name[0]._replace(click=f"pick_note {number}"), Span(" ◂" * picked, "faded")]
+        view = board.view
+        picked = number == view.note_at and (view.pane == "sidebar" or not view.narrow)
+        name = [name[0]._replace(click=clicks.PICK_NOTE(number))]
+        name.append(Span(" ◂" if picked else "", "faded"))
     origin = [Span(note.provenance, "faded")]
     if width_of(name) + width_of(origin) < width:
         yield spread(name, origin, width)
     else:
         yield from (name, origin)
     yield from paragraph(note.text, width)
-    in_a_file = bool(re.search(r":\d+$|^[0-9a-f]{7}$", note.where))
-    label = "" if in_a_file or note.where in ("", "ticket", "agenda") else f"{note.where}: "
+    where = note.where
+    label = "" if note.points_at_code or where in ("", "ticket", "agenda") else f"{where}: "
     yield from quoted(label + note.evidence, width)
-    if in_a_file:
-        yield from quoted(
-            note.where if len(note.where) < width - 2 else "…" + note.where[3 - width :],
-            width,
-            "faded",
-        )
+    if note.points_at_code:
+        end_of_it = where if len(where) < width - 2 else "…" + where[3 - width :]
+        yield from quoted(end_of_it, width, "faded")
     yield BLANK
 
 
-def _after(board: Board, notes: list[Note], held_back: int, width: int) -> Iterator[Row]:
-    keys = board.keys
-    if board.cursor in board.thinking:
+def _below_notes(board: Board, notes: list[Note], held_back: int, width: int) -> Iterator[Row]:
+    agenda, context = board.agenda, board.notes.context
+    if agenda.cursor in board.notes.awaiting_model:
         yield from ([Span("Asking the model…", "faded")], BLANK)
-    elif board.brief and not notes and not held_back:
+    elif agenda.brief and not notes and not held_back:
         yield from (*paragraph("Nobody has anything to add.", width, "faded"), BLANK)
     if held_back:
-        yield from wrap(
-            [
-                Span(f"{held_back} more held back. ", "muted"),
-                Span(keys["cap_up"], "key", "cap_up"),
-                Span(" raises the cap.", "muted"),
-            ],
-            width,
-        )
-        yield BLANK
-    if greeting := welcome(board):
-        yield [Span(greeting[0], "bold green")]
-        yield from (*paragraph(greeting[1], width, "muted"), BLANK)
-    heard = {
-        persona.id
-        for persona in board.speaker_context.personas
-        if board.speaker_context.may_speak(persona)
-    }
-    if board.at_top and (shared := [note for note in board.walk_notes if note.persona in heard]):
+        key = Span(board.keys[Command.CAP_UP], "key", Command.CAP_UP)
+        more = Span(f"{held_back} more held back. ", "muted")
+        yield from (*wrap([more, key, Span(" raises the cap.", "muted")], width), BLANK)
+    if persona := greeter(board):
+        yield [Span(persona.role, "bold green")]
+        yield from (*paragraph(persona.perspective.welcome, width, "muted"), BLANK)
+    speaking = {persona.id for persona in context.personas if context.may_speak(persona)}
+    shared = [note for note in board.notes.across_agenda if note.persona in speaking]
+    if shared and agenda.at_top:
         yield [Span("ACROSS THE AGENDA", "bold muted")]
         for note in shared:
             yield from _note(board, note, width)
 
 
 def _muted_bar(board: Board, width: int) -> list[Row]:
-    speaker_context, role = board.speaker_context, board.session.roster.role
-    everyone = speaker_context.snoozed >= {persona.id for persona in speaker_context.personas}
-    groups = {
-        "muted": [
-            Span(role(name), "faded", f"unmute {name}") for name in speaker_context.filter.muted
-        ],
-        "on demand": [
-            Span(role(name), "faded", f"unmute {name}") for name in speaker_context.filter.on_demand
-        ],
-        "hidden": [
-            Span(name, "faded", f"unhide {name}")
-            for name in speaker_context.filter.hidden_categories
-        ],
-        "snoozed": [Span("everyone", "faded", "wake")]
-        if everyone
-        else [
-            Span(role(name), "faded", f"wake {name}") for name in sorted(speaker_context.snoozed)
-        ],
-    }
-    keys = {"muted": "mute", "on demand": "mute", "hidden": "filter", "snoozed": "snooze"}
-    rows = [
-        row
-        for label, names in groups.items()
-        if names
-        for row in wrap(
-            [Span(f"{label}: ", "muted"), *joined(names, ", ")],
-            width,
-            [Span(f"{board.keys[keys[label]]} ", "key", keys[label])],
-        )
-    ]
+    context, role = board.notes.context, board.session.roster.role
+    quiet, snoozed = context.filter, {name: role(name) for name in sorted(context.snoozed)}
+    if context.snoozed >= {persona.id for persona in context.personas}:
+        snoozed = {clicks.EVERYONE: "everyone"}
+    rows: list[Row] = []
+    for title, command, undo, labels in (
+        ("muted", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.muted}),
+        ("on demand", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.on_demand}),
+        ("hidden", Command.FILTER, clicks.UNHIDE, {name: name for name in quiet.hidden_categories}),
+        ("snoozed", Command.SNOOZE, clicks.WAKE, snoozed),
+    ):
+        if names := [Span(label, "faded", undo(name)) for name, label in labels.items()]:
+            key = Span(f"{board.keys[command]} ", "key", command)
+            rows += wrap([Span(f"{title}: ", "muted"), *joined(names, ", ")], width, [key])
     return [[Span("─" * width, "frame")], *rows[:6]] if rows else []
 
 
-def sidebar(board: Board, width: int) -> View:
-    brief, width = board.brief, inner(width)
-    notes, held_back = (board.notes(brief), board.panel(brief).held_back) if brief else ([], 0)
+def draw(board: Board, width: int) -> View:
+    brief, width, lit = board.agenda.brief, inner(width), board.view.pane == "sidebar"
+    notes, held_back = board.notes.about(brief), board.notes.panel(brief).held_back if brief else 0
     tally = (f" {len(notes)}" if notes else "") + (f" (+{held_back})" if held_back else "")
     title = [Span("Perspectives", "title"), Span(tally, "muted")]
-    rating = hints((board.keys["useful"], "useful"), (board.keys["noise"], "noise"))
-    lit = board.pane == "sidebar"
-    frame = Frame(
-        title,
-        rating if notes and lit else [Span(f"cap {board.speaker_context.filter.cap}", "faded")],
-        lit,
-    )
+    footer = [Span(f"cap {board.notes.context.filter.cap}", "faded")]
+    if notes and lit:
+        footer = hints((board.keys[Command.USEFUL], "useful"), (board.keys[Command.NOISE], "noise"))
     rows: list[Row] = []
     picked = range(0)
     for number, note in enumerate(notes):
         start = len(rows)
         rows += _note(board, note, width, number)
-        picked = range(start, len(rows) - 1) if number == board.note_at and number else picked
-    return View(
-        [*rows, *_after(board, notes, held_back, width)], frame, _muted_bar(board, width), picked
-    )
+        picked = range(start, len(rows) - 1) if number == board.view.note_at and number else picked
+    rows += _below_notes(board, notes, held_back, width)
+    return View(rows, Frame(title, footer, lit), _muted_bar(board, width), picked)

@@ -1,0 +1,66 @@
+"""What every pane and screen needs of the application: a palette, and input that stays in order."""
+
+import os
+from collections.abc import Callable
+from typing import Protocol, runtime_checkable
+
+from textual import events
+from textual.app import App
+
+from gembawalk.domain.base.errors import unknown
+from gembawalk.tui import terminal, themes
+from gembawalk.tui.handlers import Click
+from gembawalk.tui.keymap import Command
+
+
+@runtime_checkable
+class PaneScreen(Protocol):
+    """A screen that is made of panes. `take` returns whether it has dealt with the event."""
+
+    async def take(self, event: events.Key | events.Paste) -> bool: ...
+
+    async def run_command(self, command: Command | Click) -> None: ...
+
+    def redraw(self) -> None: ...
+
+
+class BaseApp(App[str], inherit_bindings=False):
+    """The application's result is a line to print once it has exited."""
+
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, theme: str, ascii_only: bool, warn: Callable[[str], None]) -> None:
+        self.ascii_only, self._palettes = ascii_only, themes.palettes()
+        no_colour = "NO_COLOR" in os.environ
+        if no_colour:
+            self._palettes, theme = {"terminal": self._palettes["terminal"]}, "terminal"
+        if theme and theme not in self._palettes:
+            warn(unknown("theme", theme, self._palettes))
+        if theme not in self._palettes:
+            theme = "terminal" if terminal.few_colours() else "dark"
+        # Left to itself, Textual answers NO_COLOR with shades of grey, and the default colours are black.
+        super().__init__(ansi_color=True if no_colour else None)
+        self.set_class(ascii_only, "ascii", update=False)
+        self._use_palette(theme)
+
+    def _use_palette(self, name: str) -> None:
+        self.palette = self._palettes[name]
+        self.register_theme(theme := self.palette.textual)
+        self.theme = theme.name
+
+    def next_palette(self) -> None:
+        names = list(self._palettes)
+        self._use_palette(names[(names.index(self.palette.name) + 1) % len(names)])
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key is dealt with whole before the next is read, so keys typed ahead keep their aim."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            screen = self.screen
+            if isinstance(screen, PaneScreen) and await screen.take(event):
+                return
+        await super().on_event(event)
+
+    def clicked(self, command: Command | Click) -> None:
+        """A click takes its turn among the keys."""
+        if isinstance(screen := self.screen, PaneScreen):
+            self.call_later(screen.run_command, command)

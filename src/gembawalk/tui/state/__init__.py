@@ -1,0 +1,1 @@
+"""What the screens show, held in memory. Other packages change it only through its methods."""

@@ -1,0 +1,94 @@
+"""Where the operator is looking: the layout, the focus, the tab, and the status line."""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from gembawalk.core.walk.drafts import Draft
+from gembawalk.tui.rows import Replay, Row
+
+PANES = ("agenda", "item", "sidebar")
+_MIN_WIDTH_FOR_THREE, _MIN_WIDTH_FOR_TWO = 104, 56
+
+
+class Tab(StrEnum):
+    TICKET = "Ticket"
+    DIFF = "Diff"
+    CONVERSATION = "Conversation"
+    HISTORY = "History"
+
+
+class Preview(NamedTuple):
+    """Writes that wait for the operator's confirmation."""
+
+    title: str
+    lines: Sequence[str]
+    proceed: Callable[[], None]
+
+
+class ViewState:
+    def __init__(self, draft: Draft | None, offering_models: bool) -> None:
+        self.draft, self.offering_models = draft, offering_models
+        self.tab, self.pane, self.note_at = Tab.TICKET, "agenda", 0
+        self.wide = self.narrow = self.single = self.in_dialog = self.quitting = False
+        self.preview: Preview | None = None
+        self.message = ("", "")
+        self.touched = False
+        """A key has been pressed."""
+        self.offer_seen = False
+        """The offer to switch models on was on screen when the key was pressed."""
+        self._shown: tuple[object, ...] = ()
+        self._body: tuple[object, Replay] | None = None
+
+    def tell(self, text: str, role: str = "") -> None:
+        """Show a line in the status bar until the next key."""
+        self.message = (text, role)
+
+    def begin_command(self) -> None:
+        self.offer_seen = self.offering_models and not self.message[0]
+        self.touched = True
+        self.tell("")
+
+    def begin_quitting(self) -> None:
+        self.quitting = True
+
+    def fit(self, width: int, *, in_dialog: bool) -> None:
+        self.narrow, self.in_dialog = width < _MIN_WIDTH_FOR_THREE, in_dialog
+        self.single = self.wide or width < _MIN_WIDTH_FOR_TWO
+
+    def arrive(self, item: str) -> bool:
+        """Note what is about to be drawn, and return whether that is something new."""
+        before, self._shown = self._shown, (item, self.tab, self.preview)
+        if moved := self._shown != before:
+            self.note_at = 0
+        return moved
+
+    def focus(self, pane: str) -> None:
+        if pane in PANES:
+            self.pane = pane
+
+    def set_wide(self, wide: bool) -> None:
+        self.wide, self.pane = wide, "item" if wide else "agenda"
+
+    def open_tab(self, tab: Tab) -> None:
+        self.tab = tab
+
+    def pick_note(self, number: int) -> None:
+        self.note_at, self.pane = number, "sidebar"
+
+    def set_preview(self, preview: Preview | None) -> None:
+        self.preview = preview
+        if preview and (self.pane == "sidebar" or self.single):
+            self.pane = "item"
+
+    def offer_models(self, on: bool) -> None:
+        self.offering_models = on
+
+    def set_draft(self, draft: Draft | None) -> None:
+        self.draft = draft
+
+    def cached_body(self, made_from: object, rows: Iterator[Row]) -> Replay:
+        """Far down a long ticket or diff, a key should not wrap everything above it again."""
+        if self._body is None or self._body[0] != made_from:
+            self._body = made_from, Replay(rows)
+        return self._body[1]

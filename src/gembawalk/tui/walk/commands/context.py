@@ -1,0 +1,125 @@
+"""What every command has to hand: the state, the dialogs, and work in the background."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Coroutine, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual.screen import Screen
+
+from gembawalk.core.walk.drafts import Draft
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.work.actions import Action
+from gembawalk.tui.base_app import BaseApp
+from gembawalk.tui.handlers import Click, Handlers
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.loader import Loader
+from gembawalk.tui.pane import Pane
+from gembawalk.tui.prefetch import Prefetcher
+from gembawalk.tui.state.board import Board
+
+if TYPE_CHECKING:
+    from gembawalk.tui.dialogs.dialog import Dialog
+
+T = TypeVar("T")
+Job = Coroutine[Any, Any, None]
+_MAX_WAIT_SECONDS = 0.5
+_KEEP_THE_PREVIEW = (Command.CONFIRM, Command.BACK, Command.PAGE_DOWN, Command.PAGE_UP)
+
+
+class Context:
+    def __init__(
+        self,
+        app: BaseApp,
+        screen: Screen[None],
+        board: Board,
+        panes: Mapping[str, Pane],
+        handlers: Handlers["Context"],
+        redraw: Callable[[], None],
+    ) -> None:
+        self.app, self.screen, self.panes, self.redraw = app, screen, panes, redraw
+        self.board, self.session, self.keys = board, board.session, board.keys
+        self.agenda, self.notes = board.agenda, board.notes
+        self.saves, self.view = board.saves, board.view
+        self.loader, self.prefetcher = Loader(board, redraw), Prefetcher(board, redraw, self.spawn)
+        self._handlers, self._last_command = handlers, ""
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def run(self, command: Command | Click) -> None:
+        self.view.begin_command()
+        if isinstance(command, Command):
+            self._last_command = command.id
+        if command not in _KEEP_THE_PREVIEW:
+            self.view.set_preview(None)
+        await self._attempt(partial(self._handlers.call, self, command))
+
+    async def _attempt(self, action: Callable[[], object]) -> None:
+        """Call `action`, which may be async, and redraw. A refusal goes to the status line."""
+        try:
+            if inspect.isawaitable(result := action()):
+                await result
+        except GembaError as error:
+            self.view.tell(capital(str(error)), "red")
+        self.redraw()
+
+    def spawn(self, job: Job, group: str = "default") -> asyncio.Future[None]:
+        """Run `job` in the background. If it fails, the status line says why."""
+
+        async def guarded() -> None:
+            try:
+                await job
+            except (GembaError, OSError) as error:
+                self.view.tell(capital(str(error)), "red")
+                self.redraw()
+
+        self._tasks.add(task := asyncio.create_task(guarded()))
+        task.add_done_callback(self._tasks.discard)
+        self.screen.run_worker(task, group=group)
+        return task
+
+    def save_in_background(self, job: Job) -> None:
+        """Run `job` as `spawn` does, and have quitting wait for it."""
+        self.saves.track(self.spawn(job))
+
+    async def cancel_tasks(self) -> None:
+        for task in (tasks := list(self._tasks)):
+            task.cancel()  # which also ends any program that it is running
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def start_watching(self) -> None:
+        self.spawn(self.loader.watch(), group="watch")
+
+    def stop_watching(self) -> None:
+        self.screen.workers.cancel_group(self.screen, "watch")
+
+    async def open(self, dialog: "Dialog[T]", then: Callable[[T], object] = lambda _: None) -> None:
+        """Show `dialog`, keep what is typed in it as a draft, and give its result to `then`."""
+        view, command = self.view, self._last_command
+        draft = view.draft
+        if draft and (draft.item, draft.dialog) == (self.agenda.cursor, dialog.heading):
+            dialog.resume(draft.text, draft.actions)
+
+        def drafted(text: str, actions: tuple[Action, ...]) -> None:
+            if text or actions:
+                view.set_draft(Draft(command, self.agenda.cursor, dialog.heading, text, actions))
+            elif view.draft and view.draft.dialog == dialog.heading:
+                view.set_draft(None)
+            self.prefetcher.notice()
+
+        dialog.then, dialog.drafted = lambda result: self._attempt(partial(then, result)), drafted
+        await self.app.push_screen(dialog)
+
+    async def current_brief(self) -> Brief:
+        """Briefs are read ahead. A key in the first moments waits briefly, and never for a tracker."""
+        agenda = self.agenda
+        if agenda.brief is None and agenda.cursor in agenda.works:
+            reading = self.spawn(self.loader.load_brief(agenda.cursor))
+            await asyncio.wait([reading], timeout=_MAX_WAIT_SECONDS)
+            if agenda.brief is None:
+                raise GembaError("this item is still being read; try again in a moment")
+        if agenda.brief is None:
+            raise GembaError("there is no item here")
+        return agenda.brief

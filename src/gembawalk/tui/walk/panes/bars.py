@@ -1,0 +1,104 @@
+"""The bars above and below the panes: the header, the status line and the footer."""
+
+from itertools import islice
+
+from gembawalk.core.models import consent
+from gembawalk.domain.base.text import count, listing
+from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.walk.walk import WriteState
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.pane import View
+from gembawalk.tui.rows import Row, Span, hints, joined, spread, width_of, wrap
+from gembawalk.tui.state.board import Board
+
+_MAX_STATUS_ROWS, _MIN_WIDTH_TO_GREET = 3, 70
+_FOOTER = {command: command.footer for command in Command if command.footer}
+_FIRST_TO_GO = (
+    Command.HAND_OFF,
+    Command.PURVIEWS,
+    Command.CONSULT,
+    Command.PHASE,
+    Command.DEFER,
+    Command.REJECT,
+)
+
+
+def header(board: Board, width: int) -> View:
+    session, overview, notes, blockers = board.session, board.overview, board.notes, board.can_block
+    left = [
+        Span(f" {board.phase.upper()} ", board.phase, Command.PHASE),
+        Span(f" {'read-only' if session.caller.read_only else overview.mode}  ", "", Command.MODE),
+        Span("can block: ", "muted", Command.PURVIEWS),
+        Span(listing(blockers) or "nobody", "hold" if blockers else "muted", Command.PURVIEWS),
+    ]
+    waiting, short_lead, long_lead = len(overview.escalations), "", ""
+    if (lead := board.agenda.leads.get(board.agenda.cursor)) and lead.persona:
+        short_lead = f"lead: {session.roster.role(lead.persona)}"
+        long_lead = f"{short_lead} ({'chosen' if lead.manual else 'auto'})"
+    right = [
+        Span(long_lead, "violet", Command.LEAD),
+        Span(session.workspace.root.name, "title"),
+        Span("reading…" if board.agenda.reading else overview.sources, "muted"),
+        Span(count(waiting, "escalation") if waiting else "", "yellow", Command.ESCALATIONS),
+        Span(notes.cost if notes.context.with_model else "rules", "muted", Command.MODELS),
+    ]
+    # While the bar is too long, its parts give way to shorter ones in this order.
+    short_waiting = f"? {waiting}" if waiting else ""
+    for place, shorter in ((1, ""), (3, short_waiting), (0, short_lead), (0, ""), (2, "")):
+        if width_of(left) + width_of(joined(right)) + 2 > width:
+            right[place] = right[place]._replace(text=shorter)
+    return View([spread(left, [*joined(right), Span(" ")] if width > 40 else [], width, "bar")])
+
+
+def greeter(board: Board) -> Persona | None:
+    """Find the persona that greets a new workspace, if a greeting is due."""
+    agenda, context = board.agenda, board.notes.context
+    if board.overview.is_new and agenda.entries and agenda.at_top and not board.saves.pending:
+        welcoming = (persona for persona in context.personas if persona.perspective.welcome)
+        return next(filter(context.may_speak, welcoming), None)
+    return None
+
+
+def status_rows(board: Board, width: int) -> list[Row]:
+    keys, view, (text, role) = board.keys, board.view, board.view.message
+    if text:
+        spans = [Span(text, role)]
+    elif view.offering_models:
+        offer = f"Use Claude? It sends {consent.SENT}, to {board.notes.models.endpoint}."
+        answers = hints((keys[Command.MODELS], "switch on"), (keys[Command.BACK], "no"))
+        spans = [Span(offer, "accent"), *answers]
+    elif warnings := board.warnings:
+        more = f" (+{len(warnings) - 1} more: gembawalk doctor)" if warnings[1:] else ""
+        spans = [Span(warnings[0] + more, "yellow")]
+    elif board.agenda.entries and not board.agenda.queued:
+        spans = [Span(f"Everything is decided. {keys[Command.END]} ends the walk.", "green")]
+    elif view.narrow and width >= _MIN_WIDTH_TO_GREET and (persona := greeter(board)):
+        spans = [Span(f"{persona.role}: ", "green"), Span(persona.perspective.welcome, "muted")]
+    else:
+        return [[]]
+    return list(islice(wrap(spans, width - 1, [Span(" ")]), _MAX_STATUS_ROWS))
+
+
+def footer(board: Board, width: int) -> View:
+    view, writes = board.view, board.overview.writes
+    minutes = int(board.session.now() - board.opened_at) // 60
+    failed = sum(write.state is WriteState.FAILED for write in writes)
+    pending = len(writes) - failed
+    tally = [
+        Span("" if view.narrow and writes else f"{len(board.agenda.settled)} decided", "muted"),
+        Span(f"{pending} pending" if pending else "", "yellow", Command.WRITES),
+        Span(f"{failed} failed" if failed else "", "red", Command.WRITES),
+        Span(f"{minutes} min" if minutes else "", "muted"),
+    ]
+    right = [*joined(tally), Span(" ")]
+    offered = {Command.CONFIRM: "confirm", Command.BACK: "cancel"} if view.preview else _FOOTER
+    shown = {
+        command: [Span(s.text, s.role, command) for s in hints((board.keys[command], does))]
+        for command, does in offered.items()
+        if not view.in_dialog
+    }
+    for command in _FIRST_TO_GO:
+        if sum(map(width_of, shown.values())) + width_of(right) >= width:
+            shown.pop(command, None)
+    left = [span for spans in shown.values() for span in spans]
+    return View([spread(left, right if width > 60 else [], width, "bar")])
