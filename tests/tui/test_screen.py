@@ -4,9 +4,11 @@ import asyncio
 import re
 import time
 
+import msgspec
 import pytest
 
 from gembawalk.core.changes import decisions
+from gembawalk.domain.walk.agenda import Entry
 from gembawalk.tui import prefetch
 from gembawalk.tui.keymap import Command, Keymap
 from gembawalk.tui.loader import first_board
@@ -382,3 +384,27 @@ async def test_no_item_is_shown_before_its_tracker_has_ever_been_read(shop):
     assert board.agenda.entries == []
     assert board.agenda.works == {}
     assert len(board.overview.escalations) == 1
+
+
+@pytest.mark.parametrize(("size", "pane"), [((120, 40), "agenda"), ((80, 24), "item")])
+async def test_an_entry_that_was_stored_with_only_its_whole_reason_shows_that(shop, size, pane):
+    row = b'{"id": "gw-4", "title": "Slow", "kind": 6, "reason": "Open P0 bug", "since": 0}'
+    entries = (msgspec.json.decode(row, type=Entry),)
+    async with walking(shop, size) as walk:
+        walk.app.walk.ui.stop_watching()
+        walk.agenda.set_walk(msgspec.structs.replace(walk.agenda.walk, entries=entries))
+        await walk.press("j")
+        assert "Open P0 bug" in walk.pane(pane)
+
+
+async def test_a_click_chooses_an_item_a_tab_and_a_row_of_a_dialog(shop):
+    async with walking(shop) as walk:
+        await walk.click("Checkout times out")
+        assert walk.agenda.cursor == "gw-4"
+        await walk.click("Diff")
+        await walk.shows("No evidence: no commit names gw-4", "item")
+        await walk.press("h")
+        await walk.click("Optimizer")
+        await walk.press("g", "G", "right")
+        await walk.shows("With no model I cannot answer that.", "item")
+    assert decided(shop) == [("gw-4", "handoff")]

@@ -22,7 +22,7 @@ class GembaApp(BaseApp, inherit_bindings=False):
 
     @cached_property
     def walk(self) -> WalkScreen:
-        return WalkScreen(self, self._board)
+        return WalkScreen(self._board)
 
     def get_default_screen(self) -> WalkScreen:
         return self.walk

@@ -1,27 +1,19 @@
-"""What every pane and screen needs of the application: a palette, and input that stays in order."""
+"""What the application and its screens need of each other: a palette, and input in order."""
 
 import os
 from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from typing import TypeVar
 
-from textual import events
+from textual import events, getters
 from textual.app import App
+from textual.screen import Screen
 
 from gembawalk.domain.base.errors import unknown
 from gembawalk.tui import terminal, themes
 from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import Command
 
-
-@runtime_checkable
-class PaneScreen(Protocol):
-    """A screen that is made of panes. `take` returns whether it has dealt with the event."""
-
-    async def take(self, event: events.Key | events.Paste) -> bool: ...
-
-    async def run_command(self, command: Command | Click) -> None: ...
-
-    def redraw(self) -> None: ...
+T = TypeVar("T")
 
 
 class BaseApp(App[str], inherit_bindings=False):
@@ -48,9 +40,10 @@ class BaseApp(App[str], inherit_bindings=False):
         self.register_theme(theme := self.palette.textual)
         self.theme = theme.name
 
-    def next_palette(self) -> None:
+    def next_palette(self) -> str:
         names = list(self._palettes)
         self._use_palette(names[(names.index(self.palette.name) + 1) % len(names)])
+        return self.palette.name
 
     async def on_event(self, event: events.Event) -> None:
         """Each key is dealt with whole before the next is read, so keys typed ahead keep their aim."""
@@ -64,3 +57,21 @@ class BaseApp(App[str], inherit_bindings=False):
         """A click takes its turn among the keys."""
         if isinstance(screen := self.screen, PaneScreen):
             self.call_later(screen.run_command, command)
+
+
+class PaneScreen(Screen[T], inherit_bindings=False):
+    AUTO_FOCUS = ""
+    app = getters.app(BaseApp)
+
+    async def take(self, event: events.Key | events.Paste) -> bool:
+        """Act on a key or a paste, and return whether it has been dealt with."""
+        raise NotImplementedError
+
+    async def run_command(self, command: Command | Click) -> None:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        raise NotImplementedError
+
+    def on_resize(self) -> None:
+        self.redraw()

@@ -24,14 +24,11 @@ class Click(NamedTuple):
 
 
 class Handlers(Generic[C]):
-    """One screen's table, joined from `parts`. Each handler is given a context of type `C` first."""
+    """One screen's table. Each handler is given a context of type `C` first."""
 
-    def __init__(self, *parts: "Handlers[C]") -> None:
+    def __init__(self) -> None:
         self.commands: dict[Command, Callable[[C], object]] = {}
         self.clicks: dict[ClickCommand[Any], Callable[[C, Any], object]] = {}
-        for part in parts:
-            self.commands |= part.commands
-            self.clicks |= part.clicks
 
     def on(
         self, command: Command, *fixed: *Ts

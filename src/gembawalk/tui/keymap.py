@@ -74,31 +74,17 @@ class Command(Enum):
 
 
 COMMANDS_BY_ID = {command.id: command for command in Command}
-_KEY_LABELS = {
-    "enter": "Enter",
-    "escape": "Esc",
-    "tab": "Tab",
-    "space": "Space",
-    "up": "↑",
-    "down": "↓",
-    "left": "←",
-    "right": "→",
-    "pageup": "PgUp",
-    "pagedown": "PgDn",
-    "home": "Home",
-    "end": "End",
-}
-
-
-def _is_key(key: str) -> bool:
-    name = re.sub(r"^((ctrl|alt|shift|meta|super)\+)+", "", key)
-    return len(name) == 1 or name in {each.value for each in Keys}
+_ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
+_ABBREVIATED = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
+_CAPITALISED = {key: key.capitalize() for key in ("enter", "tab", "space", "home", "end")}
+_KEY_LABELS = _ARROWS | _ABBREVIATED | _CAPITALISED
 
 
 def _fault(keys: list[str], owners: Mapping[str, str]) -> str:
     """Say why `keys` cannot be bound, if they cannot. `owners` has the user's earlier bindings."""
     for key in keys:
-        if not _is_key(key):
+        name = re.sub(r"^((ctrl|alt|shift|meta|super)\+)+", "", key)
+        if len(name) != 1 and name not in {each.value for each in Keys}:
             return f"{key!r} is not a key"
     return next((f"{key!r} is already {owners[key]}'s" for key in keys if key in owners), "")
 
@@ -118,9 +104,8 @@ class Keymap:
             else:
                 own[COMMANDS_BY_ID[name]] = keys
                 owners |= dict.fromkeys(keys, name)
-        self._keys = {
-            c: [key for key in c.default_keys if key not in owners] for c in Command
-        } | own
+        kept = {each: [key for key in each.default_keys if key not in owners] for each in Command}
+        self._keys = kept | own
 
     def bindings(self, commands: Iterable[Command]) -> dict[str, Command]:
         """Map keys to one screen's commands. Another screen may use the same keys for its own."""
@@ -131,8 +116,7 @@ class Keymap:
 
     def label(self, command: Command) -> str:
         """Name the command's first key, or nothing if it has none."""
-        keys = self._keys[command]
-        return _KEY_LABELS.get(keys[0], keys[0]) if keys else ""
+        return next(iter(self.labels(command)), "")
 
     def __getitem__(self, command: Command) -> str:
         """Say how to run `command`: by its key, or else through the command palette."""

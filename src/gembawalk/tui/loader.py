@@ -31,7 +31,7 @@ from gembawalk.tui.state.view import ViewState
 POLL_SECONDS = 0.4
 SYNC_SECONDS = 10.0
 REMOTE_SECONDS = 30.0
-_CHANGE_NO_BRIEF = {*WALK_EVENTS, *NOTE_EVENTS, EventType.MODELS_SWITCHED, EventType.MODE_CHANGED}
+_CHANGE_NO_BRIEF = WALK_EVENTS | NOTE_EVENTS | {EventType.MODELS_SWITCHED, EventType.MODE_CHANGED}
 
 
 async def first_board(session: Session) -> Board:

@@ -88,7 +88,7 @@ class Pane(Widget):
         if frame := self._view.frame:
             rows = _framed(rows, frame, width, self.top > 0, len(self._taken) > self.top + height)
         else:
-            rows = [_filled(row, width) for row in rows]
+            rows = [_filled(tuple(row), width) for row in rows]
         old, self._painted = self._painted, rows
         if len(old) != len(rows) or (rows and width_of(old[0]) != width):
             self.refresh()
@@ -139,12 +139,8 @@ def inner(width: int) -> int:
     return max(2, width - 4)
 
 
-def _filled(row: Row, width: int) -> Row:
-    return _fill(tuple(row), width)
-
-
 @lru_cache(maxsize=1024)
-def _fill(row: tuple[Span, ...], width: int) -> Row:
+def _filled(row: tuple[Span, ...], width: int) -> Row:
     spans = clip(row, width)
     return (*spans, Span(" " * (width - width_of(spans))))
 
@@ -157,12 +153,12 @@ def _framed(rows: Sequence[Row], frame: Frame, width: int, above: bool, below: b
         line = "─" * (width - 5 - width_of(label))
         tail = [Span(line, role), Span(more, "accent") if more else Span("─", role)]
         start, end = Span(f"{corners[0]}─", role), Span(f"─{corners[1]}", role)
-        return _filled([start, *label, *tail, end], width)
+        return _filled((start, *label, *tail, end), width)
 
     side, space = Span("│", role), Span(" ")
-    body: list[Row] = [[side, space, *_filled(row, width - 4), space, side] for row in rows]
+    body: list[Row] = [[side, space, *_filled(tuple(r), width - 4), space, side] for r in rows]
     if width < 5:
-        body = [_filled(row, width) for row in rows]
+        body = [_filled(tuple(row), width) for row in rows]
     top = [edge("╭╮", frame.title, "↑" if above else "")] if frame.top else []
     bottom = [edge("╰╯", frame.footer, "↓" if below else "")] if frame.bottom else []
     return top + body + bottom

@@ -81,8 +81,8 @@ class Prefetcher:
             await perspectives.offer(self._session, notes.about(brief))
 
     def _needs_framing(self, item: str) -> bool:
-        manager = model_notes.manager(self._session)
-        return item not in self._notes.framings and self._notes.context.may_speak(manager)
+        notes, session = self._notes, self._session
+        return item not in notes.framings and notes.context.may_speak(model_notes.manager(session))
 
     def _needs_model(self, brief: Brief) -> bool:
         notes, item = self._notes, brief.case.item.id

@@ -26,19 +26,6 @@ Row = Sequence[Span]
 BLANK: Row = ()
 
 
-class Replay:
-    """Rows that are made once, as far as anyone has read, and can be read again."""
-
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._source, self._made = iter(rows), list[Row]()
-
-    def __iter__(self) -> Iterator[Row]:
-        yield from self._made
-        for row in self._source:
-            self._made.append(row)
-            yield row
-
-
 def steady(text: str) -> str:
     """Make `text` one line that is safe to print, and equally wide on every terminal."""
     if text.isascii() and text.isprintable():
@@ -76,9 +63,8 @@ def spread(left: Row, right: Row, width: int, role: str = "", click: OnClick = N
     right = clip(right, width)
     left = clip(left, width - width_of(right) - bool(right))
     gap = Span(" " * (width - width_of(left) - width_of(right)))
-    return [
-        Span(s.text, f"{role} {s.role}".strip(), s.click or click) for s in (*left, gap, *right)
-    ]
+    spans = (*left, gap, *right)
+    return [Span(span.text, f"{role} {span.role}".strip(), span.click or click) for span in spans]
 
 
 def wrap(spans: Row, width: int, prefix: Row = BLANK, hang: Row | None = None) -> Iterator[Row]:

@@ -1,7 +1,7 @@
 """What every dialog shares: a frame that fits its rows, a line to type in, and its keys."""
 
 import dataclasses
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, ClassVar, TypeVar, cast
 
 from textual import events
@@ -13,6 +13,7 @@ from textual.widgets import Input
 
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.work.actions import Action
+from gembawalk.tui.base_app import PaneScreen
 from gembawalk.tui.handlers import Click, ClickCommand
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, Pane, View, inner
@@ -34,9 +35,11 @@ class Field(Input, inherit_bindings=False):
     ]
 
 
-class Dialog(ModalScreen[T], inherit_bindings=False):
-    AUTO_FOCUS = ""
+class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
     WIDTH = 76
+    KEYS: Sequence[tuple[str, str]] = (("Esc", "close"),)
+    OWN_KEY: str | None = None
+    """The key that opens the dialog, if that also closes it."""
 
     then: Callable[[T], Awaitable[None]]
     """This is called with the dialog's result, before the next key is read."""
@@ -61,14 +64,14 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
     def rows(self, width: int) -> Iterable[Row]:
         return ()
 
-    def keys(self) -> list[tuple[str, str]]:
-        return [("Esc", "close")]
+    def keys(self) -> Sequence[tuple[str, str]]:
+        return self.KEYS
 
     async def press(self, key: str) -> bool:
         """Act on a key, and return whether it meant anything here."""
         if key in _SCROLL:
             self.body.move(_SCROLL[key])
-        elif key in ("escape", "ctrl+c", "enter", "q"):
+        elif key in ("escape", "ctrl+c", "enter", "q", self.OWN_KEY):
             self.close()
         else:
             return False
@@ -94,9 +97,6 @@ class Dialog(ModalScreen[T], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.field.insert_text_at_cursor(self._resumed)
-        self.redraw()
-
-    def on_resize(self) -> None:
         self.redraw()
 
     def on_input_changed(self) -> None:

@@ -11,6 +11,8 @@ _MAX_RATING = 5
 class EndWalk(Dialog[tuple[str, int]]):
     """The result is the label and the rating, which is 0 if none was given."""
 
+    KEYS = (("Enter", "end"), ("↑↓", "rate"), ("Esc", "cancel"))
+
     def __init__(self, about: str, usual_label: str) -> None:
         super().__init__("End the walk", f"A label, or {usual_label}")
         self._about, self._rating = about, 0
@@ -21,9 +23,6 @@ class EndWalk(Dialog[tuple[str, int]]):
         marks = [Span("■ " * rating, "yellow"), Span("· " * (_MAX_RATING - rating), "faded")]
         said = f"{rating} of {_MAX_RATING}" if rating else "not rated"
         yield [Span("Was it worth it?  "), *marks, Span(f" {said}", "muted")]
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [("Enter", "end"), ("↑↓", "rate"), ("Esc", "cancel")]
 
     async def press(self, key: str) -> bool:
         if key in ("up", "down"):

@@ -10,6 +10,8 @@ from gembawalk.tui.rows import BLANK, Row, Span, spread
 
 class Help(Dialog[None]):
     WIDTH = 92
+    OWN_KEY = "?"
+    KEYS = (("↑↓", "scroll"), ("Esc", "close"))
 
     def __init__(self, keymap: Keymap) -> None:
         super().__init__("Keys")
@@ -30,9 +32,3 @@ class Help(Dialog[None]):
             min(left, right, key=len).extend(group)
         for one, two in zip_longest(left[:-1], right[:-1], fillvalue=BLANK):
             yield [*spread(one, [], width // 2 + 1), *two]
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [("↑↓", "scroll"), ("Esc", "close")]
-
-    async def press(self, key: str) -> bool:
-        return await super().press("escape" if key == "?" else key)

@@ -37,14 +37,9 @@ class Inbox(Picker[Escalation]):
 
     def detail(self, value: Escalation, width: int) -> Iterator[Row]:
         session = self._board.session
-        facts = (
-            value.id,
-            value.item or "",
-            session.roster.role(value.by),
-            value.urgency,
-            f"asked {value.count} times" if value.count > 1 else "",
-            ago(value.at, session.now()),
-        )
+        facts = [value.id, value.item or "", session.roster.role(value.by), value.urgency]
+        facts += [f"asked {value.count} times"] if value.count > 1 else []
+        facts.append(ago(value.at, session.now()))
         yield joined(Span(fact, "muted") for fact in facts)
         yield from paragraphs(value.with_options, width)
         for action in value.actions:

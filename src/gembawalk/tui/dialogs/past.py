@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from gembawalk.domain.base.dates import minute
 from gembawalk.domain.base.text import capital, count
-from gembawalk.domain.walk.walk import Walk
+from gembawalk.domain.walk.walk import Decision, Walk
 from gembawalk.tui.dialogs.picker import Option, Picker, matches
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph
 
@@ -35,22 +35,16 @@ class PastWalks(Picker[Walk]):
         yield from [BLANK] * (_DETAIL_ROWS - len(shown))
 
 
-class PastWalk(Picker[str]):
-    """The result is an item to go to."""
+class PastWalk(Picker[Decision]):
+    KEYS = (("↑↓", "move"), ("Enter", "go to the item"), ("Esc", "close"))
 
     def __init__(self, walk: Walk) -> None:
-        self._decisions = {each.choice.item: each for each in walk.standing}
-        options = [
-            Option(i, d.title, [Span(str(d.choice), "muted")]) for i, d in self._decisions.items()
-        ]
+        latest = {made.choice.item: made for made in walk.standing}.values()
+        options = [Option(made, made.title, [Span(str(made.choice), "muted")]) for made in latest]
         super().__init__(f"Walk {walk.id}, {minute(walk.started_at)}", options)
 
-    def detail(self, value: str, width: int) -> Iterator[Row]:
-        made = self._decisions[value]
-        yield [Span(f"{value}, by {made.by}", "muted")]
-        yield from paragraph(made.choice.note, width) if made.choice.note else ()
-        for write in made.writes:
-            yield from paragraph(capital(write.describe(value)), width)
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [("↑↓", "move"), ("Enter", "go to the item"), ("Esc", "close")]
+    def detail(self, value: Decision, width: int) -> Iterator[Row]:
+        yield [Span(f"{value.choice.item}, by {value.by}", "muted")]
+        yield from paragraph(value.choice.note, width) if value.choice.note else ()
+        for write in value.writes:
+            yield from paragraph(capital(write.describe(value.choice.item)), width)

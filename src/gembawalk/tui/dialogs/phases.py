@@ -15,6 +15,8 @@ _DETAIL_ROWS = 14
 
 
 class Phases(Picker[Phase]):
+    KEYS = (("↑↓", "choose"), ("Enter", "move there"), ("Esc", "close"))
+
     def __init__(self, board: Board, preview: Callable[[Phase], Awaitable[Outcome]]) -> None:
         super().__init__("Phase", [Option(phase, phase.upper()) for phase in Phase])
         self._board, self._preview, self._from = board, preview, board.phase
@@ -76,6 +78,3 @@ class Phases(Picker[Phase]):
             stance = shown.stance(outcome, persona)
             yield spread([Span(f"  {roster.role(persona)}")], [stance], width)
             yield from shown.objection_rows(outcome, persona, width, whole=False)
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [("↑↓", "choose"), ("Enter", "move there"), ("Esc", "close")]

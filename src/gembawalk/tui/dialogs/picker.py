@@ -7,7 +7,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.handlers import Click, ClickCommand
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.rows import BLANK, OnClick, Row, Span, spread
+from gembawalk.tui.rows import BLANK, OnClick, Row, Span, spread, wrap
 
 T = TypeVar("T")
 _CHOOSE = ClickCommand[int]()
@@ -32,6 +32,7 @@ def choice_row(label: Row, aside: Row, width: int, *, here: bool, click: OnClick
 
 class Picker(Dialog[T]):
     MAX_LIST_ROWS = 14
+    KEYS = (("↑↓", "move"), ("Enter", "choose"), ("Esc", "close"))
 
     def __init__(
         self,
@@ -40,10 +41,10 @@ class Picker(Dialog[T]):
         *,
         prompt: str | None = None,
         search: Callable[[str], Awaitable[Sequence[Option[T]]]] | None = None,
-        detail: Callable[[T, int], Iterable[Row]] | None = None,
+        about: Callable[[T], Span] | None = None,
     ) -> None:
         super().__init__(title, prompt)
-        self._all, self._search, self._detail = options, search, detail
+        self._all, self._search, self._about = options, search, about
         self.options, self.at, self._first = options, 0, 0
         self._query: str | None = None if search else ""
         self._empty = "Searching…" if search else "Nothing here."
@@ -70,7 +71,7 @@ class Picker(Dialog[T]):
         self.redraw()
 
     def detail(self, value: T, width: int) -> Iterable[Row]:
-        return self._detail(value, width) if self._detail else ()
+        return wrap([self._about(value)], width) if self._about else ()
 
     def rows(self, width: int) -> Iterator[Row]:
         most = max(1, min(self.MAX_LIST_ROWS, self.app.size.height - 4))
@@ -85,9 +86,6 @@ class Picker(Dialog[T]):
         yield from [BLANK] * (steady - max(1, len(shown)) if self.typing else 0)
         if self.options and (detail := list(self.detail(self.options[self.at].value, width))):
             yield from ([Span("─" * width, "frame")], *detail)
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]
 
     async def press(self, key: str) -> bool:
         if key not in (*_DOWN, *_UP, "enter"):
@@ -107,7 +105,4 @@ class Picker(Dialog[T]):
     async def _choose(self, number: int) -> None:
         self.at = number
         if number < len(self.options):
-            await self.chosen(self.options[number].value)
-
-    async def chosen(self, value: T) -> None:
-        await self.finish(value)
+            await self.finish(self.options[number].value)

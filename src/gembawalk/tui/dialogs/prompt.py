@@ -14,6 +14,8 @@ T = TypeVar("T")
 class Prompt(Dialog[T]):
     """`parse` raises UsageError for text that will not do. The text then stays, to be mended."""
 
+    KEYS = (("Enter", "confirm"), ("Esc", "cancel"))
+
     def __init__(
         self,
         title: str,
@@ -38,9 +40,6 @@ class Prompt(Dialog[T]):
                 yield from paragraph(capital(str(error)), width, "red" if refused else "muted")
         else:
             yield from paragraph(self._effect(result), width) if self._effect else ()
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [("Enter", "confirm"), ("Esc", "cancel")]
 
     async def press(self, key: str) -> bool:
         if key != "enter":

@@ -14,15 +14,10 @@ MARKS = {
     Authority.STRONG: Span("▲", "yellow"),
     Authority.ADVISORY: Span("○", "cyan"),
 }
-_POWER = {
-    Authority.BLOCKING: Span(" CAN BLOCK ", "blocking"),
-    Authority.STRONG: Span(" if seconded", "yellow"),
-    Authority.ADVISORY: Span(" advises", "cyan"),
-}
-_MEANING = {
-    Authority.BLOCKING: "holds alone",
-    Authority.STRONG: "holds when a second objects",
-    Authority.ADVISORY: "holds nothing",
+_POWERS = {
+    Authority.BLOCKING: (Span(" CAN BLOCK ", "blocking"), "holds alone"),
+    Authority.STRONG: (Span(" if seconded", "yellow"), "holds when a second objects"),
+    Authority.ADVISORY: (Span(" advises", "cyan"), "holds nothing"),
 }
 _SHORT = ("idea", "design", "build", "valid.", "ship", "comm.")
 _NAME, _NOW = 20, 13
@@ -30,6 +25,7 @@ _NAME, _NOW = 20, 13
 
 class Purviews(Dialog[None]):
     WIDTH = 104
+    OWN_KEY = "v"
 
     def __init__(self, board: Board) -> None:
         super().__init__("Purviews")
@@ -45,7 +41,7 @@ class Purviews(Dialog[None]):
             text, role, _ = mark if phase in purview.phases else dormant
             row.append(Span(text.center(cell), f"selected {role}" if phase is now else role))
         asleep = Span(" on auth work" if purview.wakes_on_auth_label else " dormant", "faded")
-        return [*row, Span(" "), _POWER[purview.blocking_authority] if awake else asleep]
+        return [*row, Span(" "), _POWERS[purview.blocking_authority][0] if awake else asleep]
 
     def rows(self, width: int) -> Iterator[Row]:
         board, cell = self._board, max(6, min(11, (width - _NAME - _NOW - 1) // len(Phase)))
@@ -60,11 +56,8 @@ class Purviews(Dialog[None]):
             yield self._row(each, cell)
         yield BLANK
         for authority, mark in MARKS.items():
-            meaning = [Span(f" {authority}: ", mark.role), Span(_MEANING[authority], "muted")]
+            meaning = [Span(f" {authority}: ", mark.role), Span(_POWERS[authority][1], "muted")]
             yield from wrap(meaning, width, [mark])
         gated = {each.persona.id for each in purviews}
         others = ", ".join(p.role for p in board.notes.context.personas if p.id not in gated)
         yield from (BLANK, *paragraph(f"No purview: {others}.", width, "faded"))
-
-    async def press(self, key: str) -> bool:
-        return await super().press("escape" if key == "v" else key)

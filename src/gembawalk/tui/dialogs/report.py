@@ -50,6 +50,7 @@ def _beside(left: Sequence[Row], right: Sequence[Row], column: int) -> Iterator[
 
 class Report(Dialog[None]):
     WIDTH = 112
+    KEYS = (*_KEYS.items(), ("j k", "scroll"), ("Esc", "close"))
 
     def __init__(self, session: Session) -> None:
         super().__init__("Persona report")
@@ -70,9 +71,6 @@ class Report(Dialog[None]):
         except GembaError as error:
             self._figures, self._failure = None, str(error)
         self.redraw()
-
-    def keys(self) -> list[tuple[str, str]]:
-        return [*_KEYS.items(), ("j k", "scroll"), ("Esc", "close")]
 
     async def press(self, key: str) -> bool:
         names = [*RANGES]

@@ -11,6 +11,7 @@ from gembawalk.tui.rows import Row, Span
 class Toggles(Picker[str]):
     WIDTH = 52
     MAX_LIST_ROWS = 16
+    KEYS = (("Enter", "switch"), ("Space", "and stay"), ("Esc", "close"))
 
     def __init__(
         self,
@@ -28,9 +29,6 @@ class Toggles(Picker[str]):
         self.options = [o._replace(aside=[self._word] if o.value in on else []) for o in self._all]
         return super().rows(width)
 
-    def keys(self) -> list[tuple[str, str]]:
-        return [("Enter", "switch"), ("Space", "and stay"), ("Esc", "close")]
-
     async def press(self, key: str) -> bool:
         if key != "space":
             return await super().press(key)
@@ -41,6 +39,6 @@ class Toggles(Picker[str]):
         with suppress(GembaError):  # in a read-only walk, the list simply stays as it is
             self._switch(name, name not in self._switched_on())
 
-    async def chosen(self, value: str) -> None:
-        self._flip(value)
-        await self.finish(value)
+    async def finish(self, result: str) -> None:
+        self._flip(result)
+        await super().finish(result)

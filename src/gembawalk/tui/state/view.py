@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from itertools import tee
 from typing import NamedTuple
 
 from gembawalk.core.walk.drafts import Draft
-from gembawalk.tui.rows import Replay, Row
+from gembawalk.tui.rows import Row
 
 PANES = ("agenda", "item", "sidebar")
 _MIN_WIDTH_FOR_THREE, _MIN_WIDTH_FOR_TWO = 104, 56
@@ -38,7 +39,7 @@ class ViewState:
         self.offer_seen = False
         """The offer to switch models on was on screen when the key was pressed."""
         self._shown: tuple[object, ...] = ()
-        self._body: tuple[object, Replay] | None = None
+        self._body_made_from: object = None
 
     def tell(self, text: str, role: str = "") -> None:
         """Show a line in the status bar until the next key."""
@@ -87,8 +88,9 @@ class ViewState:
     def set_draft(self, draft: Draft | None) -> None:
         self.draft = draft
 
-    def cached_body(self, made_from: object, rows: Iterator[Row]) -> Replay:
+    def cached_body(self, made_from: object, rows: Iterator[Row]) -> Iterator[Row]:
         """Far down a long ticket or diff, a key should not wrap everything above it again."""
-        if self._body is None or self._body[0] != made_from:
-            self._body = made_from, Replay(rows)
-        return self._body[1]
+        if made_from != self._body_made_from:
+            self._body_made_from, self._body = made_from, rows
+        self._body, replay = tee(self._body)
+        return replay

@@ -4,18 +4,17 @@ from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
-from textual.screen import Screen
 from textual.widget import Widget
 
 from gembawalk.core.models import gateway
 from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import shorten
-from gembawalk.tui.base_app import BaseApp, PaneScreen
-from gembawalk.tui.handlers import Click, Handlers
+from gembawalk.tui.base_app import PaneScreen
+from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
 from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.state.board import Board
-from gembawalk.tui.walk.commands import (
+from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its handlers)
     decision_commands,
     gate_commands,
     move_commands,
@@ -23,29 +22,19 @@ from gembawalk.tui.walk.commands import (
     talk_commands,
     walk_commands,
 )
-from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.panes import agenda, bars, item, sidebar
 
-HANDLERS = Handlers(
-    decision_commands.handlers,
-    gate_commands.handlers,
-    move_commands.handlers,
-    note_commands.handlers,
-    talk_commands.handlers,
-    walk_commands.handlers,
-)
 _RESUMABLE = ("say", "add_topic", "defer", "modify", "end", "search")
 """Drafts of these commands were typed in the first dialog that the command opens."""
 _MAX_SAVE_SECONDS = 0.7
 
 
-class WalkScreen(Screen[None], inherit_bindings=False):
-    AUTO_FOCUS = ""
-
-    def __init__(self, app: BaseApp, board: Board) -> None:
+class WalkScreen(PaneScreen[None], inherit_bindings=False):
+    def __init__(self, board: Board) -> None:
         super().__init__()
         self.board, self._status_height = board, 1
-        self._commands_by_key = board.keys.bindings(HANDLERS.commands)
+        self._commands_by_key = board.keys.bindings(handlers.commands)
         self.panes = {
             "header": Pane(partial(bars.header, board), id="header"),
             "agenda": Pane(partial(agenda.draw, board), id="agenda"),
@@ -54,7 +43,7 @@ class WalkScreen(Screen[None], inherit_bindings=False):
             "footer": Pane(partial(bars.footer, board), id="footer"),
             "status": Pane(lambda width: View(bars.status_rows(board, width)), id="status"),
         }
-        self.ui = Context(app, self, board, self.panes, HANDLERS, self.redraw)
+        self.ui = Context(self, board, self.panes)
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -102,9 +91,6 @@ class WalkScreen(Screen[None], inherit_bindings=False):
         await walks.pause(self.board.session)
         await self.board.saves.wait(_MAX_SAVE_SECONDS)
         await self.ui.cancel_tasks()
-
-    def on_resize(self) -> None:
-        self.redraw()
 
     def on_screen_resume(self) -> None:
         self.redraw()

@@ -2,18 +2,16 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
-
-from textual.screen import Screen
 
 from gembawalk.core.walk.drafts import Draft
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.work.actions import Action
-from gembawalk.tui.base_app import BaseApp
+from gembawalk.tui.base_app import PaneScreen
 from gembawalk.tui.handlers import Click, Handlers
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.loader import Loader
@@ -31,21 +29,14 @@ _KEEP_THE_PREVIEW = (Command.CONFIRM, Command.BACK, Command.PAGE_DOWN, Command.P
 
 
 class Context:
-    def __init__(
-        self,
-        app: BaseApp,
-        screen: Screen[None],
-        board: Board,
-        panes: Mapping[str, Pane],
-        handlers: Handlers["Context"],
-        redraw: Callable[[], None],
-    ) -> None:
-        self.app, self.screen, self.panes, self.redraw = app, screen, panes, redraw
+    def __init__(self, screen: PaneScreen[None], board: Board, panes: dict[str, Pane]) -> None:
+        self.screen, self.app, self.panes, self.redraw = screen, screen.app, panes, screen.redraw
         self.board, self.session, self.keys = board, board.session, board.keys
         self.agenda, self.notes = board.agenda, board.notes
         self.saves, self.view = board.saves, board.view
-        self.loader, self.prefetcher = Loader(board, redraw), Prefetcher(board, redraw, self.spawn)
-        self._handlers, self._last_command = handlers, ""
+        self.loader = Loader(board, self.redraw)
+        self.prefetcher = Prefetcher(board, self.redraw, self.spawn)
+        self._last_command = ""
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def run(self, command: Command | Click) -> None:
@@ -54,7 +45,7 @@ class Context:
             self._last_command = command.id
         if command not in _KEEP_THE_PREVIEW:
             self.view.set_preview(None)
-        await self._attempt(partial(self._handlers.call, self, command))
+        await self._attempt(partial(handlers.call, self, command))
 
     async def _attempt(self, action: Callable[[], object]) -> None:
         """Call `action`, which may be async, and redraw. A refusal goes to the status line."""
@@ -123,3 +114,7 @@ class Context:
         if agenda.brief is None:
             raise GembaError("there is no item here")
         return agenda.brief
+
+
+handlers = Handlers[Context]()
+"""The walk screen's table. Each `*_commands` module fills in its part as it is imported."""

@@ -11,14 +11,12 @@ from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.domain.walk.walk import Choice, Verb, Write, WriteState
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.phases import Mode
-from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.state.view import Preview
 from gembawalk.tui.walk.commands import gate_commands, talk_commands
-from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.commands.context import Context, handlers
 
-handlers = Handlers[Context]()
 _UNREAD_SECONDS = 2
 
 

@@ -8,12 +8,9 @@ from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.outcome import Attempt, Outcome
 from gembawalk.domain.work.phases import ASKS, Mode, Phase
-from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.rows import Span, paragraph
-from gembawalk.tui.walk.commands.context import Context
-
-handlers = Handlers[Context]()
+from gembawalk.tui.rows import Span
+from gembawalk.tui.walk.commands.context import Context, handlers
 
 
 async def through_gate(ui: Context, attempt: Attempt, item: str = "") -> None:
@@ -54,9 +51,7 @@ async def change_mode(ui: Context) -> None:
 
     now = ui.board.overview.mode
     options = [Option(mode, mode, [Span("now" if mode is now else "", "green")]) for mode in Mode]
-    picker = Picker(
-        "Mode", options, detail=lambda m, width: paragraph(f"{capital(ASKS[m])}.", width)
-    )
+    picker = Picker("Mode", options, about=lambda mode: Span(f"{capital(ASKS[mode])}."))
     await ui.open(picker, lambda mode: through_gate(ui, partial(set_mode, ui.session, mode)))
 
 

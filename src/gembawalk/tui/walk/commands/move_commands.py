@@ -3,16 +3,14 @@
 from gembawalk.core.backlog import work
 from gembawalk.core.walk import walks
 from gembawalk.domain.work.actions import parse_title
-from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import FOCUS_PANE
 from gembawalk.tui.rows import Span
 from gembawalk.tui.state.view import PANES, Tab
 from gembawalk.tui.walk import clicks
-from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.panes.agenda import priority_span
 
-handlers = Handlers[Context]()
 _FAR = 10**9
 
 

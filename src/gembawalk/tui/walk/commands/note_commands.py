@@ -9,12 +9,9 @@ from gembawalk.core.models import consent
 from gembawalk.core.notes import noise
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.notes.note import MAX_CAP, Filter
-from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.walk.clicks import EVERYONE, UNHIDE, UNMUTE, WAKE
-from gembawalk.tui.walk.commands.context import Context
-
-handlers = Handlers[Context]()
+from gembawalk.tui.walk.commands.context import Context, handlers
 
 
 def _set_filter(ui: Context, wanted: Filter, store: Callable[[], Awaitable[object]]) -> None:

@@ -11,14 +11,12 @@ from gembawalk.domain.personas.persona import PROJECT_MANAGER
 from gembawalk.domain.routing.leads import NO_PERSONA
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.walk import Choice
-from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.rows import Span, paragraph
+from gembawalk.tui.rows import Span
 from gembawalk.tui.state.notes import Stream
 from gembawalk.tui.state.view import Tab
-from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.commands.context import Context, handlers
 
-handlers = Handlers[Context]()
 _REPAINT_SECONDS = 0.1
 
 
@@ -96,8 +94,7 @@ async def choose_lead(ui: Context) -> None:
             await lead_status.set_auto(ui.session, True)
         await ui.loader.reload()
 
-    explain = partial(paragraph, why, role="muted")
-    picker = Picker("Lead persona", options, prompt="a persona", detail=lambda _, w: explain(w))
+    picker = Picker("Lead persona", options, prompt="a persona", about=lambda _: Span(why, "muted"))
     await ui.open(picker, lambda who: ui.save_in_background(save(who)))
 
 
@@ -115,19 +112,14 @@ def follow_up(ui: Context, choice: Choice, outcome: Outcome) -> None:
 def _stream(
     ui: Context, item: str, speaker: str, answer: Callable[[OnText], Awaitable[object]]
 ) -> None:
-    repaint_due = False
-
-    def repaint() -> None:
-        nonlocal repaint_due
-        repaint_due = False
-        ui.redraw()
+    loop, repaint_at = asyncio.get_running_loop(), 0.0
 
     def on_text(piece: str) -> None:
-        nonlocal repaint_due
+        nonlocal repaint_at
         stream.add(piece)
-        if not repaint_due and ui.agenda.cursor == item:
-            repaint_due = True
-            asyncio.get_running_loop().call_later(_REPAINT_SECONDS, repaint)
+        if loop.time() >= repaint_at and ui.agenda.cursor == item:
+            repaint_at = loop.time() + _REPAINT_SECONDS
+            loop.call_at(repaint_at, ui.redraw)
 
     async def receive() -> None:
         role = ui.session.roster.role(speaker)

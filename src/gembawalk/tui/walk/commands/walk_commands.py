@@ -6,13 +6,11 @@ from gembawalk.core.setup import preferences
 from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import count, one_line
 from gembawalk.domain.walk.walk import Walk
-from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.clicks import LOOK_UP
-from gembawalk.tui.walk.commands.context import Context
+from gembawalk.tui.walk.commands.context import Context, handlers
 
-handlers = Handlers[Context]()
 _ONLY_AS_KEYS = {Command.UP, Command.DOWN, Command.CONFIRM, Command.BACK, Command.COMMANDS}
 _DECISIONS = {Command.RATIFY, Command.MODIFY, Command.REJECT, Command.DEFER, Command.HAND_OFF}
 
@@ -40,7 +38,7 @@ async def past_walks(ui: Context) -> None:
     from gembawalk.tui.dialogs.past import PastWalk, PastWalks
 
     async def show(walk: Walk) -> None:
-        await ui.open(PastWalk(walk), lambda item: ui.run(LOOK_UP(item)))
+        await ui.open(PastWalk(walk), lambda made: ui.run(LOOK_UP(made.choice.item)))
 
     await ui.open(PastWalks(lambda: walks.listed(ui.session)), show)
 
@@ -54,10 +52,10 @@ async def report(ui: Context) -> None:
 
 @handlers.on(Command.THEME)
 def next_theme(ui: Context) -> None:
-    ui.app.next_palette()
+    name = ui.app.next_palette()
     ui.screen.refresh()
-    ui.view.tell(f"Theme: {ui.app.palette.name}", "muted")
-    ui.save_in_background(asyncio.to_thread(preferences.choose_theme, ui.app.palette.name))
+    ui.view.tell(f"Theme: {name}", "muted")
+    ui.save_in_background(asyncio.to_thread(preferences.choose_theme, name))
 
 
 @handlers.on(Command.COPY)

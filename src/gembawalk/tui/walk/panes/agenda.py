@@ -38,10 +38,9 @@ def decided_as(board: Board, item: str) -> Span | None:
         return Span("saving…", "yellow")
     if (decision := board.agenda.settled.get(item)) is None:
         return None
-    states = {write.state for write in decision.outstanding}
-    if WriteState.FAILED in states:
+    if any(write.state is WriteState.FAILED for write in decision.outstanding):
         return Span(f"failed: {decision.choice}", "red")
-    if states:
+    if decision.outstanding:
         return Span(f"pending: {decision.choice}", "yellow")
     return Span(str(decision.choice), "muted")
 

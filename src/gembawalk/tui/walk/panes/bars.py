@@ -1,4 +1,4 @@
-"""The bars above and below the panes: the header, the status line and the footer."""
+"""The bars: the header, the status line, the sidebar's muted bar, and the footer."""
 
 from itertools import islice
 
@@ -10,6 +10,7 @@ from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import View
 from gembawalk.tui.rows import Row, Span, hints, joined, spread, width_of, wrap
 from gembawalk.tui.state.board import Board
+from gembawalk.tui.walk import clicks
 
 _MAX_STATUS_ROWS, _MIN_WIDTH_TO_GREET = 3, 70
 _FOOTER = {command: command.footer for command in Command if command.footer}
@@ -77,6 +78,24 @@ def status_rows(board: Board, width: int) -> list[Row]:
     else:
         return [[]]
     return list(islice(wrap(spans, width - 1, [Span(" ")]), _MAX_STATUS_ROWS))
+
+
+def muted_bar(board: Board, width: int) -> list[Row]:
+    context, role = board.notes.context, board.session.roster.role
+    quiet, snoozed = context.filter, {name: role(name) for name in sorted(context.snoozed)}
+    if context.snoozed >= {persona.id for persona in context.personas}:
+        snoozed = {clicks.EVERYONE: "everyone"}
+    rows: list[Row] = []
+    for title, command, undo, labels in (
+        ("muted", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.muted}),
+        ("on demand", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.on_demand}),
+        ("hidden", Command.FILTER, clicks.UNHIDE, {name: name for name in quiet.hidden_categories}),
+        ("snoozed", Command.SNOOZE, clicks.WAKE, snoozed),
+    ):
+        if names := [Span(label, "faded", undo(name)) for name, label in labels.items()]:
+            key = Span(f"{board.keys[command]} ", "key", command)
+            rows += wrap([Span(f"{title}: ", "muted"), *joined(names, ", ")], width, [key])
+    return [[Span("─" * width, "frame")], *rows[:6]] if rows else []
 
 
 def footer(board: Board, width: int) -> View:

@@ -6,21 +6,10 @@ from gembawalk.domain.notes.note import Note
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, View, inner
-from gembawalk.tui.rows import (
-    BLANK,
-    Row,
-    Span,
-    hints,
-    joined,
-    paragraph,
-    quoted,
-    spread,
-    width_of,
-    wrap,
-)
+from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, quoted, spread, width_of, wrap
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.walk import clicks
-from gembawalk.tui.walk.panes.bars import greeter
+from gembawalk.tui.walk.panes.bars import greeter, muted_bar
 
 
 def speaker_span(persona: Persona | None, otherwise: str) -> Span:
@@ -70,24 +59,6 @@ def _below_notes(board: Board, notes: list[Note], held_back: int, width: int) ->
             yield from _note(board, note, width)
 
 
-def _muted_bar(board: Board, width: int) -> list[Row]:
-    context, role = board.notes.context, board.session.roster.role
-    quiet, snoozed = context.filter, {name: role(name) for name in sorted(context.snoozed)}
-    if context.snoozed >= {persona.id for persona in context.personas}:
-        snoozed = {clicks.EVERYONE: "everyone"}
-    rows: list[Row] = []
-    for title, command, undo, labels in (
-        ("muted", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.muted}),
-        ("on demand", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.on_demand}),
-        ("hidden", Command.FILTER, clicks.UNHIDE, {name: name for name in quiet.hidden_categories}),
-        ("snoozed", Command.SNOOZE, clicks.WAKE, snoozed),
-    ):
-        if names := [Span(label, "faded", undo(name)) for name, label in labels.items()]:
-            key = Span(f"{board.keys[command]} ", "key", command)
-            rows += wrap([Span(f"{title}: ", "muted"), *joined(names, ", ")], width, [key])
-    return [[Span("─" * width, "frame")], *rows[:6]] if rows else []
-
-
 def draw(board: Board, width: int) -> View:
     brief, width, lit = board.agenda.brief, inner(width), board.view.pane == "sidebar"
     notes, held_back = board.notes.about(brief), board.notes.panel(brief).held_back if brief else 0
@@ -103,4 +74,4 @@ def draw(board: Board, width: int) -> View:
         rows += _note(board, note, width, number)
         picked = range(start, len(rows) - 1) if number == board.view.note_at and number else picked
     rows += _below_notes(board, notes, held_back, width)
-    return View(rows, Frame(title, footer, lit), _muted_bar(board, width), picked)
+    return View(rows, Frame(title, footer, lit), muted_bar(board, width), picked)

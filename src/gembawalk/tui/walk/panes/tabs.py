@@ -23,7 +23,7 @@ from gembawalk.tui.walk.panes.sidebar import speaker_span
 
 _MAX_RELATED = 12
 _SIGNS = {ADDED: "added", REMOVED: "removed"}
-_TOLD_ELSEWHERE = {*WALK_EVENTS, *WRITE_EVENTS, EventType.ITEM_ADDED, EventType.ITEM_MOVED}
+_UNLISTED = WALK_EVENTS | NOTE_EVENTS | WRITE_EVENTS | {EventType.ITEM_ADDED, EventType.ITEM_MOVED}
 
 
 def draw(board: Board, found: Work, brief: Brief | None, width: int) -> Iterator[Row]:
@@ -50,11 +50,8 @@ def _ticket(found: Work, width: int) -> Iterator[Row]:
         yield from markdown(item.description, width)
     elif item.tracked:
         yield [Span("No description.", "faded")]
-    for name, text in (
-        ("Acceptance", item.acceptance),
-        ("Notes", item.notes),
-        ("Closed as", item.close_reason),
-    ):
+    texts = {"Acceptance": item.acceptance, "Notes": item.notes, "Closed as": item.close_reason}
+    for name, text in texts.items():
         if text:
             yield from (BLANK, [Span(name, "heading")])
             yield from markdown(text, width)
@@ -167,7 +164,7 @@ def _history(board: Board, brief: Brief, width: int) -> Iterator[Row]:
     for event in brief.events:
         if event.type is EventType.PERSPECTIVE_OFFERED:
             lines.append((event.at, f"{roster.role(event.actor)}: {event}", "muted"))
-        elif event.type not in _TOLD_ELSEWHERE and event.type not in NOTE_EVENTS:
+        elif event.type not in _UNLISTED:
             what = event.type.name.replace("_", " ").capitalize()
             lines.append((event.at, f"{what} {event}", "hold" if event.override else ""))
     dated = sorted((line for line in lines if line[0]), key=lambda line: -line[0])
