@@ -91,7 +91,7 @@ async def test_the_walk_reads_it_in_the_helper_process(todo, packages):
     packages.install(with_method(read))
     async with walking(todo, size=(160, 40), interactive=True) as walk:
         await walk.shows("todo live")
-        title = walk.board.works["todo-1"].item.title
+        title = walk.agenda.works["todo-1"].item.title
     assert int(title.removeprefix("In ")) != os.getpid()
 
 
