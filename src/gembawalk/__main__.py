@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from pathlib import Path
 
 
 def main() -> None:
@@ -9,8 +10,6 @@ def main() -> None:
     gc.disable()
     if len(sys.argv) == 1 and sys.stdin.isatty() and sys.stdout.isatty():
         # The everyday start needs no parser, so it loads none.
-        from pathlib import Path
-
         from gembawalk.cli.launch import open_walk
 
         sys.exit(open_walk(Path()))

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
 
-from gembawalk.api import errors, escalations, events, gates, items, perspectives, walks
+from gembawalk.api import answers, errors, escalations, events, gates, items, perspectives, walks
 from gembawalk.api.guard import Guard
 from gembawalk.core.agents.access import Access, Role, Tokens
 from gembawalk.core.agents.event_feed import Feed
@@ -13,8 +14,16 @@ from gembawalk.core.agents.event_feed import Feed
 PREFIX = "/api/v1"
 
 
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        # FastAPI has described the requests. An enum that answers use too is the same in both.
+        document["components"]["schemas"] = answers.COMPONENTS | document["components"]["schemas"]
+        return document
+
+
 def build(tokens: Tokens, accesses: Mapping[Role, Access], feed: Feed) -> FastAPI:
-    app = FastAPI(
+    app = _App(
         title="gembawalk",
         version=version("gembawalk"),
         # The browsable pages would load scripts from another site, and could send no token.

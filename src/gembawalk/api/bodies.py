@@ -2,12 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from gembawalk.core.agents.serving import MAX_NAME_LENGTH, MAX_QUESTION_LENGTH
 from gembawalk.domain.notes.note import MAX_CAP
 from gembawalk.domain.walk.escalations import MAX_OPTIONS, MAX_PROPOSED, URGENCIES
-from gembawalk.domain.walk.outcome import Answer
 from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Kind
 from gembawalk.domain.work.phases import Phase
 
@@ -24,12 +23,7 @@ class Confirmation(Body):
         default=[], description="The reviewers that the preview lists in `approvals`."
     )
     override: str | None = Field(default=None, description="Your justification for passing a hold.")
-    consensus: bool = Field(
-        default=False, strict=True, description="Ask two other managers instead."
-    )
-
-    def answer(self, nonce: str | None) -> Answer:
-        return Answer(nonce, tuple(self.approve), self.override, self.consensus)
+    consensus: StrictBool = Field(default=False, description="Ask two other managers instead.")
 
 
 class PhaseChange(Confirmation):
@@ -42,16 +36,14 @@ class Closing(Confirmation):
 
 class GateCheck(Body):
     item: str | None = Field(default=None, description="Check closing this item.")
-    start: bool = Field(default=False, strict=True, description="Check starting it instead.")
+    start: StrictBool = Field(default=False, description="Check starting it instead.")
     to: Phase | None = Field(default=None, description="Or check moving to this phase.")
 
 
 class NewReview(Body):
     persona: Text
     note: Text
-    rotated: bool = Field(
-        default=False, strict=True, description="The diff's secrets have been replaced."
-    )
+    rotated: StrictBool = Field(default=False, description="The diff's secrets have been replaced.")
 
 
 class TypedAction(Body):
@@ -59,7 +51,7 @@ class TypedAction(Body):
     value: str = ""
 
 
-class _Raised(Body):
+class _Escalation(Body):
     text: Text = Field(max_length=MAX_QUESTION_LENGTH)
     item: str | None = None
     urgency: str = Field(default="normal", json_schema_extra={"enum": [*URGENCIES]})
@@ -68,11 +60,11 @@ class _Raised(Body):
     )
 
 
-class Question(_Raised):
+class Question(_Escalation):
     options: list[Text] = Field(default=[], max_length=MAX_OPTIONS)
 
 
-class Proposal(_Raised):
+class Proposal(_Escalation):
     actions: list[TypedAction] = Field(min_length=1, max_length=MAX_PROPOSED)
 
 
@@ -109,27 +101,27 @@ class Ending(Body):
     label: str = Field(default="", max_length=200, description="Names the summary.")
 
 
-class _Decided(Confirmation):
+class _Decision(Confirmation):
     item: Text
     note: str = ""
     seen: str | None = Field(default=None, description="The item's `version` when you read it.")
 
 
-class Verdict(_Decided):
+class Verdict(_Decision):
     kind: Literal["ratify", "reject"]
 
 
-class Modification(_Decided):
+class Modification(_Decision):
     kind: Literal["modify"]
     actions: list[TypedAction] = Field(min_length=1, max_length=100)
 
 
-class Deferral(_Decided):
+class Deferral(_Decision):
     kind: Literal["defer"]
     until: str = Field(default="", description="Such as fri, 2w or a date. A week if not given.")
 
 
-class Handoff(_Decided):
+class Handoff(_Decision):
     kind: Literal["handoff"]
     persona: Text
 

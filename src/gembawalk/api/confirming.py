@@ -1,28 +1,41 @@
 """A confirmation over HTTP: 428 with a preview, 409 when held, and the nonce in a header."""
 
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Annotated
 
-from fastapi import Header, Response
+from fastapi import Depends, Header, Response
 
-from gembawalk.api import replies
-from gembawalk.domain import wire
-from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.api.answers import Responses, documented
+from gembawalk.api.bodies import Confirmation
+from gembawalk.api.errors import Problem
+from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 
-HEADER = "X-GEMBA-Confirm"
-Nonce = Annotated[str | None, Header(alias=HEADER, description="The nonce from a 428 or a 409.")]
-
+_HEADER = "X-GEMBA-Confirm"
+_Nonce = Annotated[str | None, Header(alias=_HEADER, description="The nonce from a 428 or a 409.")]
 _STATUS = {"done": 200, "confirm": 428, "held": 409}
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    428: {"model": replies.Outcome, "description": "The preview. Send it again with its nonce."},
-    409: {
-        "model": replies.Outcome | replies.Problem,
-        "description": "A gate holds it, or the confirmation was refused.",
-    },
-}
 
 
-def answered(response: Response, outcome: Outcome) -> wire.Json:
-    response.status_code = _STATUS[outcome.outcome]
-    if outcome.nonce:
-        response.headers[HEADER] = outcome.nonce
-    return wire.outcome(outcome)
+def unconfirmed(answer: type[Outcome] = Outcome) -> Responses:
+    """Describe the further responses of a route that needs confirming."""
+    return {
+        428: documented("The preview. Send it again with its nonce.", answer),
+        409: documented("A gate holds it, or the confirmation was refused.", answer, Problem),
+    }
+
+
+@dataclass
+class _Confirmer:
+    response: Response
+    nonce: _Nonce = None
+
+    async def submit(self, attempt: Attempt, body: Confirmation) -> Outcome:
+        """Try the change with the request's confirmation, and set the response's status."""
+        answer = Answer(self.nonce, tuple(body.approve), body.override, body.consensus)
+        outcome = await attempt(answer)
+        self.response.status_code = _STATUS[outcome.outcome]
+        if outcome.nonce:
+            self.response.headers[_HEADER] = outcome.nonce
+        return outcome
+
+
+Confirmer = Annotated[_Confirmer, Depends()]

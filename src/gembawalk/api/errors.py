@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from msgspec import Struct
 from starlette.exceptions import HTTPException
 
-from gembawalk.api.replies import Problem
+from gembawalk.api.answers import Responses, documented
+from gembawalk.domain import wire
 from gembawalk.domain.base.errors import (
     ForbiddenError,
     GembaError,
@@ -20,8 +21,13 @@ from gembawalk.domain.base.errors import (
 _STATUS = {UsageError: 422, NotFoundError: 404, ForbiddenError: 403, LimitError: 429}
 _MAX_FAULTS = 5
 
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    status: {"model": Problem, "description": meaning}
+
+class Problem(Struct):
+    error: str
+
+
+DOCUMENTED: Responses = {
+    status: documented(meaning, Problem)
     for status, meaning in {
         400: "The body cannot be read.",
         401: "The bearer token is missing or wrong.",
@@ -36,8 +42,8 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 
 
 def problem(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:
-    # As ASCII, since the cause may quote input that is not valid Unicode.
-    return Response(json.dumps({"error": cause}), status, headers, "application/json")
+    # The body is ASCII, since the cause may quote input that is not valid Unicode.
+    return Response(json.dumps(wire.as_dict(Problem(cause))), status, headers, "application/json")
 
 
 def install(app: FastAPI) -> None:

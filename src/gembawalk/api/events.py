@@ -15,19 +15,16 @@ from gembawalk.domain.base.events import Event
 
 router = APIRouter(tags=["events"])
 _STREAM = "text/event-stream"
+_MESSAGES = {"description": "One message for each event.", "content": {_STREAM: {}}}
 
 
 def frame(event: Event) -> bytes:
-    # As ASCII: some clients also break lines at Unicode's own separators.
-    data = json.dumps(wire.plain(event))
+    # The data is ASCII, because some clients also break lines at Unicode's own separators.
+    data = json.dumps(wire.as_dict(event))
     return f"id: {event.id}\nevent: {event.type}\ndata: {data}\n\n".encode()
 
 
-@router.get(
-    "/events",
-    response_class=StreamingResponse,
-    responses={200: {"description": "One message for each event.", "content": {_STREAM: {}}}},
-)
+@router.get("/events", response_class=StreamingResponse, responses={200: _MESSAGES})
 async def follow_events(
     _: Reader,
     request: Request,
@@ -40,9 +37,9 @@ async def follow_events(
 
     async def stream() -> AsyncIterator[bytes]:
         yield b": connected\n\n"
-        async with aclosing(feed.read(position)) as runs:
-            async for run in runs:
-                yield run or b": quiet\n\n"  # keeps a tunnel from closing an idle connection
+        async with aclosing(feed.read(position)) as batches:
+            async for batch in batches:
+                yield batch or b": quiet\n\n"  # keeps a tunnel from closing an idle connection
 
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingResponse(stream(), media_type=_STREAM, headers=headers)

@@ -1,59 +1,60 @@
 """Routes for phases, purviews and gates."""
 
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
-from gembawalk.api import bodies, confirming, replies
+from gembawalk.api import bodies
+from gembawalk.api.answers import JsonRoute
+from gembawalk.api.confirming import Confirmer, unconfirmed
 from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Right
 from gembawalk.core.backlog import inbox
 from gembawalk.core.changes import transitions
-from gembawalk.domain import wire
-from gembawalk.domain.walk.escalations import EscalationKind
-from gembawalk.domain.wire import Json
+from gembawalk.domain.walk.escalations import Escalation, EscalationKind
+from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.wire import PhaseEntry, PurviewEntry, Standing
 from gembawalk.domain.work.phases import PURPOSE, Phase
 
-router = APIRouter(tags=["gates"])
+router = APIRouter(tags=["gates"], route_class=JsonRoute)
+PhaseChanger = Annotated[Access, needs(Right.CHANGE_PHASE)]
+Checker = Annotated[Access, needs(Right.CHECK)]
 
 
-@router.get("/phases", response_model=list[replies.PhaseEntry])
-async def list_phases(access: Reader) -> list[Json]:
+@router.get("/phases")
+async def list_phases(access: Reader) -> list[PhaseEntry]:
     now = await access.session.phase()
-    return [{"phase": each, "purpose": PURPOSE[each], "current": each is now} for each in Phase]
+    return [PhaseEntry(each, PURPOSE[each], each is now) for each in Phase]
 
 
-@router.get("/project/phase", response_model=replies.Standing)
-async def read_phase(access: Reader) -> Json:
+@router.get("/project/phase")
+async def read_phase(access: Reader) -> Standing:
     return await serving.phase(access)
 
 
-@router.patch("/project/phase", response_model=replies.Outcome, responses=confirming.DOCUMENTED)
+@router.patch("/project/phase", responses=unconfirmed())
 async def change_phase(
-    access: Annotated[Access, needs(Right.CHANGE_PHASE)],
-    body: bodies.PhaseChange,
-    response: Response,
-    nonce: confirming.Nonce = None,
-) -> Json:
+    access: PhaseChanger, body: bodies.PhaseChange, confirmer: Confirmer
+) -> Outcome:
     """It needs its nonce in every mode."""
-    outcome = await transitions.set_phase(access.session, body.phase, body.answer(nonce))
-    return confirming.answered(response, outcome)
+    return await confirmer.submit(partial(transitions.set_phase, access.session, body.phase), body)
 
 
-@router.get("/purviews", response_model=list[replies.Purview])
-async def list_purviews(access: Reader) -> list[Json]:
+@router.get("/purviews")
+async def list_purviews(access: Reader) -> list[PurviewEntry]:
     return await serving.purviews(access)
 
 
-@router.post("/gates:check", response_model=replies.Outcome)
-async def check_gate(access: Annotated[Access, needs(Right.CHECK)], body: bodies.GateCheck) -> Json:
+@router.post("/gates:check")
+async def check_gate(access: Checker, body: bodies.GateCheck) -> Outcome:
     """`outcome` is `held`, or `done` where it would pass. Nothing is changed."""
     return await serving.check_gate(access, body.item, body.to, body.start)
 
 
-@router.get("/violations", response_model=list[replies.Escalation])
-async def list_violations(access: Reader, all: bool = False) -> list[Json]:
+@router.get("/violations")
+async def list_violations(access: Reader, all: bool = False) -> list[Escalation]:
     """What holds a transition now; with `all`, what once did too."""
     found = await inbox.listed(await access.catch_up(), resolved_too=all)
-    return [wire.escalation(each) for each in found if each.kind is EscalationKind.VIOLATION]
+    return [each for each in found if each.kind is EscalationKind.VIOLATION]

@@ -1,4 +1,4 @@
-"""The way in: a token before anything is read, a bounded body, and the right that a route needs."""
+"""Check each request's token, the size of its body, and the right that its route needs."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -17,10 +17,10 @@ _BEARER = HTTPBearer(auto_error=False)  # only for the schema: `Guard` does the 
 
 
 class Guard:
-    """In front of the router, so that no route can be added without it."""
+    """This middleware wraps the router, so that no route can be added without a token check."""
 
     def __init__(self, app: ASGIApp, tokens: Tokens, accesses: Mapping[Role, Access]) -> None:
-        self._app, self._tokens, self._callers = app, tokens, accesses
+        self._app, self._tokens, self._accesses = app, tokens, accesses
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -32,7 +32,7 @@ class Guard:
         elif int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
             await problem(413, _TOO_LARGE)(scope, receive, send)
         else:
-            await self._app({**scope, "caller": self._callers[role]}, _bounded(receive), send)
+            await self._app({**scope, "access": self._accesses[role]}, _bounded(receive), send)
 
 
 def _bounded(receive: Receive) -> Receive:
@@ -50,10 +50,10 @@ def _bounded(receive: Receive) -> Receive:
 
 
 def needs(right: Right) -> Any:
-    """A route's only way to the workspace."""
+    """Make the dependency that checks `right`. A route has no other way to the workspace."""
 
     async def access(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Access:
-        found: Access = request.scope["caller"]
+        found: Access = request.scope["access"]
         found.must_have(right)
         return found
 

@@ -1,74 +1,68 @@
 """Routes for work: the agenda, the items, and their gated transitions."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
-from gembawalk.api import bodies, confirming, replies
+from gembawalk.api import bodies
+from gembawalk.api.answers import JsonRoute
+from gembawalk.api.confirming import Confirmer, unconfirmed
 from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Right
 from gembawalk.core.backlog import work
 from gembawalk.core.changes import items, transitions
 from gembawalk.core.walk import agenda, briefs
-from gembawalk.domain import wire
-from gembawalk.domain.wire import Json
+from gembawalk.domain.walk.agenda import Entry
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.work.case import Review
+from gembawalk.domain.work.items import Work
 
-router = APIRouter(tags=["items"])
+router = APIRouter(tags=["items"], route_class=JsonRoute)
+Reviewer = Annotated[Access, needs(Right.REVIEW)]
 Mover = Annotated[Access, needs(Right.MOVE_ITEM)]
 
 
-@router.get("/agenda", response_model=list[replies.Entry])
-async def read_agenda(access: Reader, all: bool = False) -> list[Json]:
+@router.get("/agenda")
+async def read_agenda(access: Reader, all: bool = False) -> Sequence[Entry]:
     """What a walk would hold now. None is started."""
-    built = await agenda.build(await access.catch_up(), everything=all)
-    return [*map(wire.entry, built.entries)]
+    return (await agenda.build(await access.catch_up(), everything=all)).entries
 
 
-@router.get("/items", response_model=list[replies.Item])
-async def list_items(access: Reader, all: bool = False) -> list[Json]:
+@router.get("/items")
+async def list_items(access: Reader, all: bool = False) -> list[Work]:
     """Live work; with `all`, closed work too."""
-    return [*map(wire.work, await work.listed(await access.catch_up(), closed_too=all))]
+    return await work.listed(await access.catch_up(), closed_too=all)
 
 
-@router.post("/items/{item}/start", response_model=replies.Outcome, responses=confirming.DOCUMENTED)
+@router.post("/items/{item}/start", responses=unconfirmed())
 async def start_item(
-    access: Mover,
-    item: str,
-    response: Response,
-    body: bodies.Confirmation | None = None,
-    nonce: confirming.Nonce = None,
-) -> Json:
-    name, body = (await serving.item(access, item)).item.id, body or bodies.Confirmation()
-    outcome = await transitions.start_item(access.session, name, body.answer(nonce))
-    return confirming.answered(response, outcome)
+    access: Mover, item: str, confirmer: Confirmer, body: bodies.Confirmation | None = None
+) -> Outcome:
+    attempt = partial(transitions.start_item, access.session, await serving.item_id(access, item))
+    return await confirmer.submit(attempt, body or bodies.Confirmation())
 
 
-@router.post("/items/{item}/close", response_model=replies.Outcome, responses=confirming.DOCUMENTED)
+@router.post("/items/{item}/close", responses=unconfirmed())
 async def close_item(
-    access: Mover,
-    item: str,
-    response: Response,
-    body: bodies.Closing | None = None,
-    nonce: confirming.Nonce = None,
-) -> Json:
-    name, body = (await serving.item(access, item)).item.id, body or bodies.Closing()
-    outcome = await transitions.close_item(access.session, name, body.answer(nonce), body.reason)
-    return confirming.answered(response, outcome)
+    access: Mover, item: str, confirmer: Confirmer, body: bodies.Closing | None = None
+) -> Outcome:
+    name, body = await serving.item_id(access, item), body or bodies.Closing()
+    attempt = partial(transitions.close_item, access.session, name, reason=body.reason)
+    return await confirmer.submit(attempt, body)
 
 
-@router.post("/items/{item}/reviews", response_model=replies.Review)
-async def review_item(
-    access: Annotated[Access, needs(Right.REVIEW)], item: str, body: bodies.NewReview
-) -> Json:
+@router.post("/items/{item}/reviews")
+async def review_item(access: Reviewer, item: str, body: bodies.NewReview) -> Review:
     """It lapses when the item's diff changes."""
-    name = (await serving.item(access, item)).item.id
-    made = await items.review(access.session, name, body.persona, body.note, rotated=body.rotated)
-    return wire.plain(made)
+    name = await serving.item_id(access, item)
+    return await items.review(access.session, name, body.persona, body.note, rotated=body.rotated)
 
 
-@router.get("/items/{item:path}", response_model=replies.Brief)  # a branch's id may hold slashes
-async def read_item(access: Reader, item: str) -> Json:
+@router.get("/items/{item:path}")  # a branch's id may hold slashes
+async def read_item(access: Reader, item: str) -> Brief:
     """With the Project Manager's proposal, which is what ratifying it would do."""
-    found = await serving.item(access, item)
-    return wire.brief(found, await briefs.brief(access.session, found))
+    return await briefs.brief(access.session, await serving.item(access, item))

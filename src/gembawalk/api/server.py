@@ -18,9 +18,9 @@ from gembawalk.core.session import Session
 from gembawalk.core.startup import open_session
 from gembawalk.domain.base.errors import GembaError, UsageError
 
-_WATCH_SECONDS = 5
+_TRACKER_POLL_SECONDS = 5
 _GRACE_SECONDS = 10
-_PARTING_SECONDS = 0.5
+_DROP_STALLED_SECONDS = 0.5
 
 
 def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
@@ -58,7 +58,7 @@ class _Server(uvicorn.Server):
         ready: Callable[[], None],
     ) -> None:
         super().__init__(config)
-        self._feed, self._callers, self._ready = feed, accesses, ready
+        self._feed, self._accesses, self._ready = feed, accesses, ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -71,9 +71,9 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Streams and waits end first, since uvicorn waits for every response."""
         self._feed.close()
-        for access in self._callers:
+        for access in self._accesses:
             access.stopping.set()
-        asyncio.get_running_loop().call_later(_PARTING_SECONDS, self._drop_stalled)
+        asyncio.get_running_loop().call_later(_DROP_STALLED_SECONDS, self._drop_stalled)
         await super().shutdown(sockets)
 
     def _drop_stalled(self) -> None:
@@ -82,24 +82,25 @@ class _Server(uvicorn.Server):
                 connection.transport.abort()
 
 
-async def _watch(operator: Access, feed: Feed) -> None:
+async def _poll_trackers(operator: Access, feed: Feed) -> None:
     """A change made straight in a tracker becomes an event only when some process looks."""
-    last = ""
+    last_error = ""
     while True:
-        await asyncio.sleep(_WATCH_SECONDS)
+        await asyncio.sleep(_TRACKER_POLL_SECONDS)
         try:
             if feed.readers:
                 await operator.catch_up()
-            last = ""
+            last_error = ""
         except (GembaError, OSError) as error:
-            if last != (last := str(error)):
-                logging.getLogger(__name__).warning("warning: %s", last)
+            if str(error) != last_error:
+                last_error = str(error)
+                logging.getLogger(__name__).warning("warning: %s", error)
 
 
 async def serve(
     session: Session, tokens: Tokens, listener: socket.socket, ready: Callable[[], None]
 ) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Serve until SIGINT or SIGTERM."""
     # Importing a large tracker in this process would stall every stream.
     session = replace(session, caller=replace(session.caller, interactive=True))
     async with (
@@ -118,7 +119,10 @@ async def serve(
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         async with asyncio.TaskGroup() as group:
-            chores = [group.create_task(feed.run()), group.create_task(_watch(operator, feed))]
+            background = [
+                group.create_task(feed.run()),
+                group.create_task(_poll_trackers(operator, feed)),
+            ]
             await _Server(config, feed, accesses.values(), ready).serve([listener])
-            for chore in chores:
-                chore.cancel()
+            for task in background:
+                task.cancel()

@@ -1,10 +1,15 @@
 """Routes for a walk."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Response
+from fastapi import APIRouter, Path
+from msgspec.structs import asdict
 
-from gembawalk.api import bodies, confirming, replies
+from gembawalk.api import bodies
+from gembawalk.api.answers import JsonRoute
+from gembawalk.api.confirming import Confirmer, unconfirmed
 from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Right
@@ -12,15 +17,16 @@ from gembawalk.core.changes import decisions
 from gembawalk.core.session import Session
 from gembawalk.core.talk import consults, conversation
 from gembawalk.core.walk import briefs, walks
-from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.walk.walk import Choice, Verb, Walk
-from gembawalk.domain.wire import Json
+from gembawalk.domain.wire import Decided, WalkDetail
 from gembawalk.domain.work.actions import make_action
 
-router = APIRouter(prefix="/walks", tags=["walks"])
-Lead = Annotated[Access, needs(Right.WALK)]
+router = APIRouter(prefix="/walks", tags=["walks"], route_class=JsonRoute)
+Operator = Annotated[Access, needs(Right.WALK)]
 Number = Annotated[int, Path(ge=1, lt=1 << 31)]
 
 
@@ -35,100 +41,89 @@ async def _must_be_open(session: Session, walk: int) -> None:
         raise GembaError(f"walk {walk} has ended; start a new one")
 
 
-async def _whole(session: Session, walk: Walk) -> Json:
-    said = await conversation.transcript(session, walk.id)
-    return wire.walk(walk) | {"transcript": [*map(wire.turn, said)]}
+async def _detail(session: Session, walk: Walk) -> WalkDetail:
+    return WalkDetail(walk, await conversation.transcript(session, walk.id))
 
 
-@router.get("", response_model=list[replies.WalkHead])
-async def list_walks(access: Reader) -> list[Json]:
-    return [wire.walk(each, whole=False) for each in await walks.listed(access.session)]
+@router.get("")
+async def list_walks(access: Reader) -> list[Walk]:
+    return await walks.listed(access.session)
 
 
-@router.post("", response_model=replies.Walk)
-async def start_walk(access: Lead) -> Json:
+@router.post("")
+async def start_walk(access: Operator) -> WalkDetail:
     """Or resume the open one: a workspace has one walk at a time."""
     session = await access.catch_up()
     await walks.begin(session)
-    return await _whole(session, await walks.catch_up(session))
+    return await _detail(session, await walks.catch_up(session))
 
 
-@router.get("/{walk}", response_model=replies.Walk)
-async def read_walk(access: Reader, walk: Number) -> Json:
-    return await _whole(access.session, await _get(access.session, walk))
+@router.get("/{walk}")
+async def read_walk(access: Reader, walk: Number) -> WalkDetail:
+    return await _detail(access.session, await _get(access.session, walk))
 
 
-@router.get("/{walk}/agenda", response_model=list[replies.Entry])
-async def read_walk_agenda(access: Reader, walk: Number) -> list[Json]:
+@router.get("/{walk}/agenda")
+async def read_walk_agenda(access: Reader, walk: Number) -> Sequence[Entry]:
     """Resuming the walk lets in what has come up since."""
-    return [*map(wire.entry, (await _get(access.session, walk)).entries)]
+    return (await _get(access.session, walk)).entries
 
 
-@router.post("/{walk}/turns", response_model=list[replies.Turn])
-async def take_turn(access: Lead, walk: Number, body: bodies.Saying) -> list[Json]:
+@router.post("/{walk}/turns")
+async def take_turn(access: Operator, walk: Number, body: bodies.Saying) -> list[Turn]:
     """Talk with the Project Manager about an item."""
     await _must_be_open(access.session, walk)
-    name = (await serving.item(access, body.item)).item.id
-    return [*map(wire.turn, await conversation.say(access.session, name, body.text))]
+    name = await serving.item_id(access, body.item)
+    return await conversation.say(access.session, name, body.text)
 
 
-@router.post("/{walk}/consults", response_model=replies.Turn)
-async def consult(access: Lead, walk: Number, body: bodies.Consult) -> Json:
+@router.post("/{walk}/consults")
+async def consult(access: Operator, walk: Number, body: bodies.Consult) -> Turn:
     await _must_be_open(access.session, walk)
     await (serving.item(access, body.item) if body.item else access.catch_up())
     plan = await consults.plan(access.session, body.persona, body.question, body.item, body.skill)
-    return wire.turn(await consults.consult(access.session, plan))
+    return await consults.consult(access.session, plan)
 
 
 def _chosen(session: Session, brief: Brief, body: bodies.AnyDecision) -> Choice:
     now, typed = session.now(), body.actions if isinstance(body, bodies.Modification) else []
-    return brief.choose(
-        Verb(body.kind),
-        now,
-        actions=[make_action(each.kind, brief.case.item.id, each.value, now) for each in typed],
-        note=body.note,
-        until=body.until if isinstance(body, bodies.Deferral) else "",
-        persona=session.roster.get(body.persona).id if isinstance(body, bodies.Handoff) else "",
-    )
+    actions = [make_action(each.kind, brief.case.item.id, each.value, now) for each in typed]
+    until = body.until if isinstance(body, bodies.Deferral) else ""
+    persona = session.roster.get(body.persona).id if isinstance(body, bodies.Handoff) else ""
+    verb = Verb(body.kind)
+    return brief.choose(verb, now, actions=actions, note=body.note, until=until, persona=persona)
 
 
-@router.post("/{walk}/decisions", response_model=replies.Decided, responses=confirming.DOCUMENTED)
+@router.post("/{walk}/decisions", responses=unconfirmed(Decided))
 async def decide(
-    access: Lead,
-    walk: Number,
-    body: bodies.AnyDecision,
-    response: Response,
-    nonce: confirming.Nonce = None,
-) -> Json:
+    access: Operator, walk: Number, body: bodies.AnyDecision, confirmer: Confirmer
+) -> Decided:
     session = access.session
     await _must_be_open(session, walk)
     brief = await briefs.brief(session, await serving.item(access, body.item))
     chosen, seen = _chosen(session, brief, body), body.seen or brief.version
-    outcome = await decisions.decide(session, chosen, body.answer(nonce), seen)
-    answer = confirming.answered(response, outcome)
-    if chosen.verb is Verb.HANDOFF and outcome.outcome == "done":
-        try:
-            answer["reply"] = wire.turn(await consults.hand_over(session, chosen))
-        except GembaError as error:
-            answer["failure"] = f"it is handed off, but there is no answer: {error}"
-    return answer
+    outcome = await confirmer.submit(partial(decisions.decide, session, chosen, seen=seen), body)
+    follow_up = await consults.follow_up(session, chosen, outcome)
+    return Decided(**asdict(outcome), reply=follow_up.reply, failure=follow_up.failure)
 
 
-@router.post("/{walk}/pause", response_model=replies.Walk)
-async def pause_walk(access: Lead, walk: Number) -> Json:
+@router.post("/{walk}/pause")
+async def pause_walk(access: Operator, walk: Number) -> WalkDetail:
     await _must_be_open(access.session, walk)
     await walks.pause(access.session)
     return await read_walk(access, walk)
 
 
-@router.post("/{walk}/resume", response_model=replies.Walk)
-async def resume_walk(access: Lead, walk: Number) -> Json:
+@router.post("/{walk}/resume")
+async def resume_walk(access: Operator, walk: Number) -> WalkDetail:
     await _must_be_open(access.session, walk)
     return await start_walk(access)
 
 
-@router.post("/{walk}/end", response_model=replies.Walk)
-async def end_walk(access: Lead, walk: Number, body: bodies.Ending | None = None) -> Json:
+@router.post("/{walk}/end")
+async def end_walk(access: Operator, walk: Number, body: bodies.Ending | None = None) -> WalkDetail:
     """It writes the summary under docs/walks."""
     await _must_be_open(access.session, walk)
-    return await _whole(access.session, await walks.end(access.session, body.label if body else ""))
+    return await _detail(
+        access.session, await walks.end(access.session, body.label if body else "")
+    )

@@ -3,6 +3,7 @@
 import io
 import sys
 from importlib import import_module
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,7 @@ MODULES = {
     "serve": ("serve", "mcp"),
     "gates": ("phase", "mode", "purviews", "review", "gate", "share", "trust"),
 }
+_FLAGS = ("--offline", "--read-only", "--json")
 
 
 def walk_or_agenda(options: Options) -> int:
@@ -32,14 +34,8 @@ def walk_or_agenda(options: Options) -> int:
 
         return open_walk(options.folder, offline=options.offline, read_only=options.read_only)
     output.say("The walk needs a terminal (over SSH, use ssh -t). This is its agenda:")
-    words = [
-        "-C",
-        str(options.folder),
-        *["--offline"] * options.offline,
-        *["--read-only"] * options.read_only,
-        *["--json"] * options.as_json,
-        "agenda",
-    ]
+    given = [options.offline, options.read_only, options.as_json]
+    words = ["-C", str(options.folder), *compress(_FLAGS, given), "agenda"]
     return int(build(words)(words, prog_name="gembawalk", standalone_mode=False))
 
 
@@ -65,6 +61,13 @@ def _main(
         raise typer.Exit(walk_or_agenda(context.obj))
 
 
+def _command_name(words: list[str]) -> str:
+    for before, word in pairwise(["", *words]):
+        if before != "-C" and not word.startswith("-C") and word not in _FLAGS:
+            return word
+    return ""
+
+
 def build(words: list[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
@@ -73,15 +76,7 @@ def build(words: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(_main)
-    flags_with_values = zip(["", *words], words, strict=False)
-    name = next(
-        (
-            w
-            for before, w in flags_with_values
-            if before != "-C" and w not in ("--offline", "--read-only", "--json") and w[:2] != "-C"
-        ),
-        "",
-    )
+    name = _command_name(words)
     for module in [module for module, names in MODULES.items() if name in names] or MODULES:
         app.add_typer(import_module(f"gembawalk.cli.{module}").app)
     return app

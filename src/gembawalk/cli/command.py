@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, NamedTuple
 
@@ -12,15 +12,31 @@ import typer
 from gembawalk.cli import output
 from gembawalk.core.session import Caller, Session
 from gembawalk.core.startup import open_session
+from gembawalk.domain import wire
+from gembawalk.domain.walk.outcome import Answer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Offline = Annotated[bool, typer.Option("--offline", help="Call no model.")]
 ItemId = Annotated[str, typer.Argument(metavar="ID", help="An item's id.")]
 PersonaId = Annotated[str, typer.Argument(metavar="PERSONA", help="A persona's id or alias.")]
 
+_Confirm = Annotated[str | None, typer.Option(metavar="NONCE", help="The nonce from a first look.")]
+_Approve = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PERSONA", help="Approve a reviewing purview. Repeat it."),
+]
+_Override = Annotated[
+    str | None, typer.Option(metavar="REASON", help="Go ahead despite the violations shown.")
+]
+_Consensus = Annotated[
+    bool, typer.Option("--consensus", help="Ask two other managers to allow an exception.")
+]
+GATED = ("confirm", "approve", "override", "consensus")
+"""A command whose change a gate can hold takes all four confirmation options."""
+
 
 class Options(NamedTuple):
-    """What came before the command's name."""
+    """The options that came before the command's name."""
 
     folder: Path
     offline: bool
@@ -28,21 +44,26 @@ class Options(NamedTuple):
     as_json: bool
 
 
-class Run:
-    """One command being run."""
+class Invocation:
+    """One run of a command: its session, its shared options, its output and its exit code."""
 
-    def __init__(self, session: Session, as_json: bool) -> None:
-        self.session, self.as_json, self.code = session, as_json, output.DONE
+    def __init__(self, session: Session, as_json: bool, answer: Answer) -> None:
+        self.session, self.as_json, self.answer = session, as_json, answer
+        self.exit_code = output.DONE
 
     @property
     def can_ask(self) -> bool:
         return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
 
     def show(self, data: object, lines: Iterable[str], empty: str = "") -> None:
+        """Print `data` with `--json`. Otherwise print `lines`, or `empty` if there are none."""
         if self.as_json:
-            output.show_json(data)
+            output.show_json(wire.to_json(data))
         else:
             output.show(list(lines) or filter(None, [empty]))
+
+    def show_table(self, data: object, rows: Iterable[Sequence[object]], empty: str = "") -> None:
+        self.show(data, () if self.as_json else output.table(rows), empty)
 
     async def sync(self) -> None:
         """Catch up with the sources, and pass on anything that is wrong with them."""
@@ -54,40 +75,58 @@ class Run:
             output.say(f"warning: {line}")
 
 
-Body = Callable[Concatenate[Run, ...], Awaitable[None]]
+def group(app: typer.Typer, name: str, about: str | None = None) -> typer.Typer:
+    """Add a group of commands. One with no `about` runs bare, and takes its callback's help."""
+    commands = typer.Typer(help=about, no_args_is_help=True) if about else typer.Typer()
+    app.add_typer(commands, name=name)
+    return commands
+
+
+Body = Callable[Concatenate[Invocation, ...], Awaitable[None]]
 
 
 def command(
-    register: Callable[[Callable[..., None]], object], *, warn: bool = True
+    register: Callable[[Callable[..., None]], object],
+    confirmation: Sequence[str] = (),
+    *,
+    warn: bool = True,
 ) -> Callable[[Body], Body]:
-    """`register` is `app.command(...)`, or `app.callback(...)` for a group that also runs bare."""
+    """`register` is `app.command(...)`, or `app.callback(...)` for a group that also runs bare.
+
+    `confirmation` names the options, out of `GATED`, that fill `Invocation.answer`.
+    """
 
     def decorate(body: Body) -> Body:
-        def invoke(context: typer.Context, as_json: bool, offline: bool, **arguments: Any) -> None:
+        def invoke(
+            *,
+            context: typer.Context,
+            confirm: _Confirm = None,
+            approve: _Approve = None,
+            override: _Override = None,
+            consensus: _Consensus = False,
+            as_json: Json = False,
+            offline: Offline = False,
+            **arguments: Any,
+        ) -> None:
             options: Options = context.obj
+            answer = Answer(confirm, tuple(approve or ()), override, consensus)
 
             async def main() -> int:
                 caller = Caller(offline=offline or options.offline, read_only=options.read_only)
                 async with open_session(options.folder, caller) as session:
                     for line in [*session.config.warnings, *session.roster.broken] if warn else ():
                         output.say(f"warning: {line}")
-                    run = Run(session, as_json or options.as_json)
-                    await body(run, **arguments)
-                    return run.code
+                    cli = Invocation(session, as_json or options.as_json, answer)
+                    await body(cli, **arguments)
+                    return cli.exit_code
 
             if context.invoked_subcommand is None:
                 raise typer.Exit(output.guarded(lambda: asyncio.run(main())))
 
-        def extra(name: str, annotation: object, default: object) -> inspect.Parameter:
-            kind = inspect.Parameter.KEYWORD_ONLY
-            return inspect.Parameter(name, kind, annotation=annotation, default=default)
-
-        parameters = [
-            *list(inspect.signature(body).parameters.values())[1:],
-            extra("context", typer.Context, inspect.Parameter.empty),
-            extra("as_json", Json, False),
-            extra("offline", Offline, False),
-        ]
+        # Typer reads the options from the signature: the body's own, and then the shared ones.
+        parameters = list(inspect.signature(body).parameters.values())[1:]
+        shared = inspect.signature(invoke).parameters
+        parameters += [shared[name] for name in (*confirmation, "context", "as_json", "offline")]
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {each.name: each.annotation for each in parameters}
         invoke.__doc__ = body.__doc__

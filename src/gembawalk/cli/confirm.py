@@ -2,30 +2,14 @@
 
 import signal
 import sys
-from typing import Annotated
 
-import typer
-
-from gembawalk.cli import output, shapes
-from gembawalk.cli.command import Run
-from gembawalk.domain import wire
+from gembawalk.cli import formatting, output
+from gembawalk.cli.command import Invocation
 from gembawalk.domain.base.text import count
 from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.domain.walk.walk import WriteState
 
-Confirm = Annotated[str | None, typer.Option(metavar="NONCE", help="The nonce from a first look.")]
-Approve = Annotated[
-    list[str] | None,
-    typer.Option(metavar="PERSONA", help="Approve a reviewing purview. Repeat it."),
-]
-Override = Annotated[
-    str | None, typer.Option(metavar="REASON", help="Go ahead despite the violations shown.")
-]
-Consensus = Annotated[
-    bool, typer.Option("--consensus", help="Ask two other managers to allow an exception.")
-]
-
-CODES = {"done": output.DONE, "confirm": output.CONFIRM, "held": output.HELD}
+EXIT_CODES = {"done": output.DONE, "confirm": output.CONFIRM, "held": output.HELD}
 
 
 def ask(question: str) -> str:
@@ -42,7 +26,7 @@ def agrees(question: str) -> bool:
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
-def _asked(outcome: Outcome) -> Answer | None:
+def _ask_operator(outcome: Outcome) -> Answer | None:
     override = None
     if outcome.outcome == "held":
         override = ask("To override, type your justification (Enter leaves it held):")
@@ -53,12 +37,12 @@ def _asked(outcome: Outcome) -> Answer | None:
     return None
 
 
-def _ending(outcome: Outcome) -> str:
+def _done_message(outcome: Outcome) -> str:
     waits = any(write.outstanding for write in outcome.writes)
-    despite = f" The log shows {count(len(outcome.overridden), 'override')}." * bool(
-        outcome.overridden
-    )
-    return ("Recorded, but not yet in the tracker." if waits else "Done.") + despite
+    message = "Recorded, but not yet in the tracker." if waits else "Done."
+    if outcome.overridden:
+        message += f" The log shows {count(len(outcome.overridden), 'override')}."
+    return message
 
 
 def _next_step(outcome: Outcome) -> str:
@@ -68,26 +52,21 @@ def _next_step(outcome: Outcome) -> str:
     return f"Nothing has changed yet. Within ten minutes, run this again with: {flags}"
 
 
-async def settle(
-    run: Run,
-    attempt: Attempt,
-    confirm: str | None,
-    approve: list[str] | None = None,
-    override: str | None = None,
-    consensus: bool = False,
-) -> None:
-    roster = run.session.roster
-    outcome = await attempt(Answer(confirm, tuple(approve or ()), override, consensus))
-    run.show(wire.outcome(outcome), shapes.outcome_lines(outcome, roster))
-    if outcome.outcome != "done" and run.can_ask:
-        if answer := _asked(outcome):
-            outcome = await attempt(answer)
-            ending = Outcome("done", writes=outcome.writes, notes=outcome.notes)
-            output.show(shapes.outcome_lines(ending, roster))
-        output.show([_ending(outcome) if outcome.outcome == "done" else "Nothing was changed."])
-    elif not run.as_json:
-        output.show([_ending(outcome) if outcome.outcome == "done" else _next_step(outcome)])
-    run.code = CODES[outcome.outcome]
+async def settle(cli: Invocation, attempt: Attempt) -> Outcome:
+    """Try a change with the confirmation options. On a terminal, ask for what they lack."""
+    roster, outcome = cli.session.roster, await attempt(cli.answer)
+    cli.show(outcome, formatting.outcome_lines(outcome, roster))
+    if outcome.outcome != "done" and cli.can_ask and (answer := _ask_operator(outcome)):
+        outcome = await attempt(answer)
+        results = Outcome("done", writes=outcome.writes, notes=outcome.notes)
+        output.show(formatting.outcome_lines(results, roster))
+    if outcome.outcome == "done":
+        last_line = _done_message(outcome)
+    else:
+        last_line = "Nothing was changed." if cli.can_ask else _next_step(outcome)
+    output.show([] if cli.as_json else [last_line])
+    cli.exit_code = EXIT_CODES[outcome.outcome]
     for write in (write for write in outcome.writes if write.state is WriteState.FAILED):
         output.say(f"gembawalk: {write.describe()}; see gembawalk actions")
-        run.code = output.ERROR
+        cli.exit_code = output.ERROR
+    return outcome

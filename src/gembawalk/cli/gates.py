@@ -5,10 +5,11 @@ from functools import partial
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
-from gembawalk.cli import output, shapes
-from gembawalk.cli.command import ItemId, Json, Options, Run, command
-from gembawalk.cli.confirm import CODES, Approve, Confirm, Consensus, Override, agrees, settle
+from gembawalk.cli import formatting, output
+from gembawalk.cli.command import GATED, Invocation, ItemId, Json, Options, command, group
+from gembawalk.cli.confirm import EXIT_CODES, agrees, settle
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import count
@@ -17,69 +18,51 @@ from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.work.paths import RECORD_FILE
 
 app = typer.Typer()
-phase, mode = typer.Typer(), typer.Typer()
-gate = typer.Typer(help="Check a gate, for CI and git hooks.", no_args_is_help=True)
-for name, group in (("phase", phase), ("mode", mode), ("gate", gate)):
-    app.add_typer(group, name=name)
+phase, mode = group(app, "phase"), group(app, "mode")
+gate = group(app, "gate", "Check a gate, for CI and git hooks.")
 
 
 @command(mode.callback(invoke_without_command=True, help="Show the mode, or set it."))
 @command(phase.callback(invoke_without_command=True, help="Show the phase, or set it."))
-async def current(run: Run) -> None:
-    now, how = await run.session.phase(), await run.session.mode()
-    run.show({"phase": now, "mode": how}, [f"{now.upper()}, {how}"])
+async def current(cli: Invocation) -> None:
+    now = wire.Standing(await cli.session.phase(), await cli.session.mode())
+    cli.show(now, [f"{now.phase.upper()}, {now.mode}"])
 
 
-@command(phase.command("set"))
-async def set_phase(
-    run: Run,
-    phase: str,
-    confirm: Confirm = None,
-    approve: Approve = None,
-    override: Override = None,
-    consensus: Consensus = False,
-) -> None:
+@command(phase.command("set"), GATED)
+async def set_phase(cli: Invocation, phase: str) -> None:
     """Move to ideation, design, building, validating, shipping or commercialization."""
     from gembawalk.core.changes import transitions
 
-    attempt = partial(transitions.set_phase, run.session, phase)
-    await settle(run, attempt, confirm, approve, override, consensus)
+    await settle(cli, partial(transitions.set_phase, cli.session, phase))
 
 
-@command(mode.command("set"))
-async def set_mode(
-    run: Run, mode: str, confirm: Confirm = None, approve: Approve = None, override: Override = None
-) -> None:
+@command(mode.command("set"), ["confirm", "approve", "override"])
+async def set_mode(cli: Invocation, mode: str) -> None:
     """Change to managed, supervised or unsupervised. Gates hold in all three."""
     from gembawalk.core.changes import transitions
 
-    await settle(run, partial(transitions.set_mode, run.session, mode), confirm, approve, override)
+    await settle(cli, partial(transitions.set_mode, cli.session, mode))
 
 
 @command(app.command("purviews"))
-async def purviews(run: Run) -> None:
+async def purviews(cli: Invocation) -> None:
     """Show who can block, and in which phases."""
     from gembawalk.core.gates import phases
 
-    await run.sync()
-    found = await phases.purviews(run.session)
-    rows = [
-        (
-            *(
-                each.persona.id,
-                each.purview.blocking_authority,
-                "ACTIVE" if each.active else "dormant",
-            ),
-            *(each.purview.domain, each.purview.when),
-        )
-        for each in found
-    ]
-    run.show([wire.purview(e.persona, e.purview, e.active) for e in found], output.table(rows))
+    await cli.sync()
+    found = [wire.PurviewEntry(**asdict(each)) for each in await phases.purviews(cli.session)]
+    rows = []
+    for each in found:
+        purview, state = each.purview, "ACTIVE" if each.active else "dormant"
+        authority = purview.blocking_authority
+        rows.append((each.persona.id, authority, state, purview.domain, purview.when))
+    cli.show_table(found, rows)
 
 
 @command(app.command("review"))
 async def review(
-    run: Run,
+    cli: Invocation,
     name: ItemId,
     persona: Annotated[str, typer.Option(help="The purview that you reviewed it for.")],
     note: Annotated[str, typer.Option(help="What you looked at, and found.")],
@@ -90,9 +73,9 @@ async def review(
     """Record your review of an item's diff. It lapses when the diff changes."""
     from gembawalk.core.changes import items
 
-    made = await items.review(run.session, name, persona, note, rotated=rotated)
+    made = await items.review(cli.session, name, persona, note, rotated=rotated)
     secrets = f", and {count(len(made.rotated), 'secret')} as rotated" if made.rotated else ""
-    run.show(wire.plain(made), [f"Recorded a review of {made.item} for {made.persona}{secrets}."])
+    cli.show(made, [f"Recorded a review of {made.item} for {made.persona}{secrets}."])
 
 
 @gate.command("check")
@@ -116,62 +99,62 @@ def check(
     def main() -> int:
         if (name is None) == (to is None):
             raise UsageError("give either an item's ID or --to PHASE")
-        step = Transition(
-            "phase" if name is None else "start" if start else "close", name or to or ""
-        )
+        step = Transition("phase", to or "")
+        if name is not None:
+            step = Transition("start" if start else "close", name)
         asked = gate_check.check(options.folder, step, phase=phase, from_ref=from_ref, trust=trust)
         outcome = asyncio.run(asked)
         if as_json or options.as_json:
-            output.show_json(wire.outcome(outcome))
+            output.show_json(wire.as_dict(outcome))
         else:
             verdict = "Held." if outcome.violations else "Clear."
-            output.show([*shapes.outcome_lines(outcome, Roster(())), verdict])
-        return CODES[outcome.outcome]
+            output.show([*formatting.outcome_lines(outcome, Roster(())), verdict])
+        return EXIT_CODES[outcome.outcome]
 
     raise typer.Exit(output.guarded(main))
 
 
-@command(app.command("share"))
+@command(app.command("share"), ["confirm"])
 async def share(
-    run: Run,
+    cli: Invocation,
     take: Annotated[bool, typer.Option("--take", help="Take over a teammate's record.")] = False,
-    confirm: Confirm = None,
 ) -> None:
     """Write the phase, reviews and overrides to .gemba/record.toml, for CI and teammates."""
     from gembawalk.core.changes import transitions
     from gembawalk.core.gates import record
 
     if take:
-        return await settle(run, partial(transitions.take_record, run.session), confirm)
-    await run.sync()
-    shared = await record.share(run.session)
-    held = (
+        await settle(cli, partial(transitions.take_record, cli.session))
+        return
+    await cli.sync()
+    shared = await record.share(cli.session)
+    contents = (
         f"{count(len(shared.reviews), 'review')}, {count(len(shared.overrides), 'override')}, "
         f"{count(len(shared.items), 'built-in item')}"
     )
     data = {"path": RECORD_FILE, "phase": shared.phase}
-    return run.show(data, [f"Wrote {RECORD_FILE}: {shared.phase}, {held}. Commit it to share it."])
+    cli.show(data, [f"Wrote {RECORD_FILE}: {shared.phase}, {contents}. Commit it to share it."])
 
 
 @command(app.command("trust"))
 async def trust(
-    run: Run, revoke: Annotated[bool, typer.Option("--revoke", help="Take it back.")] = False
+    cli: Invocation, revoke: Annotated[bool, typer.Option("--revoke", help="Take it back.")] = False
 ) -> None:
     """Let this repository's check commands run, until its files change."""
     from gembawalk.core.gates import team_commands
 
     if revoke:
-        await team_commands.revoke_trust(run.session)
-        return run.show({"trusted": False}, ["This repository is no longer trusted."])
-    request = await team_commands.trust_request(run.session)
+        await team_commands.revoke_trust(cli.session)
+        return cli.show({"trusted": False}, ["This repository is no longer trusted."])
+    request = await team_commands.trust_request(cli.session)
     lines = [f"Runs: {each}" for each in request.commands]
     lines += [f"Follows Beads to: {request.redirect}"] if request.redirect else []
-    if run.can_ask and lines:
+    if cli.can_ask and lines:
         output.show(lines)
         lines = []
         if not agrees("Trust this repository?"):
-            run.code = output.CONFIRM
+            cli.exit_code = output.CONFIRM
             return None
-    await team_commands.grant_trust(run.session, request)
+    await team_commands.grant_trust(cli.session, request)
     lines.append("Trusted, until its persona files, settings or Beads redirect change.")
-    return run.show({"trusted": True, "commands": request.commands}, lines)
+    return cli.show({"trusted": True, "commands": request.commands}, lines)

@@ -1,9 +1,10 @@
 """`gembawalk hook prompt` and `gembawalk hook commit`, which the installers set up.
 
 They load no parser, always exit 0, and give up at a deadline: no fault of theirs may cost someone
-a prompt or a commit.
+a prompt or a commit. So the core is imported late, where even that cannot make them fail.
 """
 
+import asyncio
 import json
 import os
 import signal
@@ -12,12 +13,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-_SECONDS = 5
-"""Enough to train the router, which the first run after a change to its files has to."""
-_RECORDING_SECONDS = 1
+from gembawalk.cli.output import say
+
+_MAX_SECONDS = 5
+"""This leaves time to train the router, as the first run after a change to its files must."""
+_MAX_RECORDING_SECONDS = 1
 
 
-def _leave(*_: object) -> NoReturn:
+def _exit_now(*_: object) -> NoReturn:
     # A thread may be stuck on the database's lock. SQLite undoes whatever was half done.
     os._exit(0)
 
@@ -41,13 +44,12 @@ async def _prompt() -> None:
         parts = {"hookSpecificOutput": turn.context and added, "systemMessage": turn.notice}
         if answer := {key: value for key, value in parts.items() if value}:
             print(json.dumps(answer), flush=True)
-        signal.alarm(_RECORDING_SECONDS)
+        signal.alarm(_MAX_RECORDING_SECONDS)
         if turn.session_key:
             await hooks.record_prompt(session, session_key, turn.session_key)
 
 
 async def _commit() -> None:
-    from gembawalk.cli.output import say
     from gembawalk.core.routing import hooks
     from gembawalk.core.session import Caller
     from gembawalk.core.startup import open_session
@@ -63,16 +65,12 @@ HOOKS = {"prompt": _prompt, "commit": _commit}
 
 
 def run(name: str) -> NoReturn:
-    signal.signal(signal.SIGALRM, _leave)
-    signal.alarm(_SECONDS)
+    signal.signal(signal.SIGALRM, _exit_now)
+    signal.alarm(_MAX_SECONDS)
     try:
-        import asyncio
-
         asyncio.run(HOOKS[name]())
     except Exception as error:
         with suppress(Exception):
-            from gembawalk.cli.output import say
-
             say(f"gembawalk: the {name} hook did nothing: {error}")
     finally:
-        _leave()
+        _exit_now()

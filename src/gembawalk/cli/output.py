@@ -25,7 +25,7 @@ def show_json(data: object) -> None:
 
 
 def table(rows: Iterable[Sequence[object]]) -> list[str]:
-    """Aligned columns. Other people's text belongs in the last, where its width does no harm."""
+    """Align the columns. Other people's text belongs in the last, where its width does no harm."""
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
     widths = [min(72, max(map(len, column))) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
@@ -43,9 +43,8 @@ def guarded(action: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ERROR
     except OSError as error:
-        say(
-            f"gembawalk: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
-        )
+        where = f"{error.filename}: " if error.filename else ""
+        say(f"gembawalk: {where}{error.strerror or error}")
         return ERROR
     except UnicodeEncodeError:
         say("gembawalk: an argument or a file name is not valid UTF-8")

@@ -1,15 +1,19 @@
-"""The `persona` commands that pick, switch and measure the lead."""
+"""The `persona` commands that pick, switch and measure the lead persona."""
 
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from gembawalk.cli import output
-from gembawalk.cli.command import PersonaId, Run, command
+from gembawalk.cli.command import Invocation, PersonaId, command
+from gembawalk.core.routing import lead_persona, lead_status, overlays
+from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError, UsageError, choice
-from gembawalk.domain.routing.leads import NO_PERSONA, agent_session
+from gembawalk.domain.routing.leads import NO_PERSONA, agent_session, overlay
+from gembawalk.domain.routing.router import Task
 
 app = typer.Typer()
 
@@ -18,7 +22,7 @@ Agent = Annotated[
 ]
 
 
-def _lines(path: Path) -> list[str]:
+def _read_lines(path: Path) -> list[str]:
     """Only a line feed ends a line, so that each answer stays beside its text."""
     data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     text = data.decode("utf-8-sig", errors="replace")
@@ -27,7 +31,7 @@ def _lines(path: Path) -> list[str]:
 
 @command(app.command("detect"))
 async def detect(
-    run: Run,
+    cli: Invocation,
     text: Annotated[str | None, typer.Argument(help="A task's title, or a prompt.")] = None,
     lines: Annotated[
         Path | None, typer.Option(metavar="FILE", help="One task to a line; - is standard input.")
@@ -42,15 +46,10 @@ async def detect(
     agent: Agent = "",
 ) -> None:
     """Say which persona fits a task, and why."""
-    from msgspec.structs import replace
-
-    from gembawalk.core.routing import lead_persona, lead_status
-    from gembawalk.domain.routing.router import Task
-
     if (text is None) == (lines is None):
         raise UsageError("give either a task's text or --lines FILE")
-    session = run.session
-    texts = _lines(lines) if lines else [(text or "").encode(errors="replace").decode()]
+    session = cli.session
+    texts = _read_lines(lines) if lines else [(text or "").encode(errors="replace").decode()]
     task = Task("", kind, tuple(label or ()), tuple(path or ()), error_output=error)
     if repo:
         from gembawalk.core.routing import repo_context
@@ -62,123 +61,100 @@ async def detect(
     else:
         found = [await lead_persona.detect(session, replace(task, text=texts[0]))]
         await lead_status.asked(session, agent_session(agent), texts[0], found[0])
-    data = [
-        {"persona": f.persona, "confidence": f.confidence, "ranking": f.ranking, "why": f.why}
-        for f in found
-    ]
+    data = [wire.as_dict(each, without="between") for each in found]
+    reasons = texts if lines else [found[0].why]
     rows = (
-        (
-            f.persona or NO_PERSONA,
-            f"{f.confidence:.2f}" if f.persona else "",
-            each if lines else f.why,
-        )
-        for f, each in zip(found, texts, strict=True)
+        (each.persona or NO_PERSONA, f"{each.confidence:.2f}" if each.persona else "", reason)
+        for each, reason in zip(found, reasons, strict=True)
     )
-    run.show(data if lines else data[0], () if run.as_json else output.table(rows))
+    cli.show_table(data if lines else data[0], rows)
 
 
-async def _show_status(run: Run, agent: str, said: list[str] | None = None) -> None:
-    from gembawalk.core.routing import lead_status
-    from gembawalk.domain import wire
-
-    now = await lead_status.status(run.session, agent_session(agent))
-    data = wire.plain(now.lead) | {
+async def _show_status(cli: Invocation, agent: str, details: list[str] | None = None) -> None:
+    now = await lead_status.status(cli.session, agent_session(agent))
+    data = wire.as_dict(now.lead) | {
         "auto": not now.lead.manual,
         "seat": now.session_key,
         "task": now.task,
-        "history": [*map(wire.plain, now.history)],
-        "agents": {session_key: wire.plain(lead) for session_key, lead in now.agents.items()},
+        "history": now.history,
+        "agents": now.agents,
     }
-    run.show(data, now.lines() if said is None else [now.lines()[0], *said])
+    cli.show(data, now.lines() if details is None else [now.lines()[0], *details])
 
 
 @command(app.command("switch"))
 async def switch(
-    run: Run,
+    cli: Invocation,
     name: PersonaId,
     item: Annotated[str, typer.Option(metavar="ID", help="The item that it is about.")] = "",
     task: Annotated[str, typer.Option(metavar="TEXT", help="The task that it is about.")] = "",
     agent: Agent = "",
 ) -> None:
     """Choose the lead persona, or none, until auto is turned on again."""
-    from gembawalk.core.routing import lead_status
-
     if item and task:
         raise UsageError("give either --item or --task, not both")
     if item:
-        await run.sync()
-    about = await lead_status.switch(run.session, agent_session(agent), name, item, task)
-    await _show_status(run, agent, [f"Remembered for tasks like: {about}"] if about else [])
+        await cli.sync()
+    about = await lead_status.switch(cli.session, agent_session(agent), name, item, task)
+    await _show_status(cli, agent, [f"Remembered for tasks like: {about}"] if about else [])
 
 
 @command(app.command("auto"))
 async def auto(
-    run: Run, setting: Annotated[str, typer.Argument(metavar="on|off")], agent: Agent = ""
+    cli: Invocation, setting: Annotated[str, typer.Argument(metavar="on|off")], agent: Agent = ""
 ) -> None:
     """Let detection pick the lead, or keep the present one."""
-    from gembawalk.core.routing import lead_status
-
     on = choice("setting", setting, ("on", "off")) == "on"
-    await lead_status.set_auto(run.session, on, session_key=agent_session(agent))
-    await _show_status(run, agent, [])
+    await lead_status.set_auto(cli.session, on, session_key=agent_session(agent))
+    await _show_status(cli, agent, [])
 
 
 @command(app.command("status"))
-async def status(run: Run, agent: Agent = "") -> None:
+async def status(cli: Invocation, agent: Agent = "") -> None:
     """Show who leads, why, and the history of switches."""
-    await _show_status(run, agent)
+    await _show_status(cli, agent)
 
 
 @command(app.command("corrections"))
 async def corrections(
-    run: Run,
+    cli: Invocation,
     forget: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Forget those whose task holds this text.")
     ] = None,
 ) -> None:
     """List the choices that detection has learnt from, or forget some."""
-    from gembawalk.core.routing import lead_persona
-
-    session = run.session
-    found = await (
-        lead_persona.corrections(session)
-        if forget is None
-        else lead_persona.forget(session, forget)
-    )
+    if forget is None:
+        found, heading = await lead_persona.corrections(cli.session), []
+    else:
+        found, heading = await lead_persona.forget(cli.session, forget), ["Forgotten:"]
+    data = [{"task": task, "persona": persona} for task, persona in found]
     lines = output.table((persona or NO_PERSONA, task) for task, persona in found)
-    run.show(
-        [{"task": task, "persona": persona} for task, persona in found],
-        lines if forget is None else ["Forgotten:", *lines],
-        "No choice has been remembered.",
-    )
+    cli.show(data, heading + lines, "No choice has been remembered.")
 
 
 @command(app.command("prompt"))
 async def prompt(
-    run: Run,
+    cli: Invocation,
     name: Annotated[str, typer.Argument(metavar="[PERSONA]", help="By default, the lead.")] = "",
     agent: Agent = "",
 ) -> None:
     """Print a persona's overlay: behaviours, focus, style and recommended tools."""
-    from gembawalk.core.routing import lead_status, overlays
-    from gembawalk.domain.routing.leads import overlay
-
-    session = run.session
+    session = cli.session
     wanted = name or (await lead_status.status(session, agent_session(agent))).lead.persona
     if not wanted:
         output.say("No persona leads now. Name one, or run gembawalk persona switch.")
-        run.show({"persona": None, "text": ""}, [])
+        cli.show({"persona": None, "text": ""}, [])
         return
     persona = session.roster.get(wanted)
     text = overlays.for_agent(session, wanted)[0] if agent else overlay(persona)
     if not text:
         raise GembaError(f"{persona.id} came with this repository; run gembawalk trust first")
-    run.show({"persona": persona.id, "text": text}, text.splitlines())
+    cli.show({"persona": persona.id, "text": text}, text.splitlines())
 
 
 @command(app.command("report"))
 async def report(
-    run: Run,
+    cli: Invocation,
     period: Annotated[str, typer.Option("--range", metavar="day|week|month")] = "week",
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
 ) -> None:
@@ -186,13 +162,12 @@ async def report(
     from gembawalk.core.routing import reports
     from gembawalk.domain.routing import report_words
 
-    if markdown and run.as_json:
+    if markdown and cli.as_json:
         raise UsageError("give either --markdown or --json, not both")
-    await run.sync()
-    figures = await reports.personas(run.session, period)
+    await cli.sync()
+    figures = await reports.personas(cli.session, period)
     lines = []
-    for title, said, table in report_words.sections(figures):
-        lines += ["", title, *(f"  {line}" for line in (*said, *output.table(table)))]
-    run.show(
-        report_words.as_json(figures), report_words.markdown(figures) if markdown else lines[1:]
-    )
+    for title, sentences, table in report_words.sections(figures):
+        lines += ["", title, *(f"  {line}" for line in [*sentences, *output.table(table)])]
+    shown = report_words.markdown(figures) if markdown else lines[1:]
+    cli.show(report_words.as_json(figures), shown)

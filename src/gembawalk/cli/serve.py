@@ -7,17 +7,17 @@ from typing import Annotated
 import typer
 
 from gembawalk.cli import output
-from gembawalk.cli.command import Run, command
+from gembawalk.cli.command import Invocation, command
 from gembawalk.domain.base.errors import choice
 
 app = typer.Typer()
 
-_EASILY_GUESSED = 16
+_MIN_SAFE_LENGTH = 16
 
 
 @command(app.command("serve"))
 async def serve(
-    run: Run,
+    cli: Invocation,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 7465,
     host: Annotated[str, typer.Option(metavar="ADDRESS")] = "127.0.0.1",
     beyond_loopback: Annotated[
@@ -30,12 +30,12 @@ async def serve(
     """Serve the HTTP API and live events, until interrupted."""
     from gembawalk.core.agents.access import TOKEN_VARIABLE, Role, Tokens
 
-    tokens = Tokens(run.session)
+    tokens = Tokens(cli.session)
     if print_token is not None:
         token = tokens.reveal(Role(choice("role", print_token, Role)))
-        return run.show({"token": token}, [token])
-    if len(tokens.reveal(Role.OPERATOR)) < _EASILY_GUESSED:
-        output.say(f"warning: a token of under {_EASILY_GUESSED} characters is easily guessed")
+        return cli.show({"token": token}, [token])
+    if len(tokens.reveal(Role.OPERATOR)) < _MIN_SAFE_LENGTH:
+        output.say(f"warning: a token of under {_MIN_SAFE_LENGTH} characters is easily guessed")
 
     from gembawalk.api import server
 
@@ -45,16 +45,16 @@ async def serve(
         def ready() -> None:
             url, files = server.url(listener), {r: str(file) for r, file in tokens.files.items()}
             where = (f"The {role} token is in {files.get(role, TOKEN_VARIABLE)}" for role in Role)
-            run.show({"url": url, "token_files": files}, [f"Serving on {url}", *where])
+            cli.show({"url": url, "token_files": files}, [f"Serving on {url}", *where])
             sys.stdout.flush()
 
-        return await server.serve(run.session, tokens, listener, ready)
+        return await server.serve(cli.session, tokens, listener, ready)
 
 
 @command(app.command("mcp"))
-async def mcp(run: Run) -> None:
+async def mcp(cli: Invocation) -> None:
     """Serve a coding agent over MCP, on stdin and stdout."""
     from gembawalk.mcp import server
 
     gc.enable()
-    await server.build(run.session).run_stdio_async()
+    await server.build(cli.session).run_stdio_async()

@@ -5,67 +5,66 @@ from typing import Annotated
 
 import typer
 
-from gembawalk.cli import output
-from gembawalk.cli.command import ItemId, Run, command
-from gembawalk.cli.confirm import Approve, Confirm, Consensus, Override, settle
+from gembawalk.cli import formatting, output
+from gembawalk.cli.command import GATED, Invocation, ItemId, command, group
+from gembawalk.cli.confirm import settle
+from gembawalk.core.backlog import work
 from gembawalk.core.changes import decisions
-from gembawalk.core.talk import conversation
-from gembawalk.core.walk import walks
+from gembawalk.core.talk import consults, conversation
+from gembawalk.core.walk import briefs, walks
 from gembawalk.domain import wire
 from gembawalk.domain.base.dates import minute
-from gembawalk.domain.base.errors import GembaError, UsageError, choice
-from gembawalk.domain.walk.walk import Choice, Verb
+from gembawalk.domain.base.errors import UsageError, choice
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.walk.walk import Verb
 from gembawalk.domain.work.actions import parse_action
 
 app = typer.Typer()
-walk = typer.Typer(help="Walk from the command line, and look at past walks.", no_args_is_help=True)
-app.add_typer(walk, name="walk")
+walk = group(app, "walk", "Walk from the command line, and look at past walks.")
 
 
 @command(walk.command("list"))
-async def listed(run: Run) -> None:
+async def listed(cli: Invocation) -> None:
     """List the walks."""
-    found = await walks.listed(run.session)
+    found = await walks.listed(cli.session)
     rows = (
         (w.id, minute(w.started_at), w.state, f"{len(w.settled)}/{len(w.entries)} decided", w.label)
         for w in found
     )
-    run.show([wire.walk(w, whole=False) for w in found], output.table(rows), "No walk yet.")
+    cli.show_table(found, rows, "No walk yet.")
 
 
 @command(walk.command("start"))
-async def start(run: Run) -> None:
+async def start(cli: Invocation) -> None:
     """Start a walk, or resume the open one."""
-    await run.sync()
-    await walks.begin(run.session)
-    await walks.catch_up(run.session)
-    await show(run)
+    await cli.sync()
+    await walks.begin(cli.session)
+    await walks.catch_up(cli.session)
+    await show(cli)
 
 
 @command(walk.command("show"))
 async def show(
-    run: Run, number: Annotated[int | None, typer.Argument(metavar="[WALK]")] = None
+    cli: Invocation, number: Annotated[int | None, typer.Argument(metavar="[WALK]")] = None
 ) -> None:
     """Show a walk's agenda and decisions; by default the latest."""
-    found = await walks.get(run.session, number)
+    found = await walks.get(cli.session, number)
     settled = found.settled
     rows = (
         (e.id, str(settled[e.id].choice) if e.id in settled else "queued", e.title)
         for e in found.entries
     )
-    lines = [
-        f"Walk {found.id}, {found.state}, begun {minute(found.started_at)}",
-        *output.table(rows),
-        *(f"Action: {write.describe()}" for each in found.decisions for write in each.writes),
-    ]
-    said = await conversation.transcript(run.session, found.id)
-    lines += [f"{turn.item} {turn.speaker}: {turn.text}" for turn in said]
-    run.show(wire.walk(found) | {"transcript": [*map(wire.turn, said)]}, lines)
+    turns = await conversation.transcript(cli.session, found.id)
+    lines = [f"Walk {found.id}, {found.state}, begun {minute(found.started_at)}"]
+    lines += output.table(rows)
+    lines += [f"Action: {write.describe()}" for each in found.decisions for write in each.writes]
+    lines += [f"{turn.item} {turn.speaker}: {turn.text}" for turn in turns]
+    cli.show(wire.WalkDetail(found, turns), lines)
 
 
-@command(walk.command("decide"))
+@command(walk.command("decide"), GATED)
 async def decide(
-    run: Run,
+    cli: Invocation,
     name: ItemId,
     kind: Annotated[str, typer.Argument(help="ratify, modify, reject, defer or handoff.")],
     action: Annotated[
@@ -76,16 +75,9 @@ async def decide(
     ] = "",
     to: Annotated[str, typer.Option(metavar="PERSONA", help="For handoff.")] = "",
     note: Annotated[str, typer.Option(help="Kept with the decision.")] = "",
-    confirm: Confirm = None,
-    approve: Approve = None,
-    override: Override = None,
-    consensus: Consensus = False,
 ) -> None:
     """Decide on an item. A walk is started if none is open."""
-    from gembawalk.core.backlog import work
-    from gembawalk.core.walk import briefs
-
-    session = run.session
+    session = cli.session
     verb = Verb(choice("decision", kind.replace("-", "").replace("_", ""), Verb))
     for flag, given, owner in (
         ("--action", action, Verb.MODIFY),
@@ -96,63 +88,44 @@ async def decide(
             raise UsageError(f"{flag} goes with {owner}, not {verb}")
         if not given and verb is owner and verb is not Verb.DEFER:
             raise UsageError(f"{verb} needs {flag}")
-    await run.sync()
+    await cli.sync()
     brief = await briefs.brief(session, await work.find(session, name))
-    chosen = brief.choose(
-        verb,
-        session.now(),
-        actions=[parse_action(text, brief.case.item.id, session.now()) for text in action or ()],
-        note=note,
-        until=until,
-        persona=to and session.roster.get(to).id,
-    )
-    attempt = partial(decisions.decide, session, chosen, seen=brief.version)
-    await settle(run, attempt, confirm, approve, override, consensus)
-    if verb is Verb.HANDOFF and run.code == output.DONE:
-        await _hand_over(run, chosen)
+    now, persona = session.now(), to and session.roster.get(to).id
+    actions = [parse_action(text, brief.case.item.id, now) for text in action or ()]
+    chosen = brief.choose(verb, now, actions=actions, note=note, until=until, persona=persona)
+    outcome = await settle(cli, partial(decisions.decide, session, chosen, seen=brief.version))
+    if cli.exit_code == output.DONE:
+        follow_up = await consults.follow_up(session, chosen, outcome)
+        if follow_up.reply:
+            output.say("\n".join(formatting.turn_lines(follow_up.reply, session.roster)))
+        elif follow_up.failure:
+            output.say(f"{capital(follow_up.failure)}.")
 
 
-async def _hand_over(run: Run, chosen: Choice) -> None:
-    from gembawalk.cli.talk import turn_lines
-    from gembawalk.core.talk import consults
-
-    try:
-        lines = [*turn_lines(run, await consults.hand_over(run.session, chosen))]
-    except GembaError as error:
-        lines = [f"It is handed off, but there is no answer: {error}."]
-    for line in lines:
-        output.say(line)
-
-
-@command(walk.command("undo"))
+@command(walk.command("undo"), GATED)
 async def undo(
-    run: Run,
-    name: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
-    confirm: Confirm = None,
-    approve: Approve = None,
-    override: Override = None,
-    consensus: Consensus = False,
+    cli: Invocation, name: Annotated[str | None, typer.Argument(metavar="[ID]")] = None
 ) -> None:
     """Take back the last decision, or the last on one item."""
-    attempt = partial(decisions.undo, run.session, item=name)
-    await settle(run, attempt, confirm, approve, override, consensus)
+    await settle(cli, partial(decisions.undo, cli.session, item=name))
 
 
 @command(walk.command("topic"))
-async def topic(run: Run, title: str) -> None:
+async def topic(cli: Invocation, title: str) -> None:
     """Put a topic of your own on the agenda."""
-    name = await walks.add_topic(run.session, title)
-    run.show({"id": name}, [name])
+    name = await walks.add_topic(cli.session, title)
+    cli.show({"id": name}, [name])
 
 
 @command(walk.command("end"))
 async def end(
-    run: Run,
+    cli: Invocation,
     label: Annotated[str, typer.Option(help="Names the summary.")] = "",
     rating: Annotated[
         int | None, typer.Option(metavar="N", help="Was it worth it, from 1 to 5?")
     ] = None,
 ) -> None:
     """End the open walk, and write its summary under docs/walks."""
-    ended = await walks.end(run.session, label, rating)
-    run.show(wire.walk(ended), [f"Wrote {ended.summary_path}"])
+    ended = await walks.end(cli.session, label, rating)
+    data = wire.as_dict(wire.WalkDetail(ended, []), without="transcript")
+    cli.show(data, [f"Wrote {ended.summary_path}"])

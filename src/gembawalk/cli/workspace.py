@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from gembawalk.cli import output
-from gembawalk.cli.command import Offline, Run, command
-from gembawalk.domain import wire
+from gembawalk.cli.command import Invocation, Offline, command
+from gembawalk.core.backlog import audit
+from gembawalk.core.setup import backup
 from gembawalk.domain.base.dates import minute
 
 app = typer.Typer()
@@ -19,8 +20,7 @@ app = typer.Typer()
 def demo(
     context: typer.Context,
     keep: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DIR]", help="Make it in this new folder."),
+        Path | None, typer.Argument(metavar="[DIR]", help="Make it in this new folder.")
     ] = None,
     offline: Offline = False,
 ) -> None:
@@ -30,9 +30,8 @@ def demo(
 
     def main() -> int:
         folder = sample_project(keep)
-        code = walk_or_agenda(
-            context.obj._replace(folder=folder, offline=offline or context.obj.offline)
-        )
+        options = context.obj._replace(folder=folder, offline=offline or context.obj.offline)
+        code = walk_or_agenda(options)
         output.say(f"To come back to the demo: gembawalk -C {shlex.quote(str(folder))}")
         return code
 
@@ -41,47 +40,41 @@ def demo(
 
 @command(app.command("log"))
 async def log(
-    run: Run,
+    cli: Invocation,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the last N.", metavar="N")] = None,
     kind: Annotated[str, typer.Option("--type", help="Only types that start with this.")] = "",
 ) -> None:
     """Show the audit log, oldest first."""
-    from gembawalk.core.backlog import audit
-
-    await run.sync()
-    events = await audit.latest(run.session, limit, kind)
+    await cli.sync()
+    events = await audit.latest(cli.session, limit, kind)
     rows = (
         ("!!" if e.override else "", minute(e.at), e.type, e.actor, e.data.get("item") or "", e)
         for e in events
     )
-    lines = () if run.as_json else output.table(rows)
-    run.show([*map(wire.plain, events)], lines, "Nothing has happened yet.")
+    cli.show_table(events, rows, "Nothing has happened yet.")
 
 
 @command(app.command("doctor"), warn=False)
 async def doctor(
-    run: Run,
+    cli: Invocation,
     live: Annotated[bool, typer.Option("--live", help="Make one tiny call at each tier.")] = False,
 ) -> None:
     """Check the set-up. Exits 1 if something is broken."""
     from gembawalk.core.setup import doctor
 
-    found = await doctor.examine(run.session)
-    found += await doctor.call_each_tier(run.session) if live else []
+    found = await doctor.examine(cli.session)
+    found += await doctor.call_each_tier(cli.session) if live else []
     found.append(doctor.Diagnosis("python", "ok", sys.version.split()[0]))
-    run.show([*map(wire.plain, found)], output.table((d.state, d.name, d.detail) for d in found))
-    run.code = output.ERROR if any(each.state == "error" for each in found) else output.DONE
+    cli.show_table(found, [(each.state, each.name, each.detail) for each in found])
+    cli.exit_code = output.ERROR if any(each.state == "error" for each in found) else output.DONE
 
 
 @command(app.command("backup"))
-async def backup(
-    run: Run, target: Annotated[Path | None, typer.Argument(help="A new file, or a folder.")] = None
+async def back_up(
+    cli: Invocation,
+    target: Annotated[Path | None, typer.Argument(help="A new file, or a folder.")] = None,
 ) -> None:
     """Copy the workspace's state. To restore it, copy that file back."""
-    from gembawalk.core.setup import backup
-
-    path, state = await backup.backup(run.session, target), run.session.workspace.database
-    run.show(
-        {"path": str(path), "restore_to": str(state)},
-        [f"Wrote {path}", f"To restore it, copy it to {state}"],
-    )
+    path, state = await backup.backup(cli.session, target), cli.session.workspace.database
+    lines = [f"Wrote {path}", f"To restore it, copy it to {state}"]
+    cli.show({"path": str(path), "restore_to": str(state)}, lines)

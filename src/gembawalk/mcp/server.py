@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Role
 from gembawalk.core.session import Session
+from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.walk.escalations import MAX_OPTIONS, PROPOSABLE, URGENCIES
 from gembawalk.domain.wire import Json
@@ -46,11 +47,11 @@ class Tools:
 
     async def get_phase(self) -> Json:
         """The project's phase, and the mode in which the operator confirms changes."""
-        return await serving.phase(self._agent)
+        return wire.as_dict(await serving.phase(self._agent))
 
     async def get_purviews(self) -> Json:
         """Which personas can hold work, with what checks, and whether each is active now."""
-        return {"purviews": await serving.purviews(self._agent)}
+        return {"purviews": wire.to_json(await serving.purviews(self._agent))}
 
     async def check_gate(
         self,
@@ -63,14 +64,14 @@ class Tools:
         `outcome` is "held", with each violation's reason and fix, or "done" where it would pass.
         Nothing is changed. It may run the project's tests.
         """
-        return await serving.check_gate(self._agent, item, to, start)
+        return wire.as_dict(await serving.check_gate(self._agent, item, to, start))
 
     async def get_perspectives(self, item: ItemId = None) -> Json:
         """Short notes from specialists, with evidence, on an item or else on the uncommitted diff.
 
         Notes never block. `item` comes back null when there is no uncommitted change.
         """
-        return await serving.get_notes(self._agent, item)
+        return wire.as_dict(await serving.get_notes(self._agent, item))
 
     async def detect_persona(
         self,
@@ -78,7 +79,7 @@ class Tools:
         paths: Annotated[tuple[str, ...], Field(description="Files that it touches.")] = (),
     ) -> Json:
         """Which specialist fits a task, and why. `persona` is null when none does."""
-        return await serving.detect(self._agent, text, paths)
+        return wire.as_dict(await serving.detect(self._agent, text, paths))
 
     async def escalate(
         self,
@@ -128,7 +129,7 @@ class Tools:
         return await serving.answer_to(self._agent, id, wait_seconds)
 
 
-def _explaining(tool: Tool) -> Tool:
+def _with_error_messages(tool: Tool) -> Tool:
     """The SDK hides the message of any error but its own."""
 
     @wraps(tool)
@@ -147,7 +148,7 @@ def build(session: Session) -> MCPServer[Any]:
     )
     tools = Tools(Access(session, Role.AGENT))
     asking: list[Tool] = [tools.escalate, tools.propose]
-    looking: list[Tool] = [
+    reading: list[Tool] = [
         tools.get_phase,
         tools.get_purviews,
         tools.check_gate,
@@ -155,7 +156,9 @@ def build(session: Session) -> MCPServer[Any]:
         tools.detect_persona,
         tools.get_answer,
     ]
-    for tool in (*looking, *asking):
-        hints = ToolAnnotations(read_only_hint=tool in looking, destructive_hint=False)
-        server.add_tool(_explaining(tool), description=inspect.getdoc(tool), annotations=hints)
+    for tool in (*reading, *asking):
+        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False)
+        server.add_tool(
+            _with_error_messages(tool), description=inspect.getdoc(tool), annotations=hints
+        )
     return server

@@ -14,7 +14,7 @@ from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.errors import ForbiddenError, GembaError
 
 TOKEN_VARIABLE = "GEMBAWALK_TOKEN"
-_REMOTE_SECONDS = 60
+_MAX_REMOTE_AGE_SECONDS = 60
 
 
 class Role(StrEnum):
@@ -35,8 +35,8 @@ class Right(StrEnum):
     FILTER = "change the filter"
 
 
-_LOOKING = (Right.READ, Right.CHECK, Right.GET_NOTES)
-AGENT_RIGHTS = (*_LOOKING, Right.ASK)
+_READING_RIGHTS = (Right.READ, Right.CHECK, Right.GET_NOTES)
+AGENT_RIGHTS = (*_READING_RIGHTS, Right.ASK)
 
 
 class Access:
@@ -46,29 +46,29 @@ class Access:
         self.role, self._read_only = role, session.caller.read_only
         caller = replace(session.caller, always_confirms=True)
         if role is Role.AGENT:
-            # Read-only as well: the gatekeeper then refuses it, whatever a front end lets through,
-            # and the operator's pending actions are never written in an agent's name.
+            # An agent is read-only too, so that the gatekeeper refuses whatever a front end lets
+            # through, and the operator's pending actions are never written in an agent's name.
             caller = replace(caller, actor=role.value, is_agent=True, read_only=True)
         self.session = replace(session, caller=caller)
         self.stopping = asyncio.Event()
         """Set when the server shuts down, so that nobody is kept waiting."""
         self.checking, self._syncing = asyncio.Lock(), asyncio.Lock()
-        self._begun = self._finished = 0
+        self._syncs_begun = self._syncs_finished = 0
 
     def must_have(self, right: Right) -> None:
         if self.role is Role.AGENT and right not in AGENT_RIGHTS:
             raise ForbiddenError(f"only the operator may {right}; an agent can escalate or propose")
-        if self._read_only and right not in _LOOKING:
+        if self._read_only and right not in _READING_RIGHTS:
             raise ForbiddenError("nothing can be changed with --read-only")
 
     async def catch_up(self) -> Session:
         """Read the sources as they are now. Requests that wait together share one reading."""
-        session, arrived = self.session, self._begun
+        session, arrived = self.session, self._syncs_begun
         async with self._syncing:
-            if self._finished <= arrived:
-                self._begun += 1
-                await sync(session, max_age=_REMOTE_SECONDS)
-                self._finished = self._begun
+            if self._syncs_finished <= arrived:
+                self._syncs_begun += 1
+                await sync(session, max_age=_MAX_REMOTE_AGE_SECONDS)
+                self._syncs_finished = self._syncs_begun
         return session
 
 
@@ -90,6 +90,6 @@ class Tokens:
         return self._tokens[role]
 
     def role(self, offered: bytes) -> Role | None:
-        """Every token is compared, in constant time."""
+        """Return the role that has this token. Every token is compared, in constant time."""
         same = [r for r, token in self._tokens.items() if compare_digest(offered, token.encode())]
         return same[0] if same else None

@@ -1,8 +1,10 @@
-"""What both servers offer an agent, each with the JSON that it answers."""
+"""What both servers offer an agent."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+
+from msgspec.structs import asdict
 
 from gembawalk.core.agents.access import Access, Right, Role
 from gembawalk.core.backlog import inbox, sources, work
@@ -17,8 +19,9 @@ from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.gates.rule import Transition
 from gembawalk.domain.notes.note import Occasion
-from gembawalk.domain.routing.router import Task
+from gembawalk.domain.routing.router import Detection, Task
 from gembawalk.domain.walk.escalations import parse_proposal
+from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.wire import Json
 from gembawalk.domain.work.actions import bounded
 from gembawalk.domain.work.items import Work
@@ -27,13 +30,17 @@ WORKING_DIFF = "git:uncommitted"
 MAX_QUESTION_LENGTH = 4000
 MAX_NAME_LENGTH = 40
 MAX_WAIT_SECONDS = 50
-"""Seconds. Clients commonly give up on a call after a minute."""
+"""Clients commonly give up on a call after a minute."""
 _POLL_SECONDS = 0.1
+
+
+class ItemNotes(perspectives.ItemNotes, frozen=True):
+    item: str | None = None
 
 
 @contextmanager
 def looking_up() -> Iterator[None]:
-    """Around a search by name, whose failure means that there is no such thing."""
+    """Report the failure of a search by name as a `NotFoundError`."""
     try:
         yield
     except GembaError as error:
@@ -41,25 +48,29 @@ def looking_up() -> Iterator[None]:
 
 
 async def item(access: Access, typed: str) -> Work:
-    """As it is in its tracker now."""
+    """Find an item as it is in its tracker now."""
     session = await access.catch_up()
     with looking_up():
         return await work.find(session, typed)
 
 
-async def phase(access: Access) -> Json:
+async def item_id(access: Access, typed: str) -> str:
+    return (await item(access, typed)).item.id
+
+
+async def phase(access: Access) -> wire.Standing:
     access.must_have(Right.READ)
-    return {"phase": await access.session.phase(), "mode": await access.session.mode()}
+    return wire.Standing(await access.session.phase(), await access.session.mode())
 
 
-async def purviews(access: Access) -> list[Json]:
+async def purviews(access: Access) -> list[wire.PurviewEntry]:
     access.must_have(Right.READ)
     found = await phases.purviews(await access.catch_up())
-    return [wire.purview(each.persona, each.purview, each.active) for each in found]
+    return [wire.PurviewEntry(**asdict(each)) for each in found]
 
 
-async def check_gate(access: Access, name: str | None, to: str | None, start: bool) -> Json:
-    """As `gate check` does it: on a copy, so no violation is filed and no nonce is issued."""
+async def check_gate(access: Access, name: str | None, to: str | None, start: bool) -> Outcome:
+    """Check on a copy, as `gate check` does, so no violation is filed and no nonce is issued."""
     access.must_have(Right.CHECK)
     if (name is None) == (to is None):
         raise UsageError("give either 'item', or in 'to' a phase")
@@ -67,28 +78,25 @@ async def check_gate(access: Access, name: str | None, to: str | None, start: bo
         await access.catch_up()  # so that the copy, which reads in this process, finds nothing new
         step = Transition("phase", to or "")
     else:
-        step = Transition("start" if start else "close", (await item(access, name)).item.id)
+        step = Transition("start" if start else "close", await item_id(access, name))
     async with access.checking:  # a check may run the team's tests
-        return wire.outcome(await gate_check.check(access.session.workspace.root, step))
+        return await gate_check.check(access.session.workspace.root, step)
 
 
-async def get_notes(access: Access, name: str | None) -> Json:
-    """The notes on an item, or on the working diff. No agenda is in view, so none is said once."""
+async def get_notes(access: Access, name: str | None) -> ItemNotes:
+    """Get the notes on an item or the working diff, with those that an agenda would say once."""
     access.must_have(Right.GET_NOTES)
-    session, heard = access.session, perspectives.ItemNotes()
     found = await (_working_diff(access) if name in (None, WORKING_DIFF) else item(access, name))
-    if found:
-        brief, speaker_context = (
-            await briefs.brief(session, found),
-            await perspectives.speaker_context(session),
-        )
-        heard = await perspectives.get_notes(session, speaker_context, brief, Occasion.ASKED)
-    about = found.item.id if found else None
-    return {"item": about, **wire.plain(heard), "notes": [*map(wire.plain, heard.notes)]}
+    if found is None:
+        return ItemNotes()
+    brief = await briefs.brief(access.session, found)
+    context = await perspectives.speaker_context(access.session)
+    notes = await perspectives.get_notes(access.session, context, brief, Occasion.ASKED)
+    return ItemNotes(**asdict(notes), item=found.item.id)
 
 
 async def _working_diff(access: Access) -> Work | None:
-    """None when everything is committed."""
+    """There is no working diff when everything is committed."""
     session = await access.catch_up()
     if not session.workspace.in_git:
         raise GembaError("there is no working diff outside a git repository; name an item")
@@ -97,10 +105,10 @@ async def _working_diff(access: Access) -> Work | None:
     return (await work.get(session, [WORKING_DIFF])).get(WORKING_DIFF)
 
 
-async def detect(access: Access, text: str, paths: Sequence[str]) -> Json:
+async def detect(access: Access, text: str, paths: Sequence[str]) -> Detection:
     access.must_have(Right.READ)
     await asyncio.to_thread(access.session.config.reload)
-    return wire.plain(await lead_persona.detect(access.session, Task(text, paths=tuple(paths))))
+    return await lead_persona.detect(access.session, Task(text, paths=tuple(paths)))
 
 
 async def ask(
@@ -113,13 +121,11 @@ async def ask(
     options: Sequence[str] = (),
     actions: Sequence[tuple[str, str]] = (),
 ) -> Json:
-    """A question, or with `actions` a proposal. Either only waits in the operator's inbox."""
+    """Put a question, or with `actions` a proposal, in the operator's inbox."""
     access.must_have(Right.ASK)
     session, about = access.session, None if name is None else (await item(access, name)).item
-    by, own_name = (
-        session.caller.actor,
-        one_line(bounded(asker, "the asker's name", MAX_NAME_LENGTH)),
-    )
+    by = session.caller.actor
+    own_name = one_line(bounded(asker, "the asker's name", MAX_NAME_LENGTH))
     if own_name and access.role is Role.AGENT:
         by = f"{by}:{own_name}"  # the prefix keeps it from posing as a persona or a person
     raised = await inbox.ask(
@@ -131,11 +137,11 @@ async def ask(
         [redact(option) for option in options],
         parse_proposal([(kind, redact(value)) for kind, value in actions], about, session.now()),
     )
-    return wire.escalation(raised)
+    return wire.as_dict(raised)
 
 
 async def answer_to(access: Access, escalation: str, seconds: float) -> Json:
-    """The escalation once it is resolved, or still open when the time is up."""
+    """Return the escalation once it is resolved, or still open when the time is up."""
     access.must_have(Right.READ)
     if not 0 <= seconds <= MAX_WAIT_SECONDS:
         raise UsageError(f"the wait is from 0 to {MAX_WAIT_SECONDS} seconds, not {seconds:g}")
@@ -148,4 +154,4 @@ async def answer_to(access: Access, escalation: str, seconds: float) -> Json:
             break
         with suppress(TimeoutError):
             await asyncio.wait_for(access.stopping.wait(), _POLL_SECONDS)
-    return wire.escalation(found)
+    return wire.as_dict(found)

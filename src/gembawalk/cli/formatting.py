@@ -3,15 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 from gembawalk.domain.gates.rule import Objection
-from gembawalk.domain.notes.note import Note
+from gembawalk.domain.notes.note import Note, provenance
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.walk.transcript import Turn
 
 
 def note_lines(notes: Sequence[Note], roster: Roster) -> Iterator[str]:
     for note in notes:
         yield f"{roster.role(note.persona)} ({note.provenance}): {note.text}"
         yield f"    {note.where}: {note.evidence}" if note.where else f"    {note.evidence}"
+
+
+def turn_lines(turn: Turn, roster: Roster) -> Iterator[str]:
+    yield f"{roster.role(turn.speaker)} ({provenance(turn.origin, turn.cost_usd)}): {turn.text}"
+    yield from (f"  Proposed: {action.describe(turn.item)}" for action in turn.actions)
 
 
 def _objection_lines(label: str, objection: Objection) -> Iterator[str]:
@@ -22,11 +28,8 @@ def _objection_lines(label: str, objection: Objection) -> Iterator[str]:
 
 def outcome_lines(outcome: Outcome, roster: Roster) -> Iterator[str]:
     yield from outcome.summary
-    for label, names in (
-        ("Reviewers", outcome.reviewers),
-        ("Wakes", outcome.wakes),
-        ("Sleeps", outcome.sleeps),
-    ):
+    personas = {"Reviewers": outcome.reviewers, "Wakes": outcome.wakes, "Sleeps": outcome.sleeps}
+    for label, names in personas.items():
         if names:
             yield f"  {label}: {', '.join(names)}"
     for objection in outcome.violations:
