@@ -15,7 +15,7 @@ def server(project):
 
 
 def test_reading_gives_what_the_command_line_prints(shop):
-    heard = shop.json("perspectives", "gw-4")
+    offered = shop.json("perspectives", "gw-4")
     with Server(shop) as server:
         read = server.agent
         assert [each["phase"] for each in read("GET", "phases")] == [*Phase]
@@ -24,8 +24,8 @@ def test_reading_gives_what_the_command_line_prints(shop):
             assert read("GET", name) == shop.json(name)
         assert read("GET", "items/GW-4").items() >= shop.item("gw-4").items()
         recent = read("GET", "perspectives:recent?item=gw-4")
-        assert heard
-        assert [note["text"] for note in recent] == [n["text"] for n in heard[::-1]]
+        assert offered
+        assert [note["text"] for note in recent] == [n["text"] for n in offered[::-1]]
         assert read("GET", "perspectives:recent?limit=1") == recent[:1]
         assert "no item 'gw-0'" in read("GET", "items/gw-0", status=404)["error"]
 
@@ -59,55 +59,63 @@ def test_a_phase_change_needs_its_nonce_even_when_unsupervised(project, server):
 
 
 def test_a_held_item_closes_by_an_override_or_after_a_review(project, server):
-    lead = server.operator
+    operator = server.operator
     one, other = (project.add(title, "--label", "auth") for title in ("Sign in", "Sign out"))
-    lead("PATCH", "perspectives/filter", {"mute": ["security"]})
-    held = lead("POST", f"items/{one}/close", status=409)
-    assert [each["id"] for each in lead("GET", "violations")] == [held["violations"][0]["id"]]
+    operator("PATCH", "perspectives/filter", {"mute": ["security"]})
+    held = operator("POST", f"items/{one}/close", status=409)
+    assert [each["id"] for each in operator("GET", "violations")] == [held["violations"][0]["id"]]
     violation = f"escalations/{held['violations'][0]['id']}/answer"
-    assert "cannot clear" in lead("POST", violation, {"text": "Fine"}, status=409)["error"]
-    assert lead("POST", f"items/{one}/close", nonce=held["nonce"], status=409)["outcome"] == "held"
-    lead("POST", f"items/{one}/close", {"override": "Hotfix"}, nonce=held["nonce"])
+    assert "cannot clear" in operator("POST", violation, {"text": "Fine"}, status=409)["error"]
+    assert (
+        operator("POST", f"items/{one}/close", nonce=held["nonce"], status=409)["outcome"] == "held"
+    )
+    operator("POST", f"items/{one}/close", {"override": "Hotfix"}, nonce=held["nonce"])
     assert project.events("purview.overridden")[0]["data"]["justification"] == "Hotfix"
 
-    lead("POST", f"items/{other}/reviews", {"persona": "security", "note": "Read it"})
+    operator("POST", f"items/{other}/reviews", {"persona": "security", "note": "Read it"})
     for move in ("start", "close"):
-        nonce = lead("POST", f"items/{other}/{move}", status=428)["nonce"]
-        lead("POST", f"items/{other}/{move}", nonce=nonce)
-    assert project.json("items") == lead("GET", "violations") == []
+        nonce = operator("POST", f"items/{other}/{move}", status=428)["nonce"]
+        operator("POST", f"items/{other}/{move}", nonce=nonce)
+    assert project.json("items") == operator("GET", "violations") == []
 
 
 def test_a_whole_walk(project, server):
-    lead = server.operator
+    operator = server.operator
     a, b, c = (project.add(title) for title in ("One", "Two", "Three"))
-    assert "no walk 1" in lead("GET", "walks/1", status=404)["error"]
-    assert lead("POST", "walks")["state"] == "active"
-    assert {each["id"] for each in lead("GET", "walks/1/agenda")} == {a, b, c}
-    assert lead("POST", "walks/1/turns", {"item": a, "text": "Why?"})[0]["kind"] == "reply"
-    assert lead("POST", "walks/1/consults", {"persona": "qa", "question": "Ok?"})["persona"] == "qa"
+    assert "no walk 1" in operator("GET", "walks/1", status=404)["error"]
+    assert operator("POST", "walks")["state"] == "active"
+    assert {each["id"] for each in operator("GET", "walks/1/agenda")} == {a, b, c}
+    assert operator("POST", "walks/1/turns", {"item": a, "text": "Why?"})[0]["kind"] == "reply"
+    assert (
+        operator("POST", "walks/1/consults", {"persona": "qa", "question": "Ok?"})["persona"]
+        == "qa"
+    )
 
     modify = {"item": a, "kind": "modify", "actions": [{"kind": "priority", "value": "0"}]}
-    stale = lead("POST", "walks/1/decisions", modify | {"seen": "older"}, status=409)
+    stale = operator("POST", "walks/1/decisions", modify | {"seen": "older"}, status=409)
     assert "changed since" in stale["error"]
-    nonce = lead("POST", "walks/1/decisions", modify, status=428)["nonce"]
-    assert lead("POST", "walks/1/decisions", modify, nonce=nonce)["writes"][0]["state"] == "applied"
-    handed = lead(
+    nonce = operator("POST", "walks/1/decisions", modify, status=428)["nonce"]
+    assert (
+        operator("POST", "walks/1/decisions", modify, nonce=nonce)["writes"][0]["state"]
+        == "applied"
+    )
+    handed = operator(
         "POST", "walks/1/decisions", {"item": b, "kind": "handoff", "persona": "reviewer"}
     )
     assert handed["reply"]["persona"] == "code-reviewer"
-    slip = lead(
+    slip = operator(
         "POST", "walks/1/decisions", {"item": c, "kind": "reject", "until": "2w"}, status=422
     )
     assert "until" in slip["error"]
 
-    assert lead("POST", "walks/1/pause")["state"] == "paused"
-    assert lead("POST", "walks/1/resume")["state"] == "active"
-    ended = lead("POST", "walks/1/end", {"label": "Friday"})
+    assert operator("POST", "walks/1/pause")["state"] == "paused"
+    assert operator("POST", "walks/1/resume")["state"] == "active"
+    ended = operator("POST", "walks/1/end", {"label": "Friday"})
     assert ended == project.json("walk", "show")
     assert "One" in (project.root / ended["summary_path"]).read_text()
-    lead("POST", "walks")
-    assert "has ended" in lead("POST", "walks/1/end", status=409)["error"]
-    assert [each["state"] for each in lead("GET", "walks")] == ["ended", "active"]
+    operator("POST", "walks")
+    assert "has ended" in operator("POST", "walks/1/end", status=409)["error"]
+    assert [each["state"] for each in operator("GET", "walks")] == ["ended", "active"]
 
 
 def test_a_filter_change_is_whole_or_nothing(project, server):

@@ -38,9 +38,17 @@ def test_every_event_of_other_processes_arrives_in_order(shop):
         logged = [event for event in shop.events() if event["id"] > start]
         assert list(up_to(stream, logged[-1])) == logged
     assert {event["type"] for event in logged} >= {
-        *("phase.transitioned", "purview.activated", "purview.deactivated"),
-        *("perspective.offered", "purview.violation_raised", "purview.violation_resolved"),
-        *("walk.started", "walk.decided", "walk.paused", "walk.resumed", "walk.ended"),
+        "phase.transitioned",
+        "purview.activated",
+        "purview.deactivated",
+        "perspective.offered",
+        "purview.violation_raised",
+        "purview.violation_resolved",
+        "walk.started",
+        "walk.decided",
+        "walk.paused",
+        "walk.resumed",
+        "walk.ended",
     }
 
 
@@ -102,8 +110,8 @@ async def test_a_locked_database_is_waited_for(project):
 
 
 async def test_a_reader_that_falls_behind_what_is_kept_misses_nothing(project, monkeypatch):
-    monkeypatch.setattr(event_feed, "KEPT", 10)
-    monkeypatch.setattr(event_feed, "PAGE", 4)
+    monkeypatch.setattr(event_feed, "MAX_KEPT", 10)
+    monkeypatch.setattr(event_feed, "PAGE_SIZE", 4)
 
     async def take(reader, count):
         ids = []

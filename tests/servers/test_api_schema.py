@@ -28,19 +28,12 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(project, tmp_path):
             "/api/v1/walks/{walk}/end"
         )
         (tmp_path / "openapi.json").write_text(json.dumps(schema))
-        done = subprocess.run(
-            [
-                *(Path(sys.executable).with_name("schemathesis"), "run", "openapi.json"),
-                *("--url", server.url, "-H", f"Authorization: Bearer {server.operator.token}"),
-                *("--checks", CHECKS, "--phases", "coverage,fuzzing", "--mode", "all"),
-                *("--seed", "7", "--max-examples", "30", "--generation-database", "none"),
-                *("--exclude-operation-id", "follow_events", "--no-color"),  # it never ends
-            ],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            timeout=300,
-        )
+        command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json"]
+        command += ["--url", server.url, "-H", f"Authorization: Bearer {server.operator.token}"]
+        command += ["--checks", CHECKS, "--phases", "coverage,fuzzing", "--mode", "all"]
+        command += ["--seed", "7", "--max-examples", "30", "--generation-database", "none"]
+        command += ["--no-color", "--exclude-operation-id", "follow_events"]  # it never ends
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     print(done.stdout)
     assert done.returncode == 0, done.stderr
     assert f"Tested: {sum(map(len, schema['paths'].values())) - 1}" in done.stdout

@@ -12,7 +12,7 @@ from tests.support.terminal import Terminal
 async def test_an_agent_asks_the_operator_answers_in_the_walk_and_the_agent_reads_it(project):
     project.add("Slow export", "--priority", "1")
     async with mcp_client(project) as client:
-        with Terminal([COMMAND], project.root) as terminal:
+        with Terminal([COMMAND], project.root, size=(80, 24)) as terminal:
             terminal.wait_for("Proposed")
             asked = await call(
                 client,
@@ -129,7 +129,7 @@ async def test_perspectives_follow_the_working_diff_as_it_is_edited(project):
 async def test_an_agents_notes_come_out_of_the_agents_budget(shop, model):
     shop.json("models", "on")
     async with mcp_client(shop) as client:
-        heard = await call(client, "get_perspectives", item="gw-4")
-    assert any(note["origin"] != "rules" for note in heard["notes"])
+        offered = await call(client, "get_perspectives", item="gw-4")
+    assert any(note["origin"] != "rules" for note in offered["notes"])
     async with shop.session() as session:
         assert await session.db.column("SELECT DISTINCT purse FROM calls") == ["agents"]
