@@ -12,13 +12,14 @@ settings.register_profile(
 settings.load_profile("quick")
 
 _OUTSIDE = ("ANTHROPIC_", "GEMBAWALK_", "GH_", "GITHUB_", "BEADS_", "GIT_DIR", "GIT_INDEX", "SSH_")
+_TERMINAL = ("NO_COLOR", "COLUMNS", "LINES")
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """No test sees the settings, credentials or caches of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
-    for name in [name for name in os.environ if name.startswith(_OUTSIDE) or name == "NO_COLOR"]:
+    for name in [name for name in os.environ if name.startswith(_OUTSIDE) or name in _TERMINAL]:
         monkeypatch.delenv(name)
     for name, value in {
         "HOME": home,

@@ -60,7 +60,7 @@ async def detect(
         found = [router.detect(replace(task, text=each)) for each in texts]
     else:
         found = [await lead_persona.detect(session, replace(task, text=texts[0]))]
-        await lead_status.asked(session, agent_session(agent), texts[0], found[0])
+        await lead_status.remember_task(session, agent_session(agent), texts[0], found[0])
     data = [wire.as_dict(each, without="between") for each in found]
     reasons = texts if lines else [found[0].why]
     rows = (

@@ -58,7 +58,9 @@ async def add(
     label: Annotated[list[str] | None, typer.Option(help="Repeat it for more.")] = None,
     parent: Annotated[str | None, typer.Option(metavar="ID")] = None,
     description: str = "",
-    tracker: Annotated[str | None, typer.Option(help="builtin, beads or github.")] = None,
+    tracker: Annotated[
+        str | None, typer.Option(help="builtin, beads, github or a plug-in.")
+    ] = None,
 ) -> None:
     """File an item."""
     from gembawalk.core.changes import items

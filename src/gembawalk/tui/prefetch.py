@@ -82,7 +82,9 @@ class Prefetcher:
 
     def _needs_framing(self, item: str) -> bool:
         notes, session = self._notes, self._session
-        return item not in notes.framings and notes.context.may_speak(model_notes.manager(session))
+        return item not in notes.framings and notes.context.may_speak(
+            model_notes.project_manager(session)
+        )
 
     def _needs_model(self, brief: Brief) -> bool:
         notes, item = self._notes, brief.case.item.id

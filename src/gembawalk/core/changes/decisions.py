@@ -77,7 +77,7 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
         decision = await _to_undo(session, item)
         name = decision.choice.item
         touched = await work.get(session, decision.touched)
-        inverse, not_undone = decision.undoing(touched, await session.phase())
+        inverse, not_undone = decision.plan_undo(touched, await session.phase())
 
         async def commit() -> Sequence[Write]:
             if await _to_undo(session, name) != decision:

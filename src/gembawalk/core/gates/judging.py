@@ -12,7 +12,7 @@ from gembawalk.core.gates import roster
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates import checks, rule
-from gembawalk.domain.gates.checks import CommandResult, Facts
+from gembawalk.domain.gates.checks import CommandResult, GateFacts
 from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.personas.persona import Check
 from gembawalk.domain.signals import PROJECT_SIGNALS
@@ -37,7 +37,7 @@ class Judgement(Struct, frozen=True):
     objections: tuple[Objection, ...] = ()
     """Objections that an override covers are left out."""
     holds: tuple[Objection, ...] = ()
-    facts: tuple[Facts, ...] = ()
+    facts: tuple[GateFacts, ...] = ()
 
     def __add__(self, other: "Judgement") -> "Judgement":
         return Judgement(
@@ -68,10 +68,10 @@ async def judge(
     reviewers = rule.reviewers(personas, transition, phase, any(each.auth for each in cases))
     names = tuple(persona.id for persona, _ in reviewers)
     if not transition.guards(phase):
-        return Judgement(names, facts=(Facts(transition, phase, ()),))
+        return Judgement(names, facts=(GateFacts(transition, phase, ()),))
 
     guarding = [c for _, purview in reviewers for c in checks.guarding(purview, transition, phase)]
-    facts = Facts(
+    facts = GateFacts(
         transition,
         phase,
         tuple(cases),
@@ -105,8 +105,8 @@ async def _project(session: Session) -> tuple[Project, str]:
 
 
 async def _with_project(
-    session: Session, facts: Facts, commands: Sequence[Check], effort: Effort
-) -> Facts:
+    session: Session, facts: GateFacts, commands: Sequence[Check], effort: Effort
+) -> GateFacts:
     project, git_error = await _project(session)
     runs: dict[str, CommandResult] = {}
     ran = []

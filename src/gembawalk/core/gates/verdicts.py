@@ -14,7 +14,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import contains_quote, digest, shorten
-from gembawalk.domain.gates.checks import Facts
+from gembawalk.domain.gates.checks import GateFacts
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.persona import Authority, Persona, Purview
 from gembawalk.domain.prompts import context, prompts
@@ -29,7 +29,7 @@ MATERIAL_TOKENS = 8000
 _MAX_ITEMS = 12
 
 
-def _material(persona: Persona, facts: Facts, purview: Purview | None = None) -> str:
+def _material(persona: Persona, facts: GateFacts, purview: Purview | None = None) -> str:
     cases = list(facts.cases_for(purview) if purview else facts.cases)
     parts = []
     if facts.transition.kind == "phase":
@@ -44,7 +44,7 @@ def _material(persona: Persona, facts: Facts, purview: Purview | None = None) ->
     return "\n\n".join(parts)
 
 
-def _inputs(purview: Purview, facts: Facts) -> str:
+def _inputs(purview: Purview, facts: GateFacts) -> str:
     """Fingerprint only the work, so that a new label, comment or persona file releases nothing."""
     work = [(case.item.prose, case.evidence.fingerprint) for case in facts.cases_for(purview)]
     whole = (facts.project.tree, facts.project.critical_bugs)
@@ -54,7 +54,7 @@ def _inputs(purview: Purview, facts: Facts) -> str:
 async def objections(
     session: Session,
     reviewers: Sequence[tuple[Persona, Purview]],
-    facts: Facts,
+    facts: GateFacts,
     *,
     ask: bool,
     retry: bool,
@@ -86,7 +86,7 @@ async def objections(
 
 
 async def _ask(
-    session: Session, persona: Persona, purview: Purview, facts: Facts, inputs: str
+    session: Session, persona: Persona, purview: Purview, facts: GateFacts, inputs: str
 ) -> Objection | None:
     transition = facts.transition
     material = await asyncio.to_thread(_material, persona, facts, purview)
@@ -116,7 +116,7 @@ async def _ask(
 
 
 async def consensus(
-    session: Session, holds: Sequence[Objection], facts: Sequence[Facts]
+    session: Session, holds: Sequence[Objection], facts: Sequence[GateFacts]
 ) -> list[Opinion]:
     """Ask the two most senior managers who are not themselves objecting for their opinions."""
     if not await consent.usable(session):

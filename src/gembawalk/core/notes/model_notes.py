@@ -70,13 +70,13 @@ async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occas
     )
 
 
-def manager(session: Session) -> Persona:
+def project_manager(session: Session) -> Persona:
     return session.roster.get(PROJECT_MANAGER)
 
 
 async def framing(session: Session, brief: Brief) -> Framing:
     """Have a model reword the framing. The actions stay, since the operator may be about to accept."""
-    persona, by_rule = manager(session), brief.framing
+    persona, by_rule = project_manager(session), brief.framing
     if by_rule.origin != RULES:
         return by_rule  # it comes from a conversation
     proposal = shorten(by_rule.proposal(brief.case.item.id), 300)

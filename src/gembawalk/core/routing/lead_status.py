@@ -51,7 +51,7 @@ def _describe(event: Event) -> str:
     return f"{data['from'] or NO_PERSONA} to {data['persona'] or NO_PERSONA}, {how}{task}"
 
 
-async def asked(session: Session, session_key: str, text: str, found: Detection) -> None:
+async def remember_task(session: Session, session_key: str, text: str, found: Detection) -> None:
     """Remember what was asked about, so that a switch that follows can correct the answer."""
     if session.caller.read_only or not (task := task_summary(text)):
         return

@@ -86,7 +86,7 @@ async def call_each_tier(session: Session) -> list[Diagnosis]:
 
     async def try_tier(tier: Tier) -> Diagnosis:
         try:
-            manager = model_notes.manager(session)
+            manager = model_notes.project_manager(session)
             call = gateway.Call("probe", manager, tier, prompt, reply_cap=_PROBE_TOKENS)
             reply = await gateway.probe(session, call)
         except GembaError as error:

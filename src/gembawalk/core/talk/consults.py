@@ -159,13 +159,6 @@ async def follow_up(
         return FollowUp(cause=str(error))
 
 
-async def hand_over(
-    session: Session, chosen: Choice, on_text: gateway.OnText = lambda _: None
-) -> Turn:
-    made = await plan(session, chosen.persona, chosen.note or HANDED_OFF, chosen.item)
-    return await consult(session, made, on_text)
-
-
 def _by_rule(made: Plan) -> str:
     found = made.brief.findings_of(made.call.persona) if made.brief else []
     lines = [f"- {each.text} ({each.where}: {each.quote})" for each in found]

@@ -71,12 +71,12 @@ async def say(
         reply = await _reply(session, brief, text, on_text)
         return [reply, *await _volunteers(session, context, brief, [asked, reply])]
     by_rule = f"With no model I can only keep that on record. As it stands: {brief.framing.text}"
-    reply = await keep(session, name, "reply", model_notes.manager(session).id, by_rule)
+    reply = await keep(session, name, "reply", model_notes.project_manager(session).id, by_rule)
     return [reply, *await _volunteers(session, context, brief, [asked])]
 
 
 async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnText) -> Turn:
-    manager, name = model_notes.manager(session), brief.case.item.id
+    manager, name = model_notes.project_manager(session), brief.case.item.id
     material = await asyncio.to_thread(brief.material, manager, MATERIAL_TOKENS)
     walk = await walking.current(session)
     resumed = await events.latest(session.db, 1, EventType.WALK_RESUMED)
@@ -115,7 +115,7 @@ def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[A
         raise UsageError(f"it has more than {_MAX_ACTIONS} actions")
     item = brief.case.item.id
     return tuple(
-        brief.aimed(make_action(each.kind, item, redact(each.value), now)) for each in wanted
+        brief.with_target(make_action(each.kind, item, redact(each.value), now)) for each in wanted
     )
 
 

@@ -24,7 +24,7 @@ class CommandResult(Struct, frozen=True):
     """If it never ran to its end, what to do about that."""
 
 
-class Facts(Struct, frozen=True):
+class GateFacts(Struct, frozen=True):
     """What one transition is judged on."""
 
     transition: Transition
@@ -67,7 +67,7 @@ def item_inputs(case: Case) -> str:
     return digest(fields, case.evidence.fingerprint)
 
 
-def objections(persona: Persona, purview: Purview, facts: Facts) -> Iterator[Objection]:
+def objections(persona: Persona, purview: Purview, facts: GateFacts) -> Iterator[Objection]:
     transition, moved_item = facts.transition, facts.transition.item
     fails_closed = purview.blocking_authority is Authority.BLOCKING
 
@@ -119,7 +119,7 @@ def _incomplete(check: Check, cause: str) -> Finding:
     return Finding(f"The {check.signal} check could not be completed: {cause}.", "", basis=cause)
 
 
-def broken_roster(problems: Sequence[Problem], facts: Facts) -> Iterator[Objection]:
+def broken_roster(problems: Sequence[Problem], facts: GateFacts) -> Iterator[Objection]:
     """A typo must not remove a gate, so a broken persona file holds every gated transition."""
     transition = facts.transition
     if problems and transition.guards(facts.phase):

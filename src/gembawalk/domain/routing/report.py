@@ -18,7 +18,7 @@ from gembawalk.domain.routing.metrics import (
 )
 from gembawalk.domain.signals import SIGNALS
 
-ENOUGH = 3
+MIN_OBSERVATIONS = 3
 """The fewest observations that a rate or a median is given for."""
 _MAX_HARMLESS_WEIGHT = 50
 
@@ -134,12 +134,14 @@ class Figures(Struct, frozen=True):
 
 def _share(outcomes: Iterable[bool]) -> Share:
     known = list(outcomes)
-    return Share(sum(known), len(known), sum(known) / len(known) if len(known) >= ENOUGH else None)
+    return Share(
+        sum(known), len(known), sum(known) / len(known) if len(known) >= MIN_OBSERVATIONS else None
+    )
 
 
 def _median(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return median(known) if len(known) >= ENOUGH else None
+    return median(known) if len(known) >= MIN_OBSERVATIONS else None
 
 
 def _usage(observed: Observed) -> Usage:
@@ -210,7 +212,11 @@ def _best_and_worst(own: Observed) -> tuple[Skill | None, Skill | None]:
     for rated in own.ratings:
         topic = rated.about if rated.about in SIGNALS else "its own observations"
         outcomes[f"useful notes on {topic}"].append(bool(rated.useful))
-    skills = [Skill(what, _share(each)) for what, each in outcomes.items() if len(each) >= ENOUGH]
+    skills = [
+        Skill(what, _share(each))
+        for what, each in outcomes.items()
+        if len(each) >= MIN_OBSERVATIONS
+    ]
     skills.sort(key=lambda skill: (skill.share.rate, skill.share.whole))
     best = skills[-1] if skills and (skills[-1].share.rate or 0) >= 0.5 else None
     worse = skills and (best is None or skills[0].share.rate != best.share.rate)
@@ -235,7 +241,7 @@ def _persona(name: str, own: Observed, whole: Observed, span: Range, now: float)
         reopened=sum(run.reopened for run in runs),
         signals=dict(Counter(each for run in runs for each in run.signals or ()).most_common()),
         usage=_usage(own),
-        rating=mean(ratings) if len(ratings) >= ENOUGH else None,
+        rating=mean(ratings) if len(ratings) >= MIN_OBSERVATIONS else None,
         trend=[ages[last - at] for at in range(span.steps)],
         best=best,
         worst=worst,

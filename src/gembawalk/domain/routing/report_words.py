@@ -10,7 +10,7 @@ from gembawalk.domain.base.dates import iso, span
 from gembawalk.domain.base.text import count, dollars, listing, shorten
 from gembawalk.domain.routing.leads import NO_PERSONA
 from gembawalk.domain.routing.report import (
-    ENOUGH,
+    MIN_OBSERVATIONS,
     RANGES,
     Figures,
     PersonaFigures,
@@ -100,12 +100,12 @@ def _advice(each: PersonaFigures) -> Iterator[str]:
         yield f"Narrow or mute {name}: {share(useful)} of its rated notes were useful{paid}."
     if useful.rate is not None and useful.rate >= _GOOD:
         yield f"Consult {name} more: {share(useful)} of its rated notes were useful."
-    if usage.calls >= ENOUGH and usage.failed_calls >= _FAILING * usage.calls:
+    if usage.calls >= MIN_OBSERVATIONS and usage.failed_calls >= _FAILING * usage.calls:
         yield f"Run gembawalk doctor --live: {usage.failed_calls} of {usage.calls} calls by {name} failed."
-    if each.finished >= ENOUGH and each.reopened >= _FAILING * each.finished:
+    if each.finished >= MIN_OBSERVATIONS and each.reopened >= _FAILING * each.finished:
         yield f"Check what {name} closes: {each.reopened} of {each.finished} tasks were reopened."
     for signal, times in each.signals.items():
-        if is_fault(signal) and times >= ENOUGH and 2 * times >= each.finished:
+        if is_fault(signal) and times >= MIN_OBSERVATIONS and 2 * times >= each.finished:
             yield f"Give {name} a behaviour about {signal}: it fired on {times} of {each.finished} tasks."
 
 
@@ -113,7 +113,7 @@ def recommendations(figures: Figures) -> list[str]:
     """Each recommendation names the figure that it follows from."""
     advice = [line for each in figures.personas for line in _advice(each)]
     for detected, chosen, times in figures.agreement.changes:
-        if times >= ENOUGH and chosen:
+        if times >= MIN_OBSERVATIONS and chosen:
             advice.append(
                 f"Add keywords or examples to [routing] in {chosen}: you chose it over "
                 f"{detected or NO_PERSONA} {times} times."
@@ -157,7 +157,7 @@ def sections(figures: Figures) -> list[Section]:
         return [Section(title(figures), [NOTHING])]
     judged = [f"{each.persona}: {said}" for each in figures.personas if (said := skills(each))]
     sides = [f"With: {side(figures.with_persona)}", f"Without: {side(figures.without_persona)}"]
-    caveat = f"A rate or a median needs {ENOUGH} observations; a dash is {TOO_LITTLE}."
+    caveat = f"A rate or a median needs {MIN_OBSERVATIONS} observations; a dash is {TOO_LITTLE}."
     advice = recommendations(figures) or ["None follows from these figures."]
     found = [
         Section(title(figures), ["; ".join(totals(figures)) + ".", caveat]),

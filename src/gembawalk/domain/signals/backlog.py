@@ -17,9 +17,9 @@ _WIDE_EPIC = 15
 @signal(45, "in progress, but quiet for a week or more", "Update it, or set it back to open.")
 def stale(case: Case) -> Finding | None:
     item = case.item
-    if item.stage is not Stage.UNDERWAY or not item.tracked or case.quiet < STALE_AFTER:
+    if item.stage is not Stage.UNDERWAY or not item.tracked or case.idle_seconds < STALE_AFTER:
         return None
-    quiet = span(case.quiet)
+    quiet = span(case.idle_seconds)
     text = f"Marked in progress, yet neither the ticket nor a commit has moved for {quiet}."
     reopen = None if case.relations.children else Action(Kind.STATUS, item.id, "open")
     return Finding(text, f"status: {item.status}", remedy=reopen)

@@ -64,7 +64,7 @@ class Brief(Struct, frozen=True):
         kinds = list(Kind) if self.case.item.tracked else OFF_TRACKER
         return [kind for kind in kinds if answerable or kind is not Kind.ANSWER]
 
-    def aimed(self, action: Action) -> Action:
+    def with_target(self, action: Action) -> Action:
         """An answer goes to the item's first open escalation, unless it names one."""
         item = self.case.item
         if action.item != item.id:
@@ -93,7 +93,7 @@ class Brief(Struct, frozen=True):
             declined = shorten(f"Declined to answer. {note}".strip(), MAX_TEXT_LENGTH)
             return Choice(item.id, verb, (Action(Kind.ANSWER, question.id, declined),), note)
         if verb in (Verb.MODIFY, Verb.REJECT):
-            chosen = self.framing.instead(tuple(map(self.aimed, actions)), note)
+            chosen = self.framing.instead(tuple(map(self.with_target, actions)), note)
             return Choice(item.id, verb, chosen, note)
         if verb is Verb.DEFER:
             day = future_day(until or "1w", now)

@@ -206,9 +206,9 @@ def _who_waits(case: Case) -> list[str]:
 def _underway(case: Case, work: str) -> _Standing:
     item, details = case.item, _who_waits(case)
     held = f"In progress with {item.assignee or 'no assignee'}"
-    if case.quiet < STALE_AFTER:
+    if case.idle_seconds < STALE_AFTER:
         return _Standing(f"{held}, and moving: {work} so far", details, otherwise="carry on")
-    state = f"{held}, but quiet for {span(case.quiet)}; {work} so far"
+    state = f"{held}, but quiet for {span(case.idle_seconds)}; {work} so far"
     if case.evidence.commits and not case.relations.open_children:
         details.append("It may be done and forgotten.")
         return _Standing(state, details, (Action(Kind.CLOSE, item.id),))
@@ -219,7 +219,7 @@ def _underway(case: Case, work: str) -> _Standing:
 
 def _ready(case: Case) -> _Standing:
     item, waiters, details = case.item, case.relations.blocks, _who_waits(case)
-    waited = f", untouched for {span(case.quiet)}" if case.quiet >= DAY else ""
+    waited = f", untouched for {span(case.idle_seconds)}" if case.idle_seconds >= DAY else ""
     cleared = listing([ref.id for ref in case.relations.cleared], 2)
     ready = f"ready since {cleared} closed" if cleared else "ready to start"
     state = f"A P{item.priority} {item.type}, {ready}{waited}"
@@ -229,12 +229,17 @@ def _ready(case: Case) -> _Standing:
         return _Standing(state, details, (Action(Kind.PRIORITY, item.id, str(most_urgent)),))
     urgent_parent = any(p.live and p.priority <= item.priority <= 1 for p in case.relations.parents)
     needed = waiters or urgent_parent
-    if item.priority == 1 and case.quiet >= _STALE_P1_AFTER and item.type != "bug" and not needed:
+    if (
+        item.priority == 1
+        and case.idle_seconds >= _STALE_P1_AFTER
+        and item.type != "bug"
+        and not needed
+    ):
         details.append("Either it starts now, or it is not really a P1.")
         return _Standing(state, details, (Action(Kind.PRIORITY, item.id, "2"),))
     if item.priority in (0, 1) or needed:
         return _Standing(state, details, (Action(Kind.STATUS, item.id, "in_progress"),))
-    if item.priority >= 3 and case.quiet >= _FORGOTTEN_AFTER:
+    if item.priority >= 3 and case.idle_seconds >= _FORGOTTEN_AFTER:
         later = Action(Kind.DEFER, item.id, day(case.now + 90 * DAY))
         return _Standing(state, ["Nothing waits on it."], (later,))
     return _Standing(state, details, otherwise=f"keep it in the queue at P{item.priority}")

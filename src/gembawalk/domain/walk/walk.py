@@ -118,7 +118,7 @@ class Decision(Struct, frozen=True):
         """The items that undoing it could write to."""
         return {action.item for write in self.writes for action in write.inverse or ()}
 
-    def undoing(self, works: Mapping[str, Work], phase: str) -> tuple[list[Action], list[str]]:
+    def plan_undo(self, works: Mapping[str, Work], phase: str) -> tuple[list[Action], list[str]]:
         """Return what an undo writes, and what it leaves, since it overwrites no later change."""
         items = {name: works[name].item for name in self.touched if name in works}
         actions: list[Action] = []

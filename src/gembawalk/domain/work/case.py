@@ -35,7 +35,7 @@ class Case(Struct, frozen=True):
     reviews: tuple[Review, ...] = ()
 
     @property
-    def quiet(self) -> float:
+    def idle_seconds(self) -> float:
         """Seconds since the ticket or its commits last moved; 0 if the tracker gives no dates."""
         last = max([self.item.touched_at, *(commit.at for commit in self.evidence.commits)])
         return max(0.0, self.now - last) if last else 0.0

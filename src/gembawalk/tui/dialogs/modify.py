@@ -146,7 +146,7 @@ class Modify(Dialog[Choice]):
             old = self._editing
             try:
                 typed = make_action(old.kind, old.item, self.field.value, self._now())
-                new = self._brief.aimed(typed)
+                new = self._brief.with_target(typed)
             except UsageError as error:
                 self._refusal = str(error)
                 return True

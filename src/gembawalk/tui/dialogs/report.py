@@ -10,7 +10,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import dollars
 from gembawalk.domain.routing import report_words as words
-from gembawalk.domain.routing.report import ENOUGH, RANGES, Figures
+from gembawalk.domain.routing.report import MIN_OBSERVATIONS, RANGES, Figures
 from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, joined, paragraph, spread, wrap
 
@@ -124,7 +124,11 @@ class Report(Dialog[None]):
             times = max(1, min(4, (width - _NAME) // len(each.trend)))
             marks = words.sparkline(each.trend)
             line = "".join((mark * max(1, times - 1)).ljust(times) for mark in marks)
-            drawn = Span(line, name.role) if sum(each.trend) >= ENOUGH else Span("too few", "faded")
+            drawn = (
+                Span(line, name.role)
+                if sum(each.trend) >= MIN_OBSERVATIONS
+                else Span("too few", "faded")
+            )
             trend.append([*spread([name], [], _NAME), drawn])
         sides = [
             (Span("With a persona", "accent"), figures.with_persona),

@@ -108,7 +108,7 @@ async def undo(ui: Context) -> None:
     decision = max(agenda.settled.values(), key=lambda made: (made.choice.item == last, made.id))
     agenda.go_to(item := decision.choice.item)
     attempt = partial(decisions.undo, ui.session, item=item)
-    inverse, not_undone = decision.undoing({**agenda.related, **agenda.works}, ui.board.phase)
+    inverse, not_undone = decision.plan_undo({**agenda.related, **agenda.works}, ui.board.phase)
     await _submit(ui, item, None, attempt, inverse, "Undo", not_undone)
 
 
