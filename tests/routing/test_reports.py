@@ -122,7 +122,7 @@ async def test_an_agent_s_task_left_overnight_is_dropped_and_not_timed(project):
     async with project.session(now=lambda: clock[0]) as session:
         for text, hours in ((BUG, 1), (PLAIN, 12), (SLOW, 0)):
             turn = await hooks.on_prompt(session, "agent:one", text)
-            await hooks.record_prompt(session, "agent:one", turn.session_key)
+            await hooks.record_prompt(session, "agent:one", turn.state)
             clock[0] += hours * HOUR
         tasks = (await reports.personas(session, "week")).tasks
     assert [(t.persona, t.state, t.seconds) for t in tasks] == [

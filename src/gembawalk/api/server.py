@@ -5,7 +5,7 @@ import ipaddress
 import logging
 import os
 import socket
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from types import FrameType
 
 import uvicorn
@@ -51,11 +51,7 @@ def url(listener: socket.socket) -> str:
 
 class _Server(uvicorn.Server):
     def __init__(
-        self,
-        config: uvicorn.Config,
-        feed: Feed,
-        accesses: Iterable[Access],
-        ready: Callable[[], None],
+        self, config: uvicorn.Config, feed: Feed, accesses: list[Access], ready: Callable[[], None]
     ) -> None:
         super().__init__(config)
         self._feed, self._accesses, self._ready = feed, accesses, ready
@@ -119,10 +115,8 @@ async def serve(
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         async with asyncio.TaskGroup() as group:
-            background = [
-                group.create_task(feed.run()),
-                group.create_task(_poll_trackers(operator, feed)),
-            ]
-            await _Server(config, feed, accesses.values(), ready).serve([listener])
-            for task in background:
-                task.cancel()
+            feeding = group.create_task(feed.run())
+            polling = group.create_task(_poll_trackers(operator, feed))
+            await _Server(config, feed, [*accesses.values()], ready).serve([listener])
+            feeding.cancel()
+            polling.cancel()

@@ -32,10 +32,8 @@ async def _prompt() -> None:
     from gembawalk.domain.routing.leads import agent_session
 
     sent = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
-    prompt, agent = (
-        str(sent.get(key) or "").encode(errors="replace").decode()
-        for key in ("prompt", "session_id")
-    )
+    texts = (str(sent.get(key) or "") for key in ("prompt", "session_id"))
+    prompt, agent = (text.encode(errors="replace").decode() for text in texts)
     session_key = agent_session(agent.strip() or "unnamed")
     where = hooks.workspace_of(os.environ.get("CLAUDE_PROJECT_DIR", ""), sent.get("cwd") or "")
     async with open_session(where, Caller(offline=True)) as session:
@@ -45,8 +43,8 @@ async def _prompt() -> None:
         if answer := {key: value for key, value in parts.items() if value}:
             print(json.dumps(answer), flush=True)
         signal.alarm(_MAX_RECORDING_SECONDS)
-        if turn.session_key:
-            await hooks.record_prompt(session, session_key, turn.session_key)
+        if turn.state:
+            await hooks.record_prompt(session, session_key, turn.state)
 
 
 async def _commit() -> None:
@@ -61,14 +59,11 @@ async def _commit() -> None:
             say(f"gembawalk: {suggestion}")
 
 
-HOOKS = {"prompt": _prompt, "commit": _commit}
-
-
 def run(name: str) -> NoReturn:
     signal.signal(signal.SIGALRM, _exit_now)
     signal.alarm(_MAX_SECONDS)
     try:
-        asyncio.run(HOOKS[name]())
+        asyncio.run({"prompt": _prompt, "commit": _commit}[name]())
     except Exception as error:
         with suppress(Exception):
             say(f"gembawalk: the {name} hook did nothing: {error}")

@@ -8,6 +8,7 @@ from gembawalk.cli import output
 from gembawalk.cli.command import Invocation, command, group
 from gembawalk.cli.confirm import agrees
 from gembawalk.core.install import claude_code, file_edits, git_hook
+from gembawalk.core.routing import lead_persona
 from gembawalk.domain.base.events import EventType
 
 app = typer.Typer()
@@ -35,6 +36,8 @@ async def _preview_and_apply(
     apply = bool(changes) and not dry and (yes or not cli.can_ask or agrees("Go ahead?"))
     if apply:
         await file_edits.apply(cli.session, plan, event)
+        if not remove:  # the router is trained now, so that the first hook need not wait for it
+            await lead_persona.router(cli.session)
     if changes:
         ending = ("Uninstalled." if remove else "Installed.") if apply else "Nothing was changed."
     else:

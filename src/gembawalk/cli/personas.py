@@ -10,7 +10,9 @@ from msgspec import to_builtins
 from gembawalk.cli import output, routing
 from gembawalk.cli.command import Invocation, PersonaId, command, group
 from gembawalk.cli.confirm import settle
+from gembawalk.core.setup import persona_files
 from gembawalk.domain.base.text import count
+from gembawalk.domain.signals import SIGNALS
 
 app = typer.Typer()
 persona = group(app, "persona", "List, write, pick and measure personas.")
@@ -57,8 +59,6 @@ async def check(
     files: Annotated[list[Path] | None, typer.Argument(help="More files to check on top.")] = None,
 ) -> None:
     """Check every persona file. Exits 1 if one cannot load."""
-    from gembawalk.core.setup import persona_files
-
     roster = persona_files.checked(cli.session, files or ())
     lines = [f"{'error' if each.broken else 'warning'}: {each}" for each in roster.problems]
     held = " Gated transitions are held until the errors are mended." if roster.broken else ""
@@ -76,8 +76,6 @@ async def new(
     user: Annotated[bool, typer.Option("--user", help="For yourself, not the team.")] = False,
 ) -> None:
     """Write a persona file to start from."""
-    from gembawalk.core.setup import persona_files
-
     path = persona_files.create(cli.session, name, for_user=user)
     cli.show({"id": path.stem, "path": str(path)}, [f"Wrote {path}"])
 
@@ -93,8 +91,6 @@ async def accept(cli: Invocation) -> None:
 @command(persona.command("signals"))
 async def signals(cli: Invocation) -> None:
     """List the signals that triggers and checks can name."""
-    from gembawalk.domain.signals import SIGNALS
-
     found = [SIGNALS[name] for name in sorted(SIGNALS)]
     data = [{"name": each.name, "about": each.about, "weight": each.weight} for each in found]
     cli.show_table(data, [(each.name, each.about) for each in found])

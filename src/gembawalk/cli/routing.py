@@ -72,13 +72,8 @@ async def detect(
 
 async def _show_status(cli: Invocation, agent: str, details: list[str] | None = None) -> None:
     now = await lead_status.status(cli.session, agent_session(agent))
-    data = wire.as_dict(now.lead) | {
-        "auto": not now.lead.manual,
-        "seat": now.session_key,
-        "task": now.task,
-        "history": now.history,
-        "agents": now.agents,
-    }
+    data = wire.as_dict(now.lead) | {"auto": not now.lead.manual, "seat": now.session_key}
+    data |= {"task": now.task, "history": now.history, "agents": now.agents}
     cli.show(data, now.lines() if details is None else [now.lines()[0], *details])
 
 

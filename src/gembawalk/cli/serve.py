@@ -8,6 +8,7 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import Invocation, command
+from gembawalk.core.agents.access import TOKEN_VARIABLE, Role, Tokens
 from gembawalk.domain.base.errors import choice
 
 app = typer.Typer()
@@ -28,8 +29,6 @@ async def serve(
     ] = None,
 ) -> None:
     """Serve the HTTP API and live events, until interrupted."""
-    from gembawalk.core.agents.access import TOKEN_VARIABLE, Role, Tokens
-
     tokens = Tokens(cli.session)
     if print_token is not None:
         token = tokens.reveal(Role(choice("role", print_token, Role)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,38 +16,22 @@ from gembawalk.domain.base.errors import GembaError, suggestion, unknown
 from gembawalk.domain.gates.rule import GUARDS
 from gembawalk.domain.notes import triggers
 from gembawalk.domain.personas import persona as shapes
-from gembawalk.domain.personas.persona import (
-    AUTH_DOMAIN,
-    PROJECT_MANAGER,
-    Authority,
-    Check,
-    Persona,
-    Skill,
-)
+from gembawalk.domain.personas.persona import Authority, Check, Persona, Skill
 from gembawalk.domain.personas.roster import Problem, Roster
 from gembawalk.domain.signals import SIGNALS
 
 TEST_COMMAND = "{test_command}"
 _PERSONA, _SKILL = TypeAdapter(Persona), TypeAdapter(Skill)
-_TABLES: dict[str, Any] = {
-    "personality": shapes.Personality,
-    "perspective": shapes.Perspective,
-    "context": shapes.Overlay,
-    "routing": shapes.Routing,
-    "model": shapes.Model,
-    "budget_policy": shapes.BudgetPolicy,
-}
+_TABLES = {field.name: field.type for field in fields(Persona) if is_dataclass(field.type)}
 # The values of these keys are names, which mean the same in any letter case.
 _NAMES = {"id", "aliases", "variety", "color", "category", "volunteer_mode", "cost_tier"}
 _NAMES |= {"domain", "active_phases", "blocking_authority", "signal", "guards", "prune", "states"}
 _SPELLINGS = {"behaviors": "behaviours"}
+_Files = Sequence[Path]
 
 
 def build_roster(
-    layers: Sequence[Sequence[Path]],
-    skill_files: Sequence[Path],
-    where: Workspace,
-    settings: Settings,
+    layers: Sequence[_Files], skill_files: _Files, where: Workspace, settings: Settings
 ) -> Roster:
     """A file with a fault is left out whole, so the layer under it stays in force."""
     tables: dict[str, Table] = {}
@@ -81,7 +65,7 @@ def _shown(path: Path, where: Workspace) -> str:
     return path.relative_to(where.team_dir.parent).as_posix() if team else str(path)
 
 
-def _skills(files: Sequence[Path], where: Workspace) -> tuple[dict[str, Skill], list[Problem]]:
+def _skills(files: _Files, where: Workspace) -> tuple[dict[str, Skill], list[Problem]]:
     """A skill guards nothing, so a fault in one is only a warning."""
     skills, problems = {}, []
     for path in files:
@@ -191,16 +175,16 @@ def _broken_rules(persona: Persona) -> Iterator[str]:
         yield "context: simple, complex and multi_file are fractions from -0.9 to 4"
     if (purview := persona.purview) is None:
         return
-    if PROJECT_MANAGER in (persona.id, persona.role.lower().replace(" ", "-")):
+    if shapes.PROJECT_MANAGER in (persona.id, persona.role.lower().replace(" ", "-")):
         yield "purview: a Project Manager coordinates and owns no domain; remove [purview]"
     if persona.variety == "coach" and purview.blocking_authority is Authority.BLOCKING:
         yield (
             "purview.blocking_authority: a coach cannot be blocking; "
             'use "strong", or set variety = "manager"'
         )
-    if purview.wakes_on_auth_label and purview.domain != AUTH_DOMAIN:
+    if purview.wakes_on_auth_label and purview.domain != shapes.AUTH_DOMAIN:
         yield (
-            f"purview.wakes_on_auth_label: only the {AUTH_DOMAIN} domain wakes by label; "
+            f"purview.wakes_on_auth_label: only the {shapes.AUTH_DOMAIN} domain wakes by label; "
             "remove it, and list active_phases"
         )
     for check in purview.checks:
@@ -234,13 +218,9 @@ def _warnings(table: Table, persona: Persona) -> Iterator[str]:
 
 def _with_test_command(persona: Persona, settings: Settings) -> Persona:
     """Put the workspace's test command in its place, so that unsetting it shows as a lost check."""
-    if persona.purview is None:
+    if (purview := persona.purview) is None:
         return persona
-    checks = (
-        replace(check, command=settings.test_command.strip(), timeout=settings.test_timeout)
-        if check.command == TEST_COMMAND
-        else check
-        for check in persona.purview.checks
-    )
+    tests: Table = {"command": settings.test_command.strip(), "timeout": settings.test_timeout}
+    checks = (replace(c, **tests) if c.command == TEST_COMMAND else c for c in purview.checks)
     kept = tuple(check for check in checks if check.name)
-    return replace(persona, purview=replace(persona.purview, checks=kept))
+    return replace(persona, purview=replace(purview, checks=kept))

@@ -31,11 +31,8 @@ def _layers(workspace: Workspace, kind: str = "personas") -> list[list[Path]]:
 
 def stamp(workspace: Workspace, settings: Settings) -> str:
     """The stamp changes with anything that the roster is made from, its checking code included."""
-    code = [
-        _PACKAGE / "config" / "persona_schema.py",
-        _PACKAGE / "domain" / "personas" / "persona.py",
-        *sorted((_PACKAGE / "domain" / "signals").glob("*.py")),
-    ]
+    code = [_PACKAGE / "config/persona_schema.py", _PACKAGE / "domain/personas/persona.py"]
+    code += sorted(_PACKAGE.glob("domain/signals/*.py"))
     layers = [*_layers(workspace), *_layers(workspace, "skills"), code]
     files = [_identity(path) for layer in layers for path in layer]
     return digest(files, settings.test_command, settings.test_timeout)

@@ -76,12 +76,8 @@ def _response(message: object) -> Response:
     if not isinstance(message, Message) or message.usage is None or message.content is None:
         raise ModelError(f"{endpoint.name()} did not answer as a Messages API does")
     used = message.usage
-    usage = Usage(
-        used.input_tokens or 0,
-        used.output_tokens or 0,
-        used.cache_read_input_tokens or 0,
-        used.cache_creation_input_tokens or 0,
-    )
+    read, written = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
+    usage = Usage(used.input_tokens or 0, used.output_tokens or 0, read, written)
     text = "".join(block.text for block in message.content if block.type == "text")
     kept = message.content if any(b.type == "tool_use" for b in message.content) else []
     blocks = [b.model_dump(mode="json", include=_BLOCK_FIELDS, exclude_none=True) for b in kept]
@@ -91,14 +87,14 @@ def _response(message: object) -> Response:
 def _refusal(error: anthropic.APIStatusError, model: str) -> ModelError:
     body = error.body.get("error") if isinstance(error.body, dict) else None
     said = shorten(redact(str(body.get("message", ""))), 120) if isinstance(body, dict) else ""
+    detail = f": {said}" if said else ""
     if error.status_code == 200:
-        return ModelError(f"the service broke off in mid-answer{f': {said}' if said else ''}")
+        return ModelError(f"the service broke off in mid-answer{detail}")
     if error.status_code in _REFUSALS:
         return UnavailableError(_REFUSALS[error.status_code])
     if error.status_code == 404:
         return UnbilledError(f"{endpoint.name()} does not know the model {model}")
-    cause = f"{endpoint.name()} answered {error.status_code}" + (f": {said}" if said else "")
-    return UnbilledError(cause)
+    return UnbilledError(f"{endpoint.name()} answered {error.status_code}{detail}")
 
 
 class Client:

@@ -48,11 +48,9 @@ class Spend(Struct, frozen=True):
 
 
 async def reserve(db: Database, charge: Charge) -> int:
-    return await db.run(
-        "INSERT INTO calls (at, walk, persona, purpose, purse, model, dollars, priced, item, tokens_pruned)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *astuple(charge),
-    )
+    columns = "at, walk, persona, purpose, purse, model, dollars, priced, item, tokens_pruned"
+    sql = f"INSERT INTO calls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    return await db.run(sql, *astuple(charge))
 
 
 async def settle(db: Database, call: int, cost: float, tokens_in: int, tokens_out: int) -> None:
@@ -65,15 +63,10 @@ async def fail(db: Database, call: int, cause: str) -> None:
 
 
 async def charged(
-    db: Database,
-    since: float = 0.0,
-    *,
-    budget_pool: str | None = None,
-    walk: int | None = None,
-    persona: str | None = None,
+    db: Database, pool: str, since: float, *, walk: int | None = None, persona: str | None = None
 ) -> float:
     """What counts against a budget: real costs, and the worst case of calls still in flight."""
-    wanted = {"purse": budget_pool, "walk": walk, "persona": persona}
+    wanted = {"purse": pool, "walk": walk, "persona": persona}
     where = {f" AND {name} = ?": value for name, value in wanted.items() if value is not None}
     sql = f"SELECT total(dollars) FROM calls WHERE at >= ?{''.join(where)}"
     return float(await db.value(sql, since, *where.values()))

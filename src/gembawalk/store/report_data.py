@@ -3,16 +3,9 @@
 from typing import Any
 
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.routing.metrics import (
-    CallMade,
-    ManualChoice,
-    NoteOffered,
-    NoteRated,
-    Observed,
-    Proposal,
-)
+from gembawalk.domain.routing import metrics
 from gembawalk.store import task_runs
-from gembawalk.store.database import AMONG, Database, dump, load
+from gembawalk.store.database import AMONG, Database, dump
 
 # A call that is still in flight has only a reservation, and an unpriced one only a stand-in.
 _CALLS = (
@@ -31,7 +24,7 @@ _PROPOSALS = (
 
 async def _event_data(db: Database, kind: EventType, since: float) -> list[dict[str, Any]]:
     sql = "SELECT data FROM events WHERE type = ? AND at >= ? ORDER BY id"
-    return [load(data, dict[str, Any]) for data in await db.column(sql, kind, since)]
+    return await db.structs(dict[str, Any], sql, kind, since)
 
 
 async def any_after(db: Database, last_seen: int, *kinds: EventType) -> bool:
@@ -39,22 +32,23 @@ async def any_after(db: Database, last_seen: int, *kinds: EventType) -> bool:
     return bool(await db.value(sql, last_seen, dump(kinds)))
 
 
-async def since(db: Database, start: float) -> Observed:
+async def since(db: Database, start: float) -> metrics.Observed:
     tasks = await task_runs.touched_since(db, start)
     oldest = min([start, *(task.started_at or start for task in tasks)])
     switches = await _event_data(db, EventType.PERSONA_SWITCHED, start)
     # Of several switches on one task, the first detection and the operator's last choice count.
-    choices: dict[str, ManualChoice] = {}
+    choices: dict[str, metrics.ManualChoice] = {}
     for each in (each for each in switches if each["manual"] and each["task"]):
-        first = choices.get(each["task"], ManualChoice(each["detected"], None))
+        first = choices.get(each["task"], metrics.ManualChoice(each["detected"], None))
         choices[each["task"]] = first._replace(chosen=each["persona"])
     ratings = await _event_data(db, EventType.WALK_RATED, start)
-    return Observed(
+    notes = await db.rows(_NOTES, EventType.PERSPECTIVE_OFFERED, oldest)
+    return metrics.Observed(
         tasks,
-        [CallMade(*row) for row in await db.rows(_CALLS, oldest)],
-        [NoteOffered(*row) for row in await db.rows(_NOTES, EventType.PERSPECTIVE_OFFERED, oldest)],
-        [NoteRated(*row) for row in await db.rows(_RATINGS, oldest)],
-        [Proposal(*row) for row in await db.rows(_PROPOSALS, oldest)],
+        [metrics.CallMade(*row) for row in await db.rows(_CALLS, oldest)],
+        [metrics.NoteOffered(*row) for row in notes],
+        [metrics.NoteRated(*row) for row in await db.rows(_RATINGS, oldest)],
+        [metrics.Proposal(*row) for row in await db.rows(_PROPOSALS, oldest)],
         [*choices.values()],
         [each["persona"] for each in switches if each["persona"] != each["from"]],
         {each["walk"]: each["rating"] for each in ratings},

@@ -1,6 +1,6 @@
 """Each routing session's lead persona, how it was chosen, and the operator's corrections."""
 
-from gembawalk.domain.routing.leads import RoutingSession
+from gembawalk.domain.routing.leads import Correction, RoutingSession
 from gembawalk.store.database import Database, dump
 
 
@@ -25,7 +25,7 @@ async def correct(db: Database, text: str, persona: str | None, keep: int) -> No
     await db.run(f"DELETE FROM corrections WHERE id NOT IN ({newest})", keep)
 
 
-async def corrections(db: Database) -> list[tuple[str, str | None]]:
+async def corrections(db: Database) -> list[Correction]:
     return await db.rows("SELECT text, persona FROM corrections ORDER BY id")
 
 

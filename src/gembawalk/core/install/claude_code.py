@@ -11,7 +11,7 @@ from typing import Any
 
 from gembawalk.core.install import file_edits
 from gembawalk.core.install.file_edits import Edit, Plan
-from gembawalk.core.routing.hooks import ANSWERED, SLASH_PREFIX, warm_up
+from gembawalk.core.routing.hooks import ANSWERED, SLASH_PREFIX
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
@@ -86,10 +86,8 @@ def _set_server(config: Table, server: Table | None) -> bool:
     """Add or remove the MCP server. An entry with other arguments is the user's own, and stays."""
     servers = _section(config, "mcpServers", dict)
     existing = servers.get(_NAME)
-    found = isinstance(existing, dict) and existing.get("args") in (
-        ["mcp"],
-        ["-P", "-m", _NAME, "mcp"],
-    )
+    our_arguments = (["mcp"], ["-P", "-m", _NAME, "mcp"])
+    found = isinstance(existing, dict) and existing.get("args") in our_arguments
     if server and (found or existing is None):
         servers[_NAME] = (existing or {}) | server
     elif found:
@@ -148,9 +146,8 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
         if not shared:
             private.append(path)
         elif not remove and not shutil.which(_NAME):
-            notes.append(
-                f"{name} may be committed, so it names gembawalk alone: put it on the PATH."
-            )
+            note = f"{name} may be committed, so it names gembawalk alone: put it on the PATH."
+            notes.append(note)
         return path, [_NAME] if shared else file_edits.program()
 
     path, program = await place(_SETTINGS)
@@ -173,4 +170,4 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
             private[:] = [each for each in private if each != path]
     label = f"claude-code {digest(bytes(workspace.root))}"  # worktrees share the one list
     steps += await file_edits.exclude_from_git(session, label, [] if remove else private)
-    return Plan(steps, notes, [workspace.root / ".claude"], afterwards=None if remove else warm_up)
+    return Plan(steps, notes, [workspace.root / ".claude"])

@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,10 +34,8 @@ class Edit(Struct, frozen=True):
         return "create" if self.before is None else "delete" if self.after is None else "change"
 
     def diff(self) -> list[str]:
-        old, new = (
-            redact((each or b"").decode(errors="replace")).splitlines()
-            for each in (self.before, self.after)
-        )
+        texts = ((each or b"").decode(errors="replace") for each in (self.before, self.after))
+        old, new = (redact(text).splitlines() for text in texts)
         return list(difflib.unified_diff(old, new, lineterm="", n=1))[3:]
 
 
@@ -51,8 +49,6 @@ class Plan(Struct, frozen=True):
     notes: Sequence[str] = ()
     removable_folders: Sequence[Path] = ()
     """These folders, and those inside them, are removed if a deletion leaves them empty."""
-    afterwards: Callable[[Session], Awaitable[None]] | None = None
-    """This runs once every change has been made."""
 
     @property
     def changes(self) -> list[Edit | Move]:
@@ -100,19 +96,14 @@ async def exclude_from_git(session: Session, label: str, paths: Sequence[Path]) 
     return [Edit(file, before, after if after or before == b"" else None)]
 
 
-def _carry_out(step: Edit | Move) -> None:
+def _carry_out(step: Edit | Move, *, undo: bool = False) -> None:
     if isinstance(step, Move):
-        step.path.rename(step.to)
-    elif step.after is None:
+        source, target = (step.to, step.path) if undo else (step.path, step.to)
+        source.rename(target)
+    elif (content := step.before if undo else step.after) is None:
         step.path.unlink()
     else:
-        replace_file(step.path, step.after, step.mode)
-
-
-def _inverse(step: Edit | Move) -> Edit | Move:
-    if isinstance(step, Move):
-        return Move(step.to, step.path)
-    return Edit(step.path, step.after, step.before, step.mode)
+        replace_file(step.path, content, step.mode)
 
 
 async def apply(session: Session, plan: Plan, event: EventType) -> None:
@@ -127,7 +118,7 @@ async def apply(session: Session, plan: Plan, event: EventType) -> None:
             done.append(step)
     except (GembaError, OSError):
         for step in reversed(done):
-            _carry_out(_inverse(step))
+            _carry_out(step, undo=True)
         raise
     deleted = [step.path for step in done if isinstance(step, Edit) and step.after is None]
     for folder in (parent for path in deleted for parent in path.parents):
@@ -135,5 +126,3 @@ async def apply(session: Session, plan: Plan, event: EventType) -> None:
             with suppress(OSError):  # it is not empty
                 folder.rmdir()
     await session.log(event, files=[step.path.name for step in done])
-    if plan.afterwards:
-        await plan.afterwards(session)

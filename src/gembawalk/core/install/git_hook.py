@@ -11,7 +11,6 @@ from pathlib import Path
 
 from gembawalk.core.install import file_edits
 from gembawalk.core.install.file_edits import Edit, Move, Plan
-from gembawalk.core.routing.hooks import warm_up
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
@@ -84,4 +83,4 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
     if not own and not remove:
         where = "serves other repositories too" if shared else "is in the working tree"
         notes.append(f"{hook} {where}. The added lines act only where this was run.")
-    return Plan(steps, notes, afterwards=None if remove else warm_up)
+    return Plan(steps, notes)

@@ -32,16 +32,16 @@ async def reserve(
         "agents": ("a day of agents' requests", budgets.agents),
     }[pool]
     async with db.transaction():
-        by_persona = await calls.charged(db, today, persona=persona.id, budget_pool=pool)
+        by_persona = await calls.charged(db, pool, today, persona=persona.id)
         limits: list[tuple[str, float | None, float]] = [
-            (pool_name, pool_limit, await calls.charged(db, today, budget_pool=pool)),
+            (pool_name, pool_limit, await calls.charged(db, pool, today)),
             ("one note", budgets.note if tier == "haiku" else None, 0),
             ("one consult", budgets.consult if charge.purpose == "consult" else None, spent),
             (f"one call by {persona.role}", own.max_per_invocation_dollars, spent),
             (f"a day of {persona.role}", own.max_per_day_dollars, by_persona),
         ]
         if pool == "walk":
-            used = await calls.charged(db, budget_pool=pool, walk=charge.walk) if charge.walk else 0
+            used = await calls.charged(db, pool, 0, walk=charge.walk) if charge.walk else 0
             limits.append(("a walk", budgets.walk, used))
         for what, limit, used in limits:
             if limit is not None and used + charge.dollars > limit:

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.routing import lead_persona, overlays
+from gembawalk.core.routing import lead_persona, lead_status, overlays
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, choice
 from gembawalk.domain.base.events import EventType
@@ -14,6 +14,9 @@ from gembawalk.domain.base.text import shorten
 from gembawalk.domain.routing.leads import Lead, RoutingSession, task_summary
 from gembawalk.domain.routing.metrics import IDLE_SECONDS, PROMPT, TaskRun
 from gembawalk.domain.routing.router import Detection, Task
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import Evidence
+from gembawalk.domain.work.items import GIT, Item
 from gembawalk.store import events, routing_sessions, task_runs
 
 SLASH_PREFIX = "persona-"
@@ -30,7 +33,7 @@ class PromptResult(Struct, frozen=True):
     """This is added to the agent's context."""
     notice: str = ""
     """This is shown to the operator."""
-    session_key: RoutingSession | None = None
+    state: RoutingSession | None = None
     """The new state to pass to `record_prompt`, if the prompt is a new task."""
 
 
@@ -39,11 +42,6 @@ def workspace_of(project: str, folder: str) -> Workspace:
     home = discover(Path(project or folder))
     there = discover(Path(folder)) if folder and Path(folder).is_dir() else home
     return there if there.state_dir == home.state_dir else home
-
-
-async def warm_up(session: Session) -> None:
-    """Train the router ahead of time, so that the first hook need not wait for it."""
-    await lead_persona.router(session)
 
 
 def _confident_pick(found: Detection) -> str | None:
@@ -69,7 +67,7 @@ async def on_prompt(session: Session, session_key: str, prompt: str) -> PromptRe
         known = staying and session.roster.find(staying)
         return _with_overlay(session, staying, staying) if known else PromptResult()
     state = RoutingSession(lead, task_summary(prompt), detected, session.now())
-    return replace(_with_overlay(session, lead.persona, old.lead.persona), session_key=state)
+    return replace(_with_overlay(session, lead.persona, old.lead.persona), state=state)
 
 
 def _with_overlay(session: Session, persona: str | None, before: str | None) -> PromptResult:
@@ -82,8 +80,6 @@ def _with_overlay(session: Session, persona: str | None, before: str | None) -> 
 
 async def _command(session: Session, session_key: str, name: str, argument: str) -> PromptResult:
     """Run a slash command in the hook, which knows the agent's id and passes nothing to a shell."""
-    from gembawalk.core.routing import lead_status
-
     before = (await routing_sessions.get(session.db, session_key)).lead.persona
     try:
         if name == "switch":
@@ -125,9 +121,6 @@ async def on_commit(session: Session, session_key: str | None) -> str:
     Without the committing agent's `session_key`, that is the task last prompted in this worktree.
     """
     from gembawalk.core.routing import metrics
-    from gembawalk.domain.work.case import Case
-    from gembawalk.domain.work.evidence import Evidence
-    from gembawalk.domain.work.items import GIT, Item
     from gembawalk.trackers.git.commands import Git
 
     db, now, git = session.db, session.now(), Git(root := session.workspace.root)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from gembawalk.config import routing
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, required
 from gembawalk.domain.base.events import EventType
@@ -14,6 +15,7 @@ from gembawalk.domain.routing.facts import MAX_CORRECTIONS
 from gembawalk.domain.routing.leads import (
     NO_PERSONA,
     WALK_SESSION,
+    Correction,
     Lead,
     RoutingSession,
     task_summary,
@@ -32,12 +34,10 @@ class _RouterCache:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     router: Router | None = None
     roster: Roster | None = None
-    corrections: Sequence[tuple[str, str | None]] = ()
+    corrections: Sequence[Correction] = ()
 
 
-def _load(session: Session, roster: Roster, known: Sequence[tuple[str, str | None]]) -> Router:
-    from gembawalk.config import routing
-
+def _load(session: Session, roster: Roster, known: Sequence[Correction]) -> Router:
     loaded = routing.load(session.workspace, roster, known)
     if session.caller.interactive:
         # The first path to be matched imports pathspec, which no key press should wait for.
@@ -115,15 +115,14 @@ async def switch(
         await log_switch(session, session_key, before, RoutingSession(lead, about, detected))
 
 
-async def corrections(session: Session) -> list[tuple[str, str | None]]:
+async def corrections(session: Session) -> list[Correction]:
     return await routing_sessions.corrections(session.db)
 
 
-async def forget(session: Session, words: str) -> list[tuple[str, str | None]]:
+async def forget(session: Session, words: str) -> list[Correction]:
     """Drop the corrections whose task holds `words`, and return them."""
-    session.must_be_writable()
-    wanted = required(words, "the text to look for").casefold()
-    async with session.db.transaction():
+    async with session.write_transaction():
+        wanted = required(words, "the text to look for").casefold()
         found = [each for each in await corrections(session) if wanted in each[0].casefold()]
         if not found:
             raise GembaError(f"no correction mentions {words!r}")

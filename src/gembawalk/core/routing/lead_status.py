@@ -108,11 +108,8 @@ async def status(session: Session, session_key: str) -> Status:
     else:
         lead = lead_persona.chosen(session, state) or RoutingSession().lead
     others = await routing_sessions.latest(db, _MAX_AGENTS) if session_key == WALK_SESSION else {}
-    agents = {
-        name: each.lead
-        for name, each in others.items()
-        if name != session_key and session.now() - each.at < IDLE_SECONDS
-    }
+    since = session.now() - IDLE_SECONDS
+    agents = {key: s.lead for key, s in others.items() if key != session_key and s.at > since}
     history = await events.of_routing_session(db, session_key, _MAX_HISTORY)
     return Status(session_key, lead, task, history, agents)
 
@@ -128,6 +125,5 @@ async def set_auto(session: Session, on: bool, *, session_key: str = WALK_SESSIO
         waiting = Lead(None, False, "Detection picks from the next task on.")
         lead = waiting if on else Lead(now.persona, True, "Detection is off.")
         await routing_sessions.save(session.db, session_key, replace(old, lead=lead))
-        await session.log(
-            EventType.PERSONA_AUTO_CHANGED, persona=lead.persona, on=on, seat=session_key
-        )
+        change = {"persona": lead.persona, "on": on, "seat": session_key}
+        await session.log(EventType.PERSONA_AUTO_CHANGED, **change)

@@ -15,7 +15,7 @@ from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import count
 from gembawalk.domain.notes.note import provenance
-from gembawalk.domain.personas.persona import Tier
+from gembawalk.domain.personas.persona import PROJECT_MANAGER, Tier
 from gembawalk.domain.prompts.prompts import Prompt
 
 _PROBE_TOKENS = 1000  # enough for a model that always thinks
@@ -76,7 +76,6 @@ def _models(status: consent.Status) -> Diagnosis:
 async def call_each_tier(session: Session) -> list[Diagnosis]:
     """Nothing of the workspace is sent, so this works before models are switched on."""
     from gembawalk.core.models import gateway
-    from gembawalk.core.notes import model_notes
 
     if session.caller.offline:
         return [Diagnosis("live", "error", "--offline is given")]
@@ -86,7 +85,7 @@ async def call_each_tier(session: Session) -> list[Diagnosis]:
 
     async def try_tier(tier: Tier) -> Diagnosis:
         try:
-            manager = model_notes.project_manager(session)
+            manager = session.roster.get(PROJECT_MANAGER)
             call = gateway.Call("probe", manager, tier, prompt, reply_cap=_PROBE_TOKENS)
             reply = await gateway.probe(session, call)
         except GembaError as error:

@@ -26,6 +26,7 @@ _RESULT_BYTES = RESULT_TOKENS * context.BYTES_PER_TOKEN
 _MAX_LINE_LENGTH = 240
 _MAX_SEARCH_HITS = 200
 _MAX_OUTPUT_BYTES = 8 << 20
+_Tool = tuple[type, Callable[[Any], Awaitable[str]]]
 
 
 class ReadFile(Struct):
@@ -57,15 +58,11 @@ class Tools:
     def __init__(self, session: Session) -> None:
         self._session, self._git = session, Git(session.workspace.root)
         self._tracked: set[str] | None = None
-        self._tools: dict[str, tuple[type, Callable[[Any], Awaitable[str]]]] = {
-            "show_item": (ShowItem, self._show_item)
-        }
+        self._tools: dict[str, _Tool] = {"show_item": (ShowItem, self._show_item)}
         if session.workspace.in_git:
-            self._tools |= {
-                "read_file": (ReadFile, self._read_file),
-                "search": (Search, self._search),
-                "show_commit": (ShowCommit, self._show_commit),
-            }
+            self._tools["read_file"] = ReadFile, self._read_file
+            self._tools["search"] = Search, self._search
+            self._tools["show_commit"] = ShowCommit, self._show_commit
         self.declared = [tool(name, shape) for name, (shape, _) in self._tools.items()]
 
     async def result(self, call: Mapping[str, Any]) -> dict[str, Any]:
@@ -80,12 +77,8 @@ class Tools:
         text = redact(text)
         if len(text) > _RESULT_BYTES:
             text = text[:_RESULT_BYTES].rpartition("\n")[0] + "\n(There is more.)"
-        return {
-            "type": "tool_result",
-            "tool_use_id": call["id"],
-            "content": text,
-            "is_error": failed,
-        }
+        outcome = {"content": text, "is_error": failed}
+        return {"type": "tool_result", "tool_use_id": call["id"], **outcome}
 
     async def _readable(self, path: str) -> bool:
         """A link counts only if what it leads to would be readable too."""
@@ -116,19 +109,15 @@ class Tools:
         found = await self._git.result(*grep, "-e", wanted.text, limit=_MAX_OUTPUT_BYTES)
         rows = found.text.split("\n")[:_MAX_SEARCH_HITS]
         hits = [row.split("\0", 2) for row in rows if row.count("\0") > 1]
-        lines = [
-            f"{p}:{n}: {redact(text)[:_MAX_LINE_LENGTH]}"
-            for p, n, text in hits
-            if await self._readable(p)
-        ]
+        readable = [hit for hit in hits if await self._readable(hit[0])]
+        lines = [f"{path}:{n}: {redact(text)[:_MAX_LINE_LENGTH]}" for path, n, text in readable]
         return "\n".join(lines) or "Nothing was found."
 
     async def _show_commit(self, wanted: ShowCommit) -> str:
         sha = wanted.commit.strip()
         # A stash or a dangling commit may hold files that were never meant to be tracked.
-        on_a_branch = re.fullmatch(r"[0-9a-f]{6,64}", sha) and await self._git.maybe(
-            "branch", "--all", "--contains", sha
-        )
+        is_id = re.fullmatch(r"[0-9a-f]{6,64}", sha)
+        on_a_branch = is_id and await self._git.maybe("branch", "--all", "--contains", sha)
         if not on_a_branch or not (commits := await self._git.commits([sha])):
             raise GembaError("there is no such commit on any branch")
         item = Item(sha, commits[0].subject, GIT, type="commit")

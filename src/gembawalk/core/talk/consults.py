@@ -1,6 +1,8 @@
 """Ask one persona a question, at its consult model, with tools to look at the real work."""
 
 import asyncio
+from collections import Counter
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -62,9 +64,8 @@ async def plan(
         raise GembaError(f"{persona.role} has no skills; its file can opt into some")
     method = None if skill is None else skills[choice(f"skill of {persona.role}", skill, own)]
     brief = await briefs.brief(session, await work.find(session, item)) if item else None
-    allowed = allowance(
-        persona.context, question, brief.case if brief else None, with_skill=bool(method)
-    )
+    case = brief.case if brief else None
+    allowed = allowance(persona.context, question, case, with_skill=bool(method))
     project, tools = session.workspace.root.name, Tools(session)
     system = prompts.consult_system(persona, project, method)
     heading = f"project: {project}; phase: {await session.phase()}"
@@ -76,22 +77,21 @@ async def plan(
         said = recap(brief.turns, (), 0) if brief else ""
         text = prompts.fenced("\n\n".join(filter(None, (heading, material.text, said))))
         prompt = prompts.Prompt(system, f"{text}\n\nThe lead asks: {question}")
-        about = brief.case.item.id if brief else None
+        about = case.item.id if case else None
         call = gateway.Call("consult", persona, "opus", prompt, about, material.pruned)
         call = replace(call, model=own_model, reply_cap=cap, tools=tools.declared)
         granted = replace(allowed, context=budget, answer=cap)
         return Plan(call, question, brief, granted, material, tools)
 
-    def fitted() -> Plan:
+    def fitted(priced: bool) -> Plan:
         """A persona with a small budget of its own gets less context, and not a refusal."""
         made = within(budget := allowed.context)
-        ceiling = budgets.consult_ceiling(session, persona)
-        while budget > 2 * _MIN_CONTEXT_TOKENS and _worst_cost(session, made)[0] > ceiling:
+        limit = budgets.consult_ceiling(session, persona)
+        while priced and budget > 2 * _MIN_CONTEXT_TOKENS and _worst_cost(session, made)[0] > limit:
             made = within(budget := budget * 2 // 3)
         return made
 
-    priced = await consent.usable(session)
-    return await asyncio.to_thread(fitted if priced else lambda: within(allowed.context))
+    return await asyncio.to_thread(fitted, await consent.usable(session))
 
 
 def _worst_cost(session: Session, made: Plan) -> tuple[float, bool]:
@@ -100,10 +100,9 @@ def _worst_cost(session: Session, made: Plan) -> tuple[float, bool]:
 
 def explain(session: Session, made: Plan) -> Explanation:
     request, (worst, priced) = gateway.request_for(session, made.call), _worst_cost(session, made)
-    dropped: dict[tuple[str, str], int] = {}
+    dropped: Counter[tuple[str, str]] = Counter()
     for piece in (piece for piece in made.context.pieces if piece.dropped):
-        key = piece.part, piece.dropped
-        dropped[key] = dropped.get(key, 0) + context.tokens(piece.text)
+        dropped[piece.part, piece.dropped] += context.tokens(piece.text)
     return Explanation(
         request.model,
         replace(made.allowance, answer=request.max_tokens),
@@ -121,13 +120,11 @@ async def consult(session: Session, made: Plan, on_text: gateway.OnText = lambda
     persona, item = made.call.persona, made.call.item or ""
     question = f"To {persona.role}: {made.question}"
     await conversation.keep(session, item, "operator", session.caller.actor, question)
-    if await consent.usable(session):
-        text, origin, cost = await _with_tools(session, made, on_text)
-    else:
-        text, origin, cost = _by_rule(made), RULES, 0.0
-    return await conversation.keep(
-        session, item, "consult", persona.id, text, origin=origin, cost_usd=cost
-    )
+    keep_answer = partial(conversation.keep, session, item, "consult", persona.id)
+    if not await consent.usable(session):
+        return await keep_answer(_by_rule(made), origin=RULES, cost_usd=0.0)
+    text, model, cost = await _with_tools(session, made, on_text)
+    return await keep_answer(text, origin=model, cost_usd=cost)
 
 
 class FollowUp(Struct, frozen=True):
@@ -162,9 +159,8 @@ async def follow_up(
 def _by_rule(made: Plan) -> str:
     found = made.brief.findings_of(made.call.persona) if made.brief else []
     lines = [f"- {each.text} ({each.where}: {each.quote})" for each in found]
-    if not lines:
-        return "With no model I cannot answer that. My rules find nothing."
-    return "\n".join(["With no model I cannot answer that. My rules find this:", *lines])
+    result = "this:" if lines else "nothing."
+    return "\n".join([f"With no model I cannot answer that. My rules find {result}", *lines])
 
 
 async def _with_tools(

@@ -30,23 +30,18 @@ from gembawalk.store import events, turns, walks
 
 MATERIAL_TOKENS = 4000
 _MAX_ACTIONS = 8
+_TurnKind = Literal["operator", "reply", "note", "consult"]
 
 
 async def keep(
-    session: Session,
-    item: str,
-    kind: Literal["operator", "reply", "note", "consult"],
-    speaker: str,
-    text: str,
-    **details: Any,
+    session: Session, item: str, kind: _TurnKind, speaker: str, text: str, **details: Any
 ) -> Turn:
     async with session.write_transaction():
         walk = await walks.open_id(session.db)
         turn = Turn(item, walk, session.now(), kind, speaker, text, **details)
         await turns.add(session.db, turn)
-        await session.log(
-            EventType.WALK_TURN, speaker, walk=walk, item=item or None, kind=kind, text=text
-        )
+        said = {"walk": walk, "item": item or None, "kind": kind, "text": text}
+        await session.log(EventType.WALK_TURN, speaker, **said)
     return turn
 
 
@@ -87,15 +82,12 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
         f"today: {day(session.now())}; phase: {await session.phase()}",
         recap(brief.turns, walk.standing if walk else (), resumed[0].at if resumed else 0),
     )
-    prompt = prompts.Prompt(
-        prompts.talk_system(manager, session.workspace.root.name),
-        prompts.fenced("\n\n".join(filter(None, parts))) + f"\n\nThe lead says: {text}",
-    )
+    system = prompts.talk_system(manager, session.workspace.root.name)
+    fenced = prompts.fenced("\n\n".join(filter(None, parts)))
+    prompt = prompts.Prompt(system, f"{fenced}\n\nThe lead says: {text}")
     tools = [tool("propose", prompts.Propose)]
-    call = gateway.Call(
-        "conversation", manager, "sonnet", prompt, name, material.pruned, tools=tools
-    )
-    reply = await gateway.converse(session, call, on_text)
+    call = gateway.Call("conversation", manager, "sonnet", prompt, name, material.pruned)
+    reply = await gateway.converse(session, replace(call, tools=tools), on_text)
     words = redact(reply.text).strip()
     actions: tuple[Action, ...] = ()
     try:
@@ -114,9 +106,8 @@ def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[A
     if len(wanted) > _MAX_ACTIONS:
         raise UsageError(f"it has more than {_MAX_ACTIONS} actions")
     item = brief.case.item.id
-    return tuple(
-        brief.with_target(make_action(each.kind, item, redact(each.value), now)) for each in wanted
-    )
+    actions = (make_action(each.kind, item, redact(each.value), now) for each in wanted)
+    return tuple(map(brief.with_target, actions))
 
 
 async def _volunteers(

@@ -129,10 +129,6 @@ class Routing:
     branches: tuple[str, ...] = ()
     states: tuple[Literal["error_output", "merge_conflict"], ...] = ()
 
-    @property
-    def says_anything(self) -> bool:
-        return self.enabled and self != Routing()
-
 
 @dataclass(frozen=True)
 class Model:

@@ -70,11 +70,8 @@ class Model(Struct, frozen=True):
         found = _features(title, self.vocabulary)
         # A long text has more features, not more certainty.
         scale = min(1.0, _USUAL_FEATURES / len(found)) ** 0.5 / _SCALE
-        return [
-            (shown, [weight * scale for weight in array("h", row)])
-            for feature, shown in found.items()
-            if (row := self.weights.get(feature))
-        ]
+        known = [(shown, row) for name, shown in found.items() if (row := self.weights.get(name))]
+        return [(shown, [weight * scale for weight in array("h", row)]) for shown, row in known]
 
     def knows(self, word: Word) -> bool:
         return word.stem in self.weights or word.stem in self.vocabulary.lists

@@ -17,6 +17,7 @@ from gembawalk.domain.base.text import shorten
 from gembawalk.domain.notes.triggers import path_matcher
 from gembawalk.domain.personas.persona import Routing
 from gembawalk.domain.routing.classifier import NOBODY, phrase
+from gembawalk.domain.routing.leads import Correction
 from gembawalk.domain.routing.words import FILLERS, Word, words_of
 
 _KEYWORD, _LABEL, _TYPE, _STATE, _PATHS, _BRANCH = 6.3, 5.8, 5.5, 4.5, 3.0, 2.5
@@ -48,12 +49,6 @@ class Task(Struct, frozen=True):
         """A ticket filed as a feature needs clearer wording than others to go to a specialist."""
         filed = _matches(self.type, ("feature",))
         return [Fact(NOBODY, _FEATURE, "no specialist fits: its type is feature")] if filed else []
-
-
-class Correction(NamedTuple):
-    text: str
-    persona: str | None
-    """Whom the operator switched to; None if they wanted nobody."""
 
 
 class Rules:
@@ -105,7 +100,7 @@ class Memory:
 
     def __init__(self, corrections: Iterable[Correction], verbs: frozenset[str]) -> None:
         self._verbs = verbs
-        self._known = [(self._word_weights(each.text), each) for each in corrections]
+        self._known = [(self._word_weights(text), (text, persona)) for text, persona in corrections]
 
     def _word_weights(self, text: str) -> dict[str, float]:
         """Weigh the words, as a unit vector. Verbs count less: sharing only "add" is no likeness."""
@@ -122,7 +117,7 @@ class Memory:
         if not self._known:
             return []
         own = self._word_weights(text)
-        likeness, _, nearest = max(
+        likeness, _, (nearest, persona) = max(
             (sum([own[word] * known[word] for word in own.keys() & known.keys()]), order, each)
             for order, (known, each) in enumerate(self._known)
         )
@@ -130,7 +125,7 @@ class Memory:
             return []
         weight = _SAME_AS_CORRECTION
         if likeness <= 0.99:
-            other_work = worded_for(text) not in (NOBODY, worded_for(nearest.text))
+            other_work = worded_for(text) not in (NOBODY, worded_for(nearest))
             weight = likeness * (_SAME_SUBJECT if other_work else _LIKE_CORRECTION)
-        reason = f'you chose so for "{shorten(nearest.text, 50)}"'
-        return [Fact(nearest.persona or NOBODY, weight, reason)]
+        reason = f'you chose so for "{shorten(nearest, 50)}"'
+        return [Fact(persona or NOBODY, weight, reason)]

@@ -1,5 +1,7 @@
 """The lead persona of each routing session. The walk is one session, and so is each agent."""
 
+from functools import partial
+
 from msgspec import Struct
 
 from gembawalk.domain.base.secrets import redact
@@ -10,6 +12,8 @@ WALK_SESSION = "walk"
 NO_PERSONA = "none"
 _MAX_SUMMARY_LENGTH, _MAX_REDACTED_LENGTH = 160, 4000
 _MAX_LINES, _MAX_LINE_LENGTH = 8, 300
+Correction = tuple[str, str | None]
+"""A task's text, and the persona that the operator switched to for it, or None for nobody."""
 
 
 class Lead(Struct, frozen=True):
@@ -42,10 +46,7 @@ def task_summary(text: str) -> str:
 
 def overlay(persona: Persona) -> str:
     """What is added to an agent's context while `persona` leads."""
-    context = persona.context
-
-    def line(text: str) -> str:
-        return shorten(text, _MAX_LINE_LENGTH)
+    context, line = persona.context, partial(shorten, limit=_MAX_LINE_LENGTH)
 
     def bullets(title: str, entries: tuple[str, ...]) -> list[str]:
         listed = [f"- {line(entry)}" for entry in entries if entry.strip()][:_MAX_LINES]

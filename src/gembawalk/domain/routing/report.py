@@ -1,9 +1,9 @@
 """Sum up what was observed. A rate or a median with too few observations is None."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import mean, median
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -22,8 +22,7 @@ MIN_OBSERVATIONS = 3
 """The fewest observations that a rate or a median is given for."""
 _MAX_HARMLESS_WEIGHT = 50
 
-_Dated = TypeVar("_Dated", CallMade, NoteOffered, NoteRated, Proposal)
-_Entry = TaskRun | CallMade | NoteOffered | NoteRated | Proposal
+_Entry = CallMade | NoteOffered | NoteRated | Proposal
 
 
 class Range(NamedTuple):
@@ -134,9 +133,8 @@ class Figures(Struct, frozen=True):
 
 def _share(outcomes: Iterable[bool]) -> Share:
     known = list(outcomes)
-    return Share(
-        sum(known), len(known), sum(known) / len(known) if len(known) >= MIN_OBSERVATIONS else None
-    )
+    part, whole = sum(known), len(known)
+    return Share(part, whole, part / whole if whole >= MIN_OBSERVATIONS else None)
 
 
 def _median(values: Iterable[float | None]) -> float | None:
@@ -144,45 +142,22 @@ def _median(values: Iterable[float | None]) -> float | None:
     return median(known) if len(known) >= MIN_OBSERVATIONS else None
 
 
-def _usage(observed: Observed) -> Usage:
+def _usage(entries: Sequence[_Entry]) -> Usage:
+    calls = [each for each in entries if isinstance(each, CallMade)]
     return Usage(
-        calls=len(observed.calls),
-        failed_calls=sum(call.failed for call in observed.calls),
-        tokens=sum(call.tokens for call in observed.calls),
-        tokens_pruned=sum(call.pruned for call in observed.calls),
-        cost_usd=sum(call.dollars for call in observed.calls),
-        notes=len(observed.notes),
-        useful=_share(each.useful for each in observed.ratings),
-        accepted=_share(each.accepted for each in observed.proposals),
+        calls=len(calls),
+        failed_calls=sum(call.failed for call in calls),
+        tokens=sum(call.tokens for call in calls),
+        tokens_pruned=sum(call.pruned for call in calls),
+        cost_usd=sum(call.dollars for call in calls),
+        notes=sum(isinstance(each, NoteOffered) for each in entries),
+        useful=_share(each.useful for each in entries if isinstance(each, NoteRated)),
+        accepted=_share(each.accepted for each in entries if isinstance(each, Proposal)),
     )
 
 
-def _within(observed: Observed, start: float, end: float) -> Observed:
-    def kept(entries: list[_Dated]) -> list[_Dated]:
-        return [each for each in entries if start <= each.at <= end]
-
-    calls, notes = kept(observed.calls), kept(observed.notes)
-    ratings, proposals = kept(observed.ratings), kept(observed.proposals)
-    return Observed(observed.task_runs, calls, notes, ratings, proposals)
-
-
-def _grouped(observed: Observed, key: Callable[[_Entry], str | None]) -> dict[str | None, Observed]:
-    groups: defaultdict[str | None, Observed] = defaultdict(Observed)
-    for run in observed.task_runs:
-        groups[key(run)].task_runs.append(run)
-    for call in observed.calls:
-        groups[key(call)].calls.append(call)
-    for note in observed.notes:
-        groups[key(note)].notes.append(note)
-    for rating in observed.ratings:
-        groups[key(rating)].ratings.append(rating)
-    for proposal in observed.proposals:
-        groups[key(proposal)].proposals.append(proposal)
-    return groups
-
-
-def _task(run: TaskRun, on_item: Observed, now: float) -> TaskFigures:
-    end = now if run.open else run.touched_at
+def _task(run: TaskRun, on_item: Sequence[_Entry], now: float) -> TaskFigures:
+    start, end = run.started_at or 0, now if run.open else run.touched_at
     return TaskFigures(
         item=run.item,
         title=run.title,
@@ -193,7 +168,7 @@ def _task(run: TaskRun, on_item: Observed, now: float) -> TaskFigures:
         switches=run.switches,
         reopened=run.reopened,
         signals=run.signals,
-        usage=_usage(_within(on_item, run.started_at or 0, end)),
+        usage=_usage([each for each in on_item if start <= each.at <= end]),
     )
 
 
@@ -202,36 +177,36 @@ def is_fault(signal: str) -> bool:
     return signal in SIGNALS and SIGNALS[signal].weight > _MAX_HARMLESS_WEIGHT
 
 
-def _best_and_worst(own: Observed) -> tuple[Skill | None, Skill | None]:
+def _best_and_worst(runs: list[TaskRun], own: list[_Entry]) -> tuple[Skill | None, Skill | None]:
     """Rank kinds of task by how many ended clean, and kinds of note by how many were useful."""
     outcomes = defaultdict(list)
-    for run in own.task_runs:
+    for run in runs:
         if run.reopened or run.signals is not None:
             faulty = run.reopened or any(map(is_fault, run.signals or ()))
             outcomes[f"finishing {run.kind} work cleanly"].append(not faulty)
-    for rated in own.ratings:
+    for rated in (each for each in own if isinstance(each, NoteRated)):
         topic = rated.about if rated.about in SIGNALS else "its own observations"
         outcomes[f"useful notes on {topic}"].append(bool(rated.useful))
-    skills = [
-        Skill(what, _share(each))
-        for what, each in outcomes.items()
-        if len(each) >= MIN_OBSERVATIONS
-    ]
+    shares = {what: _share(each) for what, each in outcomes.items()}
+    skills = [Skill(what, share) for what, share in shares.items() if share.rate is not None]
     skills.sort(key=lambda skill: (skill.share.rate, skill.share.whole))
     best = skills[-1] if skills and (skills[-1].share.rate or 0) >= 0.5 else None
     worse = skills and (best is None or skills[0].share.rate != best.share.rate)
     return best, skills[0] if worse else None
 
 
-def _persona(name: str, own: Observed, whole: Observed, span: Range, now: float) -> PersonaFigures:
-    runs = own.task_runs
+def _persona(
+    name: str, recent: list[_Entry], whole: Observed, span: Range, now: float
+) -> PersonaFigures:
+    runs = [run for run in whole.task_runs if run.persona == name]
+    own = [each for each in recent if each.persona == name]
     moments = [run.touched_at for run in runs]
-    moments += [note.at for note in own.notes] + [call.at for call in own.calls]
+    moments += [each.at for each in own if isinstance(each, NoteOffered | CallMade)]
     step, last = span.seconds / span.steps, span.steps - 1
     ages = Counter(max(0, min(last, int((now - at) // step))) for at in moments)
-    walks = {each.walk for each in own.proposals}
+    walks = {each.walk for each in own if isinstance(each, Proposal)}
     ratings = [rating for walk, rating in whole.walk_ratings.items() if walk in walks]
-    best, worst = _best_and_worst(own)
+    best, worst = _best_and_worst(runs, own)
     return PersonaFigures(
         persona=name,
         tasks=len(runs),
@@ -267,12 +242,14 @@ def _agreement(observed: Observed) -> Agreement:
 
 def build(observed: Observed, period: str, now: float) -> Figures:
     since = now - RANGES[period].seconds
-    recent = _within(observed, since, now)
-    by_item = _grouped(observed, lambda each: each.item)
-    by_persona = _grouped(recent, lambda each: each.persona)
-    tasks = [_task(r, by_item[r.item] if r.item else Observed(), now) for r in observed.task_runs]
-    names = {name for name in (*by_persona, *observed.switches) if name}
-    personas = [_persona(name, by_persona[name], observed, RANGES[period], now) for name in names]
+    entries = observed.calls + observed.notes + observed.ratings + observed.proposals
+    recent = [each for each in entries if since <= each.at <= now]
+    by_item = defaultdict(list)
+    for each in entries:
+        by_item[each.item].append(each)
+    tasks = [_task(run, by_item[run.item] if run.item else [], now) for run in observed.task_runs]
+    names = {each.persona for each in observed.task_runs + recent} | {*observed.switches}
+    personas = [_persona(name, recent, observed, RANGES[period], now) for name in names if name]
     personas.sort(key=lambda each: (-sum(each.trend), each.persona))
     ratings = list(observed.walk_ratings.values())
     return Figures(

@@ -53,10 +53,6 @@ def time(seconds: float | None, otherwise: str = "-") -> str:
     return span(seconds) if seconds >= 60 else count(round(seconds), "second")
 
 
-def title(figures: Figures) -> str:
-    return f"Personas in the last {RANGES[figures.range].words}"
-
-
 def totals(figures: Figures) -> list[str]:
     total, done = figures.total, sum(task.state == "finished" for task in figures.tasks)
     parts = [f"{count(len(figures.tasks), 'task')}, {done} finished", count(total.notes, "note")]
@@ -153,14 +149,15 @@ def _tasks(figures: Figures) -> Section:
 
 def sections(figures: Figures) -> list[Section]:
     """The first section's title is the heading of the whole report."""
+    title = f"Personas in the last {RANGES[figures.range].words}"
     if figures.empty:
-        return [Section(title(figures), [NOTHING])]
+        return [Section(title, [NOTHING])]
     judged = [f"{each.persona}: {said}" for each in figures.personas if (said := skills(each))]
     sides = [f"With: {side(figures.with_persona)}", f"Without: {side(figures.without_persona)}"]
     caveat = f"A rate or a median needs {MIN_OBSERVATIONS} observations; a dash is {TOO_LITTLE}."
     advice = recommendations(figures) or ["None follows from these figures."]
     found = [
-        Section(title(figures), ["; ".join(totals(figures)) + ".", caveat]),
+        Section(title, ["; ".join(totals(figures)) + ".", caveat]),
         *_tables(figures),
         Section("Best and worst", judged or ["Too little data."]),
         Section("With a persona and without", [*sides, _NO_CAUSE]),

@@ -7,9 +7,10 @@ from math import log
 from msgspec import Struct
 
 from gembawalk.domain.base.text import capital, listing, shorten
-from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.personas.persona import Persona, Routing
 from gembawalk.domain.routing.classifier import NOBODY, Model, Weighed, softmax
-from gembawalk.domain.routing.facts import MAX_CORRECTIONS, Correction, Fact, Memory, Rules, Task
+from gembawalk.domain.routing.facts import MAX_CORRECTIONS, Fact, Memory, Rules, Task
+from gembawalk.domain.routing.leads import Correction
 from gembawalk.domain.routing.words import BREAKS, FILLERS, Title, read, sounds_foreign
 
 __all__ = ["Detection", "Router", "Task"]
@@ -39,25 +40,17 @@ class Detection(Struct, frozen=True):
 
 class Router:
     def __init__(
-        self,
-        personas: Sequence[Persona],
-        model: Model,
-        corrections: Iterable[tuple[str, str | None]] = (),
+        self, personas: Sequence[Persona], model: Model, corrections: Iterable[Correction] = ()
     ) -> None:
         """`corrections` come oldest first, and may name a persona that is otherwise not routed to."""
         self._model = model
         enabled = {each.id: each.routing for each in personas if each.routing.enabled}
-        kept = [Correction(*each) for each in corrections if each[1] is None or each[1] in enabled]
+        kept = [(text, who) for text, who in corrections if who is None or who in enabled]
         latest = kept[-MAX_CORRECTIONS:]
         self._memory = Memory(latest, model.vocabulary.verbs)
         self._rules = [Rules(id, routing) for id, routing in enabled.items()]
-        chosen = {each.persona for each in latest}
-        self.routable = tuple(
-            each.id
-            for each in personas
-            if each.id in enabled
-            and (each.id in model.classes or each.id in chosen or each.routing.says_anything)
-        )
+        taught = {*model.classes, *(who for _, who in latest)}
+        self.routable = tuple(id for id in enabled if id in taught or enabled[id] != Routing())
 
     def detect(self, task: Task) -> Detection:
         title = read(task.text, self._model.vocabulary.verbs)

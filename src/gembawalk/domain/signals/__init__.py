@@ -4,14 +4,7 @@ To add one, write a function in one of these modules and decorate it with `signa
 The modules are imported here because that is what registers their signals.
 """
 
-from gembawalk.domain.signals import backlog, code, project, security, ticket  # noqa: F401
-from gembawalk.domain.signals.registry import (
-    ITEM_SIGNALS,
-    PROJECT_SIGNALS,
-    SERIOUS,
-    SIGNALS,
-    Finding,
-    examine,
-)
+from . import backlog, code, project, security, ticket  # noqa: F401
+from .registry import ITEM_SIGNALS, PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding, examine
 
 __all__ = ["ITEM_SIGNALS", "PROJECT_SIGNALS", "SERIOUS", "SIGNALS", "Finding", "examine"]

@@ -38,22 +38,18 @@ def dependency_cycle(case: Case) -> Finding | None:
 def priority_inversion(case: Case) -> Finding | None:
     item, ancestor = case.item, case.relations.blocked_through
     if ancestor and ancestor.priority > item.priority and item.priority <= 1:
-        return Finding(
+        text = (
             f"This P{item.priority} has no blocker of its own, and waits only because it is filed "
-            f"under a blocked P{ancestor.priority}. Could it be done apart?",
-            str(ancestor),
-            "blocked through",
+            f"under a blocked P{ancestor.priority}. Could it be done apart?"
         )
+        return Finding(text, str(ancestor), "blocked through")
     slowest = max(case.relations.blockers, key=lambda ref: ref.priority, default=None)
     if slowest is None or slowest.priority <= item.priority or item.priority > 2:
         return None
-    return Finding(
-        f"This P{item.priority} waits on {slowest.id}, a P{slowest.priority}, "
-        "so it will really be done at that pace.",
-        str(slowest),
-        "blocked by",
-        Action(Kind.PRIORITY, slowest.id, str(item.priority)),
-    )
+    waits = f"This P{item.priority} waits on {slowest.id}, a P{slowest.priority}"
+    text = f"{waits}, so it will really be done at that pace."
+    hurry = Action(Kind.PRIORITY, slowest.id, str(item.priority))
+    return Finding(text, str(slowest), "blocked by", hurry)
 
 
 @signal(55, "in progress while a blocker is open", "Finish the blocker, or drop the link.")

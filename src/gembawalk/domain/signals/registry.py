@@ -43,10 +43,10 @@ class Signal(Struct, Generic[Subject], frozen=True):
     weight: int
     """How much the operator would mind, from 1 to 100."""
     fix: str
-    reads_diff: bool
-    counts_items: bool
-    """An item that is missing from the backlog could be the very thing it looks for."""
     test: Callable[[Subject], Finding | None]
+    reads_diff: bool = False
+    counts_items: bool = False
+    """An item that is missing from the backlog could be the very thing it looks for."""
 
     def __call__(self, subject: Subject) -> Finding | None:
         if (found := self.test(subject)) is None:
@@ -62,19 +62,12 @@ Test = Callable[[Subject], Finding | None]
 
 
 def _register(
-    table: dict[str, Signal[Subject]],
-    weight: int,
-    about: str,
-    fix: str,
-    *,
-    reads_diff: bool = False,
-    counts_items: bool = False,
+    table: dict[str, Signal[Subject]], weight: int, about: str, fix: str, **flags: bool
 ) -> Callable[[Test[Subject]], Test[Subject]]:
     """Make a decorator that enters a function in `table`, as a signal of the same name."""
 
     def declare(test: Test[Subject]) -> Test[Subject]:
-        name = test.__name__
-        table[name] = Signal(name, about, weight, fix, reads_diff, counts_items, test)
+        table[test.__name__] = Signal(test.__name__, about, weight, fix, test, **flags)
         return test
 
     return declare

@@ -54,13 +54,13 @@ def no_description(case: Case) -> Finding | None:
 
 @signal(47, "a question left open in the ticket", "Answer it in the ticket.")
 def open_question(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"tbd\b|to be (decided|determined)|open questions?:? +\w|undecided|not yet decided"
-        r"|(needs?|pending) (a )?decision|decide (whether|if|on|between|which)|unclear (whether|if)",
-        r"decision:|decided:",
-        "The ticket leaves a decision open. Settle it here, or the first commit will.",
+    undecided = r"tbd\b|to be (decided|determined)|open questions?:? +\w|undecided|not yet decided"
+    to_decide = (
+        r"(needs?|pending) (a )?decision|decide (whether|if|on|between|which)|unclear (whether|if)"
     )
+    answer = r"decision:|decided:"
+    text = "The ticket leaves a decision open. Settle it here, or the first commit will."
+    return unanswered(case, f"{undecided}|{to_decide}", answer, text)
 
 
 @signal(57, "closed with boxes left unticked", "Tick the boxes, or file what is left.")
@@ -74,44 +74,40 @@ def unticked_boxes(case: Case) -> Finding | None:
 
 @signal(53, "breaks callers with no upgrade path", "Describe the upgrade or deprecation path.")
 def breaking_change(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"breaking change|backwards?[- ]incompatible|(drop|remove) support for"
-        r"|(remove|retire|rename) (the |all )?(\S+ ){0,2}(endpoints?|routes?|flags?|aliases)\b",
-        r"deprecat|upgrade (path|guide|note)|migration (path|guide|note)|changelog|release note",
-        "This takes away something that callers may use, and says nothing of how they move over.",
+    declared = r"breaking change|backwards?[- ]incompatible|(drop|remove) support for"
+    removal = r"(remove|retire|rename) (the |all )?(\S+ ){0,2}(endpoints?|routes?|flags?|aliases)\b"
+    answer = (
+        r"deprecat|upgrade (path|guide|note)|migration (path|guide|note)|changelog|release note"
     )
+    text = "This takes away something that callers may use, and says nothing of how they move over."
+    return unanswered(case, f"{declared}|{removal}", answer, text)
 
 
 @signal(56, "changes stored data with no way back", "Say how it is rolled back.")
 def migration_without_rollback(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"(schema|data|database|db|sql) migrations?|alter table|drop (the )?(table|column)|backfill",
-        r"roll(ed|ing)?[ -]?back|revert|reversible|down migration|backup|restore",
-        "Stored data changes here, and no way back is named. What happens if it fails halfway?",
+    subject = (
+        r"(schema|data|database|db|sql) migrations?|alter table|drop (the )?(table|column)|backfill"
     )
+    answer = r"roll(ed|ing)?[ -]?back|revert|reversible|down migration|backup|restore"
+    text = "Stored data changes here, and no way back is named. What happens if it fails halfway?"
+    return unanswered(case, subject, answer, text)
 
 
 @signal(44, "wants speed, and gives no number", "State today's figure and the target.")
 def speed_without_target(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"speed up|too slow|is slow|(improve|reduce|cut|lower) (\S+ ){0,2}(latency|performance"
-        r"|memory|overhead|start-?up)|optimi[sz]e (\S+ ){0,3}(quer|load|render|build|speed|time)",
-        r"\d+(\.\d+)? ?(%|(ms|s|sec|seconds|x|[kmg]b|rps)\b)|p9\d|baseline|benchmark",
-        "Faster than what? With no figure for today and no target, nobody can tell when to stop.",
-    )
+    slow = r"speed up|too slow|is slow|optimi[sz]e (\S+ ){0,3}(quer|load|render|build|speed|time)"
+    gain = r"(improve|reduce|cut|lower) (\S+ ){0,2}(latency|performance|memory|overhead|start-?up)"
+    answer = r"\d+(\.\d+)? ?(%|(ms|s|sec|seconds|x|[kmg]b|rps)\b)|p9\d|baseline|benchmark"
+    text = "Faster than what? With no figure for today and no target, nobody can tell when to stop."
+    return unanswered(case, f"{slow}|{gain}", answer, text)
 
 
 @signal(40, "reads a whole collection with no bound", "Page it, or state the limit.")
 def unbounded_read(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"(load|fetch|return|export|scan)s? (all|every) (of )?(the |their )?\w+",
-        r"pagina|limit|batch|stream|cursor|bounded|cap\b",
-        "This reads everything at once and names no limit. How large is the largest real case?",
-    )
+    subject = r"(load|fetch|return|export|scan)s? (all|every) (of )?(the |their )?\w+"
+    answer = r"pagina|limit|batch|stream|cursor|bounded|cap\b"
+    text = "This reads everything at once and names no limit. How large is the largest real case?"
+    return unanswered(case, subject, answer, text)
 
 
 @signal(46, "a flaky test met with retries", "Find the cause, or say why retrying is right.")
@@ -140,13 +136,11 @@ def missing_ui_states(case: Case) -> Finding | None:
 
 @signal(51, "lets people destroy data with no confirmation", "Add a confirmation or an undo.")
 def destructive_without_undo(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"(delete|erase|wipe|purge) (my |their |the |an? |all )?(account|workspace|user data|history)"
-        r"|account deletion|bulk delete",
-        r"confirm|undo|grace period|soft[- ](delet|remov)|restore",
-        "People can lose data for good here, and no confirmation or undo is described.",
-    )
+    by_verb = r"(delete|erase|wipe|purge) (my |their |the |an? |all )?(account|workspace|user data|history)"
+    by_name = r"account deletion|bulk delete"
+    answer = r"confirm|undo|grace period|soft[- ](delet|remov)|restore"
+    text = "People can lose data for good here, and no confirmation or undo is described."
+    return unanswered(case, f"{by_verb}|{by_name}", answer, text)
 
 
 @signal(36, "an investigation with no stated output", "Say what it produces, and where it goes.")
@@ -164,25 +158,25 @@ def unrecorded_decision(case: Case) -> Finding | None:
 
 @signal(41, "adds an option with no word of docs", "Name the page that will describe it.")
 def option_without_docs(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"(add|new|introduce)s? (an? )?(\S+ ){0,2}(flag|env(ironment)? var(iable)?|config option"
-        r"|subcommand|cli command)\b",
-        r"doc(s\b|ument)|readme|changelog|help text|\w+\.md",
-        "Users get something new to set, and the ticket does not say where they would learn of it.",
+    adding = r"(add|new|introduce)s? (an? )?(\S+ ){0,2}"
+    option = r"(flag|env(ironment)? var(iable)?|config option|subcommand|cli command)\b"
+    answer = r"doc(s\b|ument)|readme|changelog|help text|\w+\.md"
+    text = (
+        "Users get something new to set, and the ticket does not say where they would learn of it."
     )
+    return unanswered(case, adding + option, answer, text)
 
 
 @signal(39, "deploys with no way to undo a bad release", "Say how a bad release is taken back.")
 def release_without_rollback(case: Case) -> Finding | None:
     if not says(case.item.title, r"deploy|release|roll ?out|publish|cut ?over|pipeline"):
         return None
-    return unanswered(
-        case,
-        r"deploy(s|ing)? (\S+ ){0,3}to\b|roll ?out to|cut ?over|(publish|upload)\w* (\S+ ){0,3}to\b",
-        r"roll(ed|ing)?[ -]?back|revert|canary|feature flag|staged|yank",
-        "The way out is planned, but not the way back. How is a bad release withdrawn?",
+    subject = (
+        r"deploy(s|ing)? (\S+ ){0,3}to\b|roll ?out to|cut ?over|(publish|upload)\w* (\S+ ){0,3}to\b"
     )
+    answer = r"roll(ed|ing)?[ -]?back|revert|canary|feature flag|staged|yank"
+    text = "The way out is planned, but not the way back. How is a bad release withdrawn?"
+    return unanswered(case, subject, answer, text)
 
 
 @signal(43, "an epic under way with no plan for testing it", "Say how it will be tested.")
@@ -209,12 +203,9 @@ def epic_without_outcome(case: Case) -> Finding | None:
 
 @signal(45, "points at a file on someone's own machine", "Copy what matters into the repository.")
 def local_reference(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"(/users/|/home/)\w+/\S|~/(code|src|dev|projects|work|desktop|documents|downloads)/|/tmp/\S{1,200}\.md",
-        "",
-        "This points at a file on one person's machine. Whoever takes the ticket cannot open it.",
-    )
+    home = r"(/users/|/home/)\w+/\S|~/(code|src|dev|projects|work|desktop|documents|downloads)/"
+    text = "This points at a file on one person's machine. Whoever takes the ticket cannot open it."
+    return unanswered(case, rf"{home}|/tmp/\S{{1,200}}\.md", "", text)
 
 
 @signal(36, f"one ticket that names {_MANY_FILES} or more files", "Split it into steps.")

@@ -148,13 +148,10 @@ class Api:
         return reply
 
     async def _gh(self, words: list[str], body: object, limit: int) -> programs.Result:
+        command = ["gh", "api", *words, *([] if body is None else ["--input=-"])]
+        stdin, env = b"" if body is None else _encode(body), {**_PLAIN, "GH_HOST": self.repo.host}
         return await programs.run(
-            ["gh", "api", *words, *([] if body is None else ["--input=-"])],
-            self._cwd,
-            stdin=b"" if body is None else _encode(body),
-            env={**_PLAIN, "GH_HOST": self.repo.host},
-            seconds=SECONDS,
-            limit=limit,
+            command, self._cwd, stdin=stdin, env=env, seconds=SECONDS, limit=limit
         )
 
     def _refusal(self, reply: Reply) -> GembaError:

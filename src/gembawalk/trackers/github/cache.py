@@ -18,7 +18,6 @@ _LAYOUT = 1
 
 class Cache:
     def __init__(self, cache_dir: Path, repo: Repo) -> None:
-        self._root = cache_dir
         self._folder = cache_dir / f"github-{digest(_LAYOUT, repo)}"
 
     def load(self, name: str, shape: type[T]) -> T | None:
@@ -29,7 +28,7 @@ class Cache:
 
     def save(self, name: str, value: object) -> None:
         try:
-            private_folder(self._root)
+            private_folder(self._folder.parent)
             replace_file(private_folder(self._folder) / name, msgspec.json.encode(value))
         except OSError as error:
             raise GembaError(f"{self._folder} cannot be written: {error.strerror}") from None

@@ -51,11 +51,8 @@ class Mirror:
     async def read(self) -> tuple[list[Record], tuple[str, ...]]:
         """Every record, and the repository's labels. The copy is saved only at the end."""
         copy = await asyncio.to_thread(self._cache.load, _FILE, _Copy)
-        if (
-            not copy
-            or not 0 <= time.time() - copy.whole_at < REREAD_SECONDS
-            or await self._catch_up(copy) != copy.unlisted
-        ):
+        recent = copy and 0 <= time.time() - copy.whole_at < REREAD_SECONDS
+        if not (copy and recent) or await self._catch_up(copy) != copy.unlisted:
             copy = await self._everything()
         await asyncio.to_thread(self._cache.save, _FILE, copy)
         return [copy.records[number] for number in sorted(copy.records)], copy.labels

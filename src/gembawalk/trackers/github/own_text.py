@@ -41,12 +41,9 @@ class OwnText:
         def typed(text: str) -> str:
             return originals.get(digest(text.split()), text) if "^" in text else text
 
-        return [
-            replace(
-                item,
-                title=typed(item.title),
-                description=typed(item.description),
-                comments=tuple(replace(each, text=typed(each.text)) for each in item.comments),
-            )
-            for item in items
-        ]
+        def restore(item: Item) -> Item:
+            comments = tuple(replace(each, text=typed(each.text)) for each in item.comments)
+            title, description = typed(item.title), typed(item.description)
+            return replace(item, title=title, description=description, comments=comments)
+
+        return [restore(item) for item in items]

@@ -38,9 +38,11 @@ def _chart(title: str, bars: Sequence[Bar], width: int, otherwise: str) -> list[
     return rows if bars else [*rows, [Span(otherwise, "faded")]]
 
 
-def _scaled(values: Sequence[tuple[Span, float, str]]) -> list[Bar]:
-    most = max((value for _, value, _ in values), default=0) or 1
-    return [Bar(name, value / most, said) for name, value, said in values]
+def _scaled(values: Sequence[tuple[Span, float | None, str]]) -> list[Bar]:
+    """Scale the bars to the largest. Unknown values come last, and only beside a known one."""
+    most = max((value or 0 for _, value, _ in values), default=0) or 1
+    known = [Bar(name, value / most, said) for name, value, said in values if value is not None]
+    return known and [*known, *(Bar(name, None, "") for name, value, _ in values if value is None)]
 
 
 def _beside(left: Sequence[Row], right: Sequence[Row], column: int) -> Iterator[Row]:
@@ -124,11 +126,8 @@ class Report(Dialog[None]):
             times = max(1, min(4, (width - _NAME) // len(each.trend)))
             marks = words.sparkline(each.trend)
             line = "".join((mark * max(1, times - 1)).ljust(times) for mark in marks)
-            drawn = (
-                Span(line, name.role)
-                if sum(each.trend) >= MIN_OBSERVATIONS
-                else Span("too few", "faded")
-            )
+            enough = sum(each.trend) >= MIN_OBSERVATIONS
+            drawn = Span(line, name.role) if enough else Span("too few", "faded")
             trend.append([*spread([name], [], _NAME), drawn])
         sides = [
             (Span("With a persona", "accent"), figures.with_persona),
@@ -141,8 +140,8 @@ class Report(Dialog[None]):
             trend,
             _chart("Cost", _scaled(cost), width, "No model was called."),
             _chart("Notes found useful", useful, width, "No note was rated."),
-            _chart("Median time to finish", _compared(times_taken), width, "Too little data."),
-            _chart("Median tokens for a task", _compared(tokens), width, "Too little data."),
+            _chart("Median time to finish", _scaled(times_taken), width, "Too little data."),
+            _chart("Median tokens for a task", _scaled(tokens), width, "Too little data."),
         ]
 
     def _findings(self, figures: Figures, width: int) -> Iterator[Row]:
@@ -161,8 +160,3 @@ class Report(Dialog[None]):
             yield from paragraph(line, width, prefix=[Span("› ", "accent")])
         if not advice:
             yield [Span("None follows from these figures.", "faded")]
-
-
-def _compared(sides: Sequence[tuple[Span, float | None, str]]) -> list[Bar]:
-    known = _scaled([(name, value, said) for name, value, said in sides if value is not None])
-    return known and [*known, *(Bar(name, None, "") for name, value, _ in sides if value is None)]
