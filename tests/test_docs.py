@@ -132,7 +132,7 @@ def test_the_port_in_the_examples_is_the_default(project):
 @for_each(PAGES)
 def test_no_command_escapes_in_a_block_of_another_language(page):
     for block in BLOCK.finditer(page.read_text()):
-        assert block["language"] in ("sh", "toml", "json", "python", "text", "")
+        assert block["language"] in ("sh", "toml", "ini", "json", "python", "text", "")
         if block["language"] in ("text", ""):
             assert not re.search(r"(?m)^ *(\$|gembawalk|uv) ", block["text"])
 

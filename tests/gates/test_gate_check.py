@@ -85,7 +85,7 @@ def test_sharing_keeps_what_a_teammate_shared(origin, tmp_path):
 
 def test_the_documented_recipe_holds_a_pull_request_that_weakens_its_own_gate(origin, tmp_path):
     page = (ROOT / "docs" / "gates.md").read_text()
-    recipe = re.search(r"```sh\n(# ci/gate\.sh.*?)```", page, re.DOTALL)[1]
+    recipe = re.search(r'(?m)^gembawalk gate check "\$ITEM".*', page)[0]
 
     def ci(clone):
         path = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"

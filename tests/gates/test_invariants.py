@@ -168,7 +168,7 @@ def test_personality_changes_no_gate_result_and_no_byte_of_a_verdict_request(mod
 def test_a_perspective_never_blocks_and_no_noise_control_changes_a_gate_result():
     class Machine(Workspace):
         @rule(transition=TRANSITION, cap=st.integers(0, 3), on=st.booleans())
-        def hush(self, transition, cap, on):
+        def silence(self, transition, cap, on):
             before = reviewers, objections, _ = self.result(transition)
             assert "talker" not in [*reviewers, *(each.persona for each in objections)]
             for name in {*reviewers, "talker"}:

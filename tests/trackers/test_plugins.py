@@ -12,11 +12,11 @@ import pytest
 
 from tests.support.project import COMMAND, Project, Result
 from tests.support.screen import walking
-from tests.test_docs import blocks
+from tests.test_docs import DOCS, blocks
 from tests.trackers.test_writes import ACTIONS, comments, modify
 
-(EXAMPLE,) = blocks("trackers", "python")
-ENTRY = blocks("trackers", "ini")[0].splitlines()[1].replace('"', "")
+EXAMPLE = blocks(DOCS / "trackers.md", "python")[0]["text"]
+ENTRY = blocks(DOCS / "trackers.md", "ini")[0]["text"].splitlines()[1].replace('"', "")
 
 
 class Packages:

@@ -39,8 +39,18 @@ def test_each_reason_in_its_order(project):
     project.json("escalate", "Which database?")
     entries = project.json("agenda")
     assert [entry["id"] for entry in entries] == [
-        *("esc-1", "due-1", "p0-1", "p1-1", "blocker-1", "stale-1", "epic-1", "new-1", "done-1"),
-        *("branch:old-idea", "git:uncommitted", "topic-1"),
+        "esc-1",
+        "due-1",
+        "p0-1",
+        "p1-1",
+        "blocker-1",
+        "stale-1",
+        "epic-1",
+        "new-1",
+        "done-1",
+        "branch:old-idea",
+        "git:uncommitted",
+        "topic-1",
     ]
     reasons = {entry["id"]: entry["reason"] for entry in entries}
     assert reasons["stale-1"] == "In progress but quiet for 30 days"

@@ -38,7 +38,7 @@ async def escalate(access: Asker, body: bodies.Question) -> Json:
 
 @router.post("/proposals", responses=_ESCALATION)
 async def propose(access: Asker, body: bodies.Proposal) -> Json:
-    """It reaches the operator as an escalation, and changes nothing until they decide."""
+    """A proposal reaches the operator as an escalation, and changes nothing until they decide."""
     actions = [(each.kind, each.value) for each in body.actions]
     return await serving.ask(
         access, body.text, body.item, asker=body.asker, urgency=body.urgency, actions=actions

@@ -38,7 +38,7 @@ async def read_phase(access: Reader) -> Standing:
 async def change_phase(
     access: PhaseChanger, body: bodies.PhaseChange, confirmer: Confirmer
 ) -> Outcome:
-    """It needs its nonce in every mode."""
+    """An override needs its nonce in every mode."""
     return await confirmer.submit(partial(transitions.set_phase, access.session, body.phase), body)
 
 

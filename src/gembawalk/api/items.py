@@ -57,7 +57,7 @@ async def close_item(
 
 @router.post("/items/{item}/reviews")
 async def review_item(access: Reviewer, item: str, body: bodies.NewReview) -> Review:
-    """It lapses when the item's diff changes."""
+    """A review lapses when the item's diff changes."""
     name = await serving.item_id(access, item)
     return await items.review(access.session, name, body.persona, body.note, rotated=body.rotated)
 

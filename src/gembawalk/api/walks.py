@@ -122,7 +122,7 @@ async def resume_walk(access: Operator, walk: Number) -> WalkDetail:
 
 @router.post("/{walk}/end")
 async def end_walk(access: Operator, walk: Number, body: bodies.Ending | None = None) -> WalkDetail:
-    """It writes the summary under docs/walks."""
+    """Ending a walk writes its summary under docs/walks."""
     await _must_be_open(access.session, walk)
     return await _detail(
         access.session, await walks.end(access.session, body.label if body else "")
