@@ -1,0 +1,136 @@
+"""Blank secrets out of text. In doubt, a value is blanked."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from typing import Any
+
+from gembawalk.domain.base.secrets.assignments import assignments
+from gembawalk.domain.base.secrets.findings import is_credential
+from gembawalk.domain.base.secrets.formats import lone_key_rows, private_keys, vendor_tokens
+from gembawalk.domain.base.secrets.randomness import MIN_LENGTH, Span, merged, random_spans
+from gembawalk.domain.base.text import without_escapes
+
+REDACTED = "[redacted]"
+ID_FIELDS = frozenset(
+    {"id", "item", "parents", "blockers", "auth_work", "seat", "violation", "tool_use_id"}
+    | {"sha", "revisions", "diff", "rotated", "inputs"}
+)
+"""Fields that hold an id or a fingerprint, which is random by design and useless once blanked."""
+
+_MAX_PASSES = 4
+# What a workspace may know: an id such as shop-x7k2.1, or else a hash within a longer name.
+_NAMES = (r"[A-Za-z0-9]++(?:[-_]++[A-Za-z0-9]++)*+(?:\.[0-9]++(?![A-Za-z]))*+", r"[A-Za-z0-9]++")
+
+
+def redact(text: str, keep: Container[str] = ()) -> str:
+    """`text` without credentials or anything that looks random, on as many lines as before.
+
+    `keep` holds the commit hashes and ids to leave alone. `random_words` says which to look up.
+    """
+    text = without_escapes(text).replace("\x1b", "")
+    judged: dict[str, list[Span]] = {}
+    # Blanking changes what stands next to a word, which may change how that word is judged.
+    for _ in range(_MAX_PASSES):
+        spans = [each for each in _credentials(text) if text[each[0] : each[1]] not in keep]
+        blanked = _blank(text, [*spans, *_random_spans(text, keep, judged)])
+        if blanked == text:
+            break
+        text = blanked
+    return text
+
+
+def redact_all(value: Any, keep: Container[str] = (), id_fields: Container[str] = ID_FIELDS) -> Any:
+    """Redact every string in a nest of lists and dicts. `id_fields` lose only plain credentials."""
+    if isinstance(value, dict):
+        return {
+            key: _redact_ids(each, keep, id_fields)
+            if key in id_fields
+            else redact_all(each, keep, id_fields)
+            for key, each in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [redact_all(each, keep, id_fields) for each in value]
+    return redact(value, keep) if isinstance(value, str) else value
+
+
+def _redact_ids(value: Any, keep: Container[str], id_fields: Container[str]) -> Any:
+    if isinstance(value, list | tuple):
+        return [_redact_ids(each, keep, id_fields) for each in value]
+    if isinstance(value, str) and len(value.split()) == 1:
+        return hide_credentials(value)
+    return redact_all(value, keep, id_fields)
+
+
+def hide_credentials(text: str, found: Iterable[str] = ()) -> str:
+    """For the operator's own screen, where hashes and other random data are there to be read.
+
+    `found` are secrets that a scan of the whole file turned up, which are hidden too.
+    """
+    text = without_escapes(text)
+    spans = [each.span() for secret in found for each in re.finditer(re.escape(secret), text)]
+    return _blank(text, [*spans, *_credentials(text)])
+
+
+def random_words(text: str) -> set[str]:
+    """The words of `text` that `redact` would blank, in whole or in part, for looking random."""
+    names: set[str] = set()
+    for word in _long_words(without_escapes(text)):
+        if spans := random_spans(word):
+            blanked = bytearray(len(word))
+            for start, end in merged(spans):
+                blanked[start:end] = b"\1" * (end - start)
+            for pattern in _NAMES:
+                names.update(
+                    n[0] for n in re.finditer(pattern, word) if 1 in blanked[slice(*n.span())]
+                )
+    return names
+
+
+def _credentials(text: str) -> Iterator[Span]:
+    for (start, end), rows in private_keys(text):
+        for row in rows:
+            row_start = row.start(row.lastindex or 0)
+            if "\n" in text[end:row_start]:
+                yield start, end
+                start = row_start
+            end = row.end()
+        yield start, end
+    yield from lone_key_rows(text)
+    for _, span in vendor_tokens(text):
+        yield span
+    for each in assignments(text):
+        if (each.certain and each.literal) or is_credential(each, text):
+            yield each.start, each.string_end
+
+
+def _long_words(text: str) -> set[str]:
+    return {word for word in set(text.split()) if len(word) >= MIN_LENGTH}
+
+
+def _random_spans(text: str, keep: Container[str], judged: dict[str, list[Span]]) -> Iterator[Span]:
+    """Each different word is judged once, however often it comes, and is added to `judged`."""
+    words = _long_words(text)
+    judged.update({word: _unkept_spans(word, keep) for word in words - judged.keys()})
+    if any(map(judged.get, words)):
+        for found in re.finditer(rf"(?<!\S)\S{{{MIN_LENGTH},}}", text):
+            for start, end in judged.get(found[0], ()):
+                yield found.start() + start, found.start() + end
+
+
+def _unkept_spans(word: str, keep: Container[str]) -> list[Span]:
+    if not (spans := random_spans(word)):
+        return spans
+    rest = word
+    for pattern in _NAMES:
+        rest = re.sub(
+            pattern, lambda name: "\0" * len(name[0]) if name[0] in keep else name[0], rest
+        )
+    return spans if rest == word else random_spans(rest)
+
+
+def _blank(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in merged(spans):
+        pieces += [text[done:start], REDACTED]
+        done = end
+    return "".join([*pieces, text[done:]])
