@@ -29,6 +29,7 @@ from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import GIT, Item
 from gembawalk.llm.client import price
 from gembawalk.llm.request import Usage
+from gembawalk.trackers.git import patches
 from gembawalk.trackers.git.commands import Git
 from tests.benchmarks import workload
 from tests.support.messages import MessagesServer
@@ -99,7 +100,7 @@ async def pruning(project, repository):
     async with project.session() as session:
         personas = [p for p in session.roster.personas if signals_named(p)]
     git = Git(repository)
-    commits = await git.commits((await git("rev-list", "--no-merges", "HEAD")).split())
+    commits = await patches.read(git, (await git("rev-list", "--no-merges", "HEAD")).split())
     pointed = kept = 0
     ratios = []
     for commit in commits:

@@ -120,7 +120,7 @@ async def test_tabs(shop):
             await walk.press("right")
             await walk.shows(expected, "item")
         await walk.press("k", "left", "left")
-        await walk.shows("No evidence: no commit names gw-4", "item")
+        await walk.shows("No evidence: no commit was found", "item")
 
 
 async def test_the_noise_controls_and_the_muted_bar(shop):
@@ -402,7 +402,7 @@ async def test_a_click_chooses_an_item_a_tab_and_a_row_of_a_dialog(shop):
         await walk.click("Checkout times out")
         assert walk.agenda.cursor == "gw-4"
         await walk.click("Diff")
-        await walk.shows("No evidence: no commit names gw-4", "item")
+        await walk.shows("No evidence: no commit was found", "item")
         await walk.press("h")
         await walk.click("Optimizer")
         await walk.press("g", "G", "right")

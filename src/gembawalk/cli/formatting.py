@@ -7,6 +7,7 @@ from gembawalk.domain.notes.note import Note, provenance
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn
+from gembawalk.domain.work.evidence import Evidence
 
 
 def note_lines(notes: Sequence[Note], roster: Roster) -> Iterator[str]:
@@ -40,3 +41,14 @@ def outcome_lines(outcome: Outcome, roster: Roster) -> Iterator[str]:
         yield f"{opinion.persona} {'agrees' if opinion.acceptable else 'does not agree'}: {opinion.reason}"
     yield from (f"  {write.describe()}" for write in outcome.writes if write.detail)
     yield from note_lines(outcome.notes, roster)
+
+
+def evidence_lines(evidence: Evidence) -> Iterator[str]:
+    for commit in evidence.commits:
+        yield f"{commit.sha[:7]} {commit.subject}"
+        yield from [f"        {commit.how_linked}"] if commit.how_linked else ()
+    if evidence.incomplete_reason:
+        yield f"Incomplete: {evidence.incomplete_reason}."
+    elif not evidence.commits:
+        yield "No evidence: no commit was found for it."
+    yield from (f"Mentioned by {each.sha[:7]} {each.subject}" for each in evidence.mentions)

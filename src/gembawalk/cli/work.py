@@ -12,7 +12,7 @@ from gembawalk.core.backlog import inbox
 from gembawalk.domain.base.errors import required
 
 app = typer.Typer()
-item = group(app, "item", "Add, show, start or close an item.")
+item = group(app, "item", "Add, show, start or close an item, or link its commits.")
 
 ClosedToo = Annotated[bool, typer.Option("--all", help="Closed work too.")]
 WholeAgenda = Annotated[bool, typer.Option("--all", help="Everything with a reason.")]
@@ -88,16 +88,36 @@ async def show(cli: Invocation, name: ItemId) -> None:
 
     await cli.sync()
     brief = await briefs.brief(cli.session, await work.find(cli.session, name))
-    it, commits, framing = brief.case.item, brief.case.evidence.commits, brief.framing
+    it, framing = brief.case.item, brief.framing
     lines = output.table([(it.id, f"P{it.priority}", it.status, it.type, it.title)])
     lines += ["", it.description, ""] if it.description else [""]
     lines += [f"{comment.author}: {comment.text}" for comment in it.comments]
-    lines += [f"{c.sha[:7]} {c.subject}" for c in commits] or ["No evidence: no commit names it."]
+    lines += formatting.evidence_lines(brief.case.evidence)
     lines += [f"Since you last saw it: {', '.join(brief.changes)}"] if brief.changes else []
     lines += [f"{turn.speaker}: {turn.text}" for turn in brief.turns]
     lines.append(f"Project Manager ({framing.origin}): {framing.text}")
     lines.append(f"Proposed: {framing.proposal(it.id)}")
     cli.show(brief, lines)
+
+
+@command(item.command("link"))
+async def link(cli: Invocation, name: ItemId, commit: str) -> None:
+    """Make a commit an item's work."""
+    from gembawalk.core.changes import manual_links
+
+    name, found = await manual_links.link(cli.session, name, commit)
+    said = f"{found.sha[:7]} is now {name}'s work: {found.subject}"
+    cli.show({"id": name, "sha": found.sha, "link": "manual"}, [said])
+
+
+@command(item.command("unlink"))
+async def unlink(cli: Invocation, name: ItemId, commit: str) -> None:
+    """Say that a commit is not an item's work, however it came to be linked."""
+    from gembawalk.core.changes import manual_links
+
+    name, found = await manual_links.unlink(cli.session, name, commit)
+    said = f"{found.sha[:7]} is no longer {name}'s work: {found.subject}"
+    cli.show({"id": name, "sha": found.sha, "link": None}, [said])
 
 
 @command(item.command("start"), GATED)

@@ -11,6 +11,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact_all
 from gembawalk.domain.gates.rule import Objection, Override
 from gembawalk.domain.work.case import Review
+from gembawalk.domain.work.evidence import KeptLink
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.paths import RECORD_FILE
 from gembawalk.domain.work.phases import Phase
@@ -28,6 +29,7 @@ class Record(Struct, frozen=True):
     reviews: list[Review] = []
     overrides: list[Override] = []
     verdicts: dict[str, Objection] = {}
+    links: list[KeptLink] = []
     items: list[Item] = []
     """The built-in tracker's items, which a clone has no other way to know."""
 

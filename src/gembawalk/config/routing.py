@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gembawalk.config.files import cached, content_or_empty, toml_files
 from gembawalk.config.personas import BUILT_IN
 from gembawalk.config.workspace import Workspace
+from gembawalk.domain.base import stems
 from gembawalk.domain.base.errors import GembaError, unknown
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.personas.roster import Problem, Roster
@@ -25,7 +26,7 @@ _MAX_ENTRIES = 2000
 
 def load(workspace: Workspace, roster: Roster, corrections: Iterable[Correction] = ()) -> Router:
     """Return the router for this roster. `corrections` come oldest first."""
-    code = [Path(each) for each in (__file__, classifier.__file__, words.__file__)]
+    code = [Path(each) for each in (__file__, classifier.__file__, words.__file__, stems.__file__)]
     key = digest(
         [(path.stem, content_or_empty(path)) for path in (*_files(workspace), *code)],
         [(p.id, p.aliases, p.routing.enabled, p.routing.examples) for p in roster.personas],

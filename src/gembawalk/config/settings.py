@@ -11,7 +11,7 @@ from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
 from gembawalk.domain.base.errors import GembaError, unknown
 
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
-_TEAM_KEYS = ("agenda_size", "test_command", "test_timeout", "budgets", "github")
+_TEAM_KEYS = ("agenda_size", "main_branch", "test_command", "test_timeout", "budgets", "github")
 
 
 class Budgets(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,6 +42,7 @@ class GitHub(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Settings(Struct, frozen=True):
     agenda_size: Annotated[int, Meta(ge=1, le=500)] = 25
+    main_branch: str = ""
     test_command: str = ""
     test_timeout: Annotated[int, Meta(ge=1)] = 600
     theme: str = ""

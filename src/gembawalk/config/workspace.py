@@ -1,6 +1,7 @@
 """Find the workspace, and the folders that go with it."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,9 @@ class Workspace:
     """The committed `.gemba` folder."""
     user_dir: Path | None
     """The user's own config folder; None where only the team's files may count."""
+    git_dir: Path
+    """The folder that all of the repository's worktrees share."""
+    bare: bool = False
 
     @property
     def database(self) -> Path:
@@ -71,24 +75,41 @@ def discover(start: Path) -> Workspace:
         raise GembaError(f"{start} is not a folder")
     start = start.resolve()
     upwards = (start, *start.parents)
-    repository = next((folder for folder in upwards if (folder / ".git").exists()), None)
+    # A bare repository inside a checkout may have come with the clone, with settings that run code.
+    checkouts = (folder for folder in upwards if (folder / ".git").exists())
+    repository = next(checkouts, None) or next(filter(_is_bare, upwards), None)
     marked = (f for f in upwards if (f / ".gemba").is_dir() or (f / ".beads").is_dir())
     root = repository or next(marked, start)
 
     key = f"{root.name[:40]}-{digest(bytes(root))}"
     state_dir = platformdirs.user_data_path(_APP) / key
     # State that was made before `git init` stays where it is, so that none is lost.
+    git_dir = _git_dir(root)
+    common = _common_git_dir(git_dir)
     if repository and not state_dir.exists():
-        state_dir = _common_git_dir(repository) / _APP
+        state_dir = common / _APP
     cache_dir = platformdirs.user_cache_path(_APP) / key
-    return Workspace(root, bool(repository), state_dir, cache_dir, root / ".gemba", user_dir())
+    team_dir, bare = root / ".gemba", bool(repository) and _is_bare(git_dir)
+    return Workspace(
+        root, bool(repository), state_dir, cache_dir, team_dir, user_dir(), common, bare
+    )
 
 
-def _common_git_dir(root: Path) -> Path:
-    """Follow git's own pointer files, so that this works with or without git installed."""
-    git_dir = root / ".git"
-    if git_dir.is_file():
-        git_dir = root / git_dir.read_text().removeprefix("gitdir:").strip()
+def _is_bare(folder: Path) -> bool:
+    if not all((folder / name).exists() for name in ("HEAD", "objects", "config")):
+        return False
+    config = (folder / "config").read_text(errors="replace")
+    return re.search(r"(?im)^\s*bare\s*=\s*true", config) is not None
+
+
+def _git_dir(root: Path) -> Path:
+    """Read from git's own pointer file, so that it is the same with or without git installed."""
+    if (pointer := root / ".git").is_file():
+        return root / pointer.read_text().removeprefix("gitdir:").strip()
+    return pointer if pointer.exists() else root
+
+
+def _common_git_dir(git_dir: Path) -> Path:
     if (pointer := git_dir / "commondir").is_file():
         git_dir /= pointer.read_text().strip()
     return git_dir.resolve()

@@ -20,7 +20,7 @@ from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.walk.walk import Decision, Verb, Walk, Write
 from gembawalk.domain.work.actions import Action
-from gembawalk.domain.work.evidence import Commit
+from gembawalk.domain.work.evidence import Commit, Mention
 from gembawalk.domain.work.items import Comment, Item, Work
 from gembawalk.domain.work.phases import Mode, Phase
 
@@ -131,7 +131,14 @@ def _picked_option(raised: Escalation) -> int | None:
     return raised.options.index(raised.answer) + 1 if raised.answer in raised.options else None
 
 
-Shape(Commit).keep("sha", "subject")
+(
+    Shape(Commit)
+    .keep("sha", "subject", "link", "shared_with")
+    .add("child", str | None, lambda commit: commit.child or None)
+    .add("likely", bool, lambda commit: bool(commit.likely_because))
+    .add("reason", str, lambda commit: commit.how_linked)
+)
+Shape(Action).keep("kind", "item", "value")
 Shape(Entry).keep("id", "title", "reason").add("kind", str, lambda entry: entry.kind.name.lower())
 Shape(Objection).add("id", str, lambda objection: objection.id).keep(without=("inputs",))
 Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state", "detail")
@@ -175,6 +182,7 @@ Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state"
     .add("auth", bool, lambda brief: brief.case.auth)
     .add("comments", list[Comment], lambda brief: brief.case.item.comments)
     .add("commits", list[Commit], lambda brief: brief.case.evidence.commits)
+    .add("mentions", list[Mention], lambda brief: brief.case.evidence.mentions)
     .add("framing", str, lambda brief: brief.framing.text)
     .add("proposal", list[Action], lambda brief: brief.framing.actions)
     .keep("changes")

@@ -1,7 +1,7 @@
 """The one class that a tracker implements, whether it is bundled or a plug-in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gembawalk.config.settings import Settings
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.evidence.inference.clues import Closing
 from gembawalk.domain.work.actions import Action, filed_as
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item
@@ -70,6 +71,10 @@ class Tracker(ABC):
     async def evidence(self, item: Item) -> Evidence:
         """Return the diffs that the tracker itself holds for an item that has `revisions`."""
         return Evidence()
+
+    async def closings(self, shas: Sequence[str]) -> list[Closing]:
+        """Return the items that these commits close, if the tracker keeps a file in git."""
+        return []
 
     def unwritable(self) -> str:
         """Say why writes have to wait, such as a missing program, or return "" if they need not."""

@@ -38,6 +38,7 @@ class Command(Enum):
     PAGE_DOWN = "Read", "space pagedown", "Page down in the item"
     PAGE_UP = "Read", "b pageup", "Page up in the item"
     WIDEN = "Read", "w", "Widen the item"
+    UNLINK = "Read", "X", "Unlink a commit"
     COPY = "Read", "y", "Copy the id and title"
 
     SAY = "Perspectives", "s", "Talk with the PM"

@@ -6,7 +6,7 @@ from math import inf
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import audit, inbox, sources, work
+from gembawalk.core.backlog import audit, inbox, inference, sources, work
 from gembawalk.core.gates import phases
 from gembawalk.core.models import consent
 from gembawalk.core.notes import perspectives
@@ -152,11 +152,18 @@ class Loader:
         """A tracker across the network is left alone if it was read within `max_age` seconds."""
         await self._sync(max_age)
         await self.reload(only_if_changed=True)
+        await self.infer()
+
+    async def infer(self) -> None:
+        """Look for the work that no commit names. Nothing on the screen waits for this."""
+        await inference.catch_up(self._session)
+        await self.reload(only_if_changed=True)
 
     async def _source_stamps(self) -> dict[str, str]:
+        inferred = await inference.stamp(self._session)
         return {
-            state.name: f"{state.stamp} {state.error} {0 if state.name == GIT else state.tried_at}"
-            for state in await sources.states(self._session)
+            s.name: f"{s.stamp} {s.error} {inferred if s.name == GIT else s.tried_at}"
+            for s in await sources.states(self._session)
         }
 
     async def reload(self, *, only_if_changed: bool = False, saved: str = "") -> None:
@@ -213,7 +220,10 @@ class Loader:
         session, agenda = self._session, self._agenda
         if item not in agenda.works or self._first_reading:
             return
-        new, old = await briefs.brief(session, agenda.works[item]), agenda.briefs.get(item)
+        new, old = (
+            await briefs.brief(session, agenda.works[item], infer=False),
+            agenda.briefs.get(item),
+        )
         if old and _shown_to_models(old) != _shown_to_models(new):
             self._board.notes.forget(item)
         proposed = {action.item for action in new.framing.actions}

@@ -1,4 +1,4 @@
-"""The helper process that reads sources into the index. Its arguments are NAME STAMP pairs."""
+"""The helper process that reads sources into the index. Give it NAME STAMP pairs, or a job."""
 
 import asyncio
 import gc
@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from gembawalk.config.workspace import discover
-from gembawalk.core.backlog import sources
+from gembawalk.core.backlog import inference, sources
 from gembawalk.core.session import Caller, connect
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.index import importer
@@ -15,6 +15,9 @@ from gembawalk.trackers.index import importer
 
 async def _pull(arguments: list[str]) -> None:
     async with connect(discover(Path.cwd()), Caller()) as session:
+        if arguments == [inference.JOB]:
+            await inference.catch_up(session)
+            return
         index, present = await session.index(), await sources.present(session)
         for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):
             if name in present:

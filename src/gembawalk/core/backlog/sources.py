@@ -8,8 +8,6 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.items import BUILTIN, GIT
 from gembawalk.trackers import programs
-from gembawalk.trackers.git.commands import Git
-from gembawalk.trackers.git.history import History
 from gembawalk.trackers.git.repository import Repository
 from gembawalk.trackers.registry import Registry
 from gembawalk.trackers.source import POLL, Source, SourceState
@@ -33,10 +31,6 @@ def registry(session: Session) -> Registry:
     return session.shared(Registry)
 
 
-async def history(session: Session) -> History:
-    return History((await session.index()).db, Git(session.workspace.root))
-
-
 async def present(session: Session) -> dict[str, Source]:
     """Find the workspace's sources. Git comes last, since it needs the trackers' ids."""
     workspace, index = session.workspace, await session.index()
@@ -48,7 +42,7 @@ async def present(session: Session) -> dict[str, Source]:
 
     found = await registry(session).detect(workspace, context)
     if workspace.in_git:
-        found.append(Repository(Git(workspace.root), await history(session), index))
+        found.append(Repository(workspace, index, session.settings.main_branch))
     session.shared(_Found).sources = {source.name: source for source in found}
     return known(session)
 
@@ -125,13 +119,13 @@ async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> 
         else:
             await importer.pull(index, sources[name], stamp, session.now())
     if for_helper:
-        await _pull_in_helper(session, for_helper)
+        await run_helper(session, for_helper)
 
 
-async def _pull_in_helper(session: Session, names_and_stamps: list[str]) -> None:
+async def run_helper(session: Session, arguments: list[str]) -> None:
     """A thread would share the interpreter lock with the screen, and keys would lag."""
     # -P keeps the workspace off the module path: its files must never be imported.
-    command = [sys.executable, "-P", "-m", "gembawalk.core.backlog.reindex", *names_and_stamps]
+    command = [sys.executable, "-P", "-m", "gembawalk.core.backlog.reindex", *arguments]
     result = await programs.run(command, session.workspace.root, seconds=_IMPORT_SECONDS)
     if result.code:
         raise GembaError(f"reading the workspace failed: {result.complaint}")

@@ -4,17 +4,16 @@ import asyncio
 import re
 from collections.abc import Collection
 
-from gembawalk.core.backlog import inbox, sources
+from gembawalk.core.backlog import evidence, inbox, sources
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
+from gembawalk.domain.evidence.ids import named_ids
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
-from gembawalk.domain.work.evidence import Evidence, named_ids
-from gembawalk.domain.work.items import PULL_REQUEST, WALK, Item, Ref, Work
+from gembawalk.domain.work.items import WALK, Item, Ref, Work
 from gembawalk.store import gates, item_stages, walks
 from gembawalk.trackers.git.commands import Git, printable
-from gembawalk.trackers.tracker import Tracker
 
 
 def _item_for(session: Session, escalation: Escalation) -> Item:
@@ -73,29 +72,8 @@ async def search(session: Session, query: str, most: int = 50) -> list[Ref]:
     return await (await session.index()).search(query, most)
 
 
-async def evidence(session: Session, item: Item) -> Evidence:
-    """The commits that name an item, and its pull requests."""
-    if not session.workspace.in_git or item.source == WALK:
-        return Evidence()
-    history = await sources.history(session)
-    found = await history.evidence(item)
-    incomplete_reason, commits = (
-        found.incomplete_reason or await sources.unreadable(session, git=True),
-        found.commits,
-    )
-    source = (sources.known(session) or await sources.present(session)).get(item.source)
-    if item.revisions and isinstance(source, Tracker):
-        pulled = await source.evidence(item)
-        # Once it is merged, the commits that name a pull request only repeat its diff.
-        kept = () if item.type == PULL_REQUEST and pulled.commits else commits
-        incomplete_reason, commits = (
-            incomplete_reason or pulled.incomplete_reason,
-            kept + pulled.commits,
-        )
-    return Evidence(commits, incomplete_reason, await history.ignored() if commits else ())
-
-
-async def case(session: Session, work: Work) -> Case:
+async def case(session: Session, work: Work, *, infer: bool = True) -> Case:
+    """`infer` is as for `evidence.gather`."""
     item, index = work.item, await session.index()
     marks = await item_stages.auth_marks(session.db, [item.id])
     cleared = marks.get(item.id) is not None
@@ -103,7 +81,7 @@ async def case(session: Session, work: Work) -> Case:
         item,
         session.now(),
         work.relations,
-        await evidence(session, item),
+        await evidence.gather(session, work, infer=infer),
         tuple(await index.same_title(item)),
         tuple(await index.named(named_ids(item.prose[:100_000]) - {item.id.lower()})),
         auth=not cleared and (item.id in marks or bool(work.relations.auth_through)),
@@ -120,7 +98,7 @@ async def project(session: Session) -> Project:
     bugs = tuple(await (await session.index()).critical_bugs())
     if not session.workspace.in_git:
         return Project(bugs, tree=await asyncio.to_thread(session.workspace.fingerprint))
-    git = Git(session.workspace.root)
+    git = Git(session.workspace.root, bare=session.workspace.bare)
     dirty, (tag, changed) = await asyncio.gather(git.dirty(), git.last_tag())
     whole, tracked = await git.trees(dirty)
     return Project(bugs, tuple(map(printable, dirty)), whole, tag, tuple(changed), tracked)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import links, work
 from gembawalk.core.changes import transitions
 from gembawalk.core.changes.gatekeeper import Change, submit
 from gembawalk.core.session import Session
@@ -29,7 +29,7 @@ async def decide(
         if choice.actions and seen not in (None, found.version):
             raise GembaError(f"{choice.item} has changed since it was shown; look again")
         await _still_undecided(session, choice.item)
-        looked_at = of_case(await work.case(session, found))
+        case = await work.case(session, found)
 
         async def commit() -> Sequence[Write]:
             await _still_undecided(session, choice.item)
@@ -38,7 +38,8 @@ async def decide(
             actor = session.caller.actor
             decision = Decision(0, walk.id, choice, found.item.title, session.now(), actor)
             number = await walks.add_decision(session.db, decision, seen or found.version)
-            await last_seen.save(session.db, choice.item, looked_at)
+            await last_seen.save(session.db, choice.item, of_case(case))
+            await links.keep_inferred(session, case)
             await session.log(
                 EventType.WALK_DECIDED,
                 walk=walk.id,

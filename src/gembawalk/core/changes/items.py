@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.backlog import inbox, links, sources, work
 from gembawalk.core.gates import roster, violations
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
@@ -86,6 +86,7 @@ async def review(
     made = Review(name, reviewer.id, note, actor, now, evidence.fingerprint, secrets)
     async with session.db.transaction():
         await gates.add_review(session.db, made)
+        await links.keep_inferred(session, case)
         await session.log(
             EventType.PURVIEW_REVIEWED,
             item=name,

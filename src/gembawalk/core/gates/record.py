@@ -7,11 +7,11 @@ from gembawalk.core.gates import phases
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.base.text import count, digest, listing
+from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.items import BUILTIN, Item
 from gembawalk.domain.work.paths import RECORD_FILE
-from gembawalk.store import events, gates, item_stages, items, values
+from gembawalk.store import events, gates, item_stages, items, kept_links, values
 
 ESCALATION = "shared-record"
 
@@ -26,6 +26,7 @@ async def current(session: Session) -> Record:
         reviews=await gates.reviews(db),
         overrides=await gates.overrides(db),
         verdicts=await gates.verdict_objections(db),
+        links=await kept_links.everything(db),
         items=await items.everything(db),
     )
 
@@ -35,6 +36,7 @@ def _keys(record: Record) -> set[object]:
     return {
         *((r.item, r.at) for r in record.reviews),
         *((o.violation, o.at) for o in record.overrides),
+        *((each.item, each.sha) for each in record.links),
     }
 
 
@@ -64,6 +66,7 @@ async def missing_here(session: Session, theirs: Record) -> Record:
         reviews=[r for r in theirs.reviews if (r.item, r.at) not in known and r.item not in clash],
         overrides=[o for o in theirs.overrides if (o.violation, o.at) not in known],
         verdicts={key: each for key, each in theirs.verdicts.items() if key not in ours.verdicts},
+        links=[each for each in theirs.links if (each.item, each.sha) not in known],
         items=[item for item in theirs.items if item.source == BUILTIN and is_newer(item)],
     )
 
@@ -76,6 +79,7 @@ async def describe(session: Session, new: Record) -> list[str]:
         (new.overrides, "override"),
         (new.not_auth, "not-auth ruling"),
         (new.verdicts, "model objection"),
+        (new.links, "commit link"),
         (new.items, "built-in item"),
     ):
         parts += [count(len(entries), noun)] if entries else []
@@ -94,6 +98,7 @@ async def take(session: Session, theirs: Record) -> None:
             await gates.add_override(db, override)
         for key, objection in new.verdicts.items():
             await gates.save_verdict(db, key, objection)
+        await kept_links.save(db, new.links)
         for item in new.items:
             await items.save(db, item)
         await phases.enter(session, new.phase)
@@ -127,12 +132,13 @@ async def share(session: Session) -> Record:
             reviews=new.reviews + ours.reviews,
             overrides=new.overrides + ours.overrides,
             verdicts=new.verdicts | ours.verdicts,
+            links=new.links + ours.links,
             items=[item for item in ours.items if item.id not in replaced] + new.items,
         )
     record_file.write(workspace, ours)
     async with session.db.transaction():
         await values.SEEN_RECORD.set(session.db, record_file.stamp(workspace))
-        await session.log(EventType.RECORD_SHARED, phase=ours.phase, content=digest(ours))
+        await session.log(EventType.RECORD_SHARED, phase=ours.phase)
     return ours
 
 

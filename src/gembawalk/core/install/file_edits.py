@@ -14,7 +14,7 @@ from gembawalk.config.files import replace_file
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.secrets import hide_credentials
 from gembawalk.trackers.git.commands import Git
 
 
@@ -35,7 +35,7 @@ class Edit(Struct, frozen=True):
 
     def diff(self) -> list[str]:
         texts = ((each or b"").decode(errors="replace") for each in (self.before, self.after))
-        old, new = (redact(text).splitlines() for text in texts)
+        old, new = (hide_credentials(text).splitlines() for text in texts)
         return list(difflib.unified_diff(old, new, lineterm="", n=1))[3:]
 
 

@@ -121,11 +121,12 @@ async def on_commit(session: Session, session_key: str | None) -> str:
     Without the committing agent's `session_key`, that is the task last prompted in this worktree.
     """
     from gembawalk.core.routing import metrics
+    from gembawalk.trackers.git import patches
     from gembawalk.trackers.git.commands import Git
 
     db, now, git = session.db, session.now(), Git(root := session.workspace.root)
     sha, replaying = (await git("rev-parse", "HEAD", "--git-path", "rebase-merge")).splitlines()
-    if (root / replaying).exists() or not (commits := await git.commits([sha])):
+    if (root / replaying).exists() or not (commits := await patches.read(git, [sha])):
         return ""  # a rebase repeats old work, and a tracker's bookkeeping is none
     subject = task_summary(commits[0].subject)
     case = Case(Item(sha, subject, GIT, type="commit"), now, evidence=Evidence(tuple(commits)))

@@ -19,6 +19,7 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import GIT, Item
 from gembawalk.llm.request import tool
+from gembawalk.trackers.git import patches
 from gembawalk.trackers.git.commands import Git
 
 RESULT_TOKENS = 2000
@@ -118,7 +119,7 @@ class Tools:
         # A stash or a dangling commit may hold files that were never meant to be tracked.
         is_id = re.fullmatch(r"[0-9a-f]{6,64}", sha)
         on_a_branch = is_id and await self._git.maybe("branch", "--all", "--contains", sha)
-        if not on_a_branch or not (commits := await self._git.commits([sha])):
+        if not on_a_branch or not (commits := await patches.read(self._git, [sha])):
             raise GembaError("there is no such commit on any branch")
         item = Item(sha, commits[0].subject, GIT, type="commit")
         evidence = Evidence(tuple(commits), ignored=tuple(await self._git.ignored()))

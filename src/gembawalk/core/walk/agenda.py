@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.backlog import inbox, links, work
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.text import count, listing
@@ -42,6 +42,7 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
     stale = {claim.item: now - STALE_AFTER for claim in claims if claim.reason == Reason.STALE}
     moving = await _committed_since(session, stale)
 
+    away |= await _owned_commits(session, [claim.item for claim in claims])
     today = day(now)
     due = [item for item, last in decided.items() if "" < last.until <= today]
     claims = [
@@ -92,17 +93,17 @@ async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> s
     return same.keys() - await _committed_since(session, same)
 
 
+async def _owned_commits(session: Session, ids: Sequence[str]) -> set[str]:
+    """The entries for commits with no item, whose commit has been linked to one since."""
+    found = await work.get(session, [name for name in ids if name.startswith("commit:")])
+    names = {each.item.revisions[0].removesuffix("^!"): name for name, each in found.items()}
+    return {names[sha] for sha in await links.owners(session, names) if sha in names}
+
+
 async def _committed_since(session: Session, times: Mapping[str, float]) -> set[str]:
     """The items that have a commit newer than their time in `times`, bookkeeping aside."""
-    if not times:
-        return set()
-    named = await (await sources.history(session)).last_named(times)
-    suspects = await work.get(session, [item for item, at in named.items() if at > times[item]])
-    return {
-        item
-        for item, found in suspects.items()
-        if any(c.at > times[item] for c in (await work.evidence(session, found.item)).commits)
-    }
+    latest = await links.last_worked_on(session, times)
+    return {item for item, at in latest.items() if at > times[item]}
 
 
 async def _unattended(

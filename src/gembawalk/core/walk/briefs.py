@@ -20,9 +20,9 @@ from gembawalk.domain.work.items import Stage, Work
 from gembawalk.store import events, last_seen, turns, walks, writes
 
 
-async def brief(session: Session, found: Work) -> Brief:
+async def brief(session: Session, found: Work, *, infer: bool = True) -> Brief:
     db, item = session.db, found.item
-    case = await work.case(session, found)
+    case = await work.case(session, found, infer=infer)
     findings = await asyncio.to_thread(examine, case)
     raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
     waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]

@@ -9,7 +9,7 @@ from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.personas.roster import Problem
-from gembawalk.domain.signals import ITEM_SIGNALS, PROJECT_SIGNALS, SIGNALS, Finding
+from gembawalk.domain.signals import ITEM_SIGNALS, PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.phases import Phase
 
@@ -107,12 +107,26 @@ def objections(persona: Persona, purview: Purview, facts: GateFacts) -> Iterator
             for case in facts.cases_for(purview):
                 # Only a review made for this purview counts for it.
                 reviews = tuple(each for each in case.reviews if each.persona == persona.id)
-                if found := signal(replace(case, reviews=reviews)):
+                # A child's commits meet the child's gate, and only what is serious holds its parent.
+                own = signal.reads_diff and signal.weight < SERIOUS
+                evidence = case.evidence.own if own else case.evidence
+                if found := signal(replace(case, reviews=reviews, evidence=evidence)):
+                    found = _with_caveat(found, case) if signal.reads_diff else found
                     yield objection(check, case.item.id, found, item_inputs(case))
                 elif fails_closed and (cause := facts.incomplete_reason(check.signal, case)):
                     unchecked = _incomplete(check, cause)
                     fix = "Mend that, or check it yourself and override."
                     yield objection(check, case.item.id, unchecked, item_inputs(case), fix)
+
+
+def _with_caveat(found: Finding, case: Case) -> Finding:
+    """Say so where a finding rests on a link that is only inferred."""
+    commits = case.evidence.commits_at(found.where)
+    if not all(commit.likely_because for commit in commits):
+        return found
+    sha, why = commits[0].sha[:7], commits[0].likely_because
+    remedy = f"If it is not: gembawalk item unlink {case.item.id} {sha}"
+    return replace(found, text=f"{found.text} {sha} is only likely its work: {why}. {remedy}")
 
 
 def _incomplete(check: Check, cause: str) -> Finding:

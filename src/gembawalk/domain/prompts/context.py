@@ -69,7 +69,7 @@ def outline(case: Case) -> str:
         lines.append(f"{name}: {len(refs) - 2} more" if len(refs) > 2 else "")
     commits = case.evidence.commits
     lines += [f"commit: {shorten(redact(commit.subject), 90)}" for commit in commits[-3:]]
-    lines.append("" if commits else "commits: none name this item")
+    lines.append("" if commits else "commits: none found")
     return redact(clean("\n".join(filter(None, lines))))
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from gembawalk.domain.base.stems import stem
 
 _MAX_CHARACTERS = 600
 _MAX_WORDS = 48
@@ -16,8 +17,6 @@ _TOKEN = re.compile(
 )
 _MEASURE = re.compile(r"[\d.]+(ms|s|[kmg]i?b|x|k|fps)?")
 _CAMEL = re.compile(r"[a-z][A-Z][a-z]|_|::|\(\)")
-_SUFFIX = re.compile(r"(?<=...)(?:(?<=iz)ations?|ings?|ed|es|(?<![su])s|e|ly)$")
-_BRITISH = re.compile(r"(?<=...)is(?=ation|ing$|e[ds]?$)")
 _PROSE_FILES = ("md", "mdx", "rst", "adoc")
 
 
@@ -57,8 +56,6 @@ _FINITE = _set(
     "violates interprets introduces invokes ends begins continues attempts behaves broke"
 )
 """Verbs in the forms that make a title a report, as in "Export drops the last row"."""
-_UNSTEMMED = _set("fixed guided structured documented duplicated batching missing typing embedded")
-"""Forms that mean something else than their stem: a fixed header is no fix."""
 _FOREIGN = _set(
     "el la los las del al una para por con que em ao na uma le les des du une pour dans avec sur "
     "der das und nicht mit beim nach ein eine il di della het een niet voor"
@@ -81,19 +78,6 @@ class Title(NamedTuple):
     """How many words come before the first preposition or stop. The last of them is the topic."""
     mood: Mood
     negated: bool
-
-
-@lru_cache(4096)
-def stem(word: str) -> str:
-    """Stem crudely: the result only has to be the same for all the forms of one word."""
-    if word in _UNSTEMMED:
-        return word
-    short = _SUFFIX.sub("", _BRITISH.sub("iz", word))
-    if short == "not" != word:
-        return "note"
-    if len(short) > 3 and short[-1] == short[-2]:
-        return short[:-1]
-    return short[:-1] + "i" if short.endswith("y") else short
 
 
 def words_of(text: str) -> list[Word]:

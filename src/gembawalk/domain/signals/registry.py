@@ -82,6 +82,12 @@ project_signal = partial(_register, PROJECT_SIGNALS)
 def examine(case: Case, names: Iterable[str] = ITEM_SIGNALS) -> dict[str, Finding]:
     """What the named item signals find, weightiest first."""
     signals = [ITEM_SIGNALS[name] for name in names if name in ITEM_SIGNALS]
-    runnable = (s for s in signals if case.evidence.commits or not s.reads_diff)
-    findings = sorted(filter(None, (s(case) for s in runnable)), key=lambda f: -f.weight)
-    return {finding.signal: finding for finding in findings}
+    findings = [signal(case) for signal in signals if not signal.reads_diff]
+    # A commit's findings are raised once: on the child whose work it is, or on one of its sharers.
+    if (own := replace(case, evidence=case.evidence.own)).evidence.commits:
+        for found in filter(None, (signal(own) for signal in signals if signal.reads_diff)):
+            elsewhere = all(commit.raised_on for commit in own.evidence.commits_at(found.where))
+            findings += [] if elsewhere else [found]
+    order = {signal.name: number for number, signal in enumerate(signals)}
+    ranked = sorted(filter(None, findings), key=lambda found: (-found.weight, order[found.signal]))
+    return {finding.signal: finding for finding in ranked}

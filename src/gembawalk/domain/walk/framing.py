@@ -142,17 +142,21 @@ def _repository(case: Case) -> _Standing:
         state = f"Changes to {size} exist only on this machine"
         return _Standing(state, otherwise="leave them to be committed")
     when = ago(item.created_at, case.now)
-    state = f"{item.assignee} changed {size} {when}, in a commit that names no item"
+    state = f"{item.assignee} changed {size} {when}, in a commit that belongs to no item"
     return _Standing(state, otherwise="accept it")
 
 
 def _ticket(case: Case, findings: Mapping[str, Finding]) -> _Standing:
     item, relations, commits = case.item, case.relations, case.evidence.commits
-    work = f"{count(len(commits), 'commit')} to {_diff_size(case)}" if commits else "no commit"
+    likely = commits and all(commit.likely_because for commit in commits)
+    noun = "likely commit" if likely else "commit"
+    work = f"{count(len(commits), noun)} to {_diff_size(case)}" if commits else "no commit found"
     reopen = (Action(Kind.STATUS, item.id, "open"),)
     if not item.live:
         when = ago(item.closed_at or item.updated_at, case.now)
-        state = f"{capital(item.status)} {when}, with {work} to show for it"
+        state = f"{capital(item.status)} {when}, with {work}" + (
+            " to show for it" if commits else ""
+        )
         if "open_children" in findings:
             return _Standing(state, [findings["open_children"].text], reopen)
         return _Standing(state, otherwise="accept it as done")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gembawalk.domain.base import dates
 from gembawalk.domain.base.errors import UsageError, choice, required
 from gembawalk.domain.base.text import digest, one_line
-from gembawalk.domain.work.items import STATUSES, Comment, Item, Stage, stage_of
+from gembawalk.domain.work.items import STATUSES, Comment, Item, LineComment, Stage, stage_of
 from gembawalk.domain.work.phases import Phase
 
 MAX_TITLE_LENGTH = 500
@@ -37,10 +37,14 @@ OFF_TRACKER = (Kind.FOLLOW_UP, Kind.PHASE, Kind.ANSWER)
 """Kinds that change nothing on the item, so they also apply to a branch or a topic."""
 
 
-class Action(Struct, frozen=True):
+class Action(Struct, frozen=True, omit_defaults=True):
     kind: Kind
     item: str
     value: str = ""
+    body: str = ""
+    """What a follow-up says, after naming the item that it follows."""
+    comments: tuple[LineComment, ...] = ()
+    """The inline comments of a review."""
 
     @property
     def stage(self) -> Stage | None:

@@ -1,12 +1,12 @@
 """The commits behind an item, and the lines that they add and remove."""
 
-import re
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 
-from msgspec import Struct, field
+from msgspec import Struct
+from msgspec.structs import replace
 
-from gembawalk.domain.base.text import digest
-from gembawalk.domain.work.paths import is_bookkeeping
+from gembawalk.domain.base.text import digest, listing
 
 ADDED, REMOVED, KEPT, GAP = "+", "-", " ", "@"
 
@@ -17,33 +17,108 @@ class Line(Struct, frozen=True, array_like=True, gc=False):
     text: str
 
 
-class FileDiff(Struct, frozen=True):
+class Link(StrEnum):
+    """How a commit is known to be an item's work, surest first."""
+
+    MANUAL = "manual"
+    NAMED = "named"
+    CITED = "cited"
+    BRANCH = "branch"
+    INFERRED = "inferred"
+    CHILD = "child"
+
+
+class KeptLink(Struct, frozen=True, omit_defaults=True):
+    """A link that the operator made or removed, or an inferred one that a decision rests on."""
+
+    item: str
+    sha: str
+    link: Link | None = None
+    """None for a link that was removed."""
+    reason: str = ""
+
+
+class FileDiff(Struct, frozen=True, omit_defaults=True):
     path: str
     lines: tuple[Line, ...] = ()
     created: bool = False
     deleted: bool = False
-    blob: str = ""
-    """The new blob's hash, for a file that git calls binary. `lines` then has only secrets."""
+    binary: bool = False
+    """Git calls the file binary. `lines` then has only the added lines that hold a secret."""
+    old_path: str = ""
+    """Where a renamed file was."""
+    old_blob: str = ""
+    new_blob: str = ""
 
     def tally(self, sign: str) -> int:
         return sum(line.sign == sign for line in self.lines)
 
 
-class Commit(Struct, frozen=True):
+class Commit(Struct, frozen=True, omit_defaults=True):
     sha: str
     author: str
     at: float
     subject: str
     files: tuple[FileDiff, ...] = ()
+    on_main: bool = False
+    pull: int = 0
+    """The number of the pull request whose whole diff this stands for, if it is not a commit."""
+    link: Link = Link.NAMED
+    child: str = ""
+    """For a `child` link, the item whose work it is."""
+    likely_because: str = ""
+    """Why it is taken to be the item's work, or the child's, where that is only inferred."""
+    shared_with: tuple[str, ...] = ()
+    """The other items whose work it is too."""
+    raised_on: str = ""
+    """The other item on which notes about it are raised, so that they are raised once."""
+
+    @property
+    def how_linked(self) -> str:
+        """In words, where there is more to say than that its message names the item."""
+        parts = {
+            Link.MANUAL: ["linked by hand"],
+            Link.CITED: ["cited in the ticket"],
+            Link.BRANCH: ["came on the item's branch"],
+            Link.CHILD: [f"the work of {self.child}"],
+        }.get(self.link, [])
+        parts += [f"likely: {self.likely_because}"] if self.likely_because else []
+        parts += [f"shared with {listing(self.shared_with)}"] if self.shared_with else []
+        return "; ".join(parts)
+
+
+class Mention(Struct, frozen=True):
+    """A commit that refers to an item, and is not its work."""
+
+    sha: str
+    subject: str
 
 
 class Evidence(Struct, frozen=True):
     commits: tuple[Commit, ...] = ()
-    """Oldest first."""
-    incomplete_reason: str = field(default="", name="gap")
+    """Each change once, oldest first."""
+    incomplete_reason: str = ""
     """Why this is not the whole diff, if it is not."""
     ignored: tuple[str, ...] = ()
     """Files that were committed though git is told to ignore them. They are sent nowhere."""
+    replaced: tuple[Commit, ...] = ()
+    """Commits that a squash or a pull request's diff stands for. A secret in one is still out."""
+    mentions: tuple[Mention, ...] = ()
+
+    @property
+    def own(self) -> "Evidence":
+        """Without its children's commits, which are judged on the children."""
+        return replace(self, commits=tuple(c for c in self.commits if c.link is not Link.CHILD))
+
+    def commits_at(self, where: str) -> list[Commit]:
+        """The commits that a finding's `where` points into: all of them, if it names none."""
+        path = where.rpartition(":")[0]
+        found = [
+            commit
+            for commit in self.commits
+            if commit.sha[:7] == where or any(file.path == path for file in commit.files)
+        ]
+        return found or list(self.commits)
 
     @property
     def files(self) -> list[FileDiff]:
@@ -60,7 +135,7 @@ class Evidence(Struct, frozen=True):
             [
                 (
                     file.path,
-                    file.blob,
+                    file.new_blob if file.binary else "",
                     [n.sign + n.text for n in file.lines if n.sign in (ADDED, REMOVED)],
                 )
                 for file in self.files
@@ -85,48 +160,3 @@ class Evidence(Struct, frozen=True):
                         else:
                             same.append(line)
         return [(path, n) for (path, _), same in standing.items() for n in same if n.sign == sign]
-
-
-def named_ids(message: str) -> set[str]:
-    """Everything in a commit message that could be an item's id, whole and in lower case.
-
-    GitHub's `#12` is the item `gh-12`.
-    """
-    words = re.findall(r"\w+(?:[-.]\w+)*", message.lower())
-    numbers = re.findall(r"(?<![\w/])#(\d+)\b", message)
-    return {word for word in words if "-" in word} | {f"gh-{number}" for number in numbers}
-
-
-def parse_patch(patch: str) -> tuple[FileDiff, ...]:
-    """The files of a `git diff`, leaving out bookkeeping."""
-    sections = re.split(r"(?m)^diff --git ", patch)[1:]
-    return tuple(file for file in map(_parse_file, sections) if not is_bookkeeping(file.path))
-
-
-def _parse_file(section: str) -> FileDiff:
-    header, _, hunks = section.partition("\n@@ ")
-    lines: list[Line] = []
-    old = new = 0
-    for raw in f"@@ {hunks}".split("\n") if hunks else ():
-        sign, text = raw[:1], raw[1:].removesuffix("\r")
-        if sign == GAP and (hunk := re.match(r"@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)", raw)):
-            old, new = int(hunk[1]), int(hunk[2])
-            lines.append(Line(GAP, new, hunk[3]))
-        elif sign in (ADDED, REMOVED, KEPT):
-            lines.append(Line(sign, old if sign == REMOVED else new, text))
-            old += sign != ADDED
-            new += sign != REMOVED
-    return FileDiff(
-        _path(header),
-        tuple(lines),
-        created="\nnew file mode" in header,
-        deleted="\ndeleted file mode" in header,
-        blob=binary[1] if (binary := re.search(r"\.\.(\w+).*\nBinary files ", header)) else "",
-    )
-
-
-def _path(header: str) -> str:
-    if renamed := re.search(r"(?m)^rename to (.*)$", header):
-        return renamed[1].strip('"')
-    both = header.partition("\n")[0]  # `a/PATH b/PATH`, where PATH may hold spaces
-    return both[len(both) // 2 + 1 :].strip('"').removeprefix("b/")

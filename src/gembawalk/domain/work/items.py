@@ -33,6 +33,25 @@ class Comment(Struct, frozen=True):
     at: float
 
 
+class LineComment(Struct, frozen=True, omit_defaults=True):
+    """A remark on a line of a change, or on the lines from `line` to `end_line`."""
+
+    path: str
+    line: int
+    text: str
+    end_line: int = 0
+    removed: bool = False
+    """The line is one that the change removes, and has its number from before the change."""
+    quote: str = ""
+    """The text of the lines, as they were when the remark was made."""
+    author: str = ""
+    at: float = 0.0
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}:{self.line}" + (f"-{self.end_line}" if self.end_line else "")
+
+
 class Ref(Struct, frozen=True, array_like=True):
     """As much of another item as it takes to speak of it."""
 
@@ -77,6 +96,8 @@ class Item(Struct, frozen=True, omit_defaults=True):
     checks: str = ""
     """A pull request's checks: `pending`, `failing` or `passing`; empty when it has none."""
     url: str = ""
+    line_comments: tuple[LineComment, ...] = ()
+    """A pull request's inline review comments."""
 
     @property
     def stage(self) -> Stage:

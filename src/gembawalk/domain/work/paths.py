@@ -1,15 +1,30 @@
 """What kind of file a path is, going by its name."""
 
 import re
+from fnmatch import fnmatchcase
 
 SUMMARY_FOLDER = "docs/walks"
 RECORD_FILE = ".gemba/record.toml"
-BOOKKEEPING = (".beads", SUMMARY_FOLDER, RECORD_FILE)
-"""Records about the work. They are neither evidence nor uncommitted work."""
+_BEADS_DATA = [
+    "*.jsonl*",
+    "*.db*",
+    "*dolt*",
+    "*.lock",
+    "*.log",
+    "*.pid",
+    "backup/*",
+    "export-state*",
+]
+_BEADS_DATA += ["metadata.json", "last-touched", ".local_version", "*sync-state.json", "redirect"]
+BOOKKEEPING = (*(f".beads/{glob}" for glob in _BEADS_DATA), f"{SUMMARY_FOLDER}/*", RECORD_FILE)
+"""Globs for the records about the work, which are neither evidence nor uncommitted work.
+
+Beads' hooks, settings and formulas are written by people and can do harm, so they are work.
+"""
 
 
 def is_bookkeeping(path: str) -> bool:
-    return any(path == place or path.startswith(place + "/") for place in BOOKKEEPING)
+    return path.startswith((".", "docs/")) and any(fnmatchcase(path, glob) for glob in BOOKKEEPING)
 
 
 def _like(pattern: str, path: str) -> bool:

@@ -2,9 +2,10 @@
 
 import codecs
 from collections.abc import Iterable
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from gembawalk.domain.base.dates import instant
 from gembawalk.domain.base.errors import GembaError
@@ -47,7 +48,7 @@ class _Record(Struct):
     title: str | None = None
     status: str | None = None
     issue_type: str | None = None
-    priority: int | None = None
+    priority: int | Annotated[str, Meta(pattern=r"^[Pp]?\d$")] | None = None
     labels: list[str] | None = None
     description: str | None = None
     design: str | None = None
@@ -102,7 +103,7 @@ def _item(record: _Record) -> Item | None:
         source=BEADS,
         status=status,
         type=kind,
-        priority=min(4, max(0, record.priority or 0)),
+        priority=min(4, max(0, int(str(record.priority or 0).lstrip("Pp")))),
         labels=labels,
         description="\n\n".join(filter(None, (record.description, design))),
         acceptance=record.acceptance_criteria or "",

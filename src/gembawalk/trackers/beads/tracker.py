@@ -14,10 +14,12 @@ from msgspec.structs import replace
 from gembawalk.config.files import private_folder, replace_file
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.evidence.inference.clues import Closing
 from gembawalk.domain.work.actions import Action, filed_as
 from gembawalk.domain.work.items import Comment, Item
 from gembawalk.trackers.beads import bd, jsonl
 from gembawalk.trackers.beads.folder import BeadsFolder
+from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.source import Reading
 from gembawalk.trackers.tracker import Context, Tracker
 
@@ -104,6 +106,16 @@ class Beads(Tracker):
     async def _show(self, ids: Sequence[str]) -> list[Item]:
         records = await bd.call(self._root, ["show", "--", *ids])
         return jsonl.parse(map(msgspec.json.encode, records), "bd show").items
+
+    async def closings(self, shas: Sequence[str]) -> list[Closing]:
+        from gembawalk.trackers.beads.closings import read_closings
+
+        for export in self._folder.exports()[:1]:
+            if export.is_relative_to(self._root) and ".." not in export.parts:
+                return await read_closings(
+                    Git(self._root), str(export.relative_to(self._root)), shas
+                )
+        return []
 
     def unwritable(self) -> str:
         return self._why_no_bd or self._why_untrusted

@@ -2,23 +2,20 @@
 
 import asyncio
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from gembawalk.domain.base.secrets import find_secrets
 from gembawalk.domain.base.text import digest
-from gembawalk.domain.work.evidence import ADDED, Commit, FileDiff, parse_patch
-from gembawalk.domain.work.paths import BOOKKEEPING, is_bookkeeping, is_media
+from gembawalk.domain.work.paths import BOOKKEEPING, is_bookkeeping
 from gembawalk.trackers import programs
 from gembawalk.trackers.programs import ProgramError
 
-MAX_DIFF_BYTES = 32 << 20
+MAX_BLOB_BYTES = 4 << 20
 WORK_ONLY = ("--", ".", *(f":(exclude){place}" for place in BOOKKEEPING))
-_SETTINGS = ("core.quotePath=false", "log.showSignature=false", "diff.suppressBlankEmpty=false")
-_PATCH = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index"]
-_PATCH += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
+# A user's own settings must not change what git prints.
+_SETTINGS = ["core.quotePath=true", "i18n.logOutputEncoding=UTF-8", "log.showSignature=false"]
+_SETTINGS += ["diff.suppressBlankEmpty=false", "diff.relative=false", "log.follow=false"]
+_BLOBS_AT_ONCE = 200
 
 
 def printable(path: str) -> str:
@@ -26,8 +23,8 @@ def printable(path: str) -> str:
 
 
 class Git:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, *, bare: bool = False) -> None:
+        self.root, self.bare = root, bare
 
     async def result(
         self, *arguments: str, stdin: str = "", limit: int = programs.MAX_OUTPUT_BYTES
@@ -59,16 +56,6 @@ class Git:
         result = await self.result(*arguments)
         return "" if result.code else result.text.strip()
 
-    async def tips(self) -> dict[str, str]:
-        """The commit at HEAD and at each branch, by the full name of the ref."""
-        result = await self.result("show-ref", "--head")
-        if result.code > 1:
-            raise ProgramError(f"git cannot read this repository: {result.complaint}")
-        refs = (line.split(" ", 1) for line in result.text.splitlines())
-        wanted = ("HEAD", "refs/heads/", "refs/remotes/")
-        # Beads can sync through a branch of its own, whose commits are only bookkeeping.
-        return {n: sha for sha, n in refs if n.startswith(wanted) and not n.endswith("/beads-sync")}
-
     async def _paths(self, *arguments: str) -> list[str]:
         """NUL-separated entries. A name that is not UTF-8 keeps its bytes, as the system has them."""
         result = await self.checked(*arguments)
@@ -76,6 +63,8 @@ class Git:
 
     async def dirty(self) -> dict[str, str]:
         """Each path with uncommitted changes, and its two-letter status."""
+        if self.bare:
+            return {}
         entries = await self._paths(
             "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"
         )
@@ -83,6 +72,8 @@ class Git:
 
     async def ignored(self) -> list[str]:
         """Files that are tracked, though git is told to ignore them."""
+        if self.bare:
+            return []
         found = await self._paths("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
         return [printable(path) for path in found]
 
@@ -110,60 +101,17 @@ class Git:
         changed = await self("diff", "--name-only", "-z", f"refs/tags/{tag}", "HEAD", *WORK_ONLY)
         return tag, [path for path in changed.split("\0") if path]
 
-    async def commits(self, shas: Sequence[str]) -> list[Commit]:
-        """Those of the commits that change anything besides bookkeeping, each with its diff."""
-        commits = await self._log(shas, *WORK_ONLY)
-        unread = {
-            file.path
-            for commit in commits
-            for file in commit.files
-            if file.blob and not is_media(file.path)
-        }
-        if not unread:
-            return commits
-        # UTF-16, or an attribute, makes git call a text file binary. It can still hold a secret.
-        as_text = await self._log(
-            shas, "--text", "--", *(f":(literal){path}" for path in sorted(unread))
-        )
-
-        def with_secrets() -> list[Commit]:
-            lines = {
-                (commit.sha, file.path): tuple(
-                    n for n in file.lines if n.sign == ADDED and find_secrets(n.text)
-                )
-                for commit in as_text
-                for file in commit.files
-            }
-            return [
-                replace(
-                    c,
-                    files=tuple(
-                        replace(f, lines=lines.get((c.sha, f.path), ())) if f.blob else f
-                        for f in c.files
-                    ),
-                )
-                for c in commits
-            ]
-
-        return await asyncio.to_thread(with_secrets)
-
-    async def _log(self, shas: Sequence[str], *limits: str) -> list[Commit]:
-        mark = os.urandom(8).hex()
-        log = ["log", "--no-walk=unsorted", "--stdin", "--root", f"--format={mark}%H%n%an%n%ct%n%s"]
-        shown = await self(*log, *_PATCH, *limits, stdin="\n".join(shas), limit=MAX_DIFF_BYTES)
-
-        def parse() -> list[Commit]:
-            records = shown.replace("\0", "").split(mark)[1:]
-            return [
-                Commit(sha, author, float(at), subject, parse_patch(patch))
-                for sha, author, at, subject, patch in (
-                    f"{each}\n".split("\n", 4) for each in records
-                )
-            ]
-
-        return await asyncio.to_thread(parse)
-
-    async def uncommitted(self) -> tuple[FileDiff, ...]:
-        against = "HEAD" if await self.maybe("rev-parse", "-q", "--verify", "HEAD") else "--cached"
-        patch = await self("diff", *_PATCH, against, *WORK_ONLY, limit=MAX_DIFF_BYTES)
-        return await asyncio.to_thread(parse_patch, patch)
+    async def blobs(self, ids: Iterable[str]) -> AsyncIterator[tuple[str, bytes]]:
+        """The content of each blob that git has, and that is within MAX_BLOB_BYTES."""
+        if not (asked := list(dict.fromkeys(ids))):
+            return
+        checked = await self("cat-file", "--batch-check", stdin="\n".join(asked))
+        found = zip(asked, map(str.split, checked.splitlines()), strict=True)
+        sizes = [(name, int(about[2])) for name, about in found if about[1] == "blob"]
+        sizes = [(name, size) for name, size in sizes if size <= MAX_BLOB_BYTES]
+        for start in range(0, len(sizes), _BLOBS_AT_ONCE):
+            some = dict(sizes[start : start + _BLOBS_AT_ONCE])
+            out, end = (await self.checked("cat-file", "--batch", stdin="\n".join(some))).out, -1
+            for name, size in some.items():
+                end = out.index(b"\n", end + 1) + 1 + size
+                yield name, out[end - size : end]

@@ -1,106 +1,228 @@
-"""Which commits name which items, and their diffs. Each commit is read from git once."""
+"""Keep the index's copy of the commit graph up to date, with the names that each commit carries."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
-from gembawalk.domain.work.evidence import Commit, Evidence, named_ids
-from gembawalk.domain.work.items import GIT, Item
+from msgspec import Struct
+
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.evidence import graph, messages
+from gembawalk.domain.evidence.messages import Naming, Strength
 from gembawalk.store.database import AMONG, Database, dump
 from gembawalk.store.values import Value
 from gembawalk.trackers.git.commands import Git
-from gembawalk.trackers.programs import ProgramError
+from gembawalk.trackers.git.refs import Refs
 
-MAX_COMMITS = 500
-WORKTREE = "worktree"
-_TIPS = Value[list[str]]("tips", list[str], [])
-_IGNORED = Value[tuple[str, ...]]("ignored", tuple[str, ...], ())
-_SHALLOW = Value("shallow", bool, False)
+MAX_SUBMODULE_COMMITS = 2000
+_MAX_TIPS_TO_WALK = 200
+"""Git's time to walk from many tips grows with their square, so more are read a step at a time."""
 
 
-def _range(include: Iterable[str], exclude: Iterable[str]) -> str:
-    return "".join([*(f"{sha}\n" for sha in include), *(f"^{sha}\n" for sha in exclude)])
+_BEHIND = """
+WITH RECURSIVE behind (sha) AS (
+    SELECT ? UNION
+    SELECT value FROM behind JOIN commits USING (sha),
+        json_each('["' || replace(parents, ' ', '","') || '"]')
+    WHERE NOT on_main)
+SELECT sha FROM behind JOIN commits USING (sha) WHERE NOT on_main AND landed_as IS NULL
+"""
 
 
-class History:
-    def __init__(self, db: Database, git: Git) -> None:
-        self._db, self._git = db, git
+class Seen(Struct, frozen=True):
+    """The state of the repository that the index was last brought up to."""
 
-    async def update(self, tips: Iterable[str]) -> None:
-        """Read the commits that are new, and forget those that a rebase has left behind."""
-        db, git, new = self._db, self._git, sorted(set(tips))
-        old, ignored = await _TIPS.get(db), tuple(await git.ignored())
-        if ignored != await _IGNORED.get(db):
-            await _IGNORED.set(db, ignored)
-        shallow = await git.maybe("rev-parse", "--is-shallow-repository") == "true"
-        deepened = await _SHALLOW.get(db)
-        if new == old and not deepened:
-            return
-        lost = await git.result("rev-list", "--stdin", stdin=_range(old, new)) if old else None
-        # An old tip that git has pruned cannot be compared with, so everything is read again.
-        known = old if lost and not lost.code and not deepened else []
-        words = ["log", "--stdin", "--no-merges", "--reverse", "--topo-order", "-z"]
-        log = new and await git(*words, "--format=%H %ct %B", stdin=_range(new, known))
-        records = (record.split(" ", 2) for record in (log or "").split("\0") if record)
-        mentions = [(name, sha, int(at)) for sha, at, text in records for name in named_ids(text)]
-        async with db.transaction():
-            if lost and known:
-                sql = f"DELETE FROM mentions WHERE sha {AMONG}"
-                await db.run(sql, dump(lost.text.split()))
-            else:
-                await db.run("DELETE FROM mentions")
-                await db.run("DELETE FROM patches")
-            await db.run_many("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", mentions)
-            await _TIPS.set(db, new)
-            await _SHALLOW.set(db, shallow)
+    tips: str = ""
+    """A digest of them, since there can be thousands."""
+    main: list[str] = []
+    shallow: str = ""
+    submodules: dict[str, list[str]] = {}
 
-    async def last_named(self, items: Iterable[str]) -> dict[str, float]:
-        """When a commit last named each of the items that any commit names."""
-        sql = "SELECT value, max(at) FROM json_each(?) JOIN mentions ON name = lower(value) GROUP BY 1"
-        return dict(await self._db.rows(sql, dump([*items])))
 
-    async def evidence(self, item: Item) -> Evidence:
-        try:
-            if item.revisions[:1] == (WORKTREE,):
-                files = await self._git.uncommitted()
-                return Evidence((Commit(WORKTREE, "", 0, item.title, files),) if files else ())
-            shas = await self._shas(item)
-            commits = await self._commits(shas[-MAX_COMMITS:])
-        except ProgramError as error:
-            return Evidence(incomplete_reason=str(error))
-        incomplete_reason = (
-            "this clone is shallow, so commits may be missing"
-            if await _SHALLOW.get(self._db)
-            else ""
+SEEN = Value("history", Seen, Seen())
+
+
+class _Logged(NamedTuple):
+    """The first columns of the `commits` table."""
+
+    sha: str
+    parents: str
+    at: int
+    authored_at: int
+    author: str
+    message: str
+
+
+async def _log(
+    git: Git, include: Iterable[str], exclude: Iterable[str], *how: str
+) -> list[_Logged]:
+    """The commits, oldest first. `how` replaces the usual walk."""
+    if not (revisions := list(include)):
+        return []
+    revisions += [f"^{sha}" for sha in exclude]
+    words = ["log", "--stdin", "-z", "--format=%H%n%P%n%ct%n%at%n%an%n%B"]
+    log = await git(*words, *(how or ["--reverse", "--topo-order"]), stdin="\n".join(revisions))
+    records = (record.split("\n", 5) for record in log.split("\0") if record)
+    return [
+        _Logged(sha, parents, int(at or 0), int(authored_at or 0), author, message.strip())
+        for sha, parents, at, authored_at, author, message in records
+    ]
+
+
+async def _off_main(db: Database) -> dict[str, list[str]]:
+    """The graph of the commits that are not on the main line."""
+    rows = await db.rows("SELECT sha, parents FROM commits WHERE NOT on_main ORDER BY rowid")
+    return {sha: parents.split() for sha, parents in rows}
+
+
+async def unmerged_behind(db: Database, tip: str) -> list[str]:
+    """The commits of the branch that ends in `tip` which have not reached the main line."""
+    return await db.column(_BEHIND, tip)
+
+
+async def update(db: Database, git: Git, refs: Refs, main_refs: Collection[str]) -> None:
+    """Read the commits that are new, and forget those that a rebase has left behind."""
+    main = sorted({refs.tips[ref] for ref in main_refs})
+    old, new = await SEEN.get(db), Seen(digest(refs.tips), main, refs.shallow, refs.submodules)
+    if old == new:
+        return
+    left_main: list[str] = []
+    if old.main and old.main != new.main:
+        revisions = "\n".join([*old.main, *(f"^{sha}" for sha in new.main)])
+        result = await git.result("rev-list", "--stdin", stdin=revisions)
+        # A tip that git has pruned cannot be compared with, so everything is read again.
+        old, left_main = (Seen(), []) if result.code else (old, result.text.split())
+    afresh = not old.main or old.shallow != refs.shallow
+    old = Seen() if afresh else old
+    landed = await _log(git, new.main, old.main) if old.main != new.main else []
+    others = await _unknown_commits(
+        None if afresh else db, git, refs, new.main, {c.sha for c in landed}
+    )
+    made_on = await _made_on_merged_branches(git, refs, {c.sha for c in landed}, main_refs)
+    submodules = {
+        folder: await _log(
+            Git(git.root / folder), tips, [], f"-{MAX_SUBMODULE_COMMITS}", "--reverse"
         )
-        if len(shas) > MAX_COMMITS:
-            incomplete_reason = (
-                f"only the last {MAX_COMMITS} of its {len(shas):,} commits were read"
+        for folder, tips in refs.submodules.items()
+        if tips != old.submodules.get(folder)
+    }
+    async with db.transaction():
+        if await SEEN.get(db) == new:
+            return  # another process was quicker
+        if afresh:
+            for table in ("commits", "commit_names", "patches", "inferred", "closings"):
+                await db.run(f"DELETE FROM {table}")
+        await _add(db, [*landed, *others])
+        await _set_on_main(db, left_main, False)
+        await _set_on_main(db, [commit.sha for commit in landed], True)
+        await _add_names(db, made_on)
+        await _name_by_merge(
+            db, graph.came_on({c.sha: c.parents.split() for c in landed}, new.main)
+        )
+        await _name_by_branch(db, refs)
+        await _name_reverts(db, [*landed, *others])
+        for folder in {*submodules, *(old.submodules.keys() - refs.submodules.keys())}:
+            await _replace_submodule(db, folder, submodules.get(folder, []))
+        await SEEN.set(db, new)
+
+
+async def _unknown_commits(
+    db: Database | None, git: Git, refs: Refs, main: list[str], landed: set[str]
+) -> list[_Logged]:
+    """The commits off the main line that neither the index nor `landed` has."""
+    found: dict[str, _Logged] = {}
+    wanted = set(refs.tips.values())
+    while wanted := {sha for sha in wanted if sha not in landed and sha not in found}:
+        if db:
+            wanted -= set(
+                await db.column(f"SELECT sha FROM commits WHERE sha {AMONG}", dump([*wanted]))
             )
-        return Evidence(tuple(commits), incomplete_reason)
+        if len(wanted) <= _MAX_TIPS_TO_WALK:
+            return [*await _log(git, wanted, main), *reversed(found.values())]
+        step = await _log(git, wanted, [], "--no-walk=unsorted")
+        found |= {commit.sha: commit for commit in step}
+        wanted = {parent for commit in step for parent in commit.parents.split()}
+    return list(reversed(found.values()))
 
-    async def ignored(self) -> tuple[str, ...]:
-        return await _IGNORED.get(self._db)
 
-    async def _shas(self, item: Item) -> list[str]:
-        if item.source == GIT:
-            return (
-                await self._git("rev-list", "--no-merges", "--reverse", *item.revisions)
-            ).split()
-        sql = "SELECT sha FROM mentions WHERE name = ? ORDER BY at, rowid"
-        return await self._db.column(sql, item.id.lower())
+async def _made_on_merged_branches(
+    git: Git, refs: Refs, landed: set[str], main_refs: Collection[str]
+) -> dict[str, list[Naming]]:
+    """A fast-forward leaves no merge, but the branch's reflog says which commits were made on it."""
+    merged = [r for r, tip in refs.tips.items() if tip in landed and r.startswith("refs/heads/")]
+    merged = [ref for ref in merged if "-" in ref and ref not in main_refs][:_MAX_TIPS_TO_WALK]
+    log = await git.maybe("log", "-g", "--format=%H %gD %gs", *merged, "--") if merged else ""
+    made = re.findall(r"(?m)^(\w+) (\S+)@\{\d+\} commit", log)
+    return {sha: messages.branch_namings(ref) for sha, ref in made if sha in landed}
 
-    async def _commits(self, shas: Sequence[str]) -> list[Commit]:
-        if not shas:
-            return []
-        sql = f"SELECT body FROM patches WHERE sha {AMONG}"
-        known = {commit.sha: commit for commit in await self._db.structs(Commit, sql, dump(shas))}
-        if missing := [sha for sha in shas if sha not in known]:
-            known |= {sha: Commit(sha, "", 0, "") for sha in missing}
-            known |= {commit.sha: commit for commit in await self._git.commits(missing)}
-            async with self._db.transaction():
-                rows = [(sha, dump(known[sha])) for sha in missing]
-                await self._db.run_many("INSERT OR REPLACE INTO patches VALUES (?, ?)", rows)
-        # A cherry-pick, or a rebased branch beside its old remote, is one change and not two.
-        distinct: dict[tuple[str, str], Commit] = {}
-        for commit in (known[sha] for sha in shas if known[sha].files):
-            distinct.setdefault((commit.subject, Evidence((commit,)).fingerprint), commit)
-        return list(distinct.values())
+
+async def _add(db: Database, commits: Collection[_Logged], folder: str = "") -> None:
+    columns = ", ".join(_Logged._fields)
+    sql = f"INSERT OR IGNORE INTO commits ({columns}, folder, on_main) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+    await db.run_many(sql, [(*commit, folder, bool(folder)) for commit in commits])
+    names = {commit.sha: messages.namings(commit.message) for commit in commits}
+    if folder:  # there, `#1` is one of the submodule's own issues
+        own = ("gh-", "pr:")
+        names = {
+            sha: [n for n in each if not n.name.startswith(own)] for sha, each in names.items()
+        }
+    await _add_names(db, names)
+
+
+async def _add_names(db: Database, names: Mapping[str, Iterable[Naming]]) -> None:
+    rows = [(n.name, sha, int(n.strength), n.word) for sha, each in names.items() for n in each]
+    await db.insert("commit_names", rows)
+
+
+async def _set_on_main(db: Database, shas: list[str], on_main: bool) -> None:
+    sql = f"UPDATE commits SET on_main = ?, landed_as = NULL WHERE sha {AMONG}"
+    await db.run(sql, on_main, dump(shas))
+    if not on_main:
+        await db.run(f"UPDATE commits SET landed_as = NULL WHERE landed_as {AMONG}", dump(shas))
+
+
+async def _forget(db: Database, shas: Iterable[str]) -> None:
+    gone = dump([*shas])
+    for table in ("commits", "commit_names", "patches", "inferred"):
+        await db.run(f"DELETE FROM {table} WHERE sha {AMONG}", gone)
+
+
+async def _name_by_merge(db: Database, origins: Mapping[str, str]) -> None:
+    merges = {sha: merge for sha, origin in origins.items() if (merge := graph.merge_of(origin))}
+    sql = f"SELECT sha, message FROM commits WHERE sha {AMONG}"
+    rows = await db.rows(sql, dump([*set(merges.values())]))
+    names = {merge: messages.merge_namings(message) for merge, message in rows}
+    # A line into which other named branches were merged holds everyone's work, not one item's.
+    names |= {outer: [] for sha, outer in merges.items() if names.get(sha)}
+    brought_in = {sha: names[merge] for sha, merge in merges.items()}
+    await _add_names(db, brought_in | {merge: own for merge, own in names.items() if own})
+
+
+async def _name_by_branch(db: Database, refs: Refs) -> None:
+    """Forget the commits that no tip reaches, and name the rest after the branches they are on."""
+    unmerged, tips = await _off_main(db), set(refs.tips.values())
+    reached = graph.oldest_first(unmerged, sorted(tips))
+    await _forget(db, unmerged.keys() - set(reached))
+    sql = f"DELETE FROM commit_names WHERE strength = {Strength.BRANCH:d} AND sha {AMONG}"
+    await db.run(sql, dump(reached))
+    names: dict[str, list[Naming]] = defaultdict(list)
+    for branch, tip in refs.branches():
+        names[tip] += messages.branch_namings(branch) if tip in unmerged else []
+    # A branch that another is stacked on comes first, and so keeps its own commits.
+    origins = graph.came_on(unmerged, [sha for sha in reached if names.get(sha)])
+    await _add_names(db, {sha: names.get(origin, ()) for sha, origin in origins.items()})
+    await _name_by_merge(db, origins)
+
+
+async def _name_reverts(db: Database, commits: Iterable[_Logged]) -> None:
+    """A revert belongs to the items whose work it takes back."""
+    sql = "INSERT OR IGNORE INTO commit_names SELECT name, ?, strength, word FROM commit_names"
+    pairs = [(c.sha, old) for c in commits for old in messages.reverted_commits(c.message)]
+    await db.run_many(f"{sql} WHERE sha = ? AND name NOT LIKE 'pr:%'", pairs)
+
+
+async def _replace_submodule(db: Database, folder: str, commits: list[_Logged]) -> None:
+    known = await db.column("SELECT sha FROM commits WHERE folder = ? AND folder != ''", folder)
+    await _forget(db, set(known) - {commit.sha for commit in commits})
+    await _add(db, commits, folder)

@@ -5,15 +5,20 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 
+from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.text import count, digest
-from gembawalk.domain.work.evidence import named_ids
 from gembawalk.domain.work.items import GIT, Item
-from gembawalk.trackers.git.commands import WORK_ONLY, Git, printable
-from gembawalk.trackers.git.history import WORKTREE, History
+from gembawalk.store.database import AMONG, dump
+from gembawalk.store.values import Value
+from gembawalk.trackers.git import changed_files, history, landed, links, refs
+from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.index.index import Index
 from gembawalk.trackers.source import Reading
 
-_MAIN_LINES = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "HEAD")
+WORKTREE = "worktree"
+IGNORED = Value[tuple[str, ...]]("ignored", tuple[str, ...], ())
+"""The files that are tracked, though git is told to ignore them."""
+
 _RECENT_COMMITS = 15
 _RECENT_BESIDE_A_TRACKER = 4
 _LISTED_FILES = 200
@@ -22,12 +27,16 @@ _LISTED_FILES = 200
 class Repository:
     name = GIT
 
-    def __init__(self, git: Git, history: History, index: Index) -> None:
-        self._git, self._history, self._index = git, history, index
+    def __init__(self, workspace: Workspace, index: Index, main_branch: str) -> None:
+        self._git, self._git_dir = Git(workspace.root, bare=workspace.bare), workspace.git_dir
+        self._index, self._db, self._main_branch = index, index.db, main_branch
+
+    async def _state(self) -> tuple[refs.Refs, dict[str, str]]:
+        return await asyncio.gather(refs.read(self._git, self._git_dir), self._git.dirty())
 
     async def stamp(self) -> str:
-        tips, dirty = await asyncio.gather(self._git.tips(), self._git.dirty())
-        return digest(tips, self._edits(dirty))
+        found, dirty = await self._state()
+        return digest(found, self._edits(dirty), self._main_branch)
 
     def _edits(self, dirty: Mapping[str, str]) -> str:
         """A stamp that changes when an uncommitted file does."""
@@ -42,56 +51,71 @@ class Repository:
         )
 
     async def read(self) -> Reading:
-        tips, dirty = await asyncio.gather(self._git.tips(), self._git.dirty())
-        await self._history.update(tips.values())
-        commits = await self._commits() if "HEAD" in tips else []
-        return Reading(
-            [*await self._branches(tips), *_changes(dirty, self._edits(dirty)), *commits]
+        db, git, (found, dirty) = self._db, self._git, await self._state()
+        main, names, ignored = await asyncio.gather(
+            refs.main_line(git, found, self._main_branch),
+            refs.project_names(git, found),
+            git.ignored(),
         )
+        async with db.transaction():
+            await IGNORED.set(db, tuple(ignored))
+            await db.run("DELETE FROM project_names")
+            await db.insert("project_names", [(name,) for name in names])
+        await history.update(db, git, found, main)
+        await landed.update(db, git, found.tips.values())
+        changes = _changes(dirty, self._edits(dirty))
+        return Reading([*await self._branches(found), *changes, *await self._commits()])
 
-    async def _branches(self, tips: Mapping[str, str]) -> list[Item]:
-        if not (main_lines := [name for name in _MAIN_LINES if name in tips]):
-            return []
-        bases = [name for name in main_lines if name != "HEAD"] or main_lines
-        fields = "--format=%(refname)%00%(committerdate:unix)%00%(authorname)%00%(subject)"
-        unmerged = [f"--no-merged={base}" for base in bases]
-        listed = await self._git("for-each-ref", *unmerged, fields, "refs/heads", "refs/remotes")
-        branches: dict[str, Item] = {}
-        for ref, at, author, subject in (line.split("\0") for line in listed.split("\n") if line):
-            name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
-            if ref in tips and name not in (*branches, "HEAD", "gh-pages"):
-                branches[name] = Item(
-                    f"branch:{name}",
-                    f"Branch {name}: {subject}",
-                    GIT,
-                    type="branch",
-                    assignee=author,
-                    created_at=float(at),
-                    updated_at=float(at),
-                    revisions=(tips[ref], *(f"^{base}" for base in bases)),
-                )
-        return list(branches.values())
+    async def _branches(self, found: refs.Refs) -> list[Item]:
+        unmerged, tips = await landed.unmerged_work(self._db), dict[str, str]()
+        for name, tip in found.branches():
+            if tip in unmerged:
+                tips.setdefault(name, tip)
+        sql = f"SELECT sha, at, author, message FROM commits WHERE sha {AMONG}"
+        commits = {sha: rest for sha, *rest in await self._db.rows(sql, dump([*tips.values()]))}
+        return [_branch(name, tip, *commits[tip]) for name, tip in tips.items()]
 
     async def _commits(self) -> list[Item]:
-        words = ["log", f"-{_RECENT_COMMITS}", "--no-merges", "-z", "--format=%H%n%ct%n%an%n%s%n%b"]
-        log = await self._git(*words, "HEAD", *WORK_ONLY)
-        commits = []
-        for record in filter(None, log.split("\0")):
-            sha, at, author, subject, body = record.split("\n", 4)
-            if not await self._index.named(named_ids(f"{subject}\n{body}")):
-                commits.append(
-                    Item(
-                        f"commit:{sha[:7]}",
-                        subject or "(no message)",
-                        GIT,
-                        type="commit",
-                        description=body.strip(),
-                        assignee=author,
-                        created_at=float(at),
-                        revisions=(f"{sha}^!",),
-                    )
-                )
+        """The latest commits on the main line that are no item's work."""
+        main = "on_main AND folder = '' ORDER BY at DESC, rowid DESC"
+        recent = f"SELECT sha FROM commits WHERE {main} LIMIT {10 * _RECENT_COMMITS}"
+        await changed_files.fill(self._db, self._git, f"sha IN ({recent})")
+        rows = await self._db.rows(
+            f"SELECT sha, at, author, message FROM commits WHERE sha IN ({recent})"
+            f" AND files != '{{}}' AND {main} LIMIT {_RECENT_COMMITS}"
+        )
+        linked = await links.of_commits(self._db, [row[0] for row in rows])
+        owned = {each.landed_as or each.sha for each in linked if each.link}
+        commits = [_commit(*row) for row in rows if row[0] not in owned]
         return commits[:_RECENT_BESIDE_A_TRACKER] if await self._index.has_work() else commits
+
+
+def _branch(name: str, tip: str, at: float, author: str, message: str) -> Item:
+    subject = message.partition("\n")[0]
+    return Item(
+        f"branch:{name}",
+        f"Branch {name}: {subject}",
+        GIT,
+        type="branch",
+        assignee=author,
+        created_at=float(at),
+        updated_at=float(at),
+        revisions=(tip,),
+    )
+
+
+def _commit(sha: str, at: float, author: str, message: str) -> Item:
+    subject, _, body = message.partition("\n\n")
+    return Item(
+        f"commit:{sha[:7]}",
+        subject.replace("\n", " ") or "(no message)",
+        GIT,
+        type="commit",
+        description=body.strip(),
+        assignee=author,
+        created_at=float(at),
+        revisions=(f"{sha}^!",),
+    )
 
 
 def _changes(dirty: Mapping[str, str], edits: str) -> list[Item]:

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from gembawalk.domain.base.dates import instant
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.evidence import Commit, Evidence, parse_patch
+from gembawalk.domain.evidence.patch import parse_patch
+from gembawalk.domain.work.evidence import Commit, Evidence
 from gembawalk.domain.work.items import Item
 from gembawalk.trackers.github.api import Api, RefusedError, nonsense
 from gembawalk.trackers.github.cache import Cache
@@ -35,7 +36,7 @@ class Diffs:
         return Evidence(tuple(commits), "; ".join(reasons))
 
     async def _cached(self, number: int, head: str) -> Evidence:
-        cache, name = self._cache, f"diff-{number}-{head}.json"
+        cache, name = self._cache, f"diff-2-{number}-{head}.json"
         if (found := await asyncio.to_thread(cache.load, name, Evidence)) is None:
             found = await self._fetch(number, head)
             with suppress(GembaError):  # a full disk is no reason to withhold it
@@ -62,5 +63,7 @@ class Diffs:
             raise nonsense("it is not a diff")
         files = await asyncio.to_thread(parse_patch, reply.body.decode(errors="replace"))
         subject = f"{pull.title} (#{number})"
-        commit = Commit(head, login(pull.author), instant(pull.created_at), subject, files)
+        commit = Commit(
+            head, login(pull.author), instant(pull.created_at), subject, files, pull=number
+        )
         return Evidence((commit,) if files else ())

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest, listing
+from gembawalk.domain.evidence.tickets import names_of
 from gembawalk.domain.walk.agenda import claims
 from gembawalk.domain.work.items import Item, Work
 from gembawalk.domain.work.relations import relate
@@ -86,6 +87,11 @@ async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str
         unlinked = await db.column(f"DELETE FROM links WHERE item {AMONG} RETURNING target", stale)
         links = [(i.id, target) for i in changed.values() for target in (*i.parents, *i.blockers)]
         await db.insert("links", links)
+        await db.run(f"DELETE FROM item_names WHERE item {AMONG}", stale)
+        tracked = (item for item in changed.values() if item.tracked)
+        await db.insert("item_names", [name for item in tracked for name in names_of(item)])
+        reopened = [item.id for item in changed.values() if item.live]
+        await db.run(f"DELETE FROM inferred WHERE item {AMONG}", dump([*gone, *reopened]))
         generation = await index.generation() + 1
         for table in ("items", "bodies"):
             await db.run(f"DELETE FROM {table} WHERE id {AMONG}", dump(gone))

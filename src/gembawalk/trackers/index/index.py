@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gembawalk.config.files import private_folder
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.walk.agenda import USEFUL_LENGTH, Claim, Rank, Reason
-from gembawalk.domain.work.items import Item, Ref, Work
+from gembawalk.domain.work.items import PULL_REQUEST, Item, Ref, Work
 from gembawalk.store.database import AMONG, DamagedError, Database, dump
 from gembawalk.store.values import Value
 from gembawalk.trackers.source import SourceState
@@ -37,9 +37,34 @@ CREATE TABLE claims (
     item TEXT, reason INTEGER, starts REAL, news REAL, {_RANK}, PRIMARY KEY (item, reason)
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_news ON claims (reason, news, {_RANK}, starts);
-CREATE TABLE mentions (name TEXT, sha TEXT, at INTEGER, UNIQUE (name, sha));
+CREATE TABLE item_names (
+    name TEXT, item TEXT, link TEXT, detail TEXT, not_before REAL,
+    PRIMARY KEY (name, item, detail, not_before)) WITHOUT ROWID;
+CREATE INDEX item_names_by_item ON item_names (item);
+CREATE TABLE project_names (name TEXT PRIMARY KEY);
+CREATE TABLE commits (
+    sha TEXT PRIMARY KEY, parents TEXT, at INTEGER, authored_at INTEGER, author TEXT, message TEXT,
+    folder TEXT, on_main INTEGER, landed_as TEXT, files TEXT, paths_key TEXT, is_new DEFAULT 1);
+CREATE INDEX new_commits ON commits (sha) WHERE is_new;
+CREATE INDEX commits_by_authors_time ON commits (authored_at);
+CREATE INDEX commits_by_time ON commits (at);
+CREATE INDEX commits_off_main ON commits (sha) WHERE NOT on_main;
+CREATE INDEX commits_by_landing ON commits (landed_as) WHERE landed_as IS NOT NULL;
+CREATE INDEX commits_by_paths ON commits (paths_key, authored_at) WHERE on_main AND paths_key IS NOT NULL;
+CREATE TABLE commit_names (
+    name TEXT, sha TEXT, strength INTEGER, word TEXT, PRIMARY KEY (name, sha, strength)
+) WITHOUT ROWID;
+CREATE INDEX commit_names_by_sha ON commit_names (sha);
+CREATE TABLE inferred (item TEXT, sha TEXT, reason TEXT, PRIMARY KEY (item, sha)) WITHOUT ROWID;
+CREATE INDEX inferred_by_sha ON inferred (sha);
+CREATE TABLE closings (
+    item TEXT, sha TEXT, authored_at REAL, closed_at REAL, together INTEGER, PRIMARY KEY (item, sha)
+) WITHOUT ROWID;
+CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
+INFERRED_UP_TO = Value("inferred_up_to", int, 0)
+"""The last generation of items that inference has taken in."""
 _IDENTITY = Value("identity", str, "")
 
 
@@ -137,6 +162,11 @@ class Index:
         works = await self.db.structs(Work, f"{sql} ORDER BY id LIMIT 20", dump([*lower_ids]))
         return [work.item for work in works]
 
+    async def tickets(self, ids: Collection[str]) -> set[str]:
+        """Those of `ids` that exist, and are not pull requests."""
+        sql = f"SELECT id FROM items WHERE id {AMONG} AND type != ?"
+        return set(await self.db.column(sql, dump([*ids]), PULL_REQUEST)) if ids else set()
+
     async def versions(self, ids: Iterable[str]) -> dict[str, str]:
         return dict(
             await self.db.rows(f"SELECT id, version FROM items WHERE id {AMONG}", dump([*ids]))
@@ -184,6 +214,12 @@ class Index:
                 2 * most,
             )
         return list(dict.fromkeys(found))[:most]
+
+    async def inference_is_due(self) -> bool:
+        """Whether a commit or an item has come or changed since links were last inferred."""
+        news = "SELECT 1 FROM commits WHERE is_new"
+        news += " UNION ALL SELECT 1 FROM items WHERE generation > ? AND tracked"
+        return bool(await self.db.value(f"{news} LIMIT 1", await INFERRED_UP_TO.get(self.db)))
 
     async def generation(self) -> int:
         return int(await self.db.value("SELECT max(generation) FROM items") or 0)

@@ -16,6 +16,7 @@ from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its handlers)
     decision_commands,
+    evidence_commands,
     gate_commands,
     move_commands,
     note_commands,
@@ -68,6 +69,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         try:
             await ui.loader.start(self._resume_draft)
             ui.prefetcher.loaded()
+            ui.spawn(ui.loader.infer())
         finally:
             if self.is_running and not self.app.return_code:
                 ui.start_watching()

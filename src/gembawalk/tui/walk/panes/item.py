@@ -85,14 +85,16 @@ def _facts(board: Board, entry: Entry, found: Work, brief: Brief | None) -> list
     it = found.item
     blocked = ", blocked" if found.relations.blocked and it.status != "blocked" else ""
     kind, state = Span(it.type, "muted"), Span(it.status.replace("_", " ") + blocked, "muted")
-    commits = len(brief.case.evidence.commits) if brief and it.tracked else 0
+    commits = brief.case.evidence.commits if brief and it.tracked else ()
+    likely = sum(bool(commit.likely_because) for commit in commits)
     facts = [priority_span(it.priority), kind, state] if it.tracked else [kind]
     facts += [
         Span(it.assignee, "muted"),
         Span(it.review and f"review: {it.review.replace('_', ' ')}", "muted"),
         Span(it.checks and f"checks {it.checks}", "red" if it.checks == "failing" else "muted"),
         Span("auth" if brief and brief.case.auth and not auth_label(it.labels) else "", "red"),
-        Span(count(commits, "commit") if commits else "", "muted"),
+        Span(count(len(commits) - likely, "commit") if len(commits) > likely else "", "muted"),
+        Span(count(likely, "likely commit") if likely else "", "yellow"),
         Span(" ".join(it.labels[:6]), "violet"),
         Span(_why(board, entry), "accent"),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gembawalk.domain.base.dates import ago, day
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.secrets import hide_credentials, redact
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.walk.brief import Brief
@@ -84,7 +84,7 @@ def _file(file: FileDiff, width: int) -> Iterator[Row]:
         else:
             role = _SIGNS.get(line.sign, "muted")
             prefix = [Span(f"{line.number:>4} ", "faded"), Span(line.sign, role)]
-            yield from wrap([Span(redact(line.text[:2000]), role)], width, prefix)
+            yield from wrap([Span(hide_credentials(line.text[:2000]), role)], width, prefix)
 
 
 def _diff(brief: Brief, width: int) -> Iterator[Row]:
@@ -92,15 +92,22 @@ def _diff(brief: Brief, width: int) -> Iterator[Row]:
     if evidence.incomplete_reason:
         yield from paragraph(f"Incomplete: {evidence.incomplete_reason}.", width, "yellow")
     elif not evidence.commits:
-        yield from paragraph(f"No evidence: no commit names {brief.case.item.id}.", width, "muted")
+        yield from paragraph("No evidence: no commit was found for it.", width, "muted")
     for commit in reversed(evidence.commits):
         if commit.at:
             sha = Span(f"{commit.sha[:7]} ", "yellow")
             yield from paragraph(commit.subject, width, "title", [sha])
             yield [Span(f"        {commit.author}, {ago(commit.at, brief.case.now)}", "muted")]
+        if commit.how_linked:
+            role = "yellow" if commit.likely_because else "muted"
+            yield from paragraph(capital(commit.how_linked), width, role, [Span(" " * 8)])
         for file in commit.files:
             yield from _file(file, width)
         yield BLANK
+    if evidence.mentions:
+        yield from (BLANK, [Span("Mentioned by", "heading")])
+    for each in evidence.mentions:
+        yield from paragraph(each.subject, width, "muted", [Span(f"{each.sha[:7]} ", "faded")])
 
 
 def _turn(board: Board, turn: Turn, width: int, now: float) -> Iterator[Row]:

@@ -1,0 +1,137 @@
+"""Gather an item's work: its commits with their diffs, its children's, and its pull requests."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from gembawalk.core.backlog import inference, links, sources
+from gembawalk.core.backlog.links import Linked
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.evidence.repeats import outside_pulls, without_repeats
+from gembawalk.domain.work.evidence import Commit, Evidence, Link, Mention
+from gembawalk.domain.work.items import GIT, PULL_REQUEST, WALK, Item, Work
+from gembawalk.store.database import AMONG, dump
+from gembawalk.trackers.git import history, patches
+from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.git.repository import IGNORED, WORKTREE
+from gembawalk.trackers.tracker import Tracker
+
+MAX_COMMITS = 500
+MAX_MENTIONS = 50
+
+
+async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidence:
+    """Without `infer`, links that are yet to be inferred are not waited for."""
+    item = work.item
+    if not session.workspace.in_git or item.source == WALK:
+        return Evidence()
+    db = (await session.index()).db
+    try:
+        found = await (
+            _of_git_item(session, item) if item.source == GIT else _of_ticket(session, work, infer)
+        )
+    except GembaError as error:
+        found = Evidence(incomplete_reason=str(error))
+    found = await _with_pulls(session, item, found)
+    shallow = (await history.SEEN.get(db)).shallow and item.revisions[:1] != (WORKTREE,)
+    reasons = [
+        found.incomplete_reason,
+        "this clone is shallow, so commits may be missing" if shallow else "",
+        await sources.unreadable(session, git=True),
+    ]
+    ignored = await IGNORED.get(db) if found.commits else ()
+    return replace(found, incomplete_reason=next(filter(None, reasons), ""), ignored=ignored)
+
+
+async def descendants(session: Session, work: Work) -> list[Work]:
+    index, found = await session.index(), {work.item.id: work}
+    waiting = [work]
+    while wanted := {c.id for each in waiting for c in each.relations.children} - found.keys():
+        waiting = list((await index.get(sorted(wanted))).values())
+        found |= {each.item.id: each for each in waiting}
+    return list(found.values())[1:]
+
+
+async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
+    name, family = work.item.id, [work, *await descendants(session, work)]
+    if infer and not all(each.item.live for each in family):
+        await inference.catch_up(session)
+    linked = await links.of_items(session, [each.item.id for each in family])
+    work_links = [each for each in linked if each.link]
+    owners = await links.owners(session, {each.sha for each in work_links})
+    everyone = {owner for names in owners.values() for owner in names}
+    tickets = await (await session.index()).tickets(everyone - {name}) | {name}
+    owners = {sha: [owner for owner in names if owner in tickets] for sha, names in owners.items()}
+    by_commit: dict[str, Linked] = {}
+    for each in sorted(work_links, key=lambda each: each.item != name):
+        # Of a squash of many items' work, an item's own commits say more, while they are there.
+        shas = each.originals if len(owners[each.sha]) > 1 else ()
+        by_commit |= {sha: each for sha in shas or [each.sha] if sha not in by_commit}
+    found = await _read(session, list(by_commit))
+
+    def labelled(commit: Commit) -> Commit:
+        how = by_commit[commit.sha]
+        commit = replace(commit, likely_because=how.reason)
+        if how.item != name:
+            return replace(commit, link=Link.CHILD, child=how.item)
+        sharing = owners[commit.sha]
+        shared_with = tuple(sorted(owner for owner in sharing if owner != name))
+        raised_on = "" if sharing[0] == name else sharing[0]
+        return replace(commit, link=how.link, shared_with=shared_with, raised_on=raised_on)
+
+    mentioning = {
+        each.sha for each in linked if each.item == name and not each.link
+    } - by_commit.keys()
+    messages = list((await links.with_work(session, mentioning, "message")).items())
+    mentions = (Mention(sha, text.partition("\n")[0]) for sha, text in messages[-MAX_MENTIONS:])
+    return replace(found, commits=tuple(map(labelled, found.commits)), mentions=tuple(mentions))
+
+
+async def _of_git_item(session: Session, item: Item) -> Evidence:
+    if item.revisions[0] == WORKTREE:
+        files = await patches.uncommitted(Git(session.workspace.root))
+        return Evidence((Commit(WORKTREE, "", 0, item.title, files),) if files else ())
+    if item.type != "branch":
+        return await _read(session, [item.revisions[0].removesuffix("^!")])
+    return await _read(
+        session, await history.unmerged_behind((await session.index()).db, item.revisions[0])
+    )
+
+
+async def _read(session: Session, shas: list[str]) -> Evidence:
+    """The commits with their diffs, each change once, and the branch commits that they replaced."""
+    if not shas:
+        return Evidence()
+    db, git = (await session.index()).db, Git(session.workspace.root)
+    sql = f"SELECT sha, on_main FROM commits WHERE sha {AMONG} ORDER BY at, rowid"
+    on_main = dict(await db.rows(sql, dump(shas)))
+    latest = list(on_main)[-MAX_COMMITS:]
+    commits = [
+        replace(c, on_main=bool(on_main[c.sha])) for c in await patches.cached(db, git, latest)
+    ]
+    sql = f"SELECT sha FROM commits WHERE landed_as {AMONG} ORDER BY at, rowid"
+    replaced = await patches.cached(db, git, await db.column(sql, dump(latest)))
+    if len(commits) > 1:
+        commits = await asyncio.to_thread(without_repeats, commits)
+    cut = f"only the last {MAX_COMMITS} of its {len(on_main):,} commits were read"
+    return Evidence(
+        tuple(commits), cut if len(on_main) > MAX_COMMITS else "", replaced=tuple(replaced)
+    )
+
+
+async def _with_pulls(session: Session, item: Item, found: Evidence) -> Evidence:
+    """A pull request's diff stands for its commits, and for the squash that merged it."""
+    source = (sources.known(session) or await sources.present(session)).get(item.source)
+    if not item.revisions or not isinstance(source, Tracker):
+        return found
+    pulled = await source.evidence(item)
+    link = Link.NAMED if item.type == PULL_REQUEST else Link.CITED
+    local = await asyncio.to_thread(outside_pulls, found.commits, pulled.commits, pulled.replaced)
+    covered = [commit for commit in found.commits if commit not in local]
+    return replace(
+        found,
+        commits=(*local, *(replace(commit, link=link) for commit in pulled.commits)),
+        replaced=(*found.replaced, *covered, *pulled.replaced),
+        incomplete_reason=found.incomplete_reason or pulled.incomplete_reason,
+    )

@@ -1,0 +1,48 @@
+"""Infer the work of closed items that no commit names. It is put off until something needs it."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gembawalk.core.backlog import sources
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.evidence.inference.clues import Closing
+from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.tracker import Tracker
+
+JOB = "--infer"
+"""The argument that has the helper process do it."""
+
+
+class _Turn(asyncio.Lock):
+    """Of several tasks that need the links, one infers them and the others wait."""
+
+
+async def catch_up(session: Session) -> None:
+    """Take in the commits and items that have come or changed since it last ran."""
+    index = await session.index()
+    async with session.shared(_Turn):
+        if not session.workspace.in_git or not await index.inference_is_due():
+            return None
+        if session.caller.interactive:
+            return await sources.run_helper(session, [JOB])
+
+        from gembawalk.trackers.git import inferred
+
+        known = sources.known(session) or await sources.present(session)
+
+        async def closings(shas: Sequence[str]) -> list[Closing]:
+            found = []
+            for tracker in (each for each in known.values() if isinstance(each, Tracker)):
+                with suppress(GembaError):  # it is one clue of several
+                    found += await tracker.closings(shas)
+            return found
+
+        return await inferred.update(index, Git(session.workspace.root), closings)
+
+
+async def stamp(session: Session) -> str:
+    """Something that changes when the inferred links do."""
+    sql = "SELECT count(*), total(length(reason)) FROM inferred"
+    return str(await (await session.index()).db.rows(sql))

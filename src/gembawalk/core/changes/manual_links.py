@@ -1,0 +1,59 @@
+"""The operator's word on which commits are an item's work."""
+
+import re
+
+from gembawalk.core.backlog import work
+from gembawalk.core.gates import violations
+from gembawalk.core.session import Session
+from gembawalk.core.sync.sync import sync
+from gembawalk.domain.base.errors import GembaError, UsageError
+from gembawalk.domain.base.events import EventType
+from gembawalk.domain.work.evidence import Commit, KeptLink, Link
+from gembawalk.store import kept_links
+from gembawalk.trackers.git import patches
+from gembawalk.trackers.git.commands import Git
+
+
+async def link(session: Session, item: str, commit: str) -> tuple[str, Commit]:
+    """Make a commit an item's work. Returns the item's id and the commit."""
+    name, found = await _look_up(session, item, commit)
+    await _keep(session, KeptLink(name, found.sha, Link.MANUAL), EventType.ITEM_LINKED, found)
+    return name, found
+
+
+async def unlink(session: Session, item: str, commit: str) -> tuple[str, Commit]:
+    """Say that a commit is not an item's work, however it came to be linked."""
+    name, found = await _look_up(session, item, commit)
+    case = await work.case(session, await work.find(session, name))
+    shown = (*case.evidence.commits, *case.evidence.replaced)
+    if not any(each.sha == found.sha for each in shown):
+        raise GembaError(f"{found.sha[:7]} is not linked to {name}")
+    await _keep(session, KeptLink(name, found.sha), EventType.ITEM_UNLINKED, found)
+    return name, found
+
+
+async def _look_up(session: Session, item: str, typed: str) -> tuple[str, Commit]:
+    session.must_be_writable()
+    if not session.workspace.in_git:
+        raise GembaError(f"{session.workspace.root} is not in a git repository")
+    await sync(session)
+    name = (await work.find_tracked(session, item)).item.id
+    db, git, typed = (await session.index()).db, Git(session.workspace.root), typed.strip()
+    sha = await git.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{typed}^{{commit}}")
+    # Git does not know a submodule's commits here, but the index does.
+    start = sha or (typed.lower() if re.fullmatch(r"[0-9a-fA-F]{6,64}", typed) else "")
+    sql = "SELECT sha FROM commits WHERE sha BETWEEN ?1 AND ?1 || 'g' LIMIT 2"
+    if len(matches := await db.column(sql, start) if start else []) > 1:
+        raise UsageError(f"'{typed}' is the start of more than one commit; give more of it")
+    if not matches:
+        raise GembaError(f"'{typed}' is not a commit on any branch of this repository")
+    for commit in await patches.cached(db, git, matches):
+        return name, commit
+    raise GembaError(f"{matches[0][:7]} changes nothing but records, such as the tracker's data")
+
+
+async def _keep(session: Session, kept: KeptLink, event: EventType, commit: Commit) -> None:
+    async with session.db.transaction():
+        await kept_links.save(session.db, [kept])
+        await session.log(event, item=kept.item, sha=commit.sha[:12], title=commit.subject)
+    await violations.release(session)

@@ -1,0 +1,1 @@
+"""Finding the work of a closed item when no commit names it."""

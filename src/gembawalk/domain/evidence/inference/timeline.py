@@ -1,0 +1,117 @@
+"""When items were closed, which commits lie near, and how far in time a change can be felt."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
+from gembawalk.domain.evidence.inference.similarity import Text, Vocabulary
+from gembawalk.domain.work.items import Item
+
+DAYS_BEFORE, DAYS_AFTER = 2, 1
+"""An item's work is looked for this long before and after it was closed."""
+REACH = (DAYS_BEFORE + DAYS_AFTER + 1) * DAY
+"""The links of a commit depend on no commit or closing time that is further from it than this.
+
+The items that may claim it look both ways, and their words are weighed over whole days.
+"""
+SAME_TIME = 300.0
+"""A commit within this many seconds of a closing is as near as can be."""
+FADING = 0.15
+"""How fast a likeness loses its force with each doubling of the distance."""
+LATE = 2
+"""A commit after the closing counts as this many times further than one before it."""
+MAX_TITLE_TERMS = 12
+MAX_COMMITS_PER_TERM = 16
+MAX_CANDIDATES = 12
+
+
+class Span(NamedTuple):
+    """A stretch of time, with both of its ends."""
+
+    start: float
+    end: float
+
+    def holds(self, at: float) -> bool:
+        return self.start <= at <= self.end
+
+    def widened(self) -> "Span":
+        """The commits that a change here can affect, or the data that the commits here depend on."""
+        return Span(self.start - REACH, self.end + REACH)
+
+
+def closing_times(item: Item, closings: Iterable[Closing]) -> list[float]:
+    """When the item was closed, given its own closings. If it was reopened, the first and last time."""
+    if item.live:
+        return []
+    first = min(closings, key=lambda c: (c.authored_at, c.sha), default=None)
+    if first is None:
+        return [item.closed_at] if item.closed_at else []
+    if not first.closed_at:
+        # The tracker kept no time then, so a later one was made up by an import or a migration.
+        return [min(first.authored_at, item.closed_at or math.inf)]
+    if item.closed_at > first.closed_at + SAME_TIME:
+        return [first.closed_at, item.closed_at]
+    return [item.closed_at or first.closed_at]
+
+
+class Timeline:
+    """Commits in the order of time. A commit is known by its place in that order."""
+
+    def __init__(self, commits: Iterable[CommitSummary]) -> None:
+        self.commits = sorted((c for c in commits if c.paths), key=lambda c: (c.authored_at, c.sha))
+        self.texts = [
+            Text(c.message.partition("\n")[0], [c.message, " ".join(c.paths)]) for c in self.commits
+        ]
+        self.place_of = {commit.sha: place for place, commit in enumerate(self.commits)}
+        self._times = [commit.authored_at for commit in self.commits]
+        self._places_with: dict[str, list[int]] = defaultdict(list)
+        for place, text in enumerate(self.texts):
+            for term in text.terms:
+                self._places_with[term].append(place)
+
+    def _between(self, start: float, end: float) -> range:
+        return range(bisect_left(self._times, start), bisect_right(self._times, end))
+
+    def around(self, closed_at: float) -> range:
+        """The commits that could be the work of an item that was closed then."""
+        return self._between(closed_at - DAYS_BEFORE * DAY, closed_at + DAYS_AFTER * DAY)
+
+    def texts_around(self, day: int) -> Sequence[Text]:
+        """Those of all the commits that could be the work of an item closed on that day."""
+        places = self._between((day - DAYS_BEFORE) * DAY, (day + 1 + DAYS_AFTER) * DAY)
+        return self.texts[places.start : places.stop]
+
+    def candidates(self, ticket: Text, closed_at: float, vocabulary: Vocabulary) -> list[int]:
+        """The few commits near the closing that have most of the title, however busy the day was."""
+        near, middle = self.around(closed_at), bisect_right(self._times, closed_at)
+        rarest_first = sorted(ticket.headline, key=lambda term: (-vocabulary.weight[term], term))
+        found: dict[int, float] = defaultdict(float)
+        terms_found = 0
+        for term in rarest_first:
+            having = self._places_with.get(term, [])
+            centre, each_way = bisect_left(having, middle), MAX_COMMITS_PER_TERM // 2
+            start = max(bisect_left(having, near.start), centre - each_way)
+            stop = min(bisect_left(having, near.stop), centre + each_way)
+            for place in having[start:stop]:
+                found[place] += vocabulary.weight[term]
+            terms_found += start < stop
+            if terms_found == MAX_TITLE_TERMS:
+                break
+        best_first = sorted(found, key=lambda place: (-found[place], abs(place - middle), place))
+        return best_first[:MAX_CANDIDATES]
+
+    def nearness(self, place: int, closed_at: float) -> float:
+        """1 for a commit made at the closing, and less the further it is.
+
+        Distance is both time and the number of commits as near, since an hour is long on a busy day
+        and short on a quiet one.
+        """
+        at = self._times[place]
+        gap = abs(closed_at - at)
+        as_near = len(self._between(closed_at - gap, closed_at + gap))
+        distance = math.sqrt(gap / SAME_TIME * as_near) * (LATE if at > closed_at else 1)
+        return 1 / (1 + FADING * math.log2(max(1, distance)))

@@ -1,0 +1,147 @@
+"""Read a commit message: which items does it claim as its work, and which does it only mention?"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from gembawalk.domain.evidence.ids import find_ids, in_branch_name, normalised, prefixes
+
+_MAX_MESSAGE_LENGTH = 100_000
+_REACH = 60
+"""How many characters before an id are read for the word that introduces it."""
+
+_NOUNS = r"(?:(?:the|an?|new|issues?|beads?|bugs?|tickets?|tasks?|epics?|items?|prs?) )*"
+_OPENING = r"[\s:(\[`*#-]*$"
+_CLOSES = re.compile(
+    r"\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?"
+    r"|complet(?:e[sd]?|ing)|finish(?:e[sd])?|address(?:e[sd])?"
+    r"|delivers?|(?<!as )part of|(?:work|progress) on|refs?)"
+    rf"[:\s]+{_NOUNS}{_OPENING}"
+)
+_REFERRING = (
+    r"relate[sd]|see(?: also)?|cf\.?|fil(?:ed|ing)|opened|created|track(?:s|ed|ing)"
+    r"|(?:un)?block(?:s|ed|ing)|depend(?:s|ent)|follow(?:s|ed)?[- ]?ups?|follows|found|discovered"
+    r"|introduced|caused|supersede[sd]|duplicate|dup|deferred|remaining|prerequisite|prereq"
+)
+_REFERS = re.compile(
+    rf"(?:\b(?:{_REFERRING}|after|since|before|until|from|(?:un)?like|prep(?:are)?|unblock|defer)"
+    r"[:\s]+(?:(?:to|by|in|on|as|of|for|with|under|while|during) )?"
+    rf"|(?:\b(?:not|never|will|won't|would)|n't) (?:\w+ ){{1,2}}){_NOUNS}{_OPENING}"
+)
+_REFERS_AFTERWARDS = re.compile(r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)")
+_REFERS_BEFOREHAND = re.compile(r"(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$")
+_REFERRING_HEADING = re.compile(
+    rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"
+    r"|epic|out of scope|not \w+|reopen\w*|known)\b"
+)
+_LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
+_BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
+_TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
+_NOTHING_MORE = re.compile(r"[\s.,;)\]`*]*")
+
+_MERGED_BRANCH = re.compile(
+    r"merge(?:d| pull request #\d+ from| (?:remote-tracking )?branch(?:es)?)?:? '?([^\s']+)"
+)
+_MAIN_LINE = re.compile(r"\b(?:main|master|trunk|develop)(?![\w-])")
+_PULL_NUMBER = re.compile(r"\(#(\d+)\)\s*$|^merge pull request #(\d+)")
+
+
+class Strength(IntEnum):
+    """How plainly a commit belongs to a name. The values are kept in the index."""
+
+    MENTION = 0
+    BRANCH = 1
+    """The commit came on a branch, or in a merge, that has the name."""
+    SUBJECT = 2
+    CLOSES = 3
+    """It follows a word such as "closes", is in a trailer, or stands alone."""
+
+
+class Naming(NamedTuple):
+    name: str
+    strength: Strength
+    word: str = ""
+    """The longer word that `name` is the start of. An item with a longer id takes it instead."""
+
+
+def namings(message: str) -> list[Naming]:
+    """Each name in a commit's message, once, at its strongest."""
+    subject, *body = normalised(message[:_MAX_MESSAGE_LENGTH]).strip().split("\n")
+    found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
+    under_referring_heading = False
+    for line in body:
+        bullet = _BULLET.match(line)
+        if not bullet or bullet[0].lstrip()[0] == "#":
+            heading = bullet or line.rstrip().endswith(":")
+            if heading or line.strip():
+                under_referring_heading = bool(heading and _REFERRING_HEADING.search(line[:200]))
+        if under_referring_heading:
+            found += [Naming(each.name, Strength.MENTION) for each in find_ids(line)]
+        else:
+            # A squash lists its commits' subjects as bullets, each with its id in brackets.
+            in_brackets = Strength.SUBJECT if bullet else Strength.MENTION
+            found += _in_line(line[bullet.end() if bullet else 0 :], Strength.MENTION, in_brackets)
+    if pull := _PULL_NUMBER.search(subject):
+        found.append(Naming(f"pr:{pull[1] or pull[2]}", Strength.SUBJECT))
+    return list({each.name: each for each in sorted(found, key=lambda n: n.strength)}.values())
+
+
+def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Naming]:
+    ids = list(find_ids(line))
+    for run in _runs(line, [(each.start, each.end) for each in ids]):
+        start, end = ids[run[0]].start, ids[run[-1]].end
+        before, after = line[max(0, start - _REACH) : start], line[end : end + _REACH]
+        opens_line, alone = not before.strip(" [(`*"), bool(_NOTHING_MORE.fullmatch(after))
+        label = (opens_line and re.match(r"[\])`*]*(?::| [-\u2013\u2014] )|\]", after)) or (
+            before.endswith(("(", "[")) and after.startswith((")", "]"))
+        )
+        trailer = alone and start <= _REACH and _TRAILER.fullmatch(before)
+        refers = _REFERS.search(before) or _REFERS_BEFOREHAND.search(before)
+        if trailer:
+            strength = Strength.MENTION if _REFERRING_HEADING.search(before) else Strength.CLOSES
+        elif refers or _REFERS_AFTERWARDS.match(after):
+            strength = Strength.MENTION
+        elif _CLOSES.search(before) or (opens_line and alone):
+            strength = Strength.CLOSES
+        elif label:
+            strength = Strength.SUBJECT if opens_line else in_brackets
+        else:
+            strength = usual
+        for name in (ids[number].name for number in run):
+            yield Naming(name, strength)
+            if label and strength >= Strength.SUBJECT:
+                yield from (Naming(prefix, strength, name) for prefix in prefixes(name)[:-1])
+
+
+def _runs(line: str, spans: list[tuple[int, int]]) -> Iterator[list[int]]:
+    """The positions in `spans` of each run of ids that form one list, as in `a-1, a-2 and a-3`."""
+    run: list[int] = []
+    for number, (start, _) in enumerate(spans):
+        if run and not _LIST_SEPARATOR.fullmatch(line, spans[number - 1][1], start):
+            yield run
+            run = []
+        run.append(number)
+    yield from [run] if run else ()
+
+
+def branch_namings(branch: str) -> list[Naming]:
+    return [Naming(name, Strength.BRANCH, word) for name, word in in_branch_name(branch)]
+
+
+def merge_namings(message: str) -> list[Naming]:
+    """The names that a merge gives to the commits that it brings in."""
+    subject, _, body = normalised(message).strip().partition("\n")
+    source = re.split(r" (?:into|of) ", subject)[0]
+    if source.startswith("merge") and _MAIN_LINE.search(source) and "pull request" not in source:
+        return []  # the main line was merged into a branch, and its commits are other work
+    # GitHub puts a pull request's title on the first line of the body.
+    titled = namings(body) if subject.startswith("merge pull request") else []
+    claims = [*namings(f"{source}\n{body}"), *titled]
+    found = [each._replace(strength=Strength.BRANCH) for each in claims if each.strength]
+    branch = _MERGED_BRANCH.match(source)
+    return [*found, *(branch_namings(branch[1]) if branch else ())]
+
+
+def reverted_commits(message: str) -> list[str]:
+    return re.findall(r"This reverts commit ([0-9a-f]{40,64})", message)

@@ -1,0 +1,59 @@
+"""Count one change once, however it travelled."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit
+
+_Change = frozenset[tuple[str, int]]
+
+
+def line_sum(lines: Iterable[bytes]) -> int:
+    """A hash that adds up: a change is its added lines' sum less its removed lines' sum."""
+    return sum(map(crc32, lines))
+
+
+def _change(commit: Commit) -> _Change:
+    """What a commit does to each file, whatever the line numbers. A revert has the opposite."""
+    sums: Counter[str] = Counter()
+    for file in commit.files:
+        added, removed = (
+            [line.text.encode() for line in file.lines if line.sign == sign]
+            for sign in (ADDED, REMOVED)
+        )
+        if file.binary:
+            added, removed = [file.new_blob.encode()], [file.old_blob.encode()]
+        sums[file.path] += line_sum(added) - line_sum(removed)
+    return frozenset(sums.items())
+
+
+def without_repeats(commits: Sequence[Commit]) -> list[Commit]:
+    """Of a commit and its cherry-pick or rebase, keep one, and prefer the main line's.
+
+    A change that was reverted and then applied again is no repeat. The order is kept.
+    """
+    standing: dict[_Change, int] = {}
+    kept: dict[int, Commit] = {}
+    for number, commit in enumerate(commits):
+        change = _change(commit)
+        if not any(total for _, total in change):  # lines or files only moved
+            change |= {(commit.subject, 0)}
+        elif standing.pop(frozenset((path, -total) for path, total in change), None) is not None:
+            kept[number] = commit
+            continue
+        first = standing.setdefault(change, number)
+        if first == number or (commit.on_main and not kept[first].on_main):
+            kept[first] = commit
+    return list(kept.values())
+
+
+def outside_pulls(
+    commits: Sequence[Commit], pulls: Sequence[Commit], inside: Sequence[Commit]
+) -> list[Commit]:
+    """The commits that are neither a pull request's squash nor among the commits `inside` it."""
+    if not pulls:
+        return list(commits)
+    covered = {_change(commit) for commit in (*pulls, *inside)}
+    numbers = tuple(f"(#{pull.pull})" for pull in pulls)
+    return [c for c in commits if not c.subject.endswith(numbers) and _change(c) not in covered]

@@ -1,0 +1,91 @@
+"""Read a ticket: which names does it answer to, and which commits does it cite as its work?"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.evidence.ids import named_ids, normalised, url_names
+from gembawalk.domain.work.evidence import Link
+from gembawalk.domain.work.items import Item
+
+SHORT_HASH = 7
+
+_CITATION = re.compile(
+    r"/(?P<repo>[\w.-]{1,100})/(?:pull|-/merge_requests)/(?P<page>\d{1,9})\b"
+    r"|(?:(?<![a-z0-9_/&-])#|\b(?:pr|pull request) ?#?)(?P<pull>\d{1,9})(?![a-z0-9_])"
+    rf"|(?<![a-z0-9_#-])(?<!\.\.)(?P<hash>[0-9a-f]{{{SHORT_HASH},40}})(?![a-z0-9_-]|\.\.)"
+)
+_COULD_CITE = re.compile(rf"[0-9a-f]{{{SHORT_HASH}}}|#\d|pr ?\d|pull|merge_req")
+_SAYS_DONE = re.compile(
+    r"\b(?:commit|fix|implement|land|merge|ship|done|resolv|push|deliver|complet|clos|add|pr\b|pull)"
+    r"|コミット|実装|修正|完了|提交|修复|完成|커밋|수정"
+)
+_SAYS_OTHERWISE = re.compile(
+    r"\b(?:introduced|caused|regress\w*|broke\w*|since|bisect\w*|baseline|rebased|blocked|related"
+    r"|duplicate|dup|observed|reproduc\w*|repro|as of|against|head|after|before|depends|waiting"
+    r"|follow-?up|unlike|like|based|not)\b[^,;]{0,24}$"
+    r"|\b(?:main|master)@$"  # where the main line stood, which need not be this item's commit
+)
+_NO_WORK = re.compile(
+    r"(?i)^\W*(?:closed\W+(?:as )?)?(?:an? )?(?:duplicate|dupe?|superseded|obsolete|rejected"
+    r"|cancell?ed|out of scope|(?:won\W?t|will not) ?(?:do|fix)"
+    r"|(?:not|no longer)[ _](?:needed|planned|relevant|a bug))\b"
+)
+_REACH = 80
+
+
+class ItemName(NamedTuple):
+    """A name that, found on a commit, makes the commit this item's."""
+
+    name: str
+    item: str
+    link: Link
+    detail: str = ""
+    """The whole of a cited hash, or the repository that a cited pull request is in."""
+    not_before: float = 0.0
+    """An older commit is not the item's work, whatever it says."""
+
+
+def closed_without_work(item: Item) -> bool:
+    """Whether the item was closed for a reason that calls for no work, such as "duplicate"."""
+    return item.status.startswith("cancel") or bool(_NO_WORK.search(item.close_reason[:_REACH]))
+
+
+def names_of(item: Item) -> Iterator[ItemName]:
+    own = item.id.lower()
+    # An id with no digit can be an ordinary word, which commits used before the item was filed.
+    is_word = not any(map(str.isdigit, own))
+    yield ItemName(own, item.id, Link.NAMED, not_before=item.created_at - DAY if is_word else 0)
+    yield from (ItemName(name, item.id, Link.NAMED) for name in url_names(item.url))
+    for revision in item.revisions:
+        if revision.startswith("pr:"):
+            yield ItemName(revision.rpartition(":")[0], item.id, Link.CITED)
+    if not closed_without_work(item):
+        yield from _citations(item, item.close_reason, in_close_reason=True)
+    for text in (item.notes, *(comment.text for comment in item.comments)):
+        yield from _citations(item, text, in_close_reason=False)
+
+
+def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[ItemName]:
+    """Notes and comments also discuss other commits, so there one has to be given as the work."""
+    if not text or not _COULD_CITE.search(text := normalised(text)):
+        return
+    own, family = item.id.lower(), item.id.lower().rpartition("-")[0]
+    # One reason that closes several items gives each its own commit, in a sentence of its own.
+    for_several = in_close_reason and own in text
+    not_before = 0.0 if in_close_reason else item.created_at
+    for sentence in re.split(r"[.!?]\s+|[\n。]", text):
+        others = {name for name in named_ids(sentence) if name.startswith(family)}
+        if for_several and others and own not in others:
+            continue
+        for found in _CITATION.finditer(sentence):
+            before = sentence[max(0, found.start() - _REACH) : found.start()]
+            done = in_close_reason or _SAYS_DONE.search(sentence, 0, found.end() + _REACH)
+            if not done or _SAYS_OTHERWISE.search(before):
+                continue
+            if sha := found["hash"]:
+                yield ItemName(f"commit:{sha[:SHORT_HASH]}", item.id, Link.CITED, sha, not_before)
+            else:
+                name, repo = f"pr:{found['pull'] or found['page']}", found["repo"] or ""
+                yield ItemName(name, item.id, Link.CITED, repo, not_before)

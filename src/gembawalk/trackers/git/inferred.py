@@ -1,0 +1,105 @@
+"""Keep the index's inferred links up to date, working out again only what is near a change."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+
+from msgspec.structs import astuple
+
+from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
+from gembawalk.domain.evidence.inference.matching import infer
+from gembawalk.domain.evidence.inference.timeline import REACH, Span
+from gembawalk.domain.work.evidence import Link
+from gembawalk.domain.work.items import PULL_REQUEST
+from gembawalk.store.database import AMONG, Database, dump, load
+from gembawalk.trackers.git import changed_files, links
+from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.index.index import INFERRED_UP_TO, Index
+
+ReadClosings = Callable[[Sequence[str]], Awaitable[list[Closing]]]
+
+_CLOSED_BETWEEN = f"""
+SELECT id FROM items WHERE tracked AND stage = 'done' AND type != '{PULL_REQUEST}' AND (
+    moved_at BETWEEN ?1 AND ?2 OR id IN (
+        SELECT item FROM closings WHERE authored_at BETWEEN ?1 AND ?2 OR closed_at BETWEEN ?1 AND ?2))
+"""
+
+
+async def update(index: Index, git: Git, read_closings: ReadClosings) -> None:
+    """`read_closings` tells which of some commits close items in a tracker's own file."""
+    db, generation = index.db, await index.generation()
+    new = dict(await db.rows("SELECT sha, authored_at FROM commits WHERE is_new"))
+    own = await db.column("SELECT sha FROM commits WHERE is_new AND folder = ''")
+    closings = await read_closings(own) if own else []
+    async with db.transaction():
+        await db.insert("closings", [astuple(closing) for closing in closings])
+    times = [*new.values(), *await _times_of_changed_items(db, {c.item for c in closings})]
+    found = [(span, await _infer(index, git, span)) for span in _spans(times)]
+    async with db.transaction():
+        for span, rows in found:
+            within = "SELECT sha FROM commits WHERE authored_at BETWEEN ? AND ?"
+            await db.run(f"DELETE FROM inferred WHERE sha IN ({within})", *span)
+            await db.insert("inferred", rows)
+        await db.run(f"UPDATE commits SET is_new = 0 WHERE sha {AMONG}", dump([*new]))
+        await INFERRED_UP_TO.set(db, generation)
+
+
+async def _times_of_changed_items(db: Database, also: set[str]) -> list[float]:
+    """When the items that have changed were closed, and when their commits were made."""
+    sql = f"SELECT id FROM items WHERE tracked AND (generation > ? OR id {AMONG})"
+    changed = dump(await db.column(sql, await INFERRED_UP_TO.get(db), dump([*also])))
+    linked = dump([each.sha for each in await links.of_items(db, load(changed, list[str]))])
+    return await db.column(
+        f"SELECT moved_at FROM items WHERE stage = 'done' AND id {AMONG}"
+        f" UNION SELECT authored_at FROM closings WHERE item {AMONG}"
+        f" UNION SELECT authored_at FROM commits WHERE sha {AMONG}",
+        changed,
+        changed,
+        linked,
+    )
+
+
+def _spans(times: Iterable[float]) -> Iterator[Span]:
+    """The stretches of time whose commits a change at these times can affect."""
+    span = None
+    for at in sorted(times):
+        if span and at > span.end + 4 * REACH:
+            yield span.widened()
+            span = None
+        span = Span(span.start if span else at, at)
+    yield from [span.widened()] if span else ()
+
+
+async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str]]:
+    db, around = index.db, span.widened()
+    works = await index.get(await db.column(_CLOSED_BETWEEN, *around))
+    if not works:
+        return []
+    await changed_files.fill(db, git, "authored_at BETWEEN ? AND ?", *around)
+    sql = "SELECT sha, authored_at, message, files FROM commits WHERE authored_at BETWEEN ? AND ?"
+    rows = await db.rows(f"{sql} ORDER BY on_main, sha", *around)
+    # Of a commit and its rebased copies, the main line's stands for all.
+    copies = {(at, message): sha for sha, at, message, _ in rows}
+    kept = {sha: copies[at, message] for sha, at, message, _ in rows}
+    owners: dict[str, set[str]] = defaultdict(set)
+    for each in await links.of_commits(db, kept):
+        if each.link not in (None, Link.INFERRED):
+            for sha in (each.sha, each.landed_as):
+                owners[kept.get(sha or "", "")].add(each.item)
+    commits = [
+        CommitSummary(sha, at, message, tuple(load(files, dict)), tuple(sorted(owners[sha])))
+        for sha, at, message, files in rows
+        if kept[sha] == sha
+    ]
+    sql = f"SELECT * FROM closings WHERE item {AMONG} AND sha IN (SELECT sha FROM commits)"
+    closed = await db.rows(sql, dump([*works]))
+    closings = [Closing(item, kept.get(sha, sha), *rest) for item, sha, *rest in closed]
+    items = [work.item for work in works.values()]
+    parents = {name for name, work in works.items() if work.relations.children}
+    found = await asyncio.to_thread(infer, items, commits, closings, parents=parents)
+    wanted = {commit.sha for commit in commits if span.holds(commit.authored_at)}
+    return [
+        (link.item, link.sha, link.reason)
+        for link in found
+        if link.sha in wanted and link.item not in owners[link.sha]
+    ]

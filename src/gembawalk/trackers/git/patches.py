@@ -1,0 +1,86 @@
+"""Read diffs from git. Each commit's is read once, and kept in the index."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gembawalk.domain.base.secrets import find_secrets
+from gembawalk.domain.evidence.patch import parse_patch
+from gembawalk.domain.work.evidence import ADDED, Commit, FileDiff, Line
+from gembawalk.domain.work.paths import is_media
+from gembawalk.store.database import AMONG, Database, dump, load
+from gembawalk.trackers.git.commands import WORK_ONLY, Git
+
+MAX_DIFF_BYTES = 32 << 20
+
+_PATCH = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index"]
+_PATCH += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
+
+
+async def read(git: Git, shas: Sequence[str], folder: str = "") -> list[Commit]:
+    """Those of the commits that change anything besides bookkeeping, each with its diff.
+
+    `folder` is the submodule that they are in, ending in a slash.
+    """
+    git, mark = Git(git.root / folder), os.urandom(8).hex()
+    log = ["log", "--no-walk=unsorted", "--stdin", "--root", "--full-history", "--sparse", "--cc"]
+    log += [*_PATCH, f"--format={mark}%H%n%an%n%ct%n%s", *WORK_ONLY]
+    shown = await git(*log, stdin="\n".join(shas), limit=MAX_DIFF_BYTES)
+
+    def parse() -> list[Commit]:
+        records = (f"{each}\n".split("\n", 4) for each in shown.replace("\0", "").split(mark)[1:])
+        return [
+            Commit(sha, author, float(at), subject, parse_patch(patch, folder))
+            for sha, author, at, subject, patch in records
+        ]
+
+    return [
+        replace(commit, files=tuple([await _with_secrets(git, file) for file in commit.files]))
+        for commit in await asyncio.to_thread(parse)
+        if commit.files
+    ]
+
+
+async def _with_secrets(git: Git, file: FileDiff) -> FileDiff:
+    """UTF-16, or an attribute, makes git call a text file binary. It can still hold a secret."""
+    if not file.binary or file.deleted or is_media(file.path):
+        return file
+    wanted = filter(None, (file.old_blob, file.new_blob))
+    blobs = {name: content async for name, content in git.blobs(wanted)}
+
+    def added_secrets() -> tuple[Line, ...]:
+        old, new = (
+            blobs.get(name, b"").replace(b"\0", b"").decode(errors="replace").splitlines()
+            for name in (file.old_blob, file.new_blob)
+        )
+        before = set(old)
+        added = (Line(ADDED, n, text) for n, text in enumerate(new, 1) if text not in before)
+        return tuple(line for line in added if find_secrets(line.text))
+
+    return replace(file, lines=await asyncio.to_thread(added_secrets))
+
+
+async def cached(db: Database, git: Git, shas: Sequence[str]) -> list[Commit]:
+    """As `read`, for commits that the index knows, in whichever submodule, and in their order."""
+    bodies = await db.column(f"SELECT body FROM patches WHERE sha {AMONG}", dump(shas))
+    loaded = (
+        await asyncio.to_thread(lambda: [load(body, Commit) for body in bodies]) if bodies else []
+    )
+    known = {commit.sha: commit for commit in loaded}
+    if missing := [sha for sha in shas if sha not in known]:
+        known |= {sha: Commit(sha, "", 0, "") for sha in missing}
+        sql = f"SELECT folder, group_concat(sha) FROM commits WHERE sha {AMONG} GROUP BY folder"
+        for folder, some in await db.rows(sql, dump(missing)):
+            known |= {commit.sha: commit for commit in await read(git, some.split(","), folder)}
+        rows = await asyncio.to_thread(lambda: [(sha, dump(known[sha])) for sha in missing])
+        async with db.transaction():
+            await db.insert("patches", rows)
+    return [known[sha] for sha in shas if known[sha].files]
+
+
+async def uncommitted(git: Git) -> tuple[FileDiff, ...]:
+    against = "HEAD" if await git.maybe("rev-parse", "-q", "--verify", "HEAD") else "--cached"
+    patch = await git("diff", *_PATCH, against, *WORK_ONLY, limit=MAX_DIFF_BYTES)
+    return await asyncio.to_thread(parse_patch, patch)

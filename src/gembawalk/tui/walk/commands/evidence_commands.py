@@ -1,0 +1,45 @@
+"""Keys that correct an item's evidence."""
+
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import capital
+from gembawalk.domain.work.evidence import Commit
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.rows import Span
+from gembawalk.tui.walk.commands.context import Context, handlers
+
+
+@handlers.on(Command.UNLINK)
+async def unlink(ui: Context) -> None:
+    """An item's one likely commit goes at once. Of any others, the operator picks."""
+    from gembawalk.core.changes import manual_links
+    from gembawalk.tui.dialogs.picker import Option, Picker
+
+    ui.session.must_be_writable()
+    case = (await ui.current_brief()).case
+    item, commits = case.item.id, [each for each in case.evidence.commits if not each.pull]
+    if not case.item.tracked or not commits:
+        raise GembaError("this has no commit to remove")
+
+    async def remove(commit: Commit) -> None:
+        await manual_links.unlink(ui.session, item, commit.sha)
+        back = f"gembawalk item link {item} {commit.sha[:7]}"
+        ui.view.tell(f"{commit.sha[:7]} is no longer {item}'s work. To undo that: {back}", "muted")
+        await ui.loader.reload()
+
+    likely = [each for each in commits if each.likely_because and not each.child]
+    if len(likely) == 1:
+        return ui.save_in_background(remove(likely[0]))
+    options = [
+        Option(
+            each,
+            each.subject,
+            [Span("likely " if each.likely_because else "", "yellow"), Span(each.sha[:7], "muted")],
+        )
+        for each in sorted(commits, key=lambda each: (not each.likely_because, -each.at))
+    ]
+    picker = Picker(
+        f"Remove a commit from {item}",
+        options,
+        about=lambda each: Span(capital(each.how_linked or "named in its message"), "muted"),
+    )
+    return await ui.open(picker, lambda commit: ui.save_in_background(remove(commit)))

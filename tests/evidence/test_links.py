@@ -1,0 +1,236 @@
+"""Which commits are an item's evidence."""
+
+import pytest
+
+from gembawalk.core.backlog import work
+from gembawalk.core.sync import sync
+from tests.support.project import bead, days_ago
+
+
+def subjects(project, item):
+    return [commit["subject"] for commit in project.item(item)["commits"]]
+
+
+@pytest.fixture
+def tracked(project):
+    project.beads(bead("bd-a1"), bead("bd-a1.2"), bead("bd-a12"))
+    project.commit("Start (bd-a1)")
+    return project
+
+
+def test_ids_match_whole_wherever_they_stand(tracked):
+    for n, message in enumerate(
+        ["bd-a1: lead", "Tail (bd-a1.2)", "Body\n\nCloses BD-A12.", "Not xbd-a1 or bd-a1-b"]
+    ):
+        tracked.commit(message, {f"{n}.py": "x = 1\n"})
+    assert [subjects(tracked, item) for item in ("bd-a1", "bd-a1.2", "bd-a12")] == [
+        ["bd-a1: lead"], ["Tail (bd-a1.2)"], ["Body"],
+    ]  # fmt: skip
+
+
+def test_merges_and_tracker_only_commits_are_no_evidence(tracked):
+    tracked.git("switch", "-q", "-c", "topic")
+    tracked.commit("Work (bd-a1)", {"a.py": "a = 1\n"})
+    tracked.git("switch", "-q", "main")
+    tracked.git("merge", "-q", "--no-ff", "-m", "Merge bd-a1", "topic")
+    assert subjects(tracked, "bd-a1") == ["Work (bd-a1)"]
+    assert "No evidence" in tracked.run("item", "show", "bd-a12").out
+
+
+def test_new_commits_are_added_and_rewritten_ones_forgotten(tracked):
+    tracked.commit("First (bd-a1)", {"a.py": "a = 1\n"})
+    assert subjects(tracked, "bd-a1") == ["First (bd-a1)"]
+    tracked.commit("Second (bd-a1)", {"a.py": "a = 2\n"})
+    assert subjects(tracked, "bd-a1") == ["First (bd-a1)", "Second (bd-a1)"]
+    tracked.git("commit", "-q", "--amend", "-m", "Second (bd-a12)")
+    tracked.git("reflog", "expire", "--expire=now", "--all")
+    tracked.git("gc", "-q", "--prune=now")
+    assert subjects(tracked, "bd-a1") == ["First (bd-a1)"]
+
+
+async def test_a_diff_keeps_odd_paths_and_line_numbers(tracked):
+    tracked.commit("Base", {"my dir/é b.py": "one\ntwo\nthree\n"})
+    tracked.commit("Edit (bd-a1)", {"my dir/é b.py": "one\n-- two\r\nthree\n", "logo.bin": b"\0\1"})
+    async with tracked.session() as session:
+        await sync.sync(session)
+        evidence = (await work.case(session, await work.find(session, "bd-a1"))).evidence
+    assert evidence.paths == ["logo.bin", "my dir/é b.py"]
+    changed = [(n.sign, n.number, n.text) for n in evidence.files[1].lines if n.sign in "+-"]
+    assert changed == [("-", 2, "two"), ("+", 2, "-- two")]
+
+
+def links(project, item):
+    return [(commit["subject"], commit["link"]) for commit in project.item(item)["commits"]]
+
+
+def test_a_mention_is_kept_apart_from_the_work(tracked):
+    tracked.commit("Other work\n\nFiled bd-a1 for the rest.", {"a.py": "a = 1\n"})
+    assert links(tracked, "bd-a1") == []
+    assert [each["subject"] for each in tracked.item("bd-a1")["mentions"]] == ["Other work"]
+
+
+def test_the_longest_id_takes_a_word_that_starts_with_several(project):
+    project.beads(bead("bd-1"), bead("bd-1-login"))
+    project.commit("bd-1-login-form: add it", {"a.py": "a = 1\n"})
+    project.commit("bd-1-logout: add it", {"b.py": "b = 1\n"})
+    assert subjects(project, "bd-1") == ["bd-1-logout: add it"]
+    assert subjects(project, "bd-1-login") == ["bd-1-login-form: add it"]
+
+
+def test_an_item_that_shares_the_repositorys_name_takes_only_what_closes_it(project):
+    project.git("remote", "add", "origin", "https://example.com/team/web-shop2.git")
+    project.beads(bead("web-shop2"))
+    project.commit("Release web-shop2 to staging", {"a.py": "a = 1\n"})
+    project.commit("fix(web-shop2): the cart", {"a.py": "a = 2\n"})
+    project.commit("The last step\n\nCloses web-shop2", {"a.py": "a = 3\n"})
+    assert subjects(project, "web-shop2") == ["The last step"]
+
+
+def test_an_id_that_is_a_word_is_not_named_before_it_was_filed(project):
+    project.beads(bead("left-pane", age=5))
+    project.commit("Widen the left-pane", {"a.py": "a = 1\n"}, age=20)
+    assert subjects(project, "left-pane") == []
+
+
+def test_a_ticket_cites_a_hash_or_a_pull_request(project):
+    sha = project.commit("Round the total", {"a.py": "a = 1\n"})
+    project.commit("Add the form (#7)", {"b.py": "b = 1\n"})
+    project.beads(
+        bead("bd-1", status="closed", close_reason=f"Fixed in {sha[:8]}"),
+        bead("bd-2", comments=[{"text": "Merged as PR #7", "created_at": days_ago(0)}]),
+        bead("bd-3", notes="Landed in https://example.com/other/thing/pull/7"),
+    )
+    assert links(project, "bd-1") == [("Round the total", "cited")]
+    assert links(project, "bd-2") == [("Add the form (#7)", "cited")]
+    assert links(project, "bd-3") == []
+
+
+@pytest.mark.parametrize("merge", [None, "--no-ff", "--ff-only"])
+def test_work_on_a_branch_named_for_the_item_is_its_work(tracked, merge):
+    tracked.commit("Earlier", {"z.py": "z = 1\n"})
+    tracked.git("switch", "-q", "-c", "ann/bd-a1-login")
+    tracked.commit("Add the form", {"a.py": "a = 1\n"})
+    tracked.commit("Another item's (bd-a12)", {"b.py": "b = 1\n"})
+    tracked.git("switch", "-q", "main")
+    if merge:
+        tracked.git("merge", "-q", merge, "--no-edit", "ann/bd-a1-login")
+    if merge == "--no-ff":
+        tracked.git("branch", "-q", "-d", "ann/bd-a1-login")
+    assert links(tracked, "bd-a1") == [("Add the form", "branch")]
+
+
+def test_a_branch_takes_neither_the_main_lines_work_nor_that_of_the_branch_under_it(tracked):
+    tracked.git("switch", "-q", "-c", "bd-a1")
+    tracked.commit("Under", {"a.py": "a = 1\n"})
+    tracked.git("switch", "-q", "-c", "bd-a12")
+    tracked.commit("Above", {"b.py": "b = 1\n"})
+    tracked.git("switch", "-q", "main")
+    tracked.commit("On main", {"c.py": "c = 1\n"})
+    tracked.git("switch", "-q", "bd-a12")
+    tracked.git("merge", "-q", "--no-edit", "main")
+    assert subjects(tracked, "bd-a1") == ["Under"]
+    assert subjects(tracked, "bd-a12") == ["Above"]
+
+
+def test_a_parent_has_the_work_of_all_below_it(project):
+    project.beads(
+        bead("bd-1", issue_type="epic"), bead("bd-2", parent="bd-1"), bead("bd-3", parent="bd-2")
+    )
+    project.commit("Deep (bd-3)", {"a.py": "breakpoint()\n"})
+    assert links(project, "bd-1") == [("Deep (bd-3)", "child")]
+    assert project.item("bd-1")["commits"][0]["child"] == "bd-3"
+    assert "debug_leftover" not in [note["signal"] for note in project.json("perspectives", "bd-1")]
+    assert "debug_leftover" in [note["signal"] for note in project.json("perspectives", "bd-3")]
+
+
+def test_a_shared_commit_says_so_and_its_notes_are_raised_once(tracked):
+    tracked.commit("Both (bd-a1, bd-a12)", {"a.py": "breakpoint()\n"})
+    assert tracked.item("bd-a1")["commits"][0]["shared_with"] == ["bd-a12"]
+    notes = [note for id in ("bd-a1", "bd-a12") for note in tracked.json("perspectives", id)]
+    assert [note["item"] for note in notes if note["signal"] == "debug_leftover"] == ["bd-a1"]
+
+
+def test_the_operator_links_and_unlinks_any_commit_and_both_are_logged(tracked):
+    named = tracked.commit("Wrongly named (bd-a1)", {"a.py": "a = 1\n"})
+    tracked.commit("Unnamed", {"b.py": "b = 1\n"})
+    tracked.json("item", "link", "bd-a1", "HEAD")
+    tracked.json("item", "unlink", "bd-a1", named[:8])
+    assert links(tracked, "bd-a1") == [("Unnamed", "manual")]
+    assert [event["type"] for event in tracked.events("item.")] == ["item.linked", "item.unlinked"]
+    tracked.json("item", "link", "bd-a1", named)
+    assert len(links(tracked, "bd-a1")) == 2
+
+
+@pytest.mark.parametrize(
+    ("verb", "commit", "cause"),
+    [
+        ("link", "nonsense", "not a commit"),
+        ("link", "HEAD~1", "nothing but records"),
+        ("unlink", "HEAD", "not linked"),
+    ],
+)
+def test_a_link_that_cannot_be_changed_says_why(tracked, verb, commit, cause):
+    tracked.commit("Unnamed", {"b.py": "b = 1\n"})
+    result = tracked.run("item", verb, "bd-a1", commit)
+    assert result.code == 1
+    assert cause in result.err
+
+
+WEBHOOK = "Retry failed webhook deliveries with exponential backoff"
+
+
+def closed_now(id, title, **fields):
+    return bead(id, title, age=1, status="closed", closed_at=days_ago(0), **fields)
+
+
+@pytest.fixture
+def unnamed(project):
+    project.commit(WEBHOOK, {"hooks/retry.py": "RETRIES = 3\n"})
+    project.beads(closed_now("bd-1", WEBHOOK), closed_now("bd-2", "Translate the invoice footer"))
+    return project
+
+
+def test_unnamed_work_is_inferred_with_its_reason_and_no_neighbour_borrows_it(unnamed):
+    (commit,) = unnamed.item("bd-1")["commits"]
+    assert commit["link"] == "inferred"
+    assert "it shares the words" in commit["reason"]
+    assert "likely" in unnamed.run("item", "show", "bd-1").out
+    assert links(unnamed, "bd-2") == []
+
+
+def test_inference_follows_new_commits_and_closings(unnamed):
+    assert links(unnamed, "bd-2") == []
+    unnamed.commit("Translate the footer of the invoice", {"invoice/footer.py": "x = 1\n"})
+    assert links(unnamed, "bd-2") == [("Translate the footer of the invoice", "inferred")]
+    unnamed.beads(closed_now("bd-1", WEBHOOK), bead("bd-2", "Translate the invoice footer", age=0))
+    assert links(unnamed, "bd-2") == []
+
+
+def test_an_inferred_link_gives_way_to_named_work_unless_a_decision_rests_on_it(unnamed, tmp_path):
+    undecided = unnamed.clone(tmp_path / "undecided")
+    undecided.beads(closed_now("bd-1", WEBHOOK))
+    unnamed.json("review", "bd-1", "--persona", "qa", "--note", "Read it")
+    for project in (unnamed, undecided):
+        project.commit("The real work (bd-1)", {"real.py": "x = 1\n"})
+    assert [link for _, link in links(undecided, "bd-1")] == ["named"]
+    assert [link for _, link in links(unnamed, "bd-1")] == ["inferred", "named"]
+
+
+def test_a_hold_that_rests_on_an_inferred_link_says_so_and_unlinking_clears_it(project):
+    key = "AKIA" + "Q7ZP3XK2M9WD4RT6"
+    sha = project.commit(WEBHOOK, {"hooks/retry.py": f"KEY = '{key}'\n"})
+    project.beads(closed_now("bd-1", WEBHOOK, labels=["auth"]))
+    (held,) = project.json("gate", "check", "bd-1", "--start", code=3)["violations"]
+    assert f"{sha[:7]} is only likely" in held["reason"]
+    project.json("item", "unlink", "bd-1", sha)
+    project.json("gate", "check", "bd-1", "--start")
+
+
+def test_links_reach_another_clone_through_the_record(tracked, tmp_path):
+    sha = tracked.commit("Unnamed", {"b.py": "b = 1\n"})
+    tracked.json("item", "link", "bd-a1", sha)
+    tracked.json("share")
+    tracked.commit("Share")
+    clone = tracked.clone(tmp_path / "clone")
+    clone.confirmed("share", "--take")
+    assert links(clone, "bd-a1") == [("Unnamed", "manual")]
