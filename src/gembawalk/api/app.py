@@ -6,7 +6,17 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from gembawalk.api import answers, errors, escalations, events, gates, items, perspectives, walks
+from gembawalk.api import (
+    answers,
+    errors,
+    escalations,
+    events,
+    finished,
+    gates,
+    items,
+    perspectives,
+    walks,
+)
 from gembawalk.api.guard import Guard
 from gembawalk.core.agents.access import Access, Role, Tokens
 from gembawalk.core.agents.event_feed import Feed
@@ -33,7 +43,7 @@ def build(tokens: Tokens, accesses: Mapping[Role, Access], feed: Feed) -> FastAP
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.feed = feed
-    for routes in (gates, perspectives, items, walks, escalations, events):
+    for routes in (gates, perspectives, finished, items, walks, escalations, events):
         app.include_router(routes.router, prefix=PREFIX, responses=errors.DOCUMENTED)
     errors.install(app)
     app.add_middleware(Guard, tokens=tokens, accesses=accesses)

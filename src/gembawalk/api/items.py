@@ -29,7 +29,7 @@ Mover = Annotated[Access, needs(Right.MOVE_ITEM)]
 @router.get("/agenda")
 async def read_agenda(access: Reader, all: bool = False) -> Sequence[Entry]:
     """What a walk would hold now. None is started."""
-    return (await agenda.build(await access.catch_up(), everything=all)).entries
+    return (await agenda.latest(await access.catch_up(), everything=all)).entries
 
 
 @router.get("/items")

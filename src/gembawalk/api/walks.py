@@ -54,8 +54,7 @@ async def list_walks(access: Reader) -> list[Walk]:
 async def start_walk(access: Operator) -> WalkDetail:
     """Or resume the open one: a workspace has one walk at a time."""
     session = await access.catch_up()
-    await walks.begin(session)
-    return await _detail(session, await walks.catch_up(session))
+    return await _detail(session, await walks.start(session))
 
 
 @router.get("/{walk}")

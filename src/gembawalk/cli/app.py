@@ -16,6 +16,7 @@ from gembawalk.cli.command import Json, Offline, Options
 MODULES = {
     "workspace": ("demo", "log", "doctor", "backup"),
     "work": ("items", "agenda", "item", "escalate", "escalations", "answer", "withdraw"),
+    "finished": ("finished", "briefing"),
     "actions": ("actions",),
     "walks": ("walk",),
     "perspectives": ("perspectives", "mute", "unmute", "cap", "models"),

@@ -28,7 +28,7 @@ async def listed(cli: Invocation) -> None:
     """List the walks."""
     found = await walks.listed(cli.session)
     rows = (
-        (w.id, minute(w.started_at), w.state, f"{len(w.settled)}/{len(w.entries)} decided", w.label)
+        (w.id, minute(w.started_at), w.state, f"{len(w.settled)}/{w.size} decided", w.label)
         for w in found
     )
     cli.show_table(found, rows, "No walk yet.")
@@ -38,8 +38,7 @@ async def listed(cli: Invocation) -> None:
 async def start(cli: Invocation) -> None:
     """Start a walk, or resume the open one."""
     await cli.sync()
-    await walks.begin(cli.session)
-    await walks.catch_up(cli.session)
+    await walks.start(cli.session)
     await show(cli)
 
 

@@ -9,10 +9,12 @@ from gembawalk.cli import formatting, output
 from gembawalk.cli.command import GATED, Invocation, ItemId, command, group
 from gembawalk.cli.confirm import settle
 from gembawalk.core.backlog import inbox
-from gembawalk.domain.base.errors import required
+from gembawalk.domain.base.errors import UsageError, required
+from gembawalk.domain.base.text import listing
+from gembawalk.domain.wire import Accepted
 
 app = typer.Typer()
-item = group(app, "item", "Add, show, start or close an item, or link its commits.")
+item = group(app, "item", "Add, show, start, close, accept or send back an item.")
 
 ClosedToo = Annotated[bool, typer.Option("--all", help="Closed work too.")]
 WholeAgenda = Annotated[bool, typer.Option("--all", help="Everything with a reason.")]
@@ -40,7 +42,7 @@ async def agenda(cli: Invocation, everything: WholeAgenda = False) -> None:
     from gembawalk.core.walk import agenda
 
     await cli.sync()
-    built = await agenda.build(cli.session, everything=everything)
+    built = await agenda.latest(cli.session, everything=everything)
     failed = await sources.unreadable(cli.session, git=False)
     rows = ((entry.id, entry.reason, entry.title) for entry in built.entries)
     cli.show_table(built.entries, rows, "" if failed else "Nothing needs a decision.")
@@ -98,6 +100,40 @@ async def show(cli: Invocation, name: ItemId) -> None:
     lines.append(f"Project Manager ({framing.origin}): {framing.text}")
     lines.append(f"Proposed: {framing.proposal(it.id)}")
     cli.show(brief, lines)
+
+
+@command(item.command("accept"))
+async def accept(
+    cli: Invocation,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    routine: Annotated[bool, typer.Option("--routine", help="All of the routine work.")] = False,
+) -> None:
+    """Accept finished work. Nothing is written to a tracker."""
+    from gembawalk.core.changes import accepting
+
+    if not names and not routine:
+        raise UsageError("name the items to accept, or give --routine")
+    accepted = await accepting.accept_named(cli.session, names or (), routine=routine)
+    said = f"Accepted {listing(accepted)}." if accepted else "Nothing was left to accept."
+    cli.show(Accepted("done", accepted), [said])
+
+
+@command(item.command("send-back"), GATED)
+async def send_back(
+    cli: Invocation,
+    name: ItemId,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What is wrong, or missing.")] = "",
+    on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH:LINE=TEXT", help="A remark on a line. Repeat it."),
+    ] = None,
+) -> None:
+    """Reopen finished work, with one comment that says what to mend."""
+    from gembawalk.core.changes import sending_back
+    from gembawalk.domain.finished.feedback import parse_comment
+
+    comments = [parse_comment(each) for each in on or ()]
+    await settle(cli, partial(sending_back.send_back, cli.session, name, note, comments))
 
 
 @command(item.command("link"))

@@ -11,6 +11,8 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from msgspec import Struct, structs
 
 from gembawalk.domain.base.dates import iso
+from gembawalk.domain.finished.briefing import Briefing
+from gembawalk.domain.finished.queue import Finished, Why
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.walk.agenda import Entry
@@ -21,7 +23,7 @@ from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.walk.walk import Decision, Verb, Walk, Write
 from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.evidence import Commit, Mention
-from gembawalk.domain.work.items import Comment, Item, Work
+from gembawalk.domain.work.items import Comment, Item, LineComment, Work
 from gembawalk.domain.work.phases import Mode, Phase
 
 Json = dict[str, Any]
@@ -121,6 +123,11 @@ class WalkDetail(Struct):
     transcript: list[Turn]
 
 
+class Accepted(Struct):
+    outcome: Literal["done"]
+    accepted: list[str]
+
+
 class Decided(Outcome, frozen=True):
     reply: Turn | None = None
     """What the persona said after a hand-off."""
@@ -139,7 +146,25 @@ def _picked_option(raised: Escalation) -> int | None:
     .add("reason", str, lambda commit: commit.how_linked)
 )
 Shape(Action).keep("kind", "item", "value")
-Shape(Entry).keep("id", "title", "reason").add("kind", str, lambda entry: entry.kind.name.lower())
+(
+    Shape(Entry)
+    .keep("id", "title", "reason")
+    .add("kind", str, lambda entry: entry.kind.name.lower())
+    .add("section", str, lambda entry: entry.kind.section.name.lower())
+)
+Shape(Why).keep("rule", "text")
+(
+    Shape(Finished)
+    .keep("id", "title", "group", "reasons", "type", "at", "by")
+    .add("epic", str | None, lambda each: each.epic or None)
+    .keep("commits", "files", "added", "removed", "has_tests")
+)
+Shape(LineComment).keep(without=("author", "at"))
+(
+    Shape(Briefing)
+    .add("since", str, lambda briefing: iso(briefing.since))
+    .keep(without=("since", "until", "first"))
+)
 Shape(Objection).add("id", str, lambda objection: objection.id).keep(without=("inputs",))
 Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state", "detail")
 (
@@ -164,6 +189,8 @@ Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state"
     .add("note", str, lambda made: made.choice.note)
     .add("until", str | None, lambda made: made.choice.until or None)
     .add("persona", str | None, lambda made: made.choice.persona or None)
+    .add("accepted", bool, lambda made: made.choice.accepts)
+    .add("sent_back", bool, lambda made: made.choice.sends_back)
     .keep("at", "by", "undone")
     .add("actions", list[Write], lambda made: made.writes)
 )
@@ -193,7 +220,7 @@ Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state"
     Shape(Walk, "WalkHead")
     .keep(without=("entries", "decisions"))
     .add("state", Literal["active", "paused", "ended"], lambda walk: walk.state)
-    .add("items", int, lambda walk: len(walk.entries))
+    .add("items", int, lambda walk: walk.size)
     .add("decided", int, lambda walk: len(walk.settled))
 )
 (

@@ -30,6 +30,7 @@ class Right(StrEnum):
     CHANGE_PHASE = "change the phase"
     MOVE_ITEM = "start or close an item"
     REVIEW = "record a review"
+    ACCEPT = "accept work, or send it back"
     WALK = "lead a walk"
     ANSWER = "answer an escalation"
     FILTER = "change the filter"

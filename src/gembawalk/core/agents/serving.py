@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from gembawalk.core.agents.access import Access, Right, Role
 from gembawalk.core.backlog import inbox, sources, work
 from gembawalk.core.changes import gate_check
+from gembawalk.core.finished import queue
 from gembawalk.core.gates import phases
 from gembawalk.core.notes import perspectives
 from gembawalk.core.routing import lead_persona
@@ -17,6 +18,7 @@ from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError, NotFoundError, UsageError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import one_line
+from gembawalk.domain.finished.feedback import Feedback
 from gembawalk.domain.gates.rule import Transition
 from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.routing.router import Detection, Task
@@ -103,6 +105,15 @@ async def _working_diff(access: Access) -> Work | None:
     if cause := await sources.unreadable(session, git=True):
         raise GembaError(f"the working diff cannot be read: {cause}")
     return (await work.get(session, [WORKING_DIFF])).get(WORKING_DIFF)
+
+
+async def feedback(access: Access, name: str | None) -> list[Feedback]:
+    """What was said in sending one item back or, with no item, all that has yet to be redone."""
+    access.must_have(Right.READ)
+    if name is not None:
+        return await queue.feedback(access.session, await item_id(access, name))
+    found = await queue.feedback(await access.catch_up())
+    return [each for each in found if each.state == "reopened"]
 
 
 async def detect(access: Access, text: str, paths: Sequence[str]) -> Detection:

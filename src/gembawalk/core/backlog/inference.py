@@ -6,11 +6,14 @@ from contextlib import suppress
 
 from gembawalk.core.backlog import sources
 from gembawalk.core.session import Session
+from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.evidence.inference.clues import Closing
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.tracker import Tracker
 
+_LOOK_BACK = 10 * DAY
+"""Further back than this, no commit bears on an item's links."""
 JOB = "--infer"
 """The argument that has the helper process do it."""
 
@@ -19,11 +22,14 @@ class _Turn(asyncio.Lock):
     """Of several tasks that need the links, one infers them and the others wait."""
 
 
-async def catch_up(session: Session) -> None:
-    """Take in the commits and items that have come or changed since it last ran."""
-    index = await session.index()
+async def catch_up(session: Session, closed_since: float = 0) -> None:
+    """Take in the commits and items that have come or changed since it last ran.
+
+    With `closed_since`, only as much is done as the items closed from then on need.
+    """
+    index, since = await session.index(), int(max(0, closed_since - _LOOK_BACK))
     async with session.shared(_Turn):
-        if not session.workspace.in_git or not await index.inference_is_due():
+        if not session.workspace.in_git or not await index.inference_is_due(since):
             return None
         if session.caller.interactive:
             return await sources.run_helper(session, [JOB])
@@ -39,7 +45,7 @@ async def catch_up(session: Session) -> None:
                     found += await tracker.closings(shas)
             return found
 
-        return await inferred.update(index, Git(session.workspace.root), closings)
+        return await inferred.update(index, Git(session.workspace.root), closings, since)
 
 
 async def stamp(session: Session) -> str:

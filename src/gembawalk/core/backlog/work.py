@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Collection
 
-from gembawalk.core.backlog import evidence, inbox, sources
+from gembawalk.core.backlog import evidence, inbox, sources, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
@@ -14,6 +14,7 @@ from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.items import WALK, Item, Ref, Work
 from gembawalk.store import gates, item_stages, walks
 from gembawalk.trackers.git.commands import Git, printable
+from gembawalk.trackers.git.repository import commit_items
 
 
 def _item_for(session: Session, escalation: Escalation) -> Item:
@@ -35,7 +36,7 @@ def _item_for(session: Session, escalation: Escalation) -> Item:
 
 async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
     """The items with these ids, leaving out any that does not exist."""
-    found = await (await session.index()).get(ids)
+    found = await (index := await session.index()).get(ids)
     if missing := set(ids) - found.keys():
         raised = await inbox.listed(session, resolved_too=True)
         latest = {
@@ -43,6 +44,10 @@ async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
         }
         own = [_item_for(session, each) for name, each in latest.items() if name in missing]
         own += await walks.topics(session.db)
+        own += [
+            *await commit_items(index.db, missing),
+            *await waiting.group_items(session, missing),
+        ]
         found |= {item.id: Work(item) for item in own if item.id in missing}
     return found
 

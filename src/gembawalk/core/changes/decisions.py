@@ -4,19 +4,23 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import links, work
-from gembawalk.core.changes import transitions
+from gembawalk.core.backlog import links, waiting, work
+from gembawalk.core.changes import accepting, transitions
 from gembawalk.core.changes.gatekeeper import Change, submit
+from gembawalk.core.finished import assessing
 from gembawalk.core.session import Session
 from gembawalk.core.walk import walks as walking
 from gembawalk.core.writes import outbox, retry
-from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.base.text import capital
+from gembawalk.domain.base.text import capital, count
+from gembawalk.domain.finished import feedback
+from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.walk.last_seen import of_case
 from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.walk.walk import Choice, Decision, Write
-from gembawalk.store import last_seen, walks
+from gembawalk.domain.work.items import Stage
+from gembawalk.store import finished, last_seen, walks
 
 
 async def decide(
@@ -24,22 +28,37 @@ async def decide(
 ) -> Outcome:
     """`seen` is the version of the item that the operator looked at."""
 
+    if choice.item in LISTED_GROUPS and choice.accepts:
+        return await _accept_group(session, choice, seen)
+
     async def plan() -> Change:
         found = await work.find(session, choice.item)
-        if choice.actions and seen not in (None, found.version):
+        if choice.sends_back:
+            feedback.actions(found.item, choice.note, choice.comments)  # it may have moved on
+        if (choice.actions or choice.accepts) and seen not in (None, found.version):
             raise GembaError(f"{choice.item} has changed since it was shown; look again")
-        await _still_undecided(session, choice.item)
+        await _still_undecided(session, choice)
         case = await work.case(session, found)
+        judges = choice.accepts or choice.sends_back
+        shown = (await assessing.one(session, found, case)).seen if judges else None
 
         async def commit() -> Sequence[Write]:
-            await _still_undecided(session, choice.item)
-            await walking.begin(session)
-            walk = await walking.include(session, choice.item)
+            await _still_undecided(session, choice)
+            walk = await walking.begin(session)
+            if not judges:  # work that is decided on from a list takes no place on the agenda
+                await walking.include(session, choice.item)
             actor = session.caller.actor
             decision = Decision(0, walk.id, choice, found.item.title, session.now(), actor)
             number = await walks.add_decision(session.db, decision, seen or found.version)
             await last_seen.save(session.db, choice.item, of_case(case))
             await links.keep_inferred(session, case)
+            if judges or any(
+                a.item == choice.item and a.stage is Stage.DONE for a in choice.actions
+            ):
+                await finished.add(session.db, number, number, shown, sent_back=choice.sends_back)
+            if judges:
+                kind = EventType.ITEM_ACCEPTED if choice.accepts else EventType.ITEM_SENT_BACK
+                await session.log(kind, walk=walk.id, item=choice.item, note=choice.note)
             await session.log(
                 EventType.WALK_DECIDED,
                 walk=walk.id,
@@ -57,9 +76,28 @@ async def decide(
     return await submit(session, answer, plan, syncs=bool(choice.actions))
 
 
-async def _still_undecided(session: Session, item: str) -> None:
-    if (walk := await walking.current(session)) and (decision := walk.settled.get(item)):
-        raise GembaError(f"{item} is already {decision.choice} on this walk; undo that first")
+async def _accept_group(session: Session, choice: Choice, seen: str | None) -> Outcome:
+    if choice.actions:
+        raise UsageError("a group can only be accepted; decide on one of its items instead")
+    if seen not in (None, (await work.find(session, choice.item)).version):
+        raise GembaError("that group has changed since it was shown; look again")
+    names = await accepting.accept(
+        session, await waiting.listed(session, LISTED_GROUPS[choice.item])
+    )
+    return Outcome("done", (f"Accepted {count(len(names), 'item')}",))
+
+
+async def _still_undecided(session: Session, choice: Choice) -> None:
+    """Finished work can be sent back after it was accepted, and judged again once it returns."""
+    walk, item = await walking.current(session), choice.item
+    if walk is None or (decision := walk.settled.get(item)) is None:
+        return
+    last = decision.choice
+    if choice.sends_back or choice.accepts:
+        repeats = (last.accepts, last.sends_back) == (choice.accepts, choice.sends_back)
+        if not repeats or item in await waiting.groups(session):
+            return
+    raise GembaError(f"{item} is already {last} on this walk; undo that first")
 
 
 async def _to_undo(session: Session, item: str | None) -> Decision:
@@ -72,18 +110,25 @@ async def _to_undo(session: Session, item: str | None) -> Decision:
 
 
 async def undo(session: Session, answer: Answer, item: str | None = None) -> Outcome:
-    """Take back the walk's last decision, or the last on `item`. Its inverse passes the gates too."""
+    """Take back the walk's last decision, or the last on `item`. Its inverse passes the gates too.
+
+    Work that was accepted with one key is taken back together, unless `item` names one piece of it.
+    """
 
     async def plan() -> Change:
         decision = await _to_undo(session, item)
         name = decision.choice.item
+        together = {decision.id}
+        if item is None or item in LISTED_GROUPS:
+            together = await finished.taken_with(session.db, decision.id)
         touched = await work.get(session, decision.touched)
         inverse, not_undone = decision.plan_undo(touched, await session.phase())
 
         async def commit() -> Sequence[Write]:
             if await _to_undo(session, name) != decision:
                 raise GembaError(f"the decision on {name} changed meanwhile; look again")
-            await walks.mark_undone(session.db, decision.id)
+            for number in together:
+                await walks.mark_undone(session.db, number)
             for write in decision.outstanding:
                 await retry.drop(session, write.id)
             await session.log(
@@ -92,7 +137,8 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
             return await outbox.enqueue(session, inverse, decision.id)
 
         change = await transitions.for_actions(session, inverse)
-        summary = [f"Undo: {name} was {decision.choice}", *change.summary, *not_undone]
+        what = f"{name} was" if len(together) == 1 else "a list was"
+        summary = [f"Undo: {what} {decision.choice}", *change.summary, *not_undone]
         return replace(change, action=("undo", decision.id), summary=summary, commit=commit)
 
     return await submit(session, answer, plan)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from gembawalk.config import record as record_file
 from gembawalk.core.backlog import inbox, work
 from gembawalk.core.changes.gatekeeper import Change, describe, submit
+from gembawalk.core.finished import queue, sorting
 from gembawalk.core.gates import judging, phases, record, roster
 from gembawalk.core.session import Session
 from gembawalk.core.writes import outbox
@@ -19,7 +20,7 @@ from gembawalk.domain.work.auth import names_auth
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage
 from gembawalk.domain.work.paths import RECORD_FILE
-from gembawalk.domain.work.phases import ASKS, Mode, Phase
+from gembawalk.domain.work.phases import ASKS, Mode, Phase, entered
 from gembawalk.store import values
 
 _ALWAYS = tuple(Mode)
@@ -36,15 +37,23 @@ def _no_change(action: object, summary: str) -> Change:
     return Change(action, [summary], commit, confirmed_in=())
 
 
+async def _unaccepted(session: Session, target: Phase) -> list[str]:
+    """On the way to shipping, say how much finished work nobody has accepted."""
+    ships = Phase.SHIPPING in entered(await session.phase(), target)
+    return [text] if ships and (text := await queue.unaccepted(session)) else []
+
+
 async def set_phase(session: Session, name: str, answer: Answer) -> Outcome:
     target = Phase(choice("phase", name, Phase))
 
     async def plan() -> Change:
         if (current := await session.phase()) is target:
             return _no_change(("phase", target), f"The phase is already {target}")
+        if Phase.SHIPPING in entered(current, target):
+            await sorting.catch_up(session)
         return Change(
             ("phase", target),
-            [f"Move the project from {current} to {target}"],
+            [f"Move the project from {current} to {target}", *await _unaccepted(session, target)],
             lambda: phases.enter(session, target),
             _phase_confirmed_in(session),
             transitions=[(Transition("phase", target), None)],
@@ -56,7 +65,7 @@ async def set_phase(session: Session, name: str, answer: Answer) -> Outcome:
 async def preview_phase(session: Session, target: Phase) -> Outcome:
     """Say what moving there would meet, by rules and earlier results. Nothing is run or filed."""
     judged = await judging.judge(session, Transition("phase", target), judging.Effort.STORED)
-    return await describe(session, [], judged)
+    return await describe(session, await _unaccepted(session, target), judged)
 
 
 async def set_mode(session: Session, name: str, answer: Answer) -> Outcome:

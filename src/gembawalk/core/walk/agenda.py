@@ -1,14 +1,16 @@
 """Build the agenda from the index, the inbox and earlier decisions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from gembawalk.core.backlog import inbox, links, work
+from gembawalk.core.backlog import inbox, links, waiting, work
+from gembawalk.core.finished import sorting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.text import count, listing
+from gembawalk.domain.finished.queue import LISTED_GROUPS, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.agenda import (
     FIRST_LOOK_BACK,
@@ -18,11 +20,13 @@ from gembawalk.domain.walk.agenda import (
     Reason,
     choose_entries,
     explain,
+    finished_entries,
 )
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
 from gembawalk.domain.walk.walk import WriteState
 from gembawalk.store import walks, writes
 from gembawalk.store.walks import ANY_VERSION, LastDecision
+from gembawalk.trackers.git.repository import COMMIT
 
 _Worded = tuple[Claim, str]
 
@@ -38,13 +42,13 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
     since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
     decided, walk = await walks.last_decisions(db), await walks.open_id(db)
     claims = await index.claims(now, since, len(decided))
-    away = await _unchanged(session, decided)
+    away = await _unchanged(session, {c.item: decided[c.item] for c in claims if c.item in decided})
     stale = {claim.item: now - STALE_AFTER for claim in claims if claim.reason == Reason.STALE}
     moving = await _committed_since(session, stale)
 
-    away |= await _owned_commits(session, [claim.item for claim in claims])
     today = day(now)
     due = [item for item, last in decided.items() if "" < last.until <= today]
+    due = [item for item in due if item not in LISTED_GROUPS and not item.startswith(COMMIT)]
     claims = [
         claim
         for claim in claims
@@ -79,7 +83,38 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
         for item, reasons in chosen.items()
         if item in works
     ]
-    return Agenda(entries, more)
+    listed = {entry.id for entry in entries}
+    entries += [
+        each for each in await _finished(session, decided, walk, today) if each.id not in listed
+    ]
+    return Agenda(sorted(entries, key=lambda entry: entry.kind.section), more)
+
+
+async def latest(session: Session, *, everything: bool = False) -> Agenda:
+    """As `build`, once what has been finished is sorted."""
+    await sorting.catch_up(session)
+    return await build(session, everything=everything)
+
+
+async def _finished(
+    session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
+) -> Iterator[Entry]:
+    """Finished work has no cap. What was put off stays away for this walk, or until its date."""
+    deferred = [name for name, last in decided.items() if last.until > today]
+    # A deferral from before the work was finished was about doing it, not about reading it.
+    closed = {each.id: each.at for each in await waiting.get(session, deferred)}
+    put_off = {name for name in deferred if decided[name].at >= closed.get(name, 0)}
+    passed = await walks.passed_over(session.db, walk)
+    closed |= {each.id: each.at for each in await waiting.get(session, passed)}
+    put_off |= {name for name, at in passed.items() if at >= closed.get(name, 0)}
+    groups = {
+        name: group
+        for name, group in (await waiting.groups(session)).items()
+        if name not in put_off
+    }
+    looks = await waiting.get(session, [name for name in groups if groups[name] is Group.LOOK])
+    sizes = Counter(group for group in groups.values() if group.entry_id not in put_off)
+    return finished_entries(looks, sizes)
 
 
 async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> set[str]:
@@ -91,13 +126,6 @@ async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> s
         if last.version in (versions.get(item), ANY_VERSION)
     }
     return same.keys() - await _committed_since(session, same)
-
-
-async def _owned_commits(session: Session, ids: Sequence[str]) -> set[str]:
-    """The entries for commits with no item, whose commit has been linked to one since."""
-    found = await work.get(session, [name for name in ids if name.startswith("commit:")])
-    names = {each.item.revisions[0].removesuffix("^!"): name for name, each in found.items()}
-    return {names[sha] for sha in await links.owners(session, names) if sha in names}
 
 
 async def _committed_since(session: Session, times: Mapping[str, float]) -> set[str]:

@@ -1,26 +1,36 @@
 """Start, resume, arrange, pause and end a walk."""
 
 from collections.abc import Callable, Sequence
-from itertools import count
+from heapq import merge as merge_sorted
+from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, work
+from gembawalk.core.backlog import inbox, waiting, work
+from gembawalk.core.finished import sorting
 from gembawalk.core.models import consent
 from gembawalk.core.routing import metrics
 from gembawalk.core.session import Session
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Entry, Reason
+from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Entry, Reason, Section
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.domain.work.actions import parse_title
 from gembawalk.domain.work.paths import SUMMARY_FOLDER
 from gembawalk.store import events, walks
 
 _LOOKED_UP = "You looked it up"
-_RAISED = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION)
+_RAISED = (
+    Reason.VIOLATION,
+    Reason.BYPASS,
+    Reason.ESCALATION,
+    Reason.LOOK,
+    Reason.NO_WORK,
+    Reason.ROUTINE,
+)
+"""An entry of these kinds leaves the walk when what brought it there is over."""
 
 
 async def current(session: Session) -> Walk | None:
@@ -76,12 +86,21 @@ async def begin(session: Session) -> Walk:
     return walk
 
 
+async def start(session: Session) -> Walk:
+    """As `begin`, with all that has come up since. Call `sync` first."""
+    await sorting.catch_up(session)
+    await begin(session)
+    return await catch_up(session)
+
+
 async def catch_up(session: Session) -> Walk:
     """Let in what has come up since the walk began. Nothing that is on it moves."""
     began = session.now()
     fresh = await agenda.build(session)
-    works = await work.get(session, [entry.id for entry in fresh.entries])
+    backlog = [entry.id for entry in fresh.entries if entry.kind.section is Section.BACKLOG]
+    works = await work.get(session, backlog)
     raised = {escalation.entry_id for escalation in await inbox.listed(session)}
+    raised |= (await waiting.groups(session)).keys()
 
     def merge(walk: Walk) -> Walk:
         settled, latest = walk.settled, {entry.id: entry for entry in fresh.entries}
@@ -96,14 +115,18 @@ async def catch_up(session: Session) -> Walk:
                 entries.append(entry)
             elif entry.id == walk.cursor or entry.id in decided:
                 # What brought it here is over. If it had been decided, that stands again.
-                entries.append(replace(entry, kind=Reason.NEXT, reason="No longer waits", since=0))
+                kind = entry.kind if entry.kind.section is Section.FINISHED else Reason.NEXT
+                entries.append(Entry(entry.id, entry.title, kind, "No longer waits"))
+        admitted: list[Entry] = []
         for entry in latest.values():
             touched = entry.id in works and works[entry.id].item.touched_at > walk.started_at
-            has_space = not walk.decisions and len(entries) < len(fresh.entries)
-            urgent = entry.kind in ALWAYS_SHOWN or entry.kind is Reason.DUE
-            if (urgent or touched or has_space) and entry.id not in filed_here:
-                after = (n for n, other in enumerate(entries) if other.kind > entry.kind)
-                entries.insert(next(after, len(entries)), entry)
+            has_space = not walk.decisions and len(entries) + len(admitted) < len(fresh.entries)
+            finished = entry.kind.section is Section.FINISHED
+            urgent = finished or entry.kind in ALWAYS_SHOWN or entry.kind is Reason.DUE
+            if (urgent or touched or has_space) and (finished or entry.id not in filed_here):
+                # Work that was decided on from a list, and has come back, is undecided again.
+                admitted.append(replace(entry, since=began if entry.id in settled else 0))
+        entries = list(merge_sorted(entries, admitted, key=lambda entry: entry.kind.place))
         listed = {entry.id for entry in entries} | filed_here
         left_out = [e for e in fresh.entries if e.id not in listed and e.kind is not Reason.NEXT]
         return replace(walk, entries=tuple(entries), more=fresh.more + len(left_out))
@@ -161,9 +184,10 @@ async def summary(session: Session, walk: Walk) -> str:
     from gembawalk.domain.walk.summary import render
 
     log = await events.after(session.db, await walks.first_event(session.db, walk.id))
-    end = walk.ended_at or session.now()
-    during = [event for event in log if event.at <= end]
-    return render(walk, during, await session.phase(), await consent.cost(session, walk.id), end)
+    # By their order in the log and not by their times, since clocks differ between machines.
+    during = list(takewhile(lambda event: event.type is not EventType.WALK_ENDED, log))
+    cost, end = await consent.cost(session, walk.id), walk.ended_at or session.now()
+    return render(walk, during, await waiting.listed(session), await session.phase(), cost, end)
 
 
 async def end(session: Session, label: str = "", rating: int | None = None) -> Walk:
@@ -173,6 +197,7 @@ async def end(session: Session, label: str = "", rating: int | None = None) -> W
 
     session.must_be_writable()
     walk = await _require_open(session)
+    await sorting.catch_up(session)
     story, narrator = "", ""
     if walk.standing and await consent.usable(session):
         story, narrator = await narrative.tell(session, await summary(session, walk))

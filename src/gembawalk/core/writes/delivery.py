@@ -77,7 +77,9 @@ async def _file_follow_up(session: Session, tracker: Tracker, write: Write) -> N
         origin = (await work.get(session, [action.item])).get(action.item)
         about = f"Follow-up to {action.item}" + (f": {origin.item.title}" if origin else "")
         priority = max(1, origin.item.priority) if origin else 2
-        draft = Item("", action.value, "", priority=priority, description=about)
+        draft = Item(
+            "", action.value, "", priority=priority, description=f"{about}\n\n{action.body}".strip()
+        )
         if not await _begin(session, write, draft):
             return
         filed = await tracker.create(draft)

@@ -9,6 +9,7 @@ from gembawalk.domain.base.text import count
 DAY = 86_400.0
 _MAX_INSTANT = 2.5e11  # in the year 9892, which is a date in every time zone
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30}
 
 
@@ -56,21 +57,36 @@ def ago(at: float, now: float) -> str:
     return "just now" if now - at < 60 else f"{span(now - at)} ago"
 
 
+def _day_meant(text: str, today: date, direction: int) -> date:
+    """`direction` is 1 to count forward from today, and -1 to count back."""
+    typed = text.strip().lower()
+    weekdays = [n for n, name in enumerate(_WEEKDAYS) if len(typed) > 2 and name.startswith(typed)]
+    if typed in _NEAR_DAYS:
+        return today + timedelta(_NEAR_DAYS[typed])
+    if weekdays:
+        days = (direction * (weekdays[0] - today.weekday()) - 1) % 7 + 1
+        return today + timedelta(direction * days)
+    if amount := re.fullmatch(r"\+?(\d{1,3}) ?(d|w|m)(?:ays?|eeks?|onths?)?", typed):
+        return today + timedelta(direction * int(amount[1]) * _UNIT_DAYS[amount[2]])
+    try:
+        return date.fromisoformat(typed)
+    except ValueError:
+        raise UsageError(f"'{text}' is not a date; try fri, 3d, 2w or YYYY-MM-DD") from None
+
+
+def past_day(text: str, now: float) -> float:
+    """The start of the day meant by `yesterday`, `mon`, `3d`, `2w` or `2027-03-01`."""
+    today = date.fromtimestamp(now)
+    meant = _day_meant(text, today, -1)
+    if meant > today:
+        raise UsageError(f"{meant} is in the future")
+    return midnight(meant.isoformat()) if meant.year > 1970 else 0.0
+
+
 def future_day(text: str, now: float) -> str:
     """The day meant by `tomorrow`, `fri`, `3d`, `2w`, `1m` or `2027-03-01`."""
-    typed, today = text.strip().lower(), date.fromtimestamp(now)
-    weekdays = [n for n, name in enumerate(_WEEKDAYS) if len(typed) > 2 and name.startswith(typed)]
-    if typed == "tomorrow":
-        meant = today + timedelta(1)
-    elif weekdays:
-        meant = today + timedelta((weekdays[0] - today.weekday() - 1) % 7 + 1)
-    elif amount := re.fullmatch(r"\+?(\d{1,3}) ?(d|w|m)(?:ays?|eeks?|onths?)?", typed):
-        meant = today + timedelta(int(amount[1]) * _UNIT_DAYS[amount[2]])
-    else:
-        try:
-            meant = date.fromisoformat(typed)
-        except ValueError:
-            raise UsageError(f"'{text}' is not a date; try fri, 3d, 2w or YYYY-MM-DD") from None
+    today = date.fromtimestamp(now)
+    meant = _day_meant(text, today, 1)
     if meant <= today:
         raise UsageError(f"{meant} is not in the future")
     if meant.year > today.year + 100:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from hashlib import blake2b
+from math import ceil
 
 import msgspec
 
@@ -45,6 +46,11 @@ def listing(words: Sequence[str], most: int = 3) -> str:
     """Join words as in 'a and b', or 'a, b, c and 4 more' when there are more than `most`."""
     shown = list(words) if len(words) <= most else [*words[:most], f"{len(words) - most} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def sparkline(values: Sequence[int], most: int = 0) -> str:
+    """A bar for each value. `most`, or else the largest value, fills a cell."""
+    return "".join("·▁▂▃▄▅▆▇█"[ceil(8 * value / (most or max(values) or 1))] for value in values)
 
 
 def capital(text: str) -> str:

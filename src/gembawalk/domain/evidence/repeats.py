@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from zlib import crc32
 
+from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit
 
 _Change = frozenset[tuple[str, int]]
@@ -57,3 +58,12 @@ def outside_pulls(
     covered = {_change(commit) for commit in (*pulls, *inside)}
     numbers = tuple(f"(#{pull.pull})" for pull in pulls)
     return [c for c in commits if not c.subject.endswith(numbers) and _change(c) not in covered]
+
+
+def change_ids(commits: Sequence[Commit]) -> tuple[str, ...]:
+    """A digest of each commit's change, and last of all of them together, as their squash has it."""
+    changes, whole = [dict(_change(commit)) for commit in commits], Counter[str]()
+    for change in changes:
+        whole.update(change)
+    net = {path: total for path, total in whole.items() if total}
+    return tuple(digest(each) for each in (*changes, net)) if commits else ()

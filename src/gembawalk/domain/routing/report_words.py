@@ -1,13 +1,13 @@
 """A report's figures in words, the same for the terminal, the screen and Markdown."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil
 from typing import Any, NamedTuple
 
 import msgspec
 
 from gembawalk.domain.base.dates import iso, span
-from gembawalk.domain.base.text import count, dollars, listing, shorten
+from gembawalk.domain.base.markdown import plain
+from gembawalk.domain.base.text import count, dollars, listing, shorten, sparkline
 from gembawalk.domain.routing.leads import NO_PERSONA
 from gembawalk.domain.routing.report import (
     MIN_OBSERVATIONS,
@@ -18,7 +18,6 @@ from gembawalk.domain.routing.report import (
     Side,
     is_fault,
 )
-from gembawalk.domain.walk.summary import plain
 
 TOO_LITTLE = "too little data"
 NOTHING = (
@@ -26,7 +25,6 @@ NOTHING = (
     "close, and from the hooks that gembawalk install adds."
 )
 _NO_CAUSE = "The tasks differ, so this shows no cause."
-_LEVELS = "·▁▂▃▄▅▆▇█"
 _POOR, _GOOD, _FAILING = 0.4, 0.8, 0.25
 _MAX_LISTED_TASKS = 15
 
@@ -41,10 +39,6 @@ class Section(NamedTuple):
 def share(value: Share) -> str:
     counted = f"{value.part}/{value.whole}" if value.whole else "-"
     return counted if value.rate is None else f"{counted} ({value.rate:.0%})"
-
-
-def sparkline(values: Sequence[int]) -> str:
-    return "".join(_LEVELS[ceil(8 * value / (max(values) or 1))] for value in values)
 
 
 def time(seconds: float | None, otherwise: str = "-") -> str:

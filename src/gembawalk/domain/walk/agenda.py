@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.text import capital, count
+from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.work.items import GIT, PULL_REQUEST, Stage, Work
 
@@ -21,8 +22,15 @@ USEFUL_LENGTH = 10
 _STALE_BRANCH = 14 * DAY
 
 
+class Section(IntEnum):
+    HELD = 1
+    QUESTIONS = 2
+    FINISHED = 3
+    BACKLOG = 4
+
+
 class Reason(IntEnum):
-    """Most urgent first."""
+    """Within a section, the most urgent first. Walks store these numbers."""
 
     VIOLATION = 1
     BYPASS = 2
@@ -41,6 +49,26 @@ class Reason(IntEnum):
     COMMIT = 15
     TOPIC = 16
     NEXT = 17
+    LOOK = 18
+    NO_WORK = 19
+    ROUTINE = 20
+
+    @property
+    def section(self) -> Section:
+        return _SECTIONS.get(self, Section.BACKLOG)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.section, self
+
+
+_SECTIONS = {
+    **dict.fromkeys((Reason.VIOLATION, Reason.BYPASS, Reason.UNAPPLIED), Section.HELD),
+    Reason.ESCALATION: Section.QUESTIONS,
+    **dict.fromkeys((Reason.LOOK, Reason.NO_WORK, Reason.ROUTINE), Section.FINISHED),
+    # Only the walks of earlier releases have these two.
+    **dict.fromkeys((Reason.CLOSED, Reason.COMMIT), Section.FINISHED),
+}
 
 
 ALWAYS_SHOWN = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION, Reason.TOPIC)
@@ -105,13 +133,8 @@ def claims(work: Work) -> Iterator[Claim]:
             yield claim(Reason.BRANCH, starts=item.updated_at + _STALE_BRANCH)
         elif item.type == "changes":
             yield claim(Reason.UNCOMMITTED)
-        else:
-            after_tickets = Rank(group=1, time=-item.created_at)
-            yield Claim(item.id, Reason.COMMIT, after_tickets, news=item.created_at)
-            yield Claim(item.id, Reason.NEXT, after_tickets)
         return
     if not item.live:
-        yield claim(Reason.CLOSED, news=item.closed_at or item.updated_at)
         return
     if item.defer_until:
         yield claim(Reason.DUE)
@@ -183,6 +206,19 @@ def explain(work: Work, reasons: Sequence[Reason], now: float, first: str = "") 
     return Entry(item.id, item.title, kind, ", ".join(texts), 0.0, short, without_priority)
 
 
+def finished_entries(looks: Sequence[Finished], sizes: Mapping[Group, int]) -> Iterator[Entry]:
+    """An entry for each piece of work that needs a look, and one for each of the other groups."""
+    for each in looks:
+        labels = [why.label for why in each.reasons if why.label]
+        yield Entry(each.id, each.title, Reason.LOOK, capital(", ".join(labels[:3])))
+    for group, kind, reason in (
+        (Group.NO_WORK, Reason.NO_WORK, "No commit was found for them"),
+        (Group.ROUTINE, Reason.ROUTINE, "Nothing in them asks for a look"),
+    ):
+        if sizes.get(group):
+            yield Entry(group.entry_id, group.heading(sizes[group]), kind, reason)
+
+
 def _wording(work: Work, reason: Reason, now: float) -> str:
     item, relations = work.item, work.relations
     match reason:
@@ -203,14 +239,10 @@ def _wording(work: Work, reason: Reason, now: float) -> str:
             return "its checks fail" if item.checks == "failing" else "waits for a review"
         case Reason.NEW:
             return f"filed {ago(item.created_at, now)}"
-        case Reason.CLOSED:
-            return f"closed {ago(item.closed_at or item.updated_at, now)}"
         case Reason.BRANCH:
             return f"unmerged, and untouched for {span(now - item.updated_at)}"
         case Reason.UNCOMMITTED:
             return "uncommitted work"
-        case Reason.COMMIT | Reason.NEXT if item.source == GIT:
-            return f"committed {ago(item.created_at, now)}"
         case Reason.TOPIC:
             return "your topic"
         case Reason.NEXT:

@@ -88,13 +88,17 @@ class Brief(Struct, frozen=True):
     ) -> Choice:
         item, note = self.case.item, bounded(note.strip(), "the note")
         if verb is Verb.RATIFY:
-            return Choice(item.id, verb, self.framing.actions, note)
+            return Choice(item.id, verb, self.framing.actions, note, accepts=self.framing.accepts)
         if verb is Verb.REJECT and (question := self.to_answer):
             declined = shorten(f"Declined to answer. {note}".strip(), MAX_TEXT_LENGTH)
             return Choice(item.id, verb, (Action(Kind.ANSWER, question.id, declined),), note)
         if verb in (Verb.MODIFY, Verb.REJECT):
             chosen = self.framing.instead(tuple(map(self.with_target, actions)), note)
-            return Choice(item.id, verb, chosen, note)
+            if verb is Verb.REJECT:
+                return Choice(item.id, verb, chosen, note, proposal=self.framing.proposal(item.id))
+            # Finished work is accepted along with a follow-up or a label, unless it is reopened.
+            accepts = self.framing.accepts and not any(action.stage for action in chosen)
+            return Choice(item.id, verb, chosen, note, accepts=accepts)
         if verb is Verb.DEFER:
             day = future_day(until or "1w", now)
             write = (Action(Kind.DEFER, item.id, day),) if item.tracked and item.live else ()

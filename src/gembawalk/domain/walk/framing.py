@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.text import capital, count, listing, shorten
+from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.signals import SIGNALS, Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
@@ -37,6 +38,9 @@ class Framing(Struct, frozen=True):
     cost_usd: float | None = 0.0
     proposed_in: str = ""
     """The escalation that `actions` come from, whose asker waits to hear of the decision."""
+
+    accepts: bool = False
+    """Ratifying it accepts finished work."""
 
     def instead(self, actions: tuple[Action, ...], note: str = "") -> tuple[Action, ...]:
         """Add an answer that tells the asker that `actions`, or none, replace those proposed."""
@@ -72,9 +76,14 @@ def frame(
     item = case.item
     if waiting := _waiting_on_the_operator(case, escalations, unapplied):
         return waiting
+    if item.id in LISTED_GROUPS:
+        return Framing(f"{capital(item.title)}.", otherwise="accept them all", accepts=True)
     if item.source == WALK:
         return Framing("You raised this yourself.", (Action(Kind.FOLLOW_UP, item.id, item.title),))
-    standing = _repository(case) if item.source == GIT else _ticket(case, findings)
+    standing = _repository(case) if item.source == GIT else _ticket(case)
+    if item.finished:
+        text = " ".join([f"{standing.state}.", *standing.details])
+        return Framing(text, otherwise=standing.otherwise, accepts=True)
     idle = not standing.actions and not case.relations.blocked
     for found in findings.values():
         if found.remedy and found.weight >= (_WEIGHT_TO_PROPOSE if idle else _WEIGHT_TO_PREEMPT):
@@ -146,7 +155,7 @@ def _repository(case: Case) -> _Standing:
     return _Standing(state, otherwise="accept it")
 
 
-def _ticket(case: Case, findings: Mapping[str, Finding]) -> _Standing:
+def _ticket(case: Case) -> _Standing:
     item, relations, commits = case.item, case.relations, case.evidence.commits
     likely = commits and all(commit.likely_because for commit in commits)
     noun = "likely commit" if likely else "commit"
@@ -157,9 +166,9 @@ def _ticket(case: Case, findings: Mapping[str, Finding]) -> _Standing:
         state = f"{capital(item.status)} {when}, with {work}" + (
             " to show for it" if commits else ""
         )
-        if "open_children" in findings:
-            return _Standing(state, [findings["open_children"].text], reopen)
-        return _Standing(state, otherwise="accept it as done")
+        return _Standing(
+            state, otherwise="accept it as done" if item.finished else "leave it closed"
+        )
     if not item.tracked:
         return _Standing("Work in the tracker waits for a person to pass this gate")
     if item.type == PULL_REQUEST:

@@ -1,20 +1,29 @@
 """A finished walk as Markdown."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gembawalk.domain.base.dates import day, minute
 from gembawalk.domain.base.events import Event, EventType
+from gembawalk.domain.base.markdown import plain
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import count, one_line
-from gembawalk.domain.walk.walk import Decision, Walk
+from gembawalk.domain.base.text import capital, count, listing
+from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group
+from gembawalk.domain.walk.agenda import Section
+from gembawalk.domain.walk.walk import Choice, Decision, Verb, Walk, WriteState
+from gembawalk.domain.work.items import Stage
 
-
-def plain(text: object) -> str:
-    """Redact and escape someone's text, as one line that Markdown shows as typed."""
-    line = one_line(redact(str(text)))
-    return re.sub(r"[\\`*\[\]<>|~&$]|(?<!\w)_|_(?!\w)|^[#+=-]", r"\\\g<0>", line)
+_MAX_NAMED = 20
+_COUNTED = {
+    "Sent back": "sent back",
+    "Closed": "closed",
+    "Changed": "changed",
+    "Put off": "put off",
+    "Accepted": "accepted",
+    "Left as it was": "left as they were",
+}
+"""The sections that list decisions, with the words that count them."""
 
 
 def file_stem(walk: Walk) -> str:
@@ -22,48 +31,91 @@ def file_stem(walk: Walk) -> str:
     return f"{day(walk.started_at)}-{label or 'walk'}"
 
 
-def render(walk: Walk, events: Sequence[Event], phase: str, cost: str, now: float) -> str:
-    settled = {decision.choice.item: decision for decision in walk.standing}
-    verbs = Counter(decision.choice.verb.done for decision in settled.values())
-    tally = ", ".join(f"{number} {verb}" for verb, number in verbs.items())
-    outstanding = sum(len(decision.outstanding) for decision in walk.decisions)
-    decided = f"Decided {len(settled)} of {count(len(walk.entries), 'item')}"
+def render(
+    walk: Walk,
+    events: Sequence[Event],
+    waiting: Sequence[Finished],
+    phase: str,
+    cost: str,
+    now: float,
+) -> str:
+    """`waiting` is the finished work that nobody has accepted yet."""
+    decided: dict[str, list[Decision]] = defaultdict(list)
+    for decision in walk.standing:
+        if decision.choice.item not in LISTED_GROUPS:
+            decided[_section(decision.choice)].append(decision)
+    tally = [f"{len(each):,} {_COUNTED[title]}" for title in _COUNTED if (each := decided[title])]
+    tally += [f"{len(waiting):,} finished and still waiting"] if waiting else []
     lines = [
         f"# Gemba walk: {plain(walk.label)}",
         "",
         f"- From {minute(walk.started_at)} to {minute(now)}, ending in the {phase} phase",
-        f"- {decided}: {tally}" if tally else f"- {decided}",
+        f"- {capital(', '.join(tally)) or 'Nothing was decided'}",
     ]
-    if outstanding:
+    if outstanding := sum(len(decision.outstanding) for decision in walk.decisions):
         lines.append(f"- **{count(outstanding, 'action')} not yet in the tracker**")
     lines.append(f"- Model cost: {cost}")
+
+    def listed(title: str) -> list[str]:
+        return [line for each in decided[title] for line in _decision(each)]
+
     narrative = [plain(walk.narrative), "", f"*Written by {plain(walk.narrated_by)}.*"]
     sections = {
         "Narrative": narrative if walk.narrative else [],
-        "Overrides": [_override(event) for event in events if event.override],
+        "Overridden": [_override(event) for event in events if event.override],
         "Phase changes": [
             f"- {event.data['from']} to {event.data['to']}, by {plain(event.actor)}"
             for event in events
             if event.type is EventType.PHASE_TRANSITIONED
         ],
-        "Decisions": [line for each in walk.standing for line in _decision(each)] or ["None."],
-        "Not reached": [
-            f"- **{plain(entry.id)}** {plain(entry.title)} ({plain(entry.reason)})"
-            for entry in walk.entries
-            if entry.id not in settled
-        ],
+        **{title: listed(title) for title in _COUNTED},
+        "Still waiting": [*_still_waiting(walk, waiting)],
     }
     for title, body in sections.items():
         lines += ["", f"## {title}", "", *body] if body else []
     return "\n".join(lines) + "\n"
 
 
+def _section(choice: Choice) -> str:
+    if choice.sends_back:
+        return "Sent back"
+    if any(action.stage is Stage.DONE for action in choice.actions):
+        return "Closed"
+    if choice.accepts:
+        return "Accepted"
+    if choice.verb in (Verb.DEFER, Verb.HANDOFF):
+        return "Put off"
+    return "Changed" if choice.actions else "Left as it was"
+
+
 def _decision(decision: Decision) -> Iterator[str]:
     choice = decision.choice
-    note = f": {plain(choice.note)}" if choice.note else ""
     yield f"- **{plain(choice.item)}** {plain(decision.title)}"
-    yield f"  - {plain(str(choice).capitalize())}{note}"
-    yield from (f"  - Action: {plain(write.describe(choice.item))}" for write in decision.writes)
+    details = [capital(str(choice))] if choice.verb in (Verb.DEFER, Verb.HANDOFF) else []
+    if choice.verb is Verb.REJECT and not choice.sends_back:
+        details.append(f"Turned down: {choice.proposal}" if choice.proposal else "Turned down")
+    for write in decision.writes:
+        # The comment that sends work back is given below, in its parts.
+        repeated = choice.sends_back or choice.verb is Verb.DEFER
+        if write.state is not WriteState.APPLIED or write.detail:
+            details.append(capital(write.describe(choice.item)))
+        elif not repeated:
+            details.append(capital(write.action.describe(choice.item)))
+    details += [choice.note] if choice.note else []
+    details += [f"{each.where}: {each.text}" for each in choice.comments]
+    yield from (f"  - {plain(detail)}" for detail in details)
+
+
+def _still_waiting(walk: Walk, waiting: Sequence[Finished]) -> Iterator[str]:
+    for each in (each for each in waiting if each.group is Group.LOOK):
+        yield f"- **{plain(each.id)}** {plain(each.title)} ({plain(each.reasons[0].label)})"
+    for group in LISTED_GROUPS.values():
+        if names := [each.id for each in waiting if each.group is group]:
+            yield f"- {group.heading(len(names))}: {plain(listing(names, _MAX_NAMED))}"
+    decided = {decision.choice.item for decision in walk.standing}
+    for entry in walk.entries:
+        if entry.id not in decided and entry.kind.section is not Section.FINISHED:
+            yield f"- **{plain(entry.id)}** {plain(entry.title)} ({plain(entry.reason)})"
 
 
 def _override(event: Event) -> str:

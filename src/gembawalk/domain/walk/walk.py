@@ -8,7 +8,7 @@ from msgspec import Struct
 from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.work.actions import Action, Kind, applied, took_effect
-from gembawalk.domain.work.items import Item, Stage, Work
+from gembawalk.domain.work.items import Item, LineComment, Stage, Work
 
 
 class Verb(StrEnum):
@@ -85,6 +85,12 @@ class Choice(Struct, frozen=True):
     note: str = ""
     until: str = ""
     persona: str = ""
+    accepts: bool = False
+    """It accepts finished work."""
+    sends_back: bool = False
+    comments: tuple[LineComment, ...] = ()
+    proposal: str = ""
+    """The proposal that was rejected, in words."""
 
     def deals_with(self, question: Escalation) -> bool:
         """Whether it answers `question`, or knowingly leaves it for later."""
@@ -93,6 +99,8 @@ class Choice(Struct, frozen=True):
         return answered or moved or self.verb in (Verb.DEFER, Verb.HANDOFF)
 
     def __str__(self) -> str:
+        if self.accepts or self.sends_back:
+            return "accepted" if self.accepts else "sent back"
         if self.verb is Verb.MODIFY and {action.kind for action in self.actions} == {Kind.ANSWER}:
             return "answered"
         until = f" until {self.until}" if self.until else ""
@@ -163,3 +171,8 @@ class Walk(Struct, frozen=True):
         """The decision on each entry that has not come back since."""
         since = {entry.id: entry.since for entry in self.entries}
         return {d.choice.item: d for d in self.standing if d.at >= since.get(d.choice.item, 0)}
+
+    @property
+    def size(self) -> int:
+        """Its entries, and the work that was decided on from a list."""
+        return len({entry.id for entry in self.entries} | self.settled.keys())

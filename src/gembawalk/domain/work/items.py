@@ -117,6 +117,13 @@ class Item(Struct, frozen=True, omit_defaults=True):
         return self.live and self.tracked
 
     @property
+    def finished(self) -> bool:
+        """Whether this is work to accept: a closed item, a merged pull request or a commit."""
+        if self.type == PULL_REQUEST:
+            return self.status == "closed"
+        return (self.tracked and not self.live) or (self.source == GIT and self.type == "commit")
+
+    @property
     def ref(self) -> Ref:
         return Ref(self.id, self.title, self.status, self.priority, self.type)
 

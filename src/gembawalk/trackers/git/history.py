@@ -117,9 +117,9 @@ async def update(db: Database, git: Git, refs: Refs, main_refs: Collection[str])
         await _set_on_main(db, left_main, False)
         await _set_on_main(db, [commit.sha for commit in landed], True)
         await _add_names(db, made_on)
-        await _name_by_merge(
-            db, graph.came_on({c.sha: c.parents.split() for c in landed}, new.main)
-        )
+        origins = graph.came_on({c.sha: c.parents.split() for c in landed}, new.main)
+        await _name_by_merge(db, origins)
+        await _date_by_merge(db, landed, origins)
         await _name_by_branch(db, refs)
         await _name_reverts(db, [*landed, *others])
         for folder in {*submodules, *(old.submodules.keys() - refs.submodules.keys())}:
@@ -197,6 +197,16 @@ async def _name_by_merge(db: Database, origins: Mapping[str, str]) -> None:
     names |= {outer: [] for sha, outer in merges.items() if names.get(sha)}
     brought_in = {sha: names[merge] for sha, merge in merges.items()}
     await _add_names(db, brought_in | {merge: own for merge, own in names.items() if own})
+
+
+async def _date_by_merge(db: Database, landed: list[_Logged], origins: Mapping[str, str]) -> None:
+    """Old commits are news on the day that they are merged."""
+    times, merged = {commit.sha: commit.at for commit in landed}, []
+    for commit in reversed(landed):
+        if merge := graph.merge_of(origins.get(commit.sha, "")):
+            times[commit.sha] = max(commit.at, times[merge])
+            merged.append((times[commit.sha], commit.sha))
+    await db.run_many("UPDATE commits SET merged_at = ? WHERE sha = ?", merged)
 
 
 async def _name_by_branch(db: Database, refs: Refs) -> None:

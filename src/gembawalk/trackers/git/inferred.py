@@ -11,7 +11,7 @@ from gembawalk.domain.evidence.inference.matching import infer
 from gembawalk.domain.evidence.inference.timeline import REACH, Span
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import PULL_REQUEST
-from gembawalk.store.database import AMONG, Database, dump, load
+from gembawalk.store.database import AMONG, dump, load
 from gembawalk.trackers.git import changed_files, links
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.index.index import INFERRED_UP_TO, Index
@@ -25,15 +25,25 @@ SELECT id FROM items WHERE tracked AND stage = 'done' AND type != '{PULL_REQUEST
 """
 
 
-async def update(index: Index, git: Git, read_closings: ReadClosings) -> None:
-    """`read_closings` tells which of some commits close items in a tracker's own file."""
+async def update(index: Index, git: Git, read_closings: ReadClosings, since: int) -> None:
+    """Leave what is older than `since` for another time.
+
+    `read_closings` tells which of some commits close items in a tracker's own file.
+    """
     db, generation = index.db, await index.generation()
-    new = dict(await db.rows("SELECT sha, authored_at FROM commits WHERE is_new"))
-    own = await db.column("SELECT sha FROM commits WHERE is_new AND folder = ''")
+    new = dict(
+        await db.rows(
+            "SELECT sha, authored_at FROM commits WHERE is_new AND authored_at >= ?", since
+        )
+    )
+    own = await db.column(
+        f"SELECT sha FROM commits WHERE folder = '' AND sha {AMONG}", dump([*new])
+    )
     closings = await read_closings(own) if own else []
     async with db.transaction():
         await db.insert("closings", [astuple(closing) for closing in closings])
-    times = [*new.values(), *await _times_of_changed_items(db, {c.item for c in closings})]
+    changed = await _times_of_changed_items(index, since, {c.item for c in closings})
+    times = [at for at in (*new.values(), *changed) if at >= since]
     found = [(span, await _infer(index, git, span)) for span in _spans(times)]
     async with db.transaction():
         for span, rows in found:
@@ -41,13 +51,14 @@ async def update(index: Index, git: Git, read_closings: ReadClosings) -> None:
             await db.run(f"DELETE FROM inferred WHERE sha IN ({within})", *span)
             await db.insert("inferred", rows)
         await db.run(f"UPDATE commits SET is_new = 0 WHERE sha {AMONG}", dump([*new]))
-        await INFERRED_UP_TO.set(db, generation)
+        await INFERRED_UP_TO.set(db, await INFERRED_UP_TO.get(db) | {since: generation})
 
 
-async def _times_of_changed_items(db: Database, also: set[str]) -> list[float]:
+async def _times_of_changed_items(index: Index, since: int, also: set[str]) -> list[float]:
     """When the items that have changed were closed, and when their commits were made."""
+    db = index.db
     sql = f"SELECT id FROM items WHERE tracked AND (generation > ? OR id {AMONG})"
-    changed = dump(await db.column(sql, await INFERRED_UP_TO.get(db), dump([*also])))
+    changed = dump(await db.column(sql, await index.inferred_up_to(since), dump([*also])))
     linked = dump([each.sha for each in await links.of_items(db, load(changed, list[str]))])
     return await db.column(
         f"SELECT moved_at FROM items WHERE stage = 'done' AND id {AMONG}"

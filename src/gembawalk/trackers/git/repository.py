@@ -1,26 +1,25 @@
-"""Work that only git knows of: unmerged branches, uncommitted changes and commits with no item."""
+"""Work that only git knows of: unmerged branches, uncommitted changes and single commits."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
 
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.text import count, digest
 from gembawalk.domain.work.items import GIT, Item
-from gembawalk.store.database import AMONG, dump
+from gembawalk.store.database import AMONG, Database, dump
 from gembawalk.store.values import Value
-from gembawalk.trackers.git import changed_files, history, landed, links, refs
+from gembawalk.trackers.git import history, landed, refs
 from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.index.index import Index
 from gembawalk.trackers.source import Reading
 
 WORKTREE = "worktree"
+COMMIT = "commit:"
 IGNORED = Value[tuple[str, ...]]("ignored", tuple[str, ...], ())
 """The files that are tracked, though git is told to ignore them."""
 
-_RECENT_COMMITS = 15
-_RECENT_BESIDE_A_TRACKER = 4
 _LISTED_FILES = 200
 
 
@@ -29,7 +28,7 @@ class Repository:
 
     def __init__(self, workspace: Workspace, index: Index, main_branch: str) -> None:
         self._git, self._git_dir = Git(workspace.root, bare=workspace.bare), workspace.git_dir
-        self._index, self._db, self._main_branch = index, index.db, main_branch
+        self._db, self._main_branch = index.db, main_branch
 
     async def _state(self) -> tuple[refs.Refs, dict[str, str]]:
         return await asyncio.gather(refs.read(self._git, self._git_dir), self._git.dirty())
@@ -64,7 +63,7 @@ class Repository:
         await history.update(db, git, found, main)
         await landed.update(db, git, found.tips.values())
         changes = _changes(dirty, self._edits(dirty))
-        return Reading([*await self._branches(found), *changes, *await self._commits()])
+        return Reading([*await self._branches(found), *changes])
 
     async def _branches(self, found: refs.Refs) -> list[Item]:
         unmerged, tips = await landed.unmerged_work(self._db), dict[str, str]()
@@ -74,20 +73,6 @@ class Repository:
         sql = f"SELECT sha, at, author, message FROM commits WHERE sha {AMONG}"
         commits = {sha: rest for sha, *rest in await self._db.rows(sql, dump([*tips.values()]))}
         return [_branch(name, tip, *commits[tip]) for name, tip in tips.items()]
-
-    async def _commits(self) -> list[Item]:
-        """The latest commits on the main line that are no item's work."""
-        main = "on_main AND folder = '' ORDER BY at DESC, rowid DESC"
-        recent = f"SELECT sha FROM commits WHERE {main} LIMIT {10 * _RECENT_COMMITS}"
-        await changed_files.fill(self._db, self._git, f"sha IN ({recent})")
-        rows = await self._db.rows(
-            f"SELECT sha, at, author, message FROM commits WHERE sha IN ({recent})"
-            f" AND files != '{{}}' AND {main} LIMIT {_RECENT_COMMITS}"
-        )
-        linked = await links.of_commits(self._db, [row[0] for row in rows])
-        owned = {each.landed_as or each.sha for each in linked if each.link}
-        commits = [_commit(*row) for row in rows if row[0] not in owned]
-        return commits[:_RECENT_BESIDE_A_TRACKER] if await self._index.has_work() else commits
 
 
 def _branch(name: str, tip: str, at: float, author: str, message: str) -> Item:
@@ -104,10 +89,18 @@ def _branch(name: str, tip: str, at: float, author: str, message: str) -> Item:
     )
 
 
+async def commit_items(db: Database, ids: Iterable[str]) -> list[Item]:
+    """The items for those of `ids` that name a commit, as `commit:1a2b3c4` does."""
+    starts = [name.removeprefix(COMMIT) for name in ids if name.startswith(COMMIT)]
+    sql = """SELECT sha, at, author, message FROM json_each(?) JOIN commits
+        ON sha BETWEEN value AND value || 'g' WHERE length(value) = 7 ORDER BY on_main, at"""
+    return [_commit(*row) for row in await db.rows(sql, dump(starts))] if starts else []
+
+
 def _commit(sha: str, at: float, author: str, message: str) -> Item:
     subject, _, body = message.partition("\n\n")
     return Item(
-        f"commit:{sha[:7]}",
+        COMMIT + sha[:7],
         subject.replace("\n", " ") or "(no message)",
         GIT,
         type="commit",

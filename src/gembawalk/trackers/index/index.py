@@ -44,8 +44,9 @@ CREATE INDEX item_names_by_item ON item_names (item);
 CREATE TABLE project_names (name TEXT PRIMARY KEY);
 CREATE TABLE commits (
     sha TEXT PRIMARY KEY, parents TEXT, at INTEGER, authored_at INTEGER, author TEXT, message TEXT,
-    folder TEXT, on_main INTEGER, landed_as TEXT, files TEXT, paths_key TEXT, is_new DEFAULT 1);
-CREATE INDEX new_commits ON commits (sha) WHERE is_new;
+    folder TEXT, on_main INTEGER, landed_as TEXT, files TEXT, paths_key TEXT, is_new DEFAULT 1,
+    merged_at INTEGER DEFAULT 0);
+CREATE INDEX new_commits ON commits (authored_at) WHERE is_new;
 CREATE INDEX commits_by_authors_time ON commits (authored_at);
 CREATE INDEX commits_by_time ON commits (at);
 CREATE INDEX commits_off_main ON commits (sha) WHERE NOT on_main;
@@ -60,11 +61,11 @@ CREATE INDEX inferred_by_sha ON inferred (sha);
 CREATE TABLE closings (
     item TEXT, sha TEXT, authored_at REAL, closed_at REAL, together INTEGER, PRIMARY KEY (item, sha)
 ) WITHOUT ROWID;
+CREATE TABLE finished (id TEXT PRIMARY KEY, key TEXT, waits INTEGER, grouped TEXT, body TEXT);
 CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
-INFERRED_UP_TO = Value("inferred_up_to", int, 0)
-"""The last generation of items that inference has taken in."""
+INFERRED_UP_TO = Value[dict[int, int]]("inferred_up_to", dict[int, int], {})
 _IDENTITY = Value("identity", str, "")
 
 
@@ -215,11 +216,16 @@ class Index:
             )
         return list(dict.fromkeys(found))[:most]
 
-    async def inference_is_due(self) -> bool:
-        """Whether a commit or an item has come or changed since links were last inferred."""
-        news = "SELECT 1 FROM commits WHERE is_new"
-        news += " UNION ALL SELECT 1 FROM items WHERE generation > ? AND tracked"
-        return bool(await self.db.value(f"{news} LIMIT 1", await INFERRED_UP_TO.get(self.db)))
+    async def inference_is_due(self, since: float = 0) -> bool:
+        """Whether a commit from `since` on, or an item, has changed since links were inferred."""
+        news = "SELECT 1 FROM commits INDEXED BY new_commits WHERE is_new AND authored_at >= ?"
+        news += " UNION ALL SELECT 1 FROM items WHERE generation > ? AND tracked LIMIT 1"
+        return bool(await self.db.value(news, since, await self.inferred_up_to(since)))
+
+    async def inferred_up_to(self, since: float) -> int:
+        """The last generation of items that inference has taken in, from `since` on."""
+        runs = await INFERRED_UP_TO.get(self.db)
+        return max((generation for start, generation in runs.items() if start <= since), default=0)
 
     async def generation(self) -> int:
         return int(await self.db.value("SELECT max(generation) FROM items") or 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gembawalk.core.routing import reports
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import dollars
+from gembawalk.domain.base.text import dollars, sparkline
 from gembawalk.domain.routing import report_words as words
 from gembawalk.domain.routing.report import MIN_OBSERVATIONS, RANGES, Figures
 from gembawalk.tui.dialogs.dialog import PRESS, Dialog
@@ -124,7 +124,7 @@ class Report(Dialog[None]):
         trend: list[Row] = [[Span("Trend", "heading"), Span("  oldest to newest", "faded")]]
         for name, each in active:
             times = max(1, min(4, (width - _NAME) // len(each.trend)))
-            marks = words.sparkline(each.trend)
+            marks = sparkline(each.trend)
             line = "".join((mark * max(1, times - 1)).ljust(times) for mark in marks)
             enough = sum(each.trend) >= MIN_OBSERVATIONS
             drawn = Span(line, name.role) if enough else Span("too few", "faded")

@@ -1,0 +1,1 @@
+"""Finished work: sorting it into groups, and the briefing on it."""

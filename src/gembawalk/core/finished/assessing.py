@@ -1,0 +1,156 @@
+"""Find the finished work that nobody has accepted, and read each piece once to put it in its group."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from gembawalk.core.backlog import links, waiting, work
+from gembawalk.core.session import Session
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.finished import grouping
+from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
+from gembawalk.domain.signals import examine
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import Work
+from gembawalk.store import finished, item_stages
+from gembawalk.store.database import AMONG, dump
+from gembawalk.trackers.git import history, patches
+from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.git.repository import COMMIT
+from gembawalk.trackers.programs import ProgramError
+
+_AT_ONCE = 25
+
+
+class _Candidate(NamedTuple):
+    work: Work
+    commits: list[str]
+    verdict: Verdict | None
+    sent_back: bool
+    key: str
+    """It is read again when this changes."""
+
+
+async def update(session: Session, since: float, inputs: waiting.Sorted) -> None:
+    """Bring the table up to date, a few rows at a time, so that the walk can show them as they come."""
+    db = (await session.index()).db
+    candidates = await _candidates(session, since)
+    # A review, or a secret that is rotated or dismissed, can end a reason to look.
+    reviewed = (await waiting.SORTED.get(db)).gates != inputs.gates
+    sql = "SELECT id, key FROM finished WHERE NOT (? AND grouped = ?)"
+    keys = dict(await db.rows(sql, reviewed, Group.LOOK.value))
+    names = dump([each.work.item.id for each in candidates])
+    await db.run(f"DELETE FROM finished WHERE id NOT {AMONG}", names)
+    stale = [each for each in candidates if keys.get(each.work.item.id) != each.key]
+    rebased = await _accepted_commits(session)
+    for start in range(0, len(stale), _AT_ONCE):
+        some = stale[start : start + _AT_ONCE]
+        rows = [
+            (found.id, each.key, _waits(each, found, rebased), found.group.value, dump(found))
+            for each, found in zip(some, await _assess(session, some), strict=True)
+        ]
+        async with db.transaction():
+            await db.insert("finished", rows)
+    await waiting.SORTED.set(db, inputs)
+
+
+async def since(session: Session, start: float) -> list[Finished]:
+    """All that would wait if the first run had looked back to `start`. Nothing is kept."""
+    candidates, rebased = await _candidates(session, start), await _accepted_commits(session)
+    known = {
+        each.id: each for each in await waiting.get(session, [c.work.item.id for c in candidates])
+    }
+    unknown = [each for each in candidates if each.work.item.id not in known]
+    known |= {each.id: each for each in await _assess(session, unknown)}
+    found = (known[c.work.item.id] for c in candidates if _waits(c, known[c.work.item.id], rebased))
+    return sorted(found, key=lambda each: each.rank)
+
+
+async def one(session: Session, found: Work, case: Case) -> Finished:
+    """Assess an item as it is now, whether it waits or not."""
+    shown = grouping.seen(case, (await _commits(session, [found]))[found.item.id])
+    sent_back = found.item.id in await finished.sent_back(session.db)
+    return await _assessed(found, case, shown, sent_back)
+
+
+def _waits(candidate: _Candidate, found: Finished, accepted_commits: set[str]) -> bool:
+    if found.type == "commit":
+        return not found.seen.changes or found.seen.changes[-1] not in accepted_commits
+    verdict = candidate.verdict
+    same_closing = verdict and verdict.covers_closing(candidate.work.item.closed_at)
+    return not (verdict and same_closing and verdict.covers_changes(found.seen))
+
+
+async def _accepted_commits(session: Session) -> set[str]:
+    """A rebase gives a commit that was accepted a new id, but leaves its change as it was."""
+    verdicts = (await finished.latest(session.db)).values()
+    return {c for v in verdicts if v.seen and v.item.startswith(COMMIT) for c in v.seen.changes}
+
+
+async def _candidates(session: Session, start: float) -> list[_Candidate]:
+    """The finished work that no decision is known to cover, going by commits' ids alone."""
+    db, verdicts = (await session.index()).db, await finished.latest(session.db)
+    sent_back = await finished.sent_back(session.db)
+    closed = "SELECT id FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?"
+    names = [*await db.column(closed, start), *await _unowned_commits(session, start)]
+    works = [each for each in (await work.get(session, names)).values() if each.item.finished]
+    commits = await _commits(session, works)
+    old = [v.item for v in verdicts.values() if v.seen is None and v.item in commits]
+    last_commit = await links.last_worked_on(session, old)
+    auth = await item_stages.auth_marks(session.db, commits)
+    shallow = (await history.SEEN.get(db)).shallow
+    found = []
+    for each in works:
+        name, verdict = each.item.id, verdicts.get(each.item.id)
+        if verdict and (
+            each.item.type == "commit"
+            or (
+                verdict.covers_closing(each.item.closed_at)
+                and verdict.covers_commits(commits[name], last_commit.get(name, 0))
+            )
+        ):
+            continue
+        state = (verdict and verdict.decision, name in auth, auth.get(name), shallow)
+        key = digest(each.version, each.relations, commits[name], state)
+        found.append(_Candidate(each, commits[name], verdict, name in sent_back, key))
+    return found
+
+
+async def _unowned_commits(session: Session, start: float) -> list[str]:
+    db = (await session.index()).db
+    sql = "SELECT sha FROM commits WHERE on_main AND folder = '' AND max(at, merged_at) >= ?"
+    shas = await db.column(sql, start)
+    unowned = set(shas) - (await links.owners(session, shas)).keys()
+    return [COMMIT + sha[:7] for sha in await links.with_work(session, unowned, "sha")]
+
+
+async def _commits(session: Session, works: Iterable[Work]) -> dict[str, list[str]]:
+    """The ids of each item's own commits, with the heads of its pull requests."""
+    items = {each.item.id: each.item for each in works}
+    found: dict[str, set[str]] = defaultdict(set)
+    for each in await links.of_items(session, items):
+        found[each.item] |= {each.sha} if each.link else set()
+    return {
+        name: sorted(found[name] | {revision.removesuffix("^!") for revision in item.revisions})
+        for name, item in items.items()
+    }
+
+
+async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finished]:
+    shas = [sha for each in candidates for sha in each.commits]
+    # One call to git for all of them is much quicker. If it is too much, each reads its own.
+    with suppress(ProgramError):
+        await patches.cached((await session.index()).db, Git(session.workspace.root), shas)
+    found = []
+    for each in candidates:
+        case = await work.case(session, each.work, infer=False)
+        shown = grouping.seen(case, each.commits)
+        found.append(await _assessed(each.work, case, shown, each.sent_back))
+    return found
+
+
+async def _assessed(found: Work, case: Case, shown: Seen, sent_back: bool) -> Finished:
+    findings = await asyncio.to_thread(examine, case, grouping.SIGNALS_THAT_MATTER)
+    return grouping.assess(case, findings, found.version, shown, sent_back=sent_back)

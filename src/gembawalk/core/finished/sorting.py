@@ -1,0 +1,55 @@
+"""Keep the table of finished work up to date. It is asked often, so it is quick when nothing is new."""
+
+import asyncio
+
+from gembawalk.core.backlog import inference, sources, waiting
+from gembawalk.core.session import Session
+from gembawalk.domain.base.events import EventType
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK
+from gembawalk.store import events, finished, values
+from gembawalk.trackers.git import history
+
+_GATE_EVENTS = (EventType.PURVIEW_REVIEWED, EventType.ITEM_NOT_AUTH, EventType.RECORD_TAKEN_OVER)
+"""These can end a reason to look."""
+_OTHER_EVENTS = (EventType.WALK_UNDONE, EventType.ITEM_LINKED, EventType.ITEM_UNLINKED)
+
+
+class _Turn(asyncio.Lock):
+    """Of several tasks that need the work sorted, one sorts it and the others wait."""
+
+
+async def start(session: Session) -> float:
+    """Work that was finished from this time on waits until it is decided on."""
+    return await values.FIRST_RUN.get(session.db) - FIRST_LOOK_BACK
+
+
+async def _inputs(session: Session) -> waiting.Sorted:
+    db, index = session.db, (await session.index()).db
+    gates, others = [
+        max((event.id for event in await events.latest(db, 1, *types)), default=0)
+        for types in (_GATE_EVENTS, _OTHER_EVENTS)
+    ]
+    items = await index.rows("SELECT max(generation), count(*) FROM items WHERE tracked")
+    found = (items, await history.SEEN.get(index), await inference.stamp(session))
+    stamp = digest(found, gates, others, await start(session))
+    return waiting.Sorted(stamp, await finished.last_number(db), gates)
+
+
+async def is_current(session: Session) -> bool:
+    last = await waiting.SORTED.get((await session.index()).db)
+    return last.stamp == (await _inputs(session)).stamp
+
+
+async def catch_up(session: Session) -> None:
+    """Sort what has been finished, or has changed, since the last time. Call `sync` first."""
+    async with session.shared(_Turn):
+        if await is_current(session):
+            return None
+        if session.caller.interactive:
+            return await sources.run_helper(session, [], "core.finished.helper")
+
+        from gembawalk.core.finished import assessing
+
+        await inference.catch_up(session, since := await start(session))
+        return await assessing.update(session, since, await _inputs(session))

@@ -1,0 +1,1 @@
+"""Finished work: what waits to be accepted, in which group, and sending it back."""

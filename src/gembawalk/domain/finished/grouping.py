@@ -1,0 +1,114 @@
+"""Put finished work in its group. The reasons are stated rules, and no prediction."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from gembawalk.domain.base.text import count, listing, shorten
+from gembawalk.domain.evidence.repeats import change_ids
+from gembawalk.domain.evidence.tickets import closed_without_work
+from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
+from gembawalk.domain.signals import SIGNALS, Finding
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, KeptLink, Link
+
+VERY_LARGE = 2000
+"""Changed lines of hand-written code, apart from tests."""
+SIGNALS_THAT_MATTER = (
+    "secret_in_diff",
+    "secret_in_ticket",
+    "conflict_markers",
+    "risky_call",
+    "destructive_migration",
+    "skipped_test",
+    "debug_leftover",
+    "open_children",
+    "unticked_boxes",
+    "reverted",
+)
+_ASKS_FOR_A_PERSON = re.compile(
+    r"(?:.*[:/])?(?:human|(?:needs|requires?|wants)[-_ ](?:an?[-_ ])?(?:human|review|sign[-_ ]?off).*"
+    r"|(?:human|manual)[-_ ]review.*)"
+)
+
+
+def asks_for_a_person(label: str) -> bool:
+    return _ASKS_FOR_A_PERSON.fullmatch(label.lower()[:100]) is not None
+
+
+def seen(case: Case, commits: Sequence[str]) -> Seen:
+    item = case.item
+    closed_at = 0.0 if item.type == "commit" else item.closed_at
+    return Seen(closed_at, tuple(sorted(commits)), change_ids(case.evidence.own.commits))
+
+
+def assess(
+    case: Case, findings: Mapping[str, Finding], version: str, shown: Seen, *, sent_back: bool
+) -> Finished:
+    item, evidence = case.item, case.evidence
+    reasons = sorted(_reasons_to_look(case, findings, sent_back), key=lambda why: -why.weight)
+    group = Group.LOOK if reasons else Group.ROUTINE
+    if not evidence.commits and not case.relations.children:
+        if closed_without_work(item):
+            cause = shorten(item.close_reason or item.status, 120)
+            reasons.append(Why("no_work_needed", f"Closed with no work, as: {cause}"))
+        else:
+            because = evidence.incomplete_reason and f", but {evidence.incomplete_reason}"
+            reasons.append(Why("no_work", f"No commit was found for it{because}."))
+            group = Group.NO_WORK if group is Group.ROUTINE else group
+    written = [file for file in evidence.files if not paths.is_generated(file.path)]
+    epic = next(iter(case.relations.parents), item.ref if case.relations.children else None)
+    return Finished(
+        item.id,
+        item.title,
+        group,
+        tuple(reasons),
+        item.type,
+        at=item.closed_at or item.touched_at,
+        by=item.assignee or next((commit.author for commit in evidence.commits), ""),
+        version=version,
+        seen=shown,
+        epic=epic.id if epic else "",
+        epic_title=epic.title if epic else "",
+        commits=len(evidence.commits),
+        files=len(evidence.paths),
+        added=sum(file.tally(ADDED) for file in written),
+        removed=sum(file.tally(REMOVED) for file in written),
+        has_tests=any(map(paths.is_test, evidence.paths)),
+        has_code=any(map(paths.is_code, evidence.paths)),
+        likely=tuple(
+            KeptLink(commit.child or item.id, commit.sha, Link.INFERRED, commit.likely_because)
+            for commit in evidence.commits
+            if commit.likely_because
+        ),
+    )
+
+
+def _code_lines(file: FileDiff) -> int:
+    """A deleted file takes no reading."""
+    is_code = paths.is_code(file.path) and not file.deleted
+    return file.tally(ADDED) + file.tally(REMOVED) if is_code else 0
+
+
+def _reasons_to_look(case: Case, findings: Mapping[str, Finding], sent_back: bool) -> Iterator[Why]:
+    item, own = case.item, case.evidence.own
+    for name in SIGNALS_THAT_MATTER:
+        if found := findings.get(name):
+            yield Why(name, found.text, found.weight, SIGNALS[name].about)
+    if sent_back:
+        yield Why("sent_back", "You sent this back before.", 78, "back after you sent it back")
+    if labels := [label for label in item.labels if asks_for_a_person(label)]:
+        text = f"It is labelled {listing(labels)}."
+        yield Why("asks_for_a_person", text, 76, f"labelled {labels[0]}")
+    # A parent with no commits of its own has been looked at in its children.
+    if case.auth and own.commits:
+        yield Why("auth", "This is auth work.", 70, "auth work")
+    if own.commits and own.incomplete_reason:
+        text = f"Not all of it could be read: {own.incomplete_reason}."
+        yield Why("incomplete", text, 50, "not all of it could be read")
+    files = [file for commit in own.commits if not commit.raised_on for file in commit.files]
+    if (lines := sum(map(_code_lines, files))) > VERY_LARGE:
+        text = (
+            f"It changes {lines:,} lines of code in {count(len({f.path for f in files}), 'file')}."
+        )
+        yield Why("very_large", text, 40, f"very large: {lines:,} lines of code")
