@@ -135,10 +135,10 @@ def test_the_main_line_is_not_whatever_is_checked_out(tmp_path, main):
     project.git("switch", "-q", main)
     merged = project.commit("Onward", {"c.txt": "c\n"}, age=30)
     project.git("switch", "-q", "topic")
-    agenda = project.ids("agenda", "--all")
+    finished = project.ids("finished", "--since", "9w")
     assert branches(project) == ["branch:topic"]
-    assert f"commit:{merged[:7]}" in agenda
-    assert f"commit:{unmerged[:7]}" not in agenda
+    assert f"commit:{merged[:7]}" in finished
+    assert f"commit:{unmerged[:7]}" not in finished
 
 
 def test_the_main_line_can_be_set_and_a_wrong_one_is_named(repo):

@@ -40,6 +40,7 @@ def test_each_reason_in_its_order(project):
     entries = project.json("agenda")
     assert [entry["id"] for entry in entries] == [
         "esc-1",
+        "finished:no_work",
         "due-1",
         "p0-1",
         "p1-1",
@@ -47,7 +48,6 @@ def test_each_reason_in_its_order(project):
         "stale-1",
         "epic-1",
         "new-1",
-        "done-1",
         "branch:old-idea",
         "git:uncommitted",
         "topic-1",
@@ -73,8 +73,9 @@ def test_a_backlog_untouched_for_months_still_has_an_agenda(project):
 
 
 def test_a_repository_with_no_tracker_has_its_commits(project):
-    sha = project.commit("Add the parser", {"parser.py": "x = 1\n"}, age=90)
-    assert project.ids("agenda") == [f"commit:{sha[:7]}"]
+    sha = project.commit("Add the parser", {"parser.py": "x = 1\n"}, age=3)
+    assert project.ids("agenda") == ["finished:routine"]
+    assert project.ids("finished") == [f"commit:{sha[:7]}"]
 
 
 def test_a_recent_commit_keeps_work_from_being_stale(project):
@@ -171,7 +172,7 @@ def test_what_came_up_during_a_walk_is_on_the_next(project):
     project.json("walk", "start")
     project.beads(bead("b-1", status="closed", closed_at=days_ago(-0.00002)))
     project.json("walk", "end")
-    assert [entry["kind"] for entry in project.json("agenda")] == ["closed"]
+    assert [entry["kind"] for entry in project.json("agenda")] == ["no_work"]
 
 
 def test_uncommitted_work_comes_back_when_it_changes(project):

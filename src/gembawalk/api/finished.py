@@ -55,7 +55,7 @@ async def list_finished(
 
 @router.post("/finished:accept")
 async def accept(access: Operator, body: Acceptance) -> Accepted:
-    """It writes nothing to a tracker, and needs no confirming."""
+    """Accepting writes nothing to a tracker, and needs no confirming."""
     await access.catch_up()
     names = body.items
     return Accepted(
@@ -67,7 +67,7 @@ async def accept(access: Operator, body: Acceptance) -> Accepted:
 async def send_back(
     access: Operator, item: str, confirmer: Confirmer, body: SendingBack
 ) -> Outcome:
-    """It reopens the item, and posts one comment with the note and the remarks."""
+    """Sending back reopens the item, and posts one comment with the note and the remarks."""
     comments = [LineComment(c.path, c.line, c.text, c.end_line or 0) for c in body.comments]
     name = await serving.item_id(access, item)
     attempt = partial(sending_back.send_back, access.session, name, body.note, comments)
