@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from gembawalk.config.files import Table, lower_keys, merged, read_toml, replace_file
 from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
 from gembawalk.domain.base.errors import GembaError, unknown
+from gembawalk.domain.walk.own_command import OwnCommand
 
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 _TEAM_KEYS = ("agenda_size", "main_branch", "test_command", "test_timeout", "budgets", "github")
@@ -47,6 +48,7 @@ class Settings(Struct, frozen=True):
     test_timeout: Annotated[int, Meta(ge=1)] = 600
     theme: str = ""
     keys: dict[str, str] = {}
+    commands: tuple[OwnCommand, ...] = ()
     budgets: Budgets = Budgets()
     tiers: Tiers = Tiers()
     github: GitHub = GitHub()

@@ -7,6 +7,7 @@ from enum import Enum
 from textual.keys import Keys
 
 from gembawalk.domain.base.errors import unknown
+from gembawalk.domain.walk.own_command import OwnCommand
 
 
 class Command(Enum):
@@ -93,7 +94,7 @@ def _fault(keys: list[str], owners: Mapping[str, str]) -> str:
 class Keymap:
     """Each command's keys, with the user's own in place of the default ones."""
 
-    def __init__(self, rebound: Mapping[str, str]) -> None:
+    def __init__(self, rebound: Mapping[str, str], programs: Iterable[OwnCommand] = ()) -> None:
         strays = (name for name in rebound if name not in COMMANDS_BY_ID)
         self.warnings = [f"[keys]: {unknown('command', name, COMMANDS_BY_ID)}" for name in strays]
         own: dict[Command, list[str]] = {}
@@ -105,6 +106,12 @@ class Keymap:
             else:
                 own[COMMANDS_BY_ID[name]] = keys
                 owners |= dict.fromkeys(keys, name)
+        self.programs: dict[str, OwnCommand] = {}
+        for program in programs:
+            if fault := _fault([program.key], owners):
+                self.warnings.append(f"[[commands]]: {program.label} has no key: {fault}")
+            else:
+                self.programs[program.key], owners[program.key] = program, program.label
         kept = {each: [key for key in each.default_keys if key not in owners] for each in Command}
         self._keys = kept | own
 

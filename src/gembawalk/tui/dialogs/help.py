@@ -23,6 +23,9 @@ class Help(Dialog[None]):
             keyed = [(" ".join(self._keymap.labels(each)), each.does) for each in commands]
             lines = ([Span(f"{keys:<10} ", "key"), Span(does)] for keys, does in keyed if keys)
             groups.append([[Span(name, "title")], *lines, BLANK])
+        if programs := self._keymap.programs.values():
+            lines = ([Span(f"{each.key:<10} ", "key"), Span(each.label)] for each in programs)
+            groups.append([[Span("Your commands", "title")], *lines, BLANK])
         if width < 70:
             yield from (row for group in groups for row in group)
             return

@@ -35,7 +35,7 @@ class Board:
     def __init__(
         self, session: Session, walk: Walk, overview: Overview, notes: NotesState, view: ViewState
     ) -> None:
-        self.session, self.keys = session, Keymap(session.settings.keys)
+        self.session, self.keys = session, Keymap(session.settings.keys, session.settings.commands)
         self.overview, self.notes, self.view, self.saves = overview, notes, view, Saves()
         self.agenda = AgendaState(walk, self.saves)
         self.opened_at = session.now()

@@ -20,11 +20,12 @@ from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its hand
     gate_commands,
     move_commands,
     note_commands,
+    own_commands,
     talk_commands,
     walk_commands,
 )
 from gembawalk.tui.walk.commands.context import Context, handlers
-from gembawalk.tui.walk.panes import agenda, bars, item, sidebar
+from gembawalk.tui.walk.panes import agenda, bars, item, markdown, sidebar
 
 _RESUMABLE = ("say", "add_topic", "defer", "modify", "end", "search")
 """Drafts of these commands were typed in the first dialog that the command opens."""
@@ -35,7 +36,10 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
     def __init__(self, board: Board) -> None:
         super().__init__()
         self.board, self._status_height = board, 1
-        self._commands_by_key = board.keys.bindings(handlers.commands)
+        self._commands_by_key: dict[str, Command | Click] = {
+            **board.keys.bindings(handlers.commands),
+            **{key: own_commands.RUN_OWN(own) for key, own in board.keys.programs.items()},
+        }
         self.panes = {
             "header": Pane(partial(bars.header, board), id="header"),
             "agenda": Pane(partial(agenda.draw, board), id="agenda"),
@@ -66,6 +70,8 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         ui = self.ui
         if ui.notes.context.with_model:
             ui.spawn(gateway.warm_up(ui.session))
+        markdown.load_parser()
+        self.redraw()
         try:
             await ui.loader.start(self._resume_draft)
             ui.prefetcher.loaded()

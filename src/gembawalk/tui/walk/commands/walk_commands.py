@@ -6,10 +6,12 @@ from gembawalk.core.setup import preferences
 from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import count, one_line
 from gembawalk.domain.walk.walk import Walk
+from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.clicks import LOOK_UP
 from gembawalk.tui.walk.commands.context import Context, handlers
+from gembawalk.tui.walk.commands.own_commands import RUN_OWN
 
 _ONLY_AS_KEYS = {Command.UP, Command.DOWN, Command.CONFIRM, Command.BACK, Command.COMMANDS}
 _DECISIONS = {Command.RATIFY, Command.MODIFY, Command.REJECT, Command.DEFER, Command.HAND_OFF}
@@ -29,8 +31,12 @@ async def command_palette(ui: Context) -> None:
     hidden = _ONLY_AS_KEYS if ui.agenda.cursor in ui.agenda.queued else _ONLY_AS_KEYS | _DECISIONS
     shown = (c for c in Command if c not in hidden and (c is not Command.UNDO or ui.agenda.settled))
     options = [Option(c.id, c.does, [Span(ui.keys.label(c), "key")]) for c in shown]
+    commands: dict[str, Command | Click] = {**COMMANDS_BY_ID}
+    for key, own in ui.keys.programs.items():
+        options.append(Option(key, own.label, [Span(key, "key")]))
+        commands[key] = RUN_OWN(own)
     picker = Picker("Commands", options, prompt="what to do")
-    await ui.open(picker, lambda name: ui.run(COMMANDS_BY_ID[name]))
+    await ui.open(picker, lambda name: ui.run(commands[name]))
 
 
 @handlers.on(Command.PAST)

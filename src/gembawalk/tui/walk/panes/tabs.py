@@ -18,7 +18,7 @@ from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, quote
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.view import Tab
 from gembawalk.tui.walk import clicks
-from gembawalk.tui.walk.panes.markdown import markdown
+from gembawalk.tui.walk.panes.markdown import has_parser, markdown
 from gembawalk.tui.walk.panes.sidebar import speaker_span
 
 _MAX_RELATED = 12
@@ -36,7 +36,7 @@ def draw(board: Board, found: Work, brief: Brief | None, width: int) -> Iterator
     yield joined(names, "  ")
     yield [Span("─" * width, "frame")]
     if view.tab is Tab.TICKET:
-        yield from view.cached_body((found, width), _ticket(found, width))
+        yield from view.cached_body((found, width, has_parser()), _ticket(found, width))
     elif brief and view.tab is Tab.DIFF:
         made_from = (board.agenda.cursor, brief.case.evidence, width)
         yield from view.cached_body(made_from, _diff(brief, width))
