@@ -45,6 +45,7 @@ def test_what_is_shown(typed, lines):
         "src/*.py and lib/*.py",
         "*.py, *.ts and a/**/b/**/c",
         "2*3*4",
+        r"grep 'a\.b\|c'",
         "<!-- hidden --> List<int> &#27;",
         "[note]: http://example.com",
     ],

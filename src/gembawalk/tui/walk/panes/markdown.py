@@ -153,6 +153,8 @@ def _inline(text: str, role: str) -> list[Row]:
         line, style = lines[-1], " ".join(filter(None, roles))
         if token.type in ("softbreak", "hardbreak"):
             lines.append([])
+        elif token.info == "escape":  # a ticket has more regular expressions than escapes
+            line.append(Span(token.markup, style))
         elif token.nesting > 0:
             meant = _is_meant(tokens, index)
             roles.append(_ROLES[token.type.removesuffix("_open")] if meant else "")
