@@ -58,6 +58,6 @@ def model(monkeypatch):
 
 @pytest.fixture
 def shop(tmp_path):
-    """The demo project."""
+    """The demo project, without its week of finished work."""
     needs("git")
-    return Project(sample_project(tmp_path / "shop"))
+    return Project(sample_project(tmp_path / "shop", week=False))

@@ -153,13 +153,13 @@ def main():
         big = Project(workload.make(scratch / "big", 1000, 3000, options.backlog))
         print(
             f"Next item's framing and notes in its first frame: "
-            f"{next_item_is_ready(sample_project(scratch / 'a'))} of 8"
+            f"{next_item_is_ready(sample_project(scratch / 'a', week=False))} of 8"
         )
 
         server.requests.clear()
         items, walk = asyncio.run(hear_the_agenda(big)), list(server.requests)
         server.requests.clear()
-        Project(sample_project(scratch / "b")).run("item", "close", "gw-2")
+        Project(sample_project(scratch / "b", week=False)).run("item", "close", "gw-2")
         big.run(
             "item",
             "close",
