@@ -48,8 +48,9 @@ async def owners(session: Session, shas: Collection[str]) -> dict[str, list[str]
     kept = await kept_links.of_commits(session.db, [*shas, *originals])
     items: dict[str, list[str]] = defaultdict(list)
     links = await _corrected(session, await found_links.of_commits(db, shas), kept)
-    standing = set(await of_items(session, {e.item for e in links if e.link is Link.INFERRED}))
-    for each in (each for each in links if each.link is not Link.INFERRED or each in standing):
+    guessed = {each.item for each in links if each.link is Link.INFERRED}
+    standing = {(each.item, each.sha) for each in await of_items(session, guessed)}
+    for each in (e for e in links if e.item not in guessed or (e.item, e.sha) in standing):
         for sha in (each.sha, *each.originals):
             items[sha] += [each.item] if each.link else []
     return {sha: names for sha, names in items.items() if names}
