@@ -58,7 +58,7 @@ def test_the_reason_gives_the_shared_words_and_the_time(before, timing):
         commit("one word", "Webhook"),
         commit("small words", "Fix the thing that is in there"),
         replace(RETRY_WORK, paths=()),
-        replace(RETRY_WORK, authored_at=NOON - 3 * DAY),
+        replace(RETRY_WORK, authored_at=NOON - 5 * DAY),
         replace(RETRY_WORK, authored_at=NOON + 2 * DAY),
     ],
 )
@@ -79,6 +79,34 @@ def test_an_item_does_not_borrow_a_commit(neighbour):
 )
 def test_an_item_that_was_not_finished_gets_nothing(fields):
     assert pairs([replace(RETRY, **fields)], [RETRY_WORK]) == []
+
+
+def test_one_word_is_enough_where_it_is_the_whole_title_and_subject():
+    assert pairs([item("a", "Add pagination")], [commit("c", "feat: pagination")]) == [("a", "c")]
+
+
+def test_a_title_in_another_language_is_matched_by_the_names_in_its_description():
+    ticket = item("a", "送料が負の値になる", description="ShippingRate.clampTotal を直す")
+    assert pairs([ticket], [commit("c", "Clamp the ShippingRate total")]) == [("a", "c")]
+
+
+def test_where_the_days_items_were_all_closed_late_a_far_commit_counts_as_a_near_one():
+    vague = item("vague", "Warn about a stale session cache during the nightly export")
+    plain = [item(f"i{n}", f"Port vendor{n} region{n}") for n in range(3)]
+
+    def found(plain_work_at):
+        work = [commit(f"c{n}", f"Port vendor{n} region{n}", plain_work_at) for n in range(3)]
+        far = commit("far", "Log when the session cache is rebuilt", NOON - 20 * HOUR)
+        return ("vague", "far") in pairs([vague, *plain], [far, *work])
+
+    assert found(NOON - 20 * HOUR)
+    assert not found(NOON)
+
+
+def test_a_squash_that_brings_the_closing_days_later_is_found_and_its_neighbour_is_not():
+    merged = NOON + 3 * DAY
+    commits = [replace(RETRY_WORK, sha=sha, authored_at=merged) for sha in ("r1", "r2")]
+    assert pairs([RETRY], commits, [Closing("retry", "r2", merged, NOON)]) == [("retry", "r2")]
 
 
 def test_a_parent_gets_nothing():

@@ -12,6 +12,7 @@ those commits alone.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
+from statistics import median_low
 from typing import NamedTuple
 
 from gembawalk.domain.base.dates import DAY, span
@@ -24,6 +25,7 @@ from gembawalk.domain.evidence.inference.timeline import (
     DAYS_BEFORE,
     Timeline,
     closing_times,
+    nearness,
 )
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.work.items import Item
@@ -34,7 +36,10 @@ MIN_SCORE_IF_OWNED = 0.4
 """A commit that is known to be another item's work needs this score."""
 MIN_SCORE_OF_OWN_WORDS = 0.14
 """An item shares a commit with a better match if words that the other lacks give it this score."""
+PLAIN_LIKENESS = 0.3
+"""Words that are this alike show where an item's work is, whenever it was closed."""
 MIN_SHARED_TERMS = 2
+"""One is enough only where it is all that both the title and the subject say."""
 AS_GOOD = 0.85
 """A score that is this share of the best one is too close to be told from it."""
 TRUST_IN_CLOSING_COMMIT = 1.3
@@ -53,6 +58,17 @@ class _Ticket(NamedTuple):
     closed_at: float
     closed_again: bool
     closing_commits: Set[str]
+    merged_later: bool = False
+    """`closed_at` is only when a closing commit came, as a squash does days after the work."""
+
+
+class _Match(NamedTuple):
+    """A commit that has some of a ticket's words."""
+
+    commit: CommitSummary
+    shares: dict[str, float]
+    likeness: float
+    distance: float
 
 
 class _Claim(NamedTuple):
@@ -100,8 +116,12 @@ def _tickets(
         times = closing_times(item, closings_of[item.id])
         if times and item.id not in parents and not closed_without_work(item):
             text = Text(item.title, _body(item))
-            shas = {c.sha for c in closings_of[item.id] if c.together <= MAX_CLOSED_TOGETHER}
+            own = [c for c in closings_of[item.id] if c.together <= MAX_CLOSED_TOGETHER]
+            shas = {closing.sha for closing in own}
             yield from (_Ticket(item, text, at, at < times[-1], shas) for at in times)
+            first = min((closing.authored_at for closing in own), default=0)
+            if first > times[-1] + DAYS_AFTER * DAY:
+                yield _Ticket(item, text, first, False, shas, merged_later=True)
 
 
 def _claims(tickets: Iterable[_Ticket], timeline: Timeline) -> Iterator[_Claim]:
@@ -113,28 +133,60 @@ def _claims(tickets: Iterable[_Ticket], timeline: Timeline) -> Iterator[_Claim]:
         days = range(day - DAYS_BEFORE, day + DAYS_AFTER + 1)
         neighbours = [ticket.text for each in days for ticket in by_day.get(each, ())]
         vocabulary = Vocabulary([*neighbours, *timeline.texts_around(day)])
-        for ticket in closed:
-            claims = list(_matches(ticket, timeline, vocabulary))
+        matches = [_matches(ticket, timeline, vocabulary) for ticket in closed]
+        usual = _usual_distance(matches)
+        for ticket, own in zip(closed, matches, strict=True):
+            claims = _scored(ticket, own) or _scored(ticket, _standing_out(own), usual)
             best = max((claim.score for claim in claims), default=0)
             yield from (claim for claim in claims if claim.score >= AS_GOOD * best)
 
 
-def _matches(ticket: _Ticket, timeline: Timeline, vocabulary: Vocabulary) -> Iterator[_Claim]:
-    """The commits whose score for this ticket is high enough."""
+def _matches(ticket: _Ticket, timeline: Timeline, vocabulary: Vocabulary) -> list[_Match]:
+    """The commits that have some of the ticket's words, the most alike first."""
+    found = []
     for place in timeline.candidates(ticket.text, ticket.closed_at, vocabulary):
-        commit = timeline.commits[place]
-        trust = timeline.nearness(place, ticket.closed_at)
+        commit, text = timeline.commits[place], timeline.texts[place]
+        if ticket.merged_later and commit.sha not in ticket.closing_commits:
+            continue
+        shares = vocabulary.likeness(ticket.text, text)
+        same_headline = text.headline and text.headline == ticket.text.headline
+        if len(shares) >= MIN_SHARED_TERMS or same_headline:
+            distance = timeline.distance(place, ticket.closed_at)
+            found.append(_Match(commit, shares, math.fsum(shares.values()), distance))
+    return sorted(found, key=lambda match: (-match.likeness, match.distance))
+
+
+def _usual_distance(matches: Iterable[Sequence[_Match]]) -> float:
+    """How far from their work most of one day's items were closed, where the words make it plain.
+
+    Some teams close an item as they commit. Others tidy the tracker hours later, and there a commit
+    is none the worse for being as far away as the rest.
+    """
+    return median_low(
+        own[0].distance if own and own[0].likeness >= PLAIN_LIKENESS else 1 for own in matches
+    )
+
+
+def _standing_out(matches: Sequence[_Match]) -> Sequence[_Match]:
+    """The first match, if words alone can tell it from the second."""
+    too_close = matches[1:] and matches[1].likeness >= AS_GOOD * matches[0].likeness
+    return [] if too_close else matches[:1]
+
+
+def _scored(ticket: _Ticket, matches: Iterable[_Match], usual_distance: float = 1) -> list[_Claim]:
+    """The matches whose score is high enough."""
+    claims = []
+    for commit, shares, likeness, distance in matches:
+        trust = nearness(distance / usual_distance)
         if commit.sha in ticket.closing_commits:
             trust = TRUST_IN_CLOSING_COMMIT
         elif commit.authored_at < ticket.item.created_at <= ticket.closed_at:
             trust *= TRUST_IF_OLDER_THAN_ITEM
-        shares = vocabulary.likeness(ticket.text, timeline.texts[place])
-        score = trust * math.fsum(shares.values())
         owned = commit.owners and ticket.item.id not in commit.owners
-        if len(shares) >= MIN_SHARED_TERMS and score >= (
-            MIN_SCORE_IF_OWNED if owned else MIN_SCORE
-        ):
-            yield _Claim(ticket, commit, score, {t: trust * share for t, share in shares.items()})
+        if trust * likeness >= (MIN_SCORE_IF_OWNED if owned else MIN_SCORE):
+            scores = {term: trust * share for term, share in shares.items()}
+            claims.append(_Claim(ticket, commit, trust * likeness, scores))
+    return claims
 
 
 def _winners(rivals: Sequence[_Claim]) -> dict[str, _Claim]:

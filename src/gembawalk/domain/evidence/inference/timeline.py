@@ -11,7 +11,7 @@ from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
 from gembawalk.domain.evidence.inference.similarity import Text, Vocabulary
 from gembawalk.domain.work.items import Item
 
-DAYS_BEFORE, DAYS_AFTER = 2, 1
+DAYS_BEFORE, DAYS_AFTER = 4, 1
 """An item's work is looked for this long before and after it was closed."""
 REACH = (DAYS_BEFORE + DAYS_AFTER + 1) * DAY
 """The links of a commit depend on no commit or closing time that is further from it than this.
@@ -27,6 +27,8 @@ LATE = 2
 MAX_TITLE_TERMS = 12
 MAX_COMMITS_PER_TERM = 16
 MAX_CANDIDATES = 12
+MAX_NEAREST = 2
+"""This many commits on each side of a closing are compared, whatever the title says."""
 
 
 class Span(NamedTuple):
@@ -58,6 +60,11 @@ def closing_times(item: Item, closings: Iterable[Closing]) -> list[float]:
     return [item.closed_at or first.closed_at]
 
 
+def nearness(distance: float) -> float:
+    """The share of its force that a likeness keeps at this distance."""
+    return 1 / (1 + FADING * math.log2(max(1, distance)))
+
+
 class Timeline:
     """Commits in the order of time. A commit is known by its place in that order."""
 
@@ -66,7 +73,6 @@ class Timeline:
         self.texts = [
             Text(c.message.partition("\n")[0], [c.message, " ".join(c.paths)]) for c in self.commits
         ]
-        self.place_of = {commit.sha: place for place, commit in enumerate(self.commits)}
         self._times = [commit.authored_at for commit in self.commits]
         self._places_with: dict[str, list[int]] = defaultdict(list)
         for place, text in enumerate(self.texts):
@@ -86,7 +92,7 @@ class Timeline:
         return self.texts[places.start : places.stop]
 
     def candidates(self, ticket: Text, closed_at: float, vocabulary: Vocabulary) -> list[int]:
-        """The few commits near the closing that have most of the title, however busy the day was."""
+        """The commits next to the closing, and the few near it that have most of the title."""
         near, middle = self.around(closed_at), bisect_right(self._times, closed_at)
         rarest_first = sorted(ticket.headline, key=lambda term: (-vocabulary.weight[term], term))
         found: dict[int, float] = defaultdict(float)
@@ -102,10 +108,11 @@ class Timeline:
             if terms_found == MAX_TITLE_TERMS:
                 break
         best_first = sorted(found, key=lambda place: (-found[place], abs(place - middle), place))
-        return best_first[:MAX_CANDIDATES]
+        nearest = range(max(near.start, middle - MAX_NEAREST), min(near.stop, middle + MAX_NEAREST))
+        return list(dict.fromkeys([*nearest, *best_first]))[:MAX_CANDIDATES]
 
-    def nearness(self, place: int, closed_at: float) -> float:
-        """1 for a commit made at the closing, and less the further it is.
+    def distance(self, place: int, closed_at: float) -> float:
+        """1 for a commit made at the closing, and more the further it is.
 
         Distance is both time and the number of commits as near, since an hour is long on a busy day
         and short on a quiet one.
@@ -113,5 +120,4 @@ class Timeline:
         at = self._times[place]
         gap = abs(closed_at - at)
         as_near = len(self._between(closed_at - gap, closed_at + gap))
-        distance = math.sqrt(gap / SAME_TIME * as_near) * (LATE if at > closed_at else 1)
-        return 1 / (1 + FADING * math.log2(max(1, distance)))
+        return max(1, math.sqrt(gap / SAME_TIME * as_near) * (LATE if at > closed_at else 1))
