@@ -4,9 +4,11 @@ A graph maps a commit to its parents. It holds only part of the history, and a c
 is where a walk stops. Every function takes time linear in the graph.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import TypeVar
 
 Graph = Mapping[str, Sequence[str]]
+Name = TypeVar("Name")
 
 
 def oldest_first(graph: Graph, tips: Iterable[str]) -> list[str]:
@@ -44,6 +46,32 @@ def came_on(graph: Graph, tips: Iterable[str]) -> dict[str, str]:
             # Newest first, so that the oldest merge is the first to be taken off the stack.
             stack += [(side, f"merge {sha}") for sha in chain for side in graph[sha][1:]]
     return origins
+
+
+def made_before_merge(graph: Graph, origins: Mapping[str, str], merge: str) -> Iterator[str]:
+    """The commits under a merge on its own side, back to the fork or to an earlier merge."""
+    sha, fork = graph[merge][:2]
+    while merge_of(origins.get(fork, "")) == merge:
+        fork = graph[fork][0] if graph[fork] else ""
+    while sha != fork and len(graph.get(sha, ())) == 1:
+        yield sha
+        sha = graph[sha][0]
+
+
+def names_from_tips(
+    graph: Graph, order: Sequence[str], tips: Mapping[str, Set[Name]]
+) -> dict[str, Set[Name]]:
+    """For each commit, the names of the nearest tip that has it among its first parents.
+
+    Below a fork, a commit has only the names on which both sides agree, since the graph does not
+    tell which was there first. `order` is oldest first.
+    """
+    names = {sha: tips[sha] for sha in order if sha in tips}
+    for sha in reversed(order):
+        parent = graph[sha][0] if graph[sha] else ""
+        if sha in names and parent in graph and parent not in tips:
+            names[parent] = names[parent] & names[sha] if parent in names else names[sha]
+    return names
 
 
 def merge_of(origin: str) -> str:

@@ -35,6 +35,13 @@ _REFERRING_HEADING = re.compile(
     rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"
     r"|epic|out of scope|not \w+|reopen\w*|known)\b"
 )
+_TAKES_UP = re.compile(r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) ")
+"""Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
+_DONE_ELSEWHERE = re.compile(r"[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)")
+_FILES_ITEMS = re.compile(
+    r"(?:\w+(?:\([\w-]+\))?: )?(?:add|file|create|open)(?:e?d)? (?:\d+|new|follow-up)"
+    r" (?:[\w-]+ ){0,2}(?:beads|issues|tickets)\b"
+)
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
 _TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
@@ -43,6 +50,7 @@ _NOTHING_MORE = re.compile(r"[\s.,;)\]`*]*")
 _MERGED_BRANCH = re.compile(
     r"merge(?:d| pull request #\d+ from| (?:remote-tracking )?branch(?:es)?)?:? '?([^\s']+)"
 )
+_MERGED_INTO = re.compile(r"merge (?:remote-tracking )?branch '([^\s']+)'(?: of \S+)? into (\S+)")
 _MAIN_LINE = re.compile(r"\b(?:main|master|trunk|develop)(?![\w-])")
 _PULL_NUMBER = re.compile(r"\(#(\d+)\)\s*$|^merge pull request #(\d+)")
 
@@ -69,14 +77,15 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     subject, *body = normalised(message[:_MAX_MESSAGE_LENGTH]).strip().split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
-    under_referring_heading = False
+    # Under a subject such as "Add 6 new issues", the list is of what was filed.
+    filing, under_referring_heading = bool(_FILES_ITEMS.match(subject)), False
     for line in body:
         bullet = _BULLET.match(line)
         if not bullet or bullet[0].lstrip()[0] == "#":
             heading = bullet or line.rstrip().endswith(":")
             if heading or line.strip():
                 under_referring_heading = bool(heading and _REFERRING_HEADING.search(line[:200]))
-        if under_referring_heading:
+        if under_referring_heading or (filing and bullet):
             found += [Naming(each.name, Strength.MENTION) for each in find_ids(line)]
         else:
             # A squash lists its commits' subjects as bullets, each with its id in brackets.
@@ -98,9 +107,10 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
         )
         trailer = alone and start <= _REACH and _TRAILER.fullmatch(before)
         refers = _REFERS.search(before) or _REFERS_BEFOREHAND.search(before)
+        takes_up = alone and _TAKES_UP.fullmatch(before)
         if trailer:
             strength = Strength.MENTION if _REFERRING_HEADING.search(before) else Strength.CLOSES
-        elif refers or _REFERS_AFTERWARDS.match(after):
+        elif refers or takes_up or _REFERS_AFTERWARDS.match(after) or _DONE_ELSEWHERE.match(after):
             strength = Strength.MENTION
         elif _CLOSES.search(before) or (opens_line and alone):
             strength = Strength.CLOSES
@@ -141,6 +151,12 @@ def merge_namings(message: str) -> list[Naming]:
     found = [each._replace(strength=Strength.BRANCH) for each in claims if each.strength]
     branch = _MERGED_BRANCH.match(source)
     return [*found, *(branch_namings(branch[1]) if branch else ())]
+
+
+def foxtrot_namings(message: str) -> list[Naming]:
+    """The names of the branch into which this commit merged the main line, if it did."""
+    found = _MERGED_INTO.match(normalised(message).strip())
+    return branch_namings(found[2]) if found and _MAIN_LINE.search(found[1]) else []
 
 
 def reverted_commits(message: str) -> list[str]:
