@@ -132,6 +132,46 @@ def test_a_branch_takes_neither_the_main_lines_work_nor_that_of_the_branch_under
     assert subjects(tracked, "bd-a12") == ["Above"]
 
 
+@pytest.mark.parametrize("base", ["staging", "release-2"])
+@pytest.mark.parametrize("base_moves_on", [False, True])
+def test_a_branch_does_not_take_the_work_of_the_line_that_it_forked_from(
+    tracked, base, base_moves_on
+):
+    tracked.git("switch", "-q", "-c", base)
+    tracked.commit("Everyone's", {"a.py": "a = 1\n"})
+    tracked.git("switch", "-q", "-c", "bd-a1")
+    tracked.commit("Its own", {"b.py": "b = 1\n"})
+    if base_moves_on:
+        tracked.git("switch", "-q", base)
+        tracked.commit("Later", {"c.py": "c = 1\n"})
+    assert subjects(tracked, "bd-a1") == ["Its own"]
+
+
+def test_a_branch_that_took_in_the_main_line_and_then_became_it_keeps_its_work(tracked):
+    tracked.commit("Earlier", {"z.py": "z = 1\n"})
+    tracked.git("branch", "bd-a1-login")
+    for step in "12":
+        tracked.commit(f"Theirs {step}", {"theirs.py": f"x = {step}\n"})
+        tracked.git("switch", "-q", "bd-a1-login")
+        tracked.commit(f"Ours {step}", {"ours.py": f"x = {step}\n"})
+        tracked.git("merge", "-q", "--no-edit", "main")
+        tracked.git("switch", "-q", "main")
+    tracked.git("merge", "-q", "--ff-only", "bd-a1-login")
+    tracked.git("branch", "-q", "-d", "bd-a1-login")
+    assert subjects(tracked, "bd-a1") == ["Ours 1", "Ours 2"]
+
+
+def test_a_squash_stays_the_items_work_once_its_branch_is_deleted(tracked):
+    tracked.git("switch", "-q", "-c", "bd-a1-login")
+    tracked.commit("Add the form", {"a.py": "a = 1\n"})
+    tracked.git("switch", "-q", "main")
+    tracked.git("merge", "-q", "--squash", "bd-a1-login")
+    tracked.commit("The login page")
+    assert links(tracked, "bd-a1") == [("The login page", "branch")]
+    tracked.git("branch", "-q", "-D", "bd-a1-login")
+    assert links(tracked, "bd-a1") == [("The login page", "branch")]
+
+
 def test_a_parent_has_the_work_of_all_below_it(project):
     project.beads(
         bead("bd-1", issue_type="epic"), bead("bd-2", parent="bd-1"), bead("bd-3", parent="bd-2")
@@ -196,6 +236,19 @@ def test_unnamed_work_is_inferred_with_its_reason_and_no_neighbour_borrows_it(un
     assert "it shares the words" in commit["reason"]
     assert "likely" in unnamed.run("item", "show", "bd-1").out
     assert links(unnamed, "bd-2") == []
+
+
+def test_a_squash_and_its_branch_that_are_both_inferred_are_one_link(project):
+    project.commit("Start", {"a.py": "a = 1\n"}, age=2)
+    project.git("switch", "-q", "-c", "topic")
+    for tries in (4, 3, 2):
+        project.commit(WEBHOOK, {"hooks/retry.py": f"TRIES = {tries}\n"})
+        project.git("commit", "-q", "--amend", "--no-edit", f"--date={tries}.minutes.ago")
+    project.git("switch", "-q", "main")
+    project.git("merge", "-q", "--squash", "topic")
+    project.commit(f"{WEBHOOK} (#4)")
+    project.beads(closed_now("bd-1", WEBHOOK))
+    assert links(project, "bd-1") == [(f"{WEBHOOK} (#4)", "inferred")]
 
 
 def test_inference_follows_new_commits_and_closings(unnamed):

@@ -28,6 +28,12 @@ WITH RECURSIVE behind (sha) AS (
     WHERE NOT on_main)
 SELECT sha FROM behind JOIN commits USING (sha) WHERE NOT on_main AND landed_as IS NULL
 """
+# When a squashed branch is deleted, the squash keeps the names that its commits had.
+_HAND_ON_NAMES = f"""
+INSERT OR IGNORE INTO commit_names SELECT name, landed_as, strength, word
+FROM commits JOIN commit_names USING (sha)
+WHERE sha {AMONG} AND landed_as IS NOT NULL AND name NOT LIKE 'pr:%'
+"""
 
 
 class Seen(Struct, frozen=True):
@@ -117,9 +123,7 @@ async def update(db: Database, git: Git, refs: Refs, main_refs: Collection[str])
         await _set_on_main(db, left_main, False)
         await _set_on_main(db, [commit.sha for commit in landed], True)
         await _add_names(db, made_on)
-        origins = graph.came_on({c.sha: c.parents.split() for c in landed}, new.main)
-        await _name_by_merge(db, origins)
-        await _date_by_merge(db, landed, origins)
+        await _name_landed(db, landed, new.main)
         await _name_by_branch(db, refs)
         await _name_reverts(db, [*landed, *others])
         for folder in {*submodules, *(old.submodules.keys() - refs.submodules.keys())}:
@@ -188,6 +192,18 @@ async def _forget(db: Database, shas: Iterable[str]) -> None:
         await db.run(f"DELETE FROM {table} WHERE sha {AMONG}", gone)
 
 
+async def _name_landed(db: Database, landed: list[_Logged], main: list[str]) -> None:
+    parents = {commit.sha: commit.parents.split() for commit in landed}
+    origins = graph.came_on(parents, main)
+    await _name_by_merge(db, origins)
+    await _date_by_merge(db, landed, origins)
+    # A branch that took in the main line and then became it has its work among the first parents.
+    for merge in (c for c in landed if " " in c.parents and origins[c.sha] in main):
+        if names := messages.foxtrot_namings(merge.message):
+            shas = graph.made_before_merge(parents, origins, merge.sha)
+            await _add_names(db, dict.fromkeys(shas, names))
+
+
 async def _name_by_merge(db: Database, origins: Mapping[str, str]) -> None:
     merges = {sha: merge for sha, origin in origins.items() if (merge := graph.merge_of(origin))}
     sql = f"SELECT sha, message FROM commits WHERE sha {AMONG}"
@@ -213,16 +229,16 @@ async def _name_by_branch(db: Database, refs: Refs) -> None:
     """Forget the commits that no tip reaches, and name the rest after the branches they are on."""
     unmerged, tips = await _off_main(db), set(refs.tips.values())
     reached = graph.oldest_first(unmerged, sorted(tips))
-    await _forget(db, unmerged.keys() - set(reached))
+    gone = unmerged.keys() - set(reached)
+    await db.run(_HAND_ON_NAMES, dump([*gone]))
+    await _forget(db, gone)
     sql = f"DELETE FROM commit_names WHERE strength = {Strength.BRANCH:d} AND sha {AMONG}"
     await db.run(sql, dump(reached))
-    names: dict[str, list[Naming]] = defaultdict(list)
+    names: dict[str, set[Naming]] = defaultdict(set)
     for branch, tip in refs.branches():
-        names[tip] += messages.branch_namings(branch) if tip in unmerged else []
-    # A branch that another is stacked on comes first, and so keeps its own commits.
-    origins = graph.came_on(unmerged, [sha for sha in reached if names.get(sha)])
-    await _add_names(db, {sha: names.get(origin, ()) for sha, origin in origins.items()})
-    await _name_by_merge(db, origins)
+        names[tip].update(messages.branch_namings(branch) if tip in unmerged else ())
+    await _add_names(db, graph.names_from_tips(unmerged, reached, names))
+    await _name_by_merge(db, graph.came_on(unmerged, [sha for sha in reached if sha in names]))
 
 
 async def _name_reverts(db: Database, commits: Iterable[_Logged]) -> None:
