@@ -11,24 +11,23 @@ from typing import NamedTuple
 
 # Thai, Lao, Korean, Japanese and Chinese put no space between an id and the next word.
 _UNSPACED = (
-    r"\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff\ua960-\ua97f\uac00-\ud7ff\uf900-\ufaff"
-    r"\U00020000-\U0003ffff"
+    r"[\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff\ua960-\ua97f\uac00-\ud7ff\uf900-\ufaff"
+    r"\U00020000-\U0003ffff]"
 )
-_LETTER = rf"[^\W{_UNSPACED}]"
-_REFERENCE = re.compile(
-    rf"""
-    https?://(?:www\.)?(?P<site>[\w.:-]{{1,100}}/[\w.-]{{1,100}}/[\w.-]{{1,100}})
-        /(?:issues|pull)/(?P<page>\d{{1,9}})(?!{_LETTER})[\w/\#?=&-]*
-    | https?://[!-~]{{1,200}}?/(?:browse|issue)/(?P<key>[a-z]{{1,20}}-\d{{1,9}})\b
-    | (?:[a-z]{{2,8}}://|[\w.@-]{{1,60}}\.[a-z]{{2,6}}:(?=[\w-]{{1,60}}/))[!-'*-~]*
-    | (?<![/&.-])(?<!{_LETTER})(?P<repo>{_LETTER}[a-z0-9_-]{{0,60}}(?:/[a-z0-9_.-]{{1,100}})?)?
-        \#(?P<number>\d{{1,9}})(?!{_LETTER})
-    | (?<=\d/)\#(?P<next_number>\d{{1,9}})(?!{_LETTER})
-    | (?P<word>{_LETTER}++(?:[-.]{_LETTER}++)*+)
-    """,
-    re.VERBOSE,
-)
+# Patterns that are slow to compile stay as text until first used, since every start imports this.
+_REFERENCE = r"""(?x)
+    https?://(?:www\.)?(?P<site>[\w.:-]{1,100}/[\w.-]{1,100}/[\w.-]{1,100})
+        /(?:issues|pull)/(?P<page>\d{1,9})(?!\w)[\w/\#?=&-]*
+    | https?://[!-~]{1,200}?/(?:browse|issue)/(?P<key>[a-z]{1,20}-\d{1,9})\b
+    | (?:[a-z]{2,8}://|[\w.@-]{1,60}\.[a-z]{2,6}:(?=[\w-]{1,60}/))[!-'*-~]*
+    | (?<![/&.-])(?<!\w)(?P<repo>\w[a-z0-9_-]{0,60}(?:/[a-z0-9_.-]{1,100})?)?
+        \#(?P<number>\d{1,9})(?!\w)
+    | (?<=\d/)\#(?P<next_number>\d{1,9})(?!\w)
+    | (?P<word>\w++(?:[-.]\w++)*+)
+"""
 _COULD_HOLD_AN_ID = re.compile(r"\w-\w|#\d|://")
+SHORT_HASH = 7
+"""A ticket cites a commit by at least this much of its hash."""
 _MAX_ID_PARTS = 8
 _NOT_OWNERS = ("pr", "issue", "bug", "fix", "fixes", "closes")
 
@@ -46,7 +45,10 @@ def normalised(text: str) -> str:
 
 def find_ids(text: str) -> Iterator[Found]:
     """Each name in `normalised` text. A word inside a URL is none."""
-    for found in _REFERENCE.finditer(text) if _COULD_HOLD_AN_ID.search(text) else ():
+    if not _COULD_HOLD_AN_ID.search(text):
+        return
+    # The letters of unspaced scripts become punctuation, so that an id ends where they begin.
+    for found in re.finditer(_REFERENCE, text if text.isascii() else re.sub(_UNSPACED, "、", text)):
         if word := found["word"] or found["key"]:
             name = word if "-" in word else ""
         elif number := found["number"] or found["next_number"]:
@@ -64,7 +66,7 @@ def named_ids(text: str) -> set[str]:
 
 def url_names(url: str) -> list[str]:
     """The names, besides `gh-N`, by which GitHub knows the issue or pull request at `url`."""
-    found = _REFERENCE.fullmatch(url.lower())
+    found = re.fullmatch(_REFERENCE, url.lower())
     if not found or not found["site"]:
         return []
     _, owner, repo = found["site"].split("/")

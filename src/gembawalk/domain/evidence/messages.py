@@ -11,9 +11,10 @@ _MAX_MESSAGE_LENGTH = 100_000
 _REACH = 60
 """How many characters before an id are read for the word that introduces it."""
 
+# The longer patterns stay as text until first used, since every start imports this.
 _NOUNS = r"(?:(?:the|an?|new|issues?|beads?|bugs?|tickets?|tasks?|epics?|items?|prs?) )*"
 _OPENING = r"[\s:(\[`*#-]*$"
-_CLOSES = re.compile(
+_CLOSES = (
     r"\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?"
     r"|complet(?:e[sd]?|ing)|finish(?:e[sd])?|address(?:e[sd])?"
     r"|delivers?|(?<!as )part of|(?:work|progress) on|refs?)"
@@ -24,21 +25,21 @@ _REFERRING = (
     r"|(?:un)?block(?:s|ed|ing)|depend(?:s|ent)|follow(?:s|ed)?[- ]?ups?|follows|found|discovered"
     r"|introduced|caused|supersede[sd]|duplicate|dup|deferred|remaining|prerequisite|prereq"
 )
-_REFERS = re.compile(
+_REFERS = (
     rf"(?:\b(?:{_REFERRING}|after|since|before|until|from|(?:un)?like|prep(?:are)?|unblock|defer)"
     r"[:\s]+(?:(?:to|by|in|on|as|of|for|with|under|while|during) )?"
     rf"|(?:\b(?:not|never|will|won't|would)|n't) (?:\w+ ){{1,2}}){_NOUNS}{_OPENING}"
 )
-_REFERS_AFTERWARDS = re.compile(r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)")
-_REFERS_BEFOREHAND = re.compile(r"(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$")
-_REFERRING_HEADING = re.compile(
+_REFERS_AFTERWARDS = r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)"
+_REFERS_BEFOREHAND = r"(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$"
+_REFERRING_HEADING = (
     rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"
     r"|epic|out of scope|not \w+|reopen\w*|known)\b"
 )
-_TAKES_UP = re.compile(r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) ")
+_TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
 """Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
-_DONE_ELSEWHERE = re.compile(r"[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)")
-_FILES_ITEMS = re.compile(
+_DONE_ELSEWHERE = r"[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)"
+_FILES_ITEMS = (
     r"(?:\w+(?:\([\w-]+\))?: )?(?:add|file|create|open)(?:e?d)? (?:\d+|new|follow-up)"
     r" (?:[\w-]+ ){0,2}(?:beads|issues|tickets)\b"
 )
@@ -47,11 +48,11 @@ _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
 _TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
 _NOTHING_MORE = re.compile(r"[\s.,;)\]`*]*")
 
-_MERGED_BRANCH = re.compile(
+_MERGED_BRANCH = (
     r"merge(?:d| pull request #\d+ from| (?:remote-tracking )?branch(?:es)?)?:? '?([^\s']+)"
 )
-_MERGED_INTO = re.compile(r"merge (?:remote-tracking )?branch '([^\s']+)'(?: of \S+)? into (\S+)")
-_MAIN_LINE = re.compile(r"\b(?:main|master|trunk|develop)(?![\w-])")
+_MERGED_INTO = r"merge (?:remote-tracking )?branch '([^\s']+)'(?: of \S+)? into (\S+)"
+_MAIN_LINE = r"\b(?:main|master|trunk|develop)(?![\w-])"
 _PULL_NUMBER = re.compile(r"\(#(\d+)\)\s*$|^merge pull request #(\d+)")
 
 
@@ -78,13 +79,15 @@ def namings(message: str) -> list[Naming]:
     subject, *body = normalised(message[:_MAX_MESSAGE_LENGTH]).strip().split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     # Under a subject such as "Add 6 new issues", the list is of what was filed.
-    filing, under_referring_heading = bool(_FILES_ITEMS.match(subject)), False
+    filing, under_referring_heading = bool(re.match(_FILES_ITEMS, subject)), False
     for line in body:
         bullet = _BULLET.match(line)
         if not bullet or bullet[0].lstrip()[0] == "#":
             heading = bullet or line.rstrip().endswith(":")
             if heading or line.strip():
-                under_referring_heading = bool(heading and _REFERRING_HEADING.search(line[:200]))
+                under_referring_heading = bool(
+                    heading and re.search(_REFERRING_HEADING, line[:200])
+                )
         if under_referring_heading or (filing and bullet):
             found += [Naming(each.name, Strength.MENTION) for each in find_ids(line)]
         else:
@@ -106,13 +109,20 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
             before.endswith(("(", "[")) and after.startswith((")", "]"))
         )
         trailer = alone and start <= _REACH and _TRAILER.fullmatch(before)
-        refers = _REFERS.search(before) or _REFERS_BEFOREHAND.search(before)
-        takes_up = alone and _TAKES_UP.fullmatch(before)
+        refers = re.search(_REFERS, before) or re.search(_REFERS_BEFOREHAND, before)
+        takes_up = alone and re.fullmatch(_TAKES_UP, before)
         if trailer:
-            strength = Strength.MENTION if _REFERRING_HEADING.search(before) else Strength.CLOSES
-        elif refers or takes_up or _REFERS_AFTERWARDS.match(after) or _DONE_ELSEWHERE.match(after):
+            strength = (
+                Strength.MENTION if re.search(_REFERRING_HEADING, before) else Strength.CLOSES
+            )
+        elif (
+            refers
+            or takes_up
+            or re.match(_REFERS_AFTERWARDS, after)
+            or re.match(_DONE_ELSEWHERE, after)
+        ):
             strength = Strength.MENTION
-        elif _CLOSES.search(before) or (opens_line and alone):
+        elif re.search(_CLOSES, before) or (opens_line and alone):
             strength = Strength.CLOSES
         elif label:
             strength = Strength.SUBJECT if opens_line else in_brackets
@@ -143,20 +153,24 @@ def merge_namings(message: str) -> list[Naming]:
     """The names that a merge gives to the commits that it brings in."""
     subject, _, body = normalised(message).strip().partition("\n")
     source = re.split(r" (?:into|of) ", subject)[0]
-    if source.startswith("merge") and _MAIN_LINE.search(source) and "pull request" not in source:
+    if (
+        source.startswith("merge")
+        and re.search(_MAIN_LINE, source)
+        and "pull request" not in source
+    ):
         return []  # the main line was merged into a branch, and its commits are other work
     # GitHub puts a pull request's title on the first line of the body.
     titled = namings(body) if subject.startswith("merge pull request") else []
     claims = [*namings(f"{source}\n{body}"), *titled]
     found = [each._replace(strength=Strength.BRANCH) for each in claims if each.strength]
-    branch = _MERGED_BRANCH.match(source)
+    branch = re.match(_MERGED_BRANCH, source)
     return [*found, *(branch_namings(branch[1]) if branch else ())]
 
 
 def foxtrot_namings(message: str) -> list[Naming]:
     """The names of the branch into which this commit merged the main line, if it did."""
-    found = _MERGED_INTO.match(normalised(message).strip())
-    return branch_namings(found[2]) if found and _MAIN_LINE.search(found[1]) else []
+    found = re.match(_MERGED_INTO, normalised(message).strip())
+    return branch_namings(found[2]) if found and re.search(_MAIN_LINE, found[1]) else []
 
 
 def reverted_commits(message: str) -> list[str]:

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gembawalk.domain.base.dates import DAY
-from gembawalk.domain.evidence.ids import named_ids, normalised, url_names
+from gembawalk.domain.evidence.ids import SHORT_HASH, named_ids, normalised, url_names
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import Item
-
-SHORT_HASH = 7
 
 _CITATION = re.compile(
     r"/(?P<repo>[\w.-]{1,100})/(?:pull|-/merge_requests)/(?P<page>\d{1,9})\b"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gembawalk.domain.evidence.ids import SHORT_HASH
 from gembawalk.domain.evidence.messages import Strength
-from gembawalk.domain.evidence.tickets import SHORT_HASH
 from gembawalk.domain.work.evidence import Link
 from gembawalk.store.database import AMONG, Database, dump
 
