@@ -1,0 +1,189 @@
+"""How well gembawalk finds each closed item's commits, on real projects with a Beads backlog.
+
+uv run python -m tests.benchmarks.evidence PROJECTS.tsv CLONES... [--use tune] [--links FILE]
+
+The table has the columns `repository`, `commit` and `use`. A clone is a folder with the repository's
+name, in any of CLONES. docs/evidence.md says what each figure means.
+"""
+
+import argparse
+import asyncio
+import csv
+import os
+import random
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from gembawalk.core.backlog import evidence, sources, work
+from gembawalk.core.session import Caller
+from gembawalk.core.startup import open_session
+from gembawalk.domain.base.dates import DAY, iso
+from gembawalk.domain.work.evidence import Link
+from tests.benchmarks.evidence_copies import Original, seconds, without_citations, write_export
+
+HOUR = 3600
+DECOY_ROUNDS, MAX_DECOYS_IN_A_ROUND = 4, 30
+SAMPLE_SIZE, SEED = 100, 1
+
+
+def found(root, ids):
+    """The evidence of each item, as `item show` would gather it."""
+
+    async def gather():
+        async with open_session(root, Caller(offline=True)) as session:
+            await sources.refresh(session)
+            if trouble := await sources.unreadable(session, git=True):
+                raise SystemExit(trouble)
+            works = await work.get(session, ids)
+            return {id: await evidence.gather(session, each) for id, each in works.items()}
+
+    return asyncio.run(gather())
+
+
+def share(part, whole):
+    return f"{part}/{whole} = {part / whole:.1%}" if whole else "none"
+
+
+def against_named(project, root):
+    """Judge the links of the closed items that a commit named before the ids were wiped."""
+    items = found(root, [id for id in project.closed if project.named.get(id)])
+    with_right = right = inferred = 0
+    for id, each in items.items():
+        changes = {commit.change for commit in project.named[id]}
+        good = [c for c in each.commits if project.commits[c.sha].change in changes]
+        with_right += bool(
+            good or any(project.commits[c.sha].change in changes for c in each.replaced)
+        )
+        inferred += sum(c.link is Link.INFERRED for c in each.commits)
+        right += sum(c.link is Link.INFERRED for c in good)
+    return f"found {share(with_right, len(items))}, inferred links right {share(right, inferred)}"
+
+
+def closed_later(records, most_hours):
+    """As if the tracker were brought up to date some hours after the work."""
+    rng = random.Random(SEED)
+    for each in records:
+        at = seconds(each.get("closed_at"))
+        late = iso(at + rng.uniform(1, most_hours) * HOUR)
+        yield each | {"closed_at": late} if at else each
+
+
+def decoys(project, root):
+    """Close tickets that nobody worked on, each a minute after a random commit."""
+    parents = {
+        link["depends_on_id"]
+        for each in project.records.values()
+        for link in each.get("dependencies") or ()
+        if link["type"].startswith("parent")
+    }
+    unworked = [
+        each
+        for id, each in project.records.items()
+        if each.get("status") in ("open", "deferred") and id not in parents | project.named.keys()
+    ]
+    hosts = [commit for commit in project.commits.values() if commit.paths]
+    with_work = total = 0
+    for seed in range(DECOY_ROUNDS if unworked else 0):
+        rng, fakes = random.Random(seed), {}
+        for each in rng.sample(unworked, min(len(unworked), MAX_DECOYS_IN_A_ROUND)):
+            at = rng.choice(hosts).authored_at + 60
+            times = {"created_at": iso(at - 5 * DAY), "closed_at": iso(at), "updated_at": iso(at)}
+            fakes[each["id"]] = each | times | {"status": "closed"}
+        write_export(root, (project.records | fakes).values())
+        with_work += sum(bool(each.commits) for each in found(root, fakes).values())
+        total += len(fakes)
+    return share(with_work, total)
+
+
+def coverage(items):
+    """Each item counts under the surest kind of link that it has."""
+    kinds = [min((c.link for c in e.commits), key=[*Link].index) for e in items if e.commits]
+    by_kind = ", ".join(f"{kind} {count}" for kind, count in Counter(kinds).most_common())
+    return f"{share(len(kinds), len(items))} ({by_kind})"
+
+
+def laid_out(project, id, link):
+    def flat(text, most):
+        return " ".join((text or "").split())[:most]
+
+    record, commit = project.records[id], project.commits[link.sha]
+    ticket = project.records.get(link.child, record)
+    fields = ("description", "close_reason", "notes")
+    texts = [
+        *(ticket.get(key) or "" for key in fields),
+        *(c["text"] for c in ticket.get("comments") or ()),
+    ]
+    citing = [line for text in texts for line in text.splitlines() if link.sha[:7] in line]
+    naming = [line for line in commit.message.splitlines() if ticket["id"].lower() in line.lower()]
+    closed_at = seconds(ticket.get("closed_at"))
+    rows = {
+        "item": f"{project.root.name} {id} {flat(record['title'], 200)}",
+        "its child": link.child and f"{link.child} {flat(ticket['title'], 200)}",
+        **{key: flat(ticket.get(key), 400) for key in fields},
+        "link": f"{link.link} {link.how_linked}",
+        "citing line": link.link is Link.CITED and flat(" | ".join(citing), 300),
+        "commit": f"{link.sha[:10]} {flat(' | '.join(filter(None, commit.message.splitlines())), 600)}",
+        "naming line": flat(" | ".join(naming), 300),
+        "files": f"{len(link.files)}: {' '.join(file.path for file in link.files[:8])}",
+        "made": closed_at
+        and f"{(commit.authored_at - closed_at) / HOUR:+.1f} hours from the closing",
+    }
+    return "\n".join(f"  {key}: {text}" for key, text in rows.items() if text)
+
+
+def measure(project, scratch):
+    """Print one project's figures, and return the links that it has with its ids left in."""
+
+    def copy(name, records, *, wipe=True, with_history=True):
+        root = project.copy(scratch / name / project.root.name, wipe=wipe)
+        write_export(root, records, with_history=with_history)
+        return root
+
+    def say(what, figures):
+        print(f"  {what:<44}{figures}", flush=True)
+
+    print(project.root.name)
+    records = [*project.records.values()]
+    uncited = [*map(without_citations, records)]
+    as_it_is, wiped = copy("as-it-is", records, wipe=False), copy("wiped", records)
+    items = found(as_it_is, project.closed)
+    say("ids left in: closed items with evidence", coverage(items.values()))
+    say("ids wiped: by any link", against_named(project, wiped))
+    write_export(wiped, uncited)
+    say("ids wiped: by inference alone", against_named(project, wiped))
+    late = copy("late", closed_later(uncited, 24), with_history=False)
+    say("and closed 1-24 h late, no export history", against_named(project, late))
+    say("decoys that get work: ids left in", decoys(project, as_it_is))
+    say("decoys that get work: ids wiped", decoys(project, wiped))
+    return [laid_out(project, id, c) for id, each in sorted(items.items()) for c in each.commits]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", type=Path)
+    parser.add_argument("clones", type=Path, nargs="+")
+    parser.add_argument("--use", default="", help="only the rows whose `use` starts with this")
+    parser.add_argument("--links", type=Path, help="write a random sample of the links here")
+    parser.add_argument("--seed", type=int, default=SEED, help="of the sample")
+    options = parser.parse_args()
+    links = []
+    for row in csv.DictReader(options.table.read_text().splitlines(), delimiter="\t"):
+        if not row["use"].startswith(options.use):
+            continue
+        name = row["repository"].rpartition("/")[2]
+        clones = [folder / name for folder in options.clones if (folder / name).is_dir()]
+        if not clones:
+            parser.error(f"there is no clone of {row['repository']}")
+        with tempfile.TemporaryDirectory() as scratch:
+            for place in ("CACHE", "CONFIG", "DATA"):
+                os.environ[f"XDG_{place}_HOME"] = f"{scratch}/{place}"
+            links += measure(Original(clones[0].resolve(), row["commit"]), Path(scratch))
+    if options.links:
+        sample = random.Random(options.seed).sample(links, min(len(links), SAMPLE_SIZE))
+        text = "".join(f"{number}.\n{each}\n\n" for number, each in enumerate(sample, 1))
+        options.links.write_text(f"{len(sample)} of {len(links)} links\n\n{text}", errors="replace")
+
+
+if __name__ == "__main__":
+    main()

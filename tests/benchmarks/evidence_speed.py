@@ -1,0 +1,131 @@
+"""What linking costs: on 10,000 items and 20,000 commits, and with ten times the branches or commits.
+
+uv run python -m tests.benchmarks.evidence_speed [--beside ANOTHER_GEMBAWALK] [--only usual]
+
+Times are seconds of CPU, git's included, since those vary least on a busy machine.
+"""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from gembawalk.domain.base.dates import DAY, iso
+from tests.benchmarks import workload
+from tests.benchmarks.evidence_copies import EXPORT, git, write_export
+from tests.support.project import COMMAND
+
+ITEMS, COMMITS = 10_000, 20_000
+REPEATS = 5
+
+
+def cpu(command, root, *words):
+    def used():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    home = {f"XDG_{each}_HOME": f"{root}-home/{each}" for each in ("CACHE", "CONFIG", "DATA")}
+    before = used()
+    subprocess.run(
+        [command, *words], cwd=root, env=os.environ | home, check=True, capture_output=True
+    )
+    return used() - before
+
+
+def add_commit(root, message):
+    """It is dated just after the last one, among the items that inference then looks at again."""
+    at = int(git(root, "log", "-1", "--format=%at")) + 60
+    (root / "notes.py").write_text(f"# {time.time()}\n")
+    git(root, "add", "notes.py")
+    author = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+    git(root, *author, "commit", "-q", f"--date={at}", "-m", message)
+
+
+def add_branches(root, count):
+    """Each has one commit of its own, and forks from some point of the main line."""
+    forks = git(root, "log", "--format=%H %ct").splitlines()
+    stream = []
+    for n in range(count):
+        sha, at = forks[n * len(forks) // count].split()
+        message, code = f"Try idea {n}", f"idea = {n}\n"
+        stream.append(
+            f"commit refs/heads/idea-{n}\ncommitter dev <dev@example.com> {int(at) + 60} +0000\n"
+            f"data {len(message)}\n{message}\nfrom {sha}\nM 644 inline ideas/i{n}.py\n"
+            f"data {len(code)}\n{code}\n"
+        )
+    git(root, "fast-import", "--quiet", stdin="".join(stream))
+    git(root, "pack-refs", "--all")
+
+
+def timings(command, root):
+    """The first `item show` of a closed item is the one that waits for inference."""
+    records = [*map(json.loads, (root / EXPORT).read_text().splitlines())]
+    closed = [
+        each for each in records if each["status"] == "closed" and each["issue_type"] != "epic"
+    ]
+
+    def show():
+        return cpu(command, root, "item", "show", closed[0]["id"])
+
+    def after_a_commit():
+        add_commit(root, "Tidy the notes")
+        return cpu(command, root, "agenda"), show()
+
+    found = {"the first agenda": cpu(command, root, "agenda"), "the first item show": show()}
+    found["a warm agenda"] = statistics.median(cpu(command, root, "agenda") for _ in range(REPEATS))
+    found["a warm item show"] = statistics.median(show() for _ in range(REPEATS))
+    agendas, shows = zip(*(after_a_commit() for _ in range(REPEATS)), strict=True)
+    found["agenda after a commit"] = statistics.median(agendas)
+    found["item show after that"] = statistics.median(shows)
+    return found
+
+
+def workspace(root, items, commits, branches=0):
+    """Each closed item is closed while the commits are made, so that inference has work to do."""
+    workload.make(root, items, commits)
+    times = [int(at) for at in git(root, "log", "--format=%at").split()]
+    records = [*map(json.loads, (root / EXPORT).read_text().splitlines())]
+    for n, each in enumerate(records):
+        if each["status"] == "closed":
+            at = times[n * len(times) // len(records)] + 60
+            each |= {"created_at": iso(at - DAY), "closed_at": iso(at), "updated_at": iso(at)}
+    write_export(root, records)
+    if branches:
+        add_branches(root, branches)
+    return root
+
+
+def compare(title, first, second):
+    print(f"\n{title}")
+    for what in first:
+        ratio = second[what] / first[what]
+        print(f"  {what:<24}{first[what]:8.2f}{second[what]:8.2f}{ratio:7.1f} times", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beside", help="another version's command, to compare with")
+    parser.add_argument("--only", choices=["usual", "branches", "commits"])
+    options = parser.parse_args()
+
+    def measured(command=COMMAND, items=ITEMS, commits=COMMITS, branches=0):
+        with tempfile.TemporaryDirectory() as scratch:
+            return timings(command, workspace(Path(scratch, "big"), items, commits, branches))
+
+    usual = measured() if options.only != "branches" else {}
+    if options.beside and options.only in (None, "usual"):
+        compare("The other version, then this one", measured(options.beside), usual)
+    if options.only in (None, "branches"):
+        few, many = (measured(items=100, commits=2000, branches=n) for n in (2000, 20_000))
+        compare("2,000 unmerged branches, then 20,000", few, many)
+    if options.only in (None, "commits"):
+        compare("20,000 commits, then 200,000", usual, measured(commits=10 * COMMITS))
+
+
+if __name__ == "__main__":
+    main()
