@@ -50,11 +50,9 @@ def against_named(project, root):
     items = found(root, [id for id in project.closed if project.named.get(id)])
     with_right = right = inferred = 0
     for id, each in items.items():
-        changes = {commit.change for commit in project.named[id]}
-        good = [c for c in each.commits if project.commits[c.sha].change in changes]
-        with_right += bool(
-            good or any(project.commits[c.sha].change in changes for c in each.replaced)
-        )
+        named = project.named[id]
+        good = [c for c in each.commits if any(map(project.commits[c.sha].is_same_work, named))]
+        with_right += bool(good)
         inferred += sum(c.link is Link.INFERRED for c in each.commits)
         right += sum(c.link is Link.INFERRED for c in good)
     return f"found {share(with_right, len(items))}, inferred links right {share(right, inferred)}"

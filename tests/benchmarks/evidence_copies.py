@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 EXPORT = ".beads/issues.jsonl"
 _WORD = re.compile(r"[a-z0-9_]+(?:[-.][a-z0-9_]+)*", re.IGNORECASE)
+_IDS = r"@\d+(?:(?:,? and |[, ]+)@\d+)*"
 _CLAIM = re.compile(
-    r"(?i)^\W*(?:(?:beads?|issues?|tasks?|story|bd|tickets?)(?:-id)?:)?\W*@\W*$"
-    r"|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|implements|completes):? (?:(?:issue|bead)s? )?@"
+    rf"(?im)\A.*|^\W*(?:(?:beads?|issues?|tasks?|story|bd|tickets?)(?:-id)?:\W*)?{_IDS}\W*?$"
+    rf"|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|implements|completes|refs):? (?:(?:issue|bead)s? )?{_IDS}"
+    rf"|\({_IDS}\)$"
 )
-"""A line that claims the list of ids for which `@` stands."""
+"""The subject, an id in a trailer or alone, after "closes", or in brackets at the end of a line."""
 _CITATION = re.compile(r"(?i)\b[0-9a-f]{7,40}\b|(?:#|\bpr ?|pull request |/pull/)\d+", re.ASCII)
 
 
@@ -27,9 +29,17 @@ class Commit(NamedTuple):
     paths: list
 
     @property
-    def change(self):
-        """What a commit has in common with its rebased and cherry-picked copies."""
-        return self.authored_at, self.message.partition("\n")[0]
+    def subject(self):
+        return self.message.partition("\n")[0]
+
+    def is_same_work(self, other):
+        """Whether one is a copy of the other, or a squash that lists it."""
+        is_copy = (self.authored_at, self.subject) == (other.authored_at, other.subject)
+        return is_copy or self._squashes(other) or other._squashes(self)
+
+    def _squashes(self, other):
+        lines = self.message.splitlines()
+        return f"* {other.subject}" in lines or self.subject.startswith(f"{other.subject} (#")
 
 
 def git(root, *words, stdin=""):
@@ -85,16 +95,15 @@ class Original:
         return self._ids.get(word)
 
     def _claims(self, message):
-        """The ids in the subject, after a word such as "closes", in a trailer, or alone on a line."""
-        subject, *body = message.split("\n")
+        """Each id is replaced by `@` and a number, so that one pattern serves every project."""
+        ids = []
 
-        def claims(line):
-            marked = _WORD.sub(lambda word: "@" if self._id_in(word[0]) else word[0], line)
-            marked = re.sub(r"@(?:(?:,? and |[, ]+)@)+", "@", marked)
-            return marked.count("@") == 1 and _CLAIM.search(marked)
+        def marked(word):
+            ids.append(self._id_in(word[0]))
+            return f"@{len(ids) - 1}" if ids[-1] else word[0]
 
-        text = " ".join([subject, *filter(claims, body)])
-        return sorted({self._id_in(word) for word in _WORD.findall(text)} - {None})
+        claims = " ".join(_CLAIM.findall(_WORD.sub(marked, message.replace("@", " "))))
+        return sorted({ids[int(number)] for number in re.findall(r"@(\d+)", claims)})
 
     def wiped(self, text):
         text = _WORD.sub(lambda word: "" if word[0].lower() in self._ids else word[0], text)

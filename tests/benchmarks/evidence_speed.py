@@ -12,7 +12,6 @@ import resource
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from gembawalk.domain.base.dates import DAY, iso
@@ -37,13 +36,22 @@ def cpu(command, root, *words):
     return used() - before
 
 
+def _commit(branch, parent, parent_at, message, path):
+    """A commit for `git fast-import`, made a minute after its parent."""
+    code = f"# {message}, after {parent}\n"
+    return (
+        f"commit refs/heads/{branch}\ncommitter dev <dev@example.com> {parent_at + 60} +0000\n"
+        f"data {len(message)}\n{message}\nfrom {parent}\nM 644 inline {path}\n"
+        f"data {len(code)}\n{code}\n"
+    )
+
+
 def add_commit(root, message):
     """It is dated just after the last one, among the items that inference then looks at again."""
-    at = int(git(root, "log", "-1", "--format=%at")) + 60
-    (root / "notes.py").write_text(f"# {time.time()}\n")
-    git(root, "add", "notes.py")
-    author = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
-    git(root, *author, "commit", "-q", f"--date={at}", "-m", message)
+    sha, at = git(root, "log", "-1", "--format=%H %at").split()
+    commit = _commit("main", sha, int(at), message, "notes.py")
+    git(root, "fast-import", "--quiet", stdin=commit)
+    git(root, "checkout", "-q", "HEAD", "--", "notes.py")
 
 
 def add_branches(root, count):
@@ -52,12 +60,7 @@ def add_branches(root, count):
     stream = []
     for n in range(count):
         sha, at = forks[n * len(forks) // count].split()
-        message, code = f"Try idea {n}", f"idea = {n}\n"
-        stream.append(
-            f"commit refs/heads/idea-{n}\ncommitter dev <dev@example.com> {int(at) + 60} +0000\n"
-            f"data {len(message)}\n{message}\nfrom {sha}\nM 644 inline ideas/i{n}.py\n"
-            f"data {len(code)}\n{code}\n"
-        )
+        stream.append(_commit(f"idea-{n}", sha, int(at), f"Try idea {n}", f"ideas/i{n}.py"))
     git(root, "fast-import", "--quiet", stdin="".join(stream))
     git(root, "pack-refs", "--all")
 

@@ -29,16 +29,18 @@ _REFERS = (
     rf"(?:\b(?:{_REFERRING}|after|since|before|until|from|(?:un)?like|prep(?:are)?|unblock|defer)"
     r"[:\s]+(?:(?:to|by|in|on|as|of|for|with|under|while|during) )?"
     rf"|(?:\b(?:not|never|will|won't|would)|n't) (?:\w+ ){{1,2}}){_NOUNS}{_OPENING}"
+    r"|(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$"
 )
-_REFERS_AFTERWARDS = r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)"
-_REFERS_BEFOREHAND = r"(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$"
+_REFERS_AFTERWARDS = (
+    r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)"
+    r"|[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)"
+)
 _REFERRING_HEADING = (
     rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"
     r"|epic|out of scope|not \w+|reopen\w*|known)\b"
 )
 _TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
 """Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
-_DONE_ELSEWHERE = r"[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)"
 _FILES_ITEMS = (
     r"(?:\w+(?:\([\w-]+\))?: )?(?:add|file|create|open)(?:e?d)? (?:\d+|new|follow-up)"
     r" (?:[\w-]+ ){0,2}(?:beads|issues|tickets)\b"
@@ -109,18 +111,11 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
             before.endswith(("(", "[")) and after.startswith((")", "]"))
         )
         trailer = alone and start <= _REACH and _TRAILER.fullmatch(before)
-        refers = re.search(_REFERS, before) or re.search(_REFERS_BEFOREHAND, before)
-        takes_up = alone and re.fullmatch(_TAKES_UP, before)
+        refers = re.search(_REFERS, before) or re.match(_REFERS_AFTERWARDS, after)
         if trailer:
-            strength = (
-                Strength.MENTION if re.search(_REFERRING_HEADING, before) else Strength.CLOSES
-            )
-        elif (
-            refers
-            or takes_up
-            or re.match(_REFERS_AFTERWARDS, after)
-            or re.match(_DONE_ELSEWHERE, after)
-        ):
+            only_refers = re.search(_REFERRING_HEADING, before)
+            strength = Strength.MENTION if only_refers else Strength.CLOSES
+        elif refers or (alone and re.fullmatch(_TAKES_UP, before)):
             strength = Strength.MENTION
         elif re.search(_CLOSES, before) or (opens_line and alone):
             strength = Strength.CLOSES
