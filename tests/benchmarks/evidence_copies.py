@@ -15,7 +15,8 @@ _WORD = re.compile(r"[a-z0-9_]+(?:[-.][a-z0-9_]+)*", re.IGNORECASE)
 _IDS = r"@\d+(?:(?:,? and |[, ]+)@\d+)*"
 _CLAIM = re.compile(
     rf"(?im)\A.*|^\W*(?:(?:beads?|issues?|tasks?|story|bd|tickets?)(?:-id)?:\W*)?{_IDS}\W*?$"
-    rf"|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|implements|completes|refs):? (?:(?:issue|bead)s? )?{_IDS}"
+    rf"|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|implements|completes|refs):? "
+    rf"(?:(?:issue|bead)s? )?{_IDS}"
     rf"|\({_IDS}\)$"
 )
 """The subject, an id in a trailer or alone, after "closes", or in brackets at the end of a line."""
