@@ -178,7 +178,7 @@ def main():
                 os.environ[f"XDG_{place}_HOME"] = f"{scratch}/{place}"
             links += measure(Original(clones[0].resolve(), row["commit"]), Path(scratch))
     if options.links:
-        sample = random.Random(options.seed).sample(links, min(len(links), SAMPLE_SIZE))
+        sample = random.Random(options.seed).sample(sorted(links), min(len(links), SAMPLE_SIZE))
         text = "".join(f"{number}.\n{each}\n\n" for number, each in enumerate(sample, 1))
         options.links.write_text(f"{len(sample)} of {len(links)} links\n\n{text}", errors="replace")
 
