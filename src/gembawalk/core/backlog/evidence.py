@@ -12,7 +12,7 @@ from gembawalk.domain.evidence.repeats import outside_pulls, without_repeats
 from gembawalk.domain.work.evidence import Commit, Evidence, Link, Mention
 from gembawalk.domain.work.items import GIT, PULL_REQUEST, WALK, Item, Work
 from gembawalk.store.database import AMONG, dump
-from gembawalk.trackers.git import history, patches
+from gembawalk.trackers.git import file_kinds, history, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import IGNORED, WORKTREE
 from gembawalk.trackers.tracker import Tracker
@@ -34,6 +34,7 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
     except GembaError as error:
         found = Evidence(incomplete_reason=str(error))
     found = await _with_pulls(session, item, found)
+    found = await file_kinds.described(db, session.workspace, found)
     shallow = (await history.SEEN.get(db)).shallow and item.revisions[:1] != (WORKTREE,)
     reasons = [
         found.incomplete_reason,

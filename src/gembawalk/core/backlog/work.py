@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Collection
 
+from gembawalk.config import release_notes
 from gembawalk.core.backlog import evidence, inbox, sources, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
@@ -13,6 +14,7 @@ from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.items import WALK, Item, Ref, Work
 from gembawalk.store import gates, item_stages, walks
+from gembawalk.trackers.git import releases
 from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.git.repository import commit_items
 
@@ -104,6 +106,7 @@ async def project(session: Session) -> Project:
     if not session.workspace.in_git:
         return Project(bugs, tree=await asyncio.to_thread(session.workspace.fingerprint))
     git = Git(session.workspace.root, bare=session.workspace.bare)
-    dirty, (tag, changed) = await asyncio.gather(git.dirty(), git.last_tag())
+    dirty, (tag, changed) = await asyncio.gather(git.dirty(), releases.last_release(git))
     whole, tracked = await git.trees(dirty)
-    return Project(bugs, tuple(map(printable, dirty)), whole, tag, tuple(changed), tracked)
+    notes = await asyncio.to_thread(release_notes.read, git.root)
+    return Project(bugs, tuple(map(printable, dirty)), whole, tag, tuple(changed), tracked, notes)

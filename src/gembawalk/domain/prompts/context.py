@@ -121,8 +121,9 @@ def _ticket(case: Case, findings: Collection[Finding]) -> Iterator[Piece]:
             yield Piece("comments", paragraph, recency)
 
 
-def _exclusion_reason(path: str, overlay: Overlay) -> str:
-    if paths.is_generated(path):
+def _exclusion_reason(file: FileDiff, overlay: Overlay) -> str:
+    path = file.path
+    if file.generated:
         return "generated"
     if overlay.exclude and path_matcher(*overlay.exclude)(path):
         return "excluded"
@@ -147,14 +148,14 @@ def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterat
         if (secret := paths.is_secret_file(file.path)) or file.path in case.evidence.ignored:
             yield Piece(file.path, "", 0, "a secret file" if secret else "an ignored file")
             continue
-        reason = _exclusion_reason(file.path, overlay)
+        reason = _exclusion_reason(file, overlay)
         first = bool(overlay.priority) and path_matcher(*overlay.priority)(file.path)
-        base = 30 * first + 10 * paths.is_code(file.path)
+        base = 30 * first + 10 * file.is_code()
         lines = [line for line in _without_keys(file) if line.sign != GAP and line.text.strip()]
         for start in range(0, len(lines), _LINES_PER_PIECE):
             run = lines[start : start + _LINES_PER_PIECE]
             wanted = any(n.sign != KEPT and f"{file.path}:{n.number}" in pointed for n in run)
-            kept = run if wanted else [n for n in run if not _pruned(n, file.path, overlay)]
+            kept = run if wanted else [n for n in run if not _pruned(n, file, overlay)]
             changes = sum(line.sign in (ADDED, REMOVED) for line in kept)
             whole = redact("\n".join(f"{n.sign}{n.number} {n.text}" for n in kept or run))
             text = "\n".join(line[:_MAX_LINE_LENGTH] for line in clean(whole).split("\n"))
@@ -162,8 +163,8 @@ def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterat
             yield Piece(file.path, text, _QUOTED_BONUS * wanted + base + changes, why)
 
 
-def _pruned(line: Line, path: str, overlay: Overlay) -> bool:
-    if not paths.is_source(path):
+def _pruned(line: Line, file: FileDiff, overlay: Overlay) -> bool:
+    if not file.is_source():
         return False
     if "comments" in overlay.prune and re.match(_COMMENT, line.text):
         return True

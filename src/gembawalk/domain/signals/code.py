@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from itertools import pairwise
 
 from gembawalk.domain.base.text import count, listing, shorten
@@ -11,7 +10,7 @@ from gembawalk.domain.signals.search import Hit, at_line, changed, first_added
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED
+from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff, Where
 
 _LARGE_COMMIT = 800
 _MIN_LINES_TO_TEST = 5
@@ -21,12 +20,28 @@ _PUBLIC_NAME = (
 )
 
 
+def _is_own_test(file: FileDiff) -> bool:
+    return file.is_test() and not file.generated
+
+
+def _is_markup(file: FileDiff) -> bool:
+    return paths.is_markup(file.path) and not file.generated and not file.is_test()
+
+
+def _is_doc(file: FileDiff) -> bool:
+    return paths.is_doc(file.path) and not file.generated
+
+
+def _is_manifest(file: FileDiff) -> bool:
+    return paths.is_manifest(file.path) and not file.generated
+
+
 def _names(hits: list[Hit]) -> list[str]:
     """The names that a pattern's first group caught, each once."""
     return list(dict.fromkeys(hit.match[1] for hit in hits))
 
 
-def _introduced(case: Case, pattern: str, where: Callable[[str], bool]) -> list[Hit]:
+def _introduced(case: Case, pattern: str, where: Where) -> list[Hit]:
     """The added lines that declare a name which no removed line declared."""
     old = set(_names(changed(case.evidence, pattern, where, REMOVED)))
     return [hit for hit in changed(case.evidence, pattern, where) if hit.match[1] not in old]
@@ -34,11 +49,11 @@ def _introduced(case: Case, pattern: str, where: Callable[[str], bool]) -> list[
 
 @signal(61, "code changed, and no test did", "Commit a test that names the item.", reads_diff=True)
 def code_without_tests(case: Case) -> Finding | None:
-    if any(map(paths.is_test, case.evidence.paths)):
+    if any(file.changes_tests for file in case.evidence.files):
         return None
     added = [
         (path, line)
-        for path, line in case.evidence.net(ADDED, paths.is_code)
+        for path, line in case.evidence.net(ADDED, FileDiff.is_code)
         if re.match(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S", line.text)
     ]
     bug = case.item.type == "bug"
@@ -59,7 +74,7 @@ def code_without_tests(case: Case) -> Finding | None:
 @signal(34, "introduces a public type", "Check that it belongs where it is.", reads_diff=True)
 def new_type(case: Case) -> Finding | None:
     declared = r"^(?:export |pub |public )?(?:class|interface|struct|enum|trait|type) +([A-Z]\w*)"
-    if not (new := _introduced(case, declared, paths.is_code)):
+    if not (new := _introduced(case, declared, FileDiff.is_code)):
         return None
     names = _names(new)
     verb = "is a new public type" if len(names) == 1 else "are new public types"
@@ -70,10 +85,10 @@ def new_type(case: Case) -> Finding | None:
 @signal(63, "removes a public name", "Keep the name, or note it in the changelog.", reads_diff=True)
 def removed_public_api(case: Case) -> Finding | None:
     evidence = case.evidence
-    if any(map(paths.is_release_notes, evidence.paths)):
+    if evidence.release_notes.cover(evidence.paths):
         return None
-    gone = changed(evidence, _PUBLIC_NAME, paths.is_code, REMOVED)
-    added = " ".join(line.text for _, line in evidence.net(ADDED, paths.is_code)) if gone else ""
+    gone = changed(evidence, _PUBLIC_NAME, FileDiff.is_code, REMOVED)
+    added = " ".join(line.text for _, line in evidence.net(ADDED, FileDiff.is_code)) if gone else ""
     kept = set(re.findall(r"\w+", added))
     if not (gone := [hit for hit in gone if hit.match[1] not in kept]):
         return None
@@ -87,7 +102,7 @@ def new_dependency(case: Case) -> Finding | None:
         r"""^\s*(?:gem )?["']?(?!version|python|node|name|requires|edition|go |line-length)"""
         r"""([A-Za-z@][\w@/.-]*)(?:\[\w+\])?(?:[=~>]=\d|": "[~^]?\d| v\d| = "[~^]?\d+\.|["'], ["']~>)"""
     )
-    if not (new := _introduced(case, pinned, paths.is_manifest)):
+    if not (new := _introduced(case, pinned, _is_manifest)):
         return None
     names = listing([hit.match[1] for hit in new])
     text = f"The project now depends on {names}. Who keeps that up to date?"
@@ -97,8 +112,8 @@ def new_dependency(case: Case) -> Finding | None:
 @signal(43, f"over {_LARGE_COMMIT} changed lines in one commit", "Split it up.", reads_diff=True)
 def large_diff(case: Case) -> Finding | None:
     for commit in case.evidence.commits:
-        files = [file for file in commit.files if paths.is_code(file.path)]
-        size = sum(file.tally(ADDED) + file.tally(REMOVED) for file in files)
+        files = [file for file in commit.files if file.is_code() and file.hand_written_lines]
+        size = sum(file.hand_written_lines for file in files)
         if size > _LARGE_COMMIT:
             amount = f"{size:,} lines of code in {count(len(files), 'file')}"
             text = f"One commit changes {amount}, more than a review can take in."
@@ -109,7 +124,7 @@ def large_diff(case: Case) -> Finding | None:
 @signal(85, "conflict markers were committed", "Finish the merge.", reads_diff=True)
 def conflict_markers(case: Case) -> Finding | None:
     text = "A merge was committed half done."
-    return first_added(case, r"^<{7} \S", lambda path: not paths.is_test(path), text)
+    return first_added(case, r"^<{7} \S", lambda file: not paths.is_test(file.path), text)
 
 
 @signal(60, "debugging code was left in", "Remove it.", reads_diff=True)
@@ -118,14 +133,14 @@ def debug_leftover(case: Case) -> Finding | None:
         r"^\s*(breakpoint\(\)|debugger;?$|binding\.pry|(import i?pdb; ?)?i?pdb\.set_trace\(|dbg!\("
         r"""|(print|console\.log)\(f?["'`](DEBUG|XXX|HERE|here)\b)"""
     )
-    return first_added(case, pattern, paths.is_code, "Debugging code was left in.")
+    return first_added(case, pattern, FileDiff.is_code, "Debugging code was left in.")
 
 
 @signal(37, "leaves a TODO with no ticket", "File it, or do it.", reads_diff=True)
 def todo_added(case: Case) -> Finding | None:
     pattern = r"(#|//|/\*) *(TODO|FIXME|HACK|XXX)\b(?!.*(#\d|\(\w+-\w+\)))"
     text = "Work is put off in a comment that no ticket tracks."
-    return first_added(case, pattern, paths.is_source, text)
+    return first_added(case, pattern, FileDiff.is_source, text)
 
 
 @signal(65, "switches a test off", "Mend the test, or file its return.", reads_diff=True)
@@ -135,19 +150,19 @@ def skipped_test(case: Case) -> Finding | None:
         r"|(it|test|describe)\.(skip|only)\(|x(it|describe)\()"
     )
     text = "A test is switched off, so a green run now proves less than it did."
-    return first_added(case, pattern, paths.is_test, text)
+    return first_added(case, pattern, _is_own_test, text)
 
 
 @signal(45, "a test waits by sleeping", "Wait for the condition itself.", reads_diff=True)
 def sleep_in_test(case: Case) -> Finding | None:
     pattern = r"^\s*(await )?(\w+\.)?([sS]leep|waitForTimeout)\((?!0\))\d"
     text = "This test sleeps for a fixed time, and will fail on a busy machine."
-    return first_added(case, pattern, paths.is_test, text)
+    return first_added(case, pattern, _is_own_test, text)
 
 
 def _adjacent_lines(case: Case, first: str, second: str, text: str) -> Finding | None:
     """Find a line that matches `first`, followed at once by an added one that matches `second`."""
-    seconds = {id(hit.line) for hit in changed(case.evidence, second, paths.is_code)}
+    seconds = {id(hit.line) for hit in changed(case.evidence, second, FileDiff.is_code)}
     for file in case.evidence.files if seconds else ():
         for one, two in pairwise(line for line in file.lines if line.sign != REMOVED):
             if id(two) in seconds and one.sign != GAP and re.search(first, one.text[:400]):
@@ -160,7 +175,7 @@ def swallowed_error(case: Case) -> Finding | None:
     text = "Every error here is swallowed. When it fails, nothing will say so."
     catch_all = r"^\s*except( (Base)?Exception)?( as \w+)?:"
     in_python = _adjacent_lines(case, catch_all, r"^\s*(pass|continue)\s*$", text)
-    return in_python or first_added(case, r"\bcatch *(\(\w*\))? *\{ *\}", paths.is_code, text)
+    return in_python or first_added(case, r"\bcatch *(\(\w*\))? *\{ *\}", FileDiff.is_code, text)
 
 
 @signal(55, "one query or request per element", "Fetch them in one call.", reads_diff=True)
@@ -174,7 +189,7 @@ def query_in_loop(case: Case) -> Finding | None:
 def request_without_timeout(case: Case) -> Finding | None:
     pattern = r"\b(requests\.(get|post|put|patch|delete)|urlopen)\((?!.*timeout).*\)\s*$"
     text = "This request has no timeout: one slow server can hold the caller for ever."
-    return first_added(case, pattern, paths.is_code, text)
+    return first_added(case, pattern, FileDiff.is_code, text)
 
 
 @signal(68, "drops stored data", "Keep the data for one more release.", reads_diff=True)
@@ -182,14 +197,14 @@ def destructive_migration(case: Case) -> Finding | None:
     return first_added(
         case,
         r"(?i)\bdrop[ _](table|column)\b|\btruncate table\b",
-        lambda path: "migrat" in path.lower() and not paths.is_test(path) and "down" not in path,
+        lambda f: "migrat" in f.path.lower() and not f.is_test() and "down" not in f.path,
         "This migration drops data. Rolling the release back will not bring it back.",
     )
 
 
 @signal(40, "changes how the project is built or shipped", "Try it first.", reads_diff=True)
 def pipeline_changed(case: Case) -> Finding | None:
-    for path, line in case.evidence.net(ADDED, paths.is_pipeline):
+    for path, line in case.evidence.net(ADDED, lambda file: paths.is_pipeline(file.path)):
         if re.match(r"\s*[^\s#]", line.text):
             return at_line(f"{path} changed. Has the pipeline run with it yet?", path, line)
     return None
@@ -203,7 +218,7 @@ def undocumented_option(case: Case) -> Finding | None:
         r"""(?:(?:add_argument|[oO]ption)\(["']|environ(?:\.get\(|\[)["']|[gG]etenv\(["']"""
         r"|process\.env\.)(--[a-z][\w-]+|[A-Z][A-Z_]{3,})"
     )
-    if not (hits := changed(case.evidence, pattern, paths.is_code)):
+    if not (hits := changed(case.evidence, pattern, FileDiff.is_code)):
         return None
     text = f"{listing(_names(hits))} can now be set, but no page of the docs changed."
     return at_line(text, hits[0].path, hits[0].line)
@@ -216,25 +231,25 @@ def vague_error_copy(case: Case) -> Finding | None:
         r"""|unknown error|invalid input)[.!]?["'<]"""
     )
     text = "This message tells people neither what failed nor what to do next."
-    return first_added(case, pattern, lambda p: paths.is_code(p) or paths.is_markup(p), text)
+    return first_added(case, pattern, lambda f: f.is_code() or _is_markup(f), text)
 
 
 @signal(47, "markup that shuts some people out", "Use a button, or add alt text.", reads_diff=True)
 def inaccessible_markup(case: Case) -> Finding | None:
     image = r"<img\b(?![^>]*\balt=)[^>]*>"
     text = "An image with no alt text is a blank to a screen reader."
-    if found := first_added(case, image, paths.is_markup, text):
+    if found := first_added(case, image, _is_markup, text):
         return found
     clickable = r"(?i)<(div|span)\b(?![^>]*\brole=)[^>]*\bonclick=(?!.*\brole=)"
     text = "This can be clicked, but not reached by keyboard."
-    return first_added(case, clickable, paths.is_markup, text)
+    return first_added(case, clickable, _is_markup, text)
 
 
 @signal(32, "docs that talk down or point nowhere", "Reword the sentence.", reads_diff=True)
 def weak_doc_copy(case: Case) -> Finding | None:
     pattern = r"(?i)\[(click )?here\]\(|\b(simply|obviously) \w|lorem ipsum|coming soon"
     text = "This wording will not help a reader who is stuck."
-    return first_added(case, pattern, paths.is_doc, text)
+    return first_added(case, pattern, _is_doc, text)
 
 
 @signal(56, "a commit was reverted", "Say in the ticket what went wrong.", reads_diff=True)

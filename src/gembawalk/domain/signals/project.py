@@ -3,7 +3,6 @@
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.signals.registry import Finding, project_signal
 from gembawalk.domain.work.case import Project
-from gembawalk.domain.work.paths import is_release_notes
 
 
 @project_signal(
@@ -29,7 +28,7 @@ def dirty_tree(project: Project) -> Finding | None:
 @project_signal(50, "no release notes since the last tag", "Commit an entry to the changelog.")
 def release_notes_gap(project: Project) -> Finding | None:
     changed = project.changed_since_tag
-    if not changed or any(map(is_release_notes, changed)):
+    if not changed or project.release_notes.cover(changed):
         return None
     files = count(len(changed), "file has", "files have")
     text = f"{files} changed since {project.last_tag}, and the release notes have not."

@@ -1,14 +1,13 @@
 """Finding the sentence or the changed line that a signal quotes."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.signals.registry import Finding
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, Evidence, Line
+from gembawalk.domain.work.evidence import ADDED, Evidence, Line, Where
 
 _MAX_LINE_LENGTH = 400  # longer ones are data or minified, not something a person wrote
 _MAX_LOOK_BACK = 90
@@ -62,9 +61,7 @@ def unanswered(case: Case, subject: str, answer: str, text: str) -> Finding | No
     return None if answer and says(item.prose, answer) else Finding(text, quote)
 
 
-def changed(
-    evidence: Evidence, pattern: str, where: Callable[[str], bool], sign: str = ADDED
-) -> list[Hit]:
+def changed(evidence: Evidence, pattern: str, where: Where, sign: str = ADDED) -> list[Hit]:
     """The lines that match `pattern` and that the diff, taken as a whole, adds or removes."""
     search = re.compile(pattern).search
     if not any(search(line.text[:_MAX_LINE_LENGTH]) for _, line in evidence.lines(sign, where)):
@@ -77,9 +74,7 @@ def at_line(text: str, path: str, line: Line) -> Finding:
     return Finding(text, line.text, f"{path}:{line.number}")
 
 
-def first_added(
-    case: Case, pattern: str, where: Callable[[str], bool], text: str
-) -> Finding | None:
+def first_added(case: Case, pattern: str, where: Where, text: str) -> Finding | None:
     """A finding at the first added line that matches, saying how many more there are."""
     if not (hits := changed(case.evidence, pattern, where)):
         return None

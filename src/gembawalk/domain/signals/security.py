@@ -10,7 +10,7 @@ from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, Evidence, Line
+from gembawalk.domain.work.evidence import ADDED, Evidence, FileDiff, Line
 from gembawalk.domain.work.items import Stage
 
 _AUTH_TOPICS = (
@@ -112,7 +112,9 @@ def unlabelled_auth(case: Case) -> Finding | None:
     text = "This reads as auth work but has no auth label, so it could close with no review."
     if says(item.title, _AUTH_WORDS):
         return Finding(text, item.title, remedy=label)
-    if path := next((p for p in case.evidence.paths if paths.is_code(p) and names_auth(p)), None):
+    if path := next(
+        (f.path for f in case.evidence.files if f.is_code() and names_auth(f.path)), None
+    ):
         return Finding(text, path, "diff", label)
     # One passing mention is common in long tickets; several different ones are not.
     quote = sentence(item.prose, _AUTH_WORDS)
@@ -144,7 +146,7 @@ def risky_call(case: Case) -> Finding | None:
             "Text goes into the page as HTML. Is it escaped before it gets here?",
         ),
     ):
-        if found := first_added(case, pattern, paths.is_code, text):
+        if found := first_added(case, pattern, FileDiff.is_code, text):
             return found
     return None
 

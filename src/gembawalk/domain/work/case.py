@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item, Ref, Relations
+from gembawalk.domain.work.releases import ReleaseNotes
 
 
 class Review(Struct, frozen=True):
@@ -48,6 +49,8 @@ class Project(Struct, frozen=True):
     tree: str = ""
     """A fingerprint of every file's content, committed or not."""
     last_tag: str = ""
+    """The last release. A tag that moves, or that marks a deployment, is none."""
     changed_since_tag: tuple[str, ...] = ()
     tracked_tree: str = ""
     """The same fingerprint as `tree`, but without the untracked files."""
+    release_notes: ReleaseNotes = ReleaseNotes()

@@ -7,6 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gembawalk.domain.base.text import digest, listing
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.releases import ReleaseNotes
 
 ADDED, REMOVED, KEPT, GAP = "+", "-", " ", "@"
 
@@ -38,6 +40,17 @@ class KeptLink(Struct, frozen=True, omit_defaults=True):
     reason: str = ""
 
 
+class FileKind(Struct, frozen=True, omit_defaults=True):
+    """What the project says about a changed file, beyond what its name suggests."""
+
+    generated: bool | None = None
+    """Whether its attributes or its header call it generated or vendored. None if neither says."""
+    removed_tests: frozenset[int] = frozenset()
+    added_tests: frozenset[int] = frozenset()
+    """The numbers of the changed lines that belong to tests inside a source file."""
+    only_tests: bool = False
+
+
 class FileDiff(Struct, frozen=True, omit_defaults=True):
     path: str
     lines: tuple[Line, ...] = ()
@@ -49,9 +62,53 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
     """Where a renamed file was."""
     old_blob: str = ""
     new_blob: str = ""
+    kind: FileKind = FileKind()
 
     def tally(self, sign: str) -> int:
         return sum(line.sign == sign for line in self.lines)
+
+    @property
+    def generated(self) -> bool:
+        """A tool wrote it, or it was copied in from another project."""
+        said = self.kind.generated
+        return paths.is_generated(self.path) if said is None else said
+
+    def is_source(self) -> bool:
+        """Whether it is program text written by hand, tests included."""
+        return paths.is_program(self.path) and not self.generated
+
+    def is_test(self) -> bool:
+        return self.kind.only_tests or paths.is_test(self.path)
+
+    def is_code(self) -> bool:
+        return self.is_source() and not self.is_test()
+
+    @property
+    def parts(self) -> list["FileDiff"]:
+        """The file, with the changes to any tests inside it split off as a test file of their own."""
+        numbers = {ADDED: self.kind.added_tests, REMOVED: self.kind.removed_tests}
+        if not any(numbers.values()):
+            return [self]
+        code, tests = list[Line](), list[Line]()
+        for line in self.lines:
+            (tests if line.number in numbers.get(line.sign, ()) else code).append(line)
+        as_tests = replace(self.kind, only_tests=True)
+        return [replace(self, lines=tuple(code)), replace(self, lines=tuple(tests), kind=as_tests)]
+
+    @property
+    def changes_tests(self) -> bool:
+        """It is a test file, or tests inside it changed. A vendored project's tests do not count."""
+        return not self.kind.generated and any(part.is_test() for part in self.parts)
+
+    @property
+    def hand_written_lines(self) -> int:
+        """How many lines were added or removed, leaving out tests and whatever is generated."""
+        parts = [] if self.generated else [part for part in self.parts if not part.is_test()]
+        return sum(part.tally(ADDED) + part.tally(REMOVED) for part in parts)
+
+
+Where = Callable[[FileDiff], bool]
+"""Chooses the files to search. It is asked about each of a file's `parts`."""
 
 
 class Commit(Struct, frozen=True, omit_defaults=True):
@@ -104,6 +161,7 @@ class Evidence(Struct, frozen=True):
     replaced: tuple[Commit, ...] = ()
     """Commits that a squash or a pull request's diff stands for. A secret in one is still out."""
     mentions: tuple[Mention, ...] = ()
+    release_notes: ReleaseNotes = ReleaseNotes()
 
     @property
     def own(self) -> "Evidence":
@@ -142,21 +200,22 @@ class Evidence(Struct, frozen=True):
             ]
         )
 
-    def lines(self, sign: str, where: Callable[[str], bool]) -> Iterator[tuple[str, Line]]:
-        for file in self.files:
-            if where(file.path):
-                yield from ((file.path, line) for line in file.lines if line.sign == sign)
+    def parts(self, where: Where) -> Iterator[FileDiff]:
+        return (part for file in self.files for part in file.parts if where(part))
 
-    def net(self, sign: str, where: Callable[[str], bool]) -> list[tuple[str, Line]]:
+    def lines(self, sign: str, where: Where) -> Iterator[tuple[str, Line]]:
+        for file in self.parts(where):
+            yield from ((file.path, line) for line in file.lines if line.sign == sign)
+
+    def net(self, sign: str, where: Where) -> list[tuple[str, Line]]:
         """Lines added (or removed) that no later commit took back, and that did not just move."""
         standing: dict[tuple[str, str], list[Line]] = {}
-        for file in self.files:
-            if where(file.path):
-                for line in file.lines:
-                    if line.sign in (ADDED, REMOVED):
-                        same = standing.setdefault((file.path, line.text.strip()), [])
-                        if same and same[-1].sign != line.sign:
-                            same.pop()
-                        else:
-                            same.append(line)
+        for file in self.parts(where):
+            for line in file.lines:
+                if line.sign in (ADDED, REMOVED):
+                    same = standing.setdefault((file.path, line.text.strip()), [])
+                    if same and same[-1].sign != line.sign:
+                        same.pop()
+                    else:
+                        same.append(line)
         return [(path, n) for (path, _), same in standing.items() for n in same if n.sign == sign]

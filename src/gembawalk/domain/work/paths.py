@@ -33,21 +33,18 @@ def _like(pattern: str, path: str) -> bool:
 
 def is_test(path: str) -> bool:
     return _like(
-        r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)(test_|conftest)|[._-](test|spec)s?\.\w+$",
+        r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)(test_|conftest)|[._-](test|spec)s?\.\w+$"
+        r"|(^|/)tests?\.(rs|py|zig)$",
         path,
     ) or bool(re.search(r"[a-z]Tests?\.\w+$", path))
 
 
-def is_source(path: str) -> bool:
-    """Program text written by hand, tests included."""
-    return not is_generated(path) and _like(
-        r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|scala|exs?|sh|vue|svelte)$",
+def is_program(path: str) -> bool:
+    return _like(
+        r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|c|cc|cpp|h|hpp|scala|exs?|sh|vue|svelte"
+        r"|zig)$",
         path,
     )
-
-
-def is_code(path: str) -> bool:
-    return is_source(path) and not is_test(path)
 
 
 def is_doc(path: str) -> bool:
@@ -59,6 +56,7 @@ def is_markup(path: str) -> bool:
 
 
 def is_generated(path: str) -> bool:
+    """This is only a guess. `FileDiff.generated` first asks what the project says."""
     return _like(
         r"\.(lock|snap|svg|map|raw)$|\.min\.\w+$|-lock\.(json|yaml)$|(^|/)go\.sum$"
         r"|(^|/)(vendor|node_modules|dist|third_party)/",
@@ -76,14 +74,6 @@ def is_manifest(path: str) -> bool:
 def is_pipeline(path: str) -> bool:
     return _like(
         r"^\.(github/workflows|circleci|ci)/|(^|/)(\.gitlab-ci\.yml|jenkinsfile|dockerfile)$|\.tf$",
-        path,
-    )
-
-
-def is_release_notes(path: str) -> bool:
-    return _like(
-        r"(^|/)(change-?log|changes|history|news|release[-_ ]?notes|releases)(\.(md|rst|txt|adoc))?$"
-        r"|(^|/)(\.changeset|changelogs?(\.d)?|newsfragments|release[-_]?notes)/",
         path,
     )
 

@@ -94,13 +94,6 @@ class Git:
         ]
         return digest([each[:2] for each in files]), digest([each for each in files if not each[2]])
 
-    async def last_tag(self) -> tuple[str, list[str]]:
-        """The nearest tag behind HEAD, and the paths that have changed since."""
-        if not (tag := await self.maybe("describe", "--tags", "--abbrev=0")):
-            return "", []
-        changed = await self("diff", "--name-only", "-z", f"refs/tags/{tag}", "HEAD", *WORK_ONLY)
-        return tag, [path for path in changed.split("\0") if path]
-
     async def blobs(self, ids: Iterable[str]) -> AsyncIterator[tuple[str, bytes]]:
         """The content of each blob that git has, and that is within MAX_BLOB_BYTES."""
         if not (asked := list(dict.fromkeys(ids))):

@@ -63,6 +63,7 @@ CREATE TABLE closings (
 ) WITHOUT ROWID;
 CREATE TABLE finished (id TEXT PRIMARY KEY, key TEXT, waits INTEGER, grouped TEXT, body TEXT);
 CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
+CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
 INFERRED_UP_TO = Value[dict[int, int]]("inferred_up_to", dict[int, int], {})

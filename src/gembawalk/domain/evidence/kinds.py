@@ -1,0 +1,59 @@
+"""Work out what a changed file is from its text, before and after the change."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from gembawalk.domain.evidence.generated import has_generated_header
+from gembawalk.domain.evidence.inline_tests import inline_test_lines
+from gembawalk.domain.work.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, FileKind
+
+_MAX_LINE_NUMBER = 1_000_000
+
+
+class Side(Struct, frozen=True):
+    """What a file's text says about it, on one side of a change."""
+
+    generated: bool
+    tests: frozenset[int]
+
+
+def read_side(file: FileDiff, sign: str, text: str | None) -> Side:
+    """`sign` is REMOVED for the old side. With no `text`, only what the diff shows is known."""
+    tests = set[int]()
+    if text is None:
+        text, tests = _shown_text(file, sign), set(_under_a_test_heading(file, sign))
+    changed = {line.number for line in file.lines if line.sign == sign}
+    tests |= inline_test_lines(file.path, text) if changed else set()
+    return Side(has_generated_header(file.path, text), frozenset(tests & changed))
+
+
+def kind_of(file: FileDiff, old: Side, new: Side, attribute: bool | None) -> FileKind:
+    """`attribute` is what git's attributes say about being generated. It has the last word."""
+    by_header = (old if file.deleted else new).generated or None
+    return FileKind(by_header if attribute is None else attribute, old.tests, new.tests)
+
+
+def _shown_text(file: FileDiff, sign: str) -> str:
+    """One side of the file, with an underscore for each line that the diff leaves out."""
+    shown, gained = dict[int, str](), 0
+    for line in file.lines:
+        gained += (line.sign == ADDED) - (line.sign == REMOVED)
+        if line.sign in (sign, KEPT):
+            on_old_side = line.sign == KEPT and sign == REMOVED
+            shown[line.number - gained * on_old_side] = line.text
+    last = min(max(shown, default=0), _MAX_LINE_NUMBER)
+    return "\n".join(shown.get(number, "_") for number in range(1, last + 1))
+
+
+def _under_a_test_heading(file: FileDiff, sign: str) -> Iterator[int]:
+    """Git heads each hunk with the last unindented line before it."""
+    inside = False
+    for line in file.lines:
+        if line.sign == GAP:
+            inside = bool(re.match(r'mod tests? \{|test "|if \(import\.meta\.vitest', line.text))
+        elif line.text.startswith("}"):
+            inside = False
+        elif inside and line.sign == sign:
+            yield line.number
