@@ -4,13 +4,15 @@ from gembawalk.core.backlog import inbox
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest
-from gembawalk.domain.gates.weakening import in_force, weakenings
+from gembawalk.domain.gates.weakening import RETIRED_CHECKS, in_force, weakenings, without_checks
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.store import values
 
 ESCALATION = "roster-change"
 _BROKEN = "(broken files)"
+_RETIRED = values.Value("retired_checks", int, 0)
+"""How many of RETIRED_CHECKS have been taken out of the accepted roster."""
 
 
 async def gatekeepers(session: Session) -> tuple[Persona, ...]:
@@ -29,8 +31,26 @@ async def accept(session: Session, personas: tuple[Persona, ...]) -> None:
     await values.ACCEPTED_ROSTER.set(session.db, tuple(p for p in personas if p.purview))
 
 
+async def _follow_upgrade(session: Session) -> None:
+    """Drop the checks that are no longer built in, once. One that a team lists itself stays."""
+    db = session.db
+    if session.roster.broken or await _RETIRED.get(db) >= len(RETIRED_CHECKS):
+        return
+    async with db.transaction():
+        accepted, retired = await values.ACCEPTED_ROSTER.get(db), await _RETIRED.get(db)
+        kept = in_force(without_checks(accepted, RETIRED_CHECKS[retired:]), session.roster.personas)
+        if dropped := weakenings(accepted, kept):
+            personas = sorted({loss.split()[0] for loss in dropped})
+            await session.log(
+                EventType.ROSTER_CHANGED, personas=personas, weakens=[], upgrade=dropped
+            )
+        await accept(session, kept)
+        await _RETIRED.set(db, len(RETIRED_CHECKS))
+
+
 async def note_changes(session: Session) -> None:
     """Log a changed roster. What it strengthens is accepted; what it weakens is escalated."""
+    await _follow_upgrade(session)
     db, roster = session.db, session.roster
     digests = {persona.id: digest(persona) for persona in roster.personas}
     digests |= {_BROKEN: digest(roster.broken)} if roster.broken else {}

@@ -8,6 +8,7 @@ from msgspec import Struct
 from gembawalk.domain.evidence.generated import has_generated_header
 from gembawalk.domain.evidence.inline_tests import inline_test_lines
 from gembawalk.domain.work.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, FileKind
+from gembawalk.domain.work.source_text import code_only
 
 _MAX_LINE_NUMBER = 1_000_000
 
@@ -17,22 +18,34 @@ class Side(Struct, frozen=True):
 
     generated: bool
     tests: frozenset[int]
+    text: frozenset[int]
 
 
 def read_side(file: FileDiff, sign: str, text: str | None) -> Side:
     """`sign` is REMOVED for the old side. With no `text`, only what the diff shows is known."""
-    tests = set[int]()
+    tests, is_whole = set[int](), text is not None or file.created
     if text is None:
         text, tests = _shown_text(file, sign), set(_under_a_test_heading(file, sign))
     changed = {line.number for line in file.lines if line.sign == sign}
     tests |= inline_test_lines(file.path, text) if changed else set()
-    return Side(has_generated_header(file.path, text), frozenset(tests & changed))
+    # In a part of a file, the end of a string cannot be told from its start.
+    quoted = _inside_text(file.path, text, changed) if is_whole and sign == ADDED else ()
+    generated = has_generated_header(file.path, text)
+    return Side(generated, frozenset(tests & changed), frozenset(quoted))
+
+
+def _inside_text(path: str, text: str, numbers: set[int]) -> Iterator[int]:
+    """Those of the lines that hold no code, though they do not start as a comment or string does."""
+    pairs = zip(text.split("\n"), code_only(path, text).split("\n"), strict=True)
+    for number, (line, code) in enumerate(pairs, 1):
+        if number in numbers and not code.strip() and line.lstrip()[:1] not in "#/\"'":
+            yield number
 
 
 def kind_of(file: FileDiff, old: Side, new: Side, attribute: bool | None) -> FileKind:
     """`attribute` is what git's attributes say about being generated. It has the last word."""
     by_header = (old if file.deleted else new).generated or None
-    return FileKind(by_header if attribute is None else attribute, old.tests, new.tests)
+    return FileKind(by_header if attribute is None else attribute, old.tests, new.tests, new.text)
 
 
 def _shown_text(file: FileDiff, sign: str) -> str:

@@ -1,10 +1,35 @@
 """A change to the roster may strengthen a gate at once, and weaken one only when confirmed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from gembawalk.domain.personas.persona import Authority, Persona, Purview
 from gembawalk.domain.work.phases import Phase
+
+RETIRED_CHECKS = (
+    ("architect", "removed_public_api"),
+    ("code-reviewer", "code_without_tests"),
+    ("code-reviewer", "swallowed_error"),
+    ("documentarian", "undocumented_option"),
+    ("technical-writer", "weak_doc_copy"),
+    ("ux-expert", "vague_error_copy"),
+)
+"""Each persona and check that an earlier version had built in. To lose one is nobody's edit.
+
+Add to the end only: a workspace remembers how many of them it has dropped.
+"""
+
+
+def without_checks(
+    personas: Sequence[Persona], checks: Collection[tuple[str, str]]
+) -> tuple[Persona, ...]:
+    def trimmed(persona: Persona) -> Persona:
+        if not persona.purview:
+            return persona
+        kept = tuple(c for c in persona.purview.checks if (persona.id, c.name) not in checks)
+        return replace(persona, purview=replace(persona.purview, checks=kept))
+
+    return tuple(map(trimmed, personas))
 
 
 def _guarded(purview: Purview) -> list[tuple[str, str]]:

@@ -2,34 +2,36 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
-from gembawalk.domain.signals.search import Hit, at_line, changed, first_added
+from gembawalk.domain.signals.search import (
+    Hit,
+    added_code,
+    at_line,
+    changed,
+    first_added,
+    first_of,
+    inside_text,
+    with_line_before,
+)
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff, Where
+from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, Where
+from gembawalk.domain.work.public_names import DECLARATION, can_be_imported, is_product_code
+from gembawalk.domain.work.source_text import code_only
 
 _LARGE_COMMIT = 800
 _MIN_LINES_TO_TEST = 5
-_PUBLIC_NAME = (
-    r"^(?:(?:async )?def|class|export (?:default )?(?:async )?(?:function|class|const|interface)"
-    r"|pub (?:fn|struct|enum|trait)|func(?= [A-Z])) +([A-Za-z]\w*)"
+_CLEANS_UP = r"(?i)\b(local|session)Storage\b|\b(a?close|kill|terminate|cancel|unlink|rm)(Sync)?\("
+_SET_BY_THE_SYSTEM = (
+    r"PATH|HOME|USER|SHELL|TERM|LANG|EDITOR|TMPDIR|NO_COLOR|NODE_ENV|(XDG|GITHUB)_\w+"
 )
 
 
 def _is_own_test(file: FileDiff) -> bool:
     return file.is_test() and not file.generated
-
-
-def _is_markup(file: FileDiff) -> bool:
-    return paths.is_markup(file.path) and not file.generated and not file.is_test()
-
-
-def _is_doc(file: FileDiff) -> bool:
-    return paths.is_doc(file.path) and not file.generated
 
 
 def _is_manifest(file: FileDiff) -> bool:
@@ -51,10 +53,14 @@ def _introduced(case: Case, pattern: str, where: Where) -> list[Hit]:
 def code_without_tests(case: Case) -> Finding | None:
     if any(file.changes_tests for file in case.evidence.files):
         return None
+    moved = {line.text.strip() for _, line in case.evidence.net(REMOVED, FileDiff.is_code)}
+    quoted = inside_text(case.evidence)
     added = [
         (path, line)
-        for path, line in case.evidence.net(ADDED, FileDiff.is_code)
+        for path, line in case.evidence.net(ADDED, is_product_code)
         if re.match(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S", line.text)
+        and line.text.strip() not in moved
+        and (path, line) not in quoted
     ]
     bug = case.item.type == "bug"
     if len(added) < (1 if bug else _MIN_LINES_TO_TEST):
@@ -87,10 +93,13 @@ def removed_public_api(case: Case) -> Finding | None:
     evidence = case.evidence
     if evidence.release_notes.cover(evidence.paths):
         return None
-    gone = changed(evidence, _PUBLIC_NAME, FileDiff.is_code, REMOVED)
-    added = " ".join(line.text for _, line in evidence.net(ADDED, FileDiff.is_code)) if gone else ""
-    kept = set(re.findall(r"\w+", added))
-    if not (gone := [hit for hit in gone if hit.match[1] not in kept]):
+    if not (gone := changed(evidence, DECLARATION, can_be_imported, REMOVED)):
+        return None
+    added = evidence.net(ADDED, lambda file: paths.is_program(file.path) and not file.is_test())
+    moved = set(re.findall(r"\w+", " ".join(code_only(path, line.text) for path, line in added)))
+    harmless = {(f.path, name) for f in evidence.files for name in f.kind.harmless_removals}
+    gone = [h for h in gone if h.match[1] not in moved and (h.path, h.match[1]) not in harmless]
+    if not gone:
         return None
     text = f"This removes {listing(_names(gone))}, with no changelog entry for whoever used that."
     return at_line(text, gone[0].path, gone[0].line)
@@ -123,8 +132,14 @@ def large_diff(case: Case) -> Finding | None:
 
 @signal(85, "conflict markers were committed", "Finish the merge.", reads_diff=True)
 def conflict_markers(case: Case) -> Finding | None:
-    text = "A merge was committed half done."
-    return first_added(case, r"^<{7} \S", lambda file: not paths.is_test(file.path), text)
+    hits = changed(case.evidence, r"^<{7} \S", lambda file: not paths.is_test(file.path))
+    # A page that explains conflicts shows the markers in a code block.
+    real = [
+        hit
+        for above, hit in with_line_before(case.evidence, hits)
+        if not (paths.is_doc(hit.path) and above and above.text.startswith(("```", "~~~")))
+    ]
+    return first_of(real, "A merge was committed half done.")
 
 
 @signal(60, "debugging code was left in", "Remove it.", reads_diff=True)
@@ -133,7 +148,14 @@ def debug_leftover(case: Case) -> Finding | None:
         r"^\s*(breakpoint\(\)|debugger;?$|binding\.pry|(import i?pdb; ?)?i?pdb\.set_trace\(|dbg!\("
         r"""|(print|console\.log)\(f?["'`](DEBUG|XXX|HERE|here)\b)"""
     )
-    return first_added(case, pattern, FileDiff.is_code, "Debugging code was left in.")
+    hits = added_code(case.evidence, pattern, is_product_code)
+    # Behind a condition such as `if options.debug:`, it is a feature.
+    left_in = [
+        hit
+        for above, hit in with_line_before(case.evidence, hits)
+        if not (above and re.match(r"(?i)\s*if\b.*(debug|verbose|pdb)", above.text))
+    ]
+    return first_of(left_in, "Debugging code was left in.")
 
 
 @signal(37, "leaves a TODO with no ticket", "File it, or do it.", reads_diff=True)
@@ -160,29 +182,36 @@ def sleep_in_test(case: Case) -> Finding | None:
     return first_added(case, pattern, _is_own_test, text)
 
 
-def _adjacent_lines(case: Case, first: str, second: str, text: str) -> Finding | None:
-    """Find a line that matches `first`, followed at once by an added one that matches `second`."""
-    seconds = {id(hit.line) for hit in changed(case.evidence, second, FileDiff.is_code)}
-    for file in case.evidence.files if seconds else ():
-        for one, two in pairwise(line for line in file.lines if line.sign != REMOVED):
-            if id(two) in seconds and one.sign != GAP and re.search(first, one.text[:400]):
-                return at_line(text, file.path, one)
-    return None
+def _following(case: Case, first: str, second: str, where: Where) -> list[Hit]:
+    """The lines that match `first`, and are followed at once by added code that matches `second`."""
+    seconds = with_line_before(case.evidence, added_code(case.evidence, second, where))
+    return [
+        Hit(hit.path, above, found)
+        for above, hit in seconds
+        if above and (found := re.search(first, above.text[:400]))
+    ]
 
 
 @signal(62, "swallows every error", "Catch only what is expected, or log it.", reads_diff=True)
 def swallowed_error(case: Case) -> Finding | None:
-    text = "Every error here is swallowed. When it fails, nothing will say so."
-    catch_all = r"^\s*except( (Base)?Exception)?( as \w+)?:"
-    in_python = _adjacent_lines(case, catch_all, r"^\s*(pass|continue)\s*$", text)
-    return in_python or first_added(case, r"\bcatch *(\(\w*\))? *\{ *\}", FileDiff.is_code, text)
+    """A handler with a comment, or around a clean-up, is taken to be meant."""
+    catch_all = r"^\s*except( (Base)?Exception)?( as \w+)?:\s*$"
+    hits = _following(case, catch_all, r"^\s*(pass|continue)\s*$", is_product_code)
+    empty = r"\bcatch *(\(\w*\))? *\{ *\}(?!\s*/[/*])"
+    hits += added_code(case.evidence, empty, is_product_code)
+    careless = [
+        hit
+        for above, hit in with_line_before(case.evidence, hits)
+        if not re.search(_CLEANS_UP, hit.line.text + (above.text if above else ""))
+    ]
+    return first_of(careless, "Every error here is swallowed. When it fails, nothing will say so.")
 
 
 @signal(55, "one query or request per element", "Fetch them in one call.", reads_diff=True)
 def query_in_loop(case: Case) -> Finding | None:
     query = r"\.(execute|query|fetchone|findOne)\(|\b(requests|httpx)\.(get|post)\(|await fetch\("
     text = "This loop makes one round trip per element, so its time grows with the list."
-    return _adjacent_lines(case, r"^\s*for\b|\.forEach\(", query, text)
+    return first_of(_following(case, r"^\s*for\b|\.forEach\(", query, FileDiff.is_code)[:1], text)
 
 
 @signal(52, "a request with no time limit", "Pass a timeout.", reads_diff=True)
@@ -218,38 +247,11 @@ def undocumented_option(case: Case) -> Finding | None:
         r"""(?:(?:add_argument|[oO]ption)\(["']|environ(?:\.get\(|\[)["']|[gG]etenv\(["']"""
         r"|process\.env\.)(--[a-z][\w-]+|[A-Z][A-Z_]{3,})"
     )
-    if not (hits := changed(case.evidence, pattern, FileDiff.is_code)):
+    new = _introduced(case, pattern, is_product_code)
+    if not (hits := [hit for hit in new if not re.fullmatch(_SET_BY_THE_SYSTEM, hit.match[1])]):
         return None
     text = f"{listing(_names(hits))} can now be set, but no page of the docs changed."
     return at_line(text, hits[0].path, hits[0].line)
-
-
-@signal(46, "an error message with no cause", "Say what failed and what to do.", reads_diff=True)
-def vague_error_copy(case: Case) -> Finding | None:
-    pattern = (
-        r"""(?i)["'>](oops\W*)?(something went wrong|an? (unknown |unexpected )?error (has )?occurred"""
-        r"""|unknown error|invalid input)[.!]?["'<]"""
-    )
-    text = "This message tells people neither what failed nor what to do next."
-    return first_added(case, pattern, lambda f: f.is_code() or _is_markup(f), text)
-
-
-@signal(47, "markup that shuts some people out", "Use a button, or add alt text.", reads_diff=True)
-def inaccessible_markup(case: Case) -> Finding | None:
-    image = r"<img\b(?![^>]*\balt=)[^>]*>"
-    text = "An image with no alt text is a blank to a screen reader."
-    if found := first_added(case, image, _is_markup, text):
-        return found
-    clickable = r"(?i)<(div|span)\b(?![^>]*\brole=)[^>]*\bonclick=(?!.*\brole=)"
-    text = "This can be clicked, but not reached by keyboard."
-    return first_added(case, clickable, _is_markup, text)
-
-
-@signal(32, "docs that talk down or point nowhere", "Reword the sentence.", reads_diff=True)
-def weak_doc_copy(case: Case) -> Finding | None:
-    pattern = r"(?i)\[(click )?here\]\(|\b(simply|obviously) \w|lorem ipsum|coming soon"
-    text = "This wording will not help a reader who is stuck."
-    return first_added(case, pattern, _is_doc, text)
 
 
 @signal(56, "a commit was reverted", "Say in the ticket what went wrong.", reads_diff=True)

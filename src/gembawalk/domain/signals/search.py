@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.signals.registry import Finding
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, Evidence, Line, Where
+from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, Evidence, Line, Where
+from gembawalk.domain.work.source_text import code_only
 
 _MAX_LINE_LENGTH = 400  # longer ones are data or minified, not something a person wrote
 _MAX_LOOK_BACK = 90
@@ -74,9 +76,44 @@ def at_line(text: str, path: str, line: Line) -> Finding:
     return Finding(text, line.text, f"{path}:{line.number}")
 
 
-def first_added(case: Case, pattern: str, where: Where, text: str) -> Finding | None:
-    """A finding at the first added line that matches, saying how many more there are."""
-    if not (hits := changed(case.evidence, pattern, where)):
-        return None
+def added_code(evidence: Evidence, pattern: str, where: Where) -> list[Hit]:
+    """As `changed`, without the matches that start inside a comment or a string."""
+    hits = changed(evidence, pattern, where)
+    quoted = inside_text(evidence) if hits else set()
+
+    def is_code(hit: Hit) -> bool:
+        start = hit.match.end() - len(hit.match[0].lstrip())
+        code = code_only(hit.path, hit.line.text)
+        return (hit.path, hit.line) not in quoted and bool(code[start : start + 1].strip())
+
+    return list(filter(is_code, hits))
+
+
+def inside_text(evidence: Evidence) -> set[tuple[str, Line]]:
+    """The added lines that lie inside a longer string or comment, each with its path."""
+    return {
+        (file.path, line)
+        for file in evidence.files
+        for line in (file.lines if file.kind.added_text else ())
+        if line.sign == ADDED and line.number in file.kind.added_text
+    }
+
+
+def with_line_before(evidence: Evidence, hits: list[Hit]) -> list[tuple[Line | None, Hit]]:
+    """Each added line, after the one above it in the new file, where the diff shows that."""
+    paths, above = {hit.path for hit in hits}, {}
+    for file in evidence.files:
+        if file.path in paths:
+            pairs = pairwise(line for line in file.lines if line.sign != REMOVED)
+            above |= {id(two): one for one, two in pairs if one.sign != GAP}
+    return [(above.get(id(hit.line)), hit) for hit in hits]
+
+
+def first_of(hits: list[Hit], text: str) -> Finding | None:
+    """A finding at the first of the lines, saying how many more there are."""
     places = f" ({len(hits)} places)" if len(hits) > 1 else ""
-    return at_line(text + places, hits[0].path, hits[0].line)
+    return at_line(text + places, hits[0].path, hits[0].line) if hits else None
+
+
+def first_added(case: Case, pattern: str, where: Where, text: str) -> Finding | None:
+    return first_of(changed(case.evidence, pattern, where), text)

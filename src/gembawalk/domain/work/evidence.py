@@ -48,7 +48,12 @@ class FileKind(Struct, frozen=True, omit_defaults=True):
     removed_tests: frozenset[int] = frozenset()
     added_tests: frozenset[int] = frozenset()
     """The numbers of the changed lines that belong to tests inside a source file."""
+    added_text: frozenset[int] = frozenset()
+    """The numbers of the added lines that lie inside a longer string or comment."""
+    harmless_removals: frozenset[str] = frozenset()
+    """The removed names that were internal to their package, or that it still has."""
     only_tests: bool = False
+    """This is the part of a source file that holds its tests."""
 
 
 class FileDiff(Struct, frozen=True, omit_defaults=True):

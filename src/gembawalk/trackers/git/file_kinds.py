@@ -16,6 +16,7 @@ from gembawalk.domain.base.text import digest
 from gembawalk.domain.evidence.kinds import Side, kind_of, read_side
 from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit, Evidence, FileDiff, FileKind
 from gembawalk.store.database import AMONG, Database, dump, load
+from gembawalk.trackers.git import removed_names
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import WORKTREE
 
@@ -84,13 +85,19 @@ async def _read(git: Git, commits: Sequence[Commit]) -> list[list[FileKind]]:
     for file in on_disk:
         sides[id(file), ADDED] = await asyncio.to_thread(_side_on_disk, git.root, file)
 
-    def kind(file: FileDiff) -> FileKind:
+    harmless = [await removed_names.harmless(git, commit) for commit in commits]
+
+    def kind(file: FileDiff, names: dict[str, frozenset[str]]) -> FileKind:
         old, new = (
             sides.get((id(file), sign)) or read_side(file, sign, None) for sign in (REMOVED, ADDED)
         )
-        return kind_of(file, old, new, attributes.get(file.path))
+        found = kind_of(file, old, new, attributes.get(file.path))
+        return replace(found, harmless_removals=names.get(file.path, frozenset()))
 
-    return await asyncio.to_thread(lambda: [list(map(kind, commit.files)) for commit in commits])
+    pairs = zip(commits, harmless, strict=True)
+    return await asyncio.to_thread(
+        lambda: [[kind(f, names) for f in c.files] for c, names in pairs]
+    )
 
 
 async def _attributes(git: Git, paths: Collection[str]) -> dict[str, bool]:
