@@ -84,9 +84,8 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
         if item in works
     ]
     listed = {entry.id for entry in entries}
-    entries += [
-        each for each in await _finished(session, decided, walk, today) if each.id not in listed
-    ]
+    finished = await _finished(session, await _put_off(session, decided, walk, today))
+    entries += [each for each in finished if each.id not in listed]
     return Agenda(sorted(entries, key=lambda entry: entry.kind.section), more)
 
 
@@ -96,25 +95,38 @@ async def latest(session: Session, *, everything: bool = False) -> Agenda:
     return await build(session, everything=everything)
 
 
-async def _finished(
+async def not_put_off(session: Session) -> dict[str, Group]:
+    """The group of each piece of finished work that waits, less what the operator has put off."""
+    db = session.db
+    decided, walk = await walks.last_decisions(db), await walks.open_id(db)
+    put_off = await _put_off(session, decided, walk, day(session.now()))
+    groups = await waiting.groups(session)
+    return {name: group for name, group in groups.items() if name not in put_off}
+
+
+async def _put_off(
     session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
-) -> Iterator[Entry]:
-    """Finished work has no cap. What was put off stays away for this walk, or until its date."""
+) -> set[str]:
+    """What was put off stays away for this walk, or until its date."""
     deferred = [name for name, last in decided.items() if last.until > today]
     # A deferral from before the work was finished was about doing it, not about reading it.
     closed = {each.id: each.at for each in await waiting.get(session, deferred)}
     put_off = {name for name in deferred if decided[name].at >= closed.get(name, 0)}
     passed = await walks.passed_over(session.db, walk)
     closed |= {each.id: each.at for each in await waiting.get(session, passed)}
-    put_off |= {name for name, at in passed.items() if at >= closed.get(name, 0)}
+    return put_off | {name for name, at in passed.items() if at >= closed.get(name, 0)}
+
+
+async def _finished(session: Session, put_off: set[str]) -> Iterator[Entry]:
+    """Finished work has no cap."""
     groups = {
         name: group
         for name, group in (await waiting.groups(session)).items()
         if name not in put_off
     }
     looks = await waiting.get(session, [name for name in groups if groups[name] is Group.LOOK])
-    sizes = Counter(group for group in groups.values() if group.entry_id not in put_off)
-    return finished_entries(looks, sizes)
+    sizes = Counter(groups.values())
+    return finished_entries(looks, {g: n for g, n in sizes.items() if g.entry_id not in put_off})
 
 
 async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> set[str]:

@@ -15,7 +15,7 @@ from gembawalk.core.session import Session
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Entry, Reason, Section
+from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, NO_LONGER_WAITS, Entry, Reason, Section
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.domain.work.actions import parse_title
 from gembawalk.domain.work.paths import SUMMARY_FOLDER
@@ -102,6 +102,13 @@ async def catch_up(session: Session) -> Walk:
     raised = {escalation.entry_id for escalation in await inbox.listed(session)}
     raised |= (await waiting.groups(session)).keys()
 
+    looks = (entry.id for entry in fresh.entries if entry.kind is Reason.LOOK)
+    gravity = {item: number for number, item in enumerate(looks)}
+
+    def place(entry: Entry) -> tuple[tuple[int, int], int]:
+        """Finished work comes in a few at a time, and the gravest may be among the last."""
+        return entry.kind.place, gravity.get(entry.id, -1)
+
     def merge(walk: Walk) -> Walk:
         settled, latest = walk.settled, {entry.id: entry for entry in fresh.entries}
         filed_here = {write.detail for each in walk.decisions for write in each.writes}
@@ -116,7 +123,7 @@ async def catch_up(session: Session) -> Walk:
             elif entry.id == walk.cursor or entry.id in decided:
                 # What brought it here is over. If it had been decided, that stands again.
                 kind = entry.kind if entry.kind.section is Section.FINISHED else Reason.NEXT
-                entries.append(Entry(entry.id, entry.title, kind, "No longer waits"))
+                entries.append(Entry(entry.id, entry.title, kind, NO_LONGER_WAITS))
         admitted: list[Entry] = []
         for entry in latest.values():
             touched = entry.id in works and works[entry.id].item.touched_at > walk.started_at
@@ -126,7 +133,7 @@ async def catch_up(session: Session) -> Walk:
             if (urgent or touched or has_space) and (finished or entry.id not in filed_here):
                 # Work that was decided on from a list, and has come back, is undecided again.
                 admitted.append(replace(entry, since=began if entry.id in settled else 0))
-        entries = list(merge_sorted(entries, admitted, key=lambda entry: entry.kind.place))
+        entries = list(merge_sorted(entries, admitted, key=place))
         listed = {entry.id for entry in entries} | filed_here
         left_out = [e for e in fresh.entries if e.id not in listed and e.kind is not Reason.NEXT]
         return replace(walk, entries=tuple(entries), more=fresh.more + len(left_out))

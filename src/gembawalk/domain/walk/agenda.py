@@ -19,6 +19,8 @@ FIRST_LOOK_BACK = 7 * DAY
 """How far back "since the last walk" reaches when there has been none."""
 USEFUL_LENGTH = 10
 """A shorter agenda is topped up to this with the work that is next in line."""
+NO_LONGER_WAITS = "No longer waits"
+"""The reason of an entry that stays only because the cursor is on it, or it was decided."""
 _STALE_BRANCH = 14 * DAY
 
 
