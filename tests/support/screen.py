@@ -4,8 +4,9 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.tui.app import GembaApp
-from gembawalk.tui.loader import first_board
+from gembawalk.tui.loader.workspace import first_board
 
 
 class Walker:
@@ -34,6 +35,18 @@ class Walker:
             await asyncio.sleep(0.01)
         await self.pilot.pause()
 
+    async def settle(self):
+        """Wait until all that is near the cursor has been read, and the briefing too."""
+        agenda, loader = self.agenda, self.app.walk.ui.loader
+        await self.until(
+            lambda: (
+                self.board.finished.briefing
+                and not self.board.finished.sorting
+                and not loader.briefs.lacking_near()
+                and agenda.leads.keys() == agenda.briefs.keys() - LISTED_GROUPS.keys()
+            )
+        )
+
     async def shows(self, text, pane=None):
         await self.until(lambda: text in (self.pane(pane) if pane else self.text))
 
@@ -60,7 +73,6 @@ async def walking(project, size=(120, 40), **options):
         board = await first_board(session)
         async with GembaApp(board).run_test(size=size) as pilot:
             walker, agenda = Walker(pilot, board), board.agenda
-            await walker.until(
-                lambda: not agenda.reading and agenda.leads.keys() == agenda.briefs.keys()
-            )
+            await walker.until(lambda: not agenda.reading and not board.finished.sorting)
+            await walker.settle()
             yield walker

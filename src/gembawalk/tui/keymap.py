@@ -13,18 +13,26 @@ from gembawalk.domain.walk.own_command import OwnCommand
 class Command(Enum):
     """A member's name, in lower case, is used in `[keys]` and in stored drafts, so it must stay."""
 
-    RATIFY = "Decide", "r", "Ratify the proposal", "ratify"
+    RATIFY = "Decide", "r", "Ratify, or accept finished work", "ratify"
     MODIFY = "Decide", "m", "Modify the proposal", "modify"
-    REJECT = "Decide", "x", "Reject the proposal", "reject"
+    REJECT = "Decide", "x", "Reject, or send finished work back", "reject"
     DEFER = "Decide", "d", "Defer until a date", "defer"
     HAND_OFF = "Decide", "h", "Hand off to a persona", "hand off"
     UNDO = "Decide", "u", "Undo a decision", "undo"
-    CONFIRM = "Decide", "enter", "Confirm"
+    CONFIRM = "Decide", "enter", "Confirm, or open"
     BACK = "Decide", "escape", "Cancel, or go back"
+
+    BRIEFING = "Finished work", "B", "The whole briefing"
+    LIST = "Finished work", "l", "The routine list, then the other"
+    TICK = "Finished work", "space", "In a list: tick or untick a line"
+    TICK_EPIC = "Finished work", "e", "In a list: tick or untick an epic"
+    TICK_ALL = "Finished work", "a", "In a list: tick or untick all"
 
     DOWN = "Agenda", "j down", "Next item, or scroll"
     UP = "Agenda", "k up", "Previous item, or scroll"
     NEXT_UNDECIDED = "Agenda", "n", "Next undecided item"
+    NEXT_SECTION = "Agenda", "}", "Next section"
+    PREVIOUS_SECTION = "Agenda", "{", "Previous section"
     FIRST = "Agenda", "g home", "To the top"
     LAST = "Agenda", "G end", "To the bottom"
     SEARCH = "Agenda", "/", "Search every item"
@@ -75,6 +83,8 @@ class Command(Enum):
         self.group, self.does, self.footer = group, does, footer
 
 
+LIST_COMMANDS = (Command.TICK, Command.TICK_EPIC, Command.TICK_ALL)
+"""While a list is open, these take their keys from the walk's other commands."""
 COMMANDS_BY_ID = {command.id: command for command in Command}
 _ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 _ABBREVIATED = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}

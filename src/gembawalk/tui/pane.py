@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 from textual import events, getters
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -33,8 +33,15 @@ class Frame(NamedTuple):
     bottom: bool = True
 
 
+class LazyRows(NamedTuple):
+    """Rows that can each be made on their own, so that only those in view ever are."""
+
+    length: int
+    row: Callable[[int], Row]
+
+
 class View(NamedTuple):
-    rows: Iterable[Row]
+    rows: Iterable[Row] | LazyRows
     frame: Frame | None = None
     pinned: Sequence[Row] = ()
     """Rows that stay at the bottom while the rest scrolls."""
@@ -53,13 +60,15 @@ class Pane(Widget):
         self._source: Iterator[Row] = iter(())
         self._taken: list[Row] = []
         self._painted: list[Row] = []
+        self._drawn_for, self._rendering = Size(), False
         self.top = 0
 
     def redraw(self, *, from_top: bool = False) -> None:
         if not self.size.width:
             return
         self._view = view = self._draw(self.size.width)
-        self._source, self._taken = iter(view.rows), []
+        self._source = iter(() if isinstance(view.rows, LazyRows) else view.rows)
+        self._taken, self._drawn_for = [], self.size
         self.top = 0 if from_top else self.top
         if wanted := view.keep_in_view:
             # Half a page at a time, so that most moves repaint four rows and not the whole list.
@@ -78,22 +87,38 @@ class Pane(Widget):
         self.top += rows
         self._paint()
 
-    def _paint(self) -> None:
-        height, width = self.page_height, self.size.width
+    def _reachable(self, height: int) -> LazyRows:
+        if isinstance(self._view.rows, LazyRows):
+            return self._view.rows
         missing = max(0, self.top) + height + 1 - len(self._taken)
         self._taken += islice(self._source, max(0, missing))
-        self.top = max(0, min(self.top, len(self._taken) - height))
-        visible = self._taken[self.top : self.top + height]
+        return LazyRows(len(self._taken), self._taken.__getitem__)
+
+    def _paint(self) -> None:
+        height, width = self.page_height, self.size.width
+        length, row_at = self._reachable(height)
+        self.top = max(0, min(self.top, length - height))
+        visible = [row_at(number) for number in range(self.top, min(self.top + height, length))]
         rows = [*visible, *[BLANK] * (height - len(visible)), *self._view.pinned]
         if frame := self._view.frame:
-            rows = _framed(rows, frame, width, self.top > 0, len(self._taken) > self.top + height)
+            rows = _framed(rows, frame, width, self.top > 0, length > self.top + height)
         else:
             rows = [_filled(tuple(row), width) for row in rows]
         old, self._painted = self._painted, rows
+        if self._rendering:
+            return
         if len(old) != len(rows) or (rows and width_of(old[0]) != width):
             self.refresh()
         elif dirty := [_difference(y, old[y], row) for y, row in enumerate(rows) if row != old[y]]:
             self.refresh(*dirty)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """A pane that has a new size is drawn for it in the same frame, ahead of the resize event."""
+        if self._drawn_for != self.size:
+            self._rendering = True
+            self.redraw()
+            self._rendering = False
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         style, shown = self.app.palette.style, in_ascii if self.app.ascii_only else str
@@ -111,7 +136,8 @@ class Pane(Widget):
         return Strip(segments)
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self._drawn_for != self.size:
+            self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         x = 0

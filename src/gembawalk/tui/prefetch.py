@@ -9,17 +9,26 @@ from gembawalk.core.models import consent
 from gembawalk.core.notes import model_notes, perspectives
 from gembawalk.core.walk import briefs, drafts, walks
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.tui.loader.briefs import BriefLoader
 from gembawalk.tui.state.board import Board
 
 DWELL_SECONDS = 0.6
 """Longer than a keyboard's delay before it repeats, so that holding a key calls nobody."""
+PAUSE_SECONDS = 0.07
+"""Longer than the time between the repeats of a held key, so that reading ahead slows none."""
 
 Spawn = Callable[[Coroutine[Any, Any, None]], object]
 
 
 class Prefetcher:
-    def __init__(self, board: Board, redraw: Callable[[], None], spawn: Spawn) -> None:
+    def __init__(
+        self, board: Board, loader: BriefLoader, redraw: Callable[[], None], spawn: Spawn
+    ) -> None:
+        self._board, self._loader = board, loader
+        self._near: list[str] = []
+        self._near_timer: asyncio.TimerHandle | None = None
         self._session, self._agenda = board.session, board.agenda
         self._notes, self._view, self._redraw, self._spawn = board.notes, board.view, redraw, spawn
         self._timer: asyncio.TimerHandle | None = None
@@ -30,12 +39,32 @@ class Prefetcher:
     def notice(self) -> None:
         """Start the wait again if anything that bears on the item in view has changed."""
         agenda, notes = self._agenda, self._notes
+        self._read_ahead()
         place = (agenda.cursor, agenda.ids, agenda.reading, self._view.draft)
         watched = (place, id(agenda.brief), id(notes.context), len(notes.asked))
         if watched != self._watched:
             self._watched = watched
-            self.stop()
+            if self._timer:
+                self._timer.cancel()
             self._timer = asyncio.get_running_loop().call_later(DWELL_SECONDS, self.rest)
+
+    def _read_ahead(self) -> None:
+        """Once the cursor pauses, read the briefs around it, and stop if it moves on."""
+        near = self._board.near_cursor()
+        if self._near_timer and near == self._near:
+            return
+        if self._near_timer:
+            self._near_timer.cancel()
+        self._near, self._near_timer = near, None
+
+        async def read() -> None:
+            await self._loader.load_near(lambda: self._near is near)
+            if self._near is near:
+                self._near_timer = None
+
+        if self._loader.lacking_near():
+            loop = asyncio.get_running_loop()
+            self._near_timer = loop.call_later(PAUSE_SECONDS, lambda: self._spawn(read()))
 
     def loaded(self) -> None:
         """Time spent on the first item while the sources were read counts as rest."""
@@ -43,8 +72,8 @@ class Prefetcher:
             self.rest()
 
     def stop(self) -> None:
-        if self._timer:
-            self._timer.cancel()
+        for timer in filter(None, (self._timer, self._near_timer)):
+            timer.cancel()
 
     def rest(self) -> None:
         agenda = self._agenda
@@ -56,7 +85,7 @@ class Prefetcher:
             self._spawn(self._prepare(agenda.briefs.get(agenda.next_undecided() or "")))
 
     async def keep_place(self) -> None:
-        session, place = self._session, (self._agenda.ids, self._agenda.cursor)
+        session, place = self._session, (self._agenda.ids, self._agenda.place)
         await drafts.keep(session, self._view.draft)
         changed = self._agenda.walk.id and place != self._kept_place
         if changed and not session.caller.read_only and await walks.current(session):
@@ -67,6 +96,8 @@ class Prefetcher:
         """Ask the models about an item and, if it is in view, record that it has been seen."""
         agenda, notes = self._agenda, self._notes
         if brief is None or (item := brief.case.item.id) in notes.awaiting_model:
+            return
+        if item in LISTED_GROUPS:
             return
         if notes.context.with_model and agenda.choice(item) is None and self._needs_model(brief):
             with notes.asking_model(item):

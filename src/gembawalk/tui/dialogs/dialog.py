@@ -22,7 +22,7 @@ from gembawalk.tui.rows import Row, Span, hints
 T = TypeVar("T")
 PRESS = ClickCommand[str]()
 """A click that stands for a key of the dialog."""
-_SCROLL = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
+_SCROLL = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "space": 10, "pageup": -10}
 
 
 class Field(Input, inherit_bindings=False):
@@ -64,6 +64,10 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
     def rows(self, width: int) -> Iterable[Row]:
         return ()
 
+    def pinned(self, width: int) -> Sequence[Row]:
+        """Rows that stay at the bottom while the rest scrolls."""
+        return ()
+
     def keys(self) -> Sequence[tuple[str, str]]:
         return self.KEYS
 
@@ -89,7 +93,7 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
 
     def _draw_body(self, width: int) -> View:
         frame = Frame(footer=hints(*self.keys()), lit=True, top=False)
-        return View(self._rows, frame, keep_in_view=self.selected)
+        return View(self._rows, frame, self.pinned(inner(width)), self.selected)
 
     def compose(self) -> ComposeResult:
         self._box.styles.width = self.WIDTH
@@ -107,10 +111,12 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
         if self._finished:
             return
         size = self.app.size
-        self._rows = list(self.rows(inner(min(self.WIDTH, size.width))))
+        width = inner(min(self.WIDTH, size.width))
+        self._rows = list(self.rows(width))
+        wanted = len(self._rows) + len(self.pinned(width)) + 1
         self.field.display = self.typing
         self.set_focus(self.field if self.typing else None)
-        self.body.styles.height = max(1, min(len(self._rows) + 1, size.height - 1 - self.typing))
+        self.body.styles.height = max(1, min(wanted, size.height - 1 - self.typing))
         self.drafted(*self.draft())
         self._top.redraw()
         self.body.redraw()

@@ -23,10 +23,12 @@ class Prompt(Dialog[T]):
         *,
         placeholder: str = "",
         about: str = "",
+        text: str = "",
         effect: Callable[[T], str] | None = None,
     ) -> None:
         super().__init__(title, placeholder)
         self._parse, self._about, self._effect = parse, about, effect
+        self.resume(text, ())
         self._refused: str | None = None
 
     def rows(self, width: int) -> Iterator[Row]:

@@ -6,15 +6,22 @@ from msgspec import Struct
 
 from gembawalk.core.gates.phases import PurviewStatus
 from gembawalk.core.session import Session
+from gembawalk.domain.base.text import count
 from gembawalk.domain.personas.persona import Authority, Persona
+from gembawalk.domain.walk.agenda import Entry, Reason
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.walk.walk import Walk, Write
 from gembawalk.domain.work.phases import Mode, Phase
 from gembawalk.tui.keymap import Keymap
 from gembawalk.tui.state.agenda import AgendaState
+from gembawalk.tui.state.checklist import Checklist
+from gembawalk.tui.state.finished import FinishedState
 from gembawalk.tui.state.notes import NotesState
 from gembawalk.tui.state.saves import Saves
 from gembawalk.tui.state.view import ViewState
+
+_NEAR = (0, 1, 2, -1, 3, 4)
+"""Steps from the cursor, the likeliest first."""
 
 
 class Overview(Struct, frozen=True):
@@ -38,6 +45,7 @@ class Board:
         self.session, self.keys = session, Keymap(session.settings.keys, session.settings.commands)
         self.overview, self.notes, self.view, self.saves = overview, notes, view, Saves()
         self.agenda = AgendaState(walk, self.saves)
+        self.finished = FinishedState(self.saves)
         self.opened_at = session.now()
 
     def set_overview(self, overview: Overview) -> None:
@@ -49,7 +57,94 @@ class Board:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.overview.warnings, *self.keys.warnings]
+        trouble = [self.finished.trouble] if self.finished.trouble else []
+        return [*trouble, *self.overview.warnings, *self.keys.warnings]
+
+    @property
+    def list_here(self) -> Checklist | None:
+        """The list that the agenda's cursor is on, whether it or one of its lines is open or not."""
+        return self.finished.lists.get(self.agenda.place)
+
+    @property
+    def list_in_view(self) -> Checklist | None:
+        return None if self.agenda.opened else self.list_here
+
+    @property
+    def open_list(self) -> Checklist | None:
+        """The list that has the keys."""
+        listed = self.list_in_view
+        in_use = listed and listed.lines and not self.agenda.choice(self.agenda.place)
+        return listed if in_use and self.view.pane == "item" else None
+
+    @property
+    def list_in_use(self) -> Checklist | None:
+        """The list whose line cursor is on the screen."""
+        return self.list_here if self.agenda.opened else self.open_list
+
+    @property
+    def on_finished_work(self) -> bool:
+        """Whether ratifying would accept what is in view, and rejecting would send it back."""
+        if brief := self.agenda.brief:
+            return brief.framing.accepts
+        entry = self.agenda.entry
+        return entry is not None and entry.kind >= Reason.LOOK
+
+    @property
+    def beyond_the_agenda(self) -> str:
+        """Say what finished work may still wait where the agenda has no undecided entry for it."""
+        if self.finished.sorting:
+            return "Finished work is still being sorted."
+        waiting = 0 if self.agenda.queued else self.finished.waiting
+        were = count(waiting, "finished item was", "finished items were")
+        return f"{were} put off, and not accepted." if waiting else ""
+
+    def short_id(self, item: str) -> str:
+        return self.agenda.short_ids.get(item, item)
+
+    def near_cursor(self) -> list[str]:
+        agenda, listed = self.agenda, self.list_in_use
+        if listed and listed.lines:
+            at, lines = listed.position[listed.at], listed.lines
+            return [lines[at + by].id for by in _NEAR if 0 <= at + by < len(lines)]
+        at, entries = agenda.order.position.get(agenda.place, 0), agenda.listed
+        return [entries[at + by].id for by in _NEAR if 0 <= at + by < len(entries)]
+
+    def open_line(self, *, in_passing: bool = False) -> None:
+        """Show the item that the list's cursor is on. The list takes the agenda's place."""
+        if (listed := self.list_here) and (line := listed.line):
+            if not self.agenda.opened:
+                self.view.set_in_passing(in_passing)
+                self.view.focus("item" if self.view.single else "agenda")
+            self.agenda.open(Entry(line.id, line.title, Reason.ROUTINE, ""))
+
+    def go_to(self, item: str) -> bool:
+        """Go to an entry, or open a list's line, and return whether the item is either."""
+        if item in self.agenda.order.position:
+            self.agenda.go_to(item)
+            return True
+        for name, listed in self.finished.lists.items():
+            if item in listed.position and name in self.agenda.queued:
+                self.agenda.go_to(name)
+                listed.go_to(item)
+                self.open_line()
+                return True
+        return False
+
+    def close_line(self) -> None:
+        self.agenda.open(None)
+        self.view.focus("item")
+
+    def move_on(self) -> None:
+        """After a line of a list comes its next line. After the last, the walk goes on."""
+        agenda, listed = self.agenda, self.list_in_use
+        if listed is None or not listed.move_on():
+            if self.list_here and not self.view.single:
+                self.view.focus("agenda")
+            agenda.move_on_from(agenda.place)
+        elif agenda.opened and not self.view.in_passing:
+            self.open_line()
+        else:
+            self.close_line()
 
     def awake(self, status: PurviewStatus) -> bool:
         """Tell whether a purview is active for the project as it is, or for the item in view."""

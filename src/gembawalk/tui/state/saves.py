@@ -1,6 +1,7 @@
 """Decisions and other changes that are on their way to being stored."""
 
 import asyncio
+from collections.abc import Collection
 
 from gembawalk.domain.walk.outcome import Attempt
 from gembawalk.domain.walk.walk import Choice
@@ -15,14 +16,27 @@ class Saves:
         self.last_decided: str | None = None
         self.held: dict[str, Attempt] = {}
         """Decisions that a gate has held, to try again from the inbox."""
+        self.unsent: dict[str, str] = {}
+        """The note for sending an item back, from when it is typed until it has been stored."""
+        self.changes = 0
+        """This goes up whenever `pending` changes."""
 
     def begin(self, item: str, choice: Choice | None) -> None:
         self.pending[item] = choice
+        self.changes += 1
         if choice:
             self.last_decided = item
 
-    def finish(self, item: str) -> None:
-        self.pending.pop(item, None)
+    def finish(self, items: Collection[str]) -> None:
+        for item in items:
+            self.pending.pop(item, None)
+        self.changes += 1
+
+    def keep_note(self, item: str, note: str) -> None:
+        self.unsent[item] = note
+
+    def drop_note(self, item: str) -> None:
+        self.unsent.pop(item, None)
 
     def hold(self, item: str, attempt: Attempt) -> None:
         self.held[item] = attempt

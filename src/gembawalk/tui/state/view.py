@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from itertools import tee
-from typing import NamedTuple
+from math import inf
+from time import monotonic
+from typing import Any, NamedTuple, TypeVar
 
 from gembawalk.core.walk.drafts import Draft
 from gembawalk.tui.rows import Row
 
+T = TypeVar("T")
 PANES = ("agenda", "item", "sidebar")
+_UNSEEN_SECONDS = 0.8
 _MIN_WIDTH_FOR_THREE, _MIN_WIDTH_FOR_TWO = 104, 56
 
 
@@ -32,14 +36,23 @@ class ViewState:
         self.draft, self.offering_models = draft, offering_models
         self.tab, self.pane, self.note_at = Tab.TICKET, "agenda", 0
         self.wide = self.narrow = self.single = self.in_dialog = self.quitting = False
+        self.height = 0
+        self.has_sidebar = True
+        self.in_passing = False
+        """A list's line was opened only for one command, so deciding on it returns to the list."""
         self.preview: Preview | None = None
         self.message = ("", "")
         self.touched = False
         """A key has been pressed."""
+        self.jumped_at = -inf
+        """When the cursor went to the top by itself. Any key sets this back."""
+        self.unseen = False
+        """The key came so soon after that jump that it was not meant for what is in view."""
         self.offer_seen = False
         """The offer to switch models on was on screen when the key was pressed."""
         self._shown: tuple[object, ...] = ()
         self._body_made_from: object = None
+        self._cached: dict[object, tuple[object, Any]] = {}
 
     def tell(self, text: str, role: str = "") -> None:
         """Show a line in the status bar until the next key."""
@@ -48,14 +61,25 @@ class ViewState:
     def begin_command(self) -> None:
         self.offer_seen = self.offering_models and not self.message[0]
         self.touched = True
+        self.unseen, self.jumped_at = monotonic() - self.jumped_at < _UNSEEN_SECONDS, -inf
         self.tell("")
+
+    def jumped(self) -> None:
+        self.jumped_at = monotonic()
 
     def begin_quitting(self) -> None:
         self.quitting = True
 
-    def fit(self, width: int, *, in_dialog: bool) -> None:
+    def fit(self, width: int, height: int, *, in_dialog: bool) -> None:
+        self.height = height
         self.narrow, self.in_dialog = width < _MIN_WIDTH_FOR_THREE, in_dialog
         self.single = self.wide or width < _MIN_WIDTH_FOR_TWO
+
+    def show_sidebar(self, shown: bool) -> None:
+        self.has_sidebar = shown
+
+    def set_in_passing(self, in_passing: bool) -> None:
+        self.in_passing = in_passing
 
     def arrive(self, item: str) -> bool:
         """Note what is about to be drawn, and return whether that is something new."""
@@ -87,6 +111,14 @@ class ViewState:
 
     def set_draft(self, draft: Draft | None) -> None:
         self.draft = draft
+
+    def cached(self, name: object, made_from: object, make: Callable[[], T]) -> T:
+        """Keep what a pane has worked out under `name`, for as long as `made_from` stays the same."""
+        known = self._cached.get(name)
+        if known is None or (known[0] is not made_from and known[0] != made_from):
+            known = self._cached[name] = made_from, make()
+        result: T = known[1]
+        return result
 
     def cached_body(self, made_from: object, rows: Iterator[Row]) -> Iterator[Row]:
         """Far down a long ticket or diff, a key should not wrap everything above it again."""

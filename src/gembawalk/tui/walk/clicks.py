@@ -5,6 +5,8 @@ from gembawalk.tui.state.view import Tab
 
 GO_TO = ClickCommand[str]()
 LOOK_UP = ClickCommand[str]()
+OPEN_LINE = ClickCommand[str]()
+TICK = ClickCommand[str]()
 OPEN_TAB = ClickCommand[Tab]()
 PICK_NOTE = ClickCommand[int]()
 UNMUTE = ClickCommand[str]()

@@ -11,12 +11,13 @@ from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import shorten
 from gembawalk.tui.base_app import PaneScreen
 from gembawalk.tui.handlers import Click
-from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
+from gembawalk.tui.keymap import COMMANDS_BY_ID, LIST_COMMANDS, Command
 from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its handlers)
     decision_commands,
     evidence_commands,
+    finished_commands,
     gate_commands,
     move_commands,
     note_commands,
@@ -25,7 +26,7 @@ from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its hand
     walk_commands,
 )
 from gembawalk.tui.walk.commands.context import Context, handlers
-from gembawalk.tui.walk.panes import agenda, bars, item, markdown, sidebar
+from gembawalk.tui.walk.panes import agenda, band, bars, item, markdown, sidebar
 
 _RESUMABLE = ("say", "add_topic", "defer", "modify", "end", "search")
 """Drafts of these commands were typed in the first dialog that the command opens."""
@@ -35,13 +36,17 @@ _MAX_SAVE_SECONDS = 0.7
 class WalkScreen(PaneScreen[None], inherit_bindings=False):
     def __init__(self, board: Board) -> None:
         super().__init__()
-        self.board, self._status_height = board, 1
-        self._commands_by_key: dict[str, Command | Click] = {
-            **board.keys.bindings(handlers.commands),
+        self.board, self._heights = board, {"status": 1, "band": 1}
+        self._folded = False
+        outside_lists = [each for each in handlers.commands if each not in LIST_COMMANDS]
+        self._walk_keys: dict[str, Command | Click] = {
+            **board.keys.bindings(outside_lists),
             **{key: own_commands.RUN_OWN(own) for key, own in board.keys.programs.items()},
         }
+        self._list_keys = self._walk_keys | board.keys.bindings(LIST_COMMANDS)
         self.panes = {
             "header": Pane(partial(bars.header, board), id="header"),
+            "band": Pane(partial(band.draw, board), id="band"),
             "agenda": Pane(partial(agenda.draw, board), id="agenda"),
             "item": Pane(partial(item.draw, board), id="item"),
             "sidebar": Pane(partial(sidebar.draw, board), id="sidebar"),
@@ -53,7 +58,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         self._arrange()
         panes = self.panes
-        yield panes["header"]
+        yield from (panes["header"], panes["band"])
         yield Widget(panes["agenda"], panes["item"], panes["sidebar"], id="panes")
         yield from (panes["status"], panes["footer"])
 
@@ -75,7 +80,6 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         try:
             await ui.loader.start(self._resume_draft)
             ui.prefetcher.loaded()
-            ui.spawn(ui.loader.infer())
         finally:
             if self.is_running and not self.app.return_code:
                 ui.start_watching()
@@ -83,9 +87,8 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
     def _resume_draft(self) -> None:
         """Open the dialog that was being typed in. A later one has its text when it is reached."""
         ui, draft = self.ui, self.ui.view.draft
-        if draft is None or ui.view.touched or draft.item not in ui.agenda.ids:
+        if draft is None or ui.view.touched or not ui.board.go_to(draft.item):
             return
-        ui.agenda.go_to(draft.item)
         command = COMMANDS_BY_ID[draft.command]
         if draft.command in _RESUMABLE:
             self.app.call_later(ui.run, command)
@@ -104,18 +107,26 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         self.redraw()
 
     def _arrange(self) -> None:
-        view, width = self.board.view, self.app.size.width
-        view.fit(width, in_dialog=self.app.screen is not self)
+        board, view, (width, height) = self.board, self.board.view, self.app.size
+        view.fit(width, height, in_dialog=self.app.screen is not self)
+        view.show_sidebar(sidebar.is_wanted(board))
+        single = view.single or (view.narrow and board.open_list is not None)
         classes = {
             "narrow": view.narrow,
-            "single": view.single,
-            f"on-{view.pane}": view.single,
+            "single": single,
+            f"on-{view.pane}": single,
             "notes": view.pane == "sidebar" and (view.narrow or view.wide),
         }
         if (wanted := {name for name, on in classes.items() if on}) != self.classes:
             self.set_classes(wanted)
-        if (height := len(bars.status_rows(self.board, width))) != self._status_height:
-            self.panes["status"].styles.height = self._status_height = height
+        # A class would restyle the whole screen, and this changes from one item to the next.
+        folded = not (view.has_sidebar or view.narrow or view.wide)
+        if folded != self._folded:
+            self.panes["sidebar"].styles.display = "none" if folded else None
+            self._folded = folded
+        heights = {"status": len(bars.status_rows(board, width)), "band": band.height(height)}
+        for name, rows in heights.items() - self._heights.items():
+            self.panes[name].styles.height = self._heights[name] = rows
 
     def redraw(self) -> None:
         if not self.is_running:
@@ -131,7 +142,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
     async def take(self, event: events.Key | events.Paste) -> bool:
         """A paste is text, and never runs as commands."""
         if isinstance(event, events.Key):
-            find = self._commands_by_key.get
+            find = (self._list_keys if self.board.open_list else self._walk_keys).get
             if command := find(event.key) or find(event.character or ""):
                 await self.run_command(command)
         return True

@@ -14,7 +14,7 @@ from gembawalk.domain.work.actions import Action
 from gembawalk.tui.base_app import PaneScreen
 from gembawalk.tui.handlers import Click, Handlers
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.loader import Loader
+from gembawalk.tui.loader.workspace import Loader
 from gembawalk.tui.pane import Pane
 from gembawalk.tui.prefetch import Prefetcher
 from gembawalk.tui.state.board import Board
@@ -35,7 +35,7 @@ class Context:
         self.agenda, self.notes = board.agenda, board.notes
         self.saves, self.view = board.saves, board.view
         self.loader = Loader(board, self.redraw)
-        self.prefetcher = Prefetcher(board, self.redraw, self.spawn)
+        self.prefetcher = Prefetcher(board, self.loader.briefs, self.redraw, self.spawn)
         self._last_command = ""
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -82,6 +82,7 @@ class Context:
 
     def start_watching(self) -> None:
         self.spawn(self.loader.watch(), group="watch")
+        self.spawn(self.loader.keep_sorted(), group="watch")
 
     def stop_watching(self) -> None:
         self.screen.workers.cancel_group(self.screen, "watch")
@@ -104,16 +105,28 @@ class Context:
         await self.app.push_screen(dialog)
 
     async def current_brief(self) -> Brief:
-        """Briefs are read ahead. A key in the first moments waits briefly, and never for a tracker."""
-        agenda = self.agenda
-        if agenda.brief is None and agenda.cursor in agenda.works:
-            reading = self.spawn(self.loader.load_brief(agenda.cursor))
-            await asyncio.wait([reading], timeout=_MAX_WAIT_SECONDS)
-            if agenda.brief is None:
-                raise GembaError("this item is still being read; try again in a moment")
-        if agenda.brief is None:
-            raise GembaError("there is no item here")
-        return agenda.brief
+        """In an open list, a command that needs an item is meant for the line, which it opens."""
+        if self.board.open_list:
+            self.board.open_line(in_passing=True)
+        if self.board.list_in_view:
+            raise GembaError(f"that is for one item; {self.keys[Command.CONFIRM]} opens the list")
+        return await self.brief_of(self.agenda.cursor)
+
+    async def brief_of(self, item: str) -> Brief:
+        """Briefs are read ahead. A key that outruns that waits briefly, and never for a tracker."""
+        loader = self.loader.briefs
+
+        async def read() -> None:
+            await loader.load(item)
+            await loader.prepare(item)
+
+        if item not in self.agenda.briefs and loader.lacks(item):
+            await asyncio.wait([self.spawn(read())], timeout=_MAX_WAIT_SECONDS)
+        if brief := self.agenda.briefs.get(item):
+            return brief
+        if loader.lacks(item):
+            raise GembaError("this item is still being read; try again in a moment")
+        raise GembaError("there is no item here")
 
 
 handlers = Handlers[Context]()

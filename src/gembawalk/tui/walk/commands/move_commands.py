@@ -20,7 +20,12 @@ _FAR = 10**9
 @handlers.on(Command.FIRST, -_FAR)
 def step(ui: Context, by: int) -> None:
     view = ui.view
-    if view.pane == "agenda":
+    if listed := ui.board.open_list:
+        listed.step(by)
+    elif view.pane == "agenda" and (listed := ui.board.list_in_use):
+        listed.step(by)
+        ui.board.open_line()
+    elif view.pane == "agenda":
         ui.agenda.step(by)
     elif view.pane == "sidebar" and 0 <= view.note_at + by < len(ui.notes.about(ui.agenda.brief)):
         view.pick_note(view.note_at + by)
@@ -37,9 +42,22 @@ def go_to(ui: Context, item: str) -> None:
 @handlers.on(Command.NEXT_UNDECIDED)
 def next_undecided(ui: Context) -> None:
     if following := ui.agenda.next_undecided():
+        _leave_the_list(ui)
         ui.agenda.go_to(following)
     else:
-        ui.view.tell("Nothing else is undecided.")
+        ui.view.tell(f"Nothing else on the agenda is undecided. {ui.board.beyond_the_agenda}")
+
+
+@handlers.on(Command.NEXT_SECTION, 1)
+@handlers.on(Command.PREVIOUS_SECTION, -1)
+def step_section(ui: Context, by: int) -> None:
+    _leave_the_list(ui)
+    ui.agenda.step_section(by)
+
+
+def _leave_the_list(ui: Context) -> None:
+    if ui.board.open_list and not ui.view.single:
+        ui.view.focus("agenda")
 
 
 @handlers.on(Command.MOVE_DOWN, 1)
@@ -52,7 +70,11 @@ def reorder(ui: Context, by: int) -> None:
 @handlers.on(Command.PAGE_UP, -1)
 def page(ui: Context, direction: int) -> None:
     pane = ui.panes["sidebar" if ui.view.pane == "sidebar" else "item"]
-    pane.move(direction * max(1, pane.page_height - 2))
+    rows = direction * max(1, pane.page_height - 2)
+    if (listed := ui.board.open_list) and not ui.view.preview:
+        listed.step(rows)
+    else:
+        pane.move(rows)
 
 
 @handlers.on(Command.NEXT_PANE)
@@ -77,16 +99,16 @@ handlers.on_click(clicks.PICK_NOTE)(lambda ui, number: ui.view.pick_note(number)
 async def look_up(ui: Context, item: str) -> None:
     """Go to any item. This command waits, so that the next key acts on that item and no other."""
     session, agenda = ui.session, ui.agenda
-    if item not in agenda.ids:
+    if not ui.board.go_to(item):
         if session.caller.read_only:
             agenda.add(await walks.entry_for(session, item))
         else:
             await walks.begin(session)
             agenda.set_walk(await walks.include(session, item))
-        found = await work.get(session, [item])
-        agenda.set_works({**agenda.works, **found})
+        agenda.add_works([item], await work.get(session, [item]))
+        agenda.go_to(item)
         ui.spawn(ui.loader.reload())
-    go_to(ui, item)
+    ui.view.focus("agenda")
 
 
 @handlers.on(Command.SEARCH)

@@ -174,6 +174,8 @@ async def back(ui: Context) -> None:
     elif stream := ui.notes.streams.get(ui.agenda.cursor):
         stream.task.cancel()
         view.tell("Cancelled. Nothing of the answer is kept.", "muted")
+    elif ui.agenda.opened and view.pane != "sidebar":
+        ui.board.close_line()
     elif view.pane != "agenda" or view.wide:
         view.set_wide(False)
     elif view.offer_seen:

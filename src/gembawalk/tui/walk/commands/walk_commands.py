@@ -2,16 +2,20 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
+from gembawalk.core.finished import sorting
 from gembawalk.core.setup import preferences
 from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import count, one_line
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.tui.handlers import Click
-from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
+from gembawalk.tui.keymap import COMMANDS_BY_ID, LIST_COMMANDS, Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.clicks import LOOK_UP
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.own_commands import RUN_OWN
+from gembawalk.tui.walk.panes.markdown import markdown
 
 _ONLY_AS_KEYS = {Command.UP, Command.DOWN, Command.CONFIRM, Command.BACK, Command.COMMANDS}
 _DECISIONS = {Command.RATIFY, Command.MODIFY, Command.REJECT, Command.DEFER, Command.HAND_OFF}
@@ -28,7 +32,9 @@ async def show_help(ui: Context) -> None:
 async def command_palette(ui: Context) -> None:
     from gembawalk.tui.dialogs.picker import Option, Picker
 
-    hidden = _ONLY_AS_KEYS if ui.agenda.cursor in ui.agenda.queued else _ONLY_AS_KEYS | _DECISIONS
+    undecided = ui.agenda.entry and not ui.agenda.choice(ui.agenda.cursor)
+    hidden = _ONLY_AS_KEYS if undecided else _ONLY_AS_KEYS | _DECISIONS
+    hidden = hidden if ui.board.open_list else hidden | set(LIST_COMMANDS)
     shown = (c for c in Command if c not in hidden and (c is not Command.UNDO or ui.agenda.settled))
     options = [Option(c.id, c.does, [Span(ui.keys.label(c), "key")]) for c in shown]
     commands: dict[str, Command | Click] = {**COMMANDS_BY_ID}
@@ -80,8 +86,11 @@ def refresh(ui: Context) -> None:
 async def end_walk(ui: Context) -> None:
     from gembawalk.tui.dialogs.end import EndWalk
 
-    total, left = len(ui.agenda.entries), len(ui.agenda.queued)
-    about = f"{total - left} decided, {left} not reached. The summary goes in docs/walks."
+    async def summary(label: str) -> str:
+        await ui.saves.wait()
+        await sorting.catch_up(ui.session)
+        walk = await walks.peek(ui.session)
+        return await walks.summary(ui.session, replace(walk, label=label.strip() or walk.label))
 
     async def end(label: str, rating: int) -> None:
         ui.view.tell("Writing the summary…", "muted")
@@ -95,12 +104,12 @@ async def end_walk(ui: Context) -> None:
         except BaseException:
             ui.start_watching()
             raise
-        ui.app.exit(f"Walk ended, {count(len(walk.settled), 'item')} decided: {walk.summary_path}")
+        ui.app.exit(f"Walk ended, {count(ui.agenda.decided, 'item')} decided: {walk.summary_path}")
 
     def begin_ending(answer: tuple[str, int]) -> None:
         ui.spawn(end(*answer))  # not returned, or the next key would wait for it
 
-    await ui.open(EndWalk(about, ui.agenda.walk.label), begin_ending)
+    await ui.open(EndWalk(ui.agenda.walk.label, summary, markdown), begin_ending)
 
 
 @handlers.on(Command.QUIT)

@@ -1,23 +1,27 @@
 """The agenda pane."""
 
 from functools import lru_cache
-from itertools import groupby
+from typing import NamedTuple
 
-from gembawalk.domain.walk.agenda import Entry, Reason
+from gembawalk.domain.finished.queue import LISTED_GROUPS
+from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason, Section
 from gembawalk.domain.walk.walk import Verb, WriteState
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.pane import Frame, View, inner
+from gembawalk.tui.pane import Frame, LazyRows, View, inner
 from gembawalk.tui.rows import BLANK, Row, Span, spread
 from gembawalk.tui.state.board import Board
+from gembawalk.tui.state.order import Done
 from gembawalk.tui.walk import clicks
+from gembawalk.tui.walk.panes import checklist
 
-_MAX_ID_LENGTH = 8
 _MARKS = {
     Reason.VIOLATION: Span("!", "hold"),
     Reason.BYPASS: Span("!", "hold"),
     Reason.ESCALATION: Span("?", "bold yellow"),
     Reason.UNAPPLIED: Span("~", "bold yellow"),
     Reason.TOPIC: Span("+", "violet"),
+    Reason.NO_WORK: Span("▸", "accent"),
+    Reason.ROUTINE: Span("▸", "accent"),
 }
 _VERB_MARKS = {
     Verb.RATIFY: Span("✓", "green"),
@@ -26,6 +30,23 @@ _VERB_MARKS = {
     Verb.DEFER: Span("»", "muted"),
     Verb.HANDOFF: Span("→", "muted"),
 }
+_HEADING_ROLES: dict[Section | Done, str] = {
+    Section.HELD: "hold",
+    Section.QUESTIONS: "bold yellow",
+    Section.FINISHED: "bold green",
+    Section.BACKLOG: "bold blue",
+}
+
+
+class _EntryRow(NamedTuple):
+    entry: Entry
+    is_reason: bool
+
+
+class _Layout(NamedTuple):
+    slots: list[Section | Done | _EntryRow | None]
+    """What each row shows. None is a blank row."""
+    rows_of: dict[str, range]
 
 
 def priority_span(priority: int) -> Span:
@@ -55,20 +76,22 @@ def _mark(board: Board, entry: Entry) -> Span:
         return _MARKS[entry.kind]
     if found and found.item.tracked and found.item.live and found.item.priority < 2:
         return Span("•", priority_span(found.item.priority).role)
-    return Span("·", "faded")
+    return Span(" ")
 
 
-def _entry(board: Board, entry: Entry, width: int) -> list[Row]:
-    here, state = entry.id == board.agenda.cursor, decided_as(board, entry.id)
-    title = Span(f" {entry.title}", "title" if here else "muted" if state else "")
-    found = board.agenda.works.get(entry.id)
-    # A long id is mostly its project's prefix, which every entry shares.
-    short = entry.id if len(entry.id) <= _MAX_ID_LENGTH else entry.id.rpartition("-")[2]
-    name = Span(f"{short} " if found and found.item.tracked else "", "faint-text")
-    why = Span(entry.short_reason or entry.reason, "muted")
-    lines: list[tuple[Span, ...]] = [(_mark(board, entry), title)]
-    lines += [] if board.view.narrow else [(Span("  "), name, state or why)]
-    return [_row(line, entry.id, here, width) for line in lines]
+def _entry(board: Board, entry: Entry, is_reason: bool, width: int) -> Row:
+    here, state = entry.id == board.agenda.place, decided_as(board, entry.id)
+    if not is_reason:
+        listed = board.finished.lists.get(entry.id) if board.finished.loaded and not state else None
+        text = listed.group.heading(listed.size) if listed else entry.title
+        title = Span(f" {text}", "title" if here else "muted" if state else "")
+        return _row((_mark(board, entry), title), entry.id, here, width)
+    found, look = board.agenda.works.get(entry.id), entry.kind is Reason.LOOK
+    named = not board.view.narrow and (look or (found and found.item.tracked))
+    name = Span(f"{board.short_id(entry.id)} " if named else "", "faint-text")
+    asks = look and entry.reason != NO_LONGER_WAITS
+    why = Span(entry.short_reason or entry.reason, "orange" if asks else "muted")
+    return _row((Span("  "), name, state or why), entry.id, here, width)
 
 
 @lru_cache(maxsize=1024)
@@ -77,25 +100,65 @@ def _row(spans: tuple[Span, ...], item: str, here: bool, width: int) -> Row:
     return spread([edge, *spans], [], width, "selected" if here else "", clicks.GO_TO(item))
 
 
+def _heading(board: Board, section: Section | Done) -> Row:
+    """A list counts as its lines."""
+    agenda, finished = board.agenda, board.finished
+    entries = agenda.order.sections.get(section, [])
+    size = len(entries)
+    if section is Section.FINISHED:
+        lists = [each for name, each in finished.lists.items() if name in agenda.queued]
+        size = size + sum(each.size - 1 for each in lists) if finished.loaded else 0
+    elif section is Done.DECIDED:
+        off_agenda = agenda.settled.keys() - agenda.order.position.keys()
+        size += len(off_agenda) - sum(entry.id in LISTED_GROUPS for entry in entries)
+    sorting = section is Section.FINISHED and finished.sorting and not finished.trouble
+    return [
+        Span(section.name, _HEADING_ROLES.get(section, "bold muted")),
+        Span(f" {size:,}" if size else "", "muted"),
+        Span(" sorting…" if sorting else "", "faded"),
+    ]
+
+
+def _lay_out(board: Board, awaits_finished: bool) -> _Layout:
+    layout, sections = _Layout([], {}), board.agenda.order.sections
+    slots = layout.slots
+    for section in sorted({*sections, *([Section.FINISHED] if awaits_finished else ())}):
+        slots += [None] if slots else []
+        start = len(slots)  # the first entry brings its heading into view
+        slots.append(section)
+        for entry in sections.get(section, ()):
+            slots.append(_EntryRow(entry, is_reason=False))
+            to_look_at = entry.kind is Reason.LOOK and section is Section.FINISHED
+            if to_look_at or not board.view.narrow:
+                slots.append(_EntryRow(entry, is_reason=True))
+            layout.rows_of[entry.id], start = range(start, len(slots)), len(slots)
+    return layout
+
+
 def draw(board: Board, width: int) -> View:
-    agenda, width = board.agenda, inner(width)
-    rows: list[Row] = []
-    listed, selected = agenda.listed, range(0)
-    for lane, group in groupby(listed, lambda entry: agenda.lane(entry.id)):
-        entries = list(group)
-        rows += [BLANK] if rows else []
-        rows.append([Span(lane.name, "bold muted"), Span(f" {len(entries)}", "faded")])
-        for entry in entries:
-            start = len(rows) - (entry is entries[0])  # the first brings its heading into view
-            rows += _entry(board, entry, width)
-            selected = range(start, len(rows)) if entry.id == agenda.cursor else selected
-    if not listed:
-        rows = [[Span("Reading the workspace…" if agenda.reading else "Nothing queued", "muted")]]
-    places = (f" {n}/{len(listed)}" for n, e in enumerate(listed, 1) if e.id == agenda.cursor)
-    title = [Span("Agenda", "title"), Span(next(places, ""), "muted")]
+    agenda, view = board.agenda, board.view
+    if agenda.opened:
+        return checklist.draw(
+            board, board.finished.lists[agenda.place], width, lit=view.pane == "agenda"
+        )
+    order, width = agenda.order, inner(width)
+    awaits = board.finished.first_sort and not agenda.reading
+    layout = view.cached("agenda", (order, view.narrow, awaits), lambda: _lay_out(board, awaits))
+
+    def row(number: int) -> Row:
+        slot = layout.slots[number]
+        if isinstance(slot, _EntryRow):
+            return _entry(board, slot.entry, slot.is_reason, width)
+        return _heading(board, slot) if slot else BLANK
+
+    empty = [[Span("Reading the workspace…" if agenda.reading else "Nothing queued", "muted")]]
+    place = order.position.get(agenda.place)
+    where = "" if place is None else f" {place + 1:,}/{len(order.listed):,}"
     more = [
         Span(f"{agenda.walk.more:,} more ", "muted", Command.SEARCH),
         Span(board.keys[Command.SEARCH], "key", Command.SEARCH),
     ]
-    frame = Frame(title, more if agenda.walk.more else BLANK, lit=board.view.pane == "agenda")
-    return View(rows, frame, keep_in_view=selected)
+    title = [Span("Agenda", "title"), Span(where, "muted")]
+    frame = Frame(title, more if agenda.walk.more else BLANK, lit=view.pane == "agenda")
+    rows = LazyRows(len(layout.slots), row) if layout.slots else empty
+    return View(rows, frame, keep_in_view=layout.rows_of.get(agenda.place, range(0)))

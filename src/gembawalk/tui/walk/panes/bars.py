@@ -20,6 +20,10 @@ _FIRST_TO_GO = (
     Command.CONSULT,
     Command.PHASE,
     Command.DEFER,
+    Command.MODIFY,
+    Command.QUIT,
+    Command.UNDO,
+    Command.HELP,
     Command.REJECT,
 )
 
@@ -60,6 +64,15 @@ def greeter(board: Board) -> Persona | None:
     return None
 
 
+def _nothing_queued(board: Board) -> Span:
+    ending = f"{board.keys[Command.END]} ends the walk."
+    if board.saves.pending:
+        return Span("Saving…", "muted")
+    if beyond := board.beyond_the_agenda:
+        return Span(beyond if board.finished.sorting else f"{beyond} {ending}", "yellow")
+    return Span(f"Everything is decided. {ending}", "green")
+
+
 def status_rows(board: Board, width: int) -> list[Row]:
     keys, view, (text, role) = board.keys, board.view, board.view.message
     if text:
@@ -72,7 +85,7 @@ def status_rows(board: Board, width: int) -> list[Row]:
         more = f" (+{len(warnings) - 1} more: gembawalk doctor)" if warnings[1:] else ""
         spans = [Span(warnings[0] + more, "yellow")]
     elif board.agenda.entries and not board.agenda.queued:
-        spans = [Span(f"Everything is decided. {keys[Command.END]} ends the walk.", "green")]
+        spans = [_nothing_queued(board)]
     elif view.narrow and width >= _MIN_WIDTH_TO_GREET and (persona := greeter(board)):
         spans = [Span(f"{persona.role}: ", "green"), Span(persona.perspective.welcome, "muted")]
     else:
@@ -98,22 +111,44 @@ def muted_bar(board: Board, width: int) -> list[Row]:
     return [[Span("─" * width, "frame")], *rows[:6]] if rows else []
 
 
+def _offered(board: Board) -> dict[Command, str]:
+    if board.view.preview:
+        return {Command.CONFIRM: "confirm", Command.BACK: "cancel"}
+    usual = {each: _FOOTER[each] for each in (Command.UNDO, Command.HELP, Command.QUIT)}
+    if listed := board.list_in_view:
+        if board.agenda.choice(board.agenda.place) or not listed.lines:
+            return usual
+        accept = {Command.RATIFY: f"accept {len(listed.ticked):,}"}
+        if not board.open_list:
+            return accept | {Command.CONFIRM: "open the list", Command.DEFER: "defer"} | usual
+        epic = {Command.TICK_EPIC: "epic"} if listed.epics[1:] else {}
+        ticks = {Command.TICK: "tick", **epic, Command.TICK_ALL: "all"}
+        line = {Command.CONFIRM: "open", Command.REJECT: "send back", Command.BACK: "back"}
+        return accept | ticks | line | usual
+    if not board.on_finished_work:
+        return _FOOTER
+    judge = {Command.RATIFY: "accept", Command.REJECT: "send back"}
+    way = {Command.BACK: "list"} if board.agenda.opened else {}
+    if not way and board.finished.lists.keys() & set(board.agenda.queued):
+        way = {Command.LIST: "lists"}
+    return judge | way | {each: does for each, does in _FOOTER.items() if each not in judge}
+
+
 def footer(board: Board, width: int) -> View:
     view, writes = board.view, board.overview.writes
     minutes = int(board.session.now() - board.opened_at) // 60
     failed = sum(write.state is WriteState.FAILED for write in writes)
     pending = len(writes) - failed
     tally = [
-        Span("" if view.narrow and writes else f"{len(board.agenda.settled)} decided", "muted"),
+        Span("" if view.narrow and writes else f"{board.agenda.decided:,} decided", "muted"),
         Span(f"{pending} pending" if pending else "", "yellow", Command.WRITES),
         Span(f"{failed} failed" if failed else "", "red", Command.WRITES),
         Span(f"{minutes} min" if minutes else "", "muted"),
     ]
     right = [*joined(tally), Span(" ")]
-    offered = {Command.CONFIRM: "confirm", Command.BACK: "cancel"} if view.preview else _FOOTER
     shown = {
         command: [Span(s.text, s.role, command) for s in hints((board.keys[command], does))]
-        for command, does in offered.items()
+        for command, does in _offered(board).items()
         if not view.in_dialog
     }
     for command in _FIRST_TO_GO:

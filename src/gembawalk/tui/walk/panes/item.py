@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.text import capital, count, listing
-from gembawalk.domain.notes.note import provenance
+from gembawalk.domain.finished.queue import Finished, Group
+from gembawalk.domain.notes.note import RULES, provenance
 from gembawalk.domain.signals import SIGNALS
-from gembawalk.domain.walk.agenda import Entry, Reason
+from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.escalations import EscalationKind
 from gembawalk.domain.work.auth import auth_label
@@ -14,15 +16,19 @@ from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, View, inner
 from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, paragraphs, spread, wrap
 from gembawalk.tui.state.board import Board
+from gembawalk.tui.state.checklist import Checklist
 from gembawalk.tui.state.view import Tab
-from gembawalk.tui.walk.panes import tabs
+from gembawalk.tui.walk.panes import checklist, tabs
 from gembawalk.tui.walk.panes.agenda import decided_as, priority_span
+from gembawalk.tui.walk.panes.bars import muted_bar
 
 
 def draw(board: Board, width: int) -> View:
     view, entry, lit = board.view, board.agenda.entry, board.view.pane == "item"
     if entry is None:
         return View(_empty(board, inner(width)), Frame(lit=lit))
+    if listed := board.list_in_view:
+        return _list(board, entry, listed, width)
     footer: list[Span] = []
     if view.narrow and view.pane != "sidebar" and (notes := board.notes.about(board.agenda.brief)):
         who = listing(list(dict.fromkeys(board.session.roster.role(n.persona) for n in notes)), 2)
@@ -30,7 +36,24 @@ def draw(board: Board, width: int) -> View:
             Span(f"{board.keys[Command.ASK]} ", "key", Command.ASK),
             Span(f"{count(len(notes), 'note')}: {who}", "yellow", Command.ASK),
         ]
-    return View(_rows(board, entry, inner(width)), Frame([Span(entry.id, "title")], footer, lit))
+    folded, width = not (view.has_sidebar or view.narrow or view.wide), inner(width)
+    if folded and entry.id in board.notes.awaiting_model:
+        footer = [Span("Asking the model…", "faded")]
+    frame = Frame([Span(entry.id, "title")], footer, lit)
+    return View(_rows(board, entry, width), frame, muted_bar(board, width) if folded else ())
+
+
+def _list(board: Board, entry: Entry, listed: Checklist, width: int) -> View:
+    lit, preview = board.view.pane == "item", [*_preview(board, inner(width))]
+    if listed.lines and not board.agenda.choice(entry.id):
+        pinned = [[Span("─" * width, "frame")], *preview[:-1]] if preview else []
+        return checklist.draw(board, listed, width, lit=lit, pinned=pinned)
+    rows = [*paragraph(capital(entry.title), width, "title"), BLANK, *preview]
+    if state := decided_as(board, entry.id):
+        rows += _decided(board, entry.id, state, inner(width))
+    elif board.finished.loaded and not board.finished.sorting:
+        rows = [[Span("Nothing is left in this list.", "muted")], BLANK, *preview]
+    return View(rows, Frame(lit=lit))
 
 
 def _empty(board: Board, width: int) -> Iterator[Row]:
@@ -42,6 +65,9 @@ def _empty(board: Board, width: int) -> Iterator[Row]:
         for line in board.warnings:
             yield from (BLANK, *paragraph(line, width, "yellow"))
         return
+    if beyond := board.beyond_the_agenda:
+        yield from paragraph(beyond, width, "muted")
+        return
     yield from (*paragraph("Nothing needs a decision.", width, "title"), BLANK)
     advice = "Work comes from a Beads backlog, from git, and from the built-in tracker:"
     yield from paragraph(advice, width)
@@ -52,25 +78,78 @@ def _empty(board: Board, width: int) -> Iterator[Row]:
 
 
 def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
-    keys, found, brief = board.keys, board.agenda.works.get(entry.id), board.agenda.brief
+    agenda = board.agenda
+    found, brief = agenda.works.get(entry.id), agenda.brief
     yield from paragraph((found.item.title if found else entry.title)[:600], width, "title")
-    if found is None:
+    if entry.id in agenda.missing:
         yield from paragraph("This is no longer in its source.", width, "muted")
         return
-    yield from wrap(_facts(board, entry, found, brief), width)
-    if changes := board.agenda.changes.get(entry.id):
+    finished = board.finished.known.get(entry.id) if not found or found.item.finished else None
+    yield from wrap(_facts(board, entry, found, brief, finished), width) if found else [BLANK]
+    if finished:
+        yield from _finished(finished, width)
+    if changes := agenda.changes.get(entry.id):
         yield from wrap([Span("Since you last saw it: ", "cyan"), Span(", ".join(changes))], width)
     yield BLANK
+    yield from _preview(board, width)
+    yield from _waiting(board, brief, width) if brief else ()
+    if not board.view.preview:
+        yield from _standing(board, entry.id, brief, finished, width)
+    yield from tabs.draw(board, found, brief, width) if found else ()
+
+
+def _preview(board: Board, width: int) -> Iterator[Row]:
     if preview := board.view.preview:
         yield [Span(preview.title, "bold yellow")]
         for line in preview.lines:
             yield from paragraph(line, width, "", [Span("• ", "yellow")])
-        yield hints((keys[Command.CONFIRM], "confirm"), (keys[Command.BACK], "cancel"))
+        yield hints((board.keys[Command.CONFIRM], "confirm"), (board.keys[Command.BACK], "cancel"))
         yield BLANK
-    if brief:
-        yield from _waiting(board, brief, width)
-        yield from () if preview else _framing(board, brief, width)
-    yield from tabs.draw(board, found, brief, width)
+
+
+def _finished(work: Finished, width: int) -> Iterator[Row]:
+    """Show the size of finished work, its tests, and the reasons for its group."""
+    if work.commits:
+        likely = len(work.likely)
+        sure = work.commits - likely if work.type != "commit" else 0
+        size = joined(
+            [
+                Span(count(sure, "commit") if sure else "", "muted"),
+                Span(count(likely, "likely commit") if likely else "", "yellow"),
+                Span(count(work.files, "file"), "muted"),
+            ]
+        )
+        size += [Span(f" +{work.added:,}", "added"), Span(f" −{work.removed:,}", "removed")]
+        size += [Span(" · ", "faded"), checklist.tests_span(work)] if work.tests else []
+        yield from wrap(size, width)
+    if work.reasons:
+        yield BLANK
+    mark = Span("▲ ", "orange") if work.group is Group.LOOK else Span("• ", "muted")
+    for why in work.reasons:
+        yield from paragraph(why.text, width, "", [mark])
+
+
+def _standing(
+    board: Board, item: str, brief: Brief | None, finished: Finished | None, width: int
+) -> Iterator[Row]:
+    """Show what was decided, or else the proposal. The rules' proposal to accept goes unsaid."""
+    if state := decided_as(board, item):
+        yield from _decided(board, item, state, width)
+        return
+    if note := board.saves.unsent.get(item):
+        yield from (*wrap([Span("Not sent yet: ", "yellow"), Span(note)], width), BLANK)
+    framing = brief and board.notes.framing(brief)
+    if brief and framing and not (finished and framing.accepts and framing.origin == RULES):
+        yield from _framing(board, brief, width)
+
+
+def _decided(board: Board, item: str, state: Span, width: int) -> Iterator[Row]:
+    undo = hints((board.keys[Command.UNDO], "undo"))
+    yield spread([Span(capital(state.text), f"bold {state.role}")], undo, width)
+    for write in board.agenda.settled[item].writes if item in board.agenda.settled else ():
+        role = "yellow" if write.outstanding else "muted"
+        yield from paragraph(capital(write.describe(item)), width, role)
+    yield BLANK
 
 
 def _why(board: Board, entry: Entry) -> str:
@@ -78,21 +157,28 @@ def _why(board: Board, entry: Entry) -> str:
     on_agenda = not (board.view.narrow or board.view.wide)
     if on_agenda or board.agenda.choice(entry.id) or entry.kind <= Reason.ESCALATION:
         return ""
+    if entry.kind >= Reason.LOOK and entry.reason != NO_LONGER_WAITS:
+        return ""
     return entry.reason if entry.reason_without_priority is None else entry.reason_without_priority
 
 
-def _facts(board: Board, entry: Entry, found: Work, brief: Brief | None) -> list[Span]:
+def _facts(
+    board: Board, entry: Entry, found: Work, brief: Brief | None, finished: Finished | None
+) -> list[Span]:
     it = found.item
     blocked = ", blocked" if found.relations.blocked and it.status != "blocked" else ""
     kind, state = Span(it.type, "muted"), Span(it.status.replace("_", " ") + blocked, "muted")
-    commits = brief.case.evidence.commits if brief and it.tracked else ()
+    commits = brief.case.evidence.commits if brief and it.tracked and not finished else ()
     likely = sum(bool(commit.likely_because) for commit in commits)
     facts = [priority_span(it.priority), kind, state] if it.tracked else [kind]
+    if finished:
+        facts[-1] = Span(f"{facts[-1].text} {ago(finished.at, board.session.now())}", "muted")
+    auth = brief and brief.case.auth and not auth_label(it.labels) and not finished
     facts += [
-        Span(it.assignee, "muted"),
+        Span(finished.by if finished else it.assignee, "muted"),
         Span(it.review and f"review: {it.review.replace('_', ' ')}", "muted"),
         Span(it.checks and f"checks {it.checks}", "red" if it.checks == "failing" else "muted"),
-        Span("auth" if brief and brief.case.auth and not auth_label(it.labels) else "", "red"),
+        Span("auth" if auth else "", "red"),
         Span(count(len(commits) - likely, "commit") if len(commits) > likely else "", "muted"),
         Span(count(likely, "likely commit") if likely else "", "yellow"),
         Span(" ".join(it.labels[:6]), "violet"),
@@ -134,17 +220,10 @@ def _waiting(board: Board, brief: Brief, width: int) -> Iterator[Row]:
 
 def _framing(board: Board, brief: Brief, width: int) -> Iterator[Row]:
     name, framing = brief.case.item.id, board.notes.framing(brief)
-    if state := decided_as(board, name):
-        undo = hints((board.keys[Command.UNDO], "undo"))
-        yield spread([Span(capital(state.text), f"bold {state.role}")], undo, width)
-        for write in board.agenda.settled[name].writes if name in board.agenda.settled else ():
-            role = "yellow" if write.outstanding else "muted"
-            yield from paragraph(capital(write.describe(name)), width, role)
-    else:
-        origin = Span(provenance(framing.origin, framing.cost_usd), "faded")
-        yield spread([Span("Project Manager", "bold blue")], [origin], width)
-        repeated = board.view.tab is Tab.CONVERSATION and brief.turns
-        yield from () if repeated else paragraph(framing.text, width)
-        proposal = [Span("Proposed: ", "green"), Span(framing.proposal(name), "title")]
-        yield from wrap(proposal, width, [Span("▸ ", "bold green")])
+    origin = Span(provenance(framing.origin, framing.cost_usd), "faded")
+    yield spread([Span("Project Manager", "bold blue")], [origin], width)
+    repeated = board.view.tab is Tab.CONVERSATION and brief.turns
+    yield from () if repeated else paragraph(framing.text, width)
+    proposal = [Span("Proposed: ", "green"), Span(framing.proposal(name), "title")]
+    yield from wrap(proposal, width, [Span("▸ ", "bold green")])
     yield BLANK

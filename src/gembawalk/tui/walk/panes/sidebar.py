@@ -38,8 +38,30 @@ def _note(board: Board, note: Note, width: int, number: int | None = None) -> It
     yield BLANK
 
 
+def _across_agenda(board: Board) -> list[Note]:
+    if not board.agenda.at_top:
+        return []
+    context = board.notes.context
+    speaking = {persona.id for persona in context.personas if context.may_speak(persona)}
+    return [note for note in board.notes.across_agenda if note.persona in speaking]
+
+
+def is_wanted(board: Board) -> bool:
+    """An empty sidebar gives its room to the item. Until an item is read, it stays as it was."""
+    brief, notes = board.agenda.brief, board.notes
+    if board.view.pane == "sidebar":
+        return True
+    if board.list_in_view:
+        return False
+    if greeter(board) or _across_agenda(board):
+        return True
+    if brief is None:
+        return board.view.has_sidebar and board.agenda.entry is not None
+    return bool(notes.about(brief) or notes.panel(brief).held_back)
+
+
 def _below_notes(board: Board, notes: list[Note], held_back: int, width: int) -> Iterator[Row]:
-    agenda, context = board.agenda, board.notes.context
+    agenda = board.agenda
     if agenda.cursor in board.notes.awaiting_model:
         yield from ([Span("Asking the model…", "faded")], BLANK)
     elif agenda.brief and not notes and not held_back:
@@ -51,16 +73,15 @@ def _below_notes(board: Board, notes: list[Note], held_back: int, width: int) ->
     if persona := greeter(board):
         yield [Span(persona.role, "bold green")]
         yield from (*paragraph(persona.perspective.welcome, width, "muted"), BLANK)
-    speaking = {persona.id for persona in context.personas if context.may_speak(persona)}
-    shared = [note for note in board.notes.across_agenda if note.persona in speaking]
-    if shared and agenda.at_top:
+    if shared := _across_agenda(board):
         yield [Span("ACROSS THE AGENDA", "bold muted")]
         for note in shared:
             yield from _note(board, note, width)
 
 
 def draw(board: Board, width: int) -> View:
-    brief, width, lit = board.agenda.brief, inner(width), board.view.pane == "sidebar"
+    width, lit = inner(width), board.view.pane == "sidebar"
+    brief = None if board.list_in_view else board.agenda.brief
     notes, held_back = board.notes.about(brief), board.notes.panel(brief).held_back if brief else 0
     tally = (f" {len(notes)}" if notes else "") + (f" (+{held_back})" if held_back else "")
     title = [Span("Perspectives", "title"), Span(tally, "muted")]

@@ -1,4 +1,4 @@
-"""Keep the board in step with the workspace, in the background."""
+"""Make the first board, and reload it when the workspace or its sources change."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -6,24 +6,28 @@ from math import inf
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import audit, inbox, inference, sources, work
+from gembawalk.core.backlog import audit, inbox, inference, sources, waiting, work
+from gembawalk.core.finished import sorting
 from gembawalk.core.gates import phases
 from gembawalk.core.models import consent
 from gembawalk.core.notes import perspectives
-from gembawalk.core.routing import lead_persona
 from gembawalk.core.session import Session
 from gembawalk.core.setup import preferences
-from gembawalk.core.walk import briefs, drafts, walks
+from gembawalk.core.walk import drafts, walks
+from gembawalk.core.walk.agenda import not_put_off
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.dates import span
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import Event, EventType
-from gembawalk.domain.notes.choosing import common_signals
+from gembawalk.domain.finished.queue import Group
 from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.routing.leads import WALK_SESSION
-from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.agenda import Section
+from gembawalk.domain.walk.walk import Walk
 from gembawalk.domain.work.items import BEADS, BUILTIN, GIT
 from gembawalk.tui.event_groups import NOTE_EVENTS, WALK_EVENTS
+from gembawalk.tui.loader.briefs import BriefLoader
+from gembawalk.tui.loader.finished import FinishedLoader
 from gembawalk.tui.state.board import Board, Overview
 from gembawalk.tui.state.notes import NotesState
 from gembawalk.tui.state.view import ViewState
@@ -46,8 +50,15 @@ async def first_board(session: Session) -> Board:
     view = ViewState(await drafts.recall(session), offering_models=offer)
     board = Board(session, walk, await _overview(session), notes, view)
     if ever_read:
-        board.agenda.set_works(await work.get(session, board.agenda.ids))
+        wanted = _in_reach(board, walk)
+        board.agenda.add_works(wanted, await work.get(session, wanted))
     return board
+
+
+def _in_reach(board: Board, walk: Walk) -> set[str]:
+    """The items to keep current. Finished work has no cap, so only some of it is among them."""
+    capped = [entry.id for entry in walk.entries if entry.kind.section is not Section.FINISHED]
+    return {*capped, *board.near_cursor()}
 
 
 async def _overview(session: Session) -> Overview:
@@ -79,18 +90,15 @@ def _matters(event: Event) -> bool:
     return event.type not in NOTE_EVENTS or event.data.get("trigger") in (None, Occasion.EPIC)
 
 
-def _shown_to_models(brief: Brief) -> object:
-    return brief.version, brief.case.evidence, brief.framing
-
-
 class Loader:
     def __init__(self, board: Board, redraw: Callable[[], None]) -> None:
         self._board, self._session, self._agenda = board, board.session, board.agenda
         self._redraw, self._roster, self._last_event = redraw, board.session.roster, 0
         self._stamps: dict[str, str] = {}
         self._reloading = asyncio.Lock()
-        self._first_reading = False
-        """An item's commits are not known yet, so nothing is proposed for it."""
+        self._resumed = bool(board.agenda.walk.id)
+        self.briefs = BriefLoader(board, redraw)
+        self._finished = FinishedLoader(board, redraw, self.reload)
 
     async def start(self, then: Callable[[], None]) -> None:
         """Load what is stored, call `then`, and read the sources last."""
@@ -98,20 +106,22 @@ class Loader:
         self._last_event = await audit.last_id(session)
         self._stamps = await self._source_stamps()
         try:
-            await self._load_briefs([entry.id for entry in agenda.listed])
+            if self._stamps:
+                await self._show(agenda.walk)
+            await self.briefs.reload(())
             then()
             if not self._stamps:
-                self._first_reading = True
+                self.briefs.paused = True
                 await self._show_backlog()
             await self._sync()
-            self._first_reading = False
+            self.briefs.paused = False
             provisional = not (agenda.walk.id or agenda.briefs)  # no proposal has been on screen
             walk = await (walks.peek if session.caller.read_only else walks.begin)(session)
             if provisional and not (view.touched or view.draft):
                 agenda.go_to(walk.cursor)
             await self.reload()
         finally:
-            self._first_reading = False
+            self.briefs.paused = False
             agenda.finish_reading()
             self._redraw()
 
@@ -122,7 +132,7 @@ class Loader:
             await sources.refresh(session, only=BEADS)
         walk = await walks.peek(session)
         found = await work.get(session, [entry.id for entry in walk.entries])
-        agenda.set_works({item: each for item, each in found.items() if each.item.tracked})
+        agenda.add_works((), {item: each for item, each in found.items() if each.item.tracked})
         known = tuple(entry for entry in walk.entries if walk.id or entry.id in agenda.works)
         agenda.set_walk(replace(walk, entries=known))
         self._redraw()
@@ -152,12 +162,18 @@ class Loader:
         """A tracker across the network is left alone if it was read within `max_age` seconds."""
         await self._sync(max_age)
         await self.reload(only_if_changed=True)
-        await self.infer()
+        self._finished.wake()
 
-    async def infer(self) -> None:
-        """Look for the work that no commit names. Nothing on the screen waits for this."""
-        await inference.catch_up(self._session)
-        await self.reload(only_if_changed=True)
+    async def keep_sorted(self) -> None:
+        await self._finished.keep_sorted(self._start_at_the_top)
+
+    def _start_at_the_top(self) -> None:
+        """A new walk starts at its most urgent entry, which sorting may only just have brought."""
+        agenda, view = self._agenda, self._board.view
+        if not (self._resumed or view.touched or view.draft or agenda.at_top):
+            agenda.go_to(agenda.listed[0].id)
+            view.jumped()
+            self._redraw()
 
     async def _source_stamps(self) -> dict[str, str]:
         inferred = await inference.stamp(self._session)
@@ -166,8 +182,8 @@ class Loader:
             for s in await sources.states(self._session)
         }
 
-    async def reload(self, *, only_if_changed: bool = False, saved: str = "") -> None:
-        """`saved` is an item whose decision has just been committed, or turned down."""
+    async def reload(self, *, only_if_changed: bool = False, saved: Collection[str] = ()) -> None:
+        """`saved` has the items whose decisions have just been committed, or turned down."""
         session, agenda = self._session, self._agenda
         async with self._reloading:
             log = await audit.after(session, self._last_event)
@@ -176,25 +192,50 @@ class Loader:
             same = stamps == self._stamps and session.roster == self._roster
             if only_if_changed and same and not log:
                 return
+            if not same or log:
+                await self._notice_finished_work(log, sources_changed=not same)
             await self._load_workspace()
-            await self._load_walk()
-            self._board.saves.finish(saved)
-            old = agenda.works
-            agenda.set_works(await work.get(session, agenda.ids))
-            self._redraw()
+            old = dict(agenda.works)
+            await self._show(await self._latest_walk(), saved)
 
-            named = {event.data.get("item") for event in log} | {saved}
+            named = {event.data.get("item") for event in log} | set(saved)
             everything = stamps.get(GIT) != self._stamps.get(GIT) or any(
                 not event.data.get("item") and event.type not in _CHANGE_NO_BRIEF for event in log
             )
             self._stamps, self._roster = stamps, session.roster
+            in_reach = _in_reach(self._board, agenda.walk)
             stale = [
                 item
                 for item, found in agenda.works.items()
-                if everything or item in named or found != old.get(item) or item not in agenda.briefs
-                or found.item.type == "escalation"
+                if everything or item in named or found != old.get(item)
+                or found.item.type == "escalation" or (not same and item not in in_reach)
             ]  # fmt: skip
-            await self._load_briefs(stale)
+            await self.briefs.reload(stale)
+
+    async def _notice_finished_work(self, log: list[Event], *, sources_changed: bool) -> None:
+        finished = self._board.finished
+        sent_back = {each.item for each in finished.briefing.sent_back} if finished.briefing else ()
+        if sources_changed or any(
+            event.type is EventType.ITEM_SENT_BACK or event.data.get("item") in sent_back
+            for event in log
+        ):
+            self._finished.outdate_briefing()
+        if not await sorting.is_current(self._session):
+            finished.set_sorting(True)
+            self._finished.wake()
+
+    async def _show(self, walk: Walk, saved: Collection[str] = ()) -> None:
+        """The walk and its lists change in one step, so that no frame has one without the other."""
+        session, board, agenda = self._session, self._board, self._agenda
+        found = {each.id: each for each in await waiting.listed(session)}
+        shown = found.keys() & await not_put_off(session)
+        in_lists = {item for item in shown if found[item].group is not Group.LOOK}
+        wanted = _in_reach(board, walk)
+        agenda.add_works(wanted, await work.get(session, wanted))
+        board.finished.set_waiting(found, in_lists, board.list_in_use)
+        board.saves.finish(saved)
+        agenda.set_walk(walk, in_lists)
+        self._redraw()
 
     async def _load_workspace(self) -> None:
         board, session = self._board, self._session
@@ -203,52 +244,16 @@ class Loader:
         board.notes.set_cost(await consent.cost(session))
         board.notes.refresh(await perspectives.speaker_context(session))
 
-    async def _load_walk(self) -> None:
+    async def _latest_walk(self) -> Walk:
         session, agenda = self._session, self._agenda
         if session.caller.read_only:
             walk = await walks.peek(session)
             stored = {entry.id for entry in walk.entries}
             looked_up = (entry for entry in agenda.entries if entry.id not in stored)
-            agenda.set_walk(replace(walk, entries=(*walk.entries, *looked_up)))
-        elif await walks.current(session):
-            agenda.set_walk(await walks.catch_up(session))
-        elif agenda.walk.id:
+            return replace(walk, entries=(*walk.entries, *looked_up))
+        if await walks.current(session):
+            return await walks.catch_up(session)
+        if agenda.walk.id:
             self._board.view.tell("This walk was ended elsewhere, so a new one has begun.")
-            agenda.set_walk(await walks.begin(session))
-
-    async def load_brief(self, item: str) -> None:
-        session, agenda = self._session, self._agenda
-        if item not in agenda.works or self._first_reading:
-            return
-        new, old = (
-            await briefs.brief(session, agenda.works[item], infer=False),
-            agenda.briefs.get(item),
-        )
-        if old and _shown_to_models(old) != _shown_to_models(new):
-            self._board.notes.forget(item)
-        proposed = {action.item for action in new.framing.actions}
-        if others := proposed.union(*(made.touched for made in new.decisions)) - {item}:
-            agenda.add_related(await work.get(session, others))
-        agenda.set_brief(item, new, session.now())
-
-    async def _load_briefs(self, items: Collection[str]) -> None:
-        """The item under the cursor comes first, wherever the cursor goes meanwhile."""
-        session, agenda, notes = self._session, self._agenda, self._board.notes
-        waiting = dict.fromkeys(items)
-        while waiting:
-            item = agenda.cursor if agenda.cursor in waiting else next(iter(waiting))
-            del waiting[item]
-            await self.load_brief(item)
-            if item == agenda.cursor:
-                self._redraw()
-        findings = {i: agenda.briefs[i].findings for i in agenda.ids if i in agenda.briefs}
-        notes.say_once(common_signals(findings.values()))
-        notes.set_across_agenda(await perspectives.for_the_walk(session, notes.context, findings))
-        self._redraw()
-        for item in sorted(agenda.briefs, key=lambda item: item != agenda.cursor):
-            notes.panel(brief := agenda.briefs[item])  # worked out now, so that no key has to
-            if item in items:
-                agenda.set_lead(item, await lead_persona.lead_for(session, brief.case))
-            if item == agenda.cursor:
-                self._redraw()
-            await asyncio.sleep(0)
+            return await walks.begin(session)
+        return agenda.walk

@@ -1,0 +1,1 @@
+"""Keep the board in step with the workspace, in the background."""

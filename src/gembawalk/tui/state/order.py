@@ -1,0 +1,49 @@
+"""The agenda's entries in the order of the screen, and the short ids that they go by."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from enum import IntEnum
+from itertools import groupby
+
+from gembawalk.domain.walk.agenda import Entry, Section
+from gembawalk.domain.walk.walk import Choice, Verb
+
+_MAX_ID_LENGTH = 8
+
+
+class Done(IntEnum):
+    """The sections that come after those of the undecided entries."""
+
+    DECIDED = max(Section) + 1
+    DEFERRED = max(Section) + 2
+
+
+class Order:
+    """This is worked out once for each change, so that a key costs the same on any agenda."""
+
+    def __init__(self, entries: Sequence[Entry], choice: Callable[[str], Choice | None]) -> None:
+        def section(entry: Entry) -> Section | Done:
+            if (made := choice(entry.id)) is None:
+                return entry.kind.section
+            return Done.DEFERRED if made.verb is Verb.DEFER else Done.DECIDED
+
+        self.listed = sorted(entries, key=section)
+        self.sections = {name: list(its) for name, its in groupby(self.listed, section)}
+        self.position = {entry.id: number for number, entry in enumerate(self.listed)}
+        self.ids = [entry.id for entry in entries]
+        self.queued = [entry.id for entry in self.listed if choice(entry.id) is None]
+
+
+def short_ids(ids: Collection[str]) -> dict[str, str]:
+    """A long id is mostly its project's prefix. As much goes as leaves it unlike every other."""
+    parts = {item: item.removeprefix("commit:").split("-") for item in ids}
+    endings = {
+        item: ["-".join(p[n:]) for n in reversed(range(len(p)))] for item, p in parts.items()
+    }
+    uses = Counter(ending for each in endings.values() for ending in each)
+    return {
+        item: next((ending for ending in each if uses[ending] == 1), item)
+        if len(item) > _MAX_ID_LENGTH
+        else item
+        for item, each in endings.items()
+    }
