@@ -353,7 +353,7 @@ async def test_ratifying_a_question_asks_for_the_answer(shop):
 
 
 async def test_a_proposal_that_changes_under_the_key_is_previewed_in_any_mode(project, monkeypatch):
-    monkeypatch.setattr("gembawalk.tui.walk.commands.decision_commands._UNREAD_SECONDS", 600)
+    monkeypatch.setattr("gembawalk.tui.walk.commands.saving._UNREAD_SECONDS", 600)
     project.confirmed("mode", "set", "unsupervised")
     project.beads(bead("b-1"))
     async with walking(project) as walk:

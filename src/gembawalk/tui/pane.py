@@ -64,11 +64,12 @@ class Pane(Widget):
         self.top = 0
 
     def redraw(self, *, from_top: bool = False) -> None:
+        self._drawn_for = self.size
         if not self.size.width:
             return
         self._view = view = self._draw(self.size.width)
         self._source = iter(() if isinstance(view.rows, LazyRows) else view.rows)
-        self._taken, self._drawn_for = [], self.size
+        self._taken = []
         self.top = 0 if from_top else self.top
         if wanted := view.keep_in_view:
             # Half a page at a time, so that most moves repaint four rows and not the whole list.

@@ -40,7 +40,8 @@ def _rows(briefing: Briefing, width: int) -> Iterator[Row]:
     for sent in briefing.sent_back:
         state = Span(state_in_words(sent), _STATE_ROLES[sent.state])
         yield spread([Span(f"{sent.item} ", "faint-text"), Span(sent.title)], [state], width)
-    yield from _table("By epic", briefing.by_epic, width, with_filed=True)
+    if any(each.name for each in briefing.by_epic):
+        yield from _table("By epic", briefing.by_epic, width, with_filed=True)
     yield from _table("By author", briefing.by_author, width, with_filed=False)
     if briefing.stuck:
         yield from (BLANK, [Span("Stuck", "heading")])

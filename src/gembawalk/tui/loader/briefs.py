@@ -1,6 +1,7 @@
 """Read the items' briefs ahead of the keys. Finished work has no cap, so it is read near the cursor."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from gembawalk.core.backlog import work
@@ -13,6 +14,10 @@ from gembawalk.domain.walk.agenda import Section
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.tui.state.board import Board
 
+_TICKETS_AHEAD = range(-20, 40)
+_MAX_LINES_AHEAD = 5000
+"""A larger change is read only once the cursor is on it, since reading it slows the keys."""
+
 
 def _shown_to_models(brief: Brief) -> object:
     return brief.version, brief.case.evidence, brief.framing
@@ -21,7 +26,8 @@ def _shown_to_models(brief: Brief) -> object:
 class BriefLoader:
     def __init__(self, board: Board, redraw: Callable[[], None]) -> None:
         self._board, self._session, self._agenda = board, board.session, board.agenda
-        self._redraw, self._reading_near = redraw, asyncio.Lock()
+        self._redraw = redraw
+        self._reading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._stale: set[str] = set()
         self.paused = False
         """No item's commits are known yet, so nothing is proposed for any."""
@@ -32,14 +38,26 @@ class BriefLoader:
         return unread and item != "" and item not in agenda.missing
 
     def lacking_near(self) -> list[str]:
-        return [] if self.paused else list(filter(self.lacks, self._board.near_cursor()))
+        def worth_reading(item: str) -> bool:
+            known = self._board.finished.known.get(item)
+            small = not known or known.added + known.removed <= _MAX_LINES_AHEAD
+            return self.lacks(item) and (small or item == self._agenda.cursor)
+
+        return [] if self.paused else list(filter(worth_reading, self._board.near_cursor()))
 
     async def load(self, item: str) -> None:
+        async with self._reading[item]:
+            if self.lacks(item) and not self.paused:
+                await self._read(item)
+
+    async def load_works(self, items: Collection[str]) -> None:
+        if unknown := set(items) - self._agenda.works.keys():
+            self._agenda.add_works(unknown, await work.get(self._session, unknown))
+            self._redraw()
+
+    async def _read(self, item: str) -> None:
         session, agenda = self._session, self._agenda
-        if self.paused:
-            return
-        if item not in agenda.works or item in self._stale:
-            agenda.add_works([item], await work.get(session, [item]))
+        await self.load_works([item])
         self._stale.discard(item)
         if (found := agenda.works.get(item)) is None:
             return
@@ -48,8 +66,7 @@ class BriefLoader:
             self._board.notes.forget(item)
         if others := {action.item for action in new.framing.actions} - {item}:
             agenda.add_related(await work.get(session, others))
-        if agenda.works.get(item) == found:  # or else a newer one is on its way
-            agenda.set_brief(item, new, session.now())
+        agenda.set_brief(item, new, session.now())
 
     async def prepare(self, item: str) -> None:
         """Work out the item's notes and its lead persona now, so that no key has to."""
@@ -60,19 +77,20 @@ class BriefLoader:
         if item == agenda.cursor:
             self._redraw()
 
-    async def load_near(self, resting: Callable[[], bool] = lambda: True) -> None:
+    async def load_near(self, resting: Callable[[], bool]) -> None:
         """Read what the next few keys may reach, the nearest first, for as long as `resting` holds."""
-        async with self._reading_near:
-            while resting() and (lacking := self.lacking_near()):
-                await self.load(lacking[0])
-                await self.prepare(lacking[0])
+        await self.load_works(self._board.near_cursor(_TICKETS_AHEAD))
+        while resting() and (lacking := self.lacking_near()):
+            await self.load(lacking[0])
+            await self.prepare(lacking[0])
 
     async def reload(self, changed: Collection[str]) -> None:
         """The item under the cursor comes first, wherever the cursor goes meanwhile."""
         agenda, notes = self._agenda, self._board.notes
         self._stale |= set(changed)
         capped = [e.id for e in agenda.listed if e.kind.section is not Section.FINISHED]
-        waiting, loaded = dict.fromkeys(filter(self.lacks, [agenda.cursor, *capped])), []
+        waiting, loaded = dict.fromkeys(filter(self.lacks, capped)), []
+        self._redraw()  # which has the finished work near the cursor read too
         while waiting:
             item = agenda.cursor if agenda.cursor in waiting else next(iter(waiting))
             del waiting[item]

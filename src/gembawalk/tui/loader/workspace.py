@@ -22,7 +22,6 @@ from gembawalk.domain.base.events import Event, EventType
 from gembawalk.domain.finished.queue import Group
 from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.routing.leads import WALK_SESSION
-from gembawalk.domain.walk.agenda import Section
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.domain.work.items import BEADS, BUILTIN, GIT
 from gembawalk.tui.event_groups import NOTE_EVENTS, WALK_EVENTS
@@ -50,15 +49,9 @@ async def first_board(session: Session) -> Board:
     view = ViewState(await drafts.recall(session), offering_models=offer)
     board = Board(session, walk, await _overview(session), notes, view)
     if ever_read:
-        wanted = _in_reach(board, walk)
+        wanted = board.near_cursor()
         board.agenda.add_works(wanted, await work.get(session, wanted))
     return board
-
-
-def _in_reach(board: Board, walk: Walk) -> set[str]:
-    """The items to keep current. Finished work has no cap, so only some of it is among them."""
-    capped = [entry.id for entry in walk.entries if entry.kind.section is not Section.FINISHED]
-    return {*capped, *board.near_cursor()}
 
 
 async def _overview(session: Session) -> Overview:
@@ -196,19 +189,18 @@ class Loader:
                 await self._notice_finished_work(log, sources_changed=not same)
             await self._load_workspace()
             old = dict(agenda.works)
-            await self._show(await self._latest_walk(), saved)
+            await self._show(await self._latest_walk(), saved, same_sources=same)
 
             named = {event.data.get("item") for event in log} | set(saved)
             everything = stamps.get(GIT) != self._stamps.get(GIT) or any(
                 not event.data.get("item") and event.type not in _CHANGE_NO_BRIEF for event in log
             )
             self._stamps, self._roster = stamps, session.roster
-            in_reach = _in_reach(self._board, agenda.walk)
             stale = [
                 item
                 for item, found in agenda.works.items()
                 if everything or item in named or found != old.get(item)
-                or found.item.type == "escalation" or (not same and item not in in_reach)
+                or found.item.type == "escalation"
             ]  # fmt: skip
             await self.briefs.reload(stale)
 
@@ -224,13 +216,17 @@ class Loader:
             finished.set_sorting(True)
             self._finished.wake()
 
-    async def _show(self, walk: Walk, saved: Collection[str] = ()) -> None:
+    async def _show(
+        self, walk: Walk, saved: Collection[str] = (), *, same_sources: bool = True
+    ) -> None:
         """The walk and its lists change in one step, so that no frame has one without the other."""
         session, board, agenda = self._session, self._board, self._agenda
         found = {each.id: each for each in await waiting.listed(session)}
         shown = found.keys() & await not_put_off(session)
         in_lists = {item for item in shown if found[item].group is not Group.LOOK}
-        wanted = _in_reach(board, walk)
+        # Finished work has no cap, and changes only with its source.
+        kept = found.keys() & agenda.works.keys() if same_sources else set()
+        wanted = {*(entry.id for entry in walk.entries), *agenda.works} - kept
         agenda.add_works(wanted, await work.get(session, wanted))
         board.finished.set_waiting(found, in_lists, board.list_in_use)
         board.saves.finish(saved)

@@ -35,6 +35,7 @@ class AgendaState:
         """What had changed in each item since it was last seen. It shows until the item is decided."""
         self.proposal_changed_at: dict[str, float] = {}
         self.short_ids: dict[str, str] = {}
+        self._shortened: set[str] = set()
         self._order: Order | None = None
         self._order_made_at = 0
         self._in_lists: Collection[str] = ()
@@ -60,8 +61,8 @@ class AgendaState:
         self.walk = walk
         self.settled = {item: made for item, made in walk.settled.items() if item not in returned}
         self._set_entries([entry for entry in entries if not self._is_over(entry)])
-        if (ids := {*self.ids, *self._in_lists}) != self.short_ids.keys():
-            self.short_ids = short_ids(ids)
+        if (ids := {*self.ids, *self._in_lists}) != self._shortened:
+            self.short_ids, self._shortened = short_ids(ids), ids
         if self.place not in self.order.position:
             self.go_to(next((entry.id for entry in self.listed), ""))
 
@@ -188,6 +189,12 @@ class AgendaState:
     @property
     def brief(self) -> Brief | None:
         return self.briefs.get(self.cursor)
+
+    @property
+    def at_first_proposal(self) -> bool:
+        """What is said once about the agenda is about its proposals, and finished work has none."""
+        firsts = (its[0] for name, its in self.order.sections.items() if name != Section.FINISHED)
+        return next((entry.id for entry in firsts), None) == self.cursor
 
     @property
     def at_top(self) -> bool:

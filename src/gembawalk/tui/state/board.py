@@ -101,13 +101,13 @@ class Board:
     def short_id(self, item: str) -> str:
         return self.agenda.short_ids.get(item, item)
 
-    def near_cursor(self) -> list[str]:
+    def near_cursor(self, steps: Sequence[int] = _NEAR) -> list[str]:
         agenda, listed = self.agenda, self.list_in_use
         if listed and listed.lines:
             at, lines = listed.position[listed.at], listed.lines
-            return [lines[at + by].id for by in _NEAR if 0 <= at + by < len(lines)]
+            return [lines[at + by].id for by in steps if 0 <= at + by < len(lines)]
         at, entries = agenda.order.position.get(agenda.place, 0), agenda.listed
-        return [entries[at + by].id for by in _NEAR if 0 <= at + by < len(entries)]
+        return [entries[at + by].id for by in steps if 0 <= at + by < len(entries)]
 
     def open_line(self, *, in_passing: bool = False) -> None:
         """Show the item that the list's cursor is on. The list takes the agenda's place."""

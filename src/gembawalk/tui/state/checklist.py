@@ -28,6 +28,7 @@ class Checklist:
         """The line cursor's item, if that has left the group. Its line stays until the cursor moves."""
         self.unticked: set[str] = set()
         self._ever_listed: set[str] = set()
+        self._was_used = False
 
     def set_members(self, members: Sequence[Finished], *, in_use: bool) -> None:
         """Once the operator has unticked something, nothing that they have not seen comes in ticked."""
@@ -38,6 +39,9 @@ class Checklist:
         stays = here and in_use and here.id not in ids and here.id not in self._saves.pending
         kept = [here] if here and stays else []
         self.gone = self.at if kept else ""
+        self._was_used = self._was_used or in_use
+        if not self._was_used:  # the cursor stays at the top while lines come in above it
+            self.at = ""
         self._arrange([*members, *kept])
 
     def _heading(self, line: Finished) -> tuple[int, str, str]:
@@ -73,6 +77,7 @@ class Checklist:
         return [line for line in self.lines if line.id not in left_out]
 
     def go_to(self, item: str) -> None:
+        self._was_used = True
         self.at = item if item in self.position else self.at
         if self.gone not in ("", self.at):
             gone, self.gone = self.gone, ""

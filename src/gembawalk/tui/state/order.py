@@ -37,13 +37,13 @@ class Order:
 def short_ids(ids: Collection[str]) -> dict[str, str]:
     """A long id is mostly its project's prefix. As much goes as leaves it unlike every other."""
     parts = {item: item.removeprefix("commit:").split("-") for item in ids}
+    long_prefixes = {each[0] for item, each in parts.items() if len(item) > _MAX_ID_LENGTH}
     endings = {
         item: ["-".join(p[n:]) for n in reversed(range(len(p)))] for item, p in parts.items()
     }
     uses = Counter(ending for each in endings.values() for ending in each)
     return {
-        item: next((ending for ending in each if uses[ending] == 1), item)
-        if len(item) > _MAX_ID_LENGTH
-        else item
-        for item, each in endings.items()
+        item: next((ending for ending in endings[item] if uses[ending] == 1), item)
+        for item in ids
+        if parts[item][0] in long_prefixes
     }

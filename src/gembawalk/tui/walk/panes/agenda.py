@@ -129,7 +129,8 @@ def _lay_out(board: Board, awaits_finished: bool) -> _Layout:
         for entry in sections.get(section, ()):
             slots.append(_EntryRow(entry, is_reason=False))
             to_look_at = entry.kind is Reason.LOOK and section is Section.FINISHED
-            if to_look_at or not board.view.narrow:
+            is_list = entry.id in LISTED_GROUPS and section is Section.FINISHED
+            if to_look_at or not (board.view.narrow or is_list):
                 slots.append(_EntryRow(entry, is_reason=True))
             layout.rows_of[entry.id], start = range(start, len(slots)), len(slots)
     return layout

@@ -23,7 +23,6 @@ _FIRST_TO_GO = (
     Command.MODIFY,
     Command.QUIT,
     Command.UNDO,
-    Command.HELP,
     Command.REJECT,
 )
 
@@ -58,7 +57,7 @@ def header(board: Board, width: int) -> View:
 def greeter(board: Board) -> Persona | None:
     """Find the persona that greets a new workspace, if a greeting is due."""
     agenda, context = board.agenda, board.notes.context
-    if board.overview.is_new and agenda.entries and agenda.at_top and not board.saves.pending:
+    if board.overview.is_new and agenda.at_first_proposal and not board.saves.pending:
         welcoming = (persona for persona in context.personas if persona.perspective.welcome)
         return next(filter(context.may_speak, welcoming), None)
     return None
@@ -145,6 +144,8 @@ def footer(board: Board, width: int) -> View:
         Span(f"{failed} failed" if failed else "", "red", Command.WRITES),
         Span(f"{minutes} min" if minutes else "", "muted"),
     ]
+    if view.narrow and board.open_list:  # its keys need the room
+        tally = [span for span in tally if span.click]
     right = [*joined(tally), Span(" ")]
     shown = {
         command: [Span(s.text, s.role, command) for s in hints((board.keys[command], does))]

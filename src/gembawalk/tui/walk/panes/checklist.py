@@ -8,13 +8,15 @@ from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.tui.pane import Frame, LazyRows, View, inner
-from gembawalk.tui.rows import BLANK, Row, Span, cells, joined, spread
+from gembawalk.tui.rows import BLANK, Row, Span, cells, clip, joined, spread, width_of
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.checklist import Checklist, Epic
 from gembawalk.tui.walk import clicks
 
 _MAX_ID_CELLS = 12
 _MIN_WIDTH_FOR_IDS, _MIN_WIDTH_FOR_FILES = 60, 96
+_MAX_WIDTH = 130
+"""Further out than this, the eye loses the line between a title and its figures."""
 _NAMES = {Group.ROUTINE: "Routine", Group.NO_WORK: "No work found"}
 _LIKELY = "?"
 
@@ -45,33 +47,29 @@ def _lay_out(board: Board, listed: Checklist) -> _Layout:
     )
 
 
-def tests_span(line: Finished) -> Span:
-    return Span(line.tests, "muted" if line.has_tests else "yellow")
-
-
 def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[Span]:
     if line.group is Group.NO_WORK:
         by = line.by if width >= _MIN_WIDTH_FOR_IDS else ""
         when = ago(line.at, board.opened_at)
         return [Span(f" {by[:20]}  " if by else " ", "faint-text"), Span(when, "muted")]
-    mark = Span((_LIKELY if line.likely else " ") * layout.has_likely, "bold yellow")
+    mark = Span((_LIKELY if line.likely else " ") * layout.has_likely, "yellow")
     files = f"{count(line.files, 'file'):>10}" if width >= _MIN_WIDTH_FOR_FILES else ""
     size = [
         Span(files, "muted"),
         Span(f" {f'+{line.added:,}':>{layout.added_cells}}", "added"),
         Span(f" {f'−{line.removed:,}':>{layout.removed_cells}}", "removed"),
     ]
-    if not line.files:
-        size = [Span(f"{'no change':>{sum(len(span.text) for span in size)}}", "faint-text")]
-    tests = tests_span(line)
-    return [mark, *size, Span(f"  {tests.text:<8}", tests.role)]
+    size.append(Span(f"  {line.tests:<8}", "" if line.has_tests else "faint-text"))
+    if not line.commits:
+        return [Span("no commit found".rjust(width_of(size)), "faint-text")]
+    return [mark, *size]
 
 
 def _tick(listed: Checklist, item: str) -> Span:
     if not listed.waits(item):
         return Span("    " if item == listed.gone else " …  ", "yellow")
     if item in listed.unticked:
-        return Span("[ ] ", "muted", clicks.TICK(item))
+        return Span("[ ] ", "title", clicks.TICK(item))
     return Span("[✓] ", "green", clicks.TICK(item))
 
 
@@ -79,15 +77,9 @@ def _heading(board: Board, listed: Checklist, epic: Epic, width: int) -> Row:
     left_out = sum(line.id in listed.unticked for line in epic.lines)
     total = len(epic.lines)
     tally = f"{total - left_out:,} of {total:,}" if left_out else f"{total:,}"
-    return _heading_row(epic.title, tally, board.short_id(epic.id), width)
-
-
-@lru_cache(maxsize=256)
-def _heading_row(title: str, tally: str, name: str, width: int) -> Row:
-    fitted = spread(
-        [Span(f" {title}", "heading")], [], min(cells(title) + 1, width - len(tally) - 1)
-    )
-    return [*fitted, Span(f" {tally}", "faded"), Span(f"  {name}", "faint-text")]
+    name = Span(f" {board.short_id(epic.id)}" if epic.id else "", "faint-text")
+    title = clip([name, Span(f" {epic.title}", "heading")], width - len(tally) - 2)
+    return [*title, Span(f"  {tally}", "muted")]
 
 
 @lru_cache(maxsize=1024)
@@ -119,6 +111,8 @@ def draw(
             right = [
                 Span(capital(str(board.agenda.choice(slot.id) or "has left this list")), "muted")
             ]
+        right.append(Span(" " * (width - _MAX_WIDTH)))
+        right = [span for span in right if span.text]
         return _line_row(tuple(left), tuple(right), slot.id, here, width)
 
     at, place = layout.row_of.get(listed.at, 0), listed.position.get(listed.at, -1) + 1

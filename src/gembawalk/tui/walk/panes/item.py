@@ -120,7 +120,7 @@ def _finished(work: Finished, width: int) -> Iterator[Row]:
             ]
         )
         size += [Span(f" +{work.added:,}", "added"), Span(f" −{work.removed:,}", "removed")]
-        size += [Span(" · ", "faded"), checklist.tests_span(work)] if work.tests else []
+        size += [Span(" · ", "faded"), Span(work.tests, "muted")] if work.tests else []
         yield from wrap(size, width)
     if work.reasons:
         yield BLANK

@@ -39,7 +39,7 @@ def _note(board: Board, note: Note, width: int, number: int | None = None) -> It
 
 
 def _across_agenda(board: Board) -> list[Note]:
-    if not board.agenda.at_top:
+    if not board.agenda.at_first_proposal:
         return []
     context = board.notes.context
     speaking = {persona.id for persona in context.personas if context.may_speak(persona)}
@@ -64,6 +64,8 @@ def _below_notes(board: Board, notes: list[Note], held_back: int, width: int) ->
     agenda = board.agenda
     if agenda.cursor in board.notes.awaiting_model:
         yield from ([Span("Asking the model…", "faded")], BLANK)
+    elif agenda.entry and not agenda.brief:
+        yield from ([Span("Reading it…", "faded")], BLANK)
     elif agenda.brief and not notes and not held_back:
         yield from (*paragraph("Nobody has anything to add.", width, "faded"), BLANK)
     if held_back:

@@ -1,0 +1,115 @@
+"""Take a decision from the key to the store: its preview, the saving, and what to say of it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from gembawalk.core.writes import outbox
+from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import listing, shorten
+from gembawalk.domain.finished.queue import LISTED_GROUPS
+from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
+from gembawalk.domain.walk.walk import Choice, Verb, WriteState
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.phases import Mode
+from gembawalk.tui.keymap import Command
+from gembawalk.tui.state.view import Preview
+from gembawalk.tui.walk.commands import gate_commands, talk_commands
+from gembawalk.tui.walk.commands.context import Context
+
+_UNREAD_SECONDS = 2
+
+
+def must_be_undecided(ui: Context) -> None:
+    if choice := ui.agenda.choice(ui.agenda.cursor):
+        raise GembaError(f"this is already {choice}; {ui.keys[Command.UNDO]} undoes that")
+
+
+def describe(ui: Context, about: str, action: Action) -> str:
+    found = ui.agenda.works.get(action.item) or ui.agenda.related.get(action.item)
+    return outbox.preview(ui.session, action, found.item if found else None, about)
+
+
+async def decide(ui: Context, shown: Brief | Work, choice: Choice, preview_title: str = "") -> None:
+    from gembawalk.core.changes import decisions
+
+    attempt = partial(decisions.decide, ui.session, choice, seen=shown.version)
+    await submit(ui, choice.item, choice, attempt, choice.actions, preview_title)
+
+
+async def submit(
+    ui: Context,
+    item: str,
+    choice: Choice | None,
+    attempt: Attempt,
+    actions: Sequence[Action],
+    preview_title: str,
+    remarks: Sequence[str] = (),
+) -> None:
+    """`preview_title` is empty where the operator has seen the writes already."""
+
+    def proceed() -> None:
+        ui.view.set_preview(None)
+        ui.saves.begin(item, choice)
+        if choice and item == ui.agenda.cursor:
+            ui.board.move_on()
+        ui.save_in_background(_save(ui, item, choice, attempt))
+
+    if any(action.kind is Kind.PHASE for action in actions):
+        await gate_commands.through_gate(ui, attempt, item)
+    elif preview_title and _needs_preview(ui, item, actions):
+        lines = [describe(ui, ui.agenda.cursor, action) for action in actions]
+        ui.view.set_preview(Preview(preview_title, [*lines, *remarks], proceed))
+    else:
+        proceed()
+
+
+def _needs_preview(ui: Context, item: str, actions: Sequence[Action]) -> bool:
+    """In any mode, a proposal that has only just changed is not what the key was meant for."""
+    just_changed = ui.session.now() - ui.agenda.proposal_changed_at.get(item, 0) < _UNREAD_SECONDS
+    writes = any(action.kind is not Kind.ANSWER for action in actions)
+    return writes and (ui.board.overview.mode is Mode.MANAGED or just_changed)
+
+
+async def _save(ui: Context, item: str, choice: Choice | None, attempt: Attempt) -> None:
+    try:
+        outcome = await attempt(Answer())
+        if outcome.outcome == "confirm":
+            outcome = await attempt(Answer(outcome.nonce))
+        if outcome.outcome == "held":
+            ui.saves.hold(item, attempt)
+        if choice and choice.verb is Verb.HANDOFF:
+            talk_commands.follow_up(ui, choice, outcome)
+        if outcome.outcome == "done":
+            ui.saves.drop_note(item)
+        _report(ui, item, choice, outcome)
+    except GembaError as error:
+        note = ui.saves.unsent.get(item) if choice and choice.sends_back else ""
+        kept = f'. Your note, "{shorten(note, 90)}", is kept on the item.' if note else ""
+        ui.view.tell(f"{item} was not {choice or 'undone'}: {error}{kept}", "red")
+    finally:
+        await ui.loader.reload(saved=[item])
+
+
+def _report(ui: Context, item: str, choice: Choice | None, outcome: Outcome) -> None:
+    tell, role = ui.view.tell, ui.session.roster.role
+    if outcome.violations:
+        who = listing(list(dict.fromkeys(role(each.persona) for each in outcome.violations)))
+        ways = f"{ui.keys[Command.ESCALATIONS]} shows the ways out."
+        tell(f"{item} is held by {who}. {outcome.violations[0].reason} {ways}", "red")
+    elif outcome.objections:
+        who, why = role(outcome.objections[0].persona), outcome.objections[0].reason
+        tell(f"{item} {choice or 'undone'}, over {who}'s objection: {why}", "yellow")
+    elif write := next((write for write in outcome.writes if write.outstanding), None):
+        said = f"{item} is {write.state}: {write.detail}. {ui.keys[Command.WRITES]} lists it."
+        tell(said, "red" if write.state is WriteState.FAILED else "yellow")
+    elif choice is None and (item in LISTED_GROUPS or item not in outcome.summary[0]):
+        tell("All that was accepted with that key waits again.", "muted")
+    elif choice is None:
+        remarks = "".join(f" {line}." for line in outcome.summary[1:])
+        tell(f"The decision on {item} is undone.{remarks}", "muted")
+    elif choice.sends_back:
+        tell(f"{item} is sent back.", "muted")
+    elif choice.verb is Verb.HANDOFF and not ui.notes.context.with_model:
+        tell(f"{item} is handed off. With no model, only its rules can answer.", "muted")
