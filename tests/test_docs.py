@@ -163,7 +163,7 @@ def test_every_file_loads(project, isolated, page):
 
 
 def test_the_table_of_keys_is_the_keymap():
-    page = (DOCS / "walk.md").read_text()
+    page = (DOCS / "walk.md").read_text() + (DOCS / "reader.md").read_text()
     for command in Command:
         keys = " ".join(f"`{key}`" for key in Keymap({}).labels(command)) or "none"
         assert f"| {keys} | {command.does} | `{command.id}` |" in page

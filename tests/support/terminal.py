@@ -18,7 +18,7 @@ _QUIET = 0.12
 class Terminal:
     def __init__(self, command, cwd=None, size=(120, 40), env=None):
         self.screen = pyte.Screen(*size)
-        self.raw = bytearray()
+        self.raw, self.last_printed = bytearray(), 0.0
         self._stream, self._unread = pyte.ByteStream(self.screen), []
         self.fd, child = os.openpty()
         self._set_size(*size)
@@ -64,7 +64,8 @@ class Terminal:
                 data = os.read(self.fd, 1 << 20)
         if data:
             self.raw += data
-            self._unread.append((time.perf_counter(), data))
+            self.last_printed = time.perf_counter()
+            self._unread.append((self.last_printed, data))
         return bool(data)
 
     @property

@@ -10,7 +10,7 @@ import pytest
 from gembawalk.core.changes import decisions
 from gembawalk.domain.walk.agenda import Entry
 from gembawalk.tui import prefetch
-from gembawalk.tui.keymap import Command, Keymap
+from gembawalk.tui.keymap import WALK_COMMANDS, Command, Keymap
 from gembawalk.tui.loader.workspace import first_board
 from gembawalk.tui.rows import cells
 from tests.support.project import Project, bead
@@ -242,7 +242,7 @@ async def test_an_empty_folder_and_a_broken_persona_give_a_useful_screen(tmp_pat
     folder = Project(tmp_path / "empty")
     async with walking(folder) as walk:
         assert "Nothing needs a decision." in walk.pane("item")
-        for command in (each for each in Command if each is not Command.QUIT):
+        for command in (each for each in WALK_COMMANDS if each is not Command.QUIT):
             await walk.press(command.default_keys[0], "escape")
     folder.persona("bad", "id = ")
     folder.beads(bead("b-1"))

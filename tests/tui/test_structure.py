@@ -7,7 +7,7 @@ import pytest
 
 from gembawalk import tui
 from gembawalk.tui.handlers import ClickCommand
-from gembawalk.tui.keymap import Command, Keymap
+from gembawalk.tui.keymap import WALK_COMMANDS, Keymap
 from gembawalk.tui.pane import FOCUS_PANE
 from gembawalk.tui.walk import clicks
 from gembawalk.tui.walk.screen import handlers
@@ -18,7 +18,7 @@ MUTATORS = {"add", "append", "clear", "discard", "insert", "pop", "setdefault", 
 
 
 def test_every_command_has_a_handler():
-    assert set(handlers.commands) == set(Command)
+    assert set(handlers.commands) == set(WALK_COMMANDS)
 
 
 def test_every_click_has_a_handler():

@@ -47,6 +47,7 @@ class Command(Enum):
     PAGE_DOWN = "Read", "space pagedown", "Page down in the item"
     PAGE_UP = "Read", "b pageup", "Page up in the item"
     WIDEN = "Read", "w", "Widen the item"
+    READ = "Read", "D", "Read the change"
     UNLINK = "Read", "X", "Unlink a commit"
     COPY = "Read", "y", "Copy the id and title"
 
@@ -78,6 +79,33 @@ class Command(Enum):
     END = "Walk", "E", "End the walk, with a summary"
     QUIT = "Walk", "q ctrl+c", "Pause and quit", "quit"
 
+    READER_NEXT_FILE = "Reader", "]", "Next file"
+    READER_PREVIOUS_FILE = "Reader", "[", "Previous file"
+    READER_NEXT_HUNK = "Reader", "} J", "Next hunk"
+    READER_PREVIOUS_HUNK = "Reader", "{ K", "Previous hunk"
+    READER_NEXT_FINDING = "Reader", "f", "Next note or comment"
+    READER_PREVIOUS_FINDING = "Reader", "F", "Previous note or comment"
+    READER_NEXT_MATCH = "Reader", "n", "Next match"
+    READER_PREVIOUS_MATCH = "Reader", "N", "Previous match"
+    READER_NEXT_COMMIT = "Reader", "> .", "Next commit"
+    READER_PREVIOUS_COMMIT = "Reader", "< ,", "Previous commit"
+    READER_OTHER_SIDE = "Reader", "left right", "The other side"
+    READER_COMMENT = "Reader", "c", "Comment, or edit your comment"
+    READER_RANGE = "Reader", "v", "Select lines to comment on"
+    READER_REMOVE = "Reader", "d", "Remove your comment"
+    READER_MARK = "Reader", "m", "Mark the file as read, or not"
+    READER_TICKET = "Reader", "t", "The ticket and its criteria"
+    READER_FILES = "Reader", "tab", "The list of files"
+    READER_COMMITS = "Reader", "C", "The list of commits"
+    READER_WHOLE = "Reader", "a", "The whole change, or what is new"
+    READER_MORE = "Reader", "+ =", "More context"
+    READER_LESS = "Reader", "-", "Less context"
+    READER_SPLIT = "Reader", "s", "Side by side, or not"
+    READER_WHITESPACE = "Reader", "w", "Hide or show whitespace"
+    READER_EDIT = "Reader", "e", "Open your editor at the line"
+    READER_ADDRESS = "Reader", "o", "Open or copy the item's address"
+    READER_CLOSE = "Reader", "q D ctrl+c", "Close the reader"
+
     def __init__(self, group: str, keys: str, does: str, footer: str = "") -> None:
         self.id, self.default_keys = self.name.lower(), keys.split()
         self.group, self.does, self.footer = group, does, footer
@@ -86,6 +114,22 @@ class Command(Enum):
 LIST_COMMANDS = (Command.TICK, Command.TICK_EPIC, Command.TICK_ALL)
 """While a list is open, these take their keys from the walk's other commands."""
 COMMANDS_BY_ID = {command.id: command for command in Command}
+WALK_COMMANDS = [command for command in Command if command.group != "Reader"]
+READER_COMMANDS = [command for command in Command if command.group == "Reader"] + [
+    Command.RATIFY,
+    Command.REJECT,
+    Command.UNDO,
+    Command.CONFIRM,
+    Command.BACK,
+    Command.DOWN,
+    Command.UP,
+    Command.FIRST,
+    Command.LAST,
+    Command.SEARCH,
+    Command.PAGE_DOWN,
+    Command.PAGE_UP,
+    Command.HELP,
+]
 _ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 _ABBREVIATED = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
 _CAPITALISED = {key: key.capitalize() for key in ("enter", "tab", "space", "home", "end")}
@@ -101,6 +145,12 @@ def _fault(keys: list[str], owners: Mapping[str, str]) -> str:
     return next((f"{key!r} is already {owners[key]}'s" for key in keys if key in owners), "")
 
 
+def _taken(command: Command, own: Mapping[Command, list[str]]) -> dict[str, str]:
+    """Map the keys that the user has bound, on any screen that has `command`, to their owners."""
+    screens = [each for each in (WALK_COMMANDS, READER_COMMANDS) if own and command in each]
+    return {key: c.id for c, keys in own.items() if any(c in s for s in screens) for key in keys}
+
+
 class Keymap:
     """Each command's keys, with the user's own in place of the default ones."""
 
@@ -108,21 +158,25 @@ class Keymap:
         strays = (name for name in rebound if name not in COMMANDS_BY_ID)
         self.warnings = [f"[keys]: {unknown('command', name, COMMANDS_BY_ID)}" for name in strays]
         own: dict[Command, list[str]] = {}
-        owners: dict[str, str] = {}
         for name in (name for name in rebound if name in COMMANDS_BY_ID):
             keys = rebound[name].split()
-            if fault := _fault(keys, owners):
+            if fault := _fault(keys, _taken(COMMANDS_BY_ID[name], own)):
                 self.warnings.append(f"[keys]: {name} is left as it was: {fault}")
             else:
                 own[COMMANDS_BY_ID[name]] = keys
-                owners |= dict.fromkeys(keys, name)
         self.programs: dict[str, OwnCommand] = {}
+        owners = {key: c.id for c, keys in own.items() if c in WALK_COMMANDS for key in keys}
         for program in programs:
             if fault := _fault([program.key], owners):
                 self.warnings.append(f"[[commands]]: {program.label} has no key: {fault}")
             else:
                 self.programs[program.key], owners[program.key] = program, program.label
-        kept = {each: [key for key in each.default_keys if key not in owners] for each in Command}
+
+        def left_to(command: Command) -> list[str]:
+            taken = _taken(command, own) | (owners if command in WALK_COMMANDS else {})
+            return [key for key in command.default_keys if key not in taken]
+
+        kept = {command: left_to(command) for command in Command}
         self._keys = kept | own
 
     def bindings(self, commands: Iterable[Command]) -> dict[str, Command]:

@@ -35,6 +35,7 @@ class Prefetcher:
         self._watched: object = None
         self._kept_place: object = None
         self._began = time.monotonic()
+        self.on_rest: Callable[[], None] = lambda: None
 
     def notice(self) -> None:
         """Start the wait again if anything that bears on the item in view has changed."""
@@ -80,6 +81,7 @@ class Prefetcher:
         self._spawn(self.keep_place())
         if agenda.reading:
             return
+        self.on_rest()
         self._spawn(self._prepare(agenda.brief))
         if self._notes.context.with_model:
             self._spawn(self._prepare(agenda.briefs.get(agenda.next_undecided() or "")))

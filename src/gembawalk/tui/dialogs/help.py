@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, zip_longest
 
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.keymap import Command, Keymap
+from gembawalk.tui.keymap import WALK_COMMANDS, Keymap
 from gembawalk.tui.rows import BLANK, Row, Span, spread
 
 
@@ -19,7 +19,7 @@ class Help(Dialog[None]):
 
     def rows(self, width: int) -> Iterator[Row]:
         groups: list[list[Row]] = []
-        for name, commands in groupby(Command, lambda command: command.group):
+        for name, commands in groupby(WALK_COMMANDS, lambda command: command.group):
             keyed = [(" ".join(self._keymap.labels(each)), each.does) for each in commands]
             lines = ([Span(f"{keys:<10} ", "key"), Span(does)] for keys, does in keyed if keys)
             groups.append([[Span(name, "title")], *lines, BLANK])

@@ -22,6 +22,7 @@ from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its hand
     move_commands,
     note_commands,
     own_commands,
+    reader_commands,
     talk_commands,
     walk_commands,
 )
@@ -54,6 +55,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
             "status": Pane(lambda width: View(bars.status_rows(board, width)), id="status"),
         }
         self.ui = Context(self, board, self.panes)
+        self.ui.prefetcher.on_rest = partial(reader_commands.warm_up, self.ui)
 
     def compose(self) -> ComposeResult:
         self._arrange()

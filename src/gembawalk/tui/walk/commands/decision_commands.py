@@ -12,6 +12,7 @@ from gembawalk.domain.walk.walk import Choice, Verb, Write
 from gembawalk.domain.work.items import Work
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
+from gembawalk.tui.walk.commands import reader_commands
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.judging import accept_ticked, send_back
 from gembawalk.tui.walk.commands.saving import decide, describe, must_be_undecided, submit
@@ -128,9 +129,11 @@ async def undo(ui: Context) -> None:
 
 
 @handlers.on(Command.CONFIRM)
-def confirm(ui: Context) -> None:
+async def confirm(ui: Context) -> None:
     if ui.view.preview:
         ui.view.preview.proceed()
+    elif ui.view.pane == "sidebar":
+        await reader_commands.read_at_note(ui)
     elif ui.board.open_list:
         ui.board.open_line()
     elif ui.board.list_in_view:

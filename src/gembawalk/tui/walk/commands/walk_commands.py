@@ -10,7 +10,7 @@ from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import count, one_line
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.tui.handlers import Click
-from gembawalk.tui.keymap import COMMANDS_BY_ID, LIST_COMMANDS, Command
+from gembawalk.tui.keymap import COMMANDS_BY_ID, LIST_COMMANDS, WALK_COMMANDS, Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.clicks import LOOK_UP
 from gembawalk.tui.walk.commands.context import Context, handlers
@@ -35,7 +35,9 @@ async def command_palette(ui: Context) -> None:
     undecided = ui.agenda.entry and not ui.agenda.choice(ui.agenda.cursor)
     hidden = _ONLY_AS_KEYS if undecided else _ONLY_AS_KEYS | _DECISIONS
     hidden = hidden if ui.board.open_list else hidden | set(LIST_COMMANDS)
-    shown = (c for c in Command if c not in hidden and (c is not Command.UNDO or ui.agenda.settled))
+    shown = (
+        c for c in WALK_COMMANDS if c not in hidden and (c is not Command.UNDO or ui.agenda.settled)
+    )
     options = [Option(c.id, c.does, [Span(ui.keys.label(c), "key")]) for c in shown]
     commands: dict[str, Command | Click] = {**COMMANDS_BY_ID}
     for key, own in ui.keys.programs.items():

@@ -1,0 +1,1 @@
+"""Read an item's change, and keep what the operator leaves on it."""

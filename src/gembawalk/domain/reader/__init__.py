@@ -1,0 +1,1 @@
+"""An item's change as the reader shows it: by file, with its comments at their lines."""

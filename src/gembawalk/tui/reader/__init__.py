@@ -1,0 +1,1 @@
+"""The reader: an item's change, on a screen of its own."""
