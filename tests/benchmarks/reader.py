@@ -24,6 +24,7 @@ from tests.support.terminal import Terminal
 
 FILES, LARGE_LINES, REST_SECONDS = 25, 50_000, 3
 SSH = {"SSH_CONNECTION": "127.0.0.1 50000 127.0.0.1 22"}
+_DELTA_GREEN, _DELTA_RED = b"48;2;0;40;0", b"48;2;63;0;1"
 LAZYGIT = """
 disableStartupPopups: true
 update: {method: never}
@@ -168,8 +169,7 @@ def peer(root, files, options):
         "LG_CONFIG_FILE": str(config),
     }
     with Terminal([programs / "lazygit", "log"], root, options.size, env) as terminal:
-        terminal.wait_for("Rename in")
-        terminal.drain(2)
+        terminal.drain(4)  # its screen is not emulated, since pyte does not know all that it prints
         samples = []
         for key in there_and_back("j", "k", files, options.presses):
             before, sent = len(terminal.raw), time.perf_counter()
@@ -178,7 +178,7 @@ def peer(root, files, options):
                 0.6
             )  # it moves its cursor at once, and shows the diff when that is ready
             samples.append((terminal.last_printed - sent, len(terminal.raw) - before))
-            assert "lib/" in terminal.text, terminal.text
+            assert _DELTA_GREEN in terminal.raw[before:] or _DELTA_RED in terminal.raw[before:]
         return summary(samples)
 
 
@@ -207,7 +207,8 @@ def main():
     try:
         for title, make, files in ((f"{FILES} files", ordinary, FILES), ("50,000 lines", large, 2)):
             root = make(scratch / make.__name__)
-            report(title, ours(root, files, options), peer(root, files, options))
+            theirs = peer(root, files, options)
+            report(title, ours(root, files, options), theirs)
     finally:
         shutil.rmtree(scratch)
 

@@ -14,7 +14,7 @@ from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread
 
 _MAX_TEXT_WIDTH = 100
 _MARGIN = Span("  ")
-_HELP: dict[str, list[tuple[str, list[Command]]]] = {
+HELP: dict[str, list[tuple[str, list[Command]]]] = {
     "Move": [
         ("Down, up", [Command.DOWN, Command.UP]),
         ("A page on, back", [Command.PAGE_DOWN, Command.PAGE_UP]),
@@ -120,7 +120,7 @@ def show_ticket(ui: Context) -> None:
 def show_help(ui: Context) -> None:
     def group(name: str) -> Iterator[Row]:
         yield [_MARGIN, Span(name, "title")]
-        for does, commands in _HELP[name]:
+        for does, commands in HELP[name]:
             if keys := " ".join(filter(None, map(ui.keys.label, commands))):
                 yield [_MARGIN, Span(f"{keys:<7} ", "key"), Span(does)]
         yield BLANK
