@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gembawalk.demo import sample_project
+from tests.support import secrets
 from tests.support.project import Project, needs
 
 settings.register_profile(
@@ -15,10 +16,17 @@ _OUTSIDE = ("ANTHROPIC_", "GEMBAWALK_", "GH_", "GITHUB_", "BEADS_", "GIT_DIR", "
 _TERMINAL = ("NO_COLOR", "COLUMNS", "LINES")
 
 
+@pytest.fixture(scope="session")
+def vendor_rules(pytestconfig):
+    return secrets.compiled_rules(pytestconfig)
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
+def isolated(tmp_path_factory, monkeypatch, vendor_rules):
     """No test sees the settings, credentials or caches of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
+    (home / "cache/gembawalk").mkdir(0o700, parents=True)
+    (home / "cache/gembawalk/vendor-rules").symlink_to(vendor_rules)
     for name in [name for name in os.environ if name.startswith(_OUTSIDE) or name in _TERMINAL]:
         monkeypatch.delenv(name)
     for name, value in {

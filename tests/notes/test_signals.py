@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.secrets import find_secrets, redact
 from gembawalk.domain.base.text import contains_quote
+from gembawalk.domain.evidence.secrets import secrets_added
 from gembawalk.domain.personas.persona import Overlay
 from gembawalk.domain.prompts import context
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, examine
@@ -15,6 +16,7 @@ from gembawalk.domain.work.auth import names_auth
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Commit, Evidence, FileDiff, Line
 from gembawalk.domain.work.items import Item, Ref, Relations
+from gembawalk.domain.work.secrets import Scan
 
 NOW = 1000 * DAY
 AWS_KEY = "AKIA" + "Q7ZX" * 4
@@ -32,7 +34,9 @@ def diff(files, subject="A commit", **fields):
     commit = Commit(
         "abc1234", "a", NOW, subject, tuple(FileDiff(p, lines(t)) for p, t in files.items())
     )
-    return replace(ticket(**fields), evidence=Evidence((commit,)))
+    return replace(
+        ticket(**fields), evidence=Evidence((commit,)), scan=Scan(tuple(secrets_added(commit)))
+    )
 
 
 def ref(status="open", priority=2):

@@ -13,13 +13,8 @@ GROQ = TOKENS["Groq"]
 
 
 @pytest.fixture(scope="session")
-def rules_folder(tmp_path_factory):
-    return secrets.compiled_rules(tmp_path_factory)
-
-
-@pytest.fixture(scope="session")
-def scanner(rules_folder):
-    return VendorScanner(rules_folder)
+def scanner(vendor_rules):
+    return VendorScanner(vendor_rules)
 
 
 @pytest.mark.parametrize("vendor", TOKENS)
@@ -44,9 +39,9 @@ def test_odd_characters_shift_no_line(scanner):
     assert scanner.scan([text]) == [[Secret("a Groq API key", 2, GROQ)]]
 
 
-def test_the_slow_setup_is_due_only_until_the_rules_are_cached(rules_folder, tmp_path):
+def test_the_slow_setup_is_due_only_until_the_rules_are_cached(vendor_rules, tmp_path):
     assert VendorScanner(tmp_path).needs_slow_setup()
-    assert not VendorScanner(rules_folder).needs_slow_setup()
+    assert not VendorScanner(vendor_rules).needs_slow_setup()
 
 
 def test_the_library_is_not_loaded_until_there_is_text_to_scan(tmp_path):

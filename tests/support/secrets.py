@@ -6,7 +6,6 @@ Every token is built at run time, so that nothing in the repository looks like a
 import base64
 import fcntl
 import json
-import os
 import random
 import string
 import uuid
@@ -161,16 +160,14 @@ def vendor_tokens(rng: random.Random) -> dict[str, str]:
     return {vendor: "".join(each) for vendor, each in parts.items()}
 
 
-def compiled_rules(tmp_path_factory):
-    """A cache folder for `VendorScanner`, which all the workers of a test run fill only once."""
-    root = tmp_path_factory.getbasetemp()
-    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
-    scanner = VendorScanner(root / "vendor-rules")
-    with (root / "vendor-rules.lock").open("w") as lock:
+def compiled_rules(config):
+    """A cache folder for `VendorScanner`, filled once for all workers and all later test runs."""
+    folder = config.cache.mkdir("vendor-rules")
+    with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if scanner.needs_slow_setup():
+        if (scanner := VendorScanner(folder)).needs_slow_setup():
             scanner.scan(["set up"])
-    return root / "vendor-rules"
+    return folder
 
 
 def written(template: str, value: str) -> str:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Concatenate, NamedTuple
 import typer
 
 from gembawalk.cli import output
+from gembawalk.core.backlog import progress
 from gembawalk.core.session import Caller, Session
 from gembawalk.core.startup import open_session
 from gembawalk.domain import wire
@@ -116,6 +117,7 @@ def command(
                 async with open_session(options.folder, caller) as session:
                     for line in [*session.config.warnings, *session.roster.broken] if warn else ():
                         output.say(f"warning: {line}")
+                    progress.listen(session, output.progress)
                     cli = Invocation(session, as_json or options.as_json, answer)
                     await body(cli, **arguments)
                     return cli.exit_code

@@ -102,7 +102,14 @@ def check(
         step = Transition("phase", to or "")
         if name is not None:
             step = Transition("start" if start else "close", name)
-        asked = gate_check.check(options.folder, step, phase=phase, from_ref=from_ref, trust=trust)
+        asked = gate_check.check(
+            options.folder,
+            step,
+            phase=phase,
+            from_ref=from_ref,
+            trust=trust,
+            on_progress=output.progress,
+        )
         outcome = asyncio.run(asked)
         if as_json or options.as_json:
             output.show_json(wire.as_dict(outcome))

@@ -16,6 +16,12 @@ def say(message: str) -> None:
     print(clean(message), file=sys.stderr)
 
 
+def progress(message: str) -> None:
+    """A printed line needs no taking down, so the empty one that ends the work is passed over."""
+    if message:
+        say(message)
+
+
 def show(lines: Iterable[str]) -> None:
     sys.stdout.writelines(f"{clean(line)}\n" for line in lines)
 

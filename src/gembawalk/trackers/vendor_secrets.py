@@ -6,8 +6,11 @@ Only its offline scan is used. Its validation and revocation would send a secret
 import re
 import threading
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import platformdirs
 
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import Secret
@@ -95,6 +98,14 @@ class VendorScanner:
                 policy = DetectionPolicy(inline_ignores=False, markup_context=False)
                 self._scanner = Scanner(Rules(cache_dir=folder), base64=False, policy=policy)
             return self._scanner
+
+
+_scanner_for = cache(VendorScanner)
+
+
+def users_scanner() -> VendorScanner:
+    """Return this process's one scanner. Its compiled rules serve all of the user's workspaces."""
+    return _scanner_for((platformdirs.user_cache_path("gembawalk") / "vendor-rules").resolve())
 
 
 def _rule_name(rule_id: str) -> str:

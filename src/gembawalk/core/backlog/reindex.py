@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from gembawalk.config.workspace import discover
-from gembawalk.core.backlog import inference, sources
+from gembawalk.core.backlog import inference, scanning, sources
 from gembawalk.core.session import Caller, connect
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.index import importer
@@ -17,6 +17,10 @@ async def _pull(arguments: list[str]) -> None:
     async with connect(discover(Path.cwd()), Caller()) as session:
         if arguments == [inference.JOB]:
             await inference.catch_up(session)
+            return
+        if arguments == [scanning.JOB]:
+            gc.enable()  # one commit's diff is garbage by the next
+            await scanning.do_job(session, sys.stdin.buffer.read().decode())
             return
         index, present = await session.index(), await sources.present(session)
         for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):

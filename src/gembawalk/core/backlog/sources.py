@@ -123,11 +123,13 @@ async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> 
 
 
 async def run_helper(
-    session: Session, arguments: list[str], module: str = "core.backlog.reindex"
+    session: Session, arguments: list[str], module: str = "core.backlog.reindex", stdin: bytes = b""
 ) -> None:
     """A thread would share the interpreter lock with the screen, and keys would lag."""
     # -P keeps the workspace off the module path: its files must never be imported.
     command = [sys.executable, "-P", "-m", f"gembawalk.{module}", *arguments]
-    result = await programs.run(command, session.workspace.root, seconds=_IMPORT_SECONDS)
+    result = await programs.run(
+        command, session.workspace.root, stdin=stdin, seconds=_IMPORT_SECONDS
+    )
     if result.code:
         raise GembaError(f"reading the workspace failed: {result.complaint}")

@@ -2,17 +2,19 @@
 
 import asyncio
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import evidence, inbox, sources, waiting
+from gembawalk.core.backlog import evidence, inbox, scanning, sources, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.evidence.ids import named_ids
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
+from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import WALK, Item, Ref, Work
+from gembawalk.domain.work.secrets import Scan
 from gembawalk.store import gates, item_stages, walks
 from gembawalk.trackers.git import releases
 from gembawalk.trackers.git.commands import Git, printable
@@ -80,7 +82,32 @@ async def search(session: Session, query: str, most: int = 50) -> list[Ref]:
 
 
 async def case(session: Session, work: Work, *, infer: bool = True) -> Case:
-    """`infer` is as for `evidence.gather`."""
+    """Without `infer`, neither inferred links nor the scan for secrets are waited for."""
+    return (await cases(session, [work], infer=infer))[0]
+
+
+async def cases(session: Session, works: Sequence[Work], *, infer: bool = True) -> list[Case]:
+    """As `case`, with one scan for them all."""
+    gathered = [await evidence.gather(session, work, infer=infer) for work in works]
+    targets = [await scanning.targets_of(session, each) for each in gathered]
+    if infer:
+        await scanning.catch_up(session, targets)
+    settled = {
+        each: review.at for review in await gates.reviews(session.db) for each in review.rotated
+    }
+    return [
+        await _case(session, work, found, await scanning.found_in(session, commits, settled))
+        for work, found, commits in zip(works, gathered, targets, strict=True)
+    ]
+
+
+async def scan(session: Session, pending: Sequence[Case]) -> None:
+    """Scan the commits of cases that were made without waiting."""
+    wanted = [await scanning.targets_of(session, each.evidence) for each in pending]
+    await scanning.catch_up(session, wanted)
+
+
+async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) -> Case:
     item, index = work.item, await session.index()
     marks = await item_stages.auth_marks(session.db, [item.id])
     cleared = marks.get(item.id) is not None
@@ -88,12 +115,13 @@ async def case(session: Session, work: Work, *, infer: bool = True) -> Case:
         item,
         session.now(),
         work.relations,
-        await evidence.gather(session, work, infer=infer),
+        found.with_templates_withheld(),
         tuple(await index.same_title(item)),
         tuple(await index.named(named_ids(item.prose[:100_000]) - {item.id.lower()})),
         auth=not cleared and (item.id in marks or bool(work.relations.auth_through)),
         not_auth=cleared,
         reviews=tuple(await gates.reviews(session.db, item.id)),
+        scan=scanned,
     )
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gembawalk.config import record as record_file
 from gembawalk.config.files import replace_file
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import progress, work
 from gembawalk.core.changes import gatekeeper
 from gembawalk.core.gates import judging, record
 from gembawalk.core.session import Caller, Session
@@ -44,6 +44,7 @@ async def check(
     phase: str | None = None,
     from_ref: str | None = None,
     trust: bool = False,
+    on_progress: progress.Listener = lambda _: None,
 ) -> Outcome:
     """No model is asked, but a model's objection that is on record still stands."""
     real = discover(folder)
@@ -60,6 +61,7 @@ async def check(
             copy = dataclasses.replace(copy, cache_dir=scratch / "cache")
         caller = Caller(offline=True, read_only=True, trusted_once=trust)
         async with open_session(copy, caller) as session:
+            progress.listen(session, on_progress)
             if shared:
                 await record.take(session, record_file.read(copy))
             if assumed:

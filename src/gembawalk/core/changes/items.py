@@ -11,7 +11,6 @@ from gembawalk.domain.base.errors import GembaError, choice, required
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.notes.note import Note
-from gembawalk.domain.signals.security import committed_secrets
 from gembawalk.domain.work.actions import bounded, parse_label, parse_priority, parse_title
 from gembawalk.domain.work.case import Review
 from gembawalk.domain.work.items import BUILTIN, Item
@@ -81,7 +80,7 @@ async def review(
     name, evidence = case.item.id, case.evidence
     if seen not in (None, evidence.fingerprint):
         raise GembaError(f"the diff of {name} has changed since it was shown; look again")
-    secrets = tuple(sorted({each[0] for each in committed_secrets(evidence)})) if rotated else ()
+    secrets = tuple(sorted(each.fingerprint for each in case.scan.secrets)) if rotated else ()
     actor, now = session.caller.actor, session.now()
     made = Review(name, reviewer.id, note, actor, now, evidence.fingerprint, secrets)
     async with session.db.transaction():

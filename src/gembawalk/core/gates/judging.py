@@ -62,7 +62,7 @@ async def judge(
     phase, personas = await session.phase(), await roster.gatekeepers(session)
     if transition.kind == "phase":
         underway = await work.get(session, await (await session.index()).underway())
-        cases = [await work.case(session, underway[name]) for name in sorted(underway)]
+        cases = await work.cases(session, [underway[name] for name in sorted(underway)])
     else:
         cases = [case or await work.case(session, await work.find(session, transition.subject))]
     reviewers = rule.reviewers(personas, transition, phase, any(each.auth for each in cases))

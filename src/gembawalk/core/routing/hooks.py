@@ -121,6 +121,8 @@ async def on_commit(session: Session, session_key: str | None) -> str:
     Without the committing agent's `session_key`, that is the task last prompted in this worktree.
     """
     from gembawalk.core.routing import metrics
+    from gembawalk.domain.evidence.secrets import secrets_added
+    from gembawalk.domain.work.secrets import Scan
     from gembawalk.trackers.git import patches
     from gembawalk.trackers.git.commands import Git
 
@@ -130,6 +132,7 @@ async def on_commit(session: Session, session_key: str | None) -> str:
         return ""  # a rebase repeats old work, and a tracker's bookkeeping is none
     subject = task_summary(commits[0].subject)
     case = Case(Item(sha, subject, GIT, type="commit"), now, evidence=Evidence(tuple(commits)))
+    case = replace(case, scan=Scan(tuple(secrets_added(commits[0]))))  # a hook waits for no library
     found = (await lead_persona.router(session)).detect(lead_persona.task_of(case))
     persona, signals = _confident_pick(found), metrics.diff_signals(case)
     async with db.transaction():

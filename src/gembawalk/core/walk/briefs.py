@@ -44,7 +44,7 @@ async def brief(session: Session, found: Work, *, infer: bool = True) -> Brief:
         findings,
         framing,
         escalations=tuple(raised),
-        holds=verdict.holds,
+        holds=tuple(held for held in verdict.holds if not (held.incomplete and case.scan.pending)),
         decisions=tuple(decisions),
         events=tuple(log),
         lifecycle=recent[-1] if recent else "",

@@ -47,7 +47,9 @@ class GateFacts(Struct, frozen=True):
             return self.tracker_error or self.partial_read
         if case is None:
             return self.git_error
-        return self.tracker_error or (case.evidence.incomplete_reason if signal.reads_diff else "")
+        unread = case.evidence.incomplete_reason if signal.reads_diff else ""
+        unscanned = case.scan.incomplete_reason if name == "secret_in_diff" else ""
+        return self.tracker_error or unread or unscanned
 
     def cases_for(self, purview: Purview) -> list[Case]:
         """A purview that is only awake for auth work looks at nothing else."""

@@ -145,7 +145,7 @@ def _without_keys(file: FileDiff) -> Iterator[Line]:
 def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterator[Piece]:
     pointed = {found.where for found in findings}
     for file in case.evidence.files:
-        if (secret := paths.is_secret_file(file.path)) or file.path in case.evidence.ignored:
+        if (secret := file.withheld) or file.path in case.evidence.ignored:
             yield Piece(file.path, "", 0, "a secret file" if secret else "an ignored file")
             continue
         reason = _exclusion_reason(file, overlay)

@@ -1,17 +1,18 @@
 """Signals about auth, secrets and handling other people's data."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from gembawalk.domain.base.secrets import REDACTED, find_secrets, opens_a_key, redact
-from gembawalk.domain.base.text import capital, count, digest
+from gembawalk.domain.base.secrets import REDACTED, find_secrets, redact
+from gembawalk.domain.base.text import capital, count, listing
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, Evidence, FileDiff, Line
+from gembawalk.domain.work.evidence import FileDiff
 from gembawalk.domain.work.items import Stage
+from gembawalk.domain.work.secrets import CommittedSecret
 
 _AUTH_TOPICS = (
     r"auth[nz]?\b|authenticat|authori[sz]ation",
@@ -24,19 +25,13 @@ _AUTH_TOPICS = (
 _AUTH_WORDS = "|".join(_AUTH_TOPICS)
 
 
-def committed_secrets(evidence: Evidence) -> Iterator[tuple[str, str, str, Line]]:
-    """Yield the fingerprint, kind, path and line of each secret added, even if deleted later."""
-    for file in evidence.files:
-        for number, line in enumerate(file.lines):
-            for kind, secret in find_secrets(line.text) if line.sign == ADDED else ():
-                # A key's header is the same for every key, so the start of its body tells them apart.
-                key_lines = file.lines[number : number + 4] if opens_a_key(secret) else ()
-                yield (
-                    digest(secret, [each.text.strip() for each in key_lines]),
-                    kind,
-                    file.path,
-                    line,
-                )
+NEEDS_ROTATING = "Deleting the line does not take it out of history: it has to be rotated."
+
+
+def where_they_are(secrets: Sequence[CommittedSecret]) -> str:
+    if len(secrets) == 1:
+        return f"{capital(secrets[0].kind)} is in {secrets[0].path}"
+    return f"{len(secrets):,} secrets are in {listing([*dict.fromkeys(s.path for s in secrets)])}"
 
 
 def _add_auth_label(case: Case) -> Action | None:
@@ -52,17 +47,17 @@ def _add_auth_label(case: Case) -> Action | None:
     reads_diff=True,
 )
 def secret_in_diff(case: Case) -> Finding | None:
-    rotated = {secret for review in case.reviews for secret in review.rotated}
-    for fingerprint, kind, path, line in committed_secrets(case.evidence):
-        if fingerprint not in rotated:
-            advice = "Deleting the line does not take it out of history: it has to be rotated."
-            if case.item.type == "changes":
-                advice = "Take it out before this is committed."
-            text = f"{capital(kind)} is in {path}. {advice}"
-            quote = REDACTED if paths.is_secret_file(path) else line.text
-            rotate = Action(Kind.FOLLOW_UP, case.item.id, f"Rotate the secret in {path}")
-            return Finding(text, quote, f"{path}:{line.number}", _add_auth_label(case) or rotate)
-    return None
+    # The scan covers the children's commits too, which the evidence may have been cut down from.
+    shas = {commit.sha for commit in (*case.evidence.commits, *case.evidence.replaced)}
+    if not (secrets := [each for each in case.scan.secrets if each.sha in shas]):
+        return None
+    advice = NEEDS_ROTATING
+    if case.item.type == "changes":
+        advice = "Take it out before this is committed."
+    first = secrets[0]
+    rotate = Action(Kind.FOLLOW_UP, case.item.id, f"Rotate the secret in {first.path}")
+    text = f"{where_they_are(secrets)}. {advice}"
+    return Finding(text, first.quote, first.where, _add_auth_label(case) or rotate)
 
 
 @signal(90, "a secret in the ticket", "Rotate the secret, and edit it out.")

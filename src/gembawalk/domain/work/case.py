@@ -5,6 +5,7 @@ from msgspec import Struct
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item, Ref, Relations
 from gembawalk.domain.work.releases import ReleaseNotes
+from gembawalk.domain.work.secrets import Scan
 
 
 class Review(Struct, frozen=True):
@@ -34,6 +35,7 @@ class Case(Struct, frozen=True):
     not_auth: bool = False
     """The operator has said that this is not auth work."""
     reviews: tuple[Review, ...] = ()
+    scan: Scan = Scan()
 
     @property
     def idle_seconds(self) -> float:

@@ -68,6 +68,14 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
     old_blob: str = ""
     new_blob: str = ""
     kind: FileKind = FileKind()
+    replaces_secret_file: bool = False
+    """It is the template that took a secret file's place, and may still have had its values."""
+
+    @property
+    def withheld(self) -> bool:
+        """Whether its lines are never shown or sent, because it is or was a secret file."""
+        names = (self.path, self.old_path)
+        return self.replaces_secret_file or any(map(paths.is_secret_file, names))
 
     def tally(self, sign: str) -> int:
         return sum(line.sign == sign for line in self.lines)
@@ -172,6 +180,20 @@ class Evidence(Struct, frozen=True):
     def own(self) -> "Evidence":
         """Without its children's commits, which are judged on the children."""
         return replace(self, commits=tuple(c for c in self.commits if c.link is not Link.CHILD))
+
+    def with_templates_withheld(self) -> "Evidence":
+        """Git sees no rename when most values are blanked, or are blanked in a later commit."""
+        if not any((file.deleted or file.old_path) and file.withheld for file in self.files):
+            return self
+
+        def marked(commit: Commit) -> Commit:
+            files = (
+                replace(file, replaces_secret_file=paths.is_secret_template(file.path))
+                for file in commit.files
+            )
+            return replace(commit, files=tuple(files))
+
+        return replace(self, commits=tuple(map(marked, self.commits)))
 
     def commits_at(self, where: str) -> list[Commit]:
         """The commits that a finding's `where` points into: all of them, if it names none."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.secrets import find_secrets
 from gembawalk.domain.evidence.patch import parse_patch
-from gembawalk.domain.work.evidence import ADDED, Commit, FileDiff, Line
+from gembawalk.domain.work.evidence import ADDED, KEPT, Commit, FileDiff, Line
 from gembawalk.domain.work.paths import is_media
 from gembawalk.store.database import AMONG, Database, dump, load
 from gembawalk.trackers.git.commands import WORK_ONLY, Git
@@ -19,7 +19,7 @@ _PATCH = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--
 _PATCH += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
 
 
-async def read(git: Git, shas: Sequence[str], folder: str = "") -> list[Commit]:
+async def as_git_shows(git: Git, shas: Sequence[str], folder: str = "") -> list[Commit]:
     """Those of the commits that change anything besides bookkeeping, each with its diff.
 
     `folder` is the submodule that they are in, ending in a slash.
@@ -36,28 +36,41 @@ async def read(git: Git, shas: Sequence[str], folder: str = "") -> list[Commit]:
             for sha, author, at, subject, patch in records
         ]
 
+    return [commit for commit in await asyncio.to_thread(parse) if commit.files]
+
+
+async def read(git: Git, shas: Sequence[str], folder: str = "") -> list[Commit]:
+    """As `as_git_shows`, with the lines of binary files that stored fingerprints were made from."""
+    inner = Git(git.root / folder)
     return [
-        replace(commit, files=tuple([await _with_secrets(git, file) for file in commit.files]))
-        for commit in await asyncio.to_thread(parse)
-        if commit.files
+        replace(commit, files=tuple([await _with_secrets(inner, file) for file in commit.files]))
+        for commit in await as_git_shows(git, shas, folder)
     ]
 
 
-async def _with_secrets(git: Git, file: FileDiff) -> FileDiff:
+def may_be_text(file: FileDiff) -> bool:
     """UTF-16, or an attribute, makes git call a text file binary. It can still hold a secret."""
-    if not file.binary or file.deleted or is_media(file.path):
+    return file.binary and not file.deleted and not is_media(file.path)
+
+
+def text_lines(old: bytes, new: bytes) -> tuple[Line, ...]:
+    """Every line of `new`, marked as added unless `old` has it too."""
+    before, after = (
+        content.replace(b"\0", b"").decode(errors="replace").splitlines() for content in (old, new)
+    )
+    kept = set(before)
+    return tuple(Line(KEPT if text in kept else ADDED, n, text) for n, text in enumerate(after, 1))
+
+
+async def _with_secrets(git: Git, file: FileDiff) -> FileDiff:
+    if not may_be_text(file):
         return file
     wanted = filter(None, (file.old_blob, file.new_blob))
     blobs = {name: content async for name, content in git.blobs(wanted)}
 
     def added_secrets() -> tuple[Line, ...]:
-        old, new = (
-            blobs.get(name, b"").replace(b"\0", b"").decode(errors="replace").splitlines()
-            for name in (file.old_blob, file.new_blob)
-        )
-        before = set(old)
-        added = (Line(ADDED, n, text) for n, text in enumerate(new, 1) if text not in before)
-        return tuple(line for line in added if find_secrets(line.text))
+        lines = text_lines(blobs.get(file.old_blob, b""), blobs.get(file.new_blob, b""))
+        return tuple(line for line in lines if line.sign == ADDED and find_secrets(line.text))
 
     return replace(file, lines=await asyncio.to_thread(added_secrets))
 

@@ -62,6 +62,7 @@ CREATE TABLE closings (
     item TEXT, sha TEXT, authored_at REAL, closed_at REAL, together INTEGER, PRIMARY KEY (item, sha)
 ) WITHOUT ROWID;
 CREATE TABLE finished (id TEXT PRIMARY KEY, key TEXT, waits INTEGER, grouped TEXT, body TEXT);
+CREATE TABLE scans (key TEXT PRIMARY KEY, failure TEXT, secrets TEXT) WITHOUT ROWID;
 CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
 CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)

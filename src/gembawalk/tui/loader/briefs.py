@@ -20,7 +20,7 @@ _MAX_LINES_AHEAD = 5000
 
 
 def _shown_to_models(brief: Brief) -> object:
-    return brief.version, brief.case.evidence, brief.framing
+    return brief.version, brief.case.evidence, brief.case.scan.secrets, brief.framing
 
 
 class BriefLoader:
@@ -83,6 +83,13 @@ class BriefLoader:
         while resting() and (lacking := self.lacking_near()):
             await self.load(lacking[0])
             await self.prepare(lacking[0])
+
+    async def scan(self) -> None:
+        """Scan for secrets the commits of briefs that were read without waiting, and read them again."""
+        cases = {i: b.case for i, b in self._agenda.briefs.items() if i in self._agenda.works}
+        if pending := {i: c for i, c in cases.items() if c.scan.pending and i not in self._stale}:
+            await work.scan(self._session, [*pending.values()])
+            await self.reload(pending)
 
     async def reload(self, changed: Collection[str]) -> None:
         """The item under the cursor comes first, wherever the cursor goes meanwhile."""

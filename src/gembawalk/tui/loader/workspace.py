@@ -6,7 +6,7 @@ from math import inf
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import audit, inbox, inference, sources, waiting, work
+from gembawalk.core.backlog import audit, inbox, inference, progress, sources, waiting, work
 from gembawalk.core.finished import sorting
 from gembawalk.core.gates import phases
 from gembawalk.core.models import consent
@@ -92,6 +92,15 @@ class Loader:
         self._resumed = bool(board.agenda.walk.id)
         self.briefs = BriefLoader(board, redraw)
         self._finished = FinishedLoader(board, redraw, self.reload)
+        self._progress = ""
+        progress.listen(self._session, self._show_progress)
+
+    def _show_progress(self, text: str) -> None:
+        view = self._board.view
+        if text or (self._progress and view.message[0] == self._progress):
+            view.tell(text, "yellow")
+            self._redraw()
+        self._progress = text
 
     async def start(self, then: Callable[[], None]) -> None:
         """Load what is stored, call `then`, and read the sources last."""
@@ -142,6 +151,7 @@ class Loader:
                     await self.refresh(REMOTE_SECONDS)
                 elif await audit.last_id(self._session) != self._last_event:
                     await self.reload(only_if_changed=True)
+                await self.briefs.scan()
             except GembaError as error:
                 self._board.view.tell(str(error), "red")
                 self._redraw()

@@ -11,7 +11,6 @@ from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff
 from gembawalk.domain.work.items import Work
-from gembawalk.domain.work.paths import is_secret_file
 from gembawalk.tui.event_groups import NOTE_EVENTS, WALK_EVENTS, WRITE_EVENTS
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, quoted, spread, wrap
@@ -75,7 +74,7 @@ def _file(file: FileDiff, width: int) -> Iterator[Row]:
     state = " new" if file.created else " deleted" if file.deleted else ""
     tally = [Span(f"+{file.tally(ADDED)}", "added"), Span(f" −{file.tally(REMOVED)} ", "removed")]
     yield spread([Span(f" {file.path}", "bold"), Span(state, "muted")], tally, width, "bar")
-    if is_secret_file(file.path):
+    if file.withheld:
         yield [Span("A secret file: scanned here, and never shown or sent.", "faded")]
         return
     for index, line in enumerate(file.lines):

@@ -1,0 +1,47 @@
+"""The secrets that commits have added."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+
+class CommittedSecret(Struct, frozen=True):
+    """Where a secret was added. The secret itself is never kept."""
+
+    fingerprint: str
+    """It is the same wherever the same secret is written."""
+    kind: str
+    path: str
+    line: int
+    quote: str
+    """The line, redacted."""
+    sha: str
+    at: float
+    header_fingerprint: str = ""
+    """Version 0.1 knew a key in a binary file by its header alone, which every such key shares."""
+
+    def is_among(self, settled: Mapping[str, float]) -> bool:
+        """`settled` gives the time at which each fingerprint was rotated or dismissed."""
+        return self.fingerprint in settled or self.at < settled.get(self.header_fingerprint, 0)
+
+    @property
+    def id(self) -> str:
+        return f"s-{self.fingerprint[:8]}"
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.kind} in {self.where}"
+
+
+class Scan(Struct, frozen=True):
+    """What the search for secrets found in some commits."""
+
+    secrets: tuple[CommittedSecret, ...] = ()
+    """Each secret once, even if a later commit deleted it, unless it is rotated or dismissed."""
+    incomplete_reason: str = ""
+    """Why there may be more, if a commit was not scanned."""
+    pending: bool = False
+    """A commit has yet to be scanned, and nobody waited for that."""
