@@ -424,6 +424,7 @@ def test_a_file_that_git_calls_binary_is_still_scanned_and_reviewed(project, log
 def test_rotation_covers_each_secret_that_was_there_and_no_later_one(project, login):
     key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\n-----END PRIVATE KEY-----\n"
     project.commit(f"Oops ({login})", {"keys.py": f"K = ['{AWS_KEY}']\n", "k.pem": key})
+    project.json("gate", "check", login, code=3)
     project.json("review", login, "--persona", "security", "--note", "Rotated", "--rotated")
     for files, code in (
         ({"k.pem": ""}, 4),

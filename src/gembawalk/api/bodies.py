@@ -43,7 +43,13 @@ class GateCheck(Body):
 class NewReview(Body):
     persona: Text
     note: Text
-    rotated: StrictBool = Field(default=False, description="The diff's secrets have been replaced.")
+    rotated: StrictBool = Field(
+        default=False, description="The secrets that you were shown are replaced."
+    )
+
+
+class Reason(Body):
+    reason: Text
 
 
 class TypedAction(Body):

@@ -12,14 +12,16 @@ from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Right
 from gembawalk.core.backlog import inbox
-from gembawalk.core.changes import transitions
+from gembawalk.core.changes import secrets, transitions
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.wire import PhaseEntry, PurviewEntry, Standing
 from gembawalk.domain.work.phases import PURPOSE, Phase
+from gembawalk.domain.work.secrets import Scan, SecretRuling
 
 router = APIRouter(tags=["gates"], route_class=JsonRoute)
 PhaseChanger = Annotated[Access, needs(Right.CHANGE_PHASE)]
+Reviewer = Annotated[Access, needs(Right.REVIEW)]
 Checker = Annotated[Access, needs(Right.CHECK)]
 
 
@@ -58,3 +60,27 @@ async def list_violations(access: Reader, all: bool = False) -> list[Escalation]
     """What holds a transition now; with `all`, what once did too."""
     found = await inbox.listed(await access.catch_up(), resolved_too=all)
     return [each for each in found if each.kind is EscalationKind.VIOLATION]
+
+
+@router.get("/secrets")
+async def list_secrets(access: Checker, item: str | None = None) -> Scan:
+    """The secrets of an item, or else those committed since the last release."""
+    name = None if item is None else await serving.item_id(access, item)
+    return await secrets.listed(await access.catch_up(), name)
+
+
+@router.post("/secrets/{secret}/rotated")
+async def rotate_secret(access: Reviewer, secret: str, body: bodies.Reason) -> SecretRuling:
+    return (await secrets.rule_on(access.session, [secret], "rotated", body.reason))[0]
+
+
+@router.post("/secrets/{secret}/dismiss")
+async def dismiss_secret(access: Reviewer, secret: str, body: bodies.Reason) -> SecretRuling:
+    """Record that it is not a secret."""
+    return (await secrets.rule_on(access.session, [secret], "dismissed", body.reason))[0]
+
+
+@router.post("/secrets/{secret}/reopen")
+async def reopen_secret(access: Reviewer, secret: str, body: bodies.Reason) -> SecretRuling:
+    """Take back a rotation or a dismissal."""
+    return (await secrets.rule_on(access.session, [secret], "reopened", body.reason))[0]

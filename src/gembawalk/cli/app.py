@@ -25,6 +25,7 @@ MODULES = {
     "install": ("install",),
     "serve": ("serve", "mcp"),
     "gates": ("phase", "mode", "purviews", "review", "gate", "share", "trust"),
+    "secrets": ("secrets",),
 }
 _FLAGS = ("--offline", "--read-only", "--json")
 

@@ -67,15 +67,20 @@ async def review(
     persona: Annotated[str, typer.Option(help="The purview that you reviewed it for.")],
     note: Annotated[str, typer.Option(help="What you looked at, and found.")],
     rotated: Annotated[
-        bool, typer.Option("--rotated", help="The secrets in its diff have been replaced.")
+        bool, typer.Option("--rotated", help="The secrets that you were shown are replaced.")
     ] = False,
 ) -> None:
     """Record your review of an item's diff. It lapses when the diff changes."""
-    from gembawalk.core.changes import items
+    from gembawalk.core.changes import items, secrets
 
     made = await items.review(cli.session, name, persona, note, rotated=rotated)
-    secrets = f", and {count(len(made.rotated), 'secret')} as rotated" if made.rotated else ""
-    cli.show(made, [f"Recorded a review of {made.item} for {made.persona}{secrets}."])
+    also = f", and {count(len(made.rotated), 'secret')} as rotated" if made.rotated else ""
+    cli.show(made, [f"Recorded a review of {made.item} for {made.persona}{also}."])
+    if rotated and (left := (await secrets.listed(cli.session, made.item)).secrets):
+        output.say(f"You had not been shown {count(len(left), 'secret')}, so --rotated left out:")
+        for secret in left:
+            output.say(f"  {secret.in_full}")
+        output.say("Rotate what is listed, and run this again.")
 
 
 @gate.command("check")
@@ -137,7 +142,8 @@ async def share(
     shared = await record.share(cli.session)
     contents = (
         f"{count(len(shared.reviews), 'review')}, {count(len(shared.overrides), 'override')}, "
-        f"{count(len(shared.items), 'built-in item')}"
+        + (f"{count(len(shared.secrets), 'secret ruling')}, " if shared.secrets else "")
+        + f"{count(len(shared.items), 'built-in item')}"
     )
     data = {"path": RECORD_FILE, "phase": shared.phase}
     cli.show(data, [f"Wrote {RECORD_FILE}: {shared.phase}, {contents}. Commit it to share it."])

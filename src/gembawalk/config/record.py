@@ -15,6 +15,7 @@ from gembawalk.domain.work.evidence import KeptLink
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.paths import RECORD_FILE
 from gembawalk.domain.work.phases import Phase
+from gembawalk.domain.work.secrets import SecretRuling
 
 FORMAT = 1
 _MAX_BYTES = 64 << 20
@@ -28,6 +29,7 @@ class Record(Struct, frozen=True):
     not_auth: dict[str, str] = {}
     reviews: list[Review] = []
     overrides: list[Override] = []
+    secrets: list[SecretRuling] = []
     verdicts: dict[str, Objection] = {}
     links: list[KeptLink] = []
     items: list[Item] = []

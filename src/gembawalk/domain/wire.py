@@ -25,6 +25,7 @@ from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.evidence import Commit, Mention
 from gembawalk.domain.work.items import Comment, Item, LineComment, Work
 from gembawalk.domain.work.phases import Mode, Phase
+from gembawalk.domain.work.secrets import CommittedSecret, Scan
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -165,7 +166,13 @@ Shape(LineComment).keep(without=("author", "at"))
     .add("since", str, lambda briefing: iso(briefing.since))
     .keep(without=("since", "until", "first"))
 )
-Shape(Objection).add("id", str, lambda objection: objection.id).keep(without=("inputs",))
+Shape(Objection).add("id", str, lambda objection: objection.id).keep(
+    without=("inputs", "released_as")
+)
+Shape(CommittedSecret, "Secret").add("id", str, lambda secret: secret.id).keep(
+    "kind", "path", "line", "quote", "sha"
+)
+Shape(Scan, "Secrets").keep("secrets", "incomplete_reason")
 Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state", "detail")
 (
     Shape(Turn)

@@ -1,8 +1,9 @@
-"""What gates remember: reviews, overrides, verdicts and command runs."""
+"""What gates remember: reviews, overrides, rulings on secrets, verdicts and command runs."""
 
 from gembawalk.domain.gates.checks import CommandResult
 from gembawalk.domain.gates.rule import Objection, Override
 from gembawalk.domain.work.case import Review
+from gembawalk.domain.work.secrets import SecretRuling
 from gembawalk.store.database import Database, dump, load
 
 
@@ -16,12 +17,25 @@ async def reviews(db: Database, item: str | None = None) -> list[Review]:
     return await db.structs(Review, "SELECT body FROM reviews WHERE item = ? ORDER BY rowid", item)
 
 
+async def reviews_with_rotations(db: Database) -> list[Review]:
+    sql = "SELECT body FROM reviews WHERE json_array_length(body, '$.rotated')"
+    return await db.structs(Review, sql)
+
+
 async def add_override(db: Database, override: Override) -> None:
     await db.run("INSERT OR IGNORE INTO overrides VALUES (?)", dump(override))
 
 
 async def overrides(db: Database) -> list[Override]:
     return await db.structs(Override, "SELECT body FROM overrides ORDER BY rowid")
+
+
+async def add_ruling(db: Database, ruling: SecretRuling) -> None:
+    await db.run("INSERT OR IGNORE INTO secret_rulings VALUES (?)", dump(ruling))
+
+
+async def rulings(db: Database) -> list[SecretRuling]:
+    return await db.structs(SecretRuling, "SELECT body FROM secret_rulings ORDER BY rowid")
 
 
 async def verdict(db: Database, key: str) -> tuple[bool, Objection | None]:

@@ -82,7 +82,8 @@ async def check_gate(access: Access, name: str | None, to: str | None, start: bo
     else:
         step = Transition("start" if start else "close", await item_id(access, name))
     async with access.checking:  # a check may run the team's tests
-        return await gate_check.check(access.session.workspace.root, step)
+        root, caller = access.session.workspace.root, access.session.caller
+        return await gate_check.check(root, step, is_agent=caller.is_agent)
 
 
 async def get_notes(access: Access, name: str | None) -> ItemNotes:

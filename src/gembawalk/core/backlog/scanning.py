@@ -24,7 +24,7 @@ class _Turn(asyncio.Lock):
     """Of several tasks that need a commit scanned, one scans it and the others wait."""
 
 
-async def _results(session: Session) -> Database:
+async def results(session: Session) -> Database:
     return (await session.index()).db
 
 
@@ -48,7 +48,7 @@ async def found_in(session: Session, targets: Targets, settled: Mapping[str, flo
     if not targets:
         return Scan()
     sql = f"SELECT key, failure, secrets FROM scans WHERE key {AMONG}"
-    rows = {key: rest for key, *rest in await (await _results(session)).rows(sql, dump([*targets]))}
+    rows = {key: rest for key, *rest in await (await results(session)).rows(sql, dump([*targets]))}
     first_of_each: dict[str, CommittedSecret] = {}
     reason = ""
     for key, diff in targets.items():
@@ -61,11 +61,18 @@ async def found_in(session: Session, targets: Targets, settled: Mapping[str, flo
     return Scan(standing, reason, pending=len(rows) < len(targets))
 
 
+async def look_up(session: Session, secret_id: str) -> list[CommittedSecret]:
+    """Return each secret with that id among the commits scanned so far, settled or not."""
+    sql, start = "SELECT secrets FROM scans WHERE instr(secrets, ?)", secret_id.removeprefix("s-")
+    rows = await (await results(session)).structs(list[CommittedSecret], sql, f'"{start}')
+    return [*{s.fingerprint: s for row in rows for s in row if s.id == secret_id}.values()]
+
+
 async def catch_up(session: Session, wanted: Iterable[Targets]) -> None:
     """Scan whatever has not been, and try again what could not be."""
     if not (targets := {key: diff for each in wanted for key, diff in each.items()}):
         return
-    db, sql = await _results(session), f"SELECT key FROM scans WHERE failure = '' AND key {AMONG}"
+    db, sql = await results(session), f"SELECT key FROM scans WHERE failure = '' AND key {AMONG}"
 
     async def missing() -> list[str]:
         done = set(await db.column(sql, dump([*targets])))
@@ -82,7 +89,7 @@ async def _scan(session: Session, keys: Sequence[str], targets: Targets) -> None
     from gembawalk.trackers import secret_scanner
     from gembawalk.trackers.vendor_secrets import users_scanner
 
-    db, sql = await _results(session), f"SELECT sha, folder FROM commits WHERE sha {AMONG}"
+    db, sql = await results(session), f"SELECT sha, folder FROM commits WHERE sha {AMONG}"
     folders = dict(await (await session.index()).db.rows(sql, dump(keys)))
     try:
         if await asyncio.to_thread(users_scanner().needs_slow_setup):
@@ -112,4 +119,4 @@ async def do_job(session: Session, job: str) -> None:
     from gembawalk.trackers import secret_scanner
 
     git = Git(session.workspace.root)
-    await secret_scanner.run(await _results(session), git, load(job, secret_scanner.Job))
+    await secret_scanner.run(await results(session), git, load(job, secret_scanner.Job))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import evidence, inbox, scanning, sources, waiting
+from gembawalk.core.backlog import evidence, inbox, scanning, secret_status, sources, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
@@ -92,9 +92,7 @@ async def cases(session: Session, works: Sequence[Work], *, infer: bool = True) 
     targets = [await scanning.targets_of(session, each) for each in gathered]
     if infer:
         await scanning.catch_up(session, targets)
-    settled = {
-        each: review.at for review in await gates.reviews(session.db) for each in review.rotated
-    }
+    settled = await secret_status.settled(session) if any(targets) else {}
     return [
         await _case(session, work, found, await scanning.found_in(session, commits, settled))
         for work, found, commits in zip(works, gathered, targets, strict=True)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gembawalk.config import record as record_file
 from gembawalk.config.files import replace_file
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.backlog import progress, work
+from gembawalk.core.backlog import progress, secret_status, work
 from gembawalk.core.changes import gatekeeper
 from gembawalk.core.gates import judging, record
 from gembawalk.core.session import Caller, Session
@@ -44,6 +44,7 @@ async def check(
     phase: str | None = None,
     from_ref: str | None = None,
     trust: bool = False,
+    is_agent: bool = False,
     on_progress: progress.Listener = lambda _: None,
 ) -> Outcome:
     """No model is asked, but a model's objection that is on record still stands."""
@@ -59,7 +60,7 @@ async def check(
         shared = not has_history and bool(record_file.stamp(copy))
         if shared or from_ref is not None:
             copy = dataclasses.replace(copy, cache_dir=scratch / "cache")
-        caller = Caller(offline=True, read_only=True, trusted_once=trust)
+        caller = Caller(offline=True, read_only=True, is_agent=is_agent, trusted_once=trust)
         async with open_session(copy, caller) as session:
             progress.listen(session, on_progress)
             if shared:
@@ -79,6 +80,7 @@ async def _judge(session: Session, transition: Transition) -> Outcome:
     judged = await judging.judge(session, transition, judging.Effort.FRESH)
     summary = f"Checked {transition}, in the {await session.phase()} phase"
     outcome = await gatekeeper.describe(session, [summary], judged)
+    await secret_status.mark_shown(session, outcome.secrets)
     return outcome if judged.holds else replace(outcome, outcome="done")
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox
+from gembawalk.core.backlog import inbox, secret_status
 from gembawalk.core.gates import judging, phases, roster, violations
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session
@@ -105,6 +105,7 @@ async def submit(
                 outcome, outcome="done", violations=(), writes=made, overridden=passed
             )
     if outcome.outcome != "done":
+        await secret_status.mark_shown(session, outcome.secrets)
         await violations.release(session)
         return outcome
     notes = await sync(session) if syncs else []

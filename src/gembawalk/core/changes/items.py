@@ -1,8 +1,8 @@
 """File an item, record a review of one, or say that one is not auth work."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from gembawalk.core.backlog import inbox, links, sources, work
+from gembawalk.core.backlog import inbox, links, secret_status, sources, work
 from gembawalk.core.gates import roster, violations
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
@@ -67,20 +67,30 @@ async def review(
     *,
     rotated: bool = False,
     seen: str | None = None,
+    shown: Collection[str] | None = None,
 ) -> Review:
-    """Record a review of the diff as it is now. `rotated` also clears the secrets in that diff."""
+    """Record a review of the diff as it is now.
+
+    `rotated` also clears those of its secrets that the operator has been shown. A front end that
+    knows just which those were gives their fingerprints as `shown`.
+    """
     note = bounded(required(note, "a review's note"), "the note").strip()
     session.must_be_writable()
     reviewer = session.roster.get(persona)
     if reviewer.id not in [each.id for each in await roster.gatekeepers(session) if each.purview]:
         cause = f"{reviewer.role} has no purview, so a review for it would count for nothing"
         raise GembaError(cause)
+    if rotated and reviewer.id not in (checkers := await secret_status.checkers(session)):
+        instead = f"; record the rotation for {checkers[0]}" if checkers else ""
+        raise GembaError(f"{reviewer.role} does not check for secrets{instead}")
     await sync(session)
     case = await work.case(session, await work.find_tracked(session, item))
     name, evidence = case.item.id, case.evidence
     if seen not in (None, evidence.fingerprint):
         raise GembaError(f"the diff of {name} has changed since it was shown; look again")
-    secrets = tuple(sorted(each.fingerprint for each in case.scan.secrets)) if rotated else ()
+    covered = await secret_status.shown(session) if shown is None else shown
+    found = sorted(each.fingerprint for each in case.scan.secrets)
+    secrets = tuple(each for each in found if rotated and each in covered)
     actor, now = session.caller.actor, session.now()
     made = Review(name, reviewer.id, note, actor, now, evidence.fingerprint, secrets)
     async with session.db.transaction():
@@ -96,6 +106,7 @@ async def review(
         for bypass, held in (await violations.open_bypasses(session)).items():
             if (held.item, held.persona) == (name, reviewer.id):
                 await inbox.resolve(session, bypass, f"reviewed: {note}")
+        await violations.clear_settled_bypasses(session)
     await violations.release(session)
     return made
 

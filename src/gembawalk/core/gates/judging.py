@@ -7,7 +7,7 @@ from enum import IntEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import sources, work
+from gembawalk.core.backlog import release, sources, work
 from gembawalk.core.gates import roster
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
@@ -65,22 +65,21 @@ async def judge(
         cases = await work.cases(session, [underway[name] for name in sorted(underway)])
     else:
         cases = [case or await work.case(session, await work.find(session, transition.subject))]
-    reviewers = rule.reviewers(personas, transition, phase, any(each.auth for each in cases))
+    facts = GateFacts(transition, phase, tuple(cases))
+    if transition.guards(phase):
+        facts = await _gathered(session, facts)
+    reviewers = rule.reviewers(personas, transition, phase, facts.wakes_security)
     names = tuple(persona.id for persona, _ in reviewers)
     if not transition.guards(phase):
         return Judgement(names, facts=(GateFacts(transition, phase, ()),))
 
     guarding = [c for _, purview in reviewers for c in checks.guarding(purview, transition, phase)]
-    facts = GateFacts(
-        transition,
-        phase,
-        tuple(cases),
-        tracker_error=await sources.stale_reason(session),
-        partial_read=await sources.partial_read(session),
-    )
     commands = [check for check in guarding if check.command and effort > Effort.SIGNALS]
-    if commands or transition.kind == "phase" or any(c.signal in PROJECT_SIGNALS for c in guarding):
-        facts = await _with_project(session, facts, commands, effort)
+    if transition.kind != "phase" and (
+        commands or any(c.signal in PROJECT_SIGNALS for c in guarding)
+    ):
+        facts = await _with_project(session, facts)
+    facts = await _with_runs(session, facts, commands, effort)
 
     def by_rule() -> list[Objection]:
         found = [each for reviewer in reviewers for each in checks.objections(*reviewer, facts)]
@@ -97,22 +96,37 @@ async def judge(
     return Judgement(names, tuple(standing), tuple(rule.holding(standing)), (facts,))
 
 
-async def _project(session: Session) -> tuple[Project, str]:
+async def _gathered(session: Session, facts: GateFacts) -> GateFacts:
+    """Add the facts that are needed whoever the reviewers turn out to be."""
+    tracker_error, partial_read = (
+        await sources.stale_reason(session),
+        await sources.partial_read(session),
+    )
+    facts = replace(facts, tracker_error=tracker_error, partial_read=partial_read)
+    if facts.transition.kind == "phase":
+        facts = await _with_project(session, facts)
+    if facts.transition.ships(facts.phase):
+        facts = replace(facts, unreleased=await release.unreleased(session, facts.project.last_tag))
+    return facts
+
+
+async def _with_project(session: Session, facts: GateFacts) -> GateFacts:
     try:
-        return await work.project(session), ""
+        return replace(facts, project=await work.project(session), git_error="")
     except ProgramError as error:
-        return Project(tuple(await (await session.index()).critical_bugs())), str(error)
+        bugs = tuple(await (await session.index()).critical_bugs())
+        return replace(facts, project=Project(bugs), git_error=str(error))
 
 
-async def _with_project(
+async def _with_runs(
     session: Session, facts: GateFacts, commands: Sequence[Check], effort: Effort
 ) -> GateFacts:
-    project, git_error = await _project(session)
+    before = facts.project
     runs: dict[str, CommandResult] = {}
     ran = []
     for check in {check.command: check for check in commands}.values():
         tree, last = await gates.last_run(session.db, check.command) or (None, CommandResult())
-        if effort is Effort.STORED or (effort is Effort.REUSE and tree == project.tree):
+        if effort is Effort.STORED or (effort is Effort.REUSE and tree == before.tree):
             runs[check.command] = last
         else:
             from gembawalk.core.gates import team_commands
@@ -121,10 +135,10 @@ async def _with_project(
             ran.append(check.command)
     if ran:
         # A command may leave files behind. The operator confirms the tree as it is afterwards.
-        before, (project, git_error) = project, await _project(session)
+        facts = await _with_project(session, facts)
         for command in ran:
-            if project.tracked_tree != before.tracked_tree and not runs[command].failure:
+            if facts.project.tracked_tree != before.tracked_tree and not runs[command].failure:
                 failure = "Tracked files changed while the check ran."
                 runs[command] = CommandResult(failure, unfinished="Try again.")
-            await gates.save_run(session.db, command, project.tree, runs[command])
-    return replace(facts, project=project, runs=runs, git_error=git_error)
+            await gates.save_run(session.db, command, facts.project.tree, runs[command])
+    return replace(facts, runs=runs)

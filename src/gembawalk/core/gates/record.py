@@ -25,6 +25,7 @@ async def current(session: Session) -> Record:
         not_auth={item: cleared for item, cleared in marks.items() if cleared is not None},
         reviews=await gates.reviews(db),
         overrides=await gates.overrides(db),
+        secrets=await gates.rulings(db),
         verdicts=await gates.verdict_objections(db),
         links=await kept_links.everything(db),
         items=await items.everything(db),
@@ -36,6 +37,7 @@ def _keys(record: Record) -> set[object]:
     return {
         *((r.item, r.at) for r in record.reviews),
         *((o.violation, o.at) for o in record.overrides),
+        *((each.id, each.at) for each in record.secrets),
         *((each.item, each.sha) for each in record.links),
     }
 
@@ -65,6 +67,7 @@ async def missing_here(session: Session, theirs: Record) -> Record:
         not_auth={item: why for item, why in theirs.not_auth.items() if item not in ruled},
         reviews=[r for r in theirs.reviews if (r.item, r.at) not in known and r.item not in clash],
         overrides=[o for o in theirs.overrides if (o.violation, o.at) not in known],
+        secrets=[each for each in theirs.secrets if (each.id, each.at) not in known],
         verdicts={key: each for key, each in theirs.verdicts.items() if key not in ours.verdicts},
         links=[each for each in theirs.links if (each.item, each.sha) not in known],
         items=[item for item in theirs.items if item.source == BUILTIN and is_newer(item)],
@@ -77,6 +80,7 @@ async def describe(session: Session, new: Record) -> list[str]:
     for entries, noun in (
         (new.reviews, "review"),
         (new.overrides, "override"),
+        (new.secrets, "secret ruling"),
         (new.not_auth, "not-auth ruling"),
         (new.verdicts, "model objection"),
         (new.links, "commit link"),
@@ -96,6 +100,8 @@ async def take(session: Session, theirs: Record) -> None:
             await gates.add_review(db, review)
         for override in new.overrides:
             await gates.add_override(db, override)
+        for ruling in new.secrets:
+            await gates.add_ruling(db, ruling)
         for key, objection in new.verdicts.items():
             await gates.save_verdict(db, key, objection)
         await kept_links.save(db, new.links)
@@ -131,6 +137,7 @@ async def share(session: Session) -> Record:
             not_auth=rulings | ours.not_auth,
             reviews=new.reviews + ours.reviews,
             overrides=new.overrides + ours.overrides,
+            secrets=new.secrets + ours.secrets,
             verdicts=new.verdicts | ours.verdicts,
             links=new.links + ours.links,
             items=[item for item in ours.items if item.id not in replaced] + new.items,

@@ -1,6 +1,6 @@
 """File what holds a transition, and release it by itself once it no longer does."""
 
-from gembawalk.core.backlog import inbox, work
+from gembawalk.core.backlog import inbox, secret_status, work
 from gembawalk.core.gates import judging
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session
@@ -42,6 +42,14 @@ async def open_violations(session: Session) -> dict[str, Objection]:
 
 async def open_bypasses(session: Session) -> dict[str, Objection]:
     return await escalations.open_objections(session.db, EscalationKind.BYPASS)
+
+
+async def clear_settled_bypasses(session: Session) -> None:
+    """A bypass that is only about secrets ends when they are settled, on whichever item."""
+    settled = await secret_status.settled(session)
+    for name, held in (await open_bypasses(session)).items():
+        if held.secrets and all(each.is_among(settled) for each in held.secrets):
+            await inbox.resolve(session, name, "its secrets are rotated or dismissed")
 
 
 async def withdraw(session: Session, name: str) -> Transition:

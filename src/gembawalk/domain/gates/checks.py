@@ -5,13 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.domain.base.text import digest
+from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.personas.roster import Problem
 from gembawalk.domain.signals import ITEM_SIGNALS, PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding
-from gembawalk.domain.work.case import Case, Project
+from gembawalk.domain.signals.security import IF_NOT_A_SECRET, NEEDS_ROTATING, where_they_are
+from gembawalk.domain.work.case import Case, Project, Unreleased
 from gembawalk.domain.work.phases import Phase
+from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, Scan
+
+_MEND_OR_OVERRIDE = "Mend that, or check it yourself and override."
+_ROTATE_OR_DISMISS = (
+    f"Rotate it, then record that: gembawalk secrets rotated SECRET --note TEXT. {IF_NOT_A_SECRET}"
+)
 
 
 class CommandResult(Struct, frozen=True):
@@ -39,6 +46,14 @@ class GateFacts(Struct, frozen=True):
     partial_read: str = ""
     """Why the backlog may lack some items, though those that it has are sound."""
     git_error: str = ""
+    unreleased: Unreleased | None = None
+    """This is there when the transition enters shipping."""
+
+    @property
+    def wakes_security(self) -> bool:
+        scan = self.unreleased.scan if self.unreleased else Scan()
+        by_item = any(case.wakes_security for case in self.cases)
+        return by_item or bool(scan.secrets or scan.incomplete_reason)
 
     def incomplete_reason(self, name: str, case: Case | None = None) -> str:
         """Say why it would not be a pass if the signal `name` found nothing, or return ''."""
@@ -48,13 +63,13 @@ class GateFacts(Struct, frozen=True):
         if case is None:
             return self.git_error
         unread = case.evidence.incomplete_reason if signal.reads_diff else ""
-        unscanned = case.scan.incomplete_reason if name == "secret_in_diff" else ""
+        unscanned = case.scan.incomplete_reason if name == SECRET_CHECK else ""
         return self.tracker_error or unread or unscanned
 
     def cases_for(self, purview: Purview) -> list[Case]:
-        """A purview that is only awake for auth work looks at nothing else."""
+        """A purview that is only awake for auth work or a secret looks at nothing else."""
         by_phase = any(phase in purview.phases for phase in self.transition.phases(self.phase))
-        return [case for case in self.cases if by_phase or case.auth]
+        return [case for case in self.cases if by_phase or case.wakes_security]
 
 
 def guarding(purview: Purview, transition: Transition, phase: Phase) -> list[Check]:
@@ -70,21 +85,36 @@ def item_inputs(case: Case) -> str:
 
 
 def objections(persona: Persona, purview: Purview, facts: GateFacts) -> Iterator[Objection]:
-    transition, moved_item = facts.transition, facts.transition.item
-    fails_closed = purview.blocking_authority is Authority.BLOCKING
+    for check in guarding(purview, facts.transition, facts.phase):
+        checker = _Checker(persona, purview, check, facts)
+        if check.command:
+            yield from checker.command()
+        elif check.signal in PROJECT_SIGNALS:
+            yield from checker.project()
+        else:
+            yield from checker.items()
 
-    def objection(
-        check: Check, item: str | None, found: Finding, inputs: str, fix: str = ""
-    ) -> Objection:
+
+class _Checker:
+    """One check of one reviewer, on one transition."""
+
+    def __init__(self, persona: Persona, purview: Purview, check: Check, facts: GateFacts) -> None:
+        self._persona, self._purview, self._check, self._facts = persona, purview, check, facts
+        self._moved_item = facts.transition.item
+        self._raised: set[str] = set()
+        """The secrets that an objection has named already."""
+
+    def _objection(self, item: str | None, found: Finding, inputs: str, fix: str = "") -> Objection:
         """A `fix` is given only for a check that could not be carried out."""
+        check, persona = self._check, self._persona.id
         advice = fix or check.fix or (SIGNALS[check.signal].fix if check.signal else "")
-        advice = advice.replace("{item}", item or "ID").replace("{persona}", persona.id)
+        advice = advice.replace("{item}", item or "ID").replace("{persona}", persona)
         return Objection(
-            persona=persona.id,
-            authority=purview.blocking_authority,
-            transition=transition,
+            persona=persona,
+            authority=self._purview.blocking_authority,
+            transition=self._facts.transition,
             check=check.name,
-            reason=found.text if item == moved_item else f"{item}: {found.text}",
+            reason=found.text if item == self._moved_item else f"{item}: {found.text}",
             evidence=found.quote,
             fix=advice or f"Make `{check.command}` pass.",
             inputs=digest(inputs, found.basis, bool(fix)),
@@ -92,33 +122,80 @@ def objections(persona: Persona, purview: Purview, facts: GateFacts) -> Iterator
             incomplete=bool(fix),
         )
 
-    for check in guarding(purview, transition, facts.phase):
-        if check.command:
-            run = facts.runs.get(check.command)
-            if run and run.failure:
-                failure = Finding(run.failure, run.output)
-                yield objection(check, moved_item, failure, facts.project.tree, run.unfinished)
-        elif check.signal in PROJECT_SIGNALS:
-            if found := PROJECT_SIGNALS[check.signal](facts.project):
-                yield objection(check, moved_item, found, "")
-            elif fails_closed and (cause := facts.incomplete_reason(check.signal)):
-                unchecked = _incomplete(check, cause)
-                yield objection(check, moved_item, unchecked, "", "Mend that source.")
-        else:
-            signal = ITEM_SIGNALS[check.signal]
-            for case in facts.cases_for(purview):
-                # Only a review made for this purview counts for it.
-                reviews = tuple(each for each in case.reviews if each.persona == persona.id)
-                # A child's commits meet the child's gate, and only what is serious holds its parent.
-                own = signal.reads_diff and signal.weight < SERIOUS
-                evidence = case.evidence.own if own else case.evidence
-                if found := signal(replace(case, reviews=reviews, evidence=evidence)):
-                    found = _with_caveat(found, case) if signal.reads_diff else found
-                    yield objection(check, case.item.id, found, item_inputs(case))
-                elif fails_closed and (cause := facts.incomplete_reason(check.signal, case)):
-                    unchecked = _incomplete(check, cause)
-                    fix = "Mend that, or check it yourself and override."
-                    yield objection(check, case.item.id, unchecked, item_inputs(case), fix)
+    def _incomplete(self, cause: str) -> Finding | None:
+        """Only a blocking reviewer objects to what could not be checked."""
+        if not cause or self._purview.blocking_authority is not Authority.BLOCKING:
+            return None
+        text = f"The {self._check.signal} check could not be completed: {cause}."
+        return Finding(text, "", basis=cause)
+
+    def command(self) -> Iterator[Objection]:
+        run = self._facts.runs.get(self._check.command)
+        if run and run.failure:
+            failure, tree = Finding(run.failure, run.output), self._facts.project.tree
+            yield self._objection(self._moved_item, failure, tree, run.unfinished)
+
+    def project(self) -> Iterator[Objection]:
+        name, facts = self._check.signal, self._facts
+        if found := PROJECT_SIGNALS[name](facts.project):
+            yield self._objection(self._moved_item, found, "")
+        elif unchecked := self._incomplete(facts.incomplete_reason(name)):
+            yield self._objection(self._moved_item, unchecked, "", "Mend that source.")
+
+    def items(self) -> Iterator[Objection]:
+        for case in self._facts.cases_for(self._purview):
+            yield from self._item(case)
+        if self._check.signal == SECRET_CHECK and self._facts.unreleased:
+            yield from self._unreleased(self._facts.unreleased)
+
+    def _item(self, case: Case) -> Iterator[Objection]:
+        signal, item = ITEM_SIGNALS[self._check.signal], case.item.id
+        # Only a review made for this purview counts for it.
+        reviews = tuple(each for each in case.reviews if each.persona == self._persona.id)
+        # A child's commits meet the child's gate, and only what is serious holds its parent.
+        own = signal.reads_diff and signal.weight < SERIOUS
+        evidence = case.evidence.own if own else case.evidence
+        secrets = self._new_secrets(case.scan) if signal.name == SECRET_CHECK else ()
+        scan = replace(case.scan, secrets=secrets)
+        cause = self._facts.incomplete_reason(signal.name, case)
+        if found := signal(replace(case, reviews=reviews, evidence=evidence, scan=scan)):
+            found = _with_caveat(found, case) if signal.reads_diff else found
+            yield _listing(secrets, cause, self._objection(item, found, item_inputs(case)))
+        elif unchecked := self._incomplete(cause):
+            yield self._objection(item, unchecked, item_inputs(case), _MEND_OR_OVERRIDE)
+
+    def _new_secrets(self, scan: Scan) -> tuple[CommittedSecret, ...]:
+        new = tuple(each for each in scan.secrets if each.fingerprint not in self._raised)
+        self._raised.update(each.fingerprint for each in new)
+        return new
+
+    def _unreleased(self, unreleased: Unreleased) -> Iterator[Objection]:
+        """A secret that would ship holds shipping, whether its item is closed or it has none."""
+        tag, cause = self._facts.project.last_tag, unreleased.scan.incomplete_reason
+        if secrets := self._new_secrets(unreleased.scan):
+            owners = [*dict.fromkeys(i for each in secrets for i in unreleased.owners[each.sha])]
+            text = where_they_are(secrets) + (f", committed since {tag}" if tag else "")
+            text += f", in the work of {listing(owners)}." if owners else "."
+            found = self._objection(None, Finding(f"{text} {NEEDS_ROTATING}", ""), "")
+            yield _listing(secrets, cause, replace(found, fix=_ROTATE_OR_DISMISS))
+        elif unchecked := self._incomplete(cause):
+            yield self._objection(None, unchecked, "", _MEND_OR_OVERRIDE)
+
+
+def _listing(
+    secrets: tuple[CommittedSecret, ...], unscanned: str, objection: Objection
+) -> Objection:
+    """Show every secret, and what was not scanned. An override covers that and nothing later."""
+    if not secrets:
+        return objection
+    return replace(
+        objection,
+        reason=objection.reason + (f" There may be more: {unscanned}." if unscanned else ""),
+        evidence="\n".join(each.in_full for each in secrets),
+        inputs=digest(objection.inputs, sorted(each.fingerprint for each in secrets), unscanned),
+        secrets=secrets,
+        released_as=(objection.id, objection.inputs),
+    )
 
 
 def _with_caveat(found: Finding, case: Case) -> Finding:
@@ -129,10 +206,6 @@ def _with_caveat(found: Finding, case: Case) -> Finding:
     sha, why = commits[0].sha[:7], commits[0].likely_because
     remedy = f"If it is not: gembawalk item unlink {case.item.id} {sha}"
     return replace(found, text=f"{found.text} {sha} is only likely its work: {why}. {remedy}")
-
-
-def _incomplete(check: Check, cause: str) -> Finding:
-    return Finding(f"The {check.signal} check could not be completed: {cause}.", "", basis=cause)
 
 
 def broken_roster(problems: Sequence[Problem], facts: GateFacts) -> Iterator[Objection]:

@@ -9,6 +9,7 @@ from gembawalk.domain.base.text import digest
 from gembawalk.domain.personas.persona import Authority, Persona, Purview
 from gembawalk.domain.work.items import Stage
 from gembawalk.domain.work.phases import Phase, entered
+from gembawalk.domain.work.secrets import CommittedSecret
 
 GUARDS = ("start", "close", "phase", *(f"enter:{phase}" for phase in Phase))
 
@@ -32,6 +33,9 @@ class Transition(Struct, frozen=True):
             return {self.kind}
         reached = entered(phase, Phase(self.subject))
         return {"phase", *(f"enter:{each}" for each in reached)} if reached else set()
+
+    def ships(self, phase: Phase) -> bool:
+        return f"enter:{Phase.SHIPPING}" in self.guards(phase)
 
     def phases(self, phase: Phase) -> tuple[Phase, ...]:
         """The phases whose purviews review this: the one left, entered and any skipped."""
@@ -61,6 +65,9 @@ class Objection(Struct, frozen=True):
     item: str | None = None
     incomplete: bool = False
     """The check could not be carried out."""
+    secrets: tuple[CommittedSecret, ...] = ()
+    released_as: tuple[str, ...] = ()
+    """The `id` and `inputs` that version 0.1 gave it, which its overrides still hold."""
 
     @property
     def id(self) -> str:
@@ -78,20 +85,24 @@ class Override(Struct, frozen=True):
 
 
 def reviewers(
-    personas: Iterable[Persona], transition: Transition, phase: Phase, auth_work: bool
+    personas: Iterable[Persona], transition: Transition, phase: Phase, wakes_security: bool
 ) -> list[tuple[Persona, Purview]]:
-    """`auth_work` says that the item is auth work or, for a phase change, that some is underway."""
+    """`wakes_security` says that what is judged includes auth work or a secret."""
     phases = transition.phases(phase)
     return [
         (persona, persona.purview)
         for persona in personas
-        if persona.purview and any(persona.purview.active(each, auth_work) for each in phases)
+        if persona.purview and any(persona.purview.active(each, wakes_security) for each in phases)
     ]
 
 
 def unexcused(objections: Iterable[Objection], overrides: Collection[Override]) -> list[Objection]:
     excused = {(override.violation, override.inputs) for override in overrides}
-    return [each for each in objections if (each.id, each.inputs) not in excused]
+    return [
+        each
+        for each in objections
+        if excused.isdisjoint([(each.id, each.inputs), each.released_as])
+    ]
 
 
 def holding(objections: Sequence[Objection]) -> list[Objection]:

@@ -85,8 +85,11 @@ class Purview:
         if self.phases == tuple(Phase):
             return "in every phase"
         by_phase = [f"in {', '.join(self.phases)}"] if self.phases else []
-        by_label = ["on auth work, in any phase"] if self.wakes_on_auth_label else []
+        by_label = ["on auth work or a secret, in any phase"] if self.wakes_on_auth_label else []
         return "; ".join(by_phase + by_label)
+
+    def has_check(self, name: str) -> bool:
+        return any(check.name == name for check in self.checks)
 
     def active(self, phase: Phase, auth_work: bool) -> bool:
         return phase in self.phases or (auth_work and self.wakes_on_auth_label)

@@ -25,6 +25,7 @@ _AUTH_TOPICS = (
 _AUTH_WORDS = "|".join(_AUTH_TOPICS)
 
 
+IF_NOT_A_SECRET = "If it is no secret: gembawalk secrets dismiss SECRET --reason TEXT"
 NEEDS_ROTATING = "Deleting the line does not take it out of history: it has to be rotated."
 
 
@@ -43,7 +44,7 @@ def _add_auth_label(case: Case) -> Action | None:
     100,
     "a secret in the diff",
     "Rotate the secret, then record that: gembawalk review {item} --persona {persona} "
-    "--rotated --note TEXT",
+    f"--rotated --note TEXT. {IF_NOT_A_SECRET}",
     reads_diff=True,
 )
 def secret_in_diff(case: Case) -> Finding | None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.walk import Write
+from gembawalk.domain.work.secrets import CommittedSecret
 
 
 class Answer(Struct, frozen=True):
@@ -43,6 +44,10 @@ class Outcome(Struct, frozen=True):
     opinions: tuple[Opinion, ...] = ()
     writes: tuple[Write, ...] = ()
     notes: tuple[Note, ...] = ()
+
+    @property
+    def secrets(self) -> list[CommittedSecret]:
+        return [secret for each in (*self.violations, *self.objections) for secret in each.secrets]
 
 
 Attempt = Callable[[Answer], Awaitable[Outcome]]

@@ -38,6 +38,12 @@ class Case(Struct, frozen=True):
     scan: Scan = Scan()
 
     @property
+    def wakes_security(self) -> bool:
+        """Auth work does, and so does any work that holds a secret or was not scanned in full."""
+        unscanned = self.scan.incomplete_reason or self.evidence.incomplete_reason
+        return bool(self.auth or self.scan.secrets or unscanned)
+
+    @property
     def idle_seconds(self) -> float:
         """Seconds since the ticket or its commits last moved; 0 if the tracker gives no dates."""
         last = max([self.item.touched_at, *(commit.at for commit in self.evidence.commits)])
@@ -56,3 +62,12 @@ class Project(Struct, frozen=True):
     tracked_tree: str = ""
     """The same fingerprint as `tree`, but without the untracked files."""
     release_notes: ReleaseNotes = ReleaseNotes()
+
+
+class Unreleased(Struct, frozen=True):
+    """The commits since the last release, whether they are an item's work or not."""
+
+    commits: int = 0
+    scan: Scan = Scan()
+    owners: dict[str, list[str]] = {}
+    """For each commit that has a secret, the items whose work it is."""

@@ -1,8 +1,13 @@
-"""The secrets that commits have added."""
+"""The secrets that commits have added, and what the operator has said of them."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from msgspec import Struct
+
+SECRET_CHECK = "secret_in_diff"
+
+How = Literal["rotated", "dismissed", "reopened"]
 
 
 class CommittedSecret(Struct, frozen=True):
@@ -35,6 +40,10 @@ class CommittedSecret(Struct, frozen=True):
     def __str__(self) -> str:
         return f"{self.id} {self.kind} in {self.where}"
 
+    @property
+    def in_full(self) -> str:
+        return f"{self}, commit {self.sha[:7]}: {self.quote}"
+
 
 class Scan(Struct, frozen=True):
     """What the search for secrets found in some commits."""
@@ -45,3 +54,15 @@ class Scan(Struct, frozen=True):
     """Why there may be more, if a commit was not scanned."""
     pending: bool = False
     """A commit has yet to be scanned, and nobody waited for that."""
+
+
+class SecretRuling(Struct, frozen=True):
+    """The operator's word on one secret, wherever it is written. The latest one stands."""
+
+    id: str
+    """The secret's fingerprint."""
+    how: How
+    reason: str
+    where: str
+    by: str
+    at: float

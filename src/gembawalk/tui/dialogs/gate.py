@@ -14,6 +14,8 @@ from gembawalk.tui.rows import BLANK, Row, Span, paragraph, wrap
 
 
 class Gate(Dialog[Outcome]):
+    """It ends with a change that is done, or with a held one whose secrets are to be settled."""
+
     WIDTH = 84
 
     def __init__(self, attempt: Attempt, roster: Roster) -> None:
@@ -103,6 +105,7 @@ class Gate(Dialog[Outcome]):
             return [("r", "look again"), ("Esc", "close")]
         if self._held:
             ways_out = [("r", "check again"), ("o", "override"), ("c", "consensus")]
+            ways_out += [("s", "secrets")] if self._outcome.secrets else []
             return [*ways_out, ("Esc", "leave it held")]
         if self._next:
             return [("Enter", f"approve {self._roster.role(self._next)}"), ("Esc", "cancel")]
@@ -117,6 +120,8 @@ class Gate(Dialog[Outcome]):
             self._ask(Answer(), "Checking…")
         elif key == "o" and self._held:
             self.typing = True
+        elif key == "s" and self._held and self._outcome and self._outcome.secrets:
+            await self.finish(self._outcome)
         elif key == "c" and self._held:
             self._ask(Answer(consensus=True), "Asking two other managers…")
         elif key in ("enter", "y", "space"):

@@ -149,7 +149,9 @@ class Board:
     def awake(self, status: PurviewStatus) -> bool:
         """Tell whether a purview is active for the project as it is, or for the item in view."""
         brief = self.agenda.brief
-        return status.active or status.purview.active(self.phase, bool(brief and brief.case.auth))
+        return status.active or status.purview.active(
+            self.phase, bool(brief and (brief.case.auth or brief.case.scan.secrets))
+        )
 
     @property
     def can_block(self) -> list[str]:

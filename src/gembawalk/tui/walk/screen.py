@@ -23,6 +23,7 @@ from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its hand
     note_commands,
     own_commands,
     reader_commands,
+    review_commands,
     talk_commands,
     walk_commands,
 )

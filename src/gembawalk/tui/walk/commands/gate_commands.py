@@ -1,4 +1,4 @@
-"""Keys for phases, purviews, escalations and reviews."""
+"""Keys for phases, purviews and escalations."""
 
 from functools import partial
 
@@ -10,6 +10,7 @@ from gembawalk.domain.walk.outcome import Attempt, Outcome
 from gembawalk.domain.work.phases import ASKS, Mode, Phase
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
+from gembawalk.tui.walk.commands import review_commands
 from gembawalk.tui.walk.commands.context import Context, handlers
 
 
@@ -17,7 +18,11 @@ async def through_gate(ui: Context, attempt: Attempt, item: str = "") -> None:
     """Let the operator see `attempt` through whatever it needs: approvals, an override, a yes."""
     from gembawalk.tui.dialogs.gate import Gate
 
-    def done(outcome: Outcome) -> None:
+    async def done(outcome: Outcome) -> None:
+        if outcome.outcome == "held":
+            again = partial(through_gate, ui, attempt, item)
+            await review_commands.settle_secrets(ui, outcome.secrets, again)
+            return
         ui.saves.release(item)
         ui.view.tell(f"Done: {'; '.join(outcome.summary)}.", "green")
         ui.save_in_background(ui.loader.reload())
@@ -98,35 +103,3 @@ async def _attempt_for(ui: Context, raised: Escalation) -> Attempt:
     if held.item and held.item in ui.saves.held and not ui.agenda.choice(held.item):
         return ui.saves.held[held.item]
     return partial(transitions.retry, ui.session, held.transition)
-
-
-@handlers.on(Command.REVIEW)
-async def review(ui: Context) -> None:
-    from gembawalk.core.changes import items
-    from gembawalk.tui.dialogs.picker import Option, Picker
-    from gembawalk.tui.dialogs.prompt import Prompt
-
-    brief = await ui.current_brief()
-    item, holding = brief.case.item.id, {held.persona for held in brief.holds}
-    personas = [status.persona for status in ui.board.overview.purviews]
-    personas.sort(key=lambda persona: persona.id not in holding)
-    options = [
-        Option((p.id, False), p.role, [Span("would hold it" if p.id in holding else "", "red")])
-        for p in personas
-    ]
-    if "secret_in_diff" in brief.findings and personas:
-        first = personas[0]
-        options.insert(1, Option((first.id, True), f"{first.role}, and its secrets are rotated"))
-
-    async def save(persona: str, rotated: bool, note: str) -> None:
-        seen = brief.case.evidence.fingerprint
-        await items.review(ui.session, item, persona, note, rotated=rotated, seen=seen)
-        ui.view.tell(f"Your review of {item} is recorded. It lapses if the diff changes.", "green")
-        await ui.loader.reload()
-
-    async def ask_for_note(pick: tuple[str, bool]) -> None:
-        parse = partial(required, what="a review's note")
-        prompt = Prompt(f"Review of {item}", parse, placeholder="What did you look at, and find?")
-        await ui.open(prompt, lambda note: ui.save_in_background(save(*pick, note)))
-
-    await ui.open(Picker(f"Record a review of {item} for", options), ask_for_note)

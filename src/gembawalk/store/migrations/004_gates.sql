@@ -1,0 +1,1 @@
+CREATE TABLE secret_rulings (body TEXT PRIMARY KEY);
