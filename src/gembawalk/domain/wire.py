@@ -167,7 +167,7 @@ Shape(LineComment).keep(without=("author", "at"))
     .keep(without=("since", "until", "first"))
 )
 Shape(Objection).add("id", str, lambda objection: objection.id).keep(
-    without=("inputs", "released_as")
+    without=("inputs", "also_known_as")
 )
 Shape(CommittedSecret, "Secret").add("id", str, lambda secret: secret.id).keep(
     "kind", "path", "line", "quote", "sha"

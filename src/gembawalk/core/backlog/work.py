@@ -4,6 +4,8 @@ import asyncio
 import re
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from gembawalk.config import release_notes
 from gembawalk.core.backlog import evidence, inbox, scanning, secret_status, sources, waiting
 from gembawalk.core.session import Session
@@ -19,6 +21,7 @@ from gembawalk.store import gates, item_stages, walks
 from gembawalk.trackers.git import releases
 from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.git.repository import commit_items
+from gembawalk.trackers.programs import ProgramError
 
 
 def _item_for(session: Session, escalation: Escalation) -> Item:
@@ -109,7 +112,7 @@ async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) ->
     item, index = work.item, await session.index()
     marks = await item_stages.auth_marks(session.db, [item.id])
     cleared = marks.get(item.id) is not None
-    return Case(
+    made = Case(
         item,
         session.now(),
         work.relations,
@@ -121,6 +124,26 @@ async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) ->
         reviews=tuple(await gates.reviews(session.db, item.id)),
         scan=scanned,
     )
+    return await with_net_change(session, made) if made.reviews else made
+
+
+async def with_net_change(session: Session, case: Case) -> Case:
+    """Add the fingerprints that reviews, overrides and verdicts are tied to. They are kept."""
+    if case.net_change or not case.evidence.commits:
+        return case
+    db, version = (await session.index()).db, case.evidence.version
+    sql = "SELECT by_place, by_context FROM fingerprints WHERE version = ?"
+    if not (found := next(iter(await db.rows(sql, version)), None)):
+        from gembawalk.trackers.git import net_change
+
+        try:
+            found = await net_change.fingerprints(
+                Git(session.workspace.root), case.evidence.commits
+            )
+        except ProgramError:
+            return case  # what is on record then does not match, and the gate holds
+        await db.insert("fingerprints", [(version, *found)])
+    return replace(case, net_change=tuple(found))
 
 
 async def auth_underway(session: Session) -> bool:

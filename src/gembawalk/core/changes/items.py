@@ -85,14 +85,15 @@ async def review(
         raise GembaError(f"{reviewer.role} does not check for secrets{instead}")
     await sync(session)
     case = await work.case(session, await work.find_tracked(session, item))
+    case = await work.with_net_change(session, case)
     name, evidence = case.item.id, case.evidence
-    if seen not in (None, evidence.fingerprint):
+    if seen not in (None, evidence.version):
         raise GembaError(f"the diff of {name} has changed since it was shown; look again")
     covered = await secret_status.shown(session) if shown is None else shown
     found = sorted(each.fingerprint for each in case.scan.secrets)
     secrets = tuple(each for each in found if rotated and each in covered)
     actor, now = session.caller.actor, session.now()
-    made = Review(name, reviewer.id, note, actor, now, evidence.fingerprint, secrets)
+    made = Review(name, reviewer.id, note, actor, now, case.fingerprints[0], secrets)
     async with session.db.transaction():
         await gates.add_review(session.db, made)
         await links.keep_inferred(session, case)

@@ -52,7 +52,7 @@ class Judgement(Struct, frozen=True):
         """This changes whenever anything that the operator was shown does."""
         items = [f.cases[0] for f in self.facts if f.transition.kind != "phase"]
         objected = [(each.id, each.inputs, each in self.holds) for each in self.objections]
-        return digest(self.reviewers, objected, [checks.item_inputs(case) for case in items])
+        return digest(self.reviewers, objected, [checks.item_inputs(case)[0] for case in items])
 
 
 async def judge(
@@ -65,6 +65,9 @@ async def judge(
         cases = await work.cases(session, [underway[name] for name in sorted(underway)])
     else:
         cases = [case or await work.case(session, await work.find(session, transition.subject))]
+    overrides = await gates.overrides(session.db)
+    if transition.guards(phase) and (overrides or effort > Effort.SIGNALS):
+        cases = [await work.with_net_change(session, each) for each in cases]
     facts = GateFacts(transition, phase, tuple(cases))
     if transition.guards(phase):
         facts = await _gathered(session, facts)
@@ -91,7 +94,6 @@ async def judge(
 
         ask, retry = effort >= Effort.REUSE, effort is Effort.FRESH
         objections += await verdicts.objections(session, reviewers, facts, ask=ask, retry=retry)
-    overrides = await gates.overrides(session.db) if objections else []
     standing = rule.unexcused(objections, overrides)
     return Judgement(names, tuple(standing), tuple(rule.holding(standing)), (facts,))
 

@@ -44,11 +44,16 @@ def _material(persona: Persona, facts: GateFacts, purview: Purview | None = None
     return "\n\n".join(parts)
 
 
-def _inputs(purview: Purview, facts: GateFacts) -> str:
-    """Fingerprint only the work, so that a new label, comment or persona file releases nothing."""
-    work = [(case.item.prose, case.evidence.fingerprint) for case in facts.cases_for(purview)]
+def _inputs(purview: Purview, facts: GateFacts) -> list[str]:
+    """Fingerprint only the work, so that a new label, comment or persona file releases nothing.
+
+    There is one for each of `Case.fingerprints`, and so the one to store comes first.
+    """
+    cases = facts.cases_for(purview)
     whole = (facts.project.tree, facts.project.critical_bugs)
-    return digest(work, whole if facts.transition.kind == "phase" else None)
+    project = whole if facts.transition.kind == "phase" else None
+    ways = zip(*([(c.item.prose, each) for each in c.fingerprints] for c in cases), strict=True)
+    return [digest(work, project) for work in ways] or [digest([], project)]
 
 
 async def objections(
@@ -63,20 +68,27 @@ async def objections(
     transition = facts.transition
 
     async def objection_of(persona: Persona, purview: Purview) -> Objection | None:
-        inputs = _inputs(purview, facts)
+        all_inputs = _inputs(purview, facts)
+        inputs = all_inputs[0]
 
-        def key(subject: str) -> str:
+        def key(subject: str, inputs: str = inputs) -> str:
             return digest(persona.id, transition.kind, subject, inputs)
+
+        async def on_record(subject: str) -> tuple[bool, Objection | None]:
+            for each in all_inputs:
+                if (stored := await gates.verdict(session.db, key(subject, each)))[0]:
+                    return stored
+            return False, None
 
         # An objection to entering a phase also stands against jumping over it.
         phase_change = transition.kind == "phase"
         skipped = entered(facts.phase, Phase(transition.subject))[:-1] if phase_change else ()
-        earlier = [(await gates.verdict(session.db, key(phase)))[1] for phase in skipped]
-        known, found = await gates.verdict(session.db, key(transition.subject))
+        earlier = [(await on_record(phase))[1] for phase in skipped]
+        known, found = await on_record(transition.subject)
         if ask and (not known or (retry and found and found.incomplete)):
             fresh = await _ask(session, persona, purview, facts, inputs)
             await gates.save_verdict(session.db, key(transition.subject), fresh)
-            known, found = await gates.verdict(session.db, key(transition.subject))
+            known, found = await on_record(transition.subject)
         standing = (each for each in earlier if each and not (known and each.incomplete))
         found = found or next(standing, None)
         return found and replace(found, authority=purview.blocking_authority, transition=transition)

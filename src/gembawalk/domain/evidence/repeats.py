@@ -44,9 +44,17 @@ def without_repeats(commits: Sequence[Commit]) -> list[Commit]:
             kept[number] = commit
             continue
         first = standing.setdefault(change, number)
+        if first != number and _builds_on(commit, kept[first]):
+            first = standing[change] = number
         if first == number or (commit.on_main and not kept[first].on_main):
             kept[first] = commit
     return list(kept.values())
+
+
+def _builds_on(commit: Commit, earlier: Commit) -> bool:
+    """A commit that starts from another's result is a new change, even with the very same lines."""
+    results = {(file.path, file.new_blob) for file in earlier.files if file.new_blob}
+    return any((file.path, file.old_blob) in results for file in commit.files)
 
 
 def outside_pulls(

@@ -77,11 +77,14 @@ def guarding(purview: Purview, transition: Transition, phase: Phase) -> list[Che
     return list({c.name: c for c in purview.checks if guards.intersection(c.guards)}.values())
 
 
-def item_inputs(case: Case) -> str:
-    """This fingerprint leaves out status and comments, which change with the move that is judged."""
+def item_inputs(case: Case) -> list[str]:
+    """Return one for each of `Case.fingerprints`, and so the one to store first.
+
+    They leave out status and comments, which change with the move that is judged.
+    """
     item = case.item
     fields = (item.prose, item.type, item.priority, sorted(item.labels))
-    return digest(fields, case.evidence.fingerprint)
+    return [digest(fields, fingerprint) for fingerprint in case.fingerprints]
 
 
 def objections(persona: Persona, purview: Purview, facts: GateFacts) -> Iterator[Objection]:
@@ -104,12 +107,15 @@ class _Checker:
         self._raised: set[str] = set()
         """The secrets that an objection has named already."""
 
-    def _objection(self, item: str | None, found: Finding, inputs: str, fix: str = "") -> Objection:
+    def _objection(
+        self, item: str | None, found: Finding, inputs: Sequence[str], fix: str = ""
+    ) -> Objection:
         """A `fix` is given only for a check that could not be carried out."""
         check, persona = self._check, self._persona.id
         advice = fix or check.fix or (SIGNALS[check.signal].fix if check.signal else "")
         advice = advice.replace("{item}", item or "ID").replace("{persona}", persona)
-        return Objection(
+        first, *others = (digest(each, found.basis, bool(fix)) for each in inputs)
+        made = Objection(
             persona=persona,
             authority=self._purview.blocking_authority,
             transition=self._facts.transition,
@@ -117,10 +123,11 @@ class _Checker:
             reason=found.text if item == self._moved_item else f"{item}: {found.text}",
             evidence=found.quote,
             fix=advice or f"Make `{check.command}` pass.",
-            inputs=digest(inputs, found.basis, bool(fix)),
+            inputs=first,
             item=item,
             incomplete=bool(fix),
         )
+        return replace(made, also_known_as=tuple((made.id, each) for each in others))
 
     def _incomplete(self, cause: str) -> Finding | None:
         """Only a blocking reviewer objects to what could not be checked."""
@@ -133,14 +140,14 @@ class _Checker:
         run = self._facts.runs.get(self._check.command)
         if run and run.failure:
             failure, tree = Finding(run.failure, run.output), self._facts.project.tree
-            yield self._objection(self._moved_item, failure, tree, run.unfinished)
+            yield self._objection(self._moved_item, failure, [tree], run.unfinished)
 
     def project(self) -> Iterator[Objection]:
         name, facts = self._check.signal, self._facts
         if found := PROJECT_SIGNALS[name](facts.project):
-            yield self._objection(self._moved_item, found, "")
+            yield self._objection(self._moved_item, found, [""])
         elif unchecked := self._incomplete(facts.incomplete_reason(name)):
-            yield self._objection(self._moved_item, unchecked, "", "Mend that source.")
+            yield self._objection(self._moved_item, unchecked, [""], "Mend that source.")
 
     def items(self) -> Iterator[Objection]:
         for case in self._facts.cases_for(self._purview):
@@ -176,10 +183,10 @@ class _Checker:
             owners = [*dict.fromkeys(i for each in secrets for i in unreleased.owners[each.sha])]
             text = where_they_are(secrets) + (f", committed since {tag}" if tag else "")
             text += f", in the work of {listing(owners)}." if owners else "."
-            found = self._objection(None, Finding(f"{text} {NEEDS_ROTATING}", ""), "")
+            found = self._objection(None, Finding(f"{text} {NEEDS_ROTATING}", ""), [""])
             yield _listing(secrets, cause, replace(found, fix=_ROTATE_OR_DISMISS))
         elif unchecked := self._incomplete(cause):
-            yield self._objection(None, unchecked, "", _MEND_OR_OVERRIDE)
+            yield self._objection(None, unchecked, [""], _MEND_OR_OVERRIDE)
 
 
 def _listing(
@@ -188,13 +195,16 @@ def _listing(
     """Show every secret, and what was not scanned. An override covers that and nothing later."""
     if not secrets:
         return objection
+    shown = (sorted(each.fingerprint for each in secrets), unscanned)
+    others = [(name, digest(inputs, shown)) for name, inputs in objection.also_known_as]
     return replace(
         objection,
         reason=objection.reason + (f" There may be more: {unscanned}." if unscanned else ""),
         evidence="\n".join(each.in_full for each in secrets),
-        inputs=digest(objection.inputs, sorted(each.fingerprint for each in secrets), unscanned),
+        inputs=digest(objection.inputs, shown),
         secrets=secrets,
-        released_as=(objection.id, objection.inputs),
+        # Version 0.1's inputs, which come last, did not name the secrets.
+        also_known_as=(*others, *objection.also_known_as[-1:]),
     )
 
 

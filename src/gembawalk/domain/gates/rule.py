@@ -66,8 +66,8 @@ class Objection(Struct, frozen=True):
     incomplete: bool = False
     """The check could not be carried out."""
     secrets: tuple[CommittedSecret, ...] = ()
-    released_as: tuple[str, ...] = ()
-    """The `id` and `inputs` that version 0.1 gave it, which its overrides still hold."""
+    also_known_as: tuple[tuple[str, str], ...] = ()
+    """Other pairs of `id` and `inputs` that an override of this very objection may hold."""
 
     @property
     def id(self) -> str:
@@ -101,7 +101,7 @@ def unexcused(objections: Iterable[Objection], overrides: Collection[Override]) 
     return [
         each
         for each in objections
-        if excused.isdisjoint([(each.id, each.inputs), each.released_as])
+        if excused.isdisjoint([(each.id, each.inputs), *each.also_known_as])
     ]
 
 

@@ -77,7 +77,7 @@ def secret_in_ticket(case: Case) -> Finding | None:
     "Review the diff, then record that: gembawalk review {item} --persona {persona} --note TEXT",
 )
 def unreviewed_auth(case: Case) -> Finding | None:
-    if not case.auth or any(r.diff == case.evidence.fingerprint for r in case.reviews):
+    if not case.auth or any(review.diff in case.fingerprints for review in case.reviews):
         return None
     text = (
         "The diff has changed since the last review of this auth work."

@@ -36,6 +36,14 @@ class Case(Struct, frozen=True):
     """The operator has said that this is not auth work."""
     reviews: tuple[Review, ...] = ()
     scan: Scan = Scan()
+    net_change: tuple[str, ...] = ()
+    """The fingerprints of what its commits change in all, once a gate or a review has needed them."""
+
+    @property
+    def fingerprints(self) -> tuple[str, ...]:
+        """Each fingerprint under which this very change may be on record. The first is stored."""
+        by_lines = self.evidence.fingerprint
+        return (*(self.net_change or (by_lines, by_lines)), by_lines)
 
     @property
     def wakes_security(self) -> bool:

@@ -214,8 +214,18 @@ class Evidence(Struct, frozen=True):
         return list(dict.fromkeys(file.path for file in self.files))
 
     @property
+    def version(self) -> str:
+        """A digest of exactly these commits, which any amend, rebase or squash alters."""
+        return digest(
+            [(c.sha, [(f.path, f.old_blob, f.new_blob) for f in c.files]) for c in self.commits]
+        )
+
+    @property
     def fingerprint(self) -> str:
-        """A digest of the changed lines alone, so that a rebase does not alter it."""
+        """A digest of each commit's changed lines, wherever they are. Version 0.1 stored this.
+
+        A squash alters it and a moved line may not, so gates go by `Case.fingerprints`.
+        """
         return digest(
             [
                 (

@@ -15,8 +15,8 @@ from gembawalk.trackers.git.commands import WORK_ONLY, Git
 
 MAX_DIFF_BYTES = 32 << 20
 
-_PATCH = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index"]
-_PATCH += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
+PATCH_OPTIONS = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index"]
+PATCH_OPTIONS += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
 
 
 async def as_git_shows(git: Git, shas: Sequence[str], folder: str = "") -> list[Commit]:
@@ -26,7 +26,7 @@ async def as_git_shows(git: Git, shas: Sequence[str], folder: str = "") -> list[
     """
     git, mark = Git(git.root / folder), os.urandom(8).hex()
     log = ["log", "--no-walk=unsorted", "--stdin", "--root", "--full-history", "--sparse", "--cc"]
-    log += [*_PATCH, f"--format={mark}%H%n%an%n%ct%n%s", *WORK_ONLY]
+    log += [*PATCH_OPTIONS, f"--format={mark}%H%n%an%n%ct%n%s", *WORK_ONLY]
     shown = await git(*log, stdin="\n".join(shas), limit=MAX_DIFF_BYTES)
 
     def parse() -> list[Commit]:
@@ -95,5 +95,5 @@ async def cached(db: Database, git: Git, shas: Sequence[str]) -> list[Commit]:
 
 async def uncommitted(git: Git) -> tuple[FileDiff, ...]:
     against = "HEAD" if await git.maybe("rev-parse", "-q", "--verify", "HEAD") else "--cached"
-    patch = await git("diff", *_PATCH, against, *WORK_ONLY, limit=MAX_DIFF_BYTES)
+    patch = await git("diff", *PATCH_OPTIONS, against, *WORK_ONLY, limit=MAX_DIFF_BYTES)
     return await asyncio.to_thread(parse_patch, patch)

@@ -64,6 +64,7 @@ CREATE TABLE closings (
 CREATE TABLE finished (id TEXT PRIMARY KEY, key TEXT, waits INTEGER, grouped TEXT, body TEXT);
 CREATE TABLE scans (key TEXT PRIMARY KEY, failure TEXT, secrets TEXT) WITHOUT ROWID;
 CREATE TABLE shown_secrets (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE fingerprints (version TEXT PRIMARY KEY, by_place TEXT, by_context TEXT) WITHOUT ROWID;
 CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
 CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)

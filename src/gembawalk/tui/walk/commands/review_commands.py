@@ -57,7 +57,7 @@ async def _review(
     from gembawalk.core.changes import items
     from gembawalk.tui.dialogs.prompt import Prompt
 
-    item, seen = brief.case.item.id, brief.case.evidence.fingerprint
+    item, seen = brief.case.item.id, brief.case.evidence.version
     shown = [each.fingerprint for each in rotated]
 
     async def save(note: str) -> None:
