@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from gembawalk.domain.base.secrets import (
     REDACTED,
     hide_credentials,
-    random_words,
     redact,
     redact_all,
 )
@@ -69,15 +68,15 @@ def test_ordinary_text_survives(text):
 
 
 @pytest.mark.parametrize("place", ["<V>", "(<V>).", "https://git.internal/commit/<V>", "at-<V>"])
-def test_a_hash_stays_once_the_caller_has_looked_it_up(place):
+def test_a_hash_stays_if_it_is_known(place):
     text = written(place, HASH)
     assert HASH not in redact(text)
-    assert redact(text, keep=random_words(text) & {HASH}) == text
+    assert redact(text, keep={HASH}) == text
 
 
 def test_an_id_that_looks_random_can_be_kept():
     item = "shop-x7kq2zp9xw4l.2"
-    assert item in random_words(f"See {item}, please.")
+    assert redact(item) != item
     assert redact(f"{item} {SHORT_SECRET}", keep={item}) == f"{item} {REDACTED}"
 
 

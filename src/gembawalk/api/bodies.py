@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
-from gembawalk.core.agents.serving import MAX_NAME_LENGTH, MAX_QUESTION_LENGTH
+from gembawalk.core.agents.serving import MAX_NAME_LENGTH
+from gembawalk.core.backlog.inbox import MAX_QUESTION_LENGTH
 from gembawalk.domain.notes.note import MAX_CAP
 from gembawalk.domain.walk.escalations import MAX_OPTIONS, MAX_PROPOSED, URGENCIES
 from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Kind

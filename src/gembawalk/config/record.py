@@ -1,5 +1,6 @@
 """`.gemba/record.toml`: what gates remember, in a form that can be committed."""
 
+from collections.abc import Container
 from hashlib import file_digest
 
 import msgspec
@@ -57,12 +58,13 @@ def read(workspace: Workspace) -> Record:
         raise GembaError(f"{RECORD_FILE}: {error}") from None
 
 
-def write(workspace: Workspace, record: Record) -> None:
+def write(workspace: Workspace, record: Record, keep: Container[str]) -> None:
+    """`keep` holds the commit hashes and ids that redaction leaves alone."""
     import tomli_w
 
     if not workspace.holds(workspace.team_dir):
         raise GembaError(".gemba leads outside the workspace, so the record was not written")
-    table = redact_all(msgspec.to_builtins(record))
+    table = redact_all(msgspec.to_builtins(record), keep)
     for verdict in table["verdicts"].values():
         if verdict["item"] is None:  # TOML has no null
             del verdict["item"]

@@ -4,7 +4,7 @@ import asyncio
 import getpass
 import os
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Container
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -19,6 +19,7 @@ from gembawalk.domain.work.phases import Mode, Phase
 from gembawalk.store import events, values
 from gembawalk.store.database import Database
 from gembawalk.store.schema import open_state
+from gembawalk.trackers.index.known_names import KnownNames
 
 if TYPE_CHECKING:
     from gembawalk.trackers.index.index import Index
@@ -79,6 +80,8 @@ class Session(Struct, frozen=True, eq=False):
     config: ConfigFiles
     closing: AsyncExitStack
     now: Callable[[], float]
+    known: Container[str]
+    """The commit hashes and ids of the workspace, as a `keep` for `redact`."""
     opened_at: float = field(default_factory=time.time)
     syncing: asyncio.Lock = field(default_factory=asyncio.Lock)
     _shared: dict[type, Any] = {}
@@ -133,7 +136,9 @@ async def connect(
     """Open the state database alone. Front ends use `startup.open_session`, which does the rest."""
     async with AsyncExitStack() as closing:
         prepare_state(workspace)
-        db = await open_state(workspace.database)
+        known = KnownNames(workspace.cache_dir, caller.actor)
+        closing.callback(known.close)
+        db = await open_state(workspace.database, known)
         closing.push_async_callback(db.close)
         prepare_state(workspace)  # this second call records that the database has been filled
-        yield Session(workspace, db, caller, ConfigFiles(workspace), closing, now)
+        yield Session(workspace, db, caller, ConfigFiles(workspace), closing, now, known)

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from gembawalk.domain.base.text import dollars
-from gembawalk.store.database import Database, dump
+from gembawalk.store.database import Database, Exact, dump
 
 
 class Charge(Struct, frozen=True):
@@ -86,4 +86,5 @@ async def reply(db: Database, key: str) -> Reply | None:
 
 
 async def keep_reply(db: Database, key: str, answer: Reply) -> None:
-    await db.run("INSERT OR REPLACE INTO replies VALUES (?, ?)", key, dump(answer))
+    """The model saw only redacted text, and its signed thinking has to go back unchanged."""
+    await db.run("INSERT OR REPLACE INTO replies VALUES (?, ?)", key, Exact(dump(answer)))

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import aiosqlite
 import msgspec
@@ -28,12 +28,20 @@ class DamagedError(GembaError):
     """The file is not a sound database."""
 
 
-def dump(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+class Json(str):
+    """What `dump` makes. The state redacts the strings inside it, and not its text as a whole."""
+
+
+class Exact(str):
+    """Text that the state stores without redacting it. Each use says why that is safe."""
+
+
+def dump(value: object) -> Json:
+    return Json(msgspec.json.encode(value), "utf-8")
 
 
 def load(text: str, shape: type[T]) -> T:
-    return msgspec.json.decode(text, type=shape)
+    return msgspec.json.decode(str(text), type=shape)  # msgspec takes no subclass of str
 
 
 class Database:
@@ -46,7 +54,7 @@ class Database:
         self._owner: asyncio.Task[Any] | None = None
 
     @classmethod
-    async def open(cls, path: Path, migrations: Sequence[str]) -> "Database":
+    async def open(cls, path: Path, migrations: Sequence[str]) -> Self:
         """Migration N takes the file from version N to N + 1. A newer file is left untouched."""
         database = cls(path)
         async with database._exclusive():
@@ -119,9 +127,20 @@ class Database:
                 await self._connection.rollback()
                 raise
 
+    async def redacted(self, value: T, *, fingerprints: bool = True) -> T:
+        """Return a struct or a list as it would be stored. A cache stores what it is given."""
+        return value
+
+    async def _prepared(
+        self, sql: str, rows: Iterable[Sequence[object]]
+    ) -> Iterable[Sequence[object]]:
+        """The values of every statement pass through here, so that the state can redact them."""
+        return rows
+
     async def rows(self, sql: str, *values: object) -> list[Any]:
         async with self._exclusive():
-            return list(await self._connection.execute_fetchall(sql, values))
+            (bound,) = await self._prepared(sql, [values])
+            return list(await self._connection.execute_fetchall(sql, bound))
 
     async def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in await self.rows(sql, *values)]
@@ -141,11 +160,12 @@ class Database:
     async def run(self, sql: str, *values: object) -> int:
         """Run a statement, and return the id of the row that it inserted, if any."""
         async with self._exclusive():
-            return (await self._connection.execute(sql, values)).lastrowid or 0
+            (bound,) = await self._prepared(sql, [values])
+            return (await self._connection.execute(sql, bound)).lastrowid or 0
 
     async def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         async with self._exclusive():
-            await self._connection.executemany(sql, rows)
+            await self._connection.executemany(sql, await self._prepared(sql, rows))
 
     async def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         """Insert whole rows, each in place of any that has the same key."""

@@ -4,30 +4,34 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
-import msgspec
+from msgspec.structs import replace
 
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import Event, EventType
-from gembawalk.domain.base.secrets import redact_all
 from gembawalk.store.database import AMONG, Database, dump, load
 
 T = TypeVar("T")
 _RETRY_SECONDS = 0.002
 _MAX_TRIES = 2500
-_SELECT = "SELECT id, at, type, actor, data FROM events"
+_IS_OLD = "id <= (SELECT CAST(value AS INTEGER) FROM settings WHERE key = 'last_unredacted_event')"
+_SELECT = f"SELECT id, at, type, actor, data, {_IS_OLD} FROM events"
 
 
 async def append(
     db: Database, at: float, kind: EventType, actor: str, data: Mapping[str, object]
 ) -> int:
-    safe = dump(redact_all(msgspec.to_builtins(data)))
     sql = "INSERT INTO events (at, type, actor, item, data) VALUES (?, ?, ?, ?, ?)"
-    return await db.run(sql, at, kind, actor, data.get("item"), safe)
+    return await db.run(sql, at, kind, actor, data.get("item"), dump(data))
 
 
 async def _select(db: Database, where: str, *values: object) -> list[Event]:
+    """Events from before format 3 were stored with less redaction, so they get it now."""
     rows = await db.rows(f"{_SELECT} {where}", *values)
-    return [Event(n, at, EventType(t), by, load(data, dict)) for n, at, t, by, data in rows]
+    found = {n: Event(n, at, EventType(t), by, load(data, dict)) for n, at, t, by, data, _ in rows}
+    if old := [[n, found[n].actor, found[n].data] for n, *_, is_old in rows if is_old]:
+        for n, actor, data in await db.redacted(old, fingerprints=False):
+            found[n] = replace(found[n], actor=actor, data=data)
+    return list(found.values())
 
 
 async def after(db: Database, last_seen: int, most: int | None = None) -> list[Event]:

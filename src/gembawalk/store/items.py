@@ -3,7 +3,7 @@
 import os
 
 from gembawalk.domain.work.items import Item
-from gembawalk.store.database import Database, dump
+from gembawalk.store.database import Database, Exact, dump
 from gembawalk.store.values import BUILTIN_STAMP
 
 
@@ -20,6 +20,7 @@ async def get(db: Database, item_id: str) -> Item | None:
 
 
 async def save(db: Database, item: Item) -> None:
+    """This table is a tracker, so it holds what was written to it. `share` redacts its copy."""
     async with db.transaction():
-        await db.run("INSERT OR REPLACE INTO items VALUES (?, ?)", item.id, dump(item))
+        await db.run("INSERT OR REPLACE INTO items VALUES (?, ?)", item.id, Exact(dump(item)))
         await BUILTIN_STAMP.set(db, os.urandom(8).hex())

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gembawalk.domain.walk.walk import Write, WriteState
+from gembawalk.domain.work.actions import Kind
 from gembawalk.domain.work.items import Stage
-from gembawalk.store.database import AMONG, Database, dump, load
+from gembawalk.store.database import AMONG, Database, Exact, dump, load
 
 _OUTSTANDING = f"state IN ('{WriteState.PENDING}', '{WriteState.FAILED}')"
+_COMPARED_BY_UNDO = (Kind.ASSIGN, Kind.LABEL, Kind.UNLABEL, Kind.STATUS)
 
 
 async def add(db: Database, write: Write, decision: int | None) -> Write:
@@ -21,8 +23,17 @@ async def add(db: Database, write: Write, decision: int | None) -> Write:
 
 
 async def save(db: Database, write: Write) -> None:
+    """Text for a tracker stays as typed until it has arrived or is dropped, and is then redacted.
+
+    What an undo would write back always stays, since it came from the tracker.
+    """
+    if not write.outstanding:
+        safe = await db.redacted(write)
+        action = write.action if write.action.kind in _COMPARED_BY_UNDO else safe.action
+        write = replace(write, action=action, begun=safe.begun)
+    await db.rows("PRAGMA secure_delete = ON")  # or the text that this replaces stays in the file
     sql = "UPDATE writes SET state = ?, body = ? WHERE id = ?"
-    await db.run(sql, write.state.value, dump(write), write.id)
+    await db.run(sql, write.state.value, Exact(dump(write)), write.id)
 
 
 async def set_waiting_reason(db: Database, write_id: int, reason: str) -> None:

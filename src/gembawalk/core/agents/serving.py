@@ -16,7 +16,6 @@ from gembawalk.core.routing import lead_persona
 from gembawalk.core.walk import briefs
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError, NotFoundError, UsageError
-from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.finished.feedback import Feedback
 from gembawalk.domain.gates.rule import Transition
@@ -29,7 +28,6 @@ from gembawalk.domain.work.actions import bounded
 from gembawalk.domain.work.items import Work
 
 WORKING_DIFF = "git:uncommitted"
-MAX_QUESTION_LENGTH = 4000
 MAX_NAME_LENGTH = 40
 MAX_WAIT_SECONDS = 50
 """Clients commonly give up on a call after a minute."""
@@ -143,11 +141,11 @@ async def ask(
     raised = await inbox.ask(
         session,
         by,
-        redact(bounded(text, "the text", MAX_QUESTION_LENGTH)),
+        text,
         about.id if about else None,
         urgency,
-        [redact(option) for option in options],
-        parse_proposal([(kind, redact(value)) for kind, value in actions], about, session.now()),
+        options,
+        parse_proposal(actions, about, session.now()),
     )
     return wire.as_dict(raised)
 

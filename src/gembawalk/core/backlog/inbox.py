@@ -10,8 +10,10 @@ from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind, parse_options
 from gembawalk.domain.work.actions import Action, bounded
+from gembawalk.domain.work.items import GIT
 from gembawalk.store import escalations
 
+MAX_QUESTION_LENGTH = 4000
 MAX_OPEN_FROM_AGENTS = 50
 _GATE_EVENTS = {
     EscalationKind.VIOLATION: (
@@ -91,7 +93,7 @@ async def ask(
         "",
         EscalationKind.QUESTION,
         item,
-        bounded(required(text, "the text"), "the text").strip(),
+        bounded(required(text, "the text"), "the text", MAX_QUESTION_LENGTH).strip(),
         session.now(),
         by,
         urgency=choice("urgency", urgency, URGENCIES),
@@ -100,6 +102,11 @@ async def ask(
         from_agent=session.caller.is_agent,
         about_closed_work=item is not None and item in await _closed(session, [item]),
     )
+    if await session.db.redacted(new) != new:
+        from gembawalk.core.backlog import sources
+
+        await sources.refresh(session, only=GIT)  # it may name a commit that was made a moment ago
+        new = await session.db.redacted(new)  # as stored, so that a repeat is seen to be one
     async with session.db.transaction():
         waiting = await listed(session)
         if same := next(filter(new.repeats, waiting), None):

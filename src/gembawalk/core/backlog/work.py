@@ -10,6 +10,7 @@ from gembawalk.config import release_notes
 from gembawalk.core.backlog import evidence, inbox, scanning, secret_status, sources, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.evidence.ids import named_ids
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
@@ -25,7 +26,7 @@ from gembawalk.trackers.programs import ProgramError
 
 
 def _item_for(session: Session, escalation: Escalation) -> Item:
-    title = shorten(escalation.text, 160)
+    title = shorten(redact(escalation.text, session.known), 160)
     if escalation.kind is EscalationKind.BYPASS:
         title = f"Moved past {session.roster.role(escalation.by)} in the tracker"
     elif escalation.kind is EscalationKind.VIOLATION:

@@ -142,7 +142,7 @@ async def share(session: Session) -> Record:
             links=new.links + ours.links,
             items=[item for item in ours.items if item.id not in replaced] + new.items,
         )
-    record_file.write(workspace, ours)
+    record_file.write(workspace, ours, session.known)
     async with session.db.transaction():
         await values.SEEN_RECORD.set(session.db, record_file.stamp(workspace))
         await session.log(EventType.RECORD_SHARED, phase=ours.phase)

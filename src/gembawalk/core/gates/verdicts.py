@@ -12,8 +12,7 @@ from gembawalk.core.gates import roster
 from gembawalk.core.models import consent, gateway
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import contains_quote, digest, shorten
+from gembawalk.domain.base.text import digest, shorten
 from gembawalk.domain.gates.checks import GateFacts
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.persona import Authority, Persona, Purview
@@ -29,7 +28,9 @@ MATERIAL_TOKENS = 8000
 _MAX_ITEMS = 12
 
 
-def _material(persona: Persona, facts: GateFacts, purview: Purview | None = None) -> str:
+def _material(
+    session: Session, persona: Persona, facts: GateFacts, purview: Purview | None = None
+) -> str:
     cases = list(facts.cases_for(purview) if purview else facts.cases)
     parts = []
     if facts.transition.kind == "phase":
@@ -39,7 +40,9 @@ def _material(persona: Persona, facts: GateFacts, purview: Purview | None = None
     cases = sorted(cases, key=lambda case: case.item.priority)[:_MAX_ITEMS]
     for case in cases:
         pointers = [found for found in examine(case).values() if found.where != "ticket"]
-        built = context.build(case, persona.context, pointers, MATERIAL_TOKENS // len(cases))
+        built = context.build(
+            case, persona.context, pointers, MATERIAL_TOKENS // len(cases), session.known
+        )
         parts.append(built.text)
     return "\n\n".join(parts)
 
@@ -101,7 +104,7 @@ async def _ask(
     session: Session, persona: Persona, purview: Purview, facts: GateFacts, inputs: str
 ) -> Objection | None:
     transition = facts.transition
-    material = await asyncio.to_thread(_material, persona, facts, purview)
+    material = await asyncio.to_thread(_material, session, persona, facts, purview)
 
     def objection(reason: str, evidence: str, fix: str) -> Objection:
         authority, item = purview.blocking_authority, transition.item
@@ -110,7 +113,7 @@ async def _ask(
         )
 
     def check_quote(answer: prompts.VerdictAnswer) -> None:
-        if answer.objection and not contains_quote(material, answer.quote):
+        if answer.objection and not gateway.was_sent(session, material, answer.quote):
             raise ModelError("it objected with a quote that is not in the material")
 
     prompt = prompts.verdict(persona, purview, transition, material)
@@ -123,7 +126,7 @@ async def _ask(
         return replace(failed, inputs=digest(inputs, None), incomplete=True)
     if not answer.objection:
         return None
-    reason = f"{shorten(redact(answer.reason), 400)} ({reply.model})"
+    reason = f"{shorten(answer.reason, 400)} ({reply.model})"
     return objection(reason, shorten(answer.quote, 160), "Change the work that it quotes.")
 
 
@@ -145,14 +148,14 @@ async def consensus(
         raise GembaError("consensus needs two other managers with a purview, and there are not two")
 
     async def opinion(persona: Persona) -> Opinion:
-        parts = [await asyncio.to_thread(_material, persona, each) for each in facts]
+        parts = [await asyncio.to_thread(_material, session, persona, each) for each in facts]
         prompt = prompts.exception(persona, holds, "\n\n".join(parts))
         call = gateway.Call("consensus", persona, "sonnet", prompt)
         try:
             answer, _ = await gateway.ask(session, call, prompts.ExceptionAnswer)
         except ModelError as error:
             return Opinion(persona.id, False, f"No opinion could be had: {error}.")
-        return Opinion(persona.id, answer.acceptable, shorten(redact(answer.reason), 400))
+        return Opinion(persona.id, answer.acceptable, shorten(answer.reason, 400))
 
     senior = sorted(others, key=lambda pair: -pair[1])[:2]
     return list(await asyncio.gather(*(opinion(persona) for persona, _ in senior)))

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from gembawalk.config.settings import Tiers
 from gembawalk.core.models import budgets, consent
 from gembawalk.core.session import Session
 from gembawalk.domain.base.secrets import redact, redact_all
-from gembawalk.domain.base.text import digest
+from gembawalk.domain.base.text import contains_quote, digest
 from gembawalk.domain.personas.persona import Persona, Tier
 from gembawalk.domain.prompts.prompts import Prompt
 from gembawalk.llm.request import (
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from gembawalk.llm.client import Client
 
 T = TypeVar("T")
+Answer = TypeVar("Answer", bound=Struct)
 OnText = Callable[[str], None]
 REPLY_CAPS: dict[Tier, int] = {"haiku": 200, "sonnet": 4000, "opus": 16_000}
 """The caps are in tokens. The larger models always think, and their thinking counts."""
@@ -61,12 +63,13 @@ class Call(Struct, frozen=True):
 
 def request_for(session: Session, call: Call, shape: type | None = None) -> Request:
     # The model's own turns go back untouched: their thinking is signed.
-    later = [turn if turn["role"] == "assistant" else redact_all(turn) for turn in call.later]
+    keep = session.known
+    later = [turn if turn["role"] == "assistant" else redact_all(turn, keep) for turn in call.later]
     model = call.model or getattr(session.settings.tiers, call.tier)
     return Request(
         model,
-        redact(call.prompt.system),
-        [{"role": "user", "content": redact(call.prompt.text)}, *later],
+        redact(call.prompt.system, keep),
+        [{"role": "user", "content": redact(call.prompt.text, keep)}, *later],
         min(REPLY_CAPS[call.tier], call.reply_cap or REPLY_CAPS[call.tier]),
         schema_of(shape) if shape else None,
         may_think=call.tier != "haiku",
@@ -75,21 +78,31 @@ def request_for(session: Session, call: Call, shape: type | None = None) -> Requ
     )
 
 
-async def ask(
-    session: Session, call: Call, shape: type[T], check: Callable[[T], None] | None = None
-) -> tuple[T, Reply]:
-    """Return an answer of the given shape, or raise ModelError. It is cached if it passes `check`."""
+def was_sent(session: Session, material: str, quote: str) -> bool:
+    """Whether `quote` stands in `material` as a request carries it, which is redacted."""
+    return contains_quote(redact(material, session.known), quote)
 
-    def read(reply: Reply) -> T:
+
+async def ask(
+    session: Session, call: Call, shape: type[Answer], check: Callable[[Answer], None] | None = None
+) -> tuple[Answer, Reply]:
+    """Return an answer of the given shape, or raise ModelError. It is cached if it passes `check`.
+
+    Its texts are redacted, apart from a `quote`, which the caller must find in what was sent.
+    """
+
+    def read(reply: Reply) -> Answer:
         try:
             answer = msgspec.json.decode(reply.text, type=shape)
         except msgspec.MsgspecError:
             raise ModelError("the answer was not in the form that was asked for") from None
         if check:
             check(answer)
-        return answer
+        texts = {name: value for name, value in asdict(answer).items() if name != "quote"}
+        return replace(answer, **redact_all(texts, session.known))
 
-    return await _cached(session, call, request_for(session, call, shape), read)
+    request = await asyncio.to_thread(request_for, session, call, shape)
+    return await _cached(session, call, request, read)
 
 
 async def converse(session: Session, call: Call, on_text: OnText) -> Reply:
@@ -99,7 +112,9 @@ async def converse(session: Session, call: Call, on_text: OnText) -> Reply:
         if not reply.text.strip() and not reply.blocks:
             raise ModelError("the answer was empty")
 
-    return (await _cached(session, call, request_for(session, call), read, on_text))[1]
+    request = await asyncio.to_thread(request_for, session, call)
+    _, reply = await _cached(session, call, request, read, on_text)
+    return replace(reply, text=redact(reply.text, session.known))
 
 
 async def probe(session: Session, call: Call) -> Reply:

@@ -9,7 +9,7 @@ from gembawalk.core.models import gateway
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import contains_quote, digest, shorten
+from gembawalk.domain.base.text import digest, shorten
 from gembawalk.domain.notes.choosing import Speaker
 from gembawalk.domain.notes.note import RULES, Note, Occasion
 from gembawalk.domain.personas.persona import PROJECT_MANAGER, Persona
@@ -36,20 +36,21 @@ async def _ask(
 ) -> tuple[str, str, Reply] | None:
     """Return the persona's note, its quote and the reply, or None if it passed or misquoted."""
     budget = REQUEST_TOKENS - _OVERHEAD_TOKENS - context.tokens(system + wrap(""))
-    material = await asyncio.to_thread(brief.material, persona, max(budget, _MIN_MATERIAL_TOKENS))
+    budget = max(budget, _MIN_MATERIAL_TOKENS)
+    material = await asyncio.to_thread(brief.material, persona, budget, session.known)
     prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
     item, cap = brief.case.item.id, _NOTE_REPLY_TOKENS
     call = gateway.Call(purpose, persona, tier, prompt, item, material.pruned, reply_cap=cap)
     answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
     if not answer.note.strip():
         return None
-    if not contains_quote(material.text, answer.quote):
+    if not gateway.was_sent(session, material.text, answer.quote):
         async with session.db.transaction():
             if await events.first_time(session.db, digest(prompt, reply.text)):
                 why = "its quote is not in what was sent"
                 await session.log(EventType.PERSPECTIVE_DROPPED, persona.id, item=item, why=why)
         return None
-    return shorten(redact(answer.note), _MAX_NOTE_LENGTH), shorten(answer.quote, 160), reply
+    return shorten(answer.note, _MAX_NOTE_LENGTH), shorten(answer.quote, 160), reply
 
 
 async def note(session: Session, brief: Brief, speaker: Speaker, occasion: Occasion) -> Note | None:
@@ -79,7 +80,7 @@ async def framing(session: Session, brief: Brief) -> Framing:
     persona, by_rule = project_manager(session), brief.framing
     if by_rule.origin != RULES:
         return by_rule  # it comes from a conversation
-    proposal = shorten(by_rule.proposal(brief.case.item.id), 300)
+    proposal = shorten(redact(by_rule.proposal(brief.case.item.id), session.known), 300)
     system = prompts.framing_system(persona, session.workspace.root.name)
 
     def wrap(material: str) -> str:

@@ -15,7 +15,6 @@ from gembawalk.core.talk import conversation
 from gembawalk.core.talk.consult_tools import Tools
 from gembawalk.core.walk import briefs
 from gembawalk.domain.base.errors import GembaError, choice, required
-from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.prompts import context, prompts
 from gembawalk.domain.prompts.allowance import Allowance, allowance
@@ -73,8 +72,8 @@ async def plan(
     cap = min(allowed.answer, persona.model.max_tokens or allowed.answer)
 
     def within(budget: int) -> Plan:
-        material = brief.material(persona, budget) if brief else context.Context("")
-        said = recap(brief.turns, (), 0) if brief else ""
+        material = brief.material(persona, budget, session.known) if brief else context.Context("")
+        said = recap(brief.turns, (), 0, session.known) if brief else ""
         text = prompts.fenced("\n\n".join(filter(None, (heading, material.text, said))))
         prompt = prompts.Prompt(system, f"{text}\n\nThe lead asks: {question}")
         about = case.item.id if case else None
@@ -174,7 +173,7 @@ async def _with_tools(
         wanted = [block for block in reply.blocks if block["type"] == "tool_use"]
         if not wanted:
             cost = None if reply.cost_usd is None else spent
-            return redact(reply.text).strip(), reply.model, cost
+            return reply.text.strip(), reply.model, cost
         allowed = wanted[:MAX_TOOLS_A_TURN]
         on_text("".join(f"\n({each['name'].replace('_', ' ')})\n" for each in allowed))
         # Every call needs a result, so those past the limit are answered as unknown.

@@ -15,7 +15,6 @@ from gembawalk.core.walk import walks as walking
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.errors import UsageError, required
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.notes.choosing import SpeakerContext, choose
 from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.prompts import prompts
@@ -36,10 +35,11 @@ _TurnKind = Literal["operator", "reply", "note", "consult"]
 async def keep(
     session: Session, item: str, kind: _TurnKind, speaker: str, text: str, **details: Any
 ) -> Turn:
+    """Return the turn as it is stored, so that a proposal is shown as it would be carried out."""
     async with session.write_transaction():
         walk = await walks.open_id(session.db)
         turn = Turn(item, walk, session.now(), kind, speaker, text, **details)
-        await turns.add(session.db, turn)
+        turn = await turns.add(session.db, turn)
         said = {"walk": walk, "item": item or None, "kind": kind, "text": text}
         await session.log(EventType.WALK_TURN, speaker, **said)
     return turn
@@ -72,7 +72,7 @@ async def say(
 
 async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnText) -> Turn:
     manager, name = model_notes.project_manager(session), brief.case.item.id
-    material = await asyncio.to_thread(brief.material, manager, MATERIAL_TOKENS)
+    material = await asyncio.to_thread(brief.material, manager, MATERIAL_TOKENS, session.known)
     walk = await walking.current(session)
     resumed = await events.latest(session.db, 1, EventType.WALK_RESUMED)
     parts = (
@@ -80,7 +80,12 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
         *(f"[waits for the lead]\n{raised.text}" for raised in brief.escalations[:5]),
         f"[proposal so far]\n{brief.framing.proposal(name)}",
         f"today: {day(session.now())}; phase: {await session.phase()}",
-        recap(brief.turns, walk.standing if walk else (), resumed[0].at if resumed else 0),
+        recap(
+            brief.turns,
+            walk.standing if walk else (),
+            resumed[0].at if resumed else 0,
+            session.known,
+        ),
     )
     system = prompts.talk_system(manager, session.workspace.root.name)
     fenced = prompts.fenced("\n\n".join(filter(None, parts)))
@@ -88,7 +93,7 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
     tools = [tool("propose", prompts.Propose)]
     call = gateway.Call("conversation", manager, "sonnet", prompt, name, material.pruned)
     reply = await gateway.converse(session, replace(call, tools=tools), on_text)
-    words = redact(reply.text).strip()
+    words = reply.text.strip()
     actions: tuple[Action, ...] = ()
     try:
         actions = _proposed(brief, reply.blocks, session.now())
@@ -106,7 +111,7 @@ def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[A
     if len(wanted) > _MAX_ACTIONS:
         raise UsageError(f"it has more than {_MAX_ACTIONS} actions")
     item = brief.case.item.id
-    actions = (make_action(each.kind, item, redact(each.value), now) for each in wanted)
+    actions = (make_action(each.kind, item, each.value, now) for each in wanted)
     return tuple(map(brief.with_target, actions))
 
 

@@ -5,7 +5,6 @@ import re
 from gembawalk.core.models import gateway
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.prompts import prompts
 from gembawalk.llm.request import ModelError
@@ -33,4 +32,4 @@ async def tell(session: Session, record: str) -> tuple[str, str]:
     except ModelError as error:
         await session.log(EventType.WALK_NARRATIVE_FAILED, narrator.id, cause=str(error))
         return "", ""
-    return shorten(redact(answer.narrative), 1500), f"the {narrator.role} ({reply.model})"
+    return shorten(answer.narrative, 1500), f"the {narrator.role} ({reply.model})"

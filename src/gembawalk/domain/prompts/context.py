@@ -1,7 +1,7 @@
 """Choose what a model sees of an item: a shared base, then what the persona's overlay ranks first."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import groupby
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from gembawalk.domain.base.secrets import could_be_in_a_key, opens_a_key, redact
 from gembawalk.domain.base.text import clean, shorten
 from gembawalk.domain.notes.triggers import path_matcher
 from gembawalk.domain.personas.persona import Overlay
+from gembawalk.domain.prompts.withheld import withheld_files
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
@@ -48,11 +49,11 @@ class Context(Struct, frozen=True):
         return sum(tokens(piece.text) for piece in self.pieces if piece.dropped)
 
 
-def outline(case: Case) -> str:
+def outline(case: Case, keep: Container[str]) -> str:
     """The base that every persona gets: the item's fields, and its place among the others."""
     item, relations = case.item, case.relations
     lines = [
-        f"{item.id}: {shorten(redact(item.title), 300)}",
+        f"{item.id}: {shorten(redact(clean(item.title), keep), 300)}",
         f"type: {item.type}; status: {item.status}; priority: P{item.priority}",
         f"labels: {', '.join(item.labels[:12])}" if item.labels else "",
     ]
@@ -65,18 +66,29 @@ def outline(case: Case) -> str:
         ("open child", relations.open_children),
         ("same title", case.same_title),
     ):
-        lines += [f"{name}: {shorten(redact(str(ref)), 110)}" for ref in refs[:2]]
+        lines += [f"{name}: {shorten(redact(clean(str(ref)), keep), 110)}" for ref in refs[:2]]
         lines.append(f"{name}: {len(refs) - 2} more" if len(refs) > 2 else "")
     commits = case.evidence.commits
-    lines += [f"commit: {shorten(redact(commit.subject), 90)}" for commit in commits[-3:]]
+    lines += [
+        f"commit: {shorten(redact(clean(commit.subject), keep), 90)}" for commit in commits[-3:]
+    ]
     lines.append("" if commits else "commits: none found")
-    return redact(clean("\n".join(filter(None, lines))))
+    return redact(clean("\n".join(filter(None, lines))), keep)
 
 
-def build(case: Case, overlay: Overlay, findings: Collection[Finding], budget: int) -> Context:
-    """Fill at most `budget` tokens. Whatever the `findings` point at goes in first."""
-    base = outline(case)[: budget * BYTES_PER_TOKEN // 2]
-    pieces = [*_ticket(case, findings), *_diff(case, overlay, findings)]
+def build(
+    case: Case,
+    overlay: Overlay,
+    findings: Collection[Finding],
+    budget: int,
+    keep: Container[str] = (),
+) -> Context:
+    """Fill at most `budget` tokens. Whatever the `findings` point at goes in first.
+
+    All text is redacted before it is cut, apart from the commit hashes and ids in `keep`.
+    """
+    base = outline(case, keep)[: budget * BYTES_PER_TOKEN // 2]
+    pieces = [*_ticket(case, findings, keep), *_diff(case, overlay, findings, keep)]
     if keywords := "|".join(map(re.escape, map(str.lower, overlay.keywords))):
         for piece in pieces:
             piece.score += 8 * min(4, len(set(re.findall(keywords, piece.text.lower()))))
@@ -101,23 +113,23 @@ def _order(part: str) -> tuple[bool, bool, str]:
     return part != "ticket", part != "comments", part
 
 
-def _paragraphs(text: str) -> Iterator[str]:
+def _paragraphs(text: str, keep: Container[str]) -> Iterator[str]:
     chunk = rf"(?s).{{1,{_MAX_PARAGRAPH_LENGTH}}}(?:\s|$)|\S{{1,200}}"
-    for paragraph in re.split(r"\n\s*\n", clean(redact(text))):
+    for paragraph in re.split(r"\n\s*\n", redact(clean(text), keep)):
         yield from filter(None, map(str.strip, re.findall(chunk, paragraph)))
 
 
-def _ticket(case: Case, findings: Collection[Finding]) -> Iterator[Piece]:
+def _ticket(case: Case, findings: Collection[Finding], keep: Container[str]) -> Iterator[Piece]:
     item = case.item
     quotes = [found.quote[:40] for found in findings if found.where == "ticket"]
     acceptance = item.acceptance and f"Acceptance: {item.acceptance}"
     for start, text in ((60, item.description), (45, acceptance), (25, item.notes)):
-        for index, paragraph in enumerate(_paragraphs(text)):
+        for index, paragraph in enumerate(_paragraphs(text, keep)):
             pointed = any(quote in paragraph for quote in quotes)
             yield Piece("ticket", paragraph, _QUOTED_BONUS * pointed + start / (1 + index))
     for index, comment in enumerate(item.comments):
         recency = 30 / (len(item.comments) - index)
-        for paragraph in _paragraphs(f"{comment.author}: {comment.text}"):
+        for paragraph in _paragraphs(f"{comment.author}: {comment.text}", keep):
             yield Piece("comments", paragraph, recency)
 
 
@@ -142,23 +154,39 @@ def _without_keys(file: FileDiff) -> Iterator[Line]:
         in_key = in_key or opens_a_key(line.text)
 
 
-def _diff(case: Case, overlay: Overlay, findings: Collection[Finding]) -> Iterator[Piece]:
-    pointed = {found.where for found in findings}
+def _redacted_lines(file: FileDiff, keep: Container[str]) -> list[Line]:
+    """The file is redacted as a whole, since a name on one line can mark a secret on the next.
+
+    An old and a new value may follow the same name, so each side of the diff is read by itself.
+    """
+    lines = [line for line in _without_keys(file) if line.sign != GAP and line.text.strip()]
+    texts = [clean(line.text).replace("\n", " ") for line in lines]
+    for sign in sorted({line.sign for line in lines} - {KEPT}) or [KEPT]:
+        side = [at for at, line in enumerate(lines) if line.sign in (sign, KEPT)]
+        blanked = redact("\n".join(texts[at] for at in side), keep).split("\n")
+        for at, text in zip(side, blanked, strict=True):
+            texts[at] = text
+    return [Line(line.sign, line.number, text) for line, text in zip(lines, texts, strict=True)]
+
+
+def _diff(
+    case: Case, overlay: Overlay, findings: Collection[Finding], keep: Container[str]
+) -> Iterator[Piece]:
+    pointed, withheld = {found.where for found in findings}, withheld_files(case.evidence)
     for file in case.evidence.files:
-        if (secret := file.withheld) or file.path in case.evidence.ignored:
-            yield Piece(file.path, "", 0, "a secret file" if secret else "an ignored file")
+        if file.path in withheld:
+            yield Piece(file.path, "", 0, withheld[file.path])
             continue
         reason = _exclusion_reason(file, overlay)
         first = bool(overlay.priority) and path_matcher(*overlay.priority)(file.path)
         base = 30 * first + 10 * file.is_code()
-        lines = [line for line in _without_keys(file) if line.sign != GAP and line.text.strip()]
+        lines = _redacted_lines(file, keep)
         for start in range(0, len(lines), _LINES_PER_PIECE):
             run = lines[start : start + _LINES_PER_PIECE]
             wanted = any(n.sign != KEPT and f"{file.path}:{n.number}" in pointed for n in run)
             kept = run if wanted else [n for n in run if not _pruned(n, file, overlay)]
             changes = sum(line.sign in (ADDED, REMOVED) for line in kept)
-            whole = redact("\n".join(f"{n.sign}{n.number} {n.text}" for n in kept or run))
-            text = "\n".join(line[:_MAX_LINE_LENGTH] for line in clean(whole).split("\n"))
+            text = "\n".join(f"{n.sign}{n.number} {n.text}"[:_MAX_LINE_LENGTH] for n in kept or run)
             why = "" if wanted else reason or ("" if changes else "pruned or unchanged lines")
             yield Piece(file.path, text, _QUOTED_BONUS * wanted + base + changes, why)
 

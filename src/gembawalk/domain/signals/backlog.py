@@ -3,6 +3,7 @@
 import re
 
 from gembawalk.domain.base.dates import DAY, span
+from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import says, sentence
@@ -154,8 +155,8 @@ def overtaken(case: Case) -> Finding | None:
         # Where a ticket came from, or what it resembles, stays true when that is closed.
         if quote and not says(quote, r"(split|deferred|follows?) (\w+ )?from|discovered|related"):
             text = (
-                f'It leans on {other.id}, "{shorten(other.title, 50)}", which has closed since this '
-                "was last edited. Read how that ended first."
+                f'It leans on {other.id}, "{shorten(redact(other.title), 50)}", which has closed '
+                "since this was last edited. Read how that ended first."
             )
             return Finding(text, quote)
     return None

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import (
@@ -73,7 +74,9 @@ def code_without_tests(case: Case) -> Finding | None:
         if bug
         else f"{count(len(added), 'line')} of new code, most in {most}, and no test changed."
     )
-    follow_up = Action(Kind.FOLLOW_UP, case.item.id, f"Test: {shorten(case.item.title, 80)}")
+    follow_up = Action(
+        Kind.FOLLOW_UP, case.item.id, f"Test: {shorten(redact(case.item.title), 80)}"
+    )
     return Finding(text, line.text, f"{most}:{line.number}", follow_up)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gembawalk.domain.base.secrets import REDACTED, find_secrets, redact
-from gembawalk.domain.base.text import capital, count, listing
+from gembawalk.domain.base.text import capital, count, listing, without_escapes
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
 from gembawalk.domain.work import paths
@@ -66,9 +66,10 @@ def secret_in_ticket(case: Case) -> Finding | None:
     text = "\n".join([case.item.prose, *(comment.text for comment in case.item.comments)])
     if not (found := find_secrets(text)):
         return None
-    line = next((line for line in redact(text).split("\n") if REDACTED in line), REDACTED)
-    kind = capital(found[0][0])
-    return Finding(f"{kind} is pasted in the ticket, for anyone who can read it.", line)
+    kind, secret = found[0]
+    # Redaction keeps every line in its place, and needs them all to see what marks a secret.
+    line = redact(text).split("\n")[without_escapes(text).partition(secret)[0].count("\n")]
+    return Finding(f"{capital(kind)} is pasted in the ticket, for anyone who can read it.", line)
 
 
 @signal(

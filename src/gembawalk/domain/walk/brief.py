@@ -1,6 +1,6 @@
 """All that the operator is shown about one item, and the choices that can be made from it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -51,9 +51,9 @@ class Brief(Struct, frozen=True):
     def findings_of(self, persona: Persona) -> list[Finding]:
         return [self.findings[name] for name in signals_named(persona) if name in self.findings]
 
-    def material(self, persona: Persona, tokens: int) -> Context:
+    def material(self, persona: Persona, tokens: int, keep: Container[str]) -> Context:
         """The item as `persona` is shown it."""
-        return build(self.case, persona.context, self.findings_of(persona), tokens)
+        return build(self.case, persona.context, self.findings_of(persona), tokens, keep)
 
     def panel(self, speaker_context: SpeakerContext, occasion: Occasion) -> Panel:
         return choose(speaker_context, self.case, self.findings, occasion, self.lifecycle)

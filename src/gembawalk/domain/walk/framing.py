@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import DAY, ago, day, span
+from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, listing, shorten
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.notes.note import RULES
@@ -185,7 +186,7 @@ def _ticket(case: Case) -> _Standing:
     if relations.open_children and (item.type == "epic" or item.stage is not Stage.UNDERWAY):
         state = f"{len(relations.children) - len(relations.open_children)} of {children} closed"
         first = min(relations.open_children, key=lambda child: child.priority)
-        urgent = f'Most urgent of the rest: {first.id}, "{shorten(first.title, 60)}".'
+        urgent = f'Most urgent of the rest: {first.id}, "{shorten(redact(first.title), 60)}".'
         return _Standing(state, [urgent], otherwise="keep it open, and decide on its children")
     if item.stage is Stage.UNDERWAY:
         return _underway(case, work)

@@ -1,6 +1,6 @@
 """What was said on a walk, and how much of it a later turn carries."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -32,7 +32,12 @@ class Turn(Struct, frozen=True):
     """The item's version when `actions` were proposed. They lapse when it changes."""
 
 
-def recap(turns: Sequence[Turn], decisions: Sequence[Decision], resumed_at: float) -> str:
+def recap(
+    turns: Sequence[Turn],
+    decisions: Sequence[Decision],
+    resumed_at: float,
+    keep: Container[str] = (),
+) -> str:
     """Give the latest turns whole, and a line for each decision and each older or pre-pause turn."""
     whole = [turn for turn in turns[-_MAX_WHOLE_TURNS:] if turn.at >= resumed_at]
     older = turns[: len(turns) - len(whole)]
@@ -40,11 +45,11 @@ def recap(turns: Sequence[Turn], decisions: Sequence[Decision], resumed_at: floa
     def said(turn: Turn, limit: int) -> str:
         who = "the lead" if turn.kind == "operator" else turn.speaker
         proposed = "".join(f" (proposed: {action.describe(turn.item)})" for action in turn.actions)
-        return f"{who}: {shorten(redact(turn.text + proposed), limit)}"
+        return f"{who}: {shorten(redact(turn.text + proposed, keep), limit)}"
 
     sections = {
         "decided on this walk": [
-            f"{made.choice.item}, {shorten(redact(made.title), 60)}: {made.choice}"
+            f"{made.choice.item}, {shorten(redact(made.title, keep), 60)}: {made.choice}"
             for made in decisions[-_MAX_SHORT_LINES:]
         ],
         "said earlier, in short": [said(turn, 120) for turn in older[-_MAX_SHORT_LINES:]],

@@ -89,6 +89,10 @@ class StageChange(NamedTuple):
     generation: int
 
 
+def path_in(folder: Path) -> Path:
+    return folder / _FILE
+
+
 def title_key(item: Item) -> str | None:
     """What live items with the same title share. A short title has none, since those recur."""
     words = item.title.casefold().split()
@@ -102,7 +106,7 @@ class Index:
     @classmethod
     async def open(cls, folder: Path) -> "Index":
         try:
-            path = private_folder(folder) / _FILE
+            path = path_in(private_folder(folder))
         except OSError as error:
             raise GembaError(f"cannot keep its cache in {folder}: {error.strerror}") from None
         try:

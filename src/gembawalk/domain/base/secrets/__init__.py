@@ -6,7 +6,6 @@ from gembawalk.domain.base.secrets.redaction import (
     ID_FIELDS,
     REDACTED,
     hide_credentials,
-    random_words,
     redact,
     redact_all,
 )
@@ -19,7 +18,6 @@ __all__ = [
     "find_secrets",
     "hide_credentials",
     "opens_a_key",
-    "random_words",
     "redact",
     "redact_all",
     "secrets_in_file",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from gembawalk.domain.base.secrets.assignments import assignments
@@ -13,11 +14,13 @@ from gembawalk.domain.base.text import without_escapes
 REDACTED = "[redacted]"
 ID_FIELDS = frozenset(
     {"id", "item", "parents", "blockers", "auth_work", "seat", "violation", "tool_use_id"}
-    | {"sha", "revisions", "diff", "rotated", "inputs"}
+    | {"sha", "revisions", "diff", "rotated", "inputs", "cursor", "place"}
 )
 """Fields that hold an id or a fingerprint, which is random by design and useless once blanked."""
 
 _MAX_PASSES = 4
+_MAX_CACHED_LENGTH = 300
+_FINGERPRINT = r"[0-9a-f]{20}"
 # What a workspace may know: an id such as shop-x7k2.1, or else a hash within a longer name.
 _NAMES = (r"[A-Za-z0-9]++(?:[-_]++[A-Za-z0-9]++)*+(?:\.[0-9]++(?![A-Za-z]))*+", r"[A-Za-z0-9]++")
 
@@ -25,8 +28,21 @@ _NAMES = (r"[A-Za-z0-9]++(?:[-_]++[A-Za-z0-9]++)*+(?:\.[0-9]++(?![A-Za-z]))*+", 
 def redact(text: str, keep: Container[str] = ()) -> str:
     """`text` without credentials or anything that looks random, on as many lines as before.
 
-    `keep` holds the commit hashes and ids to leave alone. `random_words` says which to look up.
+    `keep` holds the commit hashes and ids to leave alone. Only words that would be blanked are
+    looked up in it.
     """
+    if len(text) <= _MAX_CACHED_LENGTH and _has_nothing_to_blank(text):
+        return text
+    return _redacted(text, keep)
+
+
+@lru_cache(maxsize=8192)
+def _has_nothing_to_blank(text: str) -> bool:
+    """The same titles and names are stored again and again, as a walk is saved."""
+    return _redacted(text, ()) == text
+
+
+def _redacted(text: str, keep: Container[str]) -> str:
     text = without_escapes(text).replace("\x1b", "")
     judged: dict[str, list[Span]] = {}
     # Blanking changes what stands next to a word, which may change how that word is judged.
@@ -39,26 +55,27 @@ def redact(text: str, keep: Container[str] = ()) -> str:
     return text
 
 
-def redact_all(value: Any, keep: Container[str] = (), id_fields: Container[str] = ID_FIELDS) -> Any:
-    """Redact every string in a nest of lists and dicts. `id_fields` lose only plain credentials."""
-    if isinstance(value, dict):
-        return {
-            key: _redact_ids(each, keep, id_fields)
-            if key in id_fields
-            else redact_all(each, keep, id_fields)
-            for key, each in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [redact_all(each, keep, id_fields) for each in value]
-    return redact(value, keep) if isinstance(value, str) else value
+def redact_all(value: Any, keep: Container[str] = (), *, fingerprints: bool = False) -> Any:
+    """Redact every string in a nest of lists and dicts. `ID_FIELDS` lose only plain credentials.
+
+    With `fingerprints`, a string that has the form of a `digest` stays, whatever its field.
+    """
+
+    def visit(each: Any, is_id: bool) -> Any:
+        if isinstance(each, dict):
+            return {key: visit(inner, key in ID_FIELDS) for key, inner in each.items()}
+        if isinstance(each, list | tuple):
+            return [visit(inner, is_id) for inner in each]
+        if not isinstance(each, str) or (fingerprints and re.fullmatch(_FINGERPRINT, each)):
+            return each
+        return _redacted_id(each) if is_id and len(each.split()) == 1 else redact(each, keep)
+
+    return visit(value, False)
 
 
-def _redact_ids(value: Any, keep: Container[str], id_fields: Container[str]) -> Any:
-    if isinstance(value, list | tuple):
-        return [_redact_ids(each, keep, id_fields) for each in value]
-    if isinstance(value, str) and len(value.split()) == 1:
-        return hide_credentials(value)
-    return redact_all(value, keep, id_fields)
+@lru_cache(maxsize=8192)
+def _redacted_id(text: str) -> str:
+    return hide_credentials(text)
 
 
 def hide_credentials(text: str, found: Iterable[str] = ()) -> str:
@@ -69,21 +86,6 @@ def hide_credentials(text: str, found: Iterable[str] = ()) -> str:
     text = without_escapes(text)
     spans = [each.span() for secret in found for each in re.finditer(re.escape(secret), text)]
     return _blank(text, [*spans, *_credentials(text)])
-
-
-def random_words(text: str) -> set[str]:
-    """The words of `text` that `redact` would blank, in whole or in part, for looking random."""
-    names: set[str] = set()
-    for word in _long_words(without_escapes(text)):
-        if spans := random_spans(word):
-            blanked = bytearray(len(word))
-            for start, end in merged(spans):
-                blanked[start:end] = b"\1" * (end - start)
-            for pattern in _NAMES:
-                names.update(
-                    n[0] for n in re.finditer(pattern, word) if 1 in blanked[slice(*n.span())]
-                )
-    return names
 
 
 def _credentials(text: str) -> Iterator[Span]:
