@@ -44,6 +44,16 @@ def test_nearly_every_secret_of_32_characters_is_blanked_whatever_its_alphabet(n
 
 
 @pytest.mark.parametrize(
+    ("templates", "allowed"), [(["try <V> now"] * 50, 0.13), (TEMPLATES, 0.04)]
+)
+def test_few_short_passwords_of_any_printable_characters_are_missed(templates, allowed):
+    rng = random.Random(1)
+    drawn = [(each, draw(rng, secrets.ALPHABETS["any printable"], 16)) for each in templates * 20]
+    missed = sum(leaks(secret, redact(written(template, secret))) for template, secret in drawn)
+    assert missed <= allowed * len(drawn)
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "parseHTML5Document test_utf8_bom_v2 OAuth2ClientCredentials XMLHttpRequest",
@@ -61,13 +71,16 @@ def test_nearly_every_secret_of_32_characters_is_blanked_whatever_its_alphabet(n
         'fields = ["password", "username"]',
         "def login(password: str, token: Optional[str] = None):",
         "tokenizer = 'wordpiece'",
+        "Map<String,List<Item>> rows[i].Name!=null&&ok (*T).Close() Result<(),Error>{",
     ],
 )
 def test_ordinary_text_survives(text):
     assert redact(text) == text
 
 
-@pytest.mark.parametrize("place", ["<V>", "(<V>).", "https://git.internal/commit/<V>", "at-<V>"])
+@pytest.mark.parametrize(
+    "place", ["<V>", "(<V>).", "https://git.internal/commit/<V>", "at-<V>", "PR#1(<V>)"]
+)
 def test_a_hash_stays_if_it_is_known(place):
     text = written(place, HASH)
     assert HASH not in redact(text)

@@ -28,7 +28,9 @@ async def _select(db: Database, where: str, *values: object) -> list[Event]:
     """Events from before format 3 were stored with less redaction, so they get it now."""
     rows = await db.rows(f"{_SELECT} {where}", *values)
     found = {n: Event(n, at, EventType(t), by, load(data, dict)) for n, at, t, by, data, _ in rows}
-    if old := [[n, found[n].actor, found[n].data] for n, *_, is_old in rows if is_old]:
+    # A `record.shared` event holds no typed text, and had a fingerprint in a field of its own.
+    old_ids = [n for n, *_, is_old in rows if is_old and found[n].type != EventType.RECORD_SHARED]
+    if old := [[n, found[n].actor, found[n].data] for n in old_ids]:
         for n, actor, data in await db.redacted(old, fingerprints=False):
             found[n] = replace(found[n], actor=actor, data=data)
     return list(found.values())

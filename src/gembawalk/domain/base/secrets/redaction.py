@@ -8,6 +8,7 @@ from typing import Any
 from gembawalk.domain.base.secrets.assignments import assignments
 from gembawalk.domain.base.secrets.findings import is_credential
 from gembawalk.domain.base.secrets.formats import lone_key_rows, private_keys, vendor_tokens
+from gembawalk.domain.base.secrets.punctuation import scrambled_spans
 from gembawalk.domain.base.secrets.randomness import MIN_LENGTH, Span, merged, random_spans
 from gembawalk.domain.base.text import without_escapes
 
@@ -49,6 +50,8 @@ def _redacted(text: str, keep: Container[str]) -> str:
     for _ in range(_MAX_PASSES):
         spans = [each for each in _credentials(text) if text[each[0] : each[1]] not in keep]
         blanked = _blank(text, [*spans, *_random_spans(text, keep, judged)])
+        # This comes second, since it cannot tell where a secret ends and takes its quotes too.
+        blanked = _blank(blanked, [*scrambled_spans(blanked)])
         if blanked == text:
             break
         text = blanked
