@@ -46,6 +46,11 @@ def test_odd_records_keep_their_own_values(awkward):
     assert awkward.item("aw-17")["description"] == "one\u2028line"
 
 
+def test_a_priority_may_be_written_with_its_letter(project):
+    project.beads(bead("b-1", priority="P1"), bead("b-2", priority="p3"), bead("b-3", priority="4"))
+    assert [item["priority"] for item in project.json("items")] == [1, 3, 4]
+
+
 def test_auth_work_is_known_by_its_label_or_its_epic(awkward):
     assert [awkward.item(name)["auth"] for name in ("aw-18", "aw-18.1", "aw-19")] == [
         True,

@@ -128,7 +128,7 @@ def test_without_bd_actions_wait_and_apply_when_it_appears(project, bd, monkeypa
             )["writes"]
             assert write["state"] == "pending"
             assert write["detail"] == "waits for bd, which is not installed"
-        assert "items, file, written" in project.run("doctor").out
+        assert "items, file, data as of" in project.run("doctor").out
         project.json("walk", "end")
     bd("update", moved, "--priority=0")
 

@@ -51,6 +51,7 @@ class Invocation:
     def __init__(self, session: Session, as_json: bool, answer: Answer) -> None:
         self.session, self.as_json, self.answer = session, as_json, answer
         self.exit_code = output.DONE
+        self._remarked: set[str] = set()
 
     @property
     def can_ask(self) -> bool:
@@ -72,8 +73,14 @@ class Invocation:
         from gembawalk.core.sync import sync
 
         await sync.sync(self.session)
-        for line in await sources.trouble(self.session):
-            output.say(f"warning: {line}")
+        self.remark(await sources.remarks(self.session))
+
+    def remark(self, lines: Iterable[str]) -> None:
+        """Say each line on standard error, once in a run."""
+        for line in lines:
+            if line not in self._remarked:
+                self._remarked.add(line)
+                output.say(line)
 
 
 def group(app: typer.Typer, name: str, about: str | None = None) -> typer.Typer:

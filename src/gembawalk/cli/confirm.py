@@ -55,6 +55,7 @@ def _next_step(outcome: Outcome) -> str:
 async def settle(cli: Invocation, attempt: Attempt) -> Outcome:
     """Try a change with the confirmation options. On a terminal, ask for what they lack."""
     roster, outcome = cli.session.roster, await attempt(cli.answer)
+    cli.remark(outcome.remarks)
     cli.show(outcome, formatting.outcome_lines(outcome, roster))
     if outcome.outcome != "done" and cli.can_ask and (answer := _ask_operator(outcome)):
         outcome = await attempt(answer)

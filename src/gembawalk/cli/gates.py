@@ -116,6 +116,8 @@ def check(
             on_progress=output.progress,
         )
         outcome = asyncio.run(asked)
+        for line in outcome.remarks:
+            output.say(line)
         if as_json or options.as_json:
             output.show_json(wire.as_dict(outcome))
         else:

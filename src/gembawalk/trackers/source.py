@@ -4,15 +4,19 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from gembawalk.domain.base.dates import DAY, span
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.items import Item
+
+MAX_FRESH_SECONDS = 3 * DAY
+"""A copy that is no older than this, such as Friday's on a Monday, needs no remark."""
 
 
 class Reading(Struct, frozen=True):
     items: list[Item]
     how: str = "live"
     as_of: float = 0.0
-    """When a copy, such as an export file, was made."""
+    """When a copy, such as an export file, is last known to have matched the tracker."""
     warning: str = ""
     stale_reason: str = ""
     """Why it may be out of date, to the point that no gate should be released on its word."""
@@ -35,6 +39,10 @@ class SourceState(Struct, frozen=True):
     tried_at: float = 0.0
     live_at: float = 0.0
     """When it was last read from the tracker itself, and not from a copy."""
+
+    def age(self, now: float) -> str:
+        """Put the age of an old copy in words. It is empty for a fresh one or a live reading."""
+        return span(now - self.as_of) if self.as_of and now - self.as_of > MAX_FRESH_SECONDS else ""
 
 
 class NotSetUpError(GembaError):

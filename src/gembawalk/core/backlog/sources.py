@@ -59,6 +59,16 @@ async def trouble(session: Session) -> list[str]:
     return [line for line in lines if line]
 
 
+async def remarks(session: Session) -> list[str]:
+    """All that a command says of its sources. An old copy is no warning: it may just be quiet."""
+    return [f"warning: {line}" for line in await trouble(session)] + [
+        f"note: {state.name} is read from an export whose data is {age} old; "
+        "any later change in the tracker is not seen"
+        for state in await states(session)
+        if (age := state.age(session.now()))
+    ]
+
+
 async def unreadable(session: Session, *, git: bool) -> str:
     """Why git, or else a tracker, could not be read last time. Empty if it could."""
     return next((s.error for s in await states(session) if s.error and (s.name == GIT) == git), "")

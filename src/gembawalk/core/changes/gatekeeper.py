@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, secret_status
+from gembawalk.core.backlog import inbox, secret_status, sources
 from gembawalk.core.gates import judging, phases, roster, violations
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session
@@ -125,6 +125,7 @@ async def describe(session: Session, summary: Sequence[str], judged: Judgement) 
         reviewers=judged.reviewers,
         violations=judged.holds,
         objections=tuple(each for each in judged.objections if each not in judged.holds),
+        remarks=tuple(await sources.remarks(session)),
     )
     for transition in (facts.transition for facts in judged.facts):
         if transition.kind == "phase":

@@ -42,7 +42,7 @@ async def examine(session: Session) -> list[Diagnosis]:
         *(Diagnosis("settings", "warning", warning) for warning in session.config.warnings),
     ]
     for source in await sources.states(session):
-        age = f", written {ago(source.as_of, session.now())}" if source.as_of else ""
+        age = f", data as of {ago(source.as_of, session.now())}" if source.as_of else ""
         detail = source.error or f"{count(source.items, 'item')}, {source.how}{age}"
         found.append(Diagnosis(source.name, "error" if source.error else "ok", detail))
         for warning in filter(None, (source.stale_reason, source.warning)):

@@ -1,5 +1,6 @@
 """The `.beads` folder: where it leads, what it holds, and its export file, which is never written."""
 
+import time
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from gembawalk.config import trust
 from gembawalk.config.files import read_bytes
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.trackers.beads import jsonl
+from gembawalk.domain.work.items import Item
+from gembawalk.trackers.beads import age, jsonl
 from gembawalk.trackers.source import Reading
 
 MAX_EXPORT_BYTES = 1 << 30
@@ -18,6 +20,10 @@ MAX_EXPORT_BYTES = 1 << 30
 class _Metadata(msgspec.Struct):
     jsonl_export: str | None = None
     backend: str | None = None
+
+
+def _times(item: Item) -> list[float]:
+    return [item.touched_at, item.closed_at, *(comment.at for comment in item.comments)]
 
 
 class BeadsFolder:
@@ -76,9 +82,9 @@ class BeadsFolder:
 
     def stamp(self) -> str:
         stat = (path := self._export_file()).stat()
-        return f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+        return f"export {path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
-    def read(self, *, had_items: bool) -> Reading:
+    async def read(self, *, had_items: bool) -> Reading:
         stat = (path := self._export_file()).stat()
         if stat.st_size > MAX_EXPORT_BYTES:
             raise GembaError(f"{path} is over the limit of {MAX_EXPORT_BYTES >> 20} MB")
@@ -87,6 +93,9 @@ class BeadsFolder:
             backlog = jsonl.parse(lines, f"{path.parent.name}/{path.name}")
         if had_items and not backlog.comment_counts:
             raise GembaError(f"{path} has become empty; if that is meant, delete {path.parent} too")
+        now = time.time()  # one record from a wrong clock must not make the file look new for good
+        newest = max((at for item in backlog.items for at in _times(item) if at <= now), default=0)
+        as_of = min(now, await age.exported_at(path, newest))
         return Reading(
-            backlog.items, "file", stat.st_mtime, backlog.warning, partial_read=backlog.partial_read
+            backlog.items, "file", as_of, backlog.warning, partial_read=backlog.partial_read
         )

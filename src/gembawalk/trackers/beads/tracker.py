@@ -71,7 +71,7 @@ class Beads(Tracker):
     async def read(self) -> Reading:
         exported, self._exported = self._exported or await self._export(), None
         if exported is None:
-            reading = self._folder.read(had_items=bool(self.context.state.items))
+            reading = await self._folder.read(had_items=bool(self.context.state.items))
             reason = f"the Beads export file is older than what bd last showed ({self._why_no_bd})"
             return replace(reading, stale_reason=reason if reading.as_of < self._live_at else "")
         backlog = jsonl.parse(exported.split(b"\n"), "bd export")

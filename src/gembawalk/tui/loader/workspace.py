@@ -16,7 +16,6 @@ from gembawalk.core.setup import preferences
 from gembawalk.core.walk import drafts, walks
 from gembawalk.core.walk.agenda import not_put_off
 from gembawalk.core.writes import outbox
-from gembawalk.domain.base.dates import span
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import Event, EventType
 from gembawalk.domain.finished.queue import Group
@@ -59,8 +58,8 @@ async def _overview(session: Session) -> Overview:
     described = (
         f"{s.name} unreadable"
         if s.error
-        else f"{s.name} {s.how}, {span(session.now() - s.as_of)} old"
-        if s.as_of
+        else f"{s.name} {s.how}, {age} old"
+        if (age := s.age(session.now()))
         else f"{'built-in' if s.name == BUILTIN else s.name} {s.how}"
         for s in [s for s in states if s.name != GIT] or states
     )
@@ -179,9 +178,9 @@ class Loader:
             self._redraw()
 
     async def _source_stamps(self) -> dict[str, str]:
-        inferred = await inference.stamp(self._session)
+        inferred, now = await inference.stamp(self._session), self._session.now()
         return {
-            s.name: f"{s.stamp} {s.error} {inferred if s.name == GIT else s.tried_at}"
+            s.name: f"{s.stamp} {s.error} {s.age(now)} {inferred if s.name == GIT else s.tried_at}"
             for s in await sources.states(self._session)
         }
 
