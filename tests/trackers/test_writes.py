@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from tests.support import github as hub_support
-from tests.support.beads import BeadsServer, in_front
+from tests.support.beads import in_front
 from tests.support.screen import walking
 
 AWKWARD = "--help -x 'one' \"two\" $(three) `four` ; @five {owner}\nsecond line"
@@ -24,18 +24,6 @@ ACTIONS = [
     "defer 2w",
     "follow-up -More to do",
 ]
-
-
-@pytest.fixture(scope="session")
-def beads_server(tmp_path_factory):
-    server = BeadsServer(tmp_path_factory.mktemp("beads"))
-    yield server
-    server.close()
-
-
-@pytest.fixture
-def bd(beads_server, project, monkeypatch):
-    return beads_server.track(project, monkeypatch)
 
 
 @pytest.fixture

@@ -171,5 +171,5 @@ async def trust(
             cli.exit_code = output.CONFIRM
             return None
     await team_commands.grant_trust(cli.session, request)
-    lines.append("Trusted, until its persona files, settings or Beads redirect change.")
+    lines.append("Trusted, until its persona files, settings, Beads hooks or redirect change.")
     return cli.show({"trusted": True, "commands": request.commands}, lines)

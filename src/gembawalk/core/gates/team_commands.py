@@ -43,7 +43,7 @@ def trusted(session: Session) -> bool:
 async def trust_request(session: Session) -> Request:
     workspace = session.workspace
     fingerprint = trust.fingerprint(workspace)
-    hooks = [str(hook.relative_to(workspace.root)) for hook in trust.beads_hooks(workspace)]
+    hooks = trust.beads_hooks(workspace)
     theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
     return Request(sorted(theirs) + hooks, ", ".join(trust.ways_out(workspace)), fingerprint)
 

@@ -58,7 +58,7 @@ async def examine(session: Session) -> list[Diagnosis]:
         found.append(Diagnosis("personas", "warning", f"waits for `persona accept`: {loss}"))
     theirs = (await team_commands.trust_request(session)).commands
     if theirs and not team_commands.trusted(session):
-        detail = f"{count(len(theirs), 'check command')} will not run before `gembawalk trust`"
+        detail = f"{count(len(theirs), 'command')} will not run before `gembawalk trust`"
         found.append(Diagnosis("trust", "warning", detail))
     return [*found, _models(await consent.status(session))]
 

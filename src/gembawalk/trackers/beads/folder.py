@@ -6,10 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from gembawalk.config import trust
+from gembawalk.config import beads, trust
 from gembawalk.config.files import read_bytes
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import listing
 from gembawalk.domain.work.items import Item
 from gembawalk.trackers.beads import age, jsonl
 from gembawalk.trackers.source import Reading
@@ -31,7 +32,10 @@ class BeadsFolder:
         self._workspace = workspace
 
     def _allowed(self, path: Path) -> Path:
-        if not self._workspace.holds(path) and not trust.is_trusted(self._workspace):
+        workspace, first = self._workspace, beads.first_folder(self._workspace)
+        # A clone cannot set BEADS_DIR, and has no say in a folder outside itself.
+        users_own = not any(map(workspace.holds, [first, *first.parents]))
+        if not (users_own or workspace.holds(path) or trust.is_trusted(workspace)):
             raise GembaError(
                 f"Beads points outside the workspace, to {path.resolve()}; "
                 "run `gembawalk trust` to follow it"
@@ -47,11 +51,10 @@ class BeadsFolder:
             raise GembaError(f"{path} {error}") from None
 
     def folder(self) -> Path:
-        """`.beads`, or the folder that its redirect names. A second redirect is not followed."""
-        own = self._workspace.root / ".beads"
-        lines = map(str.strip, self._small_file(own / "redirect").splitlines())
-        target = next((line for line in lines if line and not line.startswith("#")), None)
-        return self._allowed(self._workspace.root / target if target else own)
+        """Return `BEADS_DIR` or `.beads`, or the folder that its redirect names."""
+        first = beads.first_folder(self._workspace)
+        self._small_file(first / "redirect")  # one that cannot be read is an error
+        return self._allowed(beads.redirected(first))
 
     def _metadata(self) -> _Metadata:
         path = self.folder() / "metadata.json"
@@ -66,8 +69,8 @@ class BeadsFolder:
 
     def untrusted_hooks(self) -> str:
         """Say why writes wait, if they do: `bd` runs hooks, which may have come with the clone."""
-        if trust.beads_hooks(self._workspace) and not trust.is_trusted(self._workspace):
-            return "bd would run the scripts in .beads/hooks; that waits for `gembawalk trust`"
+        if (hooks := trust.beads_hooks(self._workspace)) and not trust.is_trusted(self._workspace):
+            return f"bd may run {listing(hooks)}; that waits for `gembawalk trust`"
         return ""
 
     def exports(self) -> list[Path]:

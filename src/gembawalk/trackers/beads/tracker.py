@@ -7,10 +7,12 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import blake2b
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from gembawalk.config import beads
 from gembawalk.config.files import private_folder, replace_file
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
@@ -34,7 +36,7 @@ class Beads(Tracker):
 
     @classmethod
     def is_present(cls, context: Context) -> bool:
-        return (context.workspace.root / ".beads").exists()
+        return beads.first_folder(context.workspace).exists()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -46,12 +48,12 @@ class Beads(Tracker):
 
     async def _export(self) -> bytes | None:
         """Return None where the file has to do. Once `bd` has worked, its failures are errors."""
-        self._why_untrusted = self._folder.untrusted_hooks()
         if not self._folder.has_database():
             self._why_no_bd = "there is only an export file here, and no database for bd"
         elif not shutil.which("bd"):
             self._why_no_bd = "waits for bd, which is not installed"
         else:
+            self._why_untrusted = await asyncio.to_thread(self._folder.untrusted_hooks)
             try:
                 exported, self._why_no_bd = await bd.export(self._root), ""
                 return exported
@@ -127,8 +129,14 @@ class Beads(Tracker):
                 return item
         raise GembaError(f"Beads has no item {item_id}")
 
+    async def _write(self, words: Sequence[str], stdin: str = "") -> list[dict[str, Any]]:
+        """A hook may have changed since the tracker was read, so trust is checked at each write."""
+        if reason := await asyncio.to_thread(self._folder.untrusted_hooks):
+            raise GembaError(reason)
+        return await bd.call(self._root, words, stdin)
+
     async def create(self, draft: Item) -> str:
-        record = (await bd.call(self._root, bd.creation(draft), draft.description))[0]
+        record = (await self._write(bd.creation(draft), draft.description))[0]
         if not isinstance(name := record.get("id"), str):
             raise GembaError("bd create gave no id")
         return name
@@ -138,7 +146,7 @@ class Beads(Tracker):
         return filed_as(draft, since, jsonl.parse(lines, "bd export").items)
 
     async def apply(self, action: Action, before: Item) -> None:
-        await bd.call(self._root, bd.arguments(action))
+        await self._write(bd.arguments(action))
 
     def preview(self, action: Action, before: Item) -> str:
         return shlex.join(["bd", *bd.arguments(action)])
