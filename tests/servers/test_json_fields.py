@@ -12,7 +12,7 @@ from tests.support.servers import Server
 
 ITEM = "id title status type priority labels source assignee blocked"
 OUTCOME = """outcome summary nonce reviewers violations objections overridden approvals wakes sleeps
-    opinions writes notes remarks"""
+    opinions writes notes waivers remarks"""
 WALK = "id label state started_at ended_at cursor more summary_path narrative narrated_by items decided"
 
 # By their names in /openapi.json. The command line and MCP answer with the same shapes.

@@ -4,12 +4,15 @@ import asyncio
 import contextlib
 import getpass
 import itertools
+import json
 import os
 import re
 import socket
 import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 from tests.support.project import needs
 
@@ -133,3 +136,37 @@ def in_front(monkeypatch, folder, name, script):
     (folder / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
     return folder / name
+
+
+class NewerBd:
+    """bd 1.x on the PATH, for a project that the real bd tracks.
+
+    `mode` is `embedded`, `server`, or `remote` for a server whose files are on another machine.
+    """
+
+    def __init__(self, project, monkeypatch, folder, mode="embedded"):
+        self._project, self.folder = project, folder
+        script = Path(__file__).with_name("bd_1x.py")
+        call = f"exec '{sys.executable}' -IS '{script}' '{folder}' \"$REAL\" \"$@\""
+        self._program = in_front(monkeypatch, folder, "bd", call)
+        (folder / "calls").touch()
+        path = project.root / ".beads/metadata.json"
+        metadata = json.loads(path.read_text())
+        if mode == "embedded":
+            path.write_text(json.dumps(metadata | {"dolt_mode": mode}))
+        if data := {"embedded": "embeddeddolt", "server": "dolt"}.get(mode):
+            project.write(f".beads/{data}/{metadata['dolt_database']}/.dolt/noms/manifest", "5")
+
+    def __call__(self, *words):
+        """Run it as an agent does."""
+        done = subprocess.run(
+            [self._program, *words], cwd=self._project.root, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def calls(self):
+        """Return the verbs that have been run since this was last asked."""
+        made = (self.folder / "calls").read_text().splitlines()
+        (self.folder / "calls").write_text("")
+        return made

@@ -247,7 +247,8 @@ def test_killed_at_each_call_to_bd_nothing_is_lost_or_doubled(
     """During a call, bd outlives us, and writes while the next run is already starting."""
     project.confirmed("mode", "set", "supervised")
     calls = in_front(monkeypatch, tmp_path / "bin", "bd", KILL_AT).with_suffix(".calls")
-    for step in range(1, 5):  # read, write the comment, check it, file the follow-up
+    project.json("items")  # bd is asked for its version only this once
+    for step in range(1, 6):  # read, write the comment, check it in two calls, file the follow-up
         item = bd("create", f"Step {step}", "--silent")
         calls.write_text("")
         actions = ["--action", "comment Once", "--action", f"follow-up After {step}"]

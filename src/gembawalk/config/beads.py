@@ -46,6 +46,12 @@ def metadata(folder: Path) -> dict[str, str]:
     return {k.lower(): v for k, v in found.items() if isinstance(v, str) and "\0" not in v}
 
 
+def server_is_asked_for() -> bool:
+    """Whether the environment has bd use a server, whatever `metadata.json` says."""
+    names = ("BEADS_DOLT_SERVER_MODE", "BEADS_DOLT_SHARED_SERVER")
+    return any(os.environ.get(name, "").lower() in ("1", "true") for name in names)
+
+
 def data_folder(folder: Path) -> Path:
     """Return the folder of the databases that a project's own Dolt server keeps."""
     settings = metadata(folder)

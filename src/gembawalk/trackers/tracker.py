@@ -57,6 +57,16 @@ class Tracker(ABC):
         """Return something cheap that changes whenever `read` would, or POLL."""
         return POLL
 
+    async def idle_stamp(self) -> str:
+        """Return `stamp`, for a walk that is only watching. No gate rests on it, so it may guess."""
+        return await self.stamp()
+
+    async def hand_over(self) -> None:  # noqa: B027
+        """Leave what `stamp` has fetched for the process that is about to `read`."""
+
+    def take_over(self, stamp: str) -> None:  # noqa: B027
+        """Pick up what `hand_over` left in another process, whose stamp was `stamp`."""
+
     @abstractmethod
     async def read(self) -> Reading:
         """Return every item. A tracker that cannot be read must raise, and not look empty."""
@@ -87,6 +97,14 @@ class Tracker(ABC):
     async def apply(self, action: Action, before: Item) -> None:
         """Carry out an action on an item, which `fetch` has just returned as `before`."""
         raise GembaError(f"{self.name} does not take changes")
+
+    def waiver(self, action: Action, before: Item) -> str:
+        """Say which of the tracker's own checks `force` would waive, if any, without any I/O."""
+        return ""
+
+    async def force(self, action: Action, before: Item) -> None:
+        """Carry out an action whose `waiver` the operator has confirmed."""
+        await self.apply(action, before)
 
     async def create(self, draft: Item) -> str:
         """File `draft` under a new id, and return that id."""

@@ -11,6 +11,7 @@ from gembawalk.core.backlog import inference, scanning, sources
 from gembawalk.core.session import Caller, connect
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.index import importer
+from gembawalk.trackers.tracker import Tracker
 
 
 async def _pull(arguments: list[str]) -> None:
@@ -24,6 +25,8 @@ async def _pull(arguments: list[str]) -> None:
             return
         index, present = await session.index(), await sources.present(session)
         for name, stamp in zip(arguments[::2], arguments[1::2], strict=True):
+            if isinstance(tracker := present.get(name), Tracker):
+                tracker.take_over(stamp)
             if name in present:
                 await importer.pull(index, present[name], stamp, session.now())
             else:  # its old items must not pass for a new reading

@@ -11,7 +11,7 @@ from gembawalk.trackers import programs
 from gembawalk.trackers.git.repository import Repository
 from gembawalk.trackers.registry import Registry
 from gembawalk.trackers.source import POLL, Source, SourceState
-from gembawalk.trackers.tracker import Context
+from gembawalk.trackers.tracker import Context, Tracker
 
 _IMPORT_SECONDS = 900
 _RETRY_SECONDS = 90
@@ -84,9 +84,11 @@ async def partial_read(session: Session) -> str:
     return next((state.warning for state in await states(session) if state.partial_read), "")
 
 
-async def _stamp(source: Source) -> str | Exception:
+async def _stamp(source: Source, idle: bool) -> str | Exception:
     try:
-        return await source.stamp()
+        return await (
+            source.idle_stamp() if idle and isinstance(source, Tracker) else source.stamp()
+        )
     except (GembaError, OSError) as error:
         return error
 
@@ -102,11 +104,17 @@ def _is_current(
     return state.tried_at + pause >= max(session.opened_at, session.now() - max_age)
 
 
-async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> None:
-    """A tracker across the network is read once a session, and again after `max_age` seconds."""
+async def refresh(
+    session: Session, *, only: str = "", max_age: float = inf, idle: bool = False
+) -> None:
+    """A tracker across the network is read once a session, and again after `max_age` seconds.
+
+    `idle` is for a walk that is only watching, where a tracker may go by its cheapest sign of change.
+    """
     index, everything = await session.index(), await present(session)
     sources = {name: source for name, source in everything.items() if only in ("", name)}
-    stamps = dict(zip(sources, await asyncio.gather(*map(_stamp, sources.values())), strict=True))
+    asked = await asyncio.gather(*(_stamp(source, idle) for source in sources.values()))
+    stamps = dict(zip(sources, asked, strict=True))
     known = await index.sources()
     stale = {
         name: stamp
@@ -126,6 +134,8 @@ async def refresh(session: Session, *, only: str = "", max_age: float = inf) -> 
             await importer.note_failure(index, name, stamp, session.now())
         elif session.caller.interactive and name != BUILTIN:
             for_helper += [name, stamp]
+            if isinstance(tracker := sources[name], Tracker):
+                await tracker.hand_over()
         else:
             await importer.pull(index, sources[name], stamp, session.now())
     if for_helper:

@@ -67,7 +67,7 @@ async def decide(
                 note=choice.note,
                 actions=[action.describe() for action in choice.actions],
             )
-            return await outbox.enqueue(session, choice.actions, number)
+            return await outbox.enqueue(session, choice.actions, number, change.waivers)
 
         change = await transitions.for_actions(session, choice.actions)
         summary = [f"{capital(str(choice))}: {choice.item}", *change.summary]
@@ -134,7 +134,7 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
             await session.log(
                 EventType.WALK_UNDONE, walk=decision.walk, item=name, decision=str(decision.choice)
             )
-            return await outbox.enqueue(session, inverse, decision.id)
+            return await outbox.enqueue(session, inverse, decision.id, change.waivers)
 
         change = await transitions.for_actions(session, inverse)
         what = f"{name} was" if len(together) == 1 else "a list was"

@@ -1,6 +1,6 @@
 """Every change that a gate can hold, or that needs confirming, goes through `submit`."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -18,7 +18,7 @@ from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates.rule import Override, Transition
 from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.walk.walk import Write
-from gembawalk.domain.work.actions import bounded
+from gembawalk.domain.work.actions import Action, bounded
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.phases import Mode, Phase
 from gembawalk.store import gates, nonces
@@ -37,6 +37,8 @@ class Change(Struct, frozen=True):
     shown: object = None
     """The state that the operator looks at, besides the phase, the mode and the gates."""
     transitions: Sequence[tuple[Transition, Case | None]] = ()
+    waivers: Mapping[Action, str] = {}
+    """What trackers may be forced to waive. It is confirmed in every mode."""
 
 
 async def submit(
@@ -67,11 +69,12 @@ async def submit(
     for transition, case in change.transitions:
         effort = Effort.REUSE if issued or answer.consensus else Effort.FRESH
         judged += await judging.judge(session, transition, effort, case=case)
-    state = digest(gate_settings, change.shown, judged.fingerprint)
+    state = digest(gate_settings, change.shown, judged.fingerprint, *change.waivers.values())
     if issued and issued.state != state:
         raise GembaError(STALE)
 
     outcome = await describe(session, change.summary, judged)
+    outcome = replace(outcome, waivers=tuple(change.waivers.values()))
     consensus_reason = issued.consensus if issued else ""
     if answer.consensus and judged.holds:
         from gembawalk.core.gates import verdicts
@@ -92,7 +95,9 @@ async def submit(
         await violations.file(session, judged)
         if issued and held:
             return replace(outcome, outcome="held", nonce=answer.nonce)
-        if not issued and (judged.holds or await session.mode() in change.confirmed_in):
+        if not issued and (
+            judged.holds or change.waivers or await session.mode() in change.confirmed_in
+        ):
             nonce = await nonces.issue(db, action, state, session.now(), consensus_reason)
             outcome = replace(outcome, outcome="held" if held else "confirm", nonce=nonce)
         else:
@@ -108,7 +113,7 @@ async def submit(
         await secret_status.mark_shown(session, outcome.secrets)
         await violations.release(session)
         return outcome
-    notes = await sync(session) if syncs else []
+    notes = await sync(session, just_read=True) if syncs else []
     latest = [await outbox.latest(session, write) for write in outcome.writes]
     return replace(outcome, writes=tuple(latest), notes=tuple(notes))
 

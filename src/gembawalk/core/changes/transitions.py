@@ -150,7 +150,7 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
     """Plan the change that carries out `actions`, with every gate that they have to pass."""
     transitions: dict[Transition, Case | None] = {}
     stages: dict[str, Stage] = {}
-    summary, versions = [], []
+    summary, versions, items = [], [], {}
     labelled_auth = {a.item for a in actions if a.kind is Kind.LABEL and names_auth(a.value)}
     for action in actions:
         summary.append(outbox.preview(session, action, await outbox.subject(session, action)))
@@ -160,6 +160,7 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
         elif action.kind is not Kind.ANSWER:
             found = await work.find(session, action.item)
             versions.append(found.version)
+            items[action.item] = found.item
             before = stages.get(action.item, found.item.stage)
             stages[action.item] = action.stage or before
             if action.stage is Stage.UNDERWAY and (before is Stage.DONE or found.relations.blocked):
@@ -175,12 +176,14 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
     moves_phase = any(action.kind is Kind.PHASE for action in actions)
     if moves_phase and len(actions) > 1:
         raise UsageError("a change of phase has to be the only action of its decision")
+    waivers = outbox.waivers(session, actions, items)
     writes = any(action.kind is not Kind.ANSWER for action in actions)
     return Change(
         tuple(actions),
-        summary,
-        lambda: outbox.enqueue(session, actions, None),
+        [*summary, *waivers.values()],
+        lambda: outbox.enqueue(session, actions, None, waivers),
         _phase_confirmed_in(session) if moves_phase else (Mode.MANAGED,) if writes else (),
         versions,
         list(transitions.items()),
+        waivers,
     )

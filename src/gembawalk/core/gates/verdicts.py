@@ -53,7 +53,7 @@ def _inputs(purview: Purview, facts: GateFacts) -> list[str]:
     There is one for each of `Case.fingerprints`, and so the one to store comes first.
     """
     cases = facts.cases_for(purview)
-    whole = (facts.project.tree, facts.project.critical_bugs)
+    whole = (facts.project.tree, [bug.fingerprinted for bug in facts.project.critical_bugs])
     project = whole if facts.transition.kind == "phase" else None
     ways = zip(*([(c.item.prose, each) for each in c.fingerprints] for c in cases), strict=True)
     return [digest(work, project) for work in ways] or [digest([], project)]

@@ -14,13 +14,21 @@ from gembawalk.domain.notes.note import Note
 from gembawalk.store import walks
 
 
-async def sync(session: Session, *, max_age: float = inf) -> list[Note]:
-    """Catch up, and return the notes on epics that moved. `max_age` is as for `sources.refresh`."""
+async def sync(
+    session: Session, *, max_age: float = inf, idle: bool = False, just_read: bool = False
+) -> list[Note]:
+    """Catch up, and return the notes on epics that moved.
+
+    `max_age` and `idle` are as for `sources.refresh`. With `just_read`, the caller has synced to
+    judge the writes that it then queued, so the trackers are read only once those have landed.
+    """
     async with session.syncing:
         await asyncio.to_thread(session.config.reload)
         await roster.note_changes(session)
-        epics = await _read_trackers(session, max_age)
-        if await delivery.deliver_pending(session):
+        epics = [] if just_read else await _read_trackers(session, max_age, idle=idle)
+        if idle and await delivery.is_due(session):  # a write that has waited meets its gate again
+            epics += await _read_trackers(session, max_age)
+        if await delivery.deliver_pending(session) or just_read:
             epics += await _read_trackers(session, max_age)
         await violations.release(session)
         await inbox.close_moot(session)
@@ -34,9 +42,13 @@ async def sync(session: Session, *, max_age: float = inf) -> list[Note]:
     return await perspectives.on_epics(session, epics)
 
 
-async def _read_trackers(session: Session, max_age: float) -> list[tuple[str, EventType]]:
+async def _read_trackers(
+    session: Session, max_age: float, *, idle: bool = False
+) -> list[tuple[str, EventType]]:
     just_written = await walks.expecting_change(session.db)
-    await sources.refresh(session, max_age=0 if just_written else max_age)
+    await sources.refresh(
+        session, max_age=0 if just_written else max_age, idle=idle and not just_written
+    )
     if just_written and not await sources.unreadable(session, git=False):
         versions = await (await session.index()).versions(just_written)
         async with session.db.transaction():

@@ -25,22 +25,26 @@ from gembawalk.trackers.tracker import Tracker
 _JUST_JUDGED_SECONDS = 5
 
 
+async def _next_ready(session: Session) -> tuple[Write, Tracker] | None:
+    for write in await writes.outstanding(session.db):
+        if write.state is WriteState.PENDING:
+            if not isinstance(tracker := outbox.tracker(session, write.source), str):
+                return write, tracker
+            if tracker != write.detail:
+                await writes.set_waiting_reason(session.db, write.id, tracker)
+    return None
+
+
+async def is_due(session: Session) -> bool:
+    return not session.caller.read_only and bool(await _next_ready(session))
+
+
 async def deliver_pending(session: Session) -> bool:
     """Apply what is pending, in order, wherever it can be. Return whether anything was tried."""
-
-    async def next_ready() -> tuple[Write, Tracker] | None:
-        for write in await writes.outstanding(session.db):
-            if write.state is WriteState.PENDING:
-                if not isinstance(tracker := outbox.tracker(session, write.source), str):
-                    return write, tracker
-                if tracker != write.detail:
-                    await writes.set_waiting_reason(session.db, write.id, tracker)
-        return None
-
-    if session.caller.read_only or not await next_ready():
+    if not await is_due(session):
         return False
     async with programs.exclusively(session.workspace.lock):
-        while ready := await next_ready():
+        while ready := await _next_ready(session):
             write, tracker = ready
             deliver = _file_follow_up if write.action.kind is Kind.FOLLOW_UP else _change
             try:
@@ -101,7 +105,9 @@ async def _change(session: Session, tracker: Tracker, write: Write) -> None:
         before = begun.item if begun and interrupted else after
         if not await _begin(session, write, before):
             return
-        await tracker.apply(action, after)
+        # The waiver names the assignee, so it does not cover one who has taken over since.
+        confirmed = write.waiver and write.waiver == tracker.waiver(action, after)
+        await (tracker.force if confirmed else tracker.apply)(action, after)
         after = await tracker.fetch(action.item)
         if not took_effect(action, before, after):
             raise GembaError("the tracker took it, but does not show it")

@@ -1,6 +1,6 @@
 """Preview actions and queue them. Each is stored here before `delivery` applies it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.walk import Write, WriteState
-from gembawalk.domain.work.actions import Action, Kind, basis
+from gembawalk.domain.work.actions import OFF_TRACKER, Action, Kind, applied, basis
 from gembawalk.domain.work.items import BUILTIN, WALK, Item
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import writes
@@ -68,8 +68,31 @@ async def subject(session: Session, action: Action) -> Item | None:
     return (await work.find(session, action.item)).item
 
 
-async def enqueue(session: Session, actions: Sequence[Action], decision: int | None) -> list[Write]:
-    """Queue actions in the decision's transaction. One that needs no tracker is done at once."""
+def waivers(
+    session: Session, actions: Sequence[Action], items: Mapping[str, Item]
+) -> dict[Action, str]:
+    """Say, without any I/O, what forcing would waive for each action that a tracker may refuse."""
+    found, changed = {}, dict[str, Item]()
+    for action in actions:
+        item = changed.get(action.item) or items.get(action.item)
+        if item and action.kind not in OFF_TRACKER:
+            source = sources.known(session).get(item.source)
+            if isinstance(source, Tracker) and (waiver := source.waiver(action, item)):
+                found[action] = waiver
+            changed[item.id] = applied(item, action, session.caller.actor, session.now())
+    return found
+
+
+async def enqueue(
+    session: Session,
+    actions: Sequence[Action],
+    decision: int | None,
+    confirmed: Mapping[Action, str] = {},
+) -> list[Write]:
+    """Queue actions in the decision's transaction. One that needs no tracker is done at once.
+
+    Only an action with one of the `confirmed` waivers is ever forced.
+    """
     stored = []
     for action in actions:
         item = await subject(session, action)
@@ -85,6 +108,7 @@ async def enqueue(session: Session, actions: Sequence[Action], decision: int | N
         elif item:
             wait = tracker(session, source)
             write = replace(write, basis=basis(item), detail=wait if isinstance(wait, str) else "")
+            write = replace(write, waiver=confirmed.get(action, ""))
         stored.append(await writes.add(session.db, write, decision))
     return stored
 

@@ -13,7 +13,7 @@ from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
-from gembawalk.domain.work.items import GIT, PULL_REQUEST, Stage, Work
+from gembawalk.domain.work.items import FROZEN, GIT, PULL_REQUEST, Stage, Work
 
 FIRST_LOOK_BACK = 7 * DAY
 """How far back "since the last walk" reaches when there has been none."""
@@ -140,7 +140,7 @@ def claims(work: Work) -> Iterator[Claim]:
         return
     if item.defer_until:
         yield claim(Reason.DUE)
-    elif item.status in ("deferred", "pinned"):
+    elif item.status in ("deferred", "pinned") or item.category == FROZEN:
         return
     if item.type == "gate" or "human" in map(str.lower, item.labels):
         yield claim(Reason.ESCALATION)

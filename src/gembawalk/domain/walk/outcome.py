@@ -44,6 +44,8 @@ class Outcome(Struct, frozen=True):
     opinions: tuple[Opinion, ...] = ()
     writes: tuple[Write, ...] = ()
     notes: tuple[Note, ...] = ()
+    waivers: tuple[str, ...] = ()
+    """The lines of the summary that say what a tracker may be forced to waive."""
     remarks: tuple[str, ...] = ()
     """Warnings and notes on the sources that this rests on, such as the age of an export."""
 

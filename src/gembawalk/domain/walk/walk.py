@@ -57,6 +57,8 @@ class Write(Struct, frozen=True):
     """The fingerprint of the item as decided on. The write is refused if that has changed."""
     begun: Attempted | None = None
     """This is set while it is not known whether an attempt has landed."""
+    waiver: str = ""
+    """What the operator confirmed that the tracker may be forced to waive."""
 
     @property
     def outstanding(self) -> bool:

@@ -45,13 +45,15 @@ class Action(Struct, frozen=True, omit_defaults=True):
     """What a follow-up says, after naming the item that it follows."""
     comments: tuple[LineComment, ...] = ()
     """The inline comments of a review."""
+    category: str = ""
+    """The category of a team's own status, which an undo puts back."""
 
     @property
     def stage(self) -> Stage | None:
         """The stage that this moves its item to, which decides the gate that it has to pass."""
         match self.kind:
             case Kind.STATUS:
-                return stage_of(self.value)
+                return stage_of(self.value, self.category)
             case Kind.CLOSE:
                 return Stage.DONE
             case Kind.PRIORITY | Kind.ASSIGN | Kind.LABEL | Kind.UNLABEL | Kind.COMMENT:
@@ -193,7 +195,8 @@ def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
                 return (Action(Kind.CLOSE, item, before.close_reason),)
             if before.status == "deferred" and before.defer_until:
                 return (Action(Kind.DEFER, item, dates.day(before.defer_until)),)
-            restore, undefer = Action(Kind.STATUS, item, before.status), Action(Kind.DEFER, item)
+            restore = Action(Kind.STATUS, item, before.status, category=before.category)
+            undefer = Action(Kind.DEFER, item)
             if action.kind is not Kind.DEFER:
                 return (restore,)
             return (undefer,) if before.status == "open" else (undefer, restore)

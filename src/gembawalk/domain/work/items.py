@@ -20,8 +20,14 @@ class Stage(StrEnum):
     DONE = "done"
 
 
-def stage_of(status: str) -> Stage:
-    """Statuses are an open vocabulary: a team's own, such as `in_review`, is work underway."""
+FROZEN = "frozen"
+CATEGORY_STAGES = {"active": Stage.WAITING, FROZEN: Stage.WAITING, "done": Stage.DONE}
+
+
+def stage_of(status: str, category: str = "") -> Stage:
+    """A team's own status, such as `in_review`, is work underway unless its category says otherwise."""
+    if category in CATEGORY_STAGES:
+        return CATEGORY_STAGES[category]
     if status in ("closed", "cancelled", "canceled"):
         return Stage.DONE
     return Stage.WAITING if status in ("open", "blocked", "deferred", "pinned") else Stage.UNDERWAY
@@ -60,10 +66,16 @@ class Ref(Struct, frozen=True, array_like=True):
     status: str
     priority: int
     type: str
+    category: str = ""
 
     @property
     def live(self) -> bool:
-        return stage_of(self.status) is not Stage.DONE
+        return stage_of(self.status, self.category) is not Stage.DONE
+
+    @property
+    def fingerprinted(self) -> tuple[object, ...]:
+        """These are the fields that go into stored fingerprints, which must keep their values."""
+        return self.id, self.title, self.status, self.priority, self.type
 
     def __str__(self) -> str:
         return f"{self.id} (P{self.priority}, {self.status}): {self.title}"
@@ -98,10 +110,12 @@ class Item(Struct, frozen=True, omit_defaults=True):
     url: str = ""
     line_comments: tuple[LineComment, ...] = ()
     """A pull request's inline review comments."""
+    category: str = ""
+    """What the tracker says that a team's own status means: a key of CATEGORY_STAGES, or empty."""
 
     @property
     def stage(self) -> Stage:
-        return stage_of(self.status)
+        return stage_of(self.status, self.category)
 
     @property
     def live(self) -> bool:
@@ -125,7 +139,7 @@ class Item(Struct, frozen=True, omit_defaults=True):
 
     @property
     def ref(self) -> Ref:
-        return Ref(self.id, self.title, self.status, self.priority, self.type)
+        return Ref(self.id, self.title, self.status, self.priority, self.type, self.category)
 
     @property
     def prose(self) -> str:

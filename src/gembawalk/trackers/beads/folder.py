@@ -1,5 +1,6 @@
 """The `.beads` folder: where it leads, what it holds, and its export file, which is never written."""
 
+import re
 import time
 from functools import partial
 from pathlib import Path
@@ -10,17 +11,19 @@ from gembawalk.config import beads, trust
 from gembawalk.config.files import read_bytes
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import listing
+from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.work.items import Item
 from gembawalk.trackers.beads import age, jsonl
 from gembawalk.trackers.source import Reading
 
 MAX_EXPORT_BYTES = 1 << 30
+_CUSTOM_STATUSES = re.compile(r"(?m)^status(?:\.|:[ \t\r]*\n[ \t]+)custom:([^#\n]*)")
 
 
 class _Metadata(msgspec.Struct):
     jsonl_export: str | None = None
     backend: str | None = None
+    dolt_mode: str | None = None
 
 
 def _times(item: Item) -> list[float]:
@@ -64,8 +67,11 @@ class BeadsFolder:
             raise GembaError(f"{path} cannot be read: {error}") from None
 
     def has_database(self) -> bool:
-        folder = self.folder()
-        return bool(self._metadata().backend) or any([*folder.glob("*dolt"), *folder.glob("*.db")])
+        folder, metadata = self.folder(), self._metadata()
+        if metadata.dolt_mode == "embedded" and not beads.server_is_asked_for():
+            # In a fresh clone, running bd would make an empty database.
+            return any(each for at in beads.folders(self._workspace) for each in at.glob("*dolt"))
+        return bool(metadata.backend) or any([*folder.glob("*dolt"), *folder.glob("*.db")])
 
     def untrusted_hooks(self) -> str:
         """Say why writes wait, if they do: `bd` runs hooks, which may have come with the clone."""
@@ -83,9 +89,23 @@ class BeadsFolder:
             return self._allowed(exports[0])
         raise GembaError(f"{self.folder()} has no export file, and bd cannot be used to read it")
 
+    def has_records(self) -> bool:
+        """Whether there is an export file with an issue in it."""
+        if not self.exports():
+            return False
+        with self._export_file().open("rb") as file:
+            return b'"id"' in file.read(jsonl.MAX_LINE_LENGTH)
+
+    def _categories(self) -> dict[str, str]:
+        """The export does not hold the categories of statuses, but `config.yaml` may."""
+        setting = _CUSTOM_STATUSES.search(self._small_file(self.folder() / "config.yaml"))
+        return dict(re.findall(r"\b([\w-]{1,64}):(\w+)", setting[1])) if setting else {}
+
     def stamp(self) -> str:
         stat = (path := self._export_file()).stat()
-        return f"export {path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+        return digest(
+            bytes(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, self._categories()
+        )
 
     async def read(self, *, had_items: bool) -> Reading:
         stat = (path := self._export_file()).stat()
@@ -93,7 +113,7 @@ class BeadsFolder:
             raise GembaError(f"{path} is over the limit of {MAX_EXPORT_BYTES >> 20} MB")
         with path.open("rb") as file:
             lines = iter(partial(file.readline, jsonl.MAX_LINE_LENGTH + 1), b"")
-            backlog = jsonl.parse(lines, f"{path.parent.name}/{path.name}")
+            backlog = jsonl.parse(lines, f"{path.parent.name}/{path.name}", self._categories())
         if had_items and not backlog.comment_counts:
             raise GembaError(f"{path} has become empty; if that is meant, delete {path.parent} too")
         now = time.time()  # one record from a wrong clock must not make the file look new for good

@@ -1,7 +1,8 @@
 """Beads' JSONL, as `bd export` prints it and as the export file holds it."""
 
 import codecs
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec import Meta, Struct
 from gembawalk.domain.base.dates import instant
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import count, listing
-from gembawalk.domain.work.items import BEADS, Comment, Item
+from gembawalk.domain.work.items import BEADS, CATEGORY_STAGES, Comment, Item
 
 MAX_LINE_LENGTH = 16 << 20
 _NOT_WORK = {
@@ -26,6 +27,9 @@ _NOT_WORK = {
 }
 _CONFLICT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 _BLOCKING = ("blocks", "conditional-blocks", "waits-for")
+_CUSTOM_STATUS = re.compile(
+    rb'"status": ?"(?!(?:open|in_progress|blocked|deferred|closed|pinned|hooked|tombstone)")'
+)
 
 
 class _Dependency(Struct):
@@ -37,7 +41,7 @@ class _Dependency(Struct):
     dependency_type: str = ""
 
 
-class _Comment(Struct):
+class CommentRecord(Struct):
     author: str | None = None
     text: str | None = None
     created_at: str | None = None
@@ -65,7 +69,7 @@ class _Record(Struct):
     wisp: bool | None = None
     is_template: bool | None = None
     dependencies: list[_Dependency] | None = None
-    comments: list[_Comment] | None = None
+    comments: list[CommentRecord] | None = None
     comment_count: int | None = None
 
 
@@ -83,7 +87,21 @@ def _word(value: str | None, default: str) -> str:
     return (value or "").strip().lower() or default
 
 
-def _item(record: _Record) -> Item | None:
+def comments(records: Iterable[CommentRecord]) -> tuple[Comment, ...]:
+    return tuple(Comment(c.author or "", c.text or "", instant(c.created_at)) for c in records)
+
+
+def has_custom_status(records: bytes) -> bool:
+    """Tell without parsing whether it is worth asking for the categories of statuses."""
+    return bool(_CUSTOM_STATUS.search(records))
+
+
+def is_empty(exported: bytes) -> bool:
+    """Whether there is no issue, though there may be memories. What is not JSONL is an error."""
+    return b'"id"' not in exported and not parse(exported.split(b"\n"), "bd export").comment_counts
+
+
+def _item(record: _Record, categories: Mapping[str, str]) -> Item | None:
     """Return None for a record that is not work, unless it is a gate that waits for a person."""
     status, kind = _word(record.status, "open"), _word(record.issue_type, "task")
     labels = tuple(record.labels or ())
@@ -97,11 +115,13 @@ def _item(record: _Record) -> Item | None:
         for d in record.dependencies or ()
     ]
     design = record.design and f"## Design\n{record.design}"
+    category = categories.get(status, "")
     return Item(
         id=record.id,
         title=record.title or "(untitled)",
         source=BEADS,
         status=status,
+        category=category if category in CATEGORY_STAGES else "",
         type=kind,
         priority=min(4, max(0, int(str(record.priority or 0).lstrip("Pp")))),
         labels=labels,
@@ -114,16 +134,13 @@ def _item(record: _Record) -> Item | None:
         closed_at=instant(record.closed_at),
         close_reason=record.close_reason or "",
         defer_until=instant(record.defer_until),
-        comments=tuple(
-            Comment(c.author or "", c.text or "", instant(c.created_at))
-            for c in record.comments or ()
-        ),
+        comments=comments(record.comments or ()),
         parents=tuple(dict.fromkeys(to for how, to in links if how == "parent-child")),
         blockers=tuple(dict.fromkeys(to for how, to in links if how in _BLOCKING)),
     )
 
 
-def parse(lines: Iterable[bytes], name: str) -> Backlog:
+def parse(lines: Iterable[bytes], name: str, categories: Mapping[str, str] = {}) -> Backlog:
     """Of two copies of an item, the newer wins."""
     newest: dict[str, tuple[float, Item | None]] = {}
     skipped: list[str] = []
@@ -148,7 +165,7 @@ def parse(lines: Iterable[bytes], name: str) -> Backlog:
         if not record.id.strip():
             skipped.append(str(number))
         elif record.id not in newest or at >= newest[record.id][0]:
-            newest[record.id] = at, _item(record)
+            newest[record.id] = at, _item(record, categories)
             counts[record.id] = record.comment_count or 0
     if skipped and not newest:
         raise GembaError(f"{name} has no line that reads as a Beads issue in UTF-8 JSON")

@@ -5,29 +5,38 @@ import shlex
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from gembawalk.config import beads
-from gembawalk.config.files import private_folder, replace_file
-from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import digest
 from gembawalk.domain.evidence.inference.clues import Closing
 from gembawalk.domain.work.actions import Action, filed_as
-from gembawalk.domain.work.items import Comment, Item
-from gembawalk.trackers.beads import bd, jsonl
+from gembawalk.domain.work.items import Item
+from gembawalk.trackers.beads import bd, claims, comments, jsonl, snapshot, watch
 from gembawalk.trackers.beads.folder import BeadsFolder
+from gembawalk.trackers.beads.snapshot import Snapshot
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.source import Reading
 from gembawalk.trackers.tracker import Context, Tracker
 
-_MAX_SHOWN = 100
-_COMMENTS_OF_CLOSED_WORK = 30 * DAY
-_Comments = dict[str, tuple[Comment, ...]]
+MAX_IDLE_SECONDS = 600
+"""An idle walk runs bd this often even if the database's files show no change."""
+MAX_REUSE_SECONDS = 2
+"""The steps of one command share an export that is this new, if those files show no change."""
+_EMPTY = "bd's database is empty and the export file is not; `bd bootstrap` fills it"
+
+
+class _Look(NamedTuple):
+    """When bd was last asked, the change mark from just before, and the stamp that came of it."""
+
+    at: float
+    mark: str
+    stamp: str
 
 
 class Beads(Tracker):
@@ -40,74 +49,100 @@ class Beads(Tracker):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._root, self._folder = context.workspace.root, BeadsFolder(context.workspace)
+        self._workspace, self._root = context.workspace, context.workspace.root
+        self._folder, self._claims = BeadsFolder(self._workspace), claims.Claims(self._workspace)
         self._live_at = context.state.live_at
-        self._why_no_bd = "it has not been read yet"
-        self._why_untrusted = ""
-        self._exported: bytes | None = None
+        self._why_no_bd, self._why_untrusted = "it has not been read yet", ""
+        self._unread: Snapshot | None = None
+        self._last: _Look | None = None
+        self._mark_misses_changes = False
 
-    async def _export(self) -> bytes | None:
-        """Return None where the file has to do. Once `bd` has worked, its failures are errors."""
+    def _from_file(self, why: str) -> Snapshot:
+        self._why_no_bd = why
+        return Snapshot(f"{self._folder.stamp()} {digest(why)}", why_no_bd=why)
+
+    async def _take_snapshot(self) -> Snapshot:
+        """Once `bd` has worked, its failures are errors, and the file does not stand in."""
         if not self._folder.has_database():
-            self._why_no_bd = "there is only an export file here, and no database for bd"
-        elif not shutil.which("bd"):
-            self._why_no_bd = "waits for bd, which is not installed"
-        else:
-            self._why_untrusted = await asyncio.to_thread(self._folder.untrusted_hooks)
-            try:
-                exported, self._why_no_bd = await bd.export(self._root), ""
-                return exported
-            except GembaError as error:
-                self._why_no_bd = str(error)
-                if self._live_at or not self._folder.exports():
-                    raise
-        return None
+            return self._from_file("there is only an export file here, and no database for bd")
+        if not shutil.which("bd"):
+            return self._from_file("waits for bd, which is not installed")
+        try:
+            exported, _ = await asyncio.gather(bd.export(self._root), self._check_hooks())
+        except GembaError as error:
+            self._why_no_bd = str(error)
+            if self._live_at or not self._folder.exports():
+                raise
+            return self._from_file(str(error))
+        if jsonl.is_empty(exported) and self._folder.has_records():
+            return self._from_file(_EMPTY)
+        self._why_no_bd, self._live_at = "", time.time()
+        categories = await self._categories(exported)
+        await self._claims.learn()
+        content = await asyncio.to_thread(lambda: blake2b(exported).hexdigest())
+        return Snapshot(digest(content, categories), exported, categories)
+
+    async def _categories(self, records: bytes) -> dict[str, str]:
+        custom = await asyncio.to_thread(jsonl.has_custom_status, records)
+        return await bd.categories(self._root) if custom else {}
+
+    async def _check_hooks(self) -> None:
+        self._why_untrusted = await asyncio.to_thread(self._folder.untrusted_hooks)
+
+    async def _mark(self) -> str:
+        if self._mark_misses_changes:
+            return ""
+        return await asyncio.to_thread(watch.change_mark, self._workspace)
+
+    async def _stamp(self, max_age: float) -> str:
+        last, now, mark = self._last, time.monotonic(), await self._mark()
+        unmoved = last if last and mark and mark == last.mark and not self._why_no_bd else None
+        if unmoved and now - unmoved.at < max_age:
+            if self._why_untrusted:
+                await self._check_hooks()
+            return unmoved.stamp
+        self._last = None
+        self._unread = taken = await self._take_snapshot()
+        if unmoved and taken.stamp != unmoved.stamp and mark == await self._mark():
+            self._mark_misses_changes = True  # those files were left over from another set-up
+        self._last = _Look(now, mark, taken.stamp)
+        return taken.stamp
 
     async def stamp(self) -> str:
-        self._exported = exported = await self._export()
-        if exported is None:
-            return self._folder.stamp()
-        self._live_at = self._live_at or time.time()
-        return await asyncio.to_thread(lambda: blake2b(exported).hexdigest())
+        return await self._stamp(MAX_REUSE_SECONDS)
+
+    async def idle_stamp(self) -> str:
+        last = self._last
+        if last and self._why_no_bd and time.monotonic() - last.at < MAX_IDLE_SECONDS:
+            # bd had nothing to give. It is asked again when the file or the database changes.
+            same_file = self._from_file(self._why_no_bd).stamp == last.stamp
+            if same_file and last.mark and last.mark == await self._mark():
+                return last.stamp
+        return await self._stamp(MAX_IDLE_SECONDS)
+
+    async def hand_over(self) -> None:
+        taken, self._unread = self._unread, None
+        if taken:
+            await asyncio.to_thread(snapshot.leave, self._workspace.cache_dir, taken)
+
+    def take_over(self, stamp: str) -> None:
+        self._unread = snapshot.collect(self._workspace.cache_dir, stamp)
 
     async def read(self) -> Reading:
-        exported, self._exported = self._exported or await self._export(), None
-        if exported is None:
-            reading = await self._folder.read(had_items=bool(self.context.state.items))
-            reason = f"the Beads export file is older than what bd last showed ({self._why_no_bd})"
-            return replace(reading, stale_reason=reason if reading.as_of < self._live_at else "")
-        backlog = jsonl.parse(exported.split(b"\n"), "bd export")
-        self._live_at = time.time()
-        items = await self._with_comments(backlog)
+        taken, self._unread = self._unread or await self._take_snapshot(), None
+        if taken.exported is None:
+            return await self._read_file(taken.why_no_bd)
+        backlog = jsonl.parse(taken.exported.split(b"\n"), "bd export", taken.categories)
+        items = await comments.with_comments(self._workspace, backlog)
         return Reading(items, warning=backlog.warning, partial_read=backlog.partial_read)
 
-    async def _with_comments(self, backlog: jsonl.Backlog) -> list[Item]:
-        """The export only counts comments, so they are fetched when the count changes, and kept."""
-        cache = private_folder(self.context.workspace.cache_dir) / "beads-comments.json"
-        known: _Comments = {}
-        with suppress(OSError, msgspec.MsgspecError):
-            known = msgspec.json.decode(cache.read_bytes(), type=_Comments)
-        recent = time.time() - _COMMENTS_OF_CLOSED_WORK
-        lacking = [
-            item.id
-            for item in backlog.items
-            if (item.live or item.updated_at > recent)
-            and backlog.comment_counts.get(item.id, 0)
-            != len(item.comments or known.get(item.id, ()))
-        ]
-        for start in range(0, len(lacking), _MAX_SHOWN):
-            shown = await self._show(lacking[start : start + _MAX_SHOWN])
-            known |= {item.id: item.comments for item in shown}
-        if lacking:
-            replace_file(cache, msgspec.json.encode(known))
-        return [
-            replace(i, comments=i.comments or known[i.id]) if i.id in known else i
-            for i in backlog.items
-        ]
-
-    async def _show(self, ids: Sequence[str]) -> list[Item]:
-        records = await bd.call(self._root, ["show", "--", *ids])
-        return jsonl.parse(map(msgspec.json.encode, records), "bd show").items
+    async def _read_file(self, why: str) -> Reading:
+        reading = await self._folder.read(had_items=bool(self.context.state.items))
+        if reading.as_of < self._live_at:
+            reason = f"the Beads export file is older than what bd last showed ({why})"
+            return replace(reading, stale_reason=reason)
+        warnings = [_EMPTY if why == _EMPTY else "", reading.warning]
+        return replace(reading, warning="; ".join(filter(None, warnings)))
 
     async def closings(self, shas: Sequence[str]) -> list[Closing]:
         from gembawalk.trackers.beads.closings import read_closings
@@ -123,17 +158,24 @@ class Beads(Tracker):
         return self._why_no_bd or self._why_untrusted
 
     async def fetch(self, item_id: str) -> Item:
-        # bd would also take an id for the start of a longer one.
-        for item in await self._show([item_id]):
+        lines = [msgspec.json.encode(each) for each in await bd.listed(self._root, item_id)]
+        found = jsonl.parse(lines, "bd list", await self._categories(b"".join(lines)))
+        for item in found.items:
             if item.id == item_id:
+                if found.comment_counts[item_id]:
+                    return replace(item, comments=await bd.comments(self._root, item_id))
                 return item
         raise GembaError(f"Beads has no item {item_id}")
 
     async def _write(self, words: Sequence[str], stdin: str = "") -> list[dict[str, Any]]:
         """A hook may have changed since the tracker was read, so trust is checked at each write."""
-        if reason := await asyncio.to_thread(self._folder.untrusted_hooks):
-            raise GembaError(reason)
-        return await bd.call(self._root, words, stdin)
+        await self._check_hooks()
+        if self._why_untrusted:
+            raise GembaError(self._why_untrusted)
+        try:
+            return await bd.write(self._root, words, stdin)
+        finally:
+            self._last = None
 
     async def create(self, draft: Item) -> str:
         record = (await self._write(bd.creation(draft), draft.description))[0]
@@ -146,7 +188,25 @@ class Beads(Tracker):
         return filed_as(draft, since, jsonl.parse(lines, "bd export").items)
 
     async def apply(self, action: Action, before: Item) -> None:
-        await self._write(bd.arguments(action))
+        try:
+            await self._write(bd.arguments(action))
+        except GembaError as error:
+            if not claims.is_refusal(error):
+                raise
+            await self._claims.learn(was_refused=True)
+            raise GembaError(f"{error}. To force it, drop this and decide again") from None
+
+    def waiver(self, action: Action, before: Item) -> str:
+        return self._claims.waiver(action, before)
+
+    async def force(self, action: Action, before: Item) -> None:
+        verb, *rest = bd.arguments(action)
+        try:
+            await self._write([verb, *rest])
+        except GembaError as error:
+            if not claims.is_refusal(error):
+                raise
+            await self._write([verb, "--force", *rest])
 
     def preview(self, action: Action, before: Item) -> str:
         return shlex.join(["bd", *bd.arguments(action)])

@@ -147,7 +147,7 @@ class Loader:
             try:
                 if waited >= SYNC_SECONDS:
                     waited = 0
-                    await self.refresh(REMOTE_SECONDS)
+                    await self.refresh(REMOTE_SECONDS, idle=True)
                 elif await audit.last_id(self._session) != self._last_event:
                     await self.reload(only_if_changed=True)
                 await self.briefs.scan()
@@ -155,14 +155,14 @@ class Loader:
                 self._board.view.tell(str(error), "red")
                 self._redraw()
 
-    async def _sync(self, max_age: float = inf) -> None:
+    async def _sync(self, max_age: float = inf, *, idle: bool = False) -> None:
         from gembawalk.core.sync.sync import sync
 
-        await sync(self._session, max_age=max_age)
+        await sync(self._session, max_age=max_age, idle=idle)
 
-    async def refresh(self, max_age: float = 0) -> None:
+    async def refresh(self, max_age: float = 0, *, idle: bool = False) -> None:
         """A tracker across the network is left alone if it was read within `max_age` seconds."""
-        await self._sync(max_age)
+        await self._sync(max_age, idle=idle)
         await self.reload(only_if_changed=True)
         self._finished.wake()
 

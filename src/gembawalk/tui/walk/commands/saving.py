@@ -48,19 +48,23 @@ async def submit(
     remarks: Sequence[str] = (),
 ) -> None:
     """`preview_title` is empty where the operator has seen the writes already."""
+    known = (ui.agenda.works.get(a.item) or ui.agenda.related.get(a.item) for a in actions)
+    items = {found.item.id: found.item for found in known if found}
+    waivers = list(outbox.waivers(ui.session, actions, items).values())
 
     def proceed() -> None:
         ui.view.set_preview(None)
         ui.saves.begin(item, choice)
         if choice and item == ui.agenda.cursor:
             ui.board.move_on()
-        ui.save_in_background(_save(ui, item, choice, attempt))
+        ui.save_in_background(_save(ui, item, choice, attempt, waivers))
 
     if any(action.kind is Kind.PHASE for action in actions):
         await gate_commands.through_gate(ui, attempt, item)
-    elif preview_title and _needs_preview(ui, item, actions):
+    elif waivers or (preview_title and _needs_preview(ui, item, actions)):
         lines = [describe(ui, ui.agenda.cursor, action) for action in actions]
-        ui.view.set_preview(Preview(preview_title, [*lines, *remarks], proceed))
+        title = preview_title or "Will be written"
+        ui.view.set_preview(Preview(title, [*lines, *waivers, *remarks], proceed))
     else:
         proceed()
 
@@ -72,10 +76,14 @@ def _needs_preview(ui: Context, item: str, actions: Sequence[Action]) -> bool:
     return writes and (ui.board.overview.mode is Mode.MANAGED or just_changed)
 
 
-async def _save(ui: Context, item: str, choice: Choice | None, attempt: Attempt) -> None:
+async def _save(
+    ui: Context, item: str, choice: Choice | None, attempt: Attempt, waivers: Sequence[str]
+) -> None:
     try:
         outcome = await attempt(Answer())
         if outcome.outcome == "confirm":
+            if set(outcome.waivers) - set(waivers):
+                raise GembaError("it may have to be forced, which was not shown; look again")
             outcome = await attempt(Answer(outcome.nonce))
         if outcome.outcome == "held":
             ui.saves.hold(item, attempt)
