@@ -169,6 +169,7 @@ class GitHubServer(Repository):
             ("POST", "issues/{issue_number}/labels", self._add_labels),
             ("DELETE", "issues/{issue_number}/labels/{name}", self._remove_label),
             ("GET", "pulls/{pull_number}", lambda pull: _diff(pull, request.accept)),
+            ("GET", "commits/{ref}", lambda sha: self._commit(sha, request.accept)),
             ("PATCH", "pulls/{pull_number}", self._edit),
             ("GET", "assignees/{assignee}", self._assignable),
         ):
@@ -224,6 +225,13 @@ class GitHubServer(Repository):
         issue.touch(labels=kept)
         return 200, [{"name": name} for name in kept]
 
+    def _commit(self, sha, accept):
+        assert accept == "application/vnd.github.diff"
+        commit = next(c for pull in self.items.values() for c in pull.commits if c.sha == sha)
+        if commit.diff is None:
+            return 422, {"message": "Sorry, this diff is taking too long to generate."}
+        return 200, commit.diff.encode()
+
     def _assignable(self, login):
         known = login.lower() in {name.lower() for name in self.assignable}
         return (204, None) if known else (404, {"message": "Not Found"})
@@ -234,10 +242,10 @@ def _invalid(message):
 
 
 def _diff(pull, accept):
-    assert accept == "application/vnd.github.diff"
-    if pull.diff is None:
+    text = {"diff": pull.diff, "patch": pull.mails}[accept.removeprefix("application/vnd.github.")]
+    if text is None:
         return 406, {"message": "Sorry, the diff exceeded the maximum number of lines (20000)"}
-    return 200, pull.diff.encode(errors="surrogateescape")
+    return 200, text.encode(errors="surrogateescape")
 
 
 def _shown(issue):

@@ -14,6 +14,14 @@ HOST, OWNER, NAME, VIEWER = "github.localhost", "example", "shop", "lead"
 
 
 @dataclass
+class PullCommit:
+    sha: str
+    subject: str
+    diff: str | None  # None is one too large for GitHub to show
+    parents: int = 1
+
+
+@dataclass
 class Issue:
     """An issue or a pull request. Setting a field leaves `updated` alone; `touch` moves it."""
 
@@ -34,6 +42,8 @@ class Issue:
     repository: str = NAME  # another name makes it a link's target in another repository
     pull: bool = False
     diff: str | None = ""  # None is one too large for GitHub to show
+    commits: list = field(default_factory=list)  # with none given, it has one, which is `diff`
+    mails: str | None = None  # its commits, as `git format-patch` prints them
     draft: bool = False
     decision: str | None = None  # APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
     reviews: list = field(default_factory=list)
@@ -46,6 +56,8 @@ class Issue:
 
     @property
     def head(self):
+        if self.commits:
+            return self.commits[-1].sha
         return hashlib.sha1(f"{self.number} {self.diff!r}".encode()).hexdigest()
 
     @property
@@ -68,7 +80,8 @@ def _not_found(message):
 
 def _page(entries, show, first=None, after=None, key=None, backwards=False):
     """A connection. As on GitHub, a cursor is a place in the order, and not an offset."""
-    assert first is not None, "GitHub wants `first`, from 1 to 100"
+    if first is None:
+        return {"totalCount": len(entries)}  # asking for its nodes too would fail the test
     assert 1 <= first <= 100, "GitHub wants `first`, from 1 to 100"
     keyed = [(key(each) if key else [n], each) for n, each in enumerate(entries)]
     keyed.sort(key=lambda pair: pair[0], reverse=backwards)
@@ -96,6 +109,7 @@ class Repository:
         self.items = {}
         self.labels = []
         self.assignable = {VIEWER}
+        self.most_commits = 250
         self._last = 0
 
     def __getitem__(self, name):
@@ -117,6 +131,23 @@ class Repository:
     def pull(self, title=None, **fields):
         return self.issue(title, pull=True, **fields)
 
+    def pull_from(self, project, branch, title=None, **fields):
+        """Seed a pull request with what git itself says of `branch`, as against `main`."""
+
+        def printed(*arguments):
+            return project.git(*arguments) + "\n"
+
+        commits = []
+        for line in project.git("log", "--reverse", "--format=%H %P", f"main..{branch}").split(
+            "\n"
+        ):
+            sha, *parents = line.split()
+            subject = project.git("log", "-1", "--format=%s", sha)
+            commits.append(PullCommit(sha, subject, printed("diff", parents[0], sha), len(parents)))
+        mails = printed("format-patch", "--stdout", "--no-signature", f"main..{branch}")
+        diff = printed("diff", f"main...{branch}")
+        return self.pull(title, diff=diff, commits=commits, mails=mails, **fields)
+
     def delete(self, issue):
         del self.items[issue.number]
 
@@ -137,6 +168,7 @@ class Repository:
                 "issues": lambda _, **arguments: self._list(False, **arguments),
                 "pullRequests": lambda _, **arguments: self._list(True, **arguments),
                 "issueOrPullRequest": self._one,
+                "pullRequest": self._one,
             }
 
         return {"repository": repository}
@@ -174,7 +206,23 @@ class Repository:
             shown = [pull for pull in pulls if includeClosedPrs or pull.state == "OPEN"]
             return _page(shown, self._node, first)
 
+        def commits(_, **paging):
+            every = issue.commits or [PullCommit(issue.head, issue.title, issue.diff)]
+            return _page(every[: self.most_commits] if paging else every, commit, **paging)
+
+        def commit(each):
+            return {
+                "commit": {
+                    "oid": each.sha,
+                    "messageHeadline": each.subject,
+                    "committedDate": iso(issue.created),
+                    "author": {"name": "reporter"},
+                    "parents": {"totalCount": each.parents},
+                }
+            }
+
         return {
+            "commits": commits,
             "__typename": "PullRequest" if issue.pull else "Issue",
             "number": issue.number,
             "repository": {"id": issue.repository},

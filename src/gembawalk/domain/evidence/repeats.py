@@ -23,8 +23,8 @@ def _change(commit: Commit) -> _Change:
             [line.text.encode() for line in file.lines if line.sign == sign]
             for sign in (ADDED, REMOVED)
         )
-        if file.binary:
-            added, removed = [file.new_blob.encode()], [file.old_blob.encode()]
+        if file.binary:  # GitHub shortens a blob's id
+            added, removed = [file.new_blob[:7].encode()], [file.old_blob[:7].encode()]
         sums[file.path] += line_sum(added) - line_sum(removed)
     return frozenset(sums.items())
 
@@ -64,7 +64,8 @@ def outside_pulls(
     if not pulls:
         return list(commits)
     covered = {_change(commit) for commit in (*pulls, *inside)}
-    numbers = tuple(f"(#{pull.pull})" for pull in pulls)
+    numbers, shas = tuple(f"(#{pull.pull})" for pull in pulls), {each.sha for each in inside}
+    commits = [commit for commit in commits if commit.sha not in shas]
     return [c for c in commits if not c.subject.endswith(numbers) and _change(c) not in covered]
 
 

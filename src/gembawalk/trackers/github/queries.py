@@ -9,7 +9,16 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import instant, iso
 from gembawalk.trackers.github.api import Api, RefusedError, nonsense
-from gembawalk.trackers.github.records import CommentNode, Named, Page, PullStatus, Record
+from gembawalk.trackers.github.records import (
+    CommentNode,
+    CommitNode,
+    Named,
+    Page,
+    PullCommit,
+    PullHead,
+    PullStatus,
+    Record,
+)
 
 T = TypeVar("T")
 
@@ -109,6 +118,18 @@ class Queries:
         node = _convert(answer.get("item"), dict[str, Any])
         record = _convert({"state": node.get("pullState"), **node}, Record)
         return await self._with_all_comments(record)
+
+    async def commits(self, number: int) -> tuple[PullHead, list[CommitNode]]:
+        """Return a pull request's commits, oldest first. GitHub lists no more than 250."""
+        fields = "oid messageHeadline committedDate author { name } parents { totalCount }"
+        query = f"""item: pullRequest(number: $number) {{
+            title author {{ login }} createdAt headRefOid allCommits: commits {{ totalCount }}
+            {_listing("commits", "first: 100", f"commit {{ {fields} }}")} }}"""
+        commits: list[CommitNode] = []
+        async for answer, page in self._pages(query, Page[PullCommit], number=number):
+            pull = _convert(answer["item"], PullHead)
+            commits += [node.commit for node in page.nodes]
+        return pull, commits
 
     async def _records(
         self,

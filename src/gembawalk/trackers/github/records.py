@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from gembawalk.domain.base.dates import instant
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.work.evidence import Commit, FileDiff
 from gembawalk.domain.work.items import GITHUB, PULL_REQUEST, Comment, Item
 from gembawalk.trackers.github.labels import Labels
 
@@ -58,6 +59,44 @@ class CommentNode(_Shape, frozen=True):
     author: _User | None
     body: str
     created_at: str
+
+
+class Count(_Shape, frozen=True):
+    total_count: int
+
+
+class _GitAuthor(_Shape, frozen=True):
+    name: str | None
+
+
+class CommitNode(_Shape, frozen=True):
+    oid: str
+    message_headline: str
+    committed_date: str
+    author: _GitAuthor | None
+    parents: Count
+
+    @property
+    def is_merge(self) -> bool:
+        return self.parents.total_count > 1
+
+    def to_commit(self, files: tuple[FileDiff, ...]) -> Commit:
+        name = (self.author and self.author.name) or ""
+        return Commit(self.oid, name, instant(self.committed_date), self.message_headline, files)
+
+
+class PullCommit(_Shape, frozen=True):
+    commit: CommitNode
+
+
+class PullHead(_Shape, frozen=True):
+    """As much of a pull request as it takes to show its diff as one commit."""
+
+    title: str
+    author: _User | None
+    created_at: str
+    head_ref_oid: str
+    all_commits: Count
 
 
 class _Link(_Shape, frozen=True):
