@@ -5,6 +5,7 @@ against its OpenAPI description. Whatever does not fit fails the test when the s
 """
 
 import json
+import re
 import shutil
 import tempfile
 import threading
@@ -19,7 +20,7 @@ import pytest
 
 from gembawalk.domain.base.dates import iso
 from tests.support import github_schemas as schemas
-from tests.support.github_repository import HOST, NAME, OWNER, VIEWER, Repository
+from tests.support.github_repository import HOST, NAME, OWNER, VIEWER, Repository, Review, Thread
 
 REMOTE = f"https://{HOST}/{OWNER}/{NAME}.git"
 TOKEN = "stand-in"
@@ -170,6 +171,7 @@ class GitHubServer(Repository):
             ("DELETE", "issues/{issue_number}/labels/{name}", self._remove_label),
             ("GET", "pulls/{pull_number}", lambda pull: _diff(pull, request.accept)),
             ("GET", "commits/{ref}", lambda sha: self._commit(sha, request.accept)),
+            ("POST", "pulls/{pull_number}/reviews", self._review),
             ("PATCH", "pulls/{pull_number}", self._edit),
             ("GET", "assignees/{assignee}", self._assignable),
         ):
@@ -225,6 +227,26 @@ class GitHubServer(Repository):
         issue.touch(labels=kept)
         return 200, [{"name": name} for name in kept]
 
+    def _review(self, pull, event, body="", commit_id=None, comments=()):
+        commit = commit_id or pull.head
+        verdict = {"APPROVE": "approve", "REQUEST_CHANGES": "request changes on"}.get(event)
+        if verdict and pull.author == VIEWER:
+            return _unprocessable(f"Can not {verdict} your own pull request")
+        if event != "APPROVE" and not body:
+            return _unprocessable("Review body is required")
+        if commit not in (pull.head, *(each.sha for each in pull.commits)):
+            return _unprocessable("The commitOID is not part of the pull request")
+        if not all(_in_a_hunk(pull.diff or "", **comment) for comment in comments):
+            return _unprocessable("Line could not be resolved")
+        state = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED"}.get(event)
+        pull.all_reviews.append(Review(state or "COMMENTED", body, VIEWER, commit=commit))
+        pull.threads += [
+            Thread(c["path"], c["line"], [c["body"]], c.get("start_line"), c["side"])
+            for c in comments
+        ]
+        pull.touch(reviews=[state] if state else pull.reviews)
+        return 200, {"id": len(pull.all_reviews), "body": body}
+
     def _commit(self, sha, accept):
         assert accept == "application/vnd.github.diff"
         commit = next(c for pull in self.items.values() for c in pull.commits if c.sha == sha)
@@ -239,6 +261,18 @@ class GitHubServer(Repository):
 
 def _invalid(message):
     return 422, {"message": "Validation Failed", "errors": [{"code": "custom", "message": message}]}
+
+
+def _unprocessable(message):
+    return 422, {"message": "Unprocessable Entity", "errors": [message]}
+
+
+def _in_a_hunk(diff, path, body, line, side, start_line=None, start_side=None):
+    assert start_line is None or (start_line < line and start_side == side)
+    section = diff.partition(f"+++ b/{path}\n")[2].partition("diff --git")[0]
+    numbers = r"@@ -(\d+),(\d+) " if side == "LEFT" else r" \+(\d+),(\d+) @@"
+    hunks = [(int(first), int(length)) for first, length in re.findall(numbers, section)]
+    return any(first <= (start_line or line) and line < first + length for first, length in hunks)
 
 
 def _diff(pull, accept):

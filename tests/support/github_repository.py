@@ -22,6 +22,48 @@ class PullCommit:
 
 
 @dataclass
+class Review:
+    state: str  # APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED or PENDING
+    body: str = ""
+    author: str = "reviewer"
+    at: float = field(default_factory=time.time)
+    commit: str = ""
+
+
+@dataclass
+class Thread:
+    path: str
+    line: int | None  # the last, as it was when the thread began; None for a whole file
+    said: list
+    start: int | None = None
+    side: str = "RIGHT"
+    hunk: str = ""
+    moved: int | None = 0  # how far later commits have moved it; None if they outdated it
+    state: str = "SUBMITTED"
+
+    def node(self):
+        def now(line):
+            return None if None in (line, self.moved) else line + self.moved
+
+        def remark(text):
+            shared = {"author": _user("reviewer"), "createdAt": iso(DAY), "state": self.state}
+            return {"body": text, "diffHunk": self.hunk, **shared}
+
+        return {
+            "__typename": "PullRequestReviewThread",
+            "id": str(id(self)),
+            "path": self.path,
+            "diffSide": self.side,
+            "startDiffSide": self.start and self.side,
+            "line": now(self.line),
+            "startLine": now(self.start),
+            "originalLine": self.line,
+            "originalStartLine": self.start,
+            "comments": _connection(self.said, remark),
+        }
+
+
+@dataclass
 class Issue:
     """An issue or a pull request. Setting a field leaves `updated` alone; `touch` moves it."""
 
@@ -46,7 +88,10 @@ class Issue:
     mails: str | None = None  # its commits, as `git format-patch` prints them
     draft: bool = False
     decision: str | None = None  # APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
-    reviews: list = field(default_factory=list)
+    reviews: list = field(default_factory=list)  # each reviewer's last verdict
+    all_reviews: list = field(default_factory=list)
+    threads: list = field(default_factory=list)
+    author: str = "reporter"
     checks: str | None = None  # SUCCESS, FAILURE, ERROR, PENDING or EXPECTED
     closes: list = field(default_factory=list)
 
@@ -102,6 +147,16 @@ def _connection(entries, show):
 
 def _user(login):
     return login and {"__typename": "User", "login": login}
+
+
+def _review(review):
+    return {
+        "author": _user(review.author),
+        "viewerDidAuthor": review.author == VIEWER,
+        "state": review.state,
+        "body": review.body,
+        "submittedAt": iso(review.at),
+    }
 
 
 class Repository:
@@ -162,6 +217,7 @@ class Repository:
             if (owner, name) != (OWNER, NAME):
                 raise _not_found(f"a Repository with the name '{owner}/{name}'")
             return {
+                "id": NAME,
                 "labels": lambda _, orderBy, **paging: _page(
                     self.labels, lambda name: {"name": name}, **paging
                 ),
@@ -171,7 +227,11 @@ class Repository:
                 "pullRequest": self._one,
             }
 
-        return {"repository": repository}
+        def node(_, id):
+            threads = [each.node() for pull in self.items.values() for each in pull.threads]
+            return next(thread for thread in threads if thread["id"] == id)
+
+        return {"repository": repository, "node": node}
 
     def _one(self, _, number):
         if number not in self.items:
@@ -229,7 +289,12 @@ class Repository:
             "title": issue.title,
             "body": issue.body,
             "url": issue.url,
-            "author": _user("reporter"),
+            "author": _user(issue.author),
+            "viewerDidAuthor": issue.author == VIEWER,
+            "reviews": lambda _, states, **paging: _page(
+                [each for each in issue.all_reviews if each.state in states], _review, **paging
+            ),
+            "reviewThreads": _connection(issue.threads, Thread.node),
             "state": issue.state,
             "stateReason": issue.reason,
             "createdAt": iso(issue.created),

@@ -21,7 +21,7 @@ from gembawalk.domain.prompts import prompts
 from gembawalk.domain.signals import examine
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.transcript import Turn, recap
-from gembawalk.domain.work.actions import Action, bounded, make_action
+from gembawalk.domain.work.actions import Action, Kind, bounded, make_action
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Comment, Item
 from gembawalk.llm.request import tool
@@ -111,7 +111,7 @@ def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[A
     if len(wanted) > _MAX_ACTIONS:
         raise UsageError(f"it has more than {_MAX_ACTIONS} actions")
     item = brief.case.item.id
-    actions = (make_action(each.kind, item, each.value, now) for each in wanted)
+    actions = (make_action(Kind(each.kind), item, each.value, now) for each in wanted)
     return tuple(map(brief.with_target, actions))
 
 

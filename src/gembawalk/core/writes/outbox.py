@@ -97,7 +97,7 @@ async def enqueue(
     for action in actions:
         item = await subject(session, action)
         source = destination(session, action, item)
-        write = Write(0, action, source, WriteState.PENDING, queued_at=session.now())
+        write = Write(0, action.as_shown(item), source, WriteState.PENDING, queued_at=session.now())
         if action.kind is Kind.PHASE:
             back = Action(Kind.PHASE, action.item, await session.phase())
             await phases.enter(session, Phase(action.value))

@@ -6,13 +6,14 @@ inside the `<work>` element, which it cannot close.
 
 import re
 from collections.abc import Sequence
+from enum import StrEnum
 
 from msgspec import Struct
 
 from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.personas.persona import Persona, Purview, Skill
 from gembawalk.domain.signals import Finding
-from gembawalk.domain.work.actions import Kind
+from gembawalk.domain.work.actions import REVIEWS, Kind
 from gembawalk.domain.work.items import STATUSES
 
 _DATA = (
@@ -117,8 +118,11 @@ def exception(persona: Persona, objections: Sequence[Objection], material: str) 
     )
 
 
+ProposedKind = StrEnum("Kind", {k.name: k.value for k in Kind if k not in REVIEWS})  # type: ignore[misc]
+
+
 class Proposed(Struct):
-    kind: Kind
+    kind: ProposedKind
     value: str
 
 

@@ -19,8 +19,16 @@ from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.framing import Framing
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.walk.walk import Choice, Decision, Verb
-from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, OFF_TRACKER, Action, Kind, bounded
+from gembawalk.domain.work.actions import (
+    MAX_TEXT_LENGTH,
+    OFF_TRACKER,
+    REVIEWS,
+    Action,
+    Kind,
+    bounded,
+)
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import PULL_REQUEST
 
 
 class Brief(Struct, frozen=True):
@@ -62,6 +70,8 @@ class Brief(Struct, frozen=True):
         """The kinds of action that make sense for this item."""
         answerable = any(escalation.answerable for escalation in self.escalations)
         kinds = list(Kind) if self.case.item.tracked else OFF_TRACKER
+        if self.case.item.type != PULL_REQUEST:
+            kinds = [kind for kind in kinds if kind not in REVIEWS]
         return [kind for kind in kinds if answerable or kind is not Kind.ANSWER]
 
     def with_target(self, action: Action) -> Action:
@@ -69,6 +79,8 @@ class Brief(Struct, frozen=True):
         item = self.case.item
         if action.item != item.id:
             return action
+        if action.kind in REVIEWS and action.kind not in self.kinds():
+            raise UsageError(f"'{action.kind}' cannot apply to {item.id}: it is not a pull request")
         if action.kind not in self.kinds():
             lack = "no open question" if action.kind is Kind.ANSWER else "no tracker to write to"
             raise UsageError(f"'{action.kind}' cannot apply to {item.id}: it has {lack}")

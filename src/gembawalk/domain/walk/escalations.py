@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gembawalk.domain.base.errors import UsageError, choice, required
 from gembawalk.domain.base.text import one_line
-from gembawalk.domain.work.actions import OFF_TRACKER, Action, Kind, bounded, make_action
+from gembawalk.domain.work.actions import OFF_TRACKER, REVIEWS, Action, Kind, bounded, make_action
 from gembawalk.domain.work.items import Item
 
 URGENCIES = ("low", "normal", "high", "blocking")
@@ -15,7 +15,7 @@ MAX_OPTIONS = 9
 """With nine at most, one digit key picks any option."""
 MAX_OPTION_LENGTH = 300
 MAX_PROPOSED = 8
-PROPOSABLE = tuple(kind for kind in Kind if kind is not Kind.ANSWER)
+PROPOSABLE = tuple(kind for kind in Kind if kind not in (Kind.ANSWER, *REVIEWS))
 
 
 class EscalationKind(StrEnum):

@@ -10,9 +10,15 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base import dates
 from gembawalk.domain.base.errors import UsageError, choice, required
-from gembawalk.domain.base.text import digest, one_line
+from gembawalk.domain.base.text import count, digest, one_line
 from gembawalk.domain.work.items import STATUSES, Comment, Item, LineComment, Stage, stage_of
 from gembawalk.domain.work.phases import Phase
+from gembawalk.domain.work.pull_reviews import (
+    APPROVED,
+    CHANGES_REQUESTED,
+    review_arrived,
+    review_text,
+)
 
 MAX_TITLE_LENGTH = 500
 MAX_TEXT_LENGTH = 60_000
@@ -31,10 +37,14 @@ class Kind(StrEnum):
     FOLLOW_UP = "follow-up"
     PHASE = "phase"
     ANSWER = "answer"
+    APPROVE = "approve"
+    REQUEST_CHANGES = "request-changes"
 
 
 OFF_TRACKER = (Kind.FOLLOW_UP, Kind.PHASE, Kind.ANSWER)
 """Kinds that change nothing on the item, so they also apply to a branch or a topic."""
+REVIEWS = (Kind.APPROVE, Kind.REQUEST_CHANGES)
+"""Kinds that apply only to a pull request, and that no agent or model may propose."""
 
 
 class Action(Struct, frozen=True, omit_defaults=True):
@@ -47,6 +57,19 @@ class Action(Struct, frozen=True, omit_defaults=True):
     """The inline comments of a review."""
     category: str = ""
     """The category of a team's own status, which an undo puts back."""
+    head: str = ""
+    """The commit that a review is of, which is the last one that the operator was shown."""
+
+    @property
+    def verdict(self) -> str:
+        """The words with which a review opens among the item's comments."""
+        return APPROVED if self.kind is Kind.APPROVE else CHANGES_REQUESTED
+
+    def as_shown(self, item: Item | None) -> "Action":
+        """Tie a review to the commit that `item` has now, however long its delivery waits."""
+        if item and self.kind in REVIEWS and not self.head:
+            return replace(self, head=item.head)
+        return self
 
     @property
     def stage(self) -> Stage | None:
@@ -59,6 +82,8 @@ class Action(Struct, frozen=True, omit_defaults=True):
             case Kind.PRIORITY | Kind.ASSIGN | Kind.LABEL | Kind.UNLABEL | Kind.COMMENT:
                 return None
             case Kind.DEFER | Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+                return None
+            case Kind.APPROVE | Kind.REQUEST_CHANGES:
                 return None
         assert_never(self.kind)
 
@@ -88,6 +113,12 @@ class Action(Struct, frozen=True, omit_defaults=True):
                 return f"move the project to {value}"
             case Kind.ANSWER:
                 return f'answer "{value}"' if value else f"take back the answer to {self.item}"
+            case Kind.APPROVE | Kind.REQUEST_CHANGES:
+                words = f"approve {it}" if self.kind is Kind.APPROVE else f"request changes to {it}"
+                words += (
+                    f" with {count(len(self.comments), 'line comment')}" if self.comments else ""
+                )
+                return f'{words}: "{value}"' if value else words
         assert_never(self.kind)
 
 
@@ -136,6 +167,10 @@ def make_action(kind: Kind, item: str, text: str, now: float) -> Action:
             value = bounded(text, "the reason")
         case Kind.COMMENT | Kind.ANSWER:
             value = bounded(required(text, f"the {kind}"), f"the {kind}")
+        case Kind.APPROVE:
+            value = bounded(text.strip(), "the review")
+        case Kind.REQUEST_CHANGES:
+            value = bounded(required(text, "a note on what to change"), "the review")
         case _:
             assert_never(kind)
     return Action(kind, item, value)
@@ -174,6 +209,15 @@ def applied(item: Item, action: Action, actor: str, now: float) -> Item:
             return replace(item, status="open", defer_until=0.0)
         case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
             return item
+        case Kind.APPROVE | Kind.REQUEST_CHANGES:
+            text = review_text(action.verdict, value)
+            remarks = (replace(each, author=actor, at=now) for each in action.comments)
+            return replace(
+                item,
+                comments=(*item.comments, Comment(actor, text, now)),
+                line_comments=(*item.line_comments, *remarks),
+                own_reviews=(*item.own_reviews, text),
+            )
     assert_never(action.kind)
 
 
@@ -201,6 +245,8 @@ def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
                 return (restore,)
             return (undefer,) if before.status == "open" else (undefer, restore)
         case Kind.COMMENT | Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+            return None
+        case Kind.APPROVE | Kind.REQUEST_CHANGES:
             return None
     assert_never(action.kind)
 
@@ -243,6 +289,8 @@ def took_effect(action: Action, before: Item, after: Item) -> bool:
             return not after.live if action.stage is Stage.DONE else after.status == value
         case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
             return False  # the item never shows these
+        case Kind.APPROVE | Kind.REQUEST_CHANGES:
+            return review_arrived(action.verdict, value, action.comments, before, after)
     assert_never(action.kind)
 
 

@@ -112,6 +112,15 @@ class Item(Struct, frozen=True, omit_defaults=True):
     """A pull request's inline review comments."""
     category: str = ""
     """What the tracker says that a team's own status means: a key of CATEGORY_STAGES, or empty."""
+    own: bool = False
+    """The operator's account opened this pull request."""
+    own_reviews: tuple[str, ...] = ()
+    """Those of the comments that are reviews from the operator's account, oldest first."""
+
+    @property
+    def head(self) -> str:
+        """A pull request's last commit."""
+        return self.revisions[0].rpartition(":")[2] if self.revisions else ""
 
     @property
     def stage(self) -> Stage:
@@ -189,5 +198,5 @@ class Work(Struct, frozen=True):
     @property
     def version(self) -> str:
         """A fingerprint that changes when the item is worth another look, not on a bare touch."""
-        untouched = structs.replace(self.item, updated_at=0.0)
+        untouched = structs.replace(self.item, updated_at=0.0, own=False, own_reviews=())
         return digest(untouched, self.relations.blocked, self.relations.children_done)

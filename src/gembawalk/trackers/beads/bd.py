@@ -50,7 +50,7 @@ def arguments(action: Action) -> list[str]:
             return ["close", f"--reason={value.capitalize()}", "--", item]
         case Kind.STATUS | Kind.DEFER:
             return ["update", f"--status={value or 'open'}", "--defer=", "--", item]
-        case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
+        case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER | Kind.APPROVE | Kind.REQUEST_CHANGES:
             raise GembaError(f"Beads cannot take the action {action.kind}")
         case _:
             assert_never(action.kind)

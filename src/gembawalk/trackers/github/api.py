@@ -103,7 +103,7 @@ class Api:
         return await self._send(method, f"repos/{self.repo}/{path}", body, accept, limit)
 
     async def graphql(self, query: str, variables: Mapping[str, object]) -> dict[str, Any]:
-        """Return the answer's `repository`. Partial data is a failure: it would hide work."""
+        """Return what is in and beside the answer's `repository`. Partial data is a failure."""
         named = {"owner": self.repo.owner, "name": self.repo.name, **variables}
         body = {"query": query, "variables": named}
         reply = await self._send("POST", "graphql", body, _JSON, MAX_REPLY_BYTES)
@@ -115,7 +115,7 @@ class Api:
             raise RefusedError(f"GitHub could not answer: {answer.complaint}", kind)
         match answer.data:
             case {"repository": dict(repository)}:
-                return repository
+                return {**answer.data, **repository}
         raise nonsense(f"it has nothing on {self.repo}")
 
     async def _send(self, method: str, path: str, body: object, accept: str, limit: int) -> Reply:

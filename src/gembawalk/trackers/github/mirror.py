@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -22,6 +23,8 @@ _Closing = tuple[int, int, str, str]  # an issue, and the number, head and state
 
 
 class _Copy(Struct):
+    layout: Literal[2]
+    """A copy in an earlier layout lacks some fields, and is read again."""
     records: dict[int, Record]
     since: float
     """The copy holds every change from before this time, by GitHub's clock."""
@@ -73,7 +76,7 @@ class Mirror:
     async def _everything(self) -> _Copy:
         queries, started = self._queries, time.time()
         labels = await queries.labels()
-        copy = _Copy({}, self._github_time(started), started, labels)
+        copy = _Copy(2, {}, self._github_time(started), started, labels)
         copy.add(await queries.open_pulls())
         copy.add(await queries.open_issues())
         copy.add(await queries.closed_issues(MAX_CLOSED_ISSUES))

@@ -44,6 +44,10 @@ class OwnText:
         def restore(item: Item) -> Item:
             comments = tuple(replace(each, text=typed(each.text)) for each in item.comments)
             title, description = typed(item.title), typed(item.description)
-            return replace(item, title=title, description=description, comments=comments)
+            remarks = tuple(replace(each, text=typed(each.text)) for each in item.line_comments)
+            item = replace(item, title=title, description=description, comments=comments)
+            return replace(
+                item, line_comments=remarks, own_reviews=tuple(map(typed, item.own_reviews))
+            )
 
         return [restore(item) for item in items]

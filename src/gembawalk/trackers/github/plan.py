@@ -86,8 +86,8 @@ class Planner:
                 return self._move(item, "deferred", day=value)
             case Kind.DEFER:
                 return self._move(item, "open") if item.status == "deferred" else Plan([])
-            case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
-                cause = f"'{action.kind}' is not something that is written to a GitHub item"
+            case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER | Kind.APPROVE | Kind.REQUEST_CHANGES:
+                cause = f"'{action.kind}' is not something that is written to a GitHub issue"
                 raise GembaError(cause)
             case _:
                 assert_never(action.kind)

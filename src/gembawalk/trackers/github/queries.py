@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import instant, iso
+from gembawalk.domain.work.items import LineComment
 from gembawalk.trackers.github.api import Api, RefusedError, nonsense
 from gembawalk.trackers.github.records import (
     CommentNode,
@@ -18,9 +19,13 @@ from gembawalk.trackers.github.records import (
     PullHead,
     PullStatus,
     Record,
+    ReviewNode,
 )
+from gembawalk.trackers.github.threads import Remark, Thread
 
 T = TypeVar("T")
+
+MAX_THREADS_AT_ONCE = 100
 
 _MORE = "pageInfo { hasNextPage endCursor }"
 _LINK = "number repository { id }"
@@ -29,7 +34,15 @@ _SHARED = f"""__typename {_LINK} title body url author {{ login }} createdAt upd
     labels(first: 100) {{ nodes {{ name }} }} assignees(first: 100) {{ nodes {{ login }} }}
     comments(first: 50) {{ {_COMMENTS} }}"""
 _PULL_STATUS = "number headRefOid reviewDecision statusCheckRollup { state }"
-_PULL = f"""{_SHARED} {_PULL_STATUS} state isDraft
+_SUBMITTED = "states: [APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED]"
+_REVIEW = "author { login } state body submittedAt viewerDidAuthor"
+_REMARK = "author { login } body createdAt state"
+_THREAD = f"""id path diffSide startDiffSide line startLine originalLine originalStartLine
+    opening: comments(first: 1) {{ nodes {{ diffHunk }} }}
+    comments(first: 20) {{ nodes {{ {_REMARK} }} {_MORE} }}"""
+_PULL = f"""{_SHARED} {_PULL_STATUS} state isDraft viewerDidAuthor
+    allReviews: reviews(first: 50, {_SUBMITTED}) {{ nodes {{ {_REVIEW} }} {_MORE} }}
+    threads: reviewThreads {{ totalCount }}
     reviews: latestOpinionatedReviews(first: 50) {{ nodes {{ state }} }}
     closes: closingIssuesReferences(first: 50) {{ nodes {{ {_LINK} }} }}"""
 _RECENT_FIELDS = {
@@ -46,7 +59,7 @@ _RECENT_FIELDS = {
 _BY_AGE = "orderBy: {field: CREATED_AT, direction: ASC}"
 _LATEST = "orderBy: {field: UPDATED_AT, direction: DESC}"
 _ISSUE_FIELDS = "ISSUE_FIELDS"
-_TYPES = {"after": "String", "since": "DateTime", "number": "Int!"}
+_TYPES = {"after": "String", "since": "DateTime", "number": "Int!", "id": "ID!"}
 
 
 def _convert(value: object, shape: type[T]) -> T:
@@ -117,7 +130,7 @@ class Queries:
             raise
         node = _convert(answer.get("item"), dict[str, Any])
         record = _convert({"state": node.get("pullState"), **node}, Record)
-        return await self._with_all_comments(record)
+        return (await self._completed([record]))[0]
 
     async def commits(self, number: int) -> tuple[PullHead, list[CommitNode]]:
         """Return a pull request's commits, oldest first. GitHub lists no more than 250."""
@@ -142,13 +155,87 @@ class Queries:
         async for record in self._nodes(query, Page[Record], **variables):
             if stop and stop(record):
                 break
-            records.append(await self._with_all_comments(record))
+            records.append(record)
             if len(records) == most:
                 break
-        return records
+        return await self._completed(records)
+
+    async def _completed(self, records: list[Record]) -> list[Record]:
+        remarks = await self._line_comments(records)
+        return [
+            replace(await self._with_all_comments(each), line_comments=remarks.get(each.number, ()))
+            for each in records
+        ]
+
+    async def _line_comments(self, records: list[Record]) -> dict[int, tuple[LineComment, ...]]:
+        """Ask for the threads of several pull requests at once, and for no more than they have."""
+        batches: list[dict[int, int]] = []
+        for record in records:
+            if size := min(
+                record.threads.total_count if record.threads else 0, MAX_THREADS_AT_ONCE
+            ):
+                if not batches or sum(batches[-1].values()) + size > MAX_THREADS_AT_ONCE:
+                    batches.append({})
+                batches[-1][record.number] = size
+        found = {}
+        for batch in batches:
+            answer = await self._ask(
+                " ".join(
+                    f"""pull{number}: pullRequest(number: {number}) {{
+                    page: reviewThreads(first: {size}) {{ nodes {{ {_THREAD} }} {_MORE} }} }}"""
+                    for number, size in batch.items()
+                )
+            )
+            for number in batch:
+                page = _convert(answer.get(f"pull{number}"), dict[str, Page[Thread]])["page"]
+                threads = await self._rest(
+                    page, Page[Thread], number, "reviewThreads", "first: 100", _THREAD
+                )
+                found[number] = tuple(
+                    [c for thread in threads for c in await self._said_in(thread)]
+                )
+        return found
+
+    async def _said_in(self, thread: Thread) -> list[LineComment]:
+        remarks = [*thread.comments.nodes]
+        if after := thread.comments.cursor:
+            listing = _listing("comments", "first: 100", _REMARK)
+            query = f"item: node(id: $id) {{ ... on PullRequestReviewThread {{ {listing} }} }}"
+            remarks += [
+                each async for each in self._nodes(query, Page[Remark], id=thread.id, after=after)
+            ]
+        return thread.line_comments(remarks)
+
+    async def _rest(
+        self,
+        page: Page[T],
+        shape: type[Page[T]],
+        number: int,
+        connection: str,
+        arguments: str,
+        fields: str,
+    ) -> tuple[T, ...]:
+        """Return all of a pull request's list, of which `page` is the start."""
+        if not page.cursor:
+            return page.nodes
+        query = (
+            f"item: pullRequest(number: $number) {{ {_listing(connection, arguments, fields)} }}"
+        )
+        rest = self._nodes(query, shape, number=number, after=page.cursor)
+        return (*page.nodes, *[node async for node in rest])
 
     async def _with_all_comments(self, record: Record) -> Record:
-        """Add the comments that did not fit on its first page."""
+        """Add the comments and reviews that did not fit on its first page."""
+        if record.all_reviews:
+            reviews = await self._rest(
+                record.all_reviews,
+                Page[ReviewNode],
+                record.number,
+                "reviews",
+                f"first: 100, {_SUBMITTED}",
+                _REVIEW,
+            )
+            record = replace(record, all_reviews=Page(reviews))
         nodes = [*record.comments.nodes]
         if after := record.comments.cursor:
             comments = f"page: comments(first: 100, after: $after) {{ {_COMMENTS} }}"
@@ -187,9 +274,11 @@ class Queries:
         while True:
             asked = dict(self._recent)
             issue = " ".join([_SHARED, "state stateReason", *asked.values()])
-            query = f"""query($owner: String!, $name: String!{declared}) {{
+            # What is asked for by its id lies beside the repository, and all else inside it.
+            inside, beside = ("id", selection) if "id" in variables else (selection, "")
+            query = f"""query($owner: String!, $name: String!{declared}) {{ {beside}
                 repository(owner: $owner, name: $name) {{
-                    {selection.replace(_ISSUE_FIELDS, issue)} }} }}"""
+                    {inside.replace(_ISSUE_FIELDS, issue)} }} }}"""
             try:
                 return await self._api.graphql(" ".join(query.split()), variables)
             except RefusedError as error:

@@ -8,7 +8,8 @@ from msgspec import Struct, field
 from gembawalk.domain.base.dates import instant
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.evidence import Commit, FileDiff
-from gembawalk.domain.work.items import GITHUB, PULL_REQUEST, Comment, Item
+from gembawalk.domain.work.items import GITHUB, PULL_REQUEST, Comment, Item, LineComment
+from gembawalk.domain.work.pull_reviews import APPROVED, CHANGES_REQUESTED, DISMISSED, review_text
 from gembawalk.trackers.github.labels import Labels
 
 T = TypeVar("T")
@@ -17,18 +18,19 @@ MERGED, DUPLICATE = "merged", "duplicate"
 """The close reasons that GitHub itself keeps. Any other is a comment."""
 
 _CHECKS = {"SUCCESS": "passing", "FAILURE": "failing", "ERROR": "failing"}
+_VERDICTS = {"APPROVED": APPROVED, "CHANGES_REQUESTED": CHANGES_REQUESTED, "DISMISSED": DISMISSED}
 
 
-class _Shape(Struct, frozen=True, rename="camel", omit_defaults=True):
-    pass
+class Shape(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """A part of a GraphQL answer."""
 
 
-class PageInfo(_Shape, frozen=True):
+class PageInfo(Shape, frozen=True):
     has_next_page: bool
     end_cursor: str | None
 
 
-class Page(_Shape, Generic[T], frozen=True):
+class Page(Shape, Generic[T], frozen=True):
     nodes: tuple[T, ...]
     page_info: PageInfo | None = None
 
@@ -39,37 +41,50 @@ class Page(_Shape, Generic[T], frozen=True):
         return info.end_cursor if info and info.has_next_page else None
 
 
-class Named(_Shape, frozen=True):
+class Named(Shape, frozen=True):
     name: str
 
 
-class _User(_Shape, frozen=True):
+class _User(Shape, frozen=True):
     login: str
 
 
-class _State(_Shape, frozen=True):
+class _State(Shape, frozen=True):
     state: str
 
 
-class _Repository(_Shape, frozen=True):
+class _Repository(Shape, frozen=True):
     id: str
 
 
-class CommentNode(_Shape, frozen=True):
+class CommentNode(Shape, frozen=True):
     author: _User | None
     body: str
     created_at: str
 
 
-class Count(_Shape, frozen=True):
+class ReviewNode(Shape, frozen=True):
+    author: _User | None
+    state: str
+    body: str
+    submitted_at: str | None
+    viewer_did_author: bool
+
+    @property
+    def text(self) -> str:
+        """This is empty for a review that only carries inline comments."""
+        return review_text(_VERDICTS.get(self.state, ""), self.body)
+
+
+class Count(Shape, frozen=True):
     total_count: int
 
 
-class _GitAuthor(_Shape, frozen=True):
+class _GitAuthor(Shape, frozen=True):
     name: str | None
 
 
-class CommitNode(_Shape, frozen=True):
+class CommitNode(Shape, frozen=True):
     oid: str
     message_headline: str
     committed_date: str
@@ -85,11 +100,11 @@ class CommitNode(_Shape, frozen=True):
         return Commit(self.oid, name, instant(self.committed_date), self.message_headline, files)
 
 
-class PullCommit(_Shape, frozen=True):
+class PullCommit(Shape, frozen=True):
     commit: CommitNode
 
 
-class PullHead(_Shape, frozen=True):
+class PullHead(Shape, frozen=True):
     """As much of a pull request as it takes to show its diff as one commit."""
 
     title: str
@@ -99,14 +114,14 @@ class PullHead(_Shape, frozen=True):
     all_commits: Count
 
 
-class _Link(_Shape, frozen=True):
+class _Link(Shape, frozen=True):
     number: int
     repository: _Repository
     state: str = ""
     head_ref_oid: str = ""
 
 
-class PullStatus(_Shape, frozen=True, kw_only=True):
+class PullStatus(Shape, frozen=True, kw_only=True):
     """What can change on a pull request while its `updatedAt` stands still."""
 
     number: int
@@ -137,6 +152,12 @@ class Record(PullStatus, frozen=True, kw_only=True):
     closes: Page[_Link] | None = None
     is_draft: bool = False
     reviews: Page[_State] | None = None
+    """Each reviewer's last verdict."""
+    all_reviews: Page[ReviewNode] | None = None
+    viewer_did_author: bool = False
+    threads: Count | None = None
+    line_comments: tuple[LineComment, ...] = ()
+    """What the threads say. They are asked for apart, and only where there are any."""
 
     @property
     def is_pull(self) -> bool:
@@ -187,6 +208,12 @@ def to_item(record: Record, meaning: Labels) -> Item:
     heads = sorted((pull.number, pull.head_ref_oid) for pull in pulls)
     reason = MERGED if record.state == "MERGED" else ""
     rollup = record.status_check_rollup
+    said = [Comment(login(c.author), c.body, instant(c.created_at)) for c in record.comments.nodes]
+    # A review is listed by when it was begun, which may be long before it was submitted.
+    reviews = sorted(
+        (r for r in _nodes(record.all_reviews) if r.text), key=lambda r: instant(r.submitted_at)
+    )
+    said += [Comment(login(r.author), r.text, instant(r.submitted_at)) for r in reviews]
     return Item(
         item_id(record.number),
         record.title,
@@ -202,16 +229,16 @@ def to_item(record: Record, meaning: Labels) -> Item:
         closed_at=0.0 if record.is_open else instant(record.closed_at),
         close_reason=DUPLICATE if record.state_reason == "DUPLICATE" else reason,
         defer_until=until,
-        comments=tuple(
-            Comment(login(each.author), each.body, instant(each.created_at))
-            for each in record.comments.nodes
-        ),
+        comments=tuple(sorted(said, key=lambda comment: comment.at) if reviews else said),
         parents=tuple(item_id(link.number) for link in parents),
         blockers=tuple(sorted(item_id(link.number) for link in record.local(record.blocked_by))),
         revisions=tuple(f"pr:{number}:{head}" for number, head in heads),
         review=_review(record) if record.is_pull else "",
         checks=_CHECKS.get(rollup.state, "pending") if rollup else "",
         url=record.url,
+        line_comments=record.line_comments,
+        own=record.viewer_did_author,
+        own_reviews=tuple(review.text for review in reviews if review.viewer_did_author),
     )
 
 

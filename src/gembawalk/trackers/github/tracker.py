@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.actions import Action, Kind, filed_as
+from gembawalk.domain.work.actions import REVIEWS, Action, Kind, filed_as
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item
+from gembawalk.trackers.github import reviews
 from gembawalk.trackers.github.api import Api, RefusedError, missing
 from gembawalk.trackers.github.cache import Cache
 from gembawalk.trackers.github.diffs import Diffs
@@ -41,6 +42,7 @@ class GitHub(Tracker):
         self._mirror = Mirror(self._api, self._queries, self._cache)
         self._diffs = Diffs(self._api, self._queries, self._cache)
         self._own_text = OwnText(self._cache)
+        self._reviews = reviews.Reviews(self._api, self._diffs, self._own_text)
         # `preview` does no I/O, so the usage is kept in memory.
         self._usage = self._cache.load(_USAGE, LabelUsage) or LabelUsage()
 
@@ -74,6 +76,9 @@ class GitHub(Tracker):
         return filed_as(draft, since, await self._items(recent[::-1]))
 
     async def apply(self, action: Action, before: Item) -> None:
+        if action.kind in REVIEWS:
+            await self._reviews.submit(action, before)
+            return
         if action.kind is Kind.CLOSE and action.value:
             # An attempt that failed may have posted the reason.
             before = await self.fetch(before.id)
@@ -88,6 +93,8 @@ class GitHub(Tracker):
 
     def preview(self, action: Action, before: Item) -> str:
         try:
+            if action.kind in REVIEWS:
+                return reviews.preview(action, before)
             steps = self._planner().plan(action, before).steps
         except GembaError as error:
             return f"nothing: {error}"

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, assert_never
 
+from msgspec.structs import replace
+
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.walk import Choice, Verb
-from gembawalk.domain.work.actions import Action, Kind, make_action
+from gembawalk.domain.work.actions import REVIEWS, Action, Kind, make_action
 from gembawalk.domain.work.items import STATUSES
 from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, paragraphs, spread
-
-_BUTTON_WIDTH = 14
 
 
 class _Editor(NamedTuple):
@@ -47,6 +47,10 @@ def _editor(kind: Kind) -> _Editor:
             return _Editor("P", "The phase to move the project to")
         case Kind.ANSWER:
             return _Editor("A", "Your answer")
+        case Kind.APPROVE:
+            return _Editor("v", "A note with your approval, or nothing")
+        case Kind.REQUEST_CHANGES:
+            return _Editor("r", "What has to change")
         case _:
             assert_never(kind)
 
@@ -95,11 +99,12 @@ class Modify(Dialog[Choice]):
         if self.typing:
             return
         yield BLANK
+        size = max(len(f" k {kind}  ") for kind in self._kinds.values())
         buttons = [
-            spread(hints((key, kind)), [], _BUTTON_WIDTH, click=PRESS(key))
+            spread(hints((key, kind)), [], size, click=PRESS(key))
             for key, kind in self._kinds.items()
         ]
-        across = max(1, width // _BUTTON_WIDTH)
+        across = max(1, width // size)
         for start in range(0, len(buttons), across):
             yield [span for button in buttons[start : start + across] for span in button]
 
@@ -146,7 +151,7 @@ class Modify(Dialog[Choice]):
             old = self._editing
             try:
                 typed = make_action(old.kind, old.item, self.field.value, self._now())
-                new = self._brief.with_target(typed)
+                new = self._brief.with_target(replace(typed, comments=old.comments))
             except UsageError as error:
                 self._refusal = str(error)
                 return True
@@ -159,4 +164,5 @@ class Modify(Dialog[Choice]):
 
 def _replaces(new: Action, old: Action) -> bool:
     same_field = new.kind is old.kind or bool(new.stage and (old.stage or old.kind is Kind.DEFER))
+    same_field |= new.kind in REVIEWS and old.kind in REVIEWS
     return new == old or (new.item == old.item and same_field and not _editor(new.kind).repeatable)
