@@ -87,6 +87,7 @@ class Issue:
     commits: list = field(default_factory=list)  # with none given, it has one, which is `diff`
     mails: str | None = None  # its commits, as `git format-patch` prints them
     draft: bool = False
+    queued: bool = False
     decision: str | None = None  # APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
     reviews: list = field(default_factory=list)  # each reviewer's last verdict
     all_reviews: list = field(default_factory=list)
@@ -165,6 +166,7 @@ class Repository:
         self.labels = []
         self.assignable = {VIEWER}
         self.most_commits = 250
+        self.forbidden = set()  # the names of fields that the token may not read
         self._last = 0
 
     def __getitem__(self, name):
@@ -216,7 +218,7 @@ class Repository:
         def repository(_, owner, name, followRenames):
             if (owner, name) != (OWNER, NAME):
                 raise _not_found(f"a Repository with the name '{owner}/{name}'")
-            return {
+            fields = {
                 "id": NAME,
                 "labels": lambda _, orderBy, **paging: _page(
                     self.labels, lambda name: {"name": name}, **paging
@@ -226,12 +228,21 @@ class Repository:
                 "issueOrPullRequest": self._one,
                 "pullRequest": self._one,
             }
+            return self._allowed(fields)
 
         def node(_, id):
             threads = [each.node() for pull in self.items.values() for each in pull.threads]
             return next(thread for thread in threads if thread["id"] == id)
 
         return {"repository": repository, "node": node}
+
+    def _allowed(self, fields, number=None):
+        """`forbidden` may also hold a number and a name, for one item's field."""
+
+        def refuse(*_, **__):
+            raise GraphQLError("Resource not accessible by token", extensions={"type": "FORBIDDEN"})
+
+        return fields | {name: refuse for name in fields if self.forbidden & {name, (number, name)}}
 
     def _one(self, _, number):
         if number not in self.items:
@@ -281,7 +292,7 @@ class Repository:
                 }
             }
 
-        return {
+        fields = {
             "commits": commits,
             "__typename": "PullRequest" if issue.pull else "Issue",
             "number": issue.number,
@@ -304,7 +315,13 @@ class Repository:
             "assignees": _connection(issue.assignees, _user),
             "comments": _connection(
                 issue.comments,
-                lambda c: {"author": _user(c[0]), "body": c[1], "createdAt": iso(c[2])},
+                lambda c: {
+                    "author": _user(c[0]),
+                    "body": c[1],
+                    "createdAt": iso(c[2]),
+                    "viewerDidAuthor": c[0] == VIEWER,
+                    "authorAssociation": "MEMBER" if c[0] in self.assignable else "NONE",
+                },
             ),
             "issueType": issue.type and {"name": issue.type},
             "parent": lambda _: issue.parent and self._node(issue.parent),
@@ -312,6 +329,7 @@ class Repository:
             "closedByPullRequestsReferences": closers,
             "closingIssuesReferences": links(issue.closes),
             "headRefOid": issue.head,
+            "isInMergeQueue": issue.queued,
             "isDraft": issue.draft,
             "reviewDecision": issue.decision,
             "latestOpinionatedReviews": lambda _, first, **__: _page(
@@ -319,3 +337,4 @@ class Repository:
             ),
             "statusCheckRollup": issue.checks and {"state": issue.checks},
         }
+        return self._allowed(fields, issue.number)

@@ -24,6 +24,10 @@ class ProgramError(GembaError):
     """A program could not be run to its end."""
 
 
+class ProgramTimeoutError(ProgramError):
+    """A program was stopped, since it had not ended in time."""
+
+
 class Result(Struct, frozen=True):
     code: int
     out: bytes
@@ -109,5 +113,5 @@ async def run(
         with suppress(TimeoutError):
             await asyncio.wait_for(process.wait(), 0.5)
         if isinstance(error, TimeoutError):
-            raise ProgramError(f"{name} did not finish within {seconds:g} s") from None
+            raise ProgramTimeoutError(f"{name} did not finish within {seconds:g} s") from None
         raise

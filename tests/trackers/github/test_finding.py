@@ -1,5 +1,7 @@
 """Finding a workspace's GitHub repository."""
 
+import os
+
 import pytest
 
 from gembawalk.domain.work.actions import Action, Kind
@@ -7,6 +9,8 @@ from gembawalk.domain.work.items import Item
 from gembawalk.trackers.source import POLL
 from gembawalk.trackers.tracker import Tracker
 from tests.support.github_adapter import adapter
+from tests.support.github_repository import HOST
+from tests.support.project import needs
 
 
 @pytest.mark.parametrize(
@@ -61,3 +65,51 @@ async def test_detection_and_preview_ask_nothing(hub, github):
     ):
         assert github.preview(Action(kind, item.id, value), item) == words
     assert not hub.requests
+
+
+async def test_a_new_workspace_prefers_remotes_as_gh_does(project):
+    for name in ("another", "origin", "github", "upstream"):
+        project.git("remote", "add", name, f"git@github.com:{name}/shop.git")
+        assert str((await adapter(project)).repo) == f"{name}/shop"
+
+
+@pytest.mark.parametrize("noted", [True, False], ids=["now", "as released"])
+async def test_a_workspace_in_use_moves_only_when_told_to(hub, project, noted):
+    hub.issue()
+    project.json("items")
+    if not noted:
+        async with project.session() as session:
+            await session.db.run("DELETE FROM settings WHERE key = 'github_remote'")
+    project.git("remote", "add", "upstream", f"https://{HOST}/parent/shop.git")
+    result = project.run("items")
+    assert "gh-1" in result.out
+    assert "example/shop is read, as before, though gh would take parent/shop" in result.err
+    project.git("remote", "rename", "origin", "fork")
+    assert str((await adapter(project)).repo) == "example/shop"
+    project.git("config", "remote.upstream.gh-resolved", "base")
+    assert str((await adapter(project)).repo) == "parent/shop"
+
+
+async def test_a_fork_that_had_no_items_gives_way_to_its_parent(hub, project):
+    project.json("items")
+    project.git("remote", "add", "upstream", f"https://{HOST}/parent/shop.git")
+    assert str((await adapter(project)).repo) == "parent/shop"
+
+
+@pytest.mark.parametrize("url", ["git@Work:example/shop.git", "ssh://git@Work/example/shop"])
+async def test_an_ssh_alias_is_resolved_once(project, isolated, tmp_path, monkeypatch, url):
+    (config := isolated / ".ssh/config").parent.mkdir()
+    calls, ssh = tmp_path / "calls", tmp_path / "ssh"
+    # The real ssh takes the home folder from the user database, so it is given the file.
+    ssh.write_text(f'#!/bin/sh\necho >>"{calls}"\nexec "{needs("ssh")}" -F "{config}" "$@"\n')
+    ssh.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    project.git("remote", "add", "origin", url)
+    config.write_text("Host Work\n  HostName other.example\n")
+    assert await adapter(project) is None
+    config.write_text("Host Work\n  HostName ssh.github.com\n")
+    for _ in range(2):
+        assert (await adapter(project)).repo.host == "github.com"
+    assert calls.read_text() == "\n" * 2
+    config.write_text("Not a setting\n")
+    assert (await adapter(project)).repo.host == "github.com"

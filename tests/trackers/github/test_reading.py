@@ -98,6 +98,7 @@ async def test_review_and_check_states(hub, github):
             ({"reviews": ["APPROVED"], "checks": "ERROR"}, ("open", "approved", "failing")),
             ({"state": "MERGED", "checks": "FAILURE"}, ("closed", "waiting", "failing")),
             ({"state": "CLOSED"}, ("cancelled", "waiting", "")),
+            ({"queued": True}, ("open", "queued", "")),
         )
     }
     items = await read(github)
@@ -107,6 +108,13 @@ async def test_review_and_check_states(hub, github):
 
     hub["gh-3"].checks = "FAILURE"  # which does not move its time of update
     assert (await read(github))["gh-3"].checks == "failing"
+
+
+def test_a_pull_request_leaves_the_agenda_when_it_is_queued(hub, project):
+    waiting, queued = hub.pull(), hub.pull()
+    project.json("items")
+    queued.queued = True
+    assert [entry["id"] for entry in project.json("walk", "start")["entries"]] == [waiting.id]
 
 
 async def test_a_large_backlog_is_paged_and_then_only_its_changes_are_read(hub, github, project):
@@ -182,6 +190,8 @@ async def test_a_damaged_cache_is_rebuilt(hub, github, project):
 
 async def test_an_older_server_is_not_asked_for_what_it_lacks(hub, github):
     issue = hub.issue()
-    error = graphql_error("Field 'blockedBy' doesn't exist on type 'Issue'")
-    hub.fail(error, when=lambda request: "blockedBy" in request.query, times=math.inf)
-    assert list(await read(github)) == [issue.id]
+    pull = hub.pull()
+    for name, kind in (("blockedBy", "Issue"), ("isInMergeQueue", "PullRequest")):
+        error = graphql_error(f"Field '{name}' doesn't exist on type '{kind}'")
+        hub.fail(error, when=lambda request, name=name: name in request.query, times=math.inf)
+    assert list(await read(github)) == [issue.id, pull.id]

@@ -67,7 +67,39 @@ async def test_an_action_takes_effect_may_be_repeated_and_is_undone(
         await later.apply(back, now)
         now = await later.fetch(issue.id)
     assert lasting(now) == lasting(before)
-    assert issue.said == ([value] if kind is Kind.CLOSE and value else [])
+    said = [text for text in issue.said if not text.startswith("Deferred ")]
+    assert said == ([value] if kind is Kind.CLOSE and value else [])
+    assert [name for name in hub.labels if "until" in name] == DEFERRED["labels"] * (
+        seed is DEFERRED
+    )
+
+
+@pytest.mark.parametrize("carried_out", [False, True])
+@pytest.mark.parametrize("step", range(2))
+async def test_a_deferral_that_is_cut_short_says_its_date_once(hub, github, step, carried_out):
+    issue = hub.issue()
+    action, before = Action(Kind.DEFER, issue.id, DAY), await github.fetch(issue.id)
+    hub.fail(DROP, when=lambda request: request.mutation, skip=step, carried_out=carried_out)
+    with pytest.raises(GembaError):
+        await github.apply(action, before)
+    if not took_effect(action, before, now := await github.fetch(issue.id)):
+        await github.apply(action, now)
+    assert issue.labels == ["deferred"]
+    assert issue.said == [f"Deferred until {DAY}."]
+
+
+async def test_only_the_teams_last_word_dates_a_deferral(hub, github):
+    issue = hub.issue()
+    for day in (DAY, LATER, DAY):
+        await github.apply(Action(Kind.DEFER, issue.id, day), await github.fetch(issue.id))
+        assert (await github.fetch(issue.id)).defer_until == dates.midnight(day)
+    for author, day in (("stranger", DAY), ("teammate", LATER)):
+        hub.assignable.add("teammate")
+        issue.comments.append((author, f"Deferred until {LATER}.", time.time()))
+        assert (await github.fetch(issue.id)).defer_until == dates.midnight(day)
+    await github.apply(Action(Kind.DEFER, issue.id), await github.fetch(issue.id))
+    assert (await github.fetch(issue.id)).defer_until == 0
+    assert hub.labels == ["deferred"]
 
 
 @pytest.mark.parametrize("carried_out", [False, True])

@@ -1,4 +1,4 @@
-"""What is kept of one GitHub repository on disk. Losing any of it only costs a fetch."""
+"""What is kept about GitHub on disk. Losing any of it only costs a fetch."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +9,6 @@ import msgspec
 from gembawalk.config.files import private_folder, replace_file
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
-from gembawalk.trackers.github.remote import Repo
 
 T = TypeVar("T")
 
@@ -17,8 +16,9 @@ _LAYOUT = 1
 
 
 class Cache:
-    def __init__(self, cache_dir: Path, repo: Repo) -> None:
-        self._folder = cache_dir / f"github-{digest(_LAYOUT, repo)}"
+    def __init__(self, cache_dir: Path, about: object) -> None:
+        """`about` is the repository, or whatever else the files belong to."""
+        self._folder = cache_dir / f"github-{digest(_LAYOUT, about)}"
 
     def load(self, name: str, shape: type[T]) -> T | None:
         try:
@@ -32,6 +32,10 @@ class Cache:
             replace_file(private_folder(self._folder) / name, msgspec.json.encode(value))
         except OSError as error:
             raise GembaError(f"{self._folder} cannot be written: {error.strerror}") from None
+
+    def remove(self, name: str) -> None:
+        with suppress(OSError):
+            (self._folder / name).unlink()
 
     def trim(self, pattern: str, max_bytes: int) -> None:
         """Drop the oldest of these files until the rest fit in `max_bytes` bytes."""

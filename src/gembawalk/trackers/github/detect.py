@@ -15,8 +15,8 @@ class GitHubDetector(Tracker):
 
     @classmethod
     async def open(cls, context: Context) -> Tracker | None:
-        if not (repo := await remote.find(context.workspace.root)):
+        if not (choice := await remote.find(context.workspace, context.db)):
             return None
         from gembawalk.trackers.github.tracker import GitHub
 
-        return GitHub(context, repo)
+        return GitHub(context, choice)

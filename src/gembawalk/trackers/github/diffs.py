@@ -13,7 +13,7 @@ from gembawalk.domain.work.items import Item
 from gembawalk.trackers.github.api import Api, RefusedError, nonsense
 from gembawalk.trackers.github.cache import Cache
 from gembawalk.trackers.github.queries import Queries
-from gembawalk.trackers.github.records import CommitNode, PullHead, login, pulls_of
+from gembawalk.trackers.github.records import PULLS_WITHHELD, CommitNode, PullHead, login, pulls_of
 
 MAX_DIFF_BYTES = 8 << 20
 MAX_CACHE_BYTES = 256 << 20
@@ -35,6 +35,8 @@ class Diffs:
 
     async def evidence(self, item: Item) -> Evidence:
         pulls = [await self.of_pull(number, head) for number, head in pulls_of(item)]
+        if PULLS_WITHHELD in item.revisions:
+            pulls.append(Evidence(incomplete_reason="GitHub did not give its pull requests"))
         return Evidence(
             tuple(commit for pull in pulls for commit in pull.commits),
             "; ".join(pull.incomplete_reason for pull in pulls if pull.incomplete_reason),

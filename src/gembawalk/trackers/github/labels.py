@@ -30,7 +30,7 @@ _TYPES = {
     "chore": ("chore", "maintenance", "cleanup"),
     USUAL_TYPE: (USUAL_TYPE,),
 }
-_DATED = "deferred until "
+_DEFERRAL = re.compile(r"deferred (?:until (\d{4}-\d\d-\d\d)|with no date)\.?")
 _RESERVED_TYPES = (PULL_REQUEST, "gate")
 
 
@@ -45,11 +45,22 @@ def _lookup(table: dict[str, tuple[str, ...]], words: str) -> str | None:
 
 
 def _day(label: str) -> float:
-    found = re.fullmatch(rf"{_DATED}(\d{{4}}-\d\d-\d\d)", label.lower())
+    found = _DEFERRAL.fullmatch(label.lower())
     try:
-        return dates.midnight(found[1]) if found else 0.0
+        return dates.midnight(found[1]) if found and found[1] else 0.0
     except (ValueError, OverflowError, OSError):
         return 0.0
+
+
+def deferral_comment(day: str) -> str:
+    """The date goes in a comment, since a label for each date would stay in the repository."""
+    return f"Deferred until {day}." if day else "Deferred with no date."
+
+
+def deferral_in(comments: Iterable[str]) -> float:
+    """When a deferral ends, by the last of the comments that speaks of it."""
+    said = [text.strip() for text in comments if _DEFERRAL.fullmatch(text.strip().lower())]
+    return _day(said[-1]) if said else 0.0
 
 
 class Labels:
@@ -104,9 +115,7 @@ class Labels:
         choices = (*self._team.priority_labels, *known, f"P{level}")
         return next((c for c in choices if self.priority_of(c) == level), f"priority: {level}")
 
-    def for_status(self, status: str, day: str, known: Iterable[str]) -> list[str]:
-        if day:
-            return [_DATED + day]
+    def for_status(self, status: str, known: Iterable[str]) -> list[str]:
         choices = (*known, *_STATUSES.get(status, ()))
         return [c for c in choices if self.status_of(c) == status and not _day(c)][:1]
 

@@ -11,7 +11,13 @@ from gembawalk.domain.base import dates
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.items import PULL_REQUEST, Item, Stage, stage_of
-from gembawalk.trackers.github.labels import USUAL_PRIORITY, USUAL_TYPE, Labels
+from gembawalk.trackers.github.labels import (
+    USUAL_PRIORITY,
+    USUAL_TYPE,
+    Labels,
+    deferral_comment,
+    deferral_in,
+)
 from gembawalk.trackers.github.records import DUPLICATE, MERGED, number_of
 
 _MAX_SPELLINGS = 1000
@@ -101,7 +107,7 @@ class Planner:
 
     def _move(self, item: Item, status: str, *, day: str = "", reason: str = "") -> Plan:
         ending = stage_of(status) is Stage.DONE
-        usual = self._labels.for_status(status, day, self._known)
+        usual = self._labels.for_status(status, self._known)
         if not (usual or ending or status == "open"):
             raise GembaError(f"GitHub has no status '{status}'")
         if item.type == PULL_REQUEST and item.close_reason == MERGED:
@@ -113,9 +119,11 @@ class Planner:
         now = dates.day(item.defer_until) if item.defer_until else item.status
         wanted = self._spellings.get(f"{item.id} {day or status}", usual)
         labels = self._relabel(item, held, now, day or status, wanted)
+        said = _post_reason(item, reason)
+        if status == "deferred" and not self._labels.status(wanted)[1]:  # no label holds the date
+            said = _post_deferral(item, day)
         # The state comes last, so that an action cut short does not yet look done.
-        steps = [*_post_reason(item, reason), *labels.steps, *_set_state(item, status, reason)]
-        return Plan(steps, labels.spelling)
+        return Plan([*said, *labels.steps, *_set_state(item, status, reason)], labels.spelling)
 
     def _relabel(self, item: Item, held: list[str], old: str, new: str, wanted: list[str]) -> Plan:
         """Swap the labels `held`, which say `old`, for those `wanted`, which say `new`."""
@@ -163,6 +171,13 @@ def _post_reason(item: Item, reason: str) -> list[Step]:
     if _is_duplicate(item, reason) or reason.split() in (text.split() for text in said):
         return []
     return [_comment(item, reason)]
+
+
+def _post_deferral(item: Item, day: str) -> list[Step]:
+    """A date is posted, or an earlier one taken back, unless the item's comments already say so."""
+    standing = deferral_in(comment.text for comment in item.comments)
+    wanted = dates.midnight(day) if day else 0.0
+    return [] if standing == wanted else [_comment(item, deferral_comment(day))]
 
 
 def _set_state(item: Item, status: str, reason: str) -> list[Step]:

@@ -4,19 +4,25 @@ import re
 from typing import Generic, TypeVar
 
 from msgspec import Struct, field
+from msgspec.structs import asdict, replace
 
 from gembawalk.domain.base.dates import instant
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.evidence import Commit, FileDiff
 from gembawalk.domain.work.items import GITHUB, PULL_REQUEST, Comment, Item, LineComment
 from gembawalk.domain.work.pull_reviews import APPROVED, CHANGES_REQUESTED, DISMISSED, review_text
-from gembawalk.trackers.github.labels import Labels
+from gembawalk.trackers.github.labels import Labels, deferral_in
 
 T = TypeVar("T")
 
 MERGED, DUPLICATE = "merged", "duplicate"
 """The close reasons that GitHub itself keeps. Any other is a comment."""
 
+PULLS_WITHHELD = "pulls-withheld"
+"""The revision of an issue that pull requests may have closed, which GitHub would not name."""
+
+_TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
+_STATUS_FIELDS = ("reviewDecision", "statusCheckRollup")
 _CHECKS = {"SUCCESS": "passing", "FAILURE": "failing", "ERROR": "failing"}
 _VERDICTS = {"APPROVED": APPROVED, "CHANGES_REQUESTED": CHANGES_REQUESTED, "DISMISSED": DISMISSED}
 
@@ -33,6 +39,11 @@ class PageInfo(Shape, frozen=True):
 class Page(Shape, Generic[T], frozen=True):
     nodes: tuple[T, ...]
     page_info: PageInfo | None = None
+    lost: str = ""
+    """Why GitHub withheld some of the entries, if it did."""
+
+    def then(self, page: "Page[T]") -> "Page[T]":
+        return Page(self.nodes + page.nodes, lost=self.lost or page.lost)
 
     @property
     def cursor(self) -> str | None:
@@ -61,6 +72,8 @@ class CommentNode(Shape, frozen=True):
     author: _User | None
     body: str
     created_at: str
+    author_association: str = ""
+    viewer_did_author: bool = False
 
 
 class ReviewNode(Shape, frozen=True):
@@ -128,6 +141,9 @@ class PullStatus(Shape, frozen=True, kw_only=True):
     head_ref_oid: str = ""
     review_decision: str | None = None
     status_check_rollup: _State | None = None
+    is_in_merge_queue: bool = False
+    missing: dict[str, str] = {}
+    """The cause for each field that GitHub withheld, by its name in the query."""
 
 
 class Record(PullStatus, frozen=True, kw_only=True):
@@ -167,6 +183,13 @@ class Record(PullStatus, frozen=True, kw_only=True):
     def is_open(self) -> bool:
         return self.state == "OPEN"
 
+    def lacking(self, name: str, cause: GembaError) -> "Record":
+        return replace(self, missing=self.missing | {name: str(cause)})
+
+    def with_status(self, status: PullStatus) -> "Record":
+        still = {name: why for name, why in self.missing.items() if name not in _STATUS_FIELDS}
+        return replace(self, **asdict(status) | {"missing": still | status.missing})
+
     def local(self, links: Page[_Link] | None) -> list[_Link]:
         """Leave out links to other repositories, whose numbers would name the wrong items here."""
         return [link for link in _nodes(links) if link.repository == self.repository]
@@ -201,11 +224,19 @@ def to_item(record: Record, meaning: Labels) -> Item:
     labels = tuple(sorted((label.name for label in _nodes(record.labels)), key=str.lower))
     assignees = sorted((user.login for user in record.assignees.nodes), key=str.lower)
     status, until = meaning.status(labels) if record.is_open else (_ending(record), 0.0)
+    if status == "deferred" and not until:
+        # Anyone can comment on a public repository, and must not be able to put work off that way.
+        comments = record.comments.nodes
+        until = deferral_in(
+            c.body for c in comments if c.viewer_did_author or c.author_association in _TEAM
+        )
     native = record.issue_type.name if record.issue_type else ""
     parents = record.local(Page((record.parent,))) if record.parent else []
     closers = [link for link in record.local(record.closed_by) if link.state != "CLOSED"]
     pulls: list[Record] | list[_Link] = [record] if record.is_pull else closers
     heads = sorted((pull.number, pull.head_ref_oid) for pull in pulls)
+    revisions = [f"pr:{number}:{head}" for number, head in heads]
+    revisions += [PULLS_WITHHELD] if "closedBy" in record.missing else []
     reason = MERGED if record.state == "MERGED" else ""
     rollup = record.status_check_rollup
     said = [Comment(login(c.author), c.body, instant(c.created_at)) for c in record.comments.nodes]
@@ -232,7 +263,7 @@ def to_item(record: Record, meaning: Labels) -> Item:
         comments=tuple(sorted(said, key=lambda comment: comment.at) if reviews else said),
         parents=tuple(item_id(link.number) for link in parents),
         blockers=tuple(sorted(item_id(link.number) for link in record.local(record.blocked_by))),
-        revisions=tuple(f"pr:{number}:{head}" for number, head in heads),
+        revisions=tuple(revisions),
         review=_review(record) if record.is_pull else "",
         checks=_CHECKS.get(rollup.state, "pending") if rollup else "",
         url=record.url,
@@ -250,6 +281,8 @@ def _ending(record: Record) -> str:
 def _review(record: Record) -> str:
     if record.is_draft:
         return "draft"
+    if record.is_in_merge_queue:
+        return "queued"
     # There is a decision only where the branch requires reviews.
     given = {review.state for review in _nodes(record.reviews)}
     states = {record.review_decision} if record.review_decision else given

@@ -26,7 +26,7 @@ class Thread(Shape, frozen=True):
     opening: Page[_Opening]
     comments: Page[Remark]
 
-    def line_comments(self, remarks: list[Remark]) -> list[LineComment]:
+    def line_comments(self, remarks: tuple[Remark, ...]) -> list[LineComment]:
         """An outdated thread keeps the lines that it was made on. One on a whole file has line 0."""
         first, last = self.start_line, self.line
         if last is None:

@@ -13,13 +13,14 @@ from gembawalk.trackers.github import reviews
 from gembawalk.trackers.github.api import Api, RefusedError, missing
 from gembawalk.trackers.github.cache import Cache
 from gembawalk.trackers.github.diffs import Diffs
+from gembawalk.trackers.github.gaps import unfit_to_write
 from gembawalk.trackers.github.labels import Labels
 from gembawalk.trackers.github.mirror import Mirror
 from gembawalk.trackers.github.own_text import OwnText
 from gembawalk.trackers.github.plan import LabelUsage, Planner, Step, logins, segment
 from gembawalk.trackers.github.queries import Queries
 from gembawalk.trackers.github.records import Record, item_id, number_of, to_item
-from gembawalk.trackers.github.remote import Repo
+from gembawalk.trackers.github.remote import Choice
 from gembawalk.trackers.source import Reading
 from gembawalk.trackers.tracker import Context, Tracker
 
@@ -34,11 +35,15 @@ class _Issue(Struct):
 
 
 class GitHub(Tracker):
-    def __init__(self, context: Context, repo: Repo) -> None:
+    def __init__(self, context: Context, choice: Choice) -> None:
         super().__init__(context)
-        self.repo, workspace = repo, context.workspace
-        self._api, self._cache = Api(repo, workspace.root), Cache(workspace.cache_dir, repo)
-        self._queries, self._labels = Queries(self._api), Labels(context.settings.github)
+        self._choice, self.repo, workspace = choice, choice.remote.repo, context.workspace
+        self._api = Api(self.repo, workspace.root, workspace.cache_dir)
+        self._cache = Cache(workspace.cache_dir, self.repo)
+        self._queries, self._labels = (
+            Queries(self._api, self._cache),
+            Labels(context.settings.github),
+        )
         self._mirror = Mirror(self._api, self._queries, self._cache)
         self._diffs = Diffs(self._api, self._queries, self._cache)
         self._own_text = OwnText(self._cache)
@@ -47,9 +52,24 @@ class GitHub(Tracker):
         self._usage = self._cache.load(_USAGE, LabelUsage) or LabelUsage()
 
     async def read(self) -> Reading:
-        records, labels = await self._mirror.read()
-        await self._learn_labels(labels)
-        return Reading(await self._items(records))
+        copy, last = await self._mirror.read(), self.context.state
+        gaps = copy.gaps
+        if copy.cut_short and last.items > len(copy.records):
+            raise GembaError(copy.cut_short)  # the cache was lost, and the index still has more
+        if gaps.hold_every_gate and not copy.records:
+            raise GembaError(str(gaps))
+        await self._learn_labels(copy.labels)
+        if copy.records:
+            await self._choice.remember(self.context.db)
+        stale, lacks = (str(gaps), "") if gaps.hold_every_gate else ("", str(gaps))
+        if copy.cut_short:
+            stale = f"GitHub is read only in part so far: {copy.cut_short}"
+        return Reading(
+            await self._items([copy.records[number] for number in sorted(copy.records)]),
+            warning="; ".join(filter(None, (lacks, self._choice.warning))),
+            stale_reason=stale,
+            partial_read=gaps.hide_work or bool(copy.cut_short),
+        )
 
     def unwritable(self) -> str:
         return missing()
@@ -59,6 +79,8 @@ class GitHub(Tracker):
             raise GembaError(
                 f"{self.repo} has no {item_id}; it may have been deleted or transferred"
             )
+        if cause := unfit_to_write(record):
+            raise GembaError(cause)
         await self._learn_labels()
         return (await self._items([record]))[0]
 
@@ -72,15 +94,18 @@ class GitHub(Tracker):
         return item_id((await self._api.rest("POST", "issues", body | parent)).json(_Issue).number)
 
     async def created(self, draft: Item, since: float) -> str | None:
-        recent = await self._queries.issues_since(max(0, since - _LOOK_BACK))
-        return filed_as(draft, since, await self._items(recent[::-1]))
+        recent, _ = await self._queries.issues_since(max(0, since - _LOOK_BACK))
+        filed = filed_as(draft, since, await self._items([*reversed(recent.nodes)]))
+        if recent.lost and not filed:
+            raise GembaError(f"GitHub did not give every recent issue: {recent.lost}")
+        return filed
 
     async def apply(self, action: Action, before: Item) -> None:
         if action.kind in REVIEWS:
             await self._reviews.submit(action, before)
             return
-        if action.kind is Kind.CLOSE and action.value:
-            # An attempt that failed may have posted the reason.
+        if action.kind in (Kind.CLOSE, Kind.DEFER) and action.value:
+            # An attempt that failed may have posted the reason, or the date.
             before = await self.fetch(before.id)
         if action.kind is Kind.ASSIGN:
             await self._check_assignable(action.value, before)
