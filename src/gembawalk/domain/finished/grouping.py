@@ -8,7 +8,6 @@ from gembawalk.domain.evidence.repeats import change_ids
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
 from gembawalk.domain.signals import SIGNALS, Finding
-from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, KeptLink, Link
 
@@ -56,7 +55,7 @@ def assess(
             because = evidence.incomplete_reason and f", but {evidence.incomplete_reason}"
             reasons.append(Why("no_work", f"No commit was found for it{because}."))
             group = Group.NO_WORK if group is Group.ROUTINE else group
-    written = [file for file in evidence.files if not paths.is_generated(file.path)]
+    written = [file for file in evidence.files if not file.generated]
     epic = next(iter(case.relations.parents), item.ref if case.relations.children else None)
     return Finished(
         item.id,
@@ -74,8 +73,8 @@ def assess(
         files=len(evidence.paths),
         added=sum(file.tally(ADDED) for file in written),
         removed=sum(file.tally(REMOVED) for file in written),
-        has_tests=any(map(paths.is_test, evidence.paths)),
-        has_code=any(map(paths.is_code, evidence.paths)),
+        has_tests=any(file.changes_tests for file in evidence.files),
+        has_code=any(file.is_code() for file in evidence.files),
         likely=tuple(
             KeptLink(commit.child or item.id, commit.sha, Link.INFERRED, commit.likely_because)
             for commit in evidence.commits
@@ -86,8 +85,7 @@ def assess(
 
 def _code_lines(file: FileDiff) -> int:
     """A deleted file takes no reading."""
-    is_code = paths.is_code(file.path) and not file.deleted
-    return file.tally(ADDED) + file.tally(REMOVED) if is_code else 0
+    return file.hand_written_lines if file.is_code() and not file.deleted else 0
 
 
 def _reasons_to_look(case: Case, findings: Mapping[str, Finding], sent_back: bool) -> Iterator[Why]:

@@ -28,4 +28,4 @@ def withheld_files(evidence: Evidence) -> dict[str, str]:
 
 
 def _is_for_reading(path: str) -> bool:
-    return paths.is_source(path) or paths.is_doc(path) or paths.is_markup(path)
+    return paths.is_program(path) or paths.is_doc(path) or paths.is_markup(path)

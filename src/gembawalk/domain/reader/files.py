@@ -35,7 +35,7 @@ class FileKind(IntEnum):
 
 
 def kind_of(patch: FileDiff) -> FileKind:
-    if paths.is_generated(patch.path):
+    if patch.generated:
         return FileKind.GENERATED
     if paths.is_test(patch.path):
         return FileKind.TESTS
@@ -133,5 +133,5 @@ class FileChange(Struct, frozen=True, eq=False, dict=True, kw_only=True):
 def in_reading_order(files: Iterable[FileChange]) -> list[FileChange]:
     """Within a kind, program text comes before settings and data."""
     return sorted(
-        files, key=lambda f: (f.kind, not paths.is_source(f.path), f.path.rpartition("/"))
+        files, key=lambda f: (f.kind, not paths.is_program(f.path), f.path.rpartition("/"))
     )

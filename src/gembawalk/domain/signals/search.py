@@ -101,7 +101,7 @@ def inside_text(evidence: Evidence) -> set[tuple[str, Line]]:
 
 def with_line_before(evidence: Evidence, hits: list[Hit]) -> list[tuple[Line | None, Hit]]:
     """Each added line, after the one above it in the new file, where the diff shows that."""
-    paths, above = {hit.path for hit in hits}, {}
+    paths, above = {hit.path for hit in hits}, dict[int, Line]()
     for file in evidence.files:
         if file.path in paths:
             pairs = pairwise(line for line in file.lines if line.sign != REMOVED)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from gembawalk.domain.base.secrets import REDACTED, find_secrets, redact
+from gembawalk.domain.base.secrets import find_secrets, redact
 from gembawalk.domain.base.text import capital, count, listing, without_escapes
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
-from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.work.case import Case
