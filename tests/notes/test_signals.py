@@ -16,6 +16,7 @@ from gembawalk.domain.work.auth import names_auth
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Commit, Evidence, FileDiff, Line
 from gembawalk.domain.work.items import Item, Ref, Relations
+from gembawalk.domain.work.proof import Proof, ProofOutcome
 from gembawalk.domain.work.secrets import Scan
 
 NOW = 1000 * DAY
@@ -51,7 +52,15 @@ def naming(text, **other):
 
 CODE = "\n".join(f"+step_{n}()" for n in range(6))
 UNDERWAY = {"status": "in_progress"}
+
+
+def proved(outcome, **fields):
+    return replace(diff({"a.py": "+a"}), proof=Proof(outcome, "It ran.", ("a.py",), **fields))
+
+
 EXAMPLES = {
+    "proof_failed": (proved(ProofOutcome.FAILS, points_at_work=True), proved(ProofOutcome.ERROR)),
+    "not_proved": (proved(ProofOutcome.ERROR), proved(ProofOutcome.PROVED)),
     "stale": (
         ticket(**UNDERWAY, updated_at=NOW - 8 * DAY),
         diff({"a.py": "+a"}, **UNDERWAY, updated_at=DAY),

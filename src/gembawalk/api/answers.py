@@ -46,6 +46,9 @@ class JsonRoute(APIRoute):
         async def answer(**arguments: Any) -> Any:
             return wire.to_json(await endpoint(**arguments))
 
-        success = documented("Successful Response", get_type_hints(endpoint)["return"])
+        # A route that returns one of several kinds describes each of its responses itself.
+        success = options["responses"].get(200) or documented(
+            "Successful Response", get_type_hints(endpoint)["return"]
+        )
         options |= {"response_model": Any, "responses": {200: success} | options["responses"]}
         super().__init__(path, answer, **options)

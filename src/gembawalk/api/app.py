@@ -15,6 +15,7 @@ from gembawalk.api import (
     gates,
     items,
     perspectives,
+    proof,
     walks,
 )
 from gembawalk.api.guard import Guard
@@ -43,7 +44,7 @@ def build(tokens: Tokens, accesses: Mapping[Role, Access], feed: Feed) -> FastAP
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.feed = feed
-    for routes in (gates, perspectives, finished, items, walks, escalations, events):
+    for routes in (gates, perspectives, finished, proof, items, walks, escalations, events):
         app.include_router(routes.router, prefix=PREFIX, responses=errors.DOCUMENTED)
     errors.install(app)
     app.add_middleware(Guard, tokens=tokens, accesses=accesses)

@@ -31,7 +31,10 @@ class _Confirmer:
     async def submit(self, attempt: Attempt, body: Confirmation) -> Outcome:
         """Try the change with the request's confirmation, and set the response's status."""
         answer = Answer(self.nonce, tuple(body.approve), body.override, body.consensus)
-        outcome = await attempt(answer)
+        return self.answer(await attempt(answer))
+
+    def answer(self, outcome: Outcome) -> Outcome:
+        """Set the response's status, and its nonce."""
         self.response.status_code = _STATUS[outcome.outcome]
         if outcome.nonce:
             self.response.headers[_HEADER] = outcome.nonce

@@ -45,7 +45,7 @@ def _done_message(outcome: Outcome) -> str:
     return message
 
 
-def _next_step(outcome: Outcome) -> str:
+def next_step(outcome: Outcome) -> str:
     flags = "".join([f"--confirm {outcome.nonce}", *(f" --approve {p}" for p in outcome.approvals)])
     if outcome.outcome == "held":
         return f'Fix it, or within ten minutes run this again with: {flags} --override "REASON"'
@@ -64,7 +64,7 @@ async def settle(cli: Invocation, attempt: Attempt) -> Outcome:
     if outcome.outcome == "done":
         last_line = _done_message(outcome)
     else:
-        last_line = "Nothing was changed." if cli.can_ask else _next_step(outcome)
+        last_line = "Nothing was changed." if cli.can_ask else next_step(outcome)
     output.show([] if cli.as_json else [last_line])
     cli.exit_code = EXIT_CODES[outcome.outcome]
     for write in (write for write in outcome.writes if write.state is WriteState.FAILED):

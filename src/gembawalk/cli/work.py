@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gembawalk.cli import formatting, output
+from gembawalk.cli import formatting, output, proof
 from gembawalk.cli.command import GATED, Invocation, ItemId, command, group
 from gembawalk.cli.confirm import settle
 from gembawalk.core.backlog import inbox
@@ -14,7 +14,7 @@ from gembawalk.domain.base.text import listing
 from gembawalk.domain.wire import Accepted
 
 app = typer.Typer()
-item = group(app, "item", "Add, show, start, close, accept or send back an item.")
+item = group(app, "item", "Add, show, start, close, prove, accept or send back an item.")
 
 ClosedToo = Annotated[bool, typer.Option("--all", help="Closed work too.")]
 WholeAgenda = Annotated[bool, typer.Option("--all", help="Everything with a reason.")]
@@ -95,6 +95,7 @@ async def show(cli: Invocation, name: ItemId) -> None:
     lines += ["", it.description, ""] if it.description else [""]
     lines += [f"{comment.author}: {comment.text}" for comment in it.comments]
     lines += formatting.evidence_lines(brief.case.evidence)
+    lines += proof.summary_lines(brief.case.proof) if brief.case.proof else ()
     lines += [f"Since you last saw it: {', '.join(brief.changes)}"] if brief.changes else []
     lines += [f"{turn.speaker}: {turn.text}" for turn in brief.turns]
     lines.append(f"Project Manager ({framing.origin}): {framing.text}")
@@ -134,6 +135,16 @@ async def send_back(
 
     comments = [parse_comment(each) for each in on or ()]
     await settle(cli, partial(sending_back.send_back, cli.session, name, note, comments))
+
+
+@command(item.command("prove"), ["confirm"])
+async def prove(
+    cli: Invocation,
+    name: ItemId,
+    again: Annotated[bool, typer.Option("--again", help="Even if a result is kept.")] = False,
+) -> None:
+    """Run an item's tests in a scratch copy: with its change, and with the change taken out."""
+    await proof.prove(cli, name, again)
 
 
 @command(item.command("link"))

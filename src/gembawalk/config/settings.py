@@ -9,10 +9,19 @@ from msgspec import Meta, Struct
 from gembawalk.config.files import Table, lower_keys, merged, read_toml, replace_file
 from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
 from gembawalk.domain.base.errors import GembaError, unknown
+from gembawalk.domain.proof.commands import ProveCommand, check
 from gembawalk.domain.walk.own_command import OwnCommand
 
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
-_TEAM_KEYS = ("agenda_size", "main_branch", "test_command", "test_timeout", "budgets", "github")
+_TEAM_KEYS: tuple[str, ...] = (
+    "agenda_size",
+    "main_branch",
+    "test_command",
+    "test_timeout",
+    "budgets",
+    "github",
+)
+_TEAM_KEYS += ("prove_command", "prove_timeout")
 
 
 class Budgets(Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,12 +55,17 @@ class Settings(Struct, frozen=True):
     main_branch: str = ""
     test_command: str = ""
     test_timeout: Annotated[int, Meta(ge=1)] = 600
+    prove_command: ProveCommand = ""
+    prove_timeout: Annotated[int, Meta(ge=1, le=86_400)] = 600
     theme: str = ""
     keys: dict[str, str] = {}
     commands: tuple[OwnCommand, ...] = ()
     budgets: Budgets = Budgets()
     tiers: Tiers = Tiers()
     github: GitHub = GitHub()
+
+    def __post_init__(self) -> None:
+        check(self.prove_command)
 
 
 def load(workspace: Workspace) -> tuple[Settings, list[str]]:
@@ -65,6 +79,11 @@ def load(workspace: Workspace) -> tuple[Settings, list[str]]:
             del team["budgets"][name]
             warnings.append(f".gemba/{SETTINGS_FILE}: a repository cannot raise budgets.{name}")
     return msgspec.convert(merged(own, team), Settings), warnings
+
+
+def users_own(workspace: Workspace) -> Settings:
+    """The settings as they would be with none of the repository's."""
+    return msgspec.convert(_layer(workspace.user_dir, Settings.__struct_fields__, []), Settings)
 
 
 def _layer(folder: Path | None, allowed: tuple[str, ...], warnings: list[str]) -> Table:

@@ -25,6 +25,7 @@ from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.evidence import Commit, Mention
 from gembawalk.domain.work.items import Comment, Item, LineComment, Work
 from gembawalk.domain.work.phases import Mode, Phase
+from gembawalk.domain.work.proof import Proof
 from gembawalk.domain.work.secrets import CommittedSecret, Scan
 
 Json = dict[str, Any]
@@ -153,6 +154,7 @@ Shape(Action).keep("kind", "item", "value")
     .add("kind", str, lambda entry: entry.kind.name.lower())
     .add("section", str, lambda entry: entry.kind.section.name.lower())
 )
+Shape(Proof).keep(without=("points_at_work", "inputs"))
 Shape(Why).keep("rule", "text")
 (
     Shape(Finished)
@@ -217,6 +219,7 @@ Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state"
     .add("comments", list[Comment], lambda brief: brief.case.item.comments)
     .add("commits", list[Commit], lambda brief: brief.case.evidence.commits)
     .add("mentions", list[Mention], lambda brief: brief.case.evidence.mentions)
+    .add("proof", Proof | None, lambda brief: brief.case.proof)
     .add("framing", str, lambda brief: brief.framing.text)
     .add("proposal", list[Action], lambda brief: brief.framing.actions)
     .keep("changes")

@@ -81,6 +81,13 @@ class Tools:
         """
         return {"feedback": wire.to_json(await serving.feedback(self._agent, item))}
 
+    async def get_proof(self, item: Annotated[str, Field(description="An item's id.")]) -> Json:
+        """What came of running an item's tests with its change, and with the change taken out.
+
+        `proof` is null until the operator has run one on the change as it is now. You cannot.
+        """
+        return {"proof": wire.to_json(await serving.proof(self._agent, item))}
+
     async def detect_persona(
         self,
         text: Annotated[str, Field(description="The task, in a sentence or two.")],
@@ -164,6 +171,7 @@ def build(session: Session) -> MCPServer[Any]:
         tools.detect_persona,
         tools.get_answer,
         tools.get_feedback,
+        tools.get_proof,
     ]
     for tool in (*reading, *asking):
         hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False)

@@ -68,17 +68,20 @@ async def run(
     cwd: Path,
     *,
     stdin: bytes = b"",
-    env: Mapping[str, str] = {},
+    env: Mapping[str, str | None] = {},
     seconds: float = 120,
     limit: int | None = MAX_OUTPUT_BYTES,
 ) -> Result:
-    """With no `limit`, only the end of the output is kept. A timeout kills its children too."""
+    """With no `limit`, only the end of the output is kept. A timeout kills its children too.
+
+    A variable that is None in `env` is unset.
+    """
     name, pipe = Path(command[0]).name, asyncio.subprocess.PIPE
     try:
         process = await asyncio.create_subprocess_exec(
             *command,
             cwd=cwd,
-            env={**os.environ, **env},
+            env={key: value for key, value in {**os.environ, **env}.items() if value is not None},
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,

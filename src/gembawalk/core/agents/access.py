@@ -31,6 +31,7 @@ class Right(StrEnum):
     MOVE_ITEM = "start or close an item"
     REVIEW = "record a review"
     ACCEPT = "accept work, or send it back"
+    PROVE = "run a proof"
     WALK = "lead a walk"
     ANSWER = "answer an escalation"
     FILTER = "change the filter"

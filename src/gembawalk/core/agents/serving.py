@@ -26,6 +26,7 @@ from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.wire import Json
 from gembawalk.domain.work.actions import bounded
 from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.proof import Proof
 
 WORKING_DIFF = "git:uncommitted"
 MAX_NAME_LENGTH = 40
@@ -113,6 +114,12 @@ async def feedback(access: Access, name: str | None) -> list[Feedback]:
         return await queue.feedback(access.session, await item_id(access, name))
     found = await queue.feedback(await access.catch_up())
     return [each for each in found if each.state == "reopened"]
+
+
+async def proof(access: Access, name: str) -> Proof | None:
+    """The stored proof of the item's change as it is now. Nothing is run."""
+    access.must_have(Right.READ)
+    return (await work.case(access.session, await item(access, name))).proof
 
 
 async def detect(access: Access, text: str, paths: Sequence[str]) -> Detection:

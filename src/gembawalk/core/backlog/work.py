@@ -18,7 +18,7 @@ from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import WALK, Item, Ref, Work
 from gembawalk.domain.work.secrets import Scan
-from gembawalk.store import gates, item_stages, walks
+from gembawalk.store import gates, item_stages, proofs, walks
 from gembawalk.trackers.git import releases
 from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.git.repository import commit_items
@@ -125,7 +125,9 @@ async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) ->
         reviews=tuple(await gates.reviews(session.db, item.id)),
         scan=scanned,
     )
-    return await with_net_change(session, made) if made.reviews else made
+    proved = await proofs.last(session.db, item.id)
+    made = await with_net_change(session, made) if made.reviews or proved else made
+    return replace(made, proof=proved[1]) if proved and proved[0] in made.fingerprints else made
 
 
 async def with_net_change(session: Session, case: Case) -> Case:

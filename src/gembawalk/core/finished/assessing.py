@@ -14,7 +14,7 @@ from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Work
-from gembawalk.store import finished, item_stages
+from gembawalk.store import finished, item_stages, proofs
 from gembawalk.store.database import AMONG, dump
 from gembawalk.trackers.git import history, patches
 from gembawalk.trackers.git.commands import Git
@@ -100,6 +100,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
     old = [v.item for v in verdicts.values() if v.seen is None and v.item in commits]
     last_commit = await links.last_worked_on(session, old)
     auth = await item_stages.auth_marks(session.db, commits)
+    proved = await proofs.times(session.db, commits)
     shallow = (await history.SEEN.get(db)).shallow
     found = []
     for each in works:
@@ -113,7 +114,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
         ):
             continue
         state = (verdict and verdict.decision, name in auth, auth.get(name), shallow)
-        key = digest(each.version, each.relations, commits[name], state)
+        key = digest(each.version, each.relations, commits[name], state, proved.get(name))
         found.append(_Candidate(each, commits[name], verdict, name in sent_back, key))
     return found
 

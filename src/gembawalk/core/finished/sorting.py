@@ -12,7 +12,12 @@ from gembawalk.trackers.git import history
 
 _GATE_EVENTS = (EventType.PURVIEW_REVIEWED, EventType.ITEM_NOT_AUTH, EventType.RECORD_TAKEN_OVER)
 """These can end a reason to look."""
-_OTHER_EVENTS = (EventType.WALK_UNDONE, EventType.ITEM_LINKED, EventType.ITEM_UNLINKED)
+_OTHER_EVENTS = (
+    EventType.WALK_UNDONE,
+    EventType.ITEM_LINKED,
+    EventType.ITEM_UNLINKED,
+    EventType.PROOF_FINISHED,
+)
 
 
 class _Turn(asyncio.Lock):

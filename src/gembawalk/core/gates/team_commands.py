@@ -4,20 +4,17 @@ import asyncio
 
 from msgspec import Struct
 
-from gembawalk.config import personas, trust
+from gembawalk.config import personas, settings, trust
 from gembawalk.core.gates import roster
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import clean
 from gembawalk.domain.gates.checks import CommandResult
 from gembawalk.domain.personas.persona import Check, Persona
-from gembawalk.trackers import programs
+from gembawalk.domain.proof import commands as proof_commands
+from gembawalk.trackers import programs, shell
 
 _MAX_OUTPUT_LINES = 12
-# A process that the command leaves running would keep its output open, so it is ended too.
-_WRAPPER = 'sh -c "$0" 2>&1; code=$?; trap "" TERM; kill 0; exit $code'
-_HIDDEN_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
 
 
 class Request(Struct, frozen=True):
@@ -36,6 +33,13 @@ def _users_own(session: Session) -> set[str]:
     return _commands(personas.without_the_teams(session.workspace).personas)
 
 
+def prove_commands(session: Session) -> set[str]:
+    """The commands for a proof that came with the repository."""
+    in_force, own = session.settings, settings.users_own(session.workspace)
+    theirs, mine = (proof_commands.by_language(each.prove_command) for each in (in_force, own))
+    return {*theirs.values()} - {*mine.values()}
+
+
 def trusted(session: Session) -> bool:
     return session.caller.trusted_once or trust.is_trusted(session.workspace)
 
@@ -45,6 +49,7 @@ async def trust_request(session: Session) -> Request:
     fingerprint = trust.fingerprint(workspace)
     hooks = trust.beads_hooks(workspace)
     theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
+    theirs |= prove_commands(session)
     return Request(sorted(theirs) + hooks, ", ".join(trust.ways_out(workspace)), fingerprint)
 
 
@@ -66,16 +71,9 @@ async def run(session: Session, check: Check) -> CommandResult:
         refusal = f"{name} was not run: this repository is not trusted."
         return CommandResult(refusal, unfinished="Run gembawalk trust.")
     try:
-        result = await programs.run(
-            ["sh", "-c", _WRAPPER, check.command],
-            session.workspace.root,
-            env=dict.fromkeys(_HIDDEN_VARIABLES, ""),
-            seconds=check.timeout,
-            limit=None,
-        )
+        result = await shell.run(check.command, session.workspace.root, seconds=check.timeout)
     except programs.ProgramError:
         late = f"{name} did not finish within {check.timeout} s."
         return CommandResult(late, unfinished="Make it quicker, or raise its time limit.")
-    lines = clean(redact(result.text)).strip().split("\n")[-_MAX_OUTPUT_LINES:]
     failure = f"{name} failed with exit status {result.code}." if result.code else ""
-    return CommandResult(failure, "\n".join(line[:300] for line in lines))
+    return CommandResult(failure, shell.last_lines(result, _MAX_OUTPUT_LINES))

@@ -44,6 +44,8 @@ class EventType(StrEnum):
     PERSPECTIVE_RATED = "perspective.rated"
     PERSPECTIVE_RATING_CLEARED = "perspective.rating_cleared"
     PHASE_TRANSITIONED = "phase.transitioned"
+    PROOF_FINISHED = "proof.finished"
+    PROOF_STARTED = "proof.started"
     PURVIEW_ACTIVATED = "purview.activated"
     PURVIEW_APPROVED = "purview.approved"
     PURVIEW_BYPASS_CLEARED = "purview.bypass_cleared"

@@ -16,6 +16,7 @@ VERY_LARGE = 2000
 SIGNALS_THAT_MATTER = (
     "secret_in_diff",
     "secret_in_ticket",
+    "proof_failed",
     "conflict_markers",
     "risky_call",
     "destructive_migration",

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item, Ref, Relations
+from gembawalk.domain.work.proof import Proof
 from gembawalk.domain.work.releases import ReleaseNotes
 from gembawalk.domain.work.secrets import Scan
 
@@ -35,6 +36,8 @@ class Case(Struct, frozen=True):
     not_auth: bool = False
     """The operator has said that this is not auth work."""
     reviews: tuple[Review, ...] = ()
+    proof: Proof | None = None
+    """The last proof, if it was run on this very change."""
     scan: Scan = Scan()
     net_change: tuple[str, ...] = ()
     """The fingerprints of what its commits change in all, once a gate or a review has needed them."""

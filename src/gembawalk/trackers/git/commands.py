@@ -23,8 +23,10 @@ def printable(path: str) -> str:
 
 
 class Git:
-    def __init__(self, root: Path, *, bare: bool = False) -> None:
-        self.root, self.bare = root, bare
+    def __init__(
+        self, root: Path, *, bare: bool = False, env: Mapping[str, str | None] = {}
+    ) -> None:
+        self.root, self.bare, self._env = root, bare, env
 
     async def result(
         self, *arguments: str, stdin: str = "", limit: int = programs.MAX_OUTPUT_BYTES
@@ -34,7 +36,7 @@ class Git:
             ["git", *settings, *arguments],
             self.root,
             stdin=os.fsencode(stdin),
-            env={"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+            env={"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **self._env},
             limit=limit,
         )
 
@@ -56,7 +58,7 @@ class Git:
         result = await self.result(*arguments)
         return "" if result.code else result.text.strip()
 
-    async def _paths(self, *arguments: str) -> list[str]:
+    async def paths(self, *arguments: str) -> list[str]:
         """NUL-separated entries. A name that is not UTF-8 keeps its bytes, as the system has them."""
         result = await self.checked(*arguments)
         return [os.fsdecode(entry) for entry in result.out.split(b"\0") if entry]
@@ -65,7 +67,7 @@ class Git:
         """Each path with uncommitted changes, and its two-letter status."""
         if self.bare:
             return {}
-        entries = await self._paths(
+        entries = await self.paths(
             "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"
         )
         return {entry[3:]: entry[:2] for entry in entries if not is_bookkeeping(entry[3:])}
@@ -74,14 +76,14 @@ class Git:
         """Files that are tracked, though git is told to ignore them."""
         if self.bare:
             return []
-        found = await self._paths("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        found = await self.paths("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
         return [printable(path) for path in found]
 
     async def trees(self, dirty: Mapping[str, str]) -> tuple[str, str]:
         """Fingerprints of all the files on disk, and of the tracked ones. Committing keeps the first."""
         present = [p for p in dirty if "\n" not in p and (self.root / p).is_file()]
         staged, hashes = await asyncio.gather(
-            self._paths("ls-files", "--stage", "-z"),
+            self.paths("ls-files", "--stage", "-z"),
             self("hash-object", "--stdin-paths", stdin="".join(f"./{path}\n" for path in present)),
         )
         entries = (entry.split("\t", 1) for entry in staged)

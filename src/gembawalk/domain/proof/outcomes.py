@@ -1,0 +1,78 @@
+"""Say which version to run next, and what the runs so far mean."""
+
+import re
+from collections.abc import Sequence
+
+from gembawalk.domain.base.text import listing
+from gembawalk.domain.proof import files
+from gembawalk.domain.work.proof import Proof, ProofOutcome, TestRun, Version
+
+_CANNOT_START = (126, 127)
+_KILLED = (-9, -15, 137, 143)
+_FOUND_NO_TESTS = re.compile(
+    r"No test files found|No tests found|Ran 0 tests|(?<!\w)no tests ran|^=* ?\d+ deselected in",
+    re.M,
+)
+_NO_RUNNER = re.compile(r"No module named pytest|Failed to spawn: |npx canceled due to missing")
+_LOAD_FAILURE = re.compile(
+    r"ModuleNotFoundError|ImportError|errors? during collection|Cannot find (?:module|package)"
+    r"|Failed to (?:load url|resolve import)|does not provide an export|\[(?:build|setup) failed\]"
+    r"|could not compile|COMPILATION ERROR|cannot load such file"
+)
+
+
+def conclude(
+    runs: Sequence[TestRun], taken_out: Sequence[str], *, has_old: bool
+) -> Proof | Version:
+    """Return the proof, or else the version that has to be run first.
+
+    `has_old` says whether any of the test files was there before the change.
+    """
+    ran = {run.version: run for run in runs}
+    if killed := next((run for run in runs if run.exit_code in _KILLED), None):
+        return Proof(ProofOutcome.ERROR, f"The run {killed.version.label} was killed.")
+    if not (first := ran.get(Version.WITH)):
+        return Version.WITH
+    if not first.passed:
+        return _failed(first, ran.get(Version.BEFORE), has_old)
+    if not taken_out:
+        text = "Its tests pass, and it changes nothing else, so there is nothing to take out."
+        return Proof(ProofOutcome.PASSES_WITHOUT, text)
+    if not (without := ran.get(Version.WITHOUT)):
+        return Version.WITHOUT
+    if not without.passed:
+        weak = "Without it they do not load or compile, which shows less than a failed assertion."
+        caveats = (weak,) if _LOAD_FAILURE.search(without.output) else ()
+        text = "Its tests pass with the change, and fail without it."
+        return Proof(ProofOutcome.PROVED, text, caveats=caveats)
+    return _passed_both(ran.get(Version.UNLOADABLE), taken_out)
+
+
+def _failed(first: TestRun, before: TestRun | None, has_old: bool) -> Proof | Version:
+    if first.exit_code in _CANNOT_START or _NO_RUNNER.search(first.output):
+        return Proof(ProofOutcome.ERROR, "The prove_command could not be started in the copy.")
+    if not _LOAD_FAILURE.search(first.output) and _FOUND_NO_TESTS.search(first.output):
+        return Proof(ProofOutcome.NO_TESTS, "The prove_command found no test in its test files.")
+    if has_old and before is None:
+        return Version.BEFORE
+    caveats = []
+    if before and not before.passed:
+        caveats.append("The same files failed before it too, so the cause may lie elsewhere.")
+    elif _LOAD_FAILURE.search(first.output):
+        caveats.append("Something could not be loaded. It may be uncommitted, or not installed.")
+    text = "Its tests fail with the change."
+    return Proof(ProofOutcome.FAILS, text, caveats=tuple(caveats), points_at_work=True)
+
+
+def _passed_both(unloadable: TestRun | None, taken_out: Sequence[str]) -> Proof | Version:
+    programs = files.to_make_unloadable(taken_out)
+    if programs and unloadable is None:
+        return Version.UNLOADABLE
+    if unloadable and unloadable.passed:
+        text = (
+            f"Its tests pass even with {listing(programs)} made unloadable: they never load the "
+            "change, or they load another copy of it."
+        )
+        return Proof(ProofOutcome.NOT_LOADED, text, points_at_work=True)
+    text = "Its tests pass with the change taken out, so they do not test it."
+    return Proof(ProofOutcome.PASSES_WITHOUT, text, points_at_work=files.needs_proof(taken_out))
