@@ -139,3 +139,14 @@ def test_a_shallow_clone_that_lacks_the_parent_is_an_error(cart, tmp_path):
     clone = cart.project.clone(tmp_path / "clone", "--depth=1")
     clone.json("trust")
     assert "shallow" in clone.json("item", "prove", f"commit:{sha[:7]}", code=1)["text"]
+
+
+@pytest.mark.parametrize(("lacking", "outcome"), [("video.bin", "proved"), ("tax.py", "error")])
+def test_a_file_that_the_clone_lacks_is_left_out_unless_it_is_code(cart, lacking, outcome):
+    cart.project.commit("Add it", {lacking: "large\n"}, age=50)
+    cart.fix()
+    blob = cart.project.git("rev-parse", f"HEAD:{lacking}")
+    (cart.project.root / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    proof = cart.prove(code=int(outcome == "error"))
+    assert proof["outcome"] == outcome
+    assert f"lacks the content of {lacking}" in " ".join([proof["text"], *proof["caveats"]])

@@ -49,6 +49,7 @@ class Command(Enum):
     WIDEN = "Read", "w", "Widen the item"
     READ = "Read", "D", "Read the change"
     UNLINK = "Read", "X", "Unlink a commit"
+    PROVE = "Read", "T", "Prove it by its tests, or stop that"
     COPY = "Read", "y", "Copy the id and title"
 
     SAY = "Perspectives", "s", "Talk with the PM"

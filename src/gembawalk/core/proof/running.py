@@ -13,6 +13,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import listing
 from gembawalk.domain.proof import files, outcomes
 from gembawalk.domain.proof.commands import TestCommand
+from gembawalk.domain.work import paths
 from gembawalk.domain.work.proof import Proof, ProofOutcome, TestRun, Version
 from gembawalk.trackers import shell
 from gembawalk.trackers.git.commands import printable
@@ -88,6 +89,13 @@ class _Trial:
         whole = await versions.with_change(scratch, plan.tip, plan.commits)
         if not _present(plan.commands, whole):
             raise GembaError(f"another commit had removed its tests by {plan.tip[:7]}")
+        if lacking := await scratch.lacking(whole):
+            lack = f"this clone lacks the content of {listing([*map(printable, lacking)])}"
+            if any(map(paths.is_program, lacking)):
+                raise GembaError(lack)
+            self.caveats.append(f"The copy is not whole: {lack}.")
+            for path in lacking:
+                del whole[path]
         without, tangled = await versions.without_change(
             scratch, whole, plan.commits, plan.taken_out
         )

@@ -1,5 +1,6 @@
 """A scratch repository that reads the real one's objects, and shares nothing else with it."""
 
+import asyncio
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -68,7 +69,15 @@ class Scratch:
 
     async def tree(self, commit: str) -> Tree:
         listed = (entry.split("\t", 1) for entry in await self.git.paths("ls-tree", "-rz", commit))
-        return {path: Entry(*about.split()[::2]) for about, path in listed}
+        entries = ((path, Entry(*about.split()[::2])) for about, path in listed)
+        return await asyncio.to_thread(dict, entries)
+
+    async def lacking(self, tree: Tree) -> list[str]:
+        """The paths whose content git does not have, as in a clone that leaves out large files."""
+        files = {path: entry.blob for path, entry in tree.items() if entry.mode != _SUBMODULE}
+        said = await self.git("cat-file", "--batch-check", stdin="\n".join(files.values()))
+        answers = zip(files, said.splitlines(), strict=True)
+        return [path for path, answer in answers if answer.endswith(" missing")]
 
     async def read(self, entry: Entry) -> bytes:
         return (await self.git.checked("cat-file", "blob", entry.blob)).out
@@ -82,7 +91,8 @@ class Scratch:
         index = self.root / ".git" / "next-index"
         index.unlink(missing_ok=True)
         building = Git(self.root, env={**NO_OTHER_REPOSITORY, "GIT_INDEX_FILE": str(index)})
-        entries = "".join(f"{each.mode} {each.blob}\t{path}\0" for path, each in tree.items())
+        lines = (f"{each.mode} {each.blob}\t{path}\0" for path, each in tree.items())
+        entries = await asyncio.to_thread("".join, lines)
         await building("update-index", "-z", "--index-info", stdin=entries)
         await self.git("read-tree", "--reset", "-u", (await building("write-tree")).strip())
         await self.git("clean", "-ffdxq", *(f"--exclude=/{folder}" for folder in keep))

@@ -17,6 +17,7 @@ from gembawalk.tui.state.agenda import AgendaState
 from gembawalk.tui.state.checklist import Checklist
 from gembawalk.tui.state.finished import FinishedState
 from gembawalk.tui.state.notes import NotesState
+from gembawalk.tui.state.proofs import Proofs
 from gembawalk.tui.state.saves import Saves
 from gembawalk.tui.state.view import ViewState
 
@@ -46,6 +47,7 @@ class Board:
         self.overview, self.notes, self.view, self.saves = overview, notes, view, Saves()
         self.agenda = AgendaState(walk, self.saves)
         self.finished = FinishedState(self.saves)
+        self.proofs = Proofs()
         self.opened_at = session.now()
 
     def set_overview(self, overview: Overview) -> None:

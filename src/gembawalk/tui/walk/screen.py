@@ -22,6 +22,7 @@ from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its hand
     move_commands,
     note_commands,
     own_commands,
+    proof_commands,
     reader_commands,
     review_commands,
     talk_commands,

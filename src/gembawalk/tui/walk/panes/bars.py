@@ -138,8 +138,10 @@ def footer(board: Board, width: int) -> View:
     minutes = int(board.session.now() - board.opened_at) // 60
     failed = sum(write.state is WriteState.FAILED for write in writes)
     pending = len(writes) - failed
+    proving = listing([*map(board.short_id, board.proofs.running)], 1)
     tally = [
         Span("" if view.narrow and writes else f"{board.agenda.decided:,} decided", "muted"),
+        Span(f"proving {proving}" if proving else "", "yellow"),
         Span(f"{pending} pending" if pending else "", "yellow", Command.WRITES),
         Span(f"{failed} failed" if failed else "", "red", Command.WRITES),
         Span(f"{minutes} min" if minutes else "", "muted"),

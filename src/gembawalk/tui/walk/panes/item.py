@@ -18,7 +18,7 @@ from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, parag
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.checklist import Checklist
 from gembawalk.tui.state.view import Tab
-from gembawalk.tui.walk.panes import checklist, tabs
+from gembawalk.tui.walk.panes import checklist, proof, tabs
 from gembawalk.tui.walk.panes.agenda import decided_as, priority_span
 from gembawalk.tui.walk.panes.bars import muted_bar
 
@@ -93,6 +93,7 @@ def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
     yield BLANK
     yield from _preview(board, width)
     yield from _waiting(board, brief, width) if brief else ()
+    yield from proof.draw(board, entry.id, brief.case.proof if brief else None, width)
     if not board.view.preview:
         yield from _standing(board, entry.id, brief, finished, width)
     yield from tabs.draw(board, found, brief, width) if found else ()
@@ -122,10 +123,11 @@ def _finished(work: Finished, width: int) -> Iterator[Row]:
         size += [Span(f" +{work.added:,}", "added"), Span(f" −{work.removed:,}", "removed")]
         size += [Span(" · ", "faded"), Span(work.tests, "muted")] if work.tests else []
         yield from wrap(size, width)
-    if work.reasons:
+    # The proof has rows of its own.
+    if reasons := [why for why in work.reasons if why.rule != "proof_failed"]:
         yield BLANK
     mark = Span("▲ ", "orange") if work.group is Group.LOOK else Span("• ", "muted")
-    for why in work.reasons:
+    for why in reasons:
         yield from paragraph(why.text, width, "", [mark])
 
 
