@@ -29,7 +29,7 @@ PHASES = (Phase.BUILDING, Phase.VALIDATING)
 
 
 async def closed_cases(session):
-    for each in await work.listed(session, closed_too=True):
+    for each in await (await session.index()).listed(closed_too=True):
         if each.item.tracked and not each.item.live:
             case = await work.case(session, each)
             if case.evidence.commits:

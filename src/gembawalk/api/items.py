@@ -12,7 +12,7 @@ from gembawalk.api.confirming import Confirmer, unconfirmed
 from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Right
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import queries
 from gembawalk.core.changes import items, transitions
 from gembawalk.core.walk import agenda, briefs
 from gembawalk.domain.walk.agenda import Entry
@@ -33,9 +33,9 @@ async def read_agenda(access: Reader, all: bool = False) -> Sequence[Entry]:
 
 
 @router.get("/items")
-async def list_items(access: Reader, all: bool = False) -> list[Work]:
-    """Live work; with `all`, closed work too."""
-    return await work.listed(await access.catch_up(), closed_too=all)
+async def list_items(access: Reader, query: str = "", all: bool = False) -> list[Work]:
+    """Live work, or what matches `query`; with `all`, closed work too."""
+    return await queries.listed(await access.catch_up(), query, closed_too=all)
 
 
 @router.post("/items/{item}/start", responses=unconfirmed())

@@ -17,21 +17,22 @@ app = typer.Typer()
 item = group(app, "item", "Add, show, start, close, prove, accept or send back an item.")
 
 ClosedToo = Annotated[bool, typer.Option("--all", help="Closed work too.")]
-WholeAgenda = Annotated[bool, typer.Option("--all", help="Everything with a reason.")]
+WholeAgenda = Annotated[bool, typer.Option("--all", help="Every live item too.")]
 ResolvedToo = Annotated[bool, typer.Option("--all", help="Resolved ones too.")]
+Query = Annotated[str, typer.Option(metavar="Q", help='Such as "type:bug quiet:>90d -label:keep".')]
 CloseReason = Annotated[str, typer.Option(help="Kept with the item.")]
 
 
 @command(app.command("items"))
-async def items(cli: Invocation, everything: ClosedToo = False) -> None:
-    """List the live work in the trackers."""
-    from gembawalk.core.backlog import sources, work
+async def items(cli: Invocation, query: Query = "", everything: ClosedToo = False) -> None:
+    """List the live work in the trackers, or what matches a query."""
+    from gembawalk.core.backlog import queries, sources
 
     await cli.sync()
-    found = await work.listed(cli.session, closed_too=everything)
+    found = await queries.listed(cli.session, query, closed_too=everything)
     rows = ((i.id, f"P{i.priority}", i.status, i.type, i.title) for i in (w.item for w in found))
     failed = await sources.unreadable(cli.session, git=False)
-    cli.show_table(found, rows, "" if failed else "No live work.")
+    cli.show_table(found, rows, "" if failed else "Nothing matches." if query else "No live work.")
     cli.exit_code = output.ERROR if failed else output.DONE
 
 

@@ -21,7 +21,7 @@ _TEAM_KEYS: tuple[str, ...] = (
     "budgets",
     "github",
 )
-_TEAM_KEYS += ("prove_command", "prove_timeout")
+_TEAM_KEYS += ("queries", "prove_command", "prove_timeout")
 
 
 class Budgets(Struct, frozen=True, forbid_unknown_fields=True):
@@ -58,6 +58,8 @@ class Settings(Struct, frozen=True):
     prove_command: ProveCommand = ""
     prove_timeout: Annotated[int, Meta(ge=1, le=86_400)] = 600
     theme: str = ""
+    queries: dict[str, str] = {}
+    """Saved queries by name. Each is a section of the agenda."""
     keys: dict[str, str] = {}
     commands: tuple[OwnCommand, ...] = ()
     budgets: Budgets = Budgets()

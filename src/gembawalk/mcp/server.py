@@ -54,6 +54,19 @@ class Tools:
         """Which personas can hold work, with what checks, and whether each is active now."""
         return {"purviews": wire.to_json(await serving.purviews(self._agent))}
 
+    async def find_items(
+        self,
+        query: Annotated[str, Field(description="With none, all the live work is listed.")] = "",
+        limit: Annotated[int, Field(ge=1, le=500)] = 50,
+    ) -> Json:
+        """Items that match a query, most urgent first. `total` counts all of them.
+
+        Terms are joined by "and"; "-" negates one, and a comma means "or": `status:open
+        type:bug,task priority:>=2 quiet:>90d label:ui -label:keep epic:ID assignee:none is:blocked
+        free text`. Closed work is left out unless you ask for a status, or for `is:done`.
+        """
+        return await serving.find_items(self._agent, query, limit)
+
     async def check_gate(
         self,
         item: ItemId = None,
@@ -166,6 +179,7 @@ def build(session: Session) -> MCPServer[Any]:
     reading: list[Tool] = [
         tools.get_phase,
         tools.get_purviews,
+        tools.find_items,
         tools.check_gate,
         tools.get_perspectives,
         tools.detect_persona,

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from msgspec.structs import asdict
 
 from gembawalk.core.agents.access import Access, Right, Role
-from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.backlog import inbox, queries, sources, work
 from gembawalk.core.changes import gate_check
 from gembawalk.core.finished import queue
 from gembawalk.core.gates import phases
@@ -57,6 +57,15 @@ async def item(access: Access, typed: str) -> Work:
 
 async def item_id(access: Access, typed: str) -> str:
     return (await item(access, typed)).item.id
+
+
+async def find_items(access: Access, query: str, most: int) -> Json:
+    access.must_have(Right.READ)
+    session = await access.catch_up()
+    if cause := await sources.unreadable(session, git=False):
+        raise GembaError(f"the tracker cannot be read: {cause}")
+    found = await queries.listed(session, query)
+    return {"total": len(found), "items": wire.to_json(found[:most])}
 
 
 async def phase(access: Access) -> wire.Standing:

@@ -16,7 +16,7 @@ from gembawalk.domain.evidence.ids import named_ids
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
-from gembawalk.domain.work.items import WALK, Item, Ref, Work
+from gembawalk.domain.work.items import WALK, Item, Work
 from gembawalk.domain.work.secrets import Scan
 from gembawalk.store import gates, item_stages, proofs, walks
 from gembawalk.trackers.git import releases
@@ -75,14 +75,6 @@ async def find_tracked(session: Session, typed: str) -> Work:
     if not (work := await find(session, typed)).item.tracked:
         raise GembaError(f"{work.item.id} is not an item of work in a tracker")
     return work
-
-
-async def listed(session: Session, *, closed_too: bool = False) -> list[Work]:
-    return await (await session.index()).listed(closed_too=closed_too)
-
-
-async def search(session: Session, query: str, most: int = 50) -> list[Ref]:
-    return await (await session.index()).search(query, most)
 
 
 async def case(session: Session, work: Work, *, infer: bool = True) -> Case:

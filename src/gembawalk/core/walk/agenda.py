@@ -77,6 +77,10 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
 
     size = None if everything else session.settings.agenda_size
     chosen, more = choose_entries([*claims, *(claim for claim, _ in own)], size)
+    if everything:
+        rest = [item for item in await index.live_ids() if item not in chosen]
+        away = await _unchanged(session, {item: decided[item] for item in rest if item in decided})
+        chosen |= {item: [Reason.NEXT] for item in rest if item not in away}
     works = await work.get(session, chosen)
     entries = [
         explain(works[item], reasons, now, wording.get((item, reasons[0]), ""))

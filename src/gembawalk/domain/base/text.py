@@ -1,6 +1,7 @@
 """Small pieces of wording, and making other people's text safe to show."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from hashlib import blake2b
 from math import ceil
@@ -22,6 +23,14 @@ def clean(text: str) -> str:
 
 def without_escapes(text: str) -> str:
     return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
+
+
+def fold(text: str) -> str:
+    """Return the form in which text is compared, whatever its letter case, script or composition."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    return folded.replace("i\u0307", "i").replace("\u0131", "i")  # Turkish has four kinds of i
 
 
 def one_line(text: str) -> str:

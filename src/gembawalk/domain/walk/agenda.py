@@ -248,6 +248,6 @@ def _wording(work: Work, reason: Reason, now: float) -> str:
         case Reason.TOPIC:
             return "your topic"
         case Reason.NEXT:
-            state = "in progress" if item.stage is Stage.UNDERWAY else "next in line"
+            state = "next in line" if item.status == "open" else item.status.replace("_", " ")
             return f"{'blocked' if relations.blocked else state}: P{item.priority} {item.type}"
     return ""

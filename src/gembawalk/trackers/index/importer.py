@@ -92,7 +92,7 @@ async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str
         await db.insert("item_names", [name for item in tracked for name in names_of(item)])
         reopened = [item.id for item in changed.values() if item.live]
         await db.run(f"DELETE FROM inferred WHERE item {AMONG}", dump([*gone, *reopened]))
-        generation = await index.generation() + 1
+        generation = await index.next_generation()
         for table in ("items", "bodies"):
             await db.run(f"DELETE FROM {table} WHERE id {AMONG}", dump(gone))
         near = await db.column(_CONNECTED, dump([*changed, *gone, *unlinked]))
@@ -115,10 +115,9 @@ async def _replace(index: Index, source: str, items: Sequence[Item]) -> list[str
 def _row(work: Work, content: str, generation: int) -> tuple[object, ...]:
     """The columns of the `items` table, laid out as in its schema."""
     item, labelled = work.item, bool(work.relations.auth_through)
-    heading = " ".join([item.id, item.title, *item.labels, item.assignee]).casefold()
     return (
         item.id, item.id.lower(), item.source, item.tracked, item.stage.value, item.type,
         item.priority, labelled, "\n".join(item.parents),
         item.created_at, item.closed_at or item.updated_at, item.updated_at, dump(item.ref),
-        heading, title_key(item), content, work.version, generation,
+        title_key(item), content, work.version, generation,
     )  # fmt: skip

@@ -14,7 +14,7 @@ from gembawalk.store.values import Value
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-2.db"
+_FILE = "index-3.db"
 _RANK = ", ".join(f'"{name}"' for name in Rank._fields)
 _SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -23,13 +23,13 @@ CREATE TABLE items (
     id TEXT PRIMARY KEY, lower_id TEXT, source TEXT, tracked INTEGER, stage TEXT, type TEXT,
     priority INTEGER, labelled INTEGER, parents TEXT,
     created_at REAL, moved_at REAL, updated_at REAL, ref TEXT,
-    heading TEXT, title_key TEXT, content TEXT, version TEXT, generation INTEGER);
+    title_key TEXT, content TEXT, version TEXT, generation INTEGER);
 CREATE INDEX items_by_lower_id ON items (lower_id);
 CREATE INDEX items_by_title ON items (title_key) WHERE title_key IS NOT NULL;
 CREATE INDEX items_underway ON items (id) WHERE tracked AND stage = 'underway';
 CREATE INDEX critical_bugs ON items (id) WHERE type = 'bug' AND priority <= 1 AND stage != 'done';
 CREATE INDEX items_by_source ON items (source);
-CREATE INDEX items_by_generation ON items (generation);
+CREATE INDEX items_by_generation ON items (generation, tracked);
 CREATE TABLE bodies (id TEXT PRIMARY KEY, work TEXT);
 CREATE TABLE links (item TEXT, target TEXT, PRIMARY KEY (item, target)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
@@ -70,6 +70,7 @@ CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
 INFERRED_UP_TO = Value[dict[int, int]]("inferred_up_to", dict[int, int], {})
+_LAST_GENERATION = Value("last_generation", int, 0)
 _IDENTITY = Value("identity", str, "")
 
 
@@ -152,6 +153,10 @@ class Index:
             closed_too,
         )
 
+    async def live_ids(self) -> list[str]:
+        sql = "SELECT id FROM items WHERE tracked AND stage != 'done'"
+        return await self.db.column(f"{sql} ORDER BY priority, created_at, id")
+
     async def underway(self) -> list[str]:
         return await self.db.column(
             "SELECT id FROM items WHERE tracked AND stage = 'underway' ORDER BY id"
@@ -196,33 +201,12 @@ class Index:
         )
         return [Claim(item, reason, Rank(*rank)) for item, reason, *rank in rows]
 
-    async def search(self, query: str, most: int) -> list[Ref]:
-        """Items with every word: first in their id, title or labels, then anywhere in them."""
-        words = query.casefold().split()[:12]
-        in_heading = " AND ".join(["instr(heading, ?)"] * len(words)) or "stage != 'done'"
-        found = await self.db.structs(
-            Ref,
-            f"SELECT ref FROM items WHERE {in_heading}"
-            " ORDER BY lower_id != ?, stage = 'done', priority, created_at DESC LIMIT ?",
-            *words,
-            query.strip().lower(),
-            most,
-        )
-        if words and len(found) < most:
-            prose = "json_extract(work, '$.item.description', '$.item.notes', '$.item.acceptance')"
-            escaped = (
-                word.replace("!", "!!").replace("%", "!%").replace("_", "!_") for word in words
-            )
-            patterns = [f"%{word}%" for word in escaped for _ in range(2)]
-            both = f"work LIKE ? ESCAPE '!' AND heading || {prose} LIKE ? ESCAPE '!'"
-            found += await self.db.structs(
-                Ref,
-                "SELECT ref FROM bodies CROSS JOIN items USING (id)"
-                f" WHERE {' AND '.join([both] * len(words))} LIMIT ?",
-                *patterns,
-                2 * most,
-            )
-        return list(dict.fromkeys(found))[:most]
+    async def changed_since(self, generation: int) -> list[str]:
+        sql = "SELECT id FROM items WHERE generation > ? AND tracked"
+        return await self.db.column(sql, generation)
+
+    async def tracked_count(self) -> int:
+        return int(await self.db.value("SELECT count(*) FROM items WHERE tracked"))
 
     async def inference_is_due(self, since: float = 0) -> bool:
         """Whether a commit from `since` on, or an item, has changed since links were inferred."""
@@ -237,6 +221,12 @@ class Index:
 
     async def generation(self) -> int:
         return int(await self.db.value("SELECT max(generation) FROM items") or 0)
+
+    async def next_generation(self) -> int:
+        """A number is never used twice, even when all the items that had it are gone."""
+        number = max(await self.generation(), await _LAST_GENERATION.get(self.db)) + 1
+        await _LAST_GENERATION.set(self.db, number)
+        return number
 
     async def stage_changes(self, after: int) -> list[StageChange]:
         sql = f"SELECT {', '.join(StageChange._fields)} FROM items WHERE generation > ? AND tracked"

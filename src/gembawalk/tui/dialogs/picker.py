@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import fold
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.handlers import Click, ClickCommand
 from gembawalk.tui.keymap import Command
@@ -21,8 +22,8 @@ class Option(NamedTuple, Generic[T]):
 
 
 def matches(query: str, *texts: object) -> bool:
-    searched = " ".join(map(str, texts)).casefold()
-    return all(word in searched for word in query.casefold().split())
+    searched = fold(" ".join(map(str, texts)))
+    return all(word in searched for word in fold(query).split())
 
 
 def choice_row(label: Row, aside: Row, width: int, *, here: bool, click: OnClick) -> Row:

@@ -1,6 +1,6 @@
 """Keys that move about: through the agenda, between panes, and to any item by search."""
 
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import queries, work
 from gembawalk.core.walk import walks
 from gembawalk.domain.work.actions import parse_title
 from gembawalk.tui.keymap import Command
@@ -117,7 +117,7 @@ async def search(ui: Context) -> None:
 
     async def find(query: str) -> list[Option[str]]:
         here = [e for e in ui.agenda.listed if query.strip() and matches(query, e.id, e.title)]
-        refs = {ref.id: ref for ref in await work.search(ui.session, query)}
+        refs = {r.id: r for r in (await queries.rows(ui.session, query, closed_too=True))[:50]}
         options = [Option(e.id, e.title, [Span(e.id, "muted")]) for e in here if e.id not in refs]
         for ref in refs.values():
             state = priority_span(ref.priority) if ref.live else Span("✓ ", "green")

@@ -1,0 +1,256 @@
+"""Every item in a slim form, held in memory so that a query's results can follow each key.
+
+A term's matches are a mask: one integer with a byte for each row. Masks are kept, so a key costs
+one pass over the rows for the term that it changed, and nothing for the others.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import reduce
+from itertools import compress
+from operator import attrgetter, or_
+from typing import assert_never
+
+from msgspec import Struct
+
+from gembawalk.domain.base.errors import UsageError, unknown
+from gembawalk.domain.base.text import fold
+from gembawalk.domain.query.syntax import ME, NONE, Field, Query, Span, Term, status_key
+from gembawalk.domain.work.items import FROZEN, PULL_REQUEST, STATUSES, Stage, Work
+
+_MAX_KEPT_MASKS = 200
+_USUAL = {
+    Field.STATUS: STATUSES,
+    Field.TYPE: ("task", "bug", "feature", "epic", "chore", PULL_REQUEST),
+}
+_UNPLANNED = ("blocked", "deferred", "pinned")
+
+
+def _searchable(text: str) -> str:
+    """One emoji would make a string four times as large, and as slow to search. UTF-8 does not."""
+    folded = fold(text)
+    return folded if folded.isascii() else folded.encode(errors="replace").decode("latin-1")
+
+
+class Row(Struct, gc=False):
+    """As much of an item as it takes to find it, and to list it."""
+
+    id: str
+    title: str
+    status: str
+    type: str
+    priority: int
+    assignee: str
+    live: bool
+    created_at: float
+    touched_at: float
+    parents: tuple[str, ...]
+    facts: frozenset[tuple[Field, str]]
+    """Each field and value that it matches. Rows that have the same ones share the set."""
+    heading: str
+    text: str
+    worked_at: float = 0.0
+
+    @property
+    def active_at(self) -> float:
+        return max(self.touched_at, self.worked_at)
+
+
+def _facts(work: Work) -> frozenset[tuple[Field, str]]:
+    item = work.item
+    blocked = item.live and (work.relations.blocked or item.status == "blocked")
+    planned = item.status not in _UNPLANNED and item.category != FROZEN
+    states = {
+        "blocked": blocked,
+        "ready": item.stage is Stage.WAITING and planned and not blocked,
+        "underway": item.stage is Stage.UNDERWAY,
+        "live": item.live,
+        "done": not item.live,
+    }
+    names = [name.strip().removeprefix("@") for name in item.assignee.split(",") if name.strip()]
+    return frozenset(
+        [
+            (Field.STATUS, status_key(fold(item.status))),
+            (Field.TYPE, fold(item.type)),
+            (Field.PRIORITY, str(item.priority)),
+            *((Field.LABEL, fold(label)) for label in item.labels or [NONE]),
+            *((Field.ASSIGNEE, fold(name)) for name in names or [NONE]),
+            *((Field.IS, state) for state, holds in states.items() if holds),
+        ]
+    )
+
+
+class Catalog:
+    def __init__(self, actor: str = "") -> None:
+        self._actor = fold(actor)
+        self.by_id: dict[str, Row] = {}
+        self._fact_sets: dict[object, frozenset[tuple[Field, str]]] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._rows: list[Row] | None = None
+        self._masks: dict[object, int] = {}
+        self._values: dict[Field, Counter[str]] = {}
+        self._children: dict[str, list[str]] | None = None
+
+    def add(self, works: Iterable[Work]) -> None:
+        """Take in new items, and new versions of known ones."""
+        for work in works:
+            it, old = work.item, self.by_id.get(work.item.id)
+            key = it.status, it.category, it.type, it.priority, it.labels, it.assignee
+            if (facts := self._fact_sets.get((key, work.relations.blocked))) is None:
+                facts = self._fact_sets[key, work.relations.blocked] = _facts(work)
+            heading = _searchable(" ".join([it.id, it.title, *it.labels, it.assignee]))
+            text = _searchable(f"{it.description}\n{it.acceptance}\n{it.notes}")
+            self.by_id[it.id] = Row(
+                it.id, it.title, it.status, it.type, it.priority, it.assignee, it.live,
+                it.created_at, it.touched_at, it.parents, facts, heading, f"{heading}\n{text}",
+                old.worked_at if old else 0.0,
+            )  # fmt: skip
+        self._forget()
+
+    def keep_only(self, ids: Collection[str]) -> None:
+        self.by_id = {name: row for name, row in self.by_id.items() if name in ids}
+        self._forget()
+
+    def set_worked_at(self, times: Mapping[str, float]) -> None:
+        """Give each item the time of its last commit."""
+        for name, row in self.by_id.items():
+            row.worked_at = times.get(name, 0.0)
+        self._masks = {}
+
+    @property
+    def rows(self) -> list[Row]:
+        """The most urgent come first, and of those the oldest."""
+        if self._rows is None:
+            self._rows = sorted(self.by_id.values(), key=attrgetter("priority", "created_at", "id"))
+        return self._rows
+
+    def values(self, field: Field) -> Counter[str]:
+        """Each value that the field has here, with the number of live items that have it."""
+        if not self._values:
+            self._values = {each: Counter[str]() for each in Field}
+            for facts, size in Counter(map(attrgetter("facts"), self.rows)).items():
+                for name, value in facts:
+                    self._values[name][value] += size * ((Field.IS, "live") in facts)
+        return self._values[field]
+
+    @property
+    def children(self) -> Mapping[str, list[str]]:
+        if self._children is None:
+            self._children = defaultdict(list)
+            for row in self.rows:
+                for parent in row.parents:
+                    self._children[parent].append(row.id)
+        return self._children
+
+    def find(self, query: Query, now: float, *, closed_too: bool = False) -> list[Row]:
+        """Live items come first, and then those that have the words in their id, title or labels."""
+        found, live = self._matching(query, now), self._having(Field.IS, ("live",))
+        words = [term for term in query.terms if term.field is None and not term.negated]
+        in_heading = found
+        for term in words:
+            in_heading &= reduce(or_, (self._containing("heading", each) for each in term.values))
+        tiers = [in_heading & live, found & ~in_heading & live]
+        if closed_too or query.reaches_done:
+            tiers += [in_heading & ~live, found & ~in_heading & ~live]
+        rows: list[Row] = []
+        for tier in filter(None, tiers):
+            rows += compress(self.rows, self._flags(tier))
+        return rows
+
+    def _flags(self, mask: int) -> bytes:
+        return mask.to_bytes(len(self.rows), "little")
+
+    def _kept(self, key: object, flags: Callable[[], Iterable[bool]]) -> int:
+        mask = self._masks.pop(key, None)
+        self._masks[key] = mask = int.from_bytes(bytes(flags()), "little") if mask is None else mask
+        if len(self._masks) > _MAX_KEPT_MASKS:
+            del self._masks[next(iter(self._masks))]
+        return mask
+
+    def _matching(self, query: Query, now: float) -> int:
+        found = self._kept("all", lambda: [True] * len(self.rows))
+        for term in query.terms:
+            mask = self._term(term, now)
+            found &= ~mask if term.negated else mask
+        return found
+
+    def _term(self, term: Term, now: float) -> int:
+        match field := term.field:
+            case None:
+                masks = [self._containing("text", word) for word in term.values]
+            case Field.STATUS | Field.TYPE:
+                known = dict.fromkeys([*_USUAL[field], *self.values(field)])
+                for value in (value for value in term.values if value not in known):
+                    raise UsageError(f"in '{field}:{value}': {unknown(field, value, known)}")
+                return self._having(field, term.values)
+            case Field.PRIORITY | Field.LABEL | Field.IS:
+                return self._having(field, term.values)
+            case Field.ASSIGNEE:
+                return self._having(field, [self._actor if v == ME else v for v in term.values])
+            case Field.QUIET | Field.AGE:
+                masks = [self._timed(field, span, now) for span in term.spans]
+            case Field.EPIC:
+                masks = [self._under(value) for value in term.values]
+            case Field.SAVED:
+                masks = [self._matching(query, now) for query in term.queries]
+            case _:
+                assert_never(field)
+        return reduce(or_, masks)
+
+    def _having(self, field: Field, values: Collection[str]) -> int:
+        def flags() -> Iterable[bool]:
+            wanted = {(field, value) for value in values}
+            sets = {facts for facts in self._fact_sets.values() if not wanted.isdisjoint(facts)}
+            return [row.facts in sets for row in self.rows]
+
+        return self._kept((field, *values), flags)
+
+    def _containing(self, part: str, word: str) -> int:
+        def flags() -> Iterable[bool]:
+            wanted, texts = _searchable(word), map(attrgetter(part), self.rows)
+            # While a word is typed, only what had it one letter earlier can have it now.
+            if (earlier := self._masks.get((part, word[:-1]))) is None:
+                return [wanted in text for text in texts]
+            pairs = zip(self._flags(earlier), texts, strict=True)
+            return [had > 0 and wanted in text for had, text in pairs]
+
+        return self._kept((part, word), flags)
+
+    def _timed(self, field: Field, span: Span, now: float) -> int:
+        """An item whose tracker gives no dates is neither old nor new."""
+        edge = now // 60 * 60 - span.seconds
+
+        def flags() -> Iterable[bool]:
+            if field is Field.AGE:
+                times = [row.created_at for row in self.rows]
+            else:
+                times = [
+                    r.worked_at if r.worked_at > r.touched_at else r.touched_at for r in self.rows
+                ]
+            return [0 < at < edge for at in times] if span.more else [at >= edge for at in times]
+
+        return self._kept((field, span.more, edge), flags)
+
+    def _under(self, typed: str) -> int:
+        def flags() -> Iterable[bool]:
+            if typed == NONE:
+                return [not row.parents for row in self.rows]
+            below, queue = set[str](), [self._epic(typed)]
+            for parent in queue:
+                queue += (new := [c for c in self.children.get(parent, ()) if c not in below])
+                below.update(new)
+            return [row.id in below for row in self.rows]
+
+        return self._kept((Field.EPIC, typed), flags)
+
+    def _epic(self, typed: str) -> str:
+        """An id may leave out its project's prefix, as the screen does."""
+        name = re.sub(r"^#(?=\d+$)", "gh-", typed)
+        whole = [each for each in self.by_id if each.lower() == name]
+        found = whole or [each for each in self.children if each.lower().endswith(f"-{name}")]
+        if len(found) != 1:
+            raise UsageError(f"in 'epic:{typed}': there is no item '{typed}'")
+        return found[0]
