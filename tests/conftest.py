@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from gembawalk.demo import sample_project
 from tests.support import secrets
+from tests.support.beads import BeadsServer
 from tests.support.project import Project, needs
 
 settings.register_profile(
@@ -69,3 +70,15 @@ def shop(tmp_path):
     """The demo project, without its week of finished work."""
     needs("git")
     return Project(sample_project(tmp_path / "shop", week=False))
+
+
+@pytest.fixture(scope="session")
+def beads_server(tmp_path_factory):
+    server = BeadsServer(tmp_path_factory.mktemp("beads"))
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def bd(beads_server, project, monkeypatch):
+    return beads_server.track(project, monkeypatch)

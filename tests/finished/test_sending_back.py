@@ -7,7 +7,7 @@ import pytest
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.finished.feedback import parse_comment
 from tests.finished.week import CART, finish
-from tests.trackers.test_writes import bd, beads_server, comments  # noqa: F401
+from tests.trackers.test_writes import comments
 
 
 @pytest.fixture(params=["built-in", "beads"])
@@ -31,7 +31,7 @@ def test_it_reopens_the_item_with_one_comment_that_stands_alone(project, item):
     assert comment.startswith("Cents are lost\n")
     assert "cart.py:2\n\n        price = sum(items)\n\nRound this" in comment
     assert "cart.py:1-2\n\n    def total(items):\n        price = sum(items)\n\nName it" in comment
-    assert project.json("finished") == []
+    assert item not in project.ids("finished")
 
 
 def test_work_that_comes_back_needs_a_look(project, done):

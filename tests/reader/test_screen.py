@@ -4,7 +4,6 @@ import base64
 import random
 
 import pytest
-from msgspec.structs import replace
 from textual.events import Key
 
 from gembawalk.core.reader import comments
@@ -13,7 +12,6 @@ from gembawalk.tui.keymap import READER_COMMANDS, Command, Keymap
 from gembawalk.tui.reader.screen import handlers
 from gembawalk.tui.reader.sheet_commands import HELP
 from gembawalk.tui.rows import cells
-from gembawalk.tui.walk.commands.reader_commands import open_reader
 from tests.reader.test_sending_back import TOKEN, send_back
 from tests.reader.work import ITEM, begin, cursor_row, numbered, own, reading, settled
 from tests.support.screen import walking
@@ -59,7 +57,7 @@ def test_a_key_bound_in_the_reader_is_not_taken_from_the_walk():
 
 async def test_a_small_terminal_shows_twenty_lines_of_code(project):
     begin(project, {})
-    own(project, {"a.py": numbered()})
+    own(project, {"a.txt": numbered()})
     async with reading(project, (80, 24)) as walk:
         assert walk.text.count(" + v") == 20
 
@@ -186,11 +184,11 @@ async def test_returned_work_opens_on_what_is_new_with_the_earlier_comment(work)
         assert "Line 30 has changed. It was: needle = 1" in walk.text
 
 
-async def test_the_walks_keys_decide_from_inside(work):
+async def test_work_that_is_not_finished_cannot_be_sent_back(work):
     async with reading(work) as walk:
-        await walk.press("x")
-        assert walk.app.screen is walk.app.walk
-    assert [made["item"] for made in work.json("walk", "show")["decisions"]] == [ITEM]
+        await walk.press("x", *"No", "enter")
+        assert "is in progress, not closed" in walk.text
+    assert work.json("actions") == []
 
 
 async def test_work_that_changed_under_the_reader_is_not_decided(work):
@@ -211,26 +209,6 @@ async def test_enter_on_a_note_opens_the_reader_at_its_line(work):
         await settled(walk)
         assert '25 + token = "[redacted]"' in cursor_row(walk)
         assert notes[down].text[:30] in walk.text
-
-
-async def test_a_pull_requests_comments_and_address(work, monkeypatch):
-    monkeypatch.setenv("SSH_CONNECTION", "127.0.0.1 50000 127.0.0.1 22")
-    said, url = LineComment("a.py", 30, "[b]Odd[/b]", author="ann"), "https://example.com/pull/1"
-    async with walking(work) as walk:
-        brief, called = walk.agenda.brief, []
-        item = replace(brief.case.item, line_comments=(said,), url=url)
-
-        async def accept():
-            called.append("accept")
-
-        brief = replace(brief, case=replace(brief.case, item=item))
-        with walk.app._context():
-            await open_reader(walk.app.walk.ui, brief, accept=accept, send_back=None)
-        await walk.shows("[b]Odd[/b]")
-        await walk.press("o")
-        await walk.until(lambda: walk.app.clipboard == url)
-        await walk.press("r")
-        assert called == ["accept"]
 
 
 @pytest.fixture

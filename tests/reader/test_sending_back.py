@@ -95,6 +95,21 @@ async def test_sending_turns_every_comment_into_an_earlier_one_once(done):
     assert [each.text for each in progress.earlier] == ["Typed", "Given"]
 
 
+async def test_a_comment_on_random_looking_data_keeps_its_words_and_its_line(done):
+    data = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
+    own(done, {"c.py": f'x = 1\nchecksum = "{data}"\n'})
+    [typed] = await check(done, LineComment("c.py", 2, f"Is {data} right?", at=5))
+    async with done.session() as session:
+        await comments.change_comment(session, ITEM, None, typed)
+        assert await comments.unsent(session, ITEM) == [typed]
+    await send_back(done, typed)
+    own(done, {"c.py": f'x = 1\ny = 2\nchecksum = "{data}"\n'})
+    async with done.session() as session:
+        [earlier] = (await comments.progress(session, ITEM)).earlier
+    assert data not in earlier.quote + earlier.text
+    assert (await check(done, earlier))[0].line == 3
+
+
 async def test_an_undo_gives_the_comments_back(done):
     await send_back(done, LineComment("b.py", 1, "Given"))
     async with done.session() as session:

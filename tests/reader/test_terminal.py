@@ -71,4 +71,4 @@ def test_a_plain_terminal_gets_neither_colours_nor_unicode(work):
         terminal.send("Dj", then="> 10 + mine = 1")
         terminal.send("cWhy\r", then="not sent yet")
         assert terminal.raw.isascii()
-        assert not re.search(rb"\x1b\[(\d+;)*[34][0-8][;m]", terminal.raw)
+        assert not re.search(rb"\x1b\[(\d+;)*[34][0-8](;\d+)*m", terminal.raw)

@@ -217,6 +217,7 @@ Shape(Write).keep("id").include(Action, lambda write: write.action).keep("state"
     .add("description", str, lambda brief: brief.case.item.description)
     .add("auth", bool, lambda brief: brief.case.auth)
     .add("comments", list[Comment], lambda brief: brief.case.item.comments)
+    .add("line_comments", list[LineComment], lambda brief: brief.case.item.line_comments)
     .add("commits", list[Commit], lambda brief: brief.case.evidence.commits)
     .add("mentions", list[Mention], lambda brief: brief.case.evidence.mentions)
     .add("proof", Proof | None, lambda brief: brief.case.proof)

@@ -5,9 +5,14 @@ from collections.abc import Iterable
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.reader.since import Round
 from gembawalk.domain.work.items import LineComment
-from gembawalk.store.database import Database, dump
+from gembawalk.store.database import Database, Exact, dump
 
 _LAST_ROUND = "id = (SELECT max(id) FROM review_rounds WHERE item = ?)"
+
+
+def _key(comment: LineComment) -> str:
+    """The text is no part of it, since what is read back may have been redacted."""
+    return digest(comment.line, float(comment.at))
 
 
 async def unsent(db: Database, item: str) -> list[LineComment]:
@@ -16,11 +21,12 @@ async def unsent(db: Database, item: str) -> list[LineComment]:
 
 
 async def add_unsent(db: Database, item: str, comments: Iterable[LineComment]) -> None:
-    await db.insert("unsent_comments", [(item, digest(each), dump(each)) for each in comments])
+    """They are on their way to a tracker, so they stay as typed until they are sent."""
+    await db.insert("unsent_comments", [(item, _key(each), Exact(dump(each))) for each in comments])
 
 
 async def remove_unsent(db: Database, item: str, comments: Iterable[LineComment]) -> None:
-    rows = [(item, digest(each)) for each in comments]
+    rows = [(item, _key(each)) for each in comments]
     await db.run_many("DELETE FROM unsent_comments WHERE item = ? AND digest = ?", rows)
 
 

@@ -8,6 +8,7 @@ from gembawalk.core.backlog import links, waiting, work
 from gembawalk.core.changes import accepting, transitions
 from gembawalk.core.changes.gatekeeper import Change, submit
 from gembawalk.core.finished import assessing
+from gembawalk.core.reader import comments
 from gembawalk.core.session import Session
 from gembawalk.core.walk import walks as walking
 from gembawalk.core.writes import outbox, retry
@@ -39,6 +40,7 @@ async def decide(
             raise GembaError(f"{choice.item} has changed since it was shown; look again")
         await _still_undecided(session, choice)
         case = await work.case(session, found)
+        await comments.checked(session, case, choice.comments)
         judges = choice.accepts or choice.sends_back
         shown = (await assessing.one(session, found, case)).seen if judges else None
 
@@ -56,6 +58,8 @@ async def decide(
                 a.item == choice.item and a.stage is Stage.DONE for a in choice.actions
             ):
                 await finished.add(session.db, number, number, shown, sent_back=choice.sends_back)
+            if choice.is_review:
+                await comments.mark_sent(session, case, choice.comments)
             if judges:
                 kind = EventType.ITEM_ACCEPTED if choice.accepts else EventType.ITEM_SENT_BACK
                 await session.log(kind, walk=walk.id, item=choice.item, note=choice.note)
@@ -129,6 +133,8 @@ async def undo(session: Session, answer: Answer, item: str | None = None) -> Out
                 raise GembaError(f"the decision on {name} changed meanwhile; look again")
             for number in together:
                 await walks.mark_undone(session.db, number)
+            if decision.choice.is_review:
+                await comments.unmark_sent(session, name)
             for write in decision.outstanding:
                 await retry.drop(session, write.id)
             await session.log(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gembawalk.core.backlog import work
 from gembawalk.core.changes import decisions
 from gembawalk.core.finished import sorting
+from gembawalk.core.reader import comments as line_comments
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.finished import feedback
@@ -24,10 +25,12 @@ def choose(item: Item, note: str, comments: Sequence[LineComment]) -> Choice:
 async def send_back(
     session: Session, item: str, note: str, comments: Sequence[LineComment], answer: Answer
 ) -> Outcome:
+    """The comments that were left in the reader go along with `comments`."""
     session.must_be_writable()
     await sync(session)
     await sorting.catch_up(session)
     found = await work.find(session, item)
-    return await decisions.decide(
-        session, choose(found.item, note, comments), answer, found.version
-    )
+    wanted = [*await line_comments.unsent(session, found.item.id), *comments]
+    feedback.actions(found.item, note, wanted)  # work that has moved on is refused as that
+    quoted = await line_comments.checked(session, await work.case(session, found), wanted)
+    return await decisions.decide(session, choose(found.item, note, quoted), answer, found.version)

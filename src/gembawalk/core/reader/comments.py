@@ -73,27 +73,29 @@ async def checked(
     A comment that has a quote already follows its line, if that has moved. This runs git, so call
     it before the transaction.
     """
+    if not comments:
+        return []
     change = Change(session, case)
     await change.whole(only={each.path for each in comments} & change.patches.keys())
     return [rules.checked(change.files, list(change.patches), each) for each in comments]
 
 
-async def mark_sent(session: Session, case: Case, comments: Sequence[LineComment] = ()) -> None:
-    """Turn the unsent comments and `comments` into earlier ones, and remember the change as it is.
+async def mark_sent(session: Session, case: Case, comments: Sequence[LineComment]) -> None:
+    """Keep `comments` as earlier ones, and remember the change as it is.
 
-    Call it inside the transaction that sends the item back. A comment that is in both counts once.
+    Call it inside the transaction that sends the item back.
     """
     db, item, now = session.db, case.item.id, session.now()
     files = await asyncio.to_thread(seen, case.evidence.files)
+    # A comment is known by its time, so no two get the same.
+    signed = [
+        replace(each, author=each.author or session.caller.actor, at=each.at or now + n / 1000)
+        for n, each in enumerate(comments)
+    ]
     async with session.write_transaction():
+        times = {each.at for each in comments}
         waiting = await reading.unsent(db, item)
-        given = {(each.path, each.text, each.at) for each in comments}
-        kept = [each for each in waiting if (each.path, each.text, each.at) not in given]
-        signed = [
-            replace(each, author=each.author or session.caller.actor, at=each.at or now)
-            for each in [*kept, *comments]
-        ]
-        await reading.remove_unsent(db, item, waiting)
+        await reading.remove_unsent(db, item, [each for each in waiting if each.at in times])
         await reading.add_round(db, item, Round(now, tuple(signed), files))
 
 

@@ -1,6 +1,5 @@
 """Hand a line to the operator's editor, and an address to their browser."""
 
-import asyncio
 import os
 import shlex
 import shutil
@@ -42,15 +41,6 @@ def editor_command(root: Path, path: str, number: int, text: str) -> list[str]:
     return (
         [*editor, f"{file}:{line}"] if name in _WITH_A_COLON else [*editor, f"+{line}", str(file)]
     )
-
-
-async def run_editor(command: list[str], root: Path) -> str:
-    """Give the terminal to the editor until it ends, and say what went wrong, if anything did."""
-    try:
-        code = await (await asyncio.create_subprocess_exec(*command, cwd=root)).wait()
-    except OSError as error:
-        return f"{command[0]} could not be started: {error.strerror}"
-    return f"{command[0]} ended with status {code}" if code else ""
 
 
 def open_in_browser(url: str) -> bool:

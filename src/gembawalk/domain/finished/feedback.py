@@ -58,7 +58,9 @@ def actions(item: Item, note: str, comments: Sequence[LineComment]) -> tuple[Act
         title = shorten(f"Rework {item.id.removeprefix('commit:')}: {item.title}", 200)
         return (Action(Kind.FOLLOW_UP, item.id, title, body=text),)
     if item.type == PULL_REQUEST:
-        return (Action(Kind.COMMENT, item.id, text),)
+        return (
+            Action(Kind.REQUEST_CHANGES, item.id, note, comments=tuple(comments)).as_shown(item),
+        )
     if not item.tracked:
         raise GembaError(f"{item.id} is not finished work, so it cannot be sent back")
     if item.live:

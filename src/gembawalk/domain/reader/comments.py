@@ -44,6 +44,12 @@ def _nearest(file: FileChange, number: int, removed: bool) -> int:
     return min(reversed(side), key=lambda at: abs(numbers[at] - number))
 
 
+def _reads(line: str, quoted: str) -> bool:
+    """Whatever looked random has been blanked in the quote of a comment that was sent."""
+    text, (start, *rest) = safe_text(line), quoted.split(REDACTED)
+    return text.startswith(start) and text.endswith(rest[-1]) if rest else text == quoted
+
+
 def place(file: FileChange, comment: LineComment) -> Place | None:
     """Find the comment's lines by their text if it quotes them, and otherwise by their numbers."""
     if not file.signs.strip(GAP):
@@ -52,15 +58,15 @@ def place(file: FileChange, comment: LineComment) -> Place | None:
     exact = comment.line == (lines[first].old if comment.removed else lines[first].new)
     if comment.quote:
         quoted = comment.quote.partition("\n")[0]
-        if safe_text(lines[first].text) != quoted:
+        if not _reads(lines[first].text, quoted):
             near = range(
                 max(0, first - _MAX_LINES_MOVED), min(len(lines), first + _MAX_LINES_MOVED)
             )
             start = quoted.partition(REDACTED)[0].strip().partition(" ")[0]
             found = sorted(near, key=lambda at: abs(at - first))
             likely = (at for at in found if start in lines[at].text and lines[at].sign != GAP)
-            first = next((at for at in likely if safe_text(lines[at].text) == quoted), first)
-        exact = safe_text(lines[first].text) == quoted
+            first = next((at for at in likely if _reads(lines[at].text, quoted)), first)
+        exact = _reads(lines[first].text, quoted)
     length = max(1, comment.end_line - comment.line + 1) if exact else 1
     following = range(first, min(len(lines), first + length + MAX_RANGE_LINES * 10))
     covered = _side(file, lines[first].sign == REMOVED or comment.removed, following)[:length]

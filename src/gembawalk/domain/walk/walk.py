@@ -94,6 +94,11 @@ class Choice(Struct, frozen=True):
     proposal: str = ""
     """The proposal that was rejected, in words."""
 
+    @property
+    def is_review(self) -> bool:
+        """Whether the operator's comments on lines go out with it."""
+        return self.sends_back or bool(self.comments)
+
     def deals_with(self, question: Escalation) -> bool:
         """Whether it answers `question`, or knowingly leaves it for later."""
         answered = any(a.kind is Kind.ANSWER and a.item == question.id for a in self.actions)

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gembawalk.core.reader import comments
@@ -10,6 +10,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import LineComment
 from gembawalk.tui.base_app import BaseApp
 from gembawalk.tui.handlers import Handlers
 from gembawalk.tui.keymap import Keymap
@@ -19,6 +20,7 @@ from gembawalk.tui.reader.state import Part, Reading, Scope
 from gembawalk.tui.rows import Row
 
 Job = Coroutine[Any, Any, None]
+Exit = Callable[[Sequence[LineComment]], Awaitable[object]]
 
 
 class Host(NamedTuple):
@@ -34,10 +36,10 @@ class Host(NamedTuple):
 
 
 class Exits(NamedTuple):
-    """Each is called once the reader has closed."""
+    """Each is called once the reader has closed, with the comments that are still unsent."""
 
-    accept: Callable[[], Awaitable[object]]
-    send_back: Callable[[], Awaitable[object]]
+    accept: Exit
+    send_back: Exit
 
 
 class Context:

@@ -1,15 +1,13 @@
 """Keys that lead out of the reader: to the walk, to a decision, to an editor or to a browser."""
 
 import asyncio
-import signal
-
-from textual.app import SuspendNotSupported
 
 from gembawalk.core.reader import programs
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import one_line
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.reader.context import Context, handlers
+from gembawalk.tui.suspend import run_in_terminal
 
 
 @handlers.on(Command.READER_CLOSE)
@@ -40,7 +38,7 @@ async def decide(ui: Context, accepted: bool) -> None:
         ui.reading.sheet = ui.reading.anchor = None
         close(ui)
         await asyncio.sleep(0)  # a comment that was just kept gets to the database first
-        await (exits.accept if accepted else exits.send_back)()
+        await (exits.accept if accepted else exits.send_back)(ui.reading.progress.unsent)
 
 
 @handlers.on(Command.READER_EDIT)
@@ -51,17 +49,8 @@ async def edit(ui: Context) -> None:
     near = (line for line in [*lines[at:], *reversed(lines[:at])] if line.new)
     number, text = next(((line.new, line.text) for line in near), (1, ""))
     command = await asyncio.to_thread(programs.editor_command, root, page.file.path, number, text)
-    # Ctrl-C in the editor reaches this process too. Nothing may be painted until it has ended.
-    handler = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        with app.batch_update(), app.suspend():
-            failure = await programs.run_editor(command, root)
-    except SuspendNotSupported:
-        failure = "this terminal cannot be handed to an editor"
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    if failure:
-        raise GembaError(failure)
+    if status := await run_in_terminal(app, command, root):
+        raise GembaError(f"{command[0]} ended with status {status}")
 
 
 @handlers.on(Command.READER_ADDRESS)

@@ -16,6 +16,7 @@ REDACTED = "[redacted]"
 ID_FIELDS = frozenset(
     {"id", "item", "parents", "blockers", "auth_work", "seat", "violation", "tool_use_id"}
     | {"sha", "revisions", "diff", "rotated", "inputs", "cursor", "place"}
+    | {"path", "old_path", "old_blob", "new_blob"}
 )
 """Fields that hold an id or a fingerprint, which is random by design and useless once blanked."""
 

@@ -9,7 +9,7 @@ from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.agenda import Reason
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.walk import Choice, Verb, Write
-from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.items import PULL_REQUEST, Work
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.commands import reader_commands
@@ -51,8 +51,12 @@ async def ratify(ui: Context) -> None:
 
 @handlers.on(Command.REJECT)
 async def reject(ui: Context) -> None:
-    if _finished_but_unread(ui) or (await ui.current_brief()).framing.accepts:
-        await send_back(ui, ui.agenda.cursor, ())
+    from gembawalk.core.reader import comments
+
+    finished = _finished_but_unread(ui) or (await ui.current_brief()).framing.accepts
+    unsent = await comments.unsent(ui.session, item := ui.agenda.cursor)
+    if finished or (unsent and ui.agenda.works[item].item.type == PULL_REQUEST):
+        await send_back(ui, item, unsent)
     else:
         brief = await _undecided(ui)
         await decide(ui, brief, brief.choose(Verb.REJECT, ui.session.now()))

@@ -1,11 +1,13 @@
-"""Accept a list of finished work, or send one item back."""
+"""Accept a list of finished work, approve a pull request, or send one item back."""
 
 from collections.abc import Sequence
 
 from gembawalk.core.backlog import work
 from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.text import count
+from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.walk import Choice, Verb
+from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.items import LineComment
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.state.checklist import Checklist
@@ -40,6 +42,14 @@ def accept_ticked(ui: Context, listed: Checklist) -> None:
             await ui.loader.reload(saved=saving)
 
     ui.save_in_background(save())
+
+
+async def approve(ui: Context, shown: Brief, comments: Sequence[LineComment]) -> None:
+    must_be_undecided(ui)
+    item = shown.case.item
+    review = Action(Kind.APPROVE, item.id, comments=tuple(comments)).as_shown(item)
+    choice = Choice(item.id, Verb.MODIFY, (review,), comments=review.comments)
+    await decide(ui, shown, choice, "Will be written")
 
 
 async def send_back(ui: Context, item: str, comments: Sequence[LineComment]) -> None:

@@ -1,22 +1,23 @@
 """Keys that open the reader. Its code is loaded only once the operator rests on some work."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import capital
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.work.items import PULL_REQUEST, LineComment
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.walk.commands.context import Context, handlers
+from gembawalk.tui.walk.commands.judging import approve, send_back
 from gembawalk.tui.walk.panes.markdown import markdown
 
 if TYPE_CHECKING:
     from gembawalk.tui.reader.screen import ReaderScreen
-
-Exit = Callable[[], Awaitable[object]]
 
 
 def _reader(ui: Context) -> "ReaderScreen":
@@ -39,23 +40,15 @@ def warm_up(ui: Context, brief: Brief | None = None) -> None:
         ui.spawn(prepare(brief))
 
 
-async def open_reader(
-    ui: Context, brief: Brief, *, accept: Exit, send_back: Exit, at: Note | None = None
-) -> None:
-    """Open the reader on any item. `accept` or `send_back` is called once it has closed."""
+async def read(ui: Context, at: Note | None = None) -> None:
     from gembawalk.tui.reader.context import Exits
 
-    evidence = brief.case.evidence
-    if not evidence.commits:
+    brief = await ui.current_brief()
+    if not (evidence := brief.case.evidence).commits:
         why = evidence.incomplete_reason or "no commit was found for it"
         raise GembaError(f"there is no change to read: {why}")
-    await _reader(ui).open(brief, ui.notes.about(brief), Exits(accept, send_back), at)
-
-
-async def read(ui: Context, at: Note | None = None) -> None:
-    brief = await ui.current_brief()
-    accept, send_back = (partial(_decide, ui, brief, c) for c in (Command.RATIFY, Command.REJECT))
-    await open_reader(ui, brief, accept=accept, send_back=send_back, at=at)
+    exits = Exits(partial(_decide, ui, brief, True), partial(_decide, ui, brief, False))
+    await _reader(ui).open(brief, ui.notes.about(brief), exits, at)
 
 
 handlers.on(Command.READ)(read)
@@ -66,11 +59,23 @@ async def read_at_note(ui: Context) -> None:
         await read(ui, notes[min(ui.view.note_at, len(notes) - 1)])
 
 
-async def _decide(ui: Context, read: Brief, command: Command) -> None:
+async def _decide(
+    ui: Context, read: Brief, accepted: bool, comments: Sequence[LineComment]
+) -> None:
     """The walk goes on loading under the reader, and a decision is for what was read."""
-    item, now = read.case.item.id, ui.agenda.brief
-    if now and (ui.agenda.cursor, now.case.evidence.commits) == (item, read.case.evidence.commits):
-        await ui.run(command)
-    else:
-        ui.view.tell(f"{item} changed while you were reading it, so nothing is decided.", "yellow")
-        ui.redraw()
+    item, now = read.case.item, ui.agenda.brief
+    try:
+        shown = now and (ui.agenda.cursor, now.case.evidence.commits)
+        if shown != (item.id, read.case.evidence.commits):
+            ui.view.tell(
+                f"{item.id} changed while you were reading it, so nothing is decided.", "yellow"
+            )
+        elif not accepted:
+            await send_back(ui, item.id, comments)
+        elif item.type == PULL_REQUEST and item.live:
+            await approve(ui, read, comments)
+        else:
+            await ui.run(Command.RATIFY)
+    except GembaError as error:
+        ui.view.tell(capital(str(error)), "red")
+    ui.redraw()
