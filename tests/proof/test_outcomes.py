@@ -54,7 +54,7 @@ def test_a_proof_by_a_missing_import_says_that_it_is_weak(cart):
     cart.commit({"tax.py": "RATE = 2\n", "tests/test_tax.py": "import tax\n"})
     proof = cart.prove()
     assert proof["outcome"] == "proved"
-    assert "do not load" in proof["caveats"][0]
+    assert "miss a name or a module" in proof["caveats"][0]
 
 
 def test_others_changes_between_its_commits_stay(cart):

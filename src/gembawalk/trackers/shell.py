@@ -41,7 +41,7 @@ async def run(
     )
 
 
-def last_lines(result: programs.Result, most: int) -> str:
+def last_lines(output: str, most: int) -> str:
     """The end of the output, with no secrets and nothing that a terminal would obey."""
-    lines = clean(redact(result.text)).strip().split("\n")[-most:]
+    lines = clean(redact(output)).strip().split("\n")[-most:]
     return "\n".join(line[:_MAX_LINE_LENGTH] for line in lines)

@@ -76,4 +76,4 @@ async def run(session: Session, check: Check) -> CommandResult:
         late = f"{name} did not finish within {check.timeout} s."
         return CommandResult(late, unfinished="Make it quicker, or raise its time limit.")
     failure = f"{name} failed with exit status {result.code}." if result.code else ""
-    return CommandResult(failure, shell.last_lines(result, _MAX_OUTPUT_LINES))
+    return CommandResult(failure, shell.last_lines(result.text, _MAX_OUTPUT_LINES))

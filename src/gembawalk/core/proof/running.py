@@ -130,8 +130,9 @@ class _Trial:
             if result.code:
                 break
         seconds = round(time.monotonic() - started, 1)
-        output = await asyncio.to_thread(shell.last_lines, result, _MAX_OUTPUT_LINES)
-        return TestRun(version, result.code, seconds, output.replace(f"{root}/", ""))
+        relative = result.text.replace(f"{root}/", "")
+        output = await asyncio.to_thread(shell.last_lines, relative, _MAX_OUTPUT_LINES)
+        return TestRun(version, result.code, seconds, output)
 
 
 async def _in_thread(lend: Callable[[], dependencies.Loan]) -> dependencies.Loan:

@@ -19,6 +19,7 @@ _LOAD_FAILURE = re.compile(
     r"|Failed to (?:load url|resolve import)|does not provide an export|\[(?:build|setup) failed\]"
     r"|could not compile|COMPILATION ERROR|cannot load such file"
 )
+_NO_SUCH_NAME = re.compile(r"module '[\w.]+' has no attribute|\(0 ?, [\w.$]+\) is not a function")
 
 
 def conclude(
@@ -41,8 +42,12 @@ def conclude(
     if not (without := ran.get(Version.WITHOUT)):
         return Version.WITHOUT
     if not without.passed:
-        weak = "Without it they do not load or compile, which shows less than a failed assertion."
-        caveats = (weak,) if _LOAD_FAILURE.search(without.output) else ()
+        weak = "Without it they miss a name or a module, which shows less than a failed assertion."
+        caveats = (
+            (weak,)
+            if _LOAD_FAILURE.search(without.output) or _NO_SUCH_NAME.search(without.output)
+            else ()
+        )
         text = "Its tests pass with the change, and fail without it."
         return Proof(ProofOutcome.PROVED, text, caveats=caveats)
     return _passed_both(ran.get(Version.UNLOADABLE), taken_out)
