@@ -169,6 +169,10 @@ class GitHubServer(Repository):
             ("POST", "issues/{issue_number}/comments", self._comment),
             ("POST", "issues/{issue_number}/labels", self._add_labels),
             ("DELETE", "issues/{issue_number}/labels/{name}", self._remove_label),
+            ("POST", "issues/{issue_number}/dependencies/blocked_by", self._block),
+            ("DELETE", "issues/{issue_number}/dependencies/blocked_by/{issue_id}", self._unblock),
+            ("POST", "issues/{issue_number}/sub_issues", self._adopt),
+            ("DELETE", "issues/{issue_number}/sub_issue", self._disown),
             ("GET", "pulls/{pull_number}", lambda pull: _diff(pull, request.accept)),
             ("GET", "commits/{ref}", lambda sha: self._commit(sha, request.accept)),
             ("POST", "pulls/{pull_number}/reviews", self._review),
@@ -197,7 +201,9 @@ class GitHubServer(Repository):
             return _invalid("title is too long (maximum is 256 characters)")
         return 201, _shown(self.issue(title, age=0, body=body, labels=labels, parent=parent))
 
-    def _edit(self, issue, state=None, state_reason=None, assignees=None):
+    def _edit(self, issue, state=None, state_reason=None, assignees=None, title=None):
+        if title:
+            issue.touch(title=title)
         if state and issue.state == "MERGED":
             return _invalid("state cannot be changed. The pull request has been merged.")
         if assignees is not None:
@@ -208,6 +214,28 @@ class GitHubServer(Repository):
             issue.touch(state="CLOSED", reason=reason, closed=time.time())
         elif state == "open" and issue.state != "OPEN":
             issue.touch(state="OPEN", reason="REOPENED", closed=None)
+        return 200, _shown(issue)
+
+    def _block(self, issue, issue_id):
+        issue.blocked_by.append(blocker := self.items[issue_id - _FIRST_ID])
+        return 201, _shown(blocker)
+
+    def _unblock(self, issue, issue_id):
+        issue.blocked_by.remove(blocker := self.items[int(issue_id) - _FIRST_ID])
+        return 200, _shown(blocker)
+
+    def _adopt(self, issue, sub_issue_id, replace_parent=False):
+        child = self.items[sub_issue_id - _FIRST_ID]
+        if child.parent and not replace_parent:
+            return _invalid("Sub issue may only have one parent")
+        child.parent = issue
+        return 201, _shown(issue)
+
+    def _disown(self, issue, sub_issue_id):
+        child = self.items[sub_issue_id - _FIRST_ID]
+        if child.parent is not issue:
+            return 404, {"message": "Not Found"}
+        child.parent = None
         return 200, _shown(issue)
 
     def _comment(self, issue, body):

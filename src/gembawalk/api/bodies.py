@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from gembawalk.core.agents.serving import MAX_NAME_LENGTH
 from gembawalk.core.backlog.inbox import MAX_QUESTION_LENGTH
 from gembawalk.domain.notes.note import MAX_CAP
+from gembawalk.domain.walk.batch import MAX_ITEMS
 from gembawalk.domain.walk.escalations import MAX_OPTIONS, MAX_PROPOSED, URGENCIES
 from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Kind
 from gembawalk.domain.work.phases import Phase
@@ -56,6 +57,12 @@ class Reason(Body):
 class TypedAction(Body):
     kind: Kind
     value: str = ""
+
+
+class Changing(Confirmation):
+    items: list[Text] = Field(default=[], max_length=MAX_ITEMS)
+    query: str | None = Field(default=None, description="Or all the items that match this.")
+    actions: list[TypedAction] = Field(min_length=1, max_length=100)
 
 
 class _Escalation(Body):

@@ -1,15 +1,17 @@
 """A confirmation over HTTP: 428 with a preview, 409 when held, and the nonce in a header."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Header, Response
 
 from gembawalk.api.answers import Responses, documented
 from gembawalk.api.bodies import Confirmation
 from gembawalk.api.errors import Problem
-from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
+from gembawalk.domain.walk.outcome import Answer, Outcome
 
+T = TypeVar("T", bound=Outcome)
 _HEADER = "X-GEMBA-Confirm"
 _Nonce = Annotated[str | None, Header(alias=_HEADER, description="The nonce from a 428 or a 409.")]
 _STATUS = {"done": 200, "confirm": 428, "held": 409}
@@ -28,12 +30,12 @@ class _Confirmer:
     response: Response
     nonce: _Nonce = None
 
-    async def submit(self, attempt: Attempt, body: Confirmation) -> Outcome:
+    async def submit(self, attempt: Callable[[Answer], Awaitable[T]], body: Confirmation) -> T:
         """Try the change with the request's confirmation, and set the response's status."""
         answer = Answer(self.nonce, tuple(body.approve), body.override, body.consensus)
         return self.answer(await attempt(answer))
 
-    def answer(self, outcome: Outcome) -> Outcome:
+    def answer(self, outcome: T) -> T:
         """Set the response's status, and its nonce."""
         self.response.status_code = _STATUS[outcome.outcome]
         if outcome.nonce:

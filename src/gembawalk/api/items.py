@@ -13,11 +13,13 @@ from gembawalk.api.guard import Reader, needs
 from gembawalk.core.agents import serving
 from gembawalk.core.agents.access import Access, Right
 from gembawalk.core.backlog import queries
-from gembawalk.core.changes import items, transitions
+from gembawalk.core.changes import batches, items, transitions
 from gembawalk.core.walk import agenda, briefs
 from gembawalk.domain.walk.agenda import Entry
+from gembawalk.domain.walk.batch import Changed
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.work.actions import make_action
 from gembawalk.domain.work.case import Review
 from gembawalk.domain.work.items import Work
 
@@ -36,6 +38,17 @@ async def read_agenda(access: Reader, all: bool = False) -> Sequence[Entry]:
 async def list_items(access: Reader, query: str = "", all: bool = False) -> list[Work]:
     """Live work, or what matches `query`; with `all`, closed work too."""
     return await queries.listed(await access.catch_up(), query, closed_too=all)
+
+
+@router.post("/items:change", responses=unconfirmed(Changed))
+async def change_items(
+    access: Annotated[Access, needs(Right.WALK)], confirmer: Confirmer, body: bodies.Changing
+) -> Changed:
+    """Each item passes its own gate, and `items` says what became of each."""
+    session = access.session
+    actions = [make_action(each.kind, "", each.value, session.now()) for each in body.actions]
+    attempt = partial(batches.change, session, actions, names=body.items, query=body.query)
+    return await confirmer.submit(attempt, body)
 
 
 @router.post("/items/{item}/start", responses=unconfirmed())

@@ -6,6 +6,7 @@ import sys
 from gembawalk.cli import formatting, output
 from gembawalk.cli.command import Invocation
 from gembawalk.domain.base.text import count
+from gembawalk.domain.walk.batch import Changed
 from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.domain.walk.walk import WriteState
 
@@ -40,6 +41,8 @@ def _ask_operator(outcome: Outcome) -> Answer | None:
 def _done_message(outcome: Outcome) -> str:
     waits = any(write.outstanding for write in outcome.writes)
     message = "Recorded, but not yet in the tracker." if waits else "Done."
+    if outcome.violations:
+        message = "What is held was left as it is. The rest is recorded."
     if outcome.overridden:
         message += f" The log shows {count(len(outcome.overridden), 'override')}."
     return message
@@ -59,14 +62,16 @@ async def settle(cli: Invocation, attempt: Attempt) -> Outcome:
     cli.show(outcome, formatting.outcome_lines(outcome, roster))
     if outcome.outcome != "done" and cli.can_ask and (answer := _ask_operator(outcome)):
         outcome = await attempt(answer)
-        results = Outcome("done", writes=outcome.writes, notes=outcome.notes)
+        listed = outcome.summary if isinstance(outcome, Changed) else ()
+        results = Outcome("done", listed, writes=outcome.writes, notes=outcome.notes)
         output.show(formatting.outcome_lines(results, roster))
     if outcome.outcome == "done":
         last_line = _done_message(outcome)
     else:
         last_line = "Nothing was changed." if cli.can_ask else next_step(outcome)
     output.show([] if cli.as_json else [last_line])
-    cli.exit_code = EXIT_CODES[outcome.outcome]
+    in_part = outcome.outcome == "done" and outcome.violations
+    cli.exit_code = output.HELD if in_part else EXIT_CODES[outcome.outcome]
     for write in (write for write in outcome.writes if write.state is WriteState.FAILED):
         output.say(f"gembawalk: {write.describe()}; see gembawalk actions")
         cli.exit_code = output.ERROR

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.notes.note import Note, provenance
 from gembawalk.domain.personas.roster import Roster
+from gembawalk.domain.walk.batch import Changed
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.work.evidence import Evidence
@@ -34,7 +35,8 @@ def outcome_lines(outcome: Outcome, roster: Roster) -> Iterator[str]:
         if names:
             yield f"  {label}: {', '.join(names)}"
     for objection in outcome.violations:
-        yield from _objection_lines("HELD by", objection)
+        about = f" ({objection.item})" if isinstance(outcome, Changed) else ""
+        yield from _objection_lines(f"HELD{about} by", objection)
     for objection in outcome.objections:
         yield from _objection_lines(f"Noted ({objection.authority}) by", objection)
     for opinion in outcome.opinions:

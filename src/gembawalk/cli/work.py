@@ -11,10 +11,11 @@ from gembawalk.cli.confirm import settle
 from gembawalk.core.backlog import inbox
 from gembawalk.domain.base.errors import UsageError, required
 from gembawalk.domain.base.text import listing
+from gembawalk.domain.walk.batch import Changed
 from gembawalk.domain.wire import Accepted
 
 app = typer.Typer()
-item = group(app, "item", "Add, show, start, close, prove, accept or send back an item.")
+item = group(app, "item", "Add, show, start, change, close, prove, accept or send back an item.")
 
 ClosedToo = Annotated[bool, typer.Option("--all", help="Closed work too.")]
 WholeAgenda = Annotated[bool, typer.Option("--all", help="Every live item too.")]
@@ -182,6 +183,25 @@ async def close(cli: Invocation, name: ItemId, reason: CloseReason = "") -> None
     from gembawalk.core.changes import transitions
 
     await settle(cli, partial(transitions.close_item, cli.session, name, reason=reason))
+
+
+@command(item.command("change"), GATED)
+async def change(
+    cli: Invocation,
+    action: Annotated[list[str], typer.Option(help='Such as "close Stale". Repeat it.')],
+    names: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    query: Annotated[str | None, typer.Option(metavar="Q", help="All that match.")] = None,
+) -> None:
+    """Change many items at once. Each passes its own gate, and `walk undo` takes them all back."""
+    from gembawalk.core.changes import batches
+    from gembawalk.domain.work.actions import parse_action
+
+    actions = [parse_action(text, "", cli.session.now()) for text in action]
+    attempt = partial(batches.change, cli.session, actions, names=names or (), query=query)
+    outcome = await settle(cli, attempt)
+    results = outcome.items if isinstance(outcome, Changed) and outcome.outcome == "done" else ()
+    if any(each.outcome == "refused" for each in results):
+        cli.exit_code = output.ERROR
 
 
 @command(item.command("not-auth"))

@@ -38,7 +38,7 @@ class ProposedAction(BaseModel):
     value: str = Field(
         "",
         description="A priority from 0 to 4, a status, a name, a label, a comment, the reason for "
-        "closing, a date, the follow-up's title, or a phase.",
+        "closing, a date, a title, another item's id, or a phase.",
     )
 
 

@@ -8,7 +8,7 @@ _STANDING = "FROM finished JOIN decisions ON id = decision WHERE NOT undone"
 # A decision that closes an item is the operator's word on that closing too.
 _WRITTEN_AT = f"""iif(seen IS NULL AND EXISTS (
     SELECT 1 FROM writes WHERE writes.decision = decisions.id AND (
-        json_extract(body, '$.action.kind') = 'close'
+        json_extract(body, '$.action.kind') IN ('close', 'duplicate')
         OR json_extract(body, '$.action.value') IN ('closed', 'cancelled'))),
     (SELECT max(at) FROM events WHERE item = decisions.item AND type = '{EventType.ACTION_APPLIED}'
         AND id < coalesce((

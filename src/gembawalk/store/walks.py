@@ -83,6 +83,10 @@ async def add_decision(db: Database, decision: Decision, version: str) -> int:
     return await db.run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)", *row)
 
 
+async def last_decision_number(db: Database) -> int:
+    return int(await db.value("SELECT max(id) FROM decisions") or 0)
+
+
 async def mark_undone(db: Database, decision: int) -> None:
     await db.run("UPDATE decisions SET undone = 1 WHERE id = ?", decision)
 

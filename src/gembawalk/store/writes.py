@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gembawalk.domain.walk.walk import Write, WriteState
-from gembawalk.domain.work.actions import Kind
+from gembawalk.domain.work.actions import LINKS, Kind
 from gembawalk.domain.work.items import Stage
 from gembawalk.store.database import AMONG, Database, Exact, dump, load
 
 _OUTSTANDING = f"state IN ('{WriteState.PENDING}', '{WriteState.FAILED}')"
-_COMPARED_BY_UNDO = (Kind.ASSIGN, Kind.LABEL, Kind.UNLABEL, Kind.STATUS)
+_COMPARED_BY_UNDO = (Kind.ASSIGN, Kind.LABEL, Kind.UNLABEL, Kind.STATUS, *LINKS)
 
 
 async def add(db: Database, write: Write, decision: int | None) -> Write:
@@ -72,6 +72,7 @@ async def claim_move(db: Database, item: str, stage: Stage) -> bool:
 
 async def rebase(db: Database, item: str, old: str, new: str) -> None:
     """A write of ours has changed `item`. That is no conflict for those queued behind it."""
-    for write in await outstanding(db):
-        if write.action.item == item and write.basis == old:
+    sql = f"SELECT body FROM writes WHERE {_OUTSTANDING} AND item = ?"
+    for write in await db.structs(Write, sql, item):
+        if write.basis == old:
             await save(db, replace(write, basis=new))

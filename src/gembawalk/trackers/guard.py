@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest, shorten
-from gembawalk.domain.work.actions import Action
+from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item
 from gembawalk.store.database import dump, load
@@ -43,6 +43,13 @@ def _typed(value: object, shape: type[T]) -> T:
 def _check_times(*times: float) -> None:
     if not all(0 <= time <= _MAX_TIME for time in times):
         raise ValueError("times have to be in seconds since 1970")
+
+
+def _plain(action: Action) -> Action:
+    """A plug-in needs no code for duplicates: it is asked to close the item, with that reason."""
+    if action.kind is Kind.DUPLICATE:
+        return Action(Kind.CLOSE, action.item, action.close_reason)
+    return action
 
 
 class Broken:
@@ -106,11 +113,11 @@ class Guarded(Tracker):
         return self._text_or_cause(lambda: self._inner.unwritable())
 
     def preview(self, action: Action, before: Item) -> str:
-        return self._text_or_cause(lambda: self._inner.preview(action, before))
+        return self._text_or_cause(lambda: self._inner.preview(_plain(action), before))
 
     async def apply(self, action: Action, before: Item) -> None:
         with blaming(self.name):
-            await self._inner.apply(action, before)
+            await self._inner.apply(_plain(action), before)
 
     async def create(self, draft: Item) -> str:
         with blaming(self.name):

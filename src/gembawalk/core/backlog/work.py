@@ -141,6 +141,10 @@ async def with_net_change(session: Session, case: Case) -> Case:
     return replace(case, net_change=tuple(found))
 
 
+async def is_auth(session: Session, name: str) -> bool:
+    return bool(await item_stages.auth_work(session.db, [name]))
+
+
 async def auth_underway(session: Session) -> bool:
     return bool(await item_stages.auth_work(session.db, await (await session.index()).underway()))
 

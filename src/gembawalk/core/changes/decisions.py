@@ -1,12 +1,12 @@
 """Decide on an item of the walk, and take a decision back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from gembawalk.core.backlog import links, waiting, work
-from gembawalk.core.changes import accepting, transitions
-from gembawalk.core.changes.gatekeeper import Change, submit
+from gembawalk.core.changes import accepting, item_links, transitions
+from gembawalk.core.changes.gatekeeper import Change, in_parts, submit
 from gembawalk.core.finished import assessing
 from gembawalk.core.reader import comments
 from gembawalk.core.session import Session
@@ -16,11 +16,13 @@ from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.finished import feedback
-from gembawalk.domain.finished.queue import LISTED_GROUPS
+from gembawalk.domain.finished.queue import LISTED_GROUPS, Seen
 from gembawalk.domain.walk.last_seen import of_case
 from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.walk.walk import Choice, Decision, Write
-from gembawalk.domain.work.items import Stage
+from gembawalk.domain.work.actions import Action
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import Stage, Work
 from gembawalk.store import finished, last_seen, walks
 
 
@@ -49,35 +51,50 @@ async def decide(
             walk = await walking.begin(session)
             if not judges:  # work that is decided on from a list takes no place on the agenda
                 await walking.include(session, choice.item)
-            actor = session.caller.actor
-            decision = Decision(0, walk.id, choice, found.item.title, session.now(), actor)
-            number = await walks.add_decision(session.db, decision, seen or found.version)
-            await last_seen.save(session.db, choice.item, of_case(case))
-            await links.keep_inferred(session, case)
-            if judges or any(
-                a.item == choice.item and a.stage is Stage.DONE for a in choice.actions
-            ):
-                await finished.add(session.db, number, number, shown, sent_back=choice.sends_back)
             if choice.is_review:
                 await comments.mark_sent(session, case, choice.comments)
             if judges:
                 kind = EventType.ITEM_ACCEPTED if choice.accepts else EventType.ITEM_SENT_BACK
                 await session.log(kind, walk=walk.id, item=choice.item, note=choice.note)
-            await session.log(
-                EventType.WALK_DECIDED,
-                walk=walk.id,
-                item=choice.item,
-                decision=str(choice),
-                note=choice.note,
-                actions=[action.describe() for action in choice.actions],
-            )
-            return await outbox.enqueue(session, choice.actions, number, change.waivers)
+            return await record(session, walk.id, chosen, found, case, change.waivers, shown, seen)
 
-        change = await transitions.for_actions(session, choice.actions)
+        chosen = replace(choice, actions=tuple(await item_links.checked(session, choice.actions)))
+        change = await transitions.for_actions(session, chosen.actions)
         summary = [f"{capital(str(choice))}: {choice.item}", *change.summary]
         return replace(change, action=choice, summary=summary, commit=commit)
 
     return await submit(session, answer, plan, syncs=bool(choice.actions))
+
+
+async def record(
+    session: Session,
+    walk: int,
+    choice: Choice,
+    found: Work,
+    case: Case | None,
+    waivers: Mapping[Action, str],
+    shown: Seen | None = None,
+    version: str | None = None,
+) -> Sequence[Write]:
+    """Store a decision and queue its actions. `shown` is the finished work that it judges."""
+    db, name = session.db, choice.item
+    decision = Decision(0, walk, choice, found.item.title, session.now(), session.caller.actor)
+    number = await walks.add_decision(db, decision, version or found.version)
+    if case:
+        await last_seen.save(db, name, of_case(case))
+        await links.keep_inferred(session, case)
+    closes = any(action.item == name and action.stage is Stage.DONE for action in choice.actions)
+    if closes or choice.accepts or choice.sends_back:
+        await finished.add(db, number, number, shown, sent_back=choice.sends_back)
+    await session.log(
+        EventType.WALK_DECIDED,
+        walk=walk,
+        item=name,
+        decision=str(choice),
+        note=choice.note,
+        actions=[action.describe() for action in choice.actions],
+    )
+    return await outbox.enqueue(session, choice.actions, number, waivers)
 
 
 async def _accept_group(session: Session, choice: Choice, seen: str | None) -> Outcome:
@@ -104,47 +121,53 @@ async def _still_undecided(session: Session, choice: Choice) -> None:
     raise GembaError(f"{item} is already {last} on this walk; undo that first")
 
 
-async def _to_undo(session: Session, item: str | None) -> Decision:
+async def _to_undo(session: Session, item: str | None) -> list[Decision]:
+    """Return the last decision, and with no item named the rest of its batch, the latest first."""
     walk = await walking.current(session)
     standing = [d for d in (walk.standing if walk else ()) if item in (None, d.choice.item)]
     if not standing:
         on_item = f" on {item}" if item else ""
         raise GembaError(f"there is no decision{on_item} to undo on this walk")
-    return standing[-1]
+    return walk.last_batch if walk and item is None else standing[-1:]
 
 
 async def undo(session: Session, answer: Answer, item: str | None = None) -> Outcome:
     """Take back the walk's last decision, or the last on `item`. Its inverse passes the gates too.
 
-    Work that was accepted with one key is taken back together, unless `item` names one piece of it.
+    What was decided with one key is taken back together, unless `item` names one piece of it.
     """
 
     async def plan() -> Change:
-        decision = await _to_undo(session, item)
-        name = decision.choice.item
-        together = {decision.id}
-        if item is None or item in LISTED_GROUPS:
-            together = await finished.taken_with(session.db, decision.id)
-        touched = await work.get(session, decision.touched)
-        inverse, not_undone = decision.plan_undo(touched, await session.phase())
-
-        async def commit() -> Sequence[Write]:
-            if await _to_undo(session, name) != decision:
-                raise GembaError(f"the decision on {name} changed meanwhile; look again")
-            for number in together:
-                await walks.mark_undone(session.db, number)
-            if decision.choice.is_review:
-                await comments.unmark_sent(session, name)
-            for write in decision.outstanding:
-                await retry.drop(session, write.id)
-            await session.log(
-                EventType.WALK_UNDONE, walk=decision.walk, item=name, decision=str(decision.choice)
-            )
-            return await outbox.enqueue(session, inverse, decision.id, change.waivers)
-
-        change = await transitions.for_actions(session, inverse)
-        what = f"{name} was" if len(together) == 1 else "a list was"
-        summary = [f"Undo: {what} {decision.choice}", *change.summary, *not_undone]
-        return replace(change, action=("undo", decision.id), summary=summary, commit=commit)
+        made = await _to_undo(session, item)
+        with_list = item is None or item in LISTED_GROUPS
+        parts = {d.choice.item: await _undoing(session, d, with_list=with_list) for d in made}
+        return in_parts(parts) if made[1:] else parts[made[0].choice.item]
 
     return await submit(session, answer, plan)
+
+
+async def _undoing(session: Session, decision: Decision, *, with_list: bool) -> Change:
+    db, name = session.db, decision.choice.item
+    together = await finished.taken_with(db, decision.id) if with_list else {decision.id}
+    touched = await work.get(session, decision.touched)
+    inverse, not_undone = decision.plan_undo(touched, await session.phase())
+
+    async def commit() -> Sequence[Write]:
+        standing = [each for each in await walks.decisions_on(db, name) if not each.undone]
+        if standing[-1:] != [decision] or await walks.open_id(db) != decision.walk:
+            raise GembaError(f"the decision on {name} changed meanwhile; look again")
+        for number in together:
+            await walks.mark_undone(db, number)
+        if decision.choice.is_review:
+            await comments.unmark_sent(session, name)
+        for write in decision.outstanding:
+            await retry.drop(session, write.id)
+        await session.log(
+            EventType.WALK_UNDONE, walk=decision.walk, item=name, decision=str(decision.choice)
+        )
+        return await outbox.enqueue(session, inverse, decision.id, change.waivers)
+
+    change = await transitions.for_actions(session, inverse)
+    what = f"{name} was" if len(together) == 1 else "a list was"
+    summary = [f"Undo: {what} {decision.choice}", *change.summary, *not_undone]
+    return replace(change, action=("undo", decision.id), summary=summary, commit=commit)

@@ -39,6 +39,37 @@ class Change(Struct, frozen=True):
     transitions: Sequence[tuple[Transition, Case | None]] = ()
     waivers: Mapping[Action, str] = {}
     """What trackers may be forced to waive. It is confirmed in every mode."""
+    parts: Mapping[str, "Change"] = {}
+    """The changes that make this up, by item. A part that is held does not stop the others."""
+
+
+def in_parts(parts: Mapping[str, Change]) -> Change:
+    each = parts.values()
+
+    async def commit() -> Sequence[Write]:
+        return [write for part in each for write in await part.commit() or ()]
+
+    return Change(
+        [part.action for part in each],
+        [line for part in each for line in part.summary],
+        commit,
+        list({mode for part in each for mode in part.confirmed_in}),
+        [part.shown for part in each],
+        [transition for part in each for transition in part.transitions],
+        {action: waiver for part in each for action, waiver in part.waivers.items()},
+        parts,
+    )
+
+
+def _without_held(change: Change, judged: Judgement) -> tuple[Change, Judgement]:
+    """Return the parts that no gate holds, with their judgement. If there are none, all stay."""
+    held = {each.transition for each in judged.holds}
+    free = {n: p for n, p in change.parts.items() if held.isdisjoint(t for t, _ in p.transitions)}
+    if not free:
+        return change, judged
+    rest = replace(in_parts(free), confirmed_in=change.confirmed_in)
+    objections = tuple(each for each in judged.objections if each.transition not in held)
+    return rest, Judgement(judged.reviewers, objections)
 
 
 async def submit(
@@ -67,7 +98,8 @@ async def submit(
         raise GembaError("that nonce was issued for something else")
     judged = Judgement()
     for transition, case in change.transitions:
-        effort = Effort.REUSE if issued or answer.consensus else Effort.FRESH
+        has_run = any(facts.runs for facts in judged.facts)  # a batch runs each command once
+        effort = Effort.REUSE if issued or answer.consensus or has_run else Effort.FRESH
         judged += await judging.judge(session, transition, effort, case=case)
     state = digest(gate_settings, change.shown, judged.fingerprint, *change.waivers.values())
     if issued and issued.state != state:
@@ -84,6 +116,8 @@ async def submit(
         if all(opinion.acceptable for opinion in opinions):
             consensus_reason = " ".join(f"{each.persona}: {each.reason}" for each in opinions)
     held = bool(judged.holds) and not consensus_reason and not (issued and answer.override)
+    change, passing = _without_held(change, judged) if held else (change, judged)
+    held, outcome = held and bool(passing.holds), replace(outcome, summary=tuple(change.summary))
     if issued and not held:
         _check_approvals(session, outcome, answer)
 
@@ -96,21 +130,23 @@ async def submit(
         if issued and held:
             return replace(outcome, outcome="held", nonce=answer.nonce)
         if not issued and (
-            judged.holds or change.waivers or await session.mode() in change.confirmed_in
+            passing.holds or change.waivers or await session.mode() in change.confirmed_in
         ):
             nonce = await nonces.issue(db, action, state, session.now(), consensus_reason)
             outcome = replace(outcome, outcome="held" if held else "confirm", nonce=nonce)
         else:
             if answer.nonce:
                 await nonces.spend(db, answer.nonce, session.now())
-            await _log_passage(session, judged, outcome, answer.override, consensus_reason)
+            await _log_passage(session, passing, outcome, answer.override, consensus_reason)
             made = tuple(await change.commit() or ())
-            passed = tuple(each.id for each in judged.holds)
+            passed = tuple(each.id for each in passing.holds)
+            left_out = () if passed else judged.holds
             outcome = replace(
-                outcome, outcome="done", violations=(), writes=made, overridden=passed
+                outcome, outcome="done", violations=left_out, writes=made, overridden=passed
             )
-    if outcome.outcome != "done":
+    if outcome.outcome != "done" or outcome.violations:
         await secret_status.mark_shown(session, outcome.secrets)
+    if outcome.outcome != "done":
         await violations.release(session)
         return outcome
     notes = await sync(session, just_read=True) if syncs else []

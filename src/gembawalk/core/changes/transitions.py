@@ -152,6 +152,9 @@ async def for_actions(session: Session, actions: Sequence[Action]) -> Change:
     stages: dict[str, Stage] = {}
     summary, versions, items = [], [], {}
     labelled_auth = {a.item for a in actions if a.kind is Kind.LABEL and names_auth(a.value)}
+    new_parents = {a.item: a.value for a in actions if a.kind is Kind.PARENT and a.value}
+    for child, parent in new_parents.items():
+        labelled_auth |= {child} if await work.is_auth(session, parent) else set()
     for action in actions:
         summary.append(outbox.preview(session, action, await outbox.subject(session, action)))
         if action.kind is Kind.PHASE:

@@ -6,7 +6,7 @@ written again. A file lock keeps other processes out meanwhile.
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import progress, work
 from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
 from gembawalk.core.writes import outbox
@@ -44,13 +44,16 @@ async def deliver_pending(session: Session) -> bool:
     if not await is_due(session):
         return False
     async with programs.exclusively(session.workspace.lock):
-        while ready := await _next_ready(session):
-            write, tracker = ready
-            deliver = _file_follow_up if write.action.kind is Kind.FOLLOW_UP else _change
-            try:
-                await deliver(session, tracker, write)
-            except GembaError as error:
-                await _end(session, write.id, WriteState.FAILED, detail=str(error))
+        pending = [w for w in await writes.outstanding(session.db) if w.state is WriteState.PENDING]
+        with progress.Steps(session, "Written", len(pending)) as steps:
+            while ready := await _next_ready(session):
+                write, tracker = ready
+                deliver = _file_follow_up if write.action.kind is Kind.FOLLOW_UP else _change
+                try:
+                    await deliver(session, tracker, write)
+                except GembaError as error:
+                    await _end(session, write.id, WriteState.FAILED, detail=str(error))
+                steps.advance()
     return True
 
 

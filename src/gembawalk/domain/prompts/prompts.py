@@ -142,7 +142,8 @@ def talk_system(persona: Persona, workspace: str) -> str:
         "You are going through one item with the lead. Answer in a few plain sentences, from the "
         "material; say so when it does not tell. When the talk points to something to do, also call "
         "the propose tool, once, with the whole proposal. Values: priority 0 to 4; status "
-        f"{', '.join(STATUSES)}; defer YYYY-MM-DD; follow-up a title; close a reason; phase its name."
+        f"{', '.join(STATUSES)}; defer YYYY-MM-DD; follow-up a title; close a reason; phase its name; "
+        "title the new one; blocked-by, unblock, duplicate and parent the other item's id."
     )
 
 

@@ -93,6 +93,8 @@ class Choice(Struct, frozen=True):
     comments: tuple[LineComment, ...] = ()
     proposal: str = ""
     """The proposal that was rejected, in words."""
+    batch: int = 0
+    """Choices that were made together, and are undone together, have the same number here."""
 
     @property
     def is_review(self) -> bool:
@@ -172,6 +174,13 @@ class Walk(Struct, frozen=True):
     def standing(self) -> list[Decision]:
         """The decisions that were not undone, oldest first."""
         return [decision for decision in self.decisions if not decision.undone]
+
+    @property
+    def last_batch(self) -> list[Decision]:
+        """The last decision that stands, with those that were made together with it, latest first."""
+        standing = self.standing[::-1]
+        batch = standing[0].choice.batch if standing else 0
+        return [each for each in standing if each.choice.batch == batch] if batch else standing[:1]
 
     @property
     def settled(self) -> dict[str, Decision]:

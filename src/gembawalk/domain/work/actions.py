@@ -34,6 +34,11 @@ class Kind(StrEnum):
     COMMENT = "comment"
     CLOSE = "close"
     DEFER = "defer"
+    BLOCKED_BY = "blocked-by"
+    UNBLOCK = "unblock"
+    DUPLICATE = "duplicate"
+    PARENT = "parent"
+    TITLE = "title"
     FOLLOW_UP = "follow-up"
     PHASE = "phase"
     ANSWER = "answer"
@@ -43,6 +48,8 @@ class Kind(StrEnum):
 
 OFF_TRACKER = (Kind.FOLLOW_UP, Kind.PHASE, Kind.ANSWER)
 """Kinds that change nothing on the item, so they also apply to a branch or a topic."""
+LINKS = (Kind.BLOCKED_BY, Kind.UNBLOCK, Kind.DUPLICATE, Kind.PARENT)
+"""Kinds whose value is another item's id."""
 REVIEWS = (Kind.APPROVE, Kind.REQUEST_CHANGES)
 """Kinds that apply only to a pull request, and that no agent or model may propose."""
 
@@ -65,6 +72,10 @@ class Action(Struct, frozen=True, omit_defaults=True):
         """The words with which a review opens among the item's comments."""
         return APPROVED if self.kind is Kind.APPROVE else CHANGES_REQUESTED
 
+    @property
+    def close_reason(self) -> str:
+        return f"Duplicate of {self.value}" if self.kind is Kind.DUPLICATE else self.value
+
     def as_shown(self, item: Item | None) -> "Action":
         """Tie a review to the commit that `item` has now, however long its delivery waits."""
         if item and self.kind in REVIEWS and not self.head:
@@ -77,8 +88,10 @@ class Action(Struct, frozen=True, omit_defaults=True):
         match self.kind:
             case Kind.STATUS:
                 return stage_of(self.value, self.category)
-            case Kind.CLOSE:
+            case Kind.CLOSE | Kind.DUPLICATE:
                 return Stage.DONE
+            case Kind.BLOCKED_BY | Kind.UNBLOCK | Kind.PARENT | Kind.TITLE:
+                return None
             case Kind.PRIORITY | Kind.ASSIGN | Kind.LABEL | Kind.UNLABEL | Kind.COMMENT:
                 return None
             case Kind.DEFER | Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
@@ -107,6 +120,16 @@ class Action(Struct, frozen=True, omit_defaults=True):
                 return f'close {it}: "{value}"' if value else f"close {it}"
             case Kind.DEFER:
                 return f"defer {it} until {value}" if value else f"stop deferring {it}"
+            case Kind.BLOCKED_BY:
+                return f"link {it} as blocked by {value}"
+            case Kind.UNBLOCK:
+                return f"unlink {it} from its blocker {value}"
+            case Kind.DUPLICATE:
+                return f"close {it} as a duplicate of {value}"
+            case Kind.PARENT:
+                return f"move {it} under {value}" if value else f"take {it} out of its parent"
+            case Kind.TITLE:
+                return f'retitle {it} "{value}"'
             case Kind.FOLLOW_UP:
                 return f'file "{value}"'
             case Kind.PHASE:
@@ -161,6 +184,12 @@ def make_action(kind: Kind, item: str, text: str, now: float) -> Action:
             value = parse_label(text)
         case Kind.FOLLOW_UP:
             value = parse_title(text)
+        case Kind.TITLE:
+            value = one_line(parse_title(text))
+        case Kind.BLOCKED_BY | Kind.UNBLOCK | Kind.DUPLICATE:
+            value = bounded(required(one_line(text), "the other item's id"), "the id", 255)
+        case Kind.PARENT:
+            value = bounded(one_line(text), "the id", 255)
         case Kind.ASSIGN:
             value = bounded(one_line(text), "the name", 255)
         case Kind.CLOSE:
@@ -198,8 +227,17 @@ def applied(item: Item, action: Action, actor: str, now: float) -> Item:
             return replace(item, labels=others)
         case Kind.COMMENT:
             return replace(item, comments=(*item.comments, Comment(actor, value, now)))
-        case Kind.CLOSE:
-            return replace(item, status="closed", closed_at=now, close_reason=value, defer_until=0)
+        case Kind.CLOSE | Kind.DUPLICATE:
+            reason = action.close_reason
+            return replace(item, status="closed", closed_at=now, close_reason=reason, defer_until=0)
+        case Kind.BLOCKED_BY:
+            return replace(item, blockers=tuple(dict.fromkeys((*item.blockers, value))))
+        case Kind.UNBLOCK:
+            return replace(item, blockers=tuple(name for name in item.blockers if name != value))
+        case Kind.PARENT:
+            return replace(item, parents=(value,) if value else ())
+        case Kind.TITLE:
+            return replace(item, title=value)
         case Kind.STATUS:
             closed_at = now if action.stage is Stage.DONE else 0.0
             return replace(item, status=value, closed_at=closed_at, close_reason="", defer_until=0)
@@ -234,7 +272,16 @@ def inverse(before: Item, action: Action) -> tuple[Action, ...] | None:
             return () if matching else (Action(Kind.UNLABEL, item, action.value),)
         case Kind.UNLABEL:
             return tuple(Action(Kind.LABEL, item, label) for label in matching)
-        case Kind.STATUS | Kind.CLOSE | Kind.DEFER:
+        case Kind.BLOCKED_BY:
+            return () if action.value in before.blockers else (replace(action, kind=Kind.UNBLOCK),)
+        case Kind.UNBLOCK:
+            was_linked = action.value in before.blockers
+            return (replace(action, kind=Kind.BLOCKED_BY),) if was_linked else ()
+        case Kind.PARENT:
+            return (Action(Kind.PARENT, item, "".join(before.parents[:1])),)
+        case Kind.TITLE:
+            return (Action(Kind.TITLE, item, before.title),)
+        case Kind.STATUS | Kind.CLOSE | Kind.DUPLICATE | Kind.DEFER:
             if before.status == "closed":
                 return (Action(Kind.CLOSE, item, before.close_reason),)
             if before.status == "deferred" and before.defer_until:
@@ -285,13 +332,25 @@ def took_effect(action: Action, before: Item, after: Item) -> bool:
             return after.status == "deferred" and off < dates.DAY
         case Kind.DEFER:
             return after.status != "deferred"
-        case Kind.STATUS | Kind.CLOSE:
+        case Kind.BLOCKED_BY | Kind.UNBLOCK:
+            return (value in after.blockers) == (action.kind is Kind.BLOCKED_BY)
+        case Kind.PARENT:
+            return value in after.parents if value else not after.parents
+        case Kind.TITLE:
+            return _same_text(after.title, value)
+        case Kind.STATUS | Kind.CLOSE | Kind.DUPLICATE:
             return not after.live if action.stage is Stage.DONE else after.status == value
         case Kind.FOLLOW_UP | Kind.PHASE | Kind.ANSWER:
             return False  # the item never shows these
         case Kind.APPROVE | Kind.REQUEST_CHANGES:
             return review_arrived(action.verdict, value, action.comments, before, after)
     assert_never(action.kind)
+
+
+def is_already_so(action: Action, item: Item) -> bool:
+    """Whether `action` would change nothing. A deferral with no date can still be given one."""
+    undated = action.kind is Kind.DEFER and not item.defer_until
+    return not undated and took_effect(action, item, item)
 
 
 def filed_as(draft: Item, since: float, items: Iterable[Item]) -> str | None:

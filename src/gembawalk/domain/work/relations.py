@@ -61,17 +61,18 @@ def _inherit(origins: Iterable[str], children: Edges) -> dict[str, str]:
 def _nodes_in_cycles(forward: Edges, backward: Edges) -> set[str]:
     """Nodes that can reach themselves (Kosaraju's strongly connected components)."""
     seen: set[str] = set()
-    finished = [node for start in forward for node in _postorder(start, forward, seen)]
+    finished = [node for start in forward for node in postorder(start, forward, seen)]
     seen.clear()
     cyclic: set[str] = set()
     for start in reversed(finished):
-        component = list(_postorder(start, backward, seen))
+        component = list(postorder(start, backward, seen))
         if len(component) > 1 or start in forward.get(start, ()):
             cyclic.update(component)
     return cyclic
 
 
-def _postorder(start: str, edges: Edges, seen: set[str]) -> Iterator[str]:
+def postorder(start: str, edges: Edges, seen: set[str]) -> Iterator[str]:
+    """Yield all that `start` leads to and is not yet `seen`, each after what it leads to."""
     if start in seen:
         return
     seen.add(start)

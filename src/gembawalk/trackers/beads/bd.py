@@ -43,8 +43,14 @@ def arguments(action: Action) -> list[str]:
             return ["comments", "add", "--", item, value]
         case Kind.DEFER if value:
             return ["defer", f"--until={value}", "--", item]
-        case Kind.CLOSE:
-            return ["close", *([f"--reason={value}"] if value else []), "--", item]
+        case Kind.CLOSE | Kind.DUPLICATE:
+            return ["close", *([f"--reason={action.close_reason}"] if value else []), "--", item]
+        case Kind.BLOCKED_BY | Kind.UNBLOCK:
+            return ["dep", "add" if action.kind is Kind.BLOCKED_BY else "remove", "--", item, value]
+        case Kind.PARENT:
+            return ["update", f"--parent={value}", "--", item]
+        case Kind.TITLE:
+            return ["update", f"--title={value}", "--", item]
         case Kind.STATUS if action.stage is Stage.DONE and not action.category:
             # Beads has no status for cancelled work.
             return ["close", f"--reason={value.capitalize()}", "--", item]

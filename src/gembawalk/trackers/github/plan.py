@@ -6,6 +6,7 @@ from typing import assert_never
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gembawalk.domain.base import dates
 from gembawalk.domain.base.errors import GembaError
@@ -28,6 +29,16 @@ class Step(Struct, frozen=True):
     method: str
     path: str
     body: object = None
+    id_of: str = ""
+    """An issue whose id, which is not its number, has to be looked up before this is sent."""
+    id_field: str = ""
+    """The field of the body that takes that id. With none, it ends the path."""
+
+    def with_id(self, found: int) -> "Step":
+        if not self.id_field:
+            return replace(self, path=f"{self.path}/{found}")
+        others = self.body if isinstance(self.body, dict) else {}
+        return replace(self, body={self.id_field: found, **others})
 
 
 class LabelUsage(Struct, frozen=True):
@@ -86,6 +97,18 @@ class Planner:
                 return Plan([Step(words, "PATCH", _path(item), {"assignees": names})])
             case Kind.CLOSE:
                 return self._move(item, "closed", reason=value)
+            case Kind.DUPLICATE:
+                said = _post_reason(item, re.sub(r" gh-(?=\d+$)", " #", action.close_reason))
+                ends = self._move(
+                    item, "closed", reason="" if item.type == PULL_REQUEST else DUPLICATE
+                )
+                return Plan([*said, *ends.steps], ends.spelling)
+            case Kind.BLOCKED_BY | Kind.UNBLOCK:
+                return Plan(_block(item, value, action.kind is Kind.BLOCKED_BY))
+            case Kind.PARENT:
+                return Plan(_set_parent(item, value))
+            case Kind.TITLE:
+                return Plan([Step("set the title", "PATCH", _path(item), {"title": value})])
             case Kind.STATUS:
                 return self._move(item, value)
             case Kind.DEFER if value:
@@ -155,6 +178,26 @@ def _remove(item: Item, names: Sequence[str]) -> list[Step]:
         Step(f"remove the label {name}", "DELETE", f"{_path(item)}/labels/{segment(name)}")
         for name in names
     ]
+
+
+def _block(item: Item, blocker: str, wanted: bool) -> list[Step]:
+    path, name = f"{_path(item)}/dependencies/blocked_by", f"#{number_of(blocker)}"
+    if wanted == (blocker in item.blockers):
+        return []
+    if wanted:
+        return [Step(f"add the blocker {name}", "POST", path, id_of=blocker, id_field="issue_id")]
+    return [Step(f"remove the blocker {name}", "DELETE", path, id_of=blocker)]
+
+
+def _set_parent(item: Item, parent: str) -> list[Step]:
+    if item.parents == ((parent,) if parent else ()):
+        return []
+    number = number_of(parent or item.parents[0])
+    if parent:
+        words, path = f"make it a sub-issue of #{number}", f"issues/{number}/sub_issues"
+        return [Step(words, "POST", path, {"replace_parent": True}, item.id, "sub_issue_id")]
+    words, path = f"remove it from the sub-issues of #{number}", f"issues/{number}/sub_issue"
+    return [Step(words, "DELETE", path, None, item.id, "sub_issue_id")]
 
 
 def _comment(item: Item, text: str) -> Step:

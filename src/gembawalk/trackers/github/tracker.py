@@ -104,7 +104,7 @@ class GitHub(Tracker):
         if action.kind in REVIEWS:
             await self._reviews.submit(action, before)
             return
-        if action.kind in (Kind.CLOSE, Kind.DEFER) and action.value:
+        if action.kind in (Kind.CLOSE, Kind.DUPLICATE, Kind.DEFER) and action.value:
             # An attempt that failed may have posted the reason, or the date.
             before = await self.fetch(before.id)
         if action.kind is Kind.ASSIGN:
@@ -149,7 +149,12 @@ class GitHub(Tracker):
         self._usage = usage
         await asyncio.to_thread(self._cache.save, _USAGE, usage)
 
+    async def _issue(self, name: str) -> _Issue:
+        return (await self._api.rest("GET", f"issues/{number_of(name)}")).json(_Issue)
+
     async def _send(self, step: Step) -> None:
+        if step.id_of:
+            step = step.with_id((await self._issue(step.id_of)).id)
         try:
             await self._api.rest(step.method, step.path, step.body)
         except RefusedError as error:
@@ -171,7 +176,7 @@ class GitHub(Tracker):
     async def _parent(self, parents: tuple[str, ...]) -> int:
         if len(parents) > 1:
             raise GembaError("a GitHub issue can have only one parent")
-        parent = (await self._api.rest("GET", f"issues/{number_of(parents[0])}")).json(_Issue)
+        parent = await self._issue(parents[0])
         if parent.pull_request is not None:
             raise GembaError(f"{parents[0]} is a pull request, which cannot have sub-issues")
         return parent.id

@@ -41,6 +41,16 @@ def _editor(kind: Kind) -> _Editor:
             return _Editor("x", "A reason, or nothing")
         case Kind.DEFER:
             return _Editor("", "")
+        case Kind.BLOCKED_BY:
+            return _Editor("b", "The id of the item that has to come first", repeatable=True)
+        case Kind.UNBLOCK:
+            return _Editor("B", "The id of the blocker to unlink", repeatable=True)
+        case Kind.DUPLICATE:
+            return _Editor("D", "The id of the item that stays")
+        case Kind.PARENT:
+            return _Editor("u", "The id of the parent, or nothing for none")
+        case Kind.TITLE:
+            return _Editor("t", "The new title")
         case Kind.FOLLOW_UP:
             return _Editor("f", "The follow-up's title", repeatable=True)
         case Kind.PHASE:
@@ -122,7 +132,8 @@ class Modify(Dialog[Choice]):
         if key == "enter":
             await self.finish(self._brief.choose(Verb.MODIFY, self._now(), actions=actions))
         elif key in self._kinds:
-            self._edit(Action(self._kinds[key], self._item))
+            kind, title = self._kinds[key], self._brief.case.item.title
+            self._edit(Action(kind, self._item, title if kind is Kind.TITLE else ""))
         elif key == "e" and actions:
             self._edit(actions[self._at])
         elif key in ("d", "backspace", "delete") and actions:
