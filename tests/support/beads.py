@@ -9,7 +9,6 @@ import os
 import re
 import socket
 import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
@@ -146,9 +145,8 @@ class NewerBd:
 
     def __init__(self, project, monkeypatch, folder, mode="embedded"):
         self._project, self.folder = project, folder
-        script = Path(__file__).with_name("bd_1x.py")
-        call = f"exec '{sys.executable}' -IS '{script}' '{folder}' \"$REAL\" \"$@\""
-        self._program = in_front(monkeypatch, folder, "bd", call)
+        script = Path(__file__).with_name("bd_1x.sh").read_text()
+        self._program = in_front(monkeypatch, folder, "bd", script)
         (folder / "calls").touch()
         path = project.root / ".beads/metadata.json"
         metadata = json.loads(path.read_text())

@@ -19,6 +19,8 @@ from socketserver import ThreadingUnixStreamServer
 import pytest
 
 from gembawalk.domain.base.dates import iso
+from gembawalk.trackers.github.api import Api
+from gembawalk.trackers.programs import Result
 from tests.support import github_schemas as schemas
 from tests.support.github_repository import HOST, NAME, OWNER, VIEWER, Repository, Review, Thread
 
@@ -49,6 +51,10 @@ class Reply:
     status: int = 200
     body: object = b""  # bytes as they are, anything else as JSON
     headers: dict = field(default_factory=dict)
+
+    @property
+    def content(self):
+        return self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode()
 
 
 HANG, DROP = Reply(-1), Reply(-2)
@@ -147,6 +153,32 @@ class GitHubServer(Repository):
         if request.mutation and isinstance(instead := self.after_mutation(request), Reply):
             return instead
         return failure.reply if failure else reply
+
+    def spare_gh(self, monkeypatch, *, only_queries=False):
+        """Answer this process without starting `gh`, which is most of what a test costs."""
+        real = Api._gh
+
+        async def gh(api, words, body, limit):
+            if only_queries and words[0] != "graphql":
+                return await real(api, words, body, limit)
+            return self._as_gh_prints(words, body)
+
+        monkeypatch.setattr(Api, "_gh", gh)
+
+    def _as_gh_prints(self, words, body):
+        path, _, method, accept, *_ = words
+        request = Request(
+            method.removeprefix("--method="),
+            f"/{path}".removeprefix(_PREFIX).removeprefix("/"),
+            json.loads(json.dumps(body)),
+            accept.removeprefix("--header=Accept: "),
+        )
+        if (reply := self.answer(request, f"token {TOKEN}")) is DROP:
+            return Result(1, b"", b"EOF")
+        headers = "".join(f"{name}: {value}\r\n" for name, value in reply.headers.items())
+        head = f"HTTP/1.1 {reply.status}\r\n{headers}\r\n".encode()
+        failed = reply.status >= 300 or (isinstance(reply.body, dict) and "errors" in reply.body)
+        return Result(int(failed), head + reply.content, b"")
 
     def _failure_for(self, request):
         for failure in self.failures:
@@ -356,7 +388,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._reply(reply)
 
     def _reply(self, reply):
-        body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+        body = reply.content
         usual = {"Content-Type": "application/json; charset=utf-8", "Content-Length": len(body)}
         self.send_response(reply.status)
         for name, value in (usual | reply.headers).items():

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from gembawalk.config.workspace import discover
-from gembawalk.core.backlog import sources
 from gembawalk.domain.work.evidence import ADDED
 
 AWKWARD = "--help 'a' \"b\"\n@notes.txt {owner}/:repo $(true) `id` ; \\n \\u001b 100% ✓ 🐛\n-x"
@@ -12,11 +11,6 @@ AWKWARD = "--help 'a' \"b\"\n@notes.txt {owner}/:repo $(true) `id` ; \\n \\u001b
 def patch(*lines):
     head = "diff --git a/cart.py b/cart.py\n--- a/cart.py\n+++ b/cart.py\n"
     return f"{head}@@ -0,0 +1,{len(lines)} @@\n" + "".join(f"+{line}\n" for line in lines)
-
-
-async def adapter(project):
-    async with project.session() as session:
-        return (await sources.present(session)).get("github")
 
 
 async def read(github):

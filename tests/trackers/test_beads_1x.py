@@ -14,7 +14,7 @@ from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.items import Item, Work
 from gembawalk.trackers.beads import tracker
-from gembawalk.tui import loader
+from gembawalk.tui.loader import workspace as loader
 from tests.support.beads import NewerBd, in_front
 from tests.support.project import bead
 from tests.support.screen import walking

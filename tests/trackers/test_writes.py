@@ -30,6 +30,7 @@ ACTIONS = [
 def hub(project, monkeypatch):
     with hub_support.serving(monkeypatch, project) as served:
         served.assignable.add("tester")
+        served.spare_gh(monkeypatch, only_queries=True)
         yield served
 
 
@@ -170,14 +171,6 @@ def test_a_failing_github_keeps_its_last_data_and_releases_no_gate(project, hub)
     assert [each["id"] for each in result.json] == ["gh-1"]
     assert "rate limit" in result.err
     project.json("phase", "set", "shipping", code=3)
-
-
-def test_a_github_remote_is_no_fault_for_someone_who_has_never_logged_in(project, hub, monkeypatch):
-    monkeypatch.delenv("GH_TOKEN")
-    result = project.run("agenda")
-    assert result.code == 0
-    assert "github is not read" in result.err
-    project.json("phase", "set", "shipping", code=4)
 
 
 def test_a_clones_beads_hooks_wait_for_trust(project, bd):

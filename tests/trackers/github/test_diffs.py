@@ -13,10 +13,10 @@ from tests.support.github import (
     DROP,
     refusal,
 )
-from tests.support.github_adapter import adapter, added, cached, patch, read
+from tests.support.github_adapter import added, cached, patch, read
 
 
-async def test_a_diff_is_fetched_once_for_each_head(hub, github, project):
+async def test_a_diff_is_fetched_once_for_each_head(hub, github, adapter):
     issue = hub.issue()
     pull = hub.pull("Fix totals", diff=patch("total = 1"), closes=[issue])
     hub.pull(diff=patch("abandoned"), closes=[issue], state="CLOSED")
@@ -26,7 +26,7 @@ async def test_a_diff_is_fetched_once_for_each_head(hub, github, project):
     assert added(evidence) == ["total = 1"]
     assert evidence.incomplete_reason == ""
     hub.requests.clear()
-    assert await (await adapter(project)).evidence(items[issue.id]) == evidence
+    assert await (await adapter()).evidence(items[issue.id]) == evidence
     assert not hub.requests
 
     pull.touch(diff=patch("red = '\x1b[31m'", "caf\udce9"))
@@ -62,6 +62,7 @@ async def test_a_diff_that_cannot_be_had_is_a_gap(hub, github, monkeypatch):
     assert added(await github.evidence(items[fine.id])) == ["a"]
 
 
+@pytest.mark.without_gh
 async def test_old_diffs_make_room_for_new_ones(hub, github, project, monkeypatch):
     monkeypatch.setattr(diffs, "MAX_CACHE_BYTES", 1500)
     for _ in range(2):
@@ -104,6 +105,7 @@ OWN_LINES = [[f'key = "{TOKEN}"'], ["key = read()"], ["total = 1"]]
 
 
 @pytest.mark.parametrize("how", ["open", "merged", "squashed", "rebased", "not fetched"])
+@pytest.mark.without_gh
 def test_an_issue_shows_its_pull_request_once_and_a_removed_secret_is_found(
     hub, project, branch, how
 ):
@@ -121,10 +123,11 @@ def test_an_issue_shows_its_pull_request_once_and_a_removed_secret_is_found(
         project.git("branch", "-D", branch)
     shown = project.item(issue.id)
     assert [(each["sha"], each["link"]) for each in shown["commits"]] == [(pull.head, "cited")]
-    assert "a secret in the diff" in shown["framing"]
+    (waiting,) = [each for each in project.json("finished") if each["id"] == issue.id]
+    assert "secret_in_diff" in [reason["rule"] for reason in waiting["reasons"]]
 
 
-async def test_all_commits_come_in_one_request_and_only_once(hub, github, project, branch):
+async def test_all_commits_come_in_one_request_and_only_once(hub, github, project, adapter, branch):
     item = await github.fetch(hub.pull_from(project, branch).id)
     hub.requests.clear()
     evidence = await github.evidence(item)
@@ -132,7 +135,7 @@ async def test_all_commits_come_in_one_request_and_only_once(hub, github, projec
     assert own_lines(evidence) == OWN_LINES
     assert evidence.replaced[0].subject == "Call the till, fixes #1"
     assert evidence.incomplete_reason == ""
-    assert await (await adapter(project)).evidence(item) == evidence
+    assert await (await adapter()).evidence(item) == evidence
     assert [request.path for request in hub.requests] == ["pulls/1", "graphql", "pulls/1"]
 
 
@@ -168,6 +171,7 @@ async def test_commits_too_large_together_are_fetched_one_by_one(hub, github, pr
 
 
 @pytest.mark.parametrize("cause", ["lists only 2", "taking too long", "exceeded the maximum"])
+@pytest.mark.without_gh
 async def test_commits_past_a_limit_are_a_gap(hub, github, project, branch, monkeypatch, cause):
     pull = hub.pull_from(project, branch)
     pull.mails = None

@@ -20,7 +20,7 @@ from tests.support.github import (
     refusal,
     secondary_rate_limit,
 )
-from tests.support.github_adapter import adapter, cached, read
+from tests.support.github_adapter import cached, read
 from tests.support.github_repository import Thread
 from tests.support.project import Project
 
@@ -28,7 +28,9 @@ EMPTY = {"nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}}
 ENDLESS = {"nodes": [], "pageInfo": {"hasNextPage": True, "endCursor": None}}
 
 
-async def test_a_failure_part_way_names_its_cause_and_leaves_the_cache(hub, github, project):
+async def test_a_failure_part_way_names_its_cause_and_leaves_the_cache(
+    hub, github, project, adapter
+):
     issue, pull = hub.issue(), hub.pull()
     await read(github)
     kept = cached(project)
@@ -50,7 +52,7 @@ async def test_a_failure_part_way_names_its_cause_and_leaves_the_cache(hub, gith
     ):
         hub.fail(reply, skip=1)
         with pytest.raises(GembaError, match=cause) as failure:
-            await (await adapter(project)).read()
+            await (await adapter()).read()
         assert "\n" not in str(failure.value)
         assert not isinstance(failure.value, NotSetUpError)
         assert cached(project) == kept
@@ -92,9 +94,9 @@ async def test_a_silent_server_times_out(hub, github, monkeypatch):
         await github.read()
 
 
-async def test_a_repository_that_is_gone_is_not_an_empty_one(hub, project):
+async def test_a_repository_that_is_gone_is_not_an_empty_one(hub, project, adapter):
     project.git("config", "remote.origin.gh-resolved", "example/gone")
-    github = await adapter(project)
+    github = await adapter()
     for attempt in (github.read(), github.fetch("gh-1")):
         with pytest.raises(GembaError, match="Could not resolve to a Repository"):
             await attempt
@@ -109,6 +111,14 @@ async def test_gh_missing_or_logged_out_is_not_set_up(hub, github, monkeypatch, 
     assert "gh is not installed" in github.unwritable()
     with pytest.raises(NotSetUpError, match="gh is not installed"):
         await github.read()
+
+
+def test_a_github_remote_is_no_fault_for_someone_who_has_never_logged_in(project, hub, monkeypatch):
+    monkeypatch.delenv("GH_TOKEN")
+    result = project.run("agenda")
+    assert result.code == 0
+    assert "github is not read" in result.err
+    project.json("phase", "set", "shipping", code=4)
 
 
 async def test_settings_for_a_terminal_do_not_disturb_it(hub, github, monkeypatch):
@@ -126,17 +136,21 @@ def asks_for_more_than(most, connection):
     return check
 
 
+def without_gh(*values):
+    return pytest.param(*values, marks=pytest.mark.without_gh)
+
+
 @pytest.mark.parametrize(
     "timeout",
     [
-        Reply(502, b"<html>", {"Content-Type": "text/html"}),
-        refusal(504, "We couldn't respond to your request in time."),
+        without_gh(Reply(502, b"<html>", {"Content-Type": "text/html"})),
+        without_gh(refusal(504, "We couldn't respond to your request in time.")),
         graphql_error("Something went wrong. This may be the result of a timeout."),
-        graphql_error("Too much for one query.", "RESOURCE_LIMITS_EXCEEDED"),
+        without_gh(graphql_error("Too much for one query.", "RESOURCE_LIMITS_EXCEEDED")),
     ],
 )
 async def test_a_timeout_shrinks_the_page_and_the_size_is_remembered(
-    hub, github, project, monkeypatch, timeout
+    hub, github, adapter, monkeypatch, timeout
 ):
     for _ in range(60):
         hub.issue()
@@ -145,10 +159,11 @@ async def test_a_timeout_shrinks_the_page_and_the_size_is_remembered(
     assert len(await read(github)) == 60
     hub.requests.clear()
     monkeypatch.setattr(mirror, "REREAD_SECONDS", 0)
-    assert len(await read(await adapter(project))) == 60
+    assert len(await read(await adapter())) == 60
     assert not any(map(too_many, hub.requests))
 
 
+@pytest.mark.without_gh
 async def test_a_timeout_shrinks_a_batch_of_threads(hub, github):
     for _ in range(3):
         hub.pull(threads=[Thread("a.py", n, ["Why?"]) for n in range(1, 31)])
@@ -171,6 +186,7 @@ def shipping(project):
     return project.run("gate", "check", "--to", "shipping")
 
 
+@pytest.mark.without_gh
 def test_a_first_read_that_is_cut_short_is_shown_holds_gates_and_goes_on(hub, project):
     project.commit("Start", {"README.md": "Shop\n"})
     for _ in range(150):
@@ -203,6 +219,7 @@ async def test_a_first_read_that_is_stopped_goes_on_from_its_last_save(hub, gith
     assert len([*filter(lists_open_issues, hub.requests)]) == 3
 
 
+@pytest.mark.without_gh
 def test_half_a_read_never_replaces_a_whole_one(hub, project):
     for _ in range(150):
         hub.issue()
@@ -210,7 +227,7 @@ def test_half_a_read_never_replaces_a_whole_one(hub, project):
     for path in cached(project):
         path.unlink()
     hub.fail(DROP, when=lists_open_issues, skip=1)
-    assert len(project.json("items")) == 150
+    assert len(project.json("items", code=1)) == 150
 
 
 @pytest.mark.parametrize(
@@ -226,6 +243,7 @@ def test_half_a_read_never_replaces_a_whole_one(hub, project):
         ("issues", [3], "some issues", True, True),
     ],
 )
+@pytest.mark.without_gh
 async def test_a_partial_answer_is_kept_and_says_what_it_lacks(
     hub, github, monkeypatch, forbidden, kept, lack, partial, stale
 ):
@@ -246,6 +264,7 @@ async def test_a_partial_answer_is_kept_and_says_what_it_lacks(
     assert reading.warning + reading.stale_reason == ""
 
 
+@pytest.mark.without_gh
 async def test_what_is_withheld_later_stays_and_nothing_readable_is_an_error(
     hub, github, monkeypatch
 ):
@@ -260,6 +279,7 @@ async def test_what_is_withheld_later_stays_and_nothing_readable_is_an_error(
     assert list(await read(github)) == [issue.id]
 
 
+@pytest.mark.without_gh
 async def test_an_issue_whose_pull_requests_are_withheld_has_incomplete_evidence(hub, github):
     issue = hub.issue()
     hub.pull(closes=[issue])

@@ -8,7 +8,6 @@ from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.items import Item
 from gembawalk.trackers.source import POLL
 from gembawalk.trackers.tracker import Tracker
-from tests.support.github_adapter import adapter
 from tests.support.github_repository import HOST
 from tests.support.project import needs
 
@@ -30,25 +29,25 @@ from tests.support.project import needs
         ("../example/shop", None),
     ],
 )
-async def test_only_the_users_own_hosts_count(project, isolated, monkeypatch, url, host):
+async def test_only_the_users_own_hosts_count(project, adapter, isolated, monkeypatch, url, host):
     monkeypatch.setenv("GH_HOST", "named.example")
     (config := isolated / "config/gh").mkdir(parents=True)
     (config / "hosts.yml").write_text("listed.example:\n    users:\n        other.example:\n")
     project.git("remote", "add", "origin", url)
-    found = await adapter(project)
+    found = await adapter()
     assert (found and (found.repo.host, str(found.repo))) == (host and (host, "example/shop"))
 
 
-async def test_the_default_repository_comes_before_origin(project):
-    assert await adapter(project) is None
+async def test_the_default_repository_comes_before_origin(project, adapter):
+    assert await adapter() is None
     project.git("remote", "add", "main", "git@github.com:example/shop.git")
     project.git("remote", "add", "origin", "git@github.com:lead/shop.git")
-    assert str((await adapter(project)).repo) == "lead/shop"
+    assert str((await adapter()).repo) == "lead/shop"
     for chosen, repo in (("base", "example/shop"), ("example/till", "example/till")):
         project.git("config", "remote.main.gh-resolved", chosen)
-        assert str((await adapter(project)).repo) == repo
+        assert str((await adapter()).repo) == repo
     project.settings("[github]\nenabled = false")
-    assert await adapter(project) is None
+    assert await adapter() is None
 
 
 async def test_detection_and_preview_ask_nothing(hub, github):
@@ -67,14 +66,15 @@ async def test_detection_and_preview_ask_nothing(hub, github):
     assert not hub.requests
 
 
-async def test_a_new_workspace_prefers_remotes_as_gh_does(project):
+async def test_a_new_workspace_prefers_remotes_as_gh_does(project, adapter):
     for name in ("another", "origin", "github", "upstream"):
         project.git("remote", "add", name, f"git@github.com:{name}/shop.git")
-        assert str((await adapter(project)).repo) == f"{name}/shop"
+        assert str((await adapter()).repo) == f"{name}/shop"
 
 
 @pytest.mark.parametrize("noted", [True, False], ids=["now", "as released"])
-async def test_a_workspace_in_use_moves_only_when_told_to(hub, project, noted):
+@pytest.mark.without_gh
+async def test_a_workspace_in_use_moves_only_when_told_to(hub, project, adapter, noted):
     hub.issue()
     project.json("items")
     if not noted:
@@ -85,19 +85,22 @@ async def test_a_workspace_in_use_moves_only_when_told_to(hub, project, noted):
     assert "gh-1" in result.out
     assert "example/shop is read, as before, though gh would take parent/shop" in result.err
     project.git("remote", "rename", "origin", "fork")
-    assert str((await adapter(project)).repo) == "example/shop"
+    assert str((await adapter()).repo) == "example/shop"
     project.git("config", "remote.upstream.gh-resolved", "base")
-    assert str((await adapter(project)).repo) == "parent/shop"
+    assert str((await adapter()).repo) == "parent/shop"
 
 
-async def test_a_fork_that_had_no_items_gives_way_to_its_parent(hub, project):
+@pytest.mark.without_gh
+async def test_a_fork_that_had_no_items_gives_way_to_its_parent(hub, project, adapter):
     project.json("items")
     project.git("remote", "add", "upstream", f"https://{HOST}/parent/shop.git")
-    assert str((await adapter(project)).repo) == "parent/shop"
+    assert str((await adapter()).repo) == "parent/shop"
 
 
 @pytest.mark.parametrize("url", ["git@Work:example/shop.git", "ssh://git@Work/example/shop"])
-async def test_an_ssh_alias_is_resolved_once(project, isolated, tmp_path, monkeypatch, url):
+async def test_an_ssh_alias_is_resolved_once(
+    project, adapter, isolated, tmp_path, monkeypatch, url
+):
     (config := isolated / ".ssh/config").parent.mkdir()
     calls, ssh = tmp_path / "calls", tmp_path / "ssh"
     # The real ssh takes the home folder from the user database, so it is given the file.
@@ -106,10 +109,10 @@ async def test_an_ssh_alias_is_resolved_once(project, isolated, tmp_path, monkey
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     project.git("remote", "add", "origin", url)
     config.write_text("Host Work\n  HostName other.example\n")
-    assert await adapter(project) is None
+    assert await adapter() is None
     config.write_text("Host Work\n  HostName ssh.github.com\n")
     for _ in range(2):
-        assert (await adapter(project)).repo.host == "github.com"
+        assert (await adapter()).repo.host == "github.com"
     assert calls.read_text() == "\n" * 2
     config.write_text("Not a setting\n")
-    assert (await adapter(project)).repo.host == "github.com"
+    assert (await adapter()).repo.host == "github.com"

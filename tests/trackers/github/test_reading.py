@@ -15,7 +15,7 @@ from tests.support.github import (
     DROP,
     graphql_error,
 )
-from tests.support.github_adapter import adapter, cached, lasting, read
+from tests.support.github_adapter import cached, lasting, read
 from tests.support.github_repository import Issue
 
 
@@ -86,6 +86,7 @@ async def test_issues_are_read_whole(hub, github):
     assert await github.fetch(issue.id) == item
 
 
+@pytest.mark.without_gh
 async def test_review_and_check_states(hub, github):
     expected = {
         hub.pull(**fields).id: states
@@ -110,14 +111,16 @@ async def test_review_and_check_states(hub, github):
     assert (await read(github))["gh-3"].checks == "failing"
 
 
+@pytest.mark.without_gh
 def test_a_pull_request_leaves_the_agenda_when_it_is_queued(hub, project):
     waiting, queued = hub.pull(), hub.pull()
     project.json("items")
     queued.queued = True
-    assert [entry["id"] for entry in project.json("walk", "start")["entries"]] == [waiting.id]
+    assert project.ids("agenda") == [waiting.id]
 
 
-async def test_a_large_backlog_is_paged_and_then_only_its_changes_are_read(hub, github, project):
+@pytest.mark.without_gh
+async def test_a_large_backlog_is_paged_and_then_only_its_changes_are_read(hub, github, adapter):
     for _ in range(2500):
         hub.issue(labels=["bug", "P3"], comments=["Seen again"])
     first = await read(github)
@@ -128,7 +131,7 @@ async def test_a_large_backlog_is_paged_and_then_only_its_changes_are_read(hub, 
     hub[7].touch(title="Renamed")
     hub[8].touch(state="CLOSED", closed=time.time())
     new, pull = hub.issue(age=0), hub.pull(age=0)
-    second = await read(await adapter(project))
+    second = await read(await adapter())
     changed = {id for id, item in second.items() if first.get(id) != item}
     assert changed == {"gh-7", "gh-8", new.id, pull.id}
     assert len(second) == 2502
@@ -136,6 +139,7 @@ async def test_a_large_backlog_is_paged_and_then_only_its_changes_are_read(hub, 
     assert not any("issues(first: 100, states" in request.query for request in hub.requests)
 
 
+@pytest.mark.without_gh
 async def test_what_is_deleted_disappears(hub, github, monkeypatch):
     kept, live, pull, done = hub.issue(), hub.issue(), hub.pull(), hub.issue(state="CLOSED")
     await read(github)
@@ -151,6 +155,7 @@ async def test_what_is_deleted_disappears(hub, github, monkeypatch):
         await github.fetch(live.id)
 
 
+@pytest.mark.without_gh
 async def test_only_closed_items_are_bounded(hub, github, monkeypatch):
     monkeypatch.setattr(mirror, "MAX_CLOSED_ISSUES", 2)
     for age in (40, 10, 20):
@@ -159,6 +164,7 @@ async def test_only_closed_items_are_bounded(hub, github, monkeypatch):
     assert list(await read(github)) == ["gh-2", "gh-3", "gh-4"]
 
 
+@pytest.mark.without_gh
 async def test_an_issue_reopened_during_the_first_read_is_not_lost(hub, github):
     issue = hub.issue(state="CLOSED")
 
@@ -170,6 +176,7 @@ async def test_an_issue_reopened_during_the_first_read_is_not_lost(hub, github):
     assert (await read(github))[issue.id].live
 
 
+@pytest.mark.without_gh
 async def test_a_read_is_never_behind_a_fetch(hub, github):
     epic, child = hub.issue(), hub.issue()
     await read(github)
@@ -179,13 +186,14 @@ async def test_a_read_is_never_behind_a_fetch(hub, github):
     assert (await read(github))[child.id] == fetched
 
 
-async def test_a_damaged_cache_is_rebuilt(hub, github, project):
+@pytest.mark.without_gh
+async def test_a_damaged_cache_is_rebuilt(hub, github, project, adapter):
     hub.issue()
     before = await read(github)
     for path in cached(project):
         assert path.parent.stat().st_mode & 0o077 == 0
         path.write_bytes(b'{"records": \xff')
-    assert await read(await adapter(project)) == before
+    assert await read(await adapter()) == before
 
 
 async def test_an_older_server_is_not_asked_for_what_it_lacks(hub, github):

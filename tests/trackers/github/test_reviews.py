@@ -89,6 +89,7 @@ async def test_inline_comments_keep_their_lines_and_their_code(hub, github):
     assert await github.fetch(pull.id) == item
 
 
+@pytest.mark.without_gh
 async def test_a_long_discussion_is_read_whole(hub, github):
     texts = [f"Remark {n}" for n in range(130)]
     threads = [Thread("a.py", 1, texts), *(Thread("b.py", 1, [text]) for text in texts)]
@@ -98,6 +99,7 @@ async def test_a_long_discussion_is_read_whole(hub, github):
     assert [comment.text for comment in item.line_comments] == texts * 2
 
 
+@pytest.mark.without_gh
 async def test_the_threads_of_many_pull_requests_share_a_request(hub, github):
     for n in range(40):
         hub.pull(threads=[Thread("a.py", 1, ["Why?"]) for _ in range(n % 5)])
@@ -157,6 +159,7 @@ async def test_a_server_that_takes_no_verdict_after_a_merge_gets_a_comment(hub, 
         LineComment("till.py", 5, "Stray", quote="z = `3`"),
     ],
 )
+@pytest.mark.without_gh
 async def test_only_a_remark_outside_the_diff_goes_in_the_body(hub, github, stray):
     pull = hub.pull(diff=DIFF)
     assert places(await submit(github, pull, remarks=(*REMARKS, stray))) == REMARKS
@@ -190,6 +193,7 @@ async def test_any_other_refusal_names_its_cause(hub, github):
     assert len(hub.mutations) == 2
 
 
+@pytest.mark.without_gh
 async def test_only_our_own_whole_review_counts_as_arrived(hub, github):
     pull = hub.pull(diff=DIFF)
     before, action = await github.fetch(pull.id), Action(Kind.APPROVE, pull.id)
@@ -207,7 +211,8 @@ async def test_only_our_own_whole_review_counts_as_arrived(hub, github):
 
 
 @pytest.fixture
-def pull(hub, project):
+def pull(hub, project, monkeypatch):
+    hub.spare_gh(monkeypatch, only_queries=True)
     project.confirmed("mode", "set", "supervised")
     return hub.pull(diff=DIFF, commits=[PullCommit("a" * 40, "Sum it", DIFF)])
 
@@ -222,6 +227,7 @@ def test_an_approval_is_applied_and_cannot_be_undone(project, pull):
     assert submitted(pull) == [("APPROVED", "")]
 
 
+@pytest.mark.without_gh
 def test_a_review_needs_a_pull_request_and_a_request_needs_a_note(hub, project):
     hub.issue()
     assert "it is not a pull request" in project.run(*deciding("approve")).err
@@ -232,6 +238,7 @@ def test_a_review_needs_a_pull_request_and_a_request_needs_a_note(hub, project):
 @pytest.mark.parametrize("moment", ["before_mutation", "after_mutation"])
 def test_a_crash_around_the_request_leaves_one_review(hub, project, pull, moment, author):
     pull.author = author
+    project.item(pull.id)  # so that the process which is killed starts from a warm cache
 
     def kill(request):
         setattr(hub, moment, lambda request: None)
@@ -250,6 +257,7 @@ def test_a_crash_around_the_request_leaves_one_review(hub, project, pull, moment
 @pytest.mark.parametrize(
     ("action", "commits"), [("request-changes No", ["a" * 40]), ("approve", [])]
 )
+@pytest.mark.without_gh
 def test_a_review_that_waited_never_covers_a_later_commit(hub, project, pull, action, commits):
     hub.fail(DROP, when=lambda request: request.mutation)
     project.run(*deciding(action))
@@ -262,6 +270,7 @@ def test_a_review_that_waited_never_covers_a_later_commit(hub, project, pull, ac
     )
 
 
+@pytest.mark.without_gh
 async def test_modify_offers_one_verdict_on_a_pull_request(project, pull):
     async with walking(project) as walk:
         await walk.shows("waits for a review")

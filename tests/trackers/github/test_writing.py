@@ -13,7 +13,7 @@ from tests.support.github import (
     DROP,
     refusal,
 )
-from tests.support.github_adapter import AWKWARD, adapter, lasting
+from tests.support.github_adapter import AWKWARD, lasting
 
 DAY, LATER = "2090-03-01", "2090-04-01"
 BUSY = {"labels": ["priority: high", "WIP", "area/cart"], "assignees": ["first", "second"]}
@@ -45,8 +45,9 @@ CHANGES = [
 
 
 @pytest.mark.parametrize(("seed", "kind", "value"), CHANGES)
+@pytest.mark.without_gh
 async def test_an_action_takes_effect_may_be_repeated_and_is_undone(
-    hub, github, project, seed, kind, value
+    hub, github, adapter, seed, kind, value
 ):
     issue = hub.issue(**seed)
     action, before = Action(kind, issue.id, value), await github.fetch(issue.id)
@@ -62,7 +63,7 @@ async def test_an_action_takes_effect_may_be_repeated_and_is_undone(
     assert lasting(now) == lasting(after)
     assert now.comments == after.comments
 
-    later = await adapter(project)
+    later = await adapter()
     for back in inverse(before, action):
         await later.apply(back, now)
         now = await later.fetch(issue.id)
@@ -76,6 +77,7 @@ async def test_an_action_takes_effect_may_be_repeated_and_is_undone(
 
 @pytest.mark.parametrize("carried_out", [False, True])
 @pytest.mark.parametrize("step", range(2))
+@pytest.mark.without_gh
 async def test_a_deferral_that_is_cut_short_says_its_date_once(hub, github, step, carried_out):
     issue = hub.issue()
     action, before = Action(Kind.DEFER, issue.id, DAY), await github.fetch(issue.id)
@@ -88,6 +90,7 @@ async def test_a_deferral_that_is_cut_short_says_its_date_once(hub, github, step
     assert issue.said == [f"Deferred until {DAY}."]
 
 
+@pytest.mark.without_gh
 async def test_only_the_teams_last_word_dates_a_deferral(hub, github):
     issue = hub.issue()
     for day in (DAY, LATER, DAY):
@@ -104,6 +107,7 @@ async def test_only_the_teams_last_word_dates_a_deferral(hub, github):
 
 @pytest.mark.parametrize("carried_out", [False, True])
 @pytest.mark.parametrize("step", range(3))
+@pytest.mark.without_gh
 async def test_a_close_that_is_cut_short_says_its_reason_once(hub, github, step, carried_out):
     issue = hub.issue(labels=["blocked"])
     action, before = Action(Kind.CLOSE, issue.id, "Not\r\nneeded "), await github.fetch(issue.id)
@@ -125,10 +129,11 @@ async def test_the_hooks_surround_a_mutation(hub, github):
     assert seen == [[], ["Once"]]
 
 
-async def test_the_teams_labels_are_written_before_the_usual_ones(hub, project):
+@pytest.mark.without_gh
+async def test_the_teams_labels_are_written_before_the_usual_ones(hub, project, adapter):
     project.settings('[github.priority_labels]\n"Drop-Everything" = 0')
     hub.label("priority/high")
-    github, issue = await adapter(project), hub.issue(labels=["P3"])
+    github, issue = await adapter(), hub.issue(labels=["P3"])
     for level, old, new in (
         ("0", "P3", "Drop-Everything"),
         ("1", "Drop-Everything", "priority/high"),
