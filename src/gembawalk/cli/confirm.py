@@ -27,13 +27,27 @@ def agrees(question: str) -> bool:
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
+def _approves(outcome: Outcome) -> bool:
+    at_once: list[str] = []
+    for name in outcome.approvals:
+        if name in at_once:
+            continue
+        offer = name in outcome.unopposed and len(outcome.unopposed) > 1
+        question = f"Approve {name}? [y/N]" + " (a: all that have no objection)" * offer
+        if (said := ask(question).lower()) == "a" and offer:
+            at_once = outcome.unopposed
+        elif said not in ("y", "yes"):
+            return False
+    return True
+
+
 def _ask_operator(outcome: Outcome) -> Answer | None:
     override = None
     if outcome.outcome == "held":
         override = ask("To override, type your justification (Enter leaves it held):")
         if not override:
             return None
-    if all(agrees(f"Approve {name}?") for name in outcome.approvals) and agrees("Go ahead?"):
+    if _approves(outcome) and agrees("Go ahead?"):
         return Answer(outcome.nonce, outcome.approvals, override)
     return None
 

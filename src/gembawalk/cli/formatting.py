@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.gates import scope
+from gembawalk.domain.gates.release import Release
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.notes.note import Note, provenance
 from gembawalk.domain.personas.roster import Roster
@@ -9,6 +12,8 @@ from gembawalk.domain.walk.batch import Changed
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.work.evidence import Evidence
+
+_MAX_CLOSED = 5
 
 
 def note_lines(notes: Sequence[Note], roster: Roster) -> Iterator[str]:
@@ -28,12 +33,31 @@ def _objection_lines(label: str, objection: Objection) -> Iterator[str]:
     yield f"    To clear it: {objection.fix}"
 
 
+def _scope_lines(outcome: Outcome) -> Iterator[str]:
+    for result, heading in scope.HEADINGS.items():
+        if lines := scope.lines(outcome.checks, result):
+            yield f"{heading}:"
+            yield from (f"  {titles}: {detail}" for titles, detail in lines)
+
+
+def _release_lines(release: Release) -> Iterator[str]:
+    yield f"{release.heading}: {release.changes}"
+    yield from (f"  {ref.id}  {shorten(ref.title, 100)}" for ref in release.closed[:_MAX_CLOSED])
+    if (more := len(release.closed) - _MAX_CLOSED) > 0:
+        yield f"  and {more:,} more, which --json lists"
+    yield from ["Epics still under way:"] if release.underway else ()
+    yield from (f"  {e.id}  {shorten(e.title, 100)} ({e.progress})" for e in release.underway)
+    yield from [f"Epics not begun: {release.not_begun}"] if release.not_begun else ()
+
+
 def outcome_lines(outcome: Outcome, roster: Roster) -> Iterator[str]:
     yield from outcome.summary
     personas = {"Reviewers": outcome.reviewers, "Wakes": outcome.wakes, "Sleeps": outcome.sleeps}
     for label, names in personas.items():
         if names:
             yield f"  {label}: {', '.join(names)}"
+    yield from _release_lines(outcome.release) if outcome.release else ()
+    yield from _scope_lines(outcome)
     for objection in outcome.violations:
         about = f" ({objection.item})" if isinstance(outcome, Changed) else ""
         yield from _objection_lines(f"HELD{about} by", objection)

@@ -12,7 +12,7 @@ from gembawalk.cli.command import GATED, Invocation, ItemId, Json, Options, comm
 from gembawalk.cli.confirm import EXIT_CODES, agrees, settle
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import UsageError
-from gembawalk.domain.base.text import count
+from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.gates.rule import Transition
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.work.paths import RECORD_FILE
@@ -91,7 +91,7 @@ def check(
     start: Annotated[bool, typer.Option("--start", help="Check starting ID instead.")] = False,
     phase: Annotated[str | None, typer.Option(metavar="CURRENT", help="Assume this phase.")] = None,
     from_ref: Annotated[
-        str | None, typer.Option("--from", metavar="REF", help="Read roster and record from git.")
+        str | None, typer.Option("--from", metavar="REF", help="Take the gate's rules from git.")
     ] = None,
     trust: Annotated[bool, typer.Option("--trust", help="Run the team's commands, once.")] = False,
     as_json: Json = False,
@@ -132,22 +132,29 @@ def check(
 async def share(
     cli: Invocation,
     take: Annotated[bool, typer.Option("--take", help="Take over a teammate's record.")] = False,
+    forget: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TRACKER", help="Stop naming a tracker that is no longer used."),
+    ] = None,
 ) -> None:
     """Write the phase, reviews and overrides to .gemba/record.toml, for CI and teammates."""
     from gembawalk.core.changes import transitions
     from gembawalk.core.gates import record
 
+    if take and forget:
+        raise UsageError("give either --take or --forget")
     if take:
         await settle(cli, partial(transitions.take_record, cli.session))
         return
     await cli.sync()
-    shared = await record.share(cli.session)
+    shared = await record.share(cli.session, forget or ())
     contents = (
         f"{count(len(shared.reviews), 'review')}, {count(len(shared.overrides), 'override')}, "
         + (f"{count(len(shared.secrets), 'secret ruling')}, " if shared.secrets else "")
         + f"{count(len(shared.items), 'built-in item')}"
     )
-    data = {"path": RECORD_FILE, "phase": shared.phase}
+    contents += f", and names {listing(shared.trackers)} as in use" if shared.trackers else ""
+    data = {"path": RECORD_FILE, "phase": shared.phase, "trackers": shared.trackers}
     cli.show(data, [f"Wrote {RECORD_FILE}: {shared.phase}, {contents}. Commit it to share it."])
 
 

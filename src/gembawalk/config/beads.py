@@ -23,7 +23,11 @@ def first_folder(workspace: Workspace) -> Path:
 
 def redirected(folder: Path) -> Path:
     """Return where a Beads folder leads. A second redirect is not followed."""
-    text = content_or_empty(folder / "redirect").decode("utf-8-sig", errors="replace")
+    return led_to(folder, content_or_empty(folder / "redirect").decode("utf-8-sig", "replace"))
+
+
+def led_to(folder: Path, text: str) -> Path:
+    """Return where a folder leads whose `redirect` file has `text`."""
     for line in map(str.strip, text.replace("\0", "").splitlines()):
         if line and not line.startswith("#"):
             return Path(os.path.normpath(folder.parent / line))

@@ -18,7 +18,8 @@ from gembawalk.domain.work.paths import RECORD_FILE
 from gembawalk.domain.work.phases import Phase
 from gembawalk.domain.work.secrets import SecretRuling
 
-FORMAT = 1
+FORMAT = 2
+"""Version 0.1 refuses this. It would pass over `trackers`, `secrets` and `links`, and clear a gate."""
 _MAX_BYTES = 64 << 20
 _HEADER = "# Written by `gembawalk share`, and read by `gembawalk gate check` in a fresh clone.\n"
 
@@ -26,6 +27,8 @@ _HEADER = "# Written by `gembawalk share`, and read by `gembawalk gate check` in
 class Record(Struct, frozen=True):
     phase: Phase
     format: int = FORMAT
+    trackers: list[str] = []
+    """The trackers in use. A gate holds wherever one of them cannot be read."""
     auth_work: list[str] = []
     not_auth: dict[str, str] = {}
     reviews: list[Review] = []
@@ -49,7 +52,7 @@ def stamp(workspace: Workspace) -> str:
 def read(workspace: Workspace) -> Record:
     try:
         table = read_toml(workspace.team_dir / "record.toml", _MAX_BYTES)
-        if table.get("format", FORMAT) != FORMAT:
+        if table.get("format", 1) not in (1, FORMAT):
             raise GembaError("was written by a newer gembawalk; upgrade this one")
         return msgspec.convert(table, Record)
     except GembaError as error:

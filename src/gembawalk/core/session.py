@@ -40,6 +40,8 @@ class Caller(Struct, frozen=True, kw_only=True):
     actor: str = field(default_factory=_user_name)
     offline: bool = False
     read_only: bool = False
+    notices: bool = False
+    """Though it is read-only, it records what it sees, such as a move made in a tracker."""
     is_agent: bool = False
     """An agent's model calls come out of the agents' budget."""
     always_confirms: bool = False
@@ -48,6 +50,10 @@ class Caller(Struct, frozen=True, kw_only=True):
     """The repository's commands may run, for this session only."""
     interactive: bool = False
     """Someone is waiting on keys or streams, so heavy reading goes to another process."""
+
+    @property
+    def keeps_log(self) -> bool:
+        return self.notices or not self.read_only
 
 
 class ConfigFiles:
@@ -126,7 +132,8 @@ class Session(Struct, frozen=True, eq=False):
 
     async def log(self, kind: EventType, actor: str = "", /, **data: object) -> None:
         """Add an event to the audit log. Call it inside the transaction that makes the change."""
-        await events.append(self.db, self.now(), kind, actor or self.caller.actor, data)
+        if self.caller.keeps_log:
+            await events.append(self.db, self.now(), kind, actor or self.caller.actor, data)
 
 
 @asynccontextmanager

@@ -23,7 +23,7 @@ from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.walk.walk import Decision, Verb, Walk, Write
 from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.evidence import Commit, Mention
-from gembawalk.domain.work.items import Comment, Item, LineComment, Work
+from gembawalk.domain.work.items import Comment, Item, LineComment, Ref, Work
 from gembawalk.domain.work.phases import Mode, Phase
 from gembawalk.domain.work.proof import Proof
 from gembawalk.domain.work.secrets import CommittedSecret, Scan
@@ -169,8 +169,9 @@ Shape(LineComment).keep(without=("author", "at"))
     .keep(without=("since", "until", "first"))
 )
 Shape(Objection).add("id", str, lambda objection: objection.id).keep(
-    without=("inputs", "also_known_as")
+    without=("inputs", "also_known_as", "shared_change")
 )
+Shape(Ref, "ItemRef").keep(without=("category",))
 Shape(CommittedSecret, "Secret").add("id", str, lambda secret: secret.id).keep(
     "kind", "path", "line", "quote", "sha"
 )

@@ -45,6 +45,10 @@ async def verdict(db: Database, key: str) -> tuple[bool, Objection | None]:
     return False, None
 
 
+async def has_verdicts(db: Database) -> bool:
+    return bool(await db.value("SELECT 1 FROM verdicts LIMIT 1"))
+
+
 async def save_verdict(db: Database, key: str, objection: Objection | None) -> None:
     """Only a verdict that could not be completed gives way to a later one."""
     await db.run(

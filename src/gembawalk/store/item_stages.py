@@ -31,7 +31,3 @@ async def auth_marks(db: Database, items: Iterable[str] | None = None) -> dict[s
     if items is None:
         return dict(await db.rows("SELECT * FROM auth_work ORDER BY item"))
     return dict(await db.rows(f"SELECT * FROM auth_work WHERE item {AMONG}", dump([*items])))
-
-
-async def auth_work(db: Database, items: Iterable[str]) -> set[str]:
-    return {item for item, cleared in (await auth_marks(db, items)).items() if cleared is None}

@@ -39,6 +39,10 @@ class SourceState(Struct, frozen=True):
     tried_at: float = 0.0
     live_at: float = 0.0
     """When it was last read from the tracker itself, and not from a copy."""
+    not_set_up: str = ""
+    """Why it has never been read, such as a missing login."""
+    in_use: bool = False
+    """The state or the shared record knows that it has had items, even if this cache does not."""
 
     def age(self, now: float) -> str:
         """Put the age of an old copy in words. It is empty for a fresh one or a live reading."""

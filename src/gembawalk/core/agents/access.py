@@ -46,7 +46,7 @@ class Access:
 
     def __init__(self, session: Session, role: Role) -> None:
         self.role, self._read_only = role, session.caller.read_only
-        caller = replace(session.caller, always_confirms=True)
+        caller = replace(session.caller, always_confirms=True, notices=session.caller.keeps_log)
         if role is Role.AGENT:
             # An agent is read-only too, so that the gatekeeper refuses whatever a front end lets
             # through, and the operator's pending actions are never written in an agent's name.

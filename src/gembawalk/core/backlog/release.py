@@ -5,11 +5,28 @@ from msgspec.structs import replace
 from gembawalk.core.backlog import links, scanning, secret_status, sources
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.case import Unreleased
+from gembawalk.domain.gates.release import Release, epics_of
+from gembawalk.domain.work.case import Project, Unreleased
+from gembawalk.domain.work.items import Ref, Work
 from gembawalk.domain.work.secrets import Scan
 from gembawalk.store.database import AMONG, dump
 from gembawalk.trackers.git import history
 from gembawalk.trackers.git.commands import Git
+
+
+async def scope(session: Session, project: Project, commits: int) -> Release:
+    """Say what has been closed since the last release, and which epics have not."""
+    db, tag, since = (await session.index()).db, project.last_tag, 0.0
+    if tag:
+        git = Git(session.workspace.root)
+        since = float(await git.maybe("log", "-1", "--format=%ct", f"refs/tags/{tag}", "--") or 0)
+    order = "ORDER BY priority, moved_at DESC, id"
+    done = f"SELECT ref FROM items WHERE tracked AND stage = 'done' AND moved_at >= ? {order}"
+    live = "SELECT work FROM items JOIN bodies USING (id) WHERE tracked AND type = 'epic'"
+    epics = await db.structs(Work, f"{live} AND stage != 'done' {order}")
+    closed = tuple(await db.structs(Ref, done, since))
+    files = len(project.changed_since_tag) if tag else None
+    return Release(tag or None, since, commits, files, closed, epics_of(epics))
 
 
 async def unreleased(session: Session, last_tag: str) -> Unreleased:

@@ -15,13 +15,23 @@ async def checkers(session: Session) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-async def settled(session: Session) -> dict[str, float]:
-    """Return when each settled fingerprint was settled. That holds on every item alike."""
+async def _rulings(session: Session) -> list[tuple[float, str, bool]]:
+    """List the time and fingerprint of each ruling, and whether it settles the secret."""
     said = [(each.at, each.id, each.how != "reopened") for each in await gates.rulings(session.db)]
     if reviews := await gates.reviews_with_rotations(session.db):
         counted = await checkers(session)
         said += [(r.at, name, True) for r in reviews if r.persona in counted for name in r.rotated]
-    latest = {name: (at, is_settled) for at, name, is_settled in sorted(said)}
+    return sorted(said)
+
+
+async def last_word(session: Session, fingerprints: Collection[str]) -> float:
+    """Return when any of these secrets was last ruled on, or 0."""
+    return max((at for at, name, _ in await _rulings(session) if name in fingerprints), default=0)
+
+
+async def settled(session: Session) -> dict[str, float]:
+    """Return when each settled fingerprint was settled. That holds on every item alike."""
+    latest = {name: (at, is_settled) for at, name, is_settled in await _rulings(session)}
     return {name: at for name, (at, is_settled) in latest.items() if is_settled}
 
 

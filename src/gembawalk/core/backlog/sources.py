@@ -4,6 +4,7 @@ import asyncio
 import sys
 from math import inf
 
+from gembawalk.core.backlog import in_use
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.items import BUILTIN, GIT
@@ -34,7 +35,7 @@ def registry(session: Session) -> Registry:
 async def present(session: Session) -> dict[str, Source]:
     """Find the workspace's sources. Git comes last, since it needs the trackers' ids."""
     workspace, index = session.workspace, await session.index()
-    last = await index.sources()
+    last = await in_use.remembered(session)
 
     def context(name: str) -> Context:
         actor, state = session.caller.actor, last.get(name, SourceState(name))
@@ -72,16 +73,6 @@ async def remarks(session: Session) -> list[str]:
 async def unreadable(session: Session, *, git: bool) -> str:
     """Why git, or else a tracker, could not be read last time. Empty if it could."""
     return next((s.error for s in await states(session) if s.error and (s.name == GIT) == git), "")
-
-
-async def stale_reason(session: Session) -> str:
-    """Why a gate cannot rely on what the trackers say. Empty if it can."""
-    reasons = (state.stale_reason for state in await states(session) if state.stale_reason)
-    return await unreadable(session, git=False) or next(reasons, "")
-
-
-async def partial_read(session: Session) -> str:
-    return next((state.warning for state in await states(session) if state.partial_read), "")
 
 
 async def _stamp(source: Source, idle: bool) -> str | Exception:
@@ -126,7 +117,8 @@ async def refresh(
 
     from gembawalk.trackers.index import importer
 
-    for name in known.keys() - everything.keys():
+    await in_use.forget(session, gone := known.keys() - everything.keys())
+    for name in gone:
         await importer.forget(index, name)
     for_helper = []
     for name, stamp in stale.items():
@@ -140,6 +132,7 @@ async def refresh(
             await importer.pull(index, sources[name], stamp, session.now())
     if for_helper:
         await run_helper(session, for_helper)
+    await in_use.remember(session, await index.sources())
 
 
 async def run_helper(

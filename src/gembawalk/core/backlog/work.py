@@ -7,12 +7,13 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import evidence, inbox, scanning, secret_status, sources, waiting
+from gembawalk.core.backlog import coverage, evidence, inbox, scanning, secret_status, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.evidence.ids import named_ids
+from gembawalk.domain.evidence.withheld import with_templates_marked
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
@@ -65,7 +66,7 @@ async def find(session: Session, typed: str) -> Work:
     name = await (await session.index()).spelling(name) or name
     if work := (await get(session, [name])).get(name):
         return work
-    cause = await sources.unreadable(session, git=False)
+    cause = (await coverage.of_trackers(session)).unreliable
     raise GembaError(
         f"there is no item '{typed}'" + (f", or it cannot be read: {cause}" if cause else "")
     )
@@ -82,11 +83,13 @@ async def case(session: Session, work: Work, *, infer: bool = True) -> Case:
     return (await cases(session, [work], infer=infer))[0]
 
 
-async def cases(session: Session, works: Sequence[Work], *, infer: bool = True) -> list[Case]:
-    """As `case`, with one scan for them all."""
+async def cases(
+    session: Session, works: Sequence[Work], *, infer: bool = True, scan: bool = False
+) -> list[Case]:
+    """As `case`, with one scan for them all. With `scan`, that is waited for in any case."""
     gathered = [await evidence.gather(session, work, infer=infer) for work in works]
     targets = [await scanning.targets_of(session, each) for each in gathered]
-    if infer:
+    if infer or scan:
         await scanning.catch_up(session, targets)
     settled = await secret_status.settled(session) if any(targets) else {}
     return [
@@ -109,7 +112,7 @@ async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) ->
         item,
         session.now(),
         work.relations,
-        found.with_templates_withheld(),
+        with_templates_marked(found),
         tuple(await index.same_title(item)),
         tuple(await index.named(named_ids(item.prose[:100_000]) - {item.id.lower()})),
         auth=not cleared and (item.id in marks or bool(work.relations.auth_through)),
@@ -146,7 +149,11 @@ async def is_auth(session: Session, name: str) -> bool:
 
 
 async def auth_underway(session: Session) -> bool:
-    return bool(await item_stages.auth_work(session.db, await (await session.index()).underway()))
+    """A label counts even before it has left its mark, which it does not with --read-only."""
+    index = await session.index()
+    marks = await item_stages.auth_marks(session.db, await index.underway())
+    sql = "SELECT id FROM items WHERE tracked AND stage = 'underway' AND labelled"
+    return None in marks.values() or not marks.keys() >= set(await index.db.column(sql))
 
 
 async def project(session: Session) -> Project:

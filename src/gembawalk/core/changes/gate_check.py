@@ -1,24 +1,27 @@
 """Ask whether a gate would hold, for CI and git hooks. It works on a copy, and changes nothing."""
 
 import dataclasses
+import fcntl
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from gembawalk.config import record as record_file
-from gembawalk.config.files import replace_file
+from gembawalk.config.files import private_folder, replace_file
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.backlog import progress, secret_status, work
-from gembawalk.core.changes import gatekeeper
-from gembawalk.core.gates import judging, record
+from gembawalk.core.backlog import progress, secret_status, sources, work
+from gembawalk.core.gates import judging
+from gembawalk.core.gates.describing import describe
 from gembawalk.core.session import Caller, Session
 from gembawalk.core.startup import open_session
-from gembawalk.core.sync.sync import sync
+from gembawalk.core.sync import observer
 from gembawalk.domain.base.errors import GembaError, choice
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import Transition
 from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.work.items import BEADS
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import events, values
 from gembawalk.store.schema import open_state
@@ -50,28 +53,53 @@ async def check(
     """No model is asked, but a model's objection that is on record still stands."""
     real = discover(folder)
     assumed = Phase(choice("phase", phase, Phase)) if phase else None
-    with TemporaryDirectory(prefix="gembawalk-") as name:
+    base = None if from_ref is None else await _commit_of(real, from_ref)
+    with TemporaryDirectory(prefix="gembawalk-") as name, ExitStack() as held:
         scratch = Path(name).resolve()
         copy = dataclasses.replace(real, state_dir=scratch)
-        if from_ref is not None:
-            await _extract_team_files(real, from_ref, scratch)
+        if base:
+            await _extract_team_files(real, base, scratch)
             copy = dataclasses.replace(copy, team_dir=scratch / ".gemba", user_dir=None)
-        has_history = from_ref is None and await _copy_own_state(real, copy)
+        has_history = not base and await _copy_own_state(real, copy)
         shared = not has_history and bool(record_file.stamp(copy))
-        if shared or from_ref is not None:
-            copy = dataclasses.replace(copy, cache_dir=scratch / "cache")
-        caller = Caller(offline=True, read_only=True, is_agent=is_agent, trusted_once=trust)
+        if shared or base:
+            kept = real.cache_dir / ("from-base" if base else "from-record")
+            cache = kept if _claim(kept, held) else scratch / "cache"
+            copy = dataclasses.replace(copy, cache_dir=cache)
+        caller = Caller(
+            offline=True, read_only=True, notices=True, is_agent=is_agent, trusted_once=trust
+        )
         async with open_session(copy, caller) as session:
             progress.listen(session, on_progress)
+            if base:
+                from gembawalk.trackers.beads import on_branch
+
+                sources.registry(session).classes[BEADS] = await on_branch.tracker_against(
+                    real, base
+                )
             if shared:
+                from gembawalk.core.gates import record
+
                 await record.take(session, record_file.read(copy))
             if assumed:
                 await values.PHASE.set(session.db, assumed)
             return await _judge(session, transition)
 
 
+def _claim(cache: Path, held: ExitStack) -> bool:
+    """A record brings items of its own, so such a check needs a cache that no other is using."""
+    try:
+        private_folder(cache.parent)
+        lock = held.enter_context((private_folder(cache) / "lock").open("w"))
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
 async def _judge(session: Session, transition: Transition) -> Outcome:
-    await sync(session)
+    await sources.refresh(session)
+    await observer.mark_auth_work(session)
     if transition.kind == "phase":
         subject = choice("phase", transition.subject, Phase)
     else:
@@ -79,7 +107,7 @@ async def _judge(session: Session, transition: Transition) -> Outcome:
     transition = Transition(transition.kind, subject)
     judged = await judging.judge(session, transition, judging.Effort.FRESH)
     summary = f"Checked {transition}, in the {await session.phase()} phase"
-    outcome = await gatekeeper.describe(session, [summary], judged)
+    outcome = await describe(session, [summary], judged)
     await secret_status.mark_shown(session, outcome.secrets)
     return outcome if judged.holds else replace(outcome, outcome="done")
 
@@ -96,11 +124,16 @@ async def _copy_own_state(real: Workspace, copy: Workspace) -> bool:
         await db.close()
 
 
-async def _extract_team_files(workspace: Workspace, ref: str, into: Path) -> None:
+async def _commit_of(workspace: Workspace, ref: str) -> str:
     git = Git(workspace.root)
     commit = await git.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     if not commit:
         raise GembaError(f"'{ref}' is not a commit in this repository; has it been fetched?")
+    return commit
+
+
+async def _extract_team_files(workspace: Workspace, commit: str, into: Path) -> None:
+    git = Git(workspace.root)
     tree = await git("ls-tree", "-r", "-z", commit, "--", ".gemba")
     for entry in filter(None, tree.split("\0")):
         metadata, path = entry.split("\t", 1)

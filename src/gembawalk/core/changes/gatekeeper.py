@@ -6,8 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, secret_status, sources
-from gembawalk.core.gates import judging, phases, roster, violations
+from gembawalk.core.backlog import inbox, secret_status
+from gembawalk.core.gates import judging, roster, violations
+from gembawalk.core.gates.describing import describe
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
@@ -20,7 +21,7 @@ from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.walk.walk import Write
 from gembawalk.domain.work.actions import Action, bounded
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.phases import Mode, Phase
+from gembawalk.domain.work.phases import Mode
 from gembawalk.store import gates, nonces
 
 _FRESH_SECONDS = 2
@@ -157,23 +158,6 @@ async def submit(
 async def _gate_settings(session: Session) -> str:
     purviews = [(persona.id, persona.purview) for persona in await roster.gatekeepers(session)]
     return digest(await session.phase(), await session.mode(), [p for p in purviews if p[1]])
-
-
-async def describe(session: Session, summary: Sequence[str], judged: Judgement) -> Outcome:
-    outcome = Outcome(
-        "held" if judged.holds else "confirm",
-        tuple(summary),
-        reviewers=judged.reviewers,
-        violations=judged.holds,
-        objections=tuple(each for each in judged.objections if each not in judged.holds),
-        remarks=tuple(await sources.remarks(session)),
-    )
-    for transition in (facts.transition for facts in judged.facts):
-        if transition.kind == "phase":
-            wakes, sleeps = await phases.shift(session, Phase(transition.subject))
-            approvals = judged.reviewers if await session.mode() is Mode.MANAGED else ()
-            outcome = replace(outcome, wakes=wakes, sleeps=sleeps, approvals=approvals)
-    return outcome
 
 
 def _check_approvals(session: Session, outcome: Outcome, answer: Answer) -> None:

@@ -105,7 +105,8 @@ async def review(
             rotated=len(secrets),
         )
         for bypass, held in (await violations.open_bypasses(session)).items():
-            if (held.item, held.persona) == (name, reviewer.id):
+            about = held.items if held.shared_change else (held.item,)
+            if name in about and held.persona == reviewer.id:
                 await inbox.resolve(session, bypass, f"reviewed: {note}")
         await violations.clear_settled_bypasses(session)
     await violations.release(session)

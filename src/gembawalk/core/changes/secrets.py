@@ -39,7 +39,9 @@ async def rule_on(
     reason = redact(bounded(required(reason, "the reason"), "the reason").strip())
     session.must_be_writable()
     secrets = [await _find(session, each) for each in dict.fromkeys(ids)]
-    actor, now = session.caller.actor, session.now()
+    # The latest ruling stands, so this one has to follow those from a clock that runs ahead.
+    earlier = await secret_status.last_word(session, {each.fingerprint for each in secrets})
+    actor, now = session.caller.actor, max(session.now(), earlier + 0.001)
     rulings = [SecretRuling(s.fingerprint, how, reason, s.where, actor, now) for s in secrets]
     async with session.db.transaction():
         for secret, ruling in zip(secrets, rulings, strict=True):

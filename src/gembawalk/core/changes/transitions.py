@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from gembawalk.config import record as record_file
 from gembawalk.core.backlog import inbox, work
-from gembawalk.core.changes.gatekeeper import Change, describe, submit
+from gembawalk.core.changes.gatekeeper import Change, submit
 from gembawalk.core.finished import queue, sorting
 from gembawalk.core.gates import judging, phases, record, roster
+from gembawalk.core.gates.describing import describe
 from gembawalk.core.session import Session
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError, UsageError, choice

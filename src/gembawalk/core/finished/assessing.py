@@ -14,7 +14,7 @@ from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Work
-from gembawalk.store import finished, item_stages, proofs
+from gembawalk.store import finished, gates, item_stages, proofs
 from gembawalk.store.database import AMONG, dump
 from gembawalk.trackers.git import history, patches
 from gembawalk.trackers.git.commands import Git
@@ -102,6 +102,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
     auth = await item_stages.auth_marks(session.db, commits)
     proved = await proofs.times(session.db, commits)
     shallow = (await history.SEEN.get(db)).shallow
+    reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     found = []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
@@ -113,7 +114,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
             )
         ):
             continue
-        state = (verdict and verdict.decision, name in auth, auth.get(name), shallow)
+        state = (verdict and verdict.decision, name in auth, auth.get(name), shallow, reopened)
         key = digest(each.version, each.relations, commits[name], state, proved.get(name))
         found.append(_Candidate(each, commits[name], verdict, name in sent_back, key))
     return found
@@ -144,9 +145,9 @@ async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finish
     # One call to git for all of them is much quicker. If it is too much, each reads its own.
     with suppress(ProgramError):
         await patches.cached((await session.index()).db, Git(session.workspace.root), shas)
+    cases = await work.cases(session, [each.work for each in candidates], infer=False, scan=True)
     found = []
-    for each in candidates:
-        case = await work.case(session, each.work, infer=False)
+    for each, case in zip(candidates, cases, strict=True):
         shown = grouping.seen(case, each.commits)
         found.append(await _assessed(each.work, case, shown, each.sent_back))
     return found

@@ -10,8 +10,15 @@ from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK
 from gembawalk.store import events, finished, values
 from gembawalk.trackers.git import history
 
-_GATE_EVENTS = (EventType.PURVIEW_REVIEWED, EventType.ITEM_NOT_AUTH, EventType.RECORD_TAKEN_OVER)
-"""These can end a reason to look."""
+_GATE_EVENTS = (
+    EventType.PURVIEW_REVIEWED,
+    EventType.ITEM_NOT_AUTH,
+    EventType.RECORD_TAKEN_OVER,
+    EventType.SECRET_DISMISSED,
+    EventType.SECRET_ROTATED,
+    EventType.SECRET_REOPENED,
+)
+"""These can end a reason to look, or bring one back."""
 _OTHER_EVENTS = (
     EventType.WALK_UNDONE,
     EventType.ITEM_LINKED,

@@ -7,13 +7,15 @@ from enum import IntEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import release, sources, work
+from gembawalk.core.backlog import coverage, release, work
 from gembawalk.core.gates import roster
+from gembawalk.core.models import consent
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
-from gembawalk.domain.gates import checks, rule
+from gembawalk.domain.gates import checks, rule, scope
 from gembawalk.domain.gates.checks import CommandResult, GateFacts
 from gembawalk.domain.gates.rule import Objection, Transition
+from gembawalk.domain.gates.scope import CheckResult
 from gembawalk.domain.personas.persona import Check
 from gembawalk.domain.signals import PROJECT_SIGNALS
 from gembawalk.domain.work.case import Case, Project
@@ -38,13 +40,18 @@ class Judgement(Struct, frozen=True):
     """Objections that an override covers are left out."""
     holds: tuple[Objection, ...] = ()
     facts: tuple[GateFacts, ...] = ()
+    results: tuple[CheckResult, ...] = ()
 
     def __add__(self, other: "Judgement") -> "Judgement":
+        """An objection that both have, to a commit that their items share, counts once."""
+        holds = {(each.id, each.inputs): each for each in self.holds + other.holds}
+        raised = {(each.id, each.inputs): each for each in self.objections + other.objections}
         return Judgement(
             tuple(dict.fromkeys(self.reviewers + other.reviewers)),
-            self.objections + other.objections,
-            self.holds + other.holds,
+            tuple((raised | holds).values()),
+            tuple(holds.values()),
             self.facts + other.facts,
+            tuple(dict.fromkeys(self.results + other.results)),
         )
 
     @property
@@ -89,22 +96,22 @@ async def judge(
         return [*checks.broken_roster(session.roster.broken, facts), *found]
 
     objections = await asyncio.to_thread(by_rule)
-    if effort > Effort.SIGNALS:
+    ask = effort >= Effort.REUSE and await consent.usable(session)
+    if ask or (effort > Effort.SIGNALS and await gates.has_verdicts(session.db)):
         from gembawalk.core.gates import verdicts
 
-        ask, retry = effort >= Effort.REUSE, effort is Effort.FRESH
+        retry = effort is Effort.FRESH
         objections += await verdicts.objections(session, reviewers, facts, ask=ask, retry=retry)
     standing = rule.unexcused(objections, overrides)
-    return Judgement(names, tuple(standing), tuple(rule.holding(standing)), (facts,))
+    has_tests = bool(session.settings.test_command.strip())
+    setting = scope.Setting(session.workspace.in_git, has_tests, ask)
+    results = scope.results(personas, facts, objections, standing, setting)
+    return Judgement(names, tuple(standing), tuple(rule.holding(standing)), (facts,), results)
 
 
 async def _gathered(session: Session, facts: GateFacts) -> GateFacts:
     """Add the facts that are needed whoever the reviewers turn out to be."""
-    tracker_error, partial_read = (
-        await sources.stale_reason(session),
-        await sources.partial_read(session),
-    )
-    facts = replace(facts, tracker_error=tracker_error, partial_read=partial_read)
+    facts = replace(facts, trackers=await coverage.of_trackers(session))
     if facts.transition.kind == "phase":
         facts = await _with_project(session, facts)
     if facts.transition.ships(facts.phase):
@@ -128,7 +135,10 @@ async def _with_runs(
     ran = []
     for check in {check.command: check for check in commands}.values():
         tree, last = await gates.last_run(session.db, check.command) or (None, CommandResult())
-        if effort is Effort.STORED or (effort is Effort.REUSE and tree == before.tree):
+        if effort is Effort.STORED:
+            # A failure stands until the command is run again. A pass is good for its own tree only.
+            runs |= {check.command: last} if last.failure or tree == before.tree else {}
+        elif effort is Effort.REUSE and tree == before.tree:
             runs[check.command] = last
         else:
             from gembawalk.core.gates import team_commands

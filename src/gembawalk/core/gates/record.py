@@ -1,8 +1,12 @@
 """Share what the gates remember through a committed file, and take in a teammate's."""
 
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
 from gembawalk.config import record as record_file
 from gembawalk.config.record import Record
-from gembawalk.core.backlog import inbox
+from gembawalk.core.backlog import in_use, inbox
 from gembawalk.core.gates import phases
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
@@ -21,6 +25,7 @@ async def current(session: Session) -> Record:
     marks = await item_stages.auth_marks(db)
     return Record(
         await session.phase(),
+        trackers=await in_use.here(session),
         auth_work=[item for item, cleared in marks.items() if cleared is None],
         not_auth={item: cleared for item, cleared in marks.items() if cleared is not None},
         reviews=await gates.reviews(db),
@@ -112,8 +117,24 @@ async def take(session: Session, theirs: Record) -> None:
         await inbox.resolve(session, ESCALATION, "taken over")
 
 
-async def share(session: Session) -> Record:
-    """Write the record. What a teammate shared, and was not taken over, stays in the file."""
+async def _trackers(session: Session, used_here: list[str], forget: Collection[str]) -> list[str]:
+    """A tracker stays named though this clone cannot read it, until it is forgotten on purpose."""
+    named = (await in_use.named_in_record(session)).trackers
+    states = await (await session.index()).sources()
+    for name in forget:
+        if name not in named:
+            raise GembaError(f"{RECORD_FILE} names no tracker '{name}'")
+        if name in states and states[name].items:
+            raise GembaError(f"{name} still has items here; switch it off or remove it first")
+    await in_use.forget(session, forget)
+    return sorted({*used_here, *named} - {*forget})
+
+
+async def share(session: Session, forget: Collection[str] = ()) -> Record:
+    """Write the record. What a teammate shared, and was not taken over, stays in the file.
+
+    `forget` has the trackers that it is to name no longer.
+    """
     session.must_be_writable()
     workspace, ours = session.workspace, await current(session)
     if record_file.stamp(workspace):
@@ -142,10 +163,11 @@ async def share(session: Session) -> Record:
             links=new.links + ours.links,
             items=[item for item in ours.items if item.id not in replaced] + new.items,
         )
+    ours = replace(ours, trackers=await _trackers(session, ours.trackers, forget))
     record_file.write(workspace, ours, session.known)
     async with session.db.transaction():
         await values.SEEN_RECORD.set(session.db, record_file.stamp(workspace))
-        await session.log(EventType.RECORD_SHARED, phase=ours.phase)
+        await session.log(EventType.RECORD_SHARED, phase=ours.phase, trackers=ours.trackers)
     return ours
 
 

@@ -50,6 +50,8 @@ async def _follow_upgrade(session: Session) -> None:
 
 async def note_changes(session: Session) -> None:
     """Log a changed roster. What it strengthens is accepted; what it weakens is escalated."""
+    if not session.caller.keeps_log:
+        return
     await _follow_upgrade(session)
     db, roster = session.db, session.roster
     digests = {persona.id: digest(persona) for persona in roster.personas}

@@ -15,6 +15,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest, shorten
 from gembawalk.domain.gates.checks import GateFacts
 from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.gates.scope import VERDICT
 from gembawalk.domain.personas.persona import Authority, Persona, Purview
 from gembawalk.domain.prompts import context, prompts
 from gembawalk.domain.signals import PROJECT_SIGNALS, examine
@@ -23,7 +24,6 @@ from gembawalk.domain.work.phases import Phase, entered
 from gembawalk.llm.request import ModelError
 from gembawalk.store import gates
 
-CHECK = "verdict"
 MATERIAL_TOKENS = 8000
 _MAX_ITEMS = 12
 
@@ -67,7 +67,6 @@ async def objections(
     ask: bool,
     retry: bool,
 ) -> list[Objection]:
-    ask = ask and await consent.usable(session)
     transition = facts.transition
 
     async def objection_of(persona: Persona, purview: Purview) -> Objection | None:
@@ -109,7 +108,7 @@ async def _ask(
     def objection(reason: str, evidence: str, fix: str) -> Objection:
         authority, item = purview.blocking_authority, transition.item
         return Objection(
-            persona.id, authority, transition, CHECK, reason, evidence, fix, inputs, item
+            persona.id, authority, transition, VERDICT, reason, evidence, fix, inputs, item
         )
 
     def check_quote(answer: prompts.VerdictAnswer) -> None:

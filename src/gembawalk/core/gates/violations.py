@@ -1,6 +1,6 @@
 """File what holds a transition, and release it by itself once it no longer does."""
 
-from gembawalk.core.backlog import inbox, secret_status, work
+from gembawalk.core.backlog import coverage, inbox, secret_status, work
 from gembawalk.core.gates import judging
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session
@@ -71,10 +71,13 @@ async def release(session: Session) -> None:
         how, still = "it no longer holds", set[str]()
         found = (await work.get(session, [transition.subject])).get(transition.subject)
         reached = (Stage.DONE,) if transition.kind == "close" else (Stage.DONE, Stage.UNDERWAY)
+        if transition.item and not found and (await coverage.of_trackers(session)).unreliable:
+            continue  # it may be in the tracker that cannot be read
         if transition.kind != "phase" and (not found or found.item.stage in reached):
             how = "the item has moved on"
         else:
-            still = {o.id for o in (await judging.judge(session, transition, Effort.STORED)).holds}
+            for each in (await judging.judge(session, transition, Effort.STORED)).holds:
+                still |= {each.id, *(name for name, _ in each.also_known_as)}
         for name, objection in held.items():
             if objection.transition == transition and name not in still:
                 await inbox.resolve(session, name, how)

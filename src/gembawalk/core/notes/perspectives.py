@@ -75,7 +75,7 @@ async def get_notes(
 
 async def offer(session: Session, notes: Sequence[Note]) -> None:
     """Log each note the first time that it is shown."""
-    if not notes:
+    if not notes or not session.caller.keeps_log:
         return
     async with session.db.transaction():
         for note in notes:

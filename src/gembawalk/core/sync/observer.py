@@ -7,13 +7,17 @@ from gembawalk.core.backlog import inbox, work
 from gembawalk.core.gates import judging, phases, violations
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
+from gembawalk.domain.base.text import digest
 from gembawalk.domain.gates.rule import item_transition
 from gembawalk.domain.work.items import BUILTIN, Stage
-from gembawalk.store import item_stages, values, writes
+from gembawalk.store import events, item_stages, values, writes
 from gembawalk.store.item_stages import Seen
 from gembawalk.trackers.index.index import StageChange
 
 _EPIC_EVENTS = {Stage.UNDERWAY: EventType.EPIC_START, Stage.DONE: EventType.EPIC_END}
+_STAGES: list[str] = [*Stage]
+MAX_CLOCK_SKEW = 900
+"""The clock that stamps a tracker's record may be this many seconds off."""
 
 
 async def observe(session: Session) -> list[tuple[str, EventType]]:
@@ -33,16 +37,17 @@ async def observe(session: Session) -> list[tuple[str, EventType]]:
         seen = await item_stages.get(db, (each.id for each in changed))
         known_sources = await values.OBSERVED_SOURCES.get(db)
         await _mark_auth(session, changed, seen)
-        # Another worktree may hold an older copy of the tracker; that is no move backwards.
-        current = [s for s in changed if s.id not in seen or s.updated_at >= seen[s.id].updated_at]
+        current = [each for each in changed if await _is_news(session, each, seen.get(each.id))]
         for each in current:
             stage = Stage(each.stage)
             if each.id in seen:
                 before = Stage(seen[each.id].stage)
             else:
                 # History from before the first run does not count.
-                before = Stage.WAITING if first_run <= each.moved_at <= now else stage
-                new = each.source in known_sources and stage is not Stage.DONE
+                watched = each.source in known_sources
+                recent = _since_first_run(each.moved_at, first_run, now, watched=watched)
+                before = Stage.WAITING if recent else stage
+                new = watched and stage is not Stage.DONE
                 if each.type == "epic" and (new or first_run <= each.created_at <= now):
                     epics.append((each.id, EventType.EPIC_CREATE))
             if stage is not before:
@@ -51,13 +56,46 @@ async def observe(session: Session) -> list[tuple[str, EventType]]:
                     epics.append((each.id, _EPIC_EVENTS[stage]))
         for epic, event in epics:
             await session.log(event, item=epic)
-        await item_stages.save(db, (Seen(s.id, s.stage, s.labelled, s.updated_at) for s in current))
+        latest = now + MAX_CLOCK_SKEW  # a date in the far future must not hide every later move
+        await item_stages.save(
+            db, (Seen(s.id, s.stage, s.labelled, min(s.updated_at, latest)) for s in current)
+        )
         await values.OBSERVED.set(db, await values.OBSERVED.get(db) | {identity: generation})
         await values.OBSERVED_SOURCES.set(
             db, sorted({*known_sources, *(s.source for s in current)})
         )
         await phases.note_auth_work(session)
     return epics
+
+
+def _since_first_run(at: float, first_run: float, now: float, *, watched: bool) -> bool:
+    """Once a tracker is `watched`, a record that it lacked is new, whatever its clock says."""
+    if watched:
+        return at >= first_run - MAX_CLOCK_SKEW
+    return first_run <= at <= now + min(MAX_CLOCK_SKEW, now - first_run)
+
+
+async def _is_news(session: Session, change: StageChange, seen: Seen | None) -> bool:
+    """An earlier date may mean another worktree's older copy of the tracker, or a slow clock.
+
+    It is a slow clock if the item has gone forward, in a move that has never been seen.
+    """
+    later = seen is None or change.updated_at >= seen.updated_at
+    before = seen.stage if seen else Stage.WAITING
+    forward = _STAGES.index(change.stage) > _STAGES.index(before)
+    last = seen.updated_at if seen else session.now()
+    if not forward or change.updated_at < last - MAX_CLOCK_SKEW:
+        return later
+    unseen = await events.first_time(session.db, digest(change.id, change.stage, change.moved_at))
+    return later or unseen
+
+
+async def mark_auth_work(session: Session) -> None:
+    """Do only that part of `observe` which a gate's verdict rests on."""
+    db, index = session.db, await session.index()
+    last = (await values.OBSERVED.get(db)).get(await index.identity(), 0)
+    if changed := await index.stage_changes(last):
+        await _mark_auth(session, changed, await item_stages.get(db, (s.id for s in changed)))
 
 
 async def _mark_auth(

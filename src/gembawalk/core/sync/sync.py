@@ -24,6 +24,9 @@ async def sync(
     """
     async with session.syncing:
         await asyncio.to_thread(session.config.reload)
+        if not session.caller.keeps_log:  # what follows is left for the next run that may log it
+            await sources.refresh(session, max_age=max_age, idle=idle)
+            return []
         await roster.note_changes(session)
         epics = [] if just_read else await _read_trackers(session, max_age, idle=idle)
         if idle and await delivery.is_due(session):  # a write that has waited meets its gate again

@@ -14,9 +14,9 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import clean
+from gembawalk.domain.evidence.withheld import may_hold_secrets
 from gembawalk.domain.personas.persona import Overlay
 from gembawalk.domain.prompts import context
-from gembawalk.domain.prompts.withheld import may_hold_secrets
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import GIT, Item

@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.gates.rule import Objection, Transition
+from gembawalk.domain.gates.shared_commits import once_for_all
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.personas.roster import Problem
 from gembawalk.domain.signals import ITEM_SIGNALS, PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding
 from gembawalk.domain.signals.security import IF_NOT_A_SECRET, NEEDS_ROTATING, where_they_are
 from gembawalk.domain.work.case import Case, Project, Unreleased
+from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.phases import Phase
 from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, Scan
 
@@ -31,6 +33,18 @@ class CommandResult(Struct, frozen=True):
     """If it never ran to its end, what to do about that."""
 
 
+class Coverage(Struct, frozen=True):
+    """How much of the backlog was read."""
+
+    unreliable: str = ""
+    """Why a tracker that is in use cannot be relied on, if one cannot."""
+    partial: str = ""
+    """Why the backlog may lack some items, though those that it has are sound."""
+    read: tuple[str, ...] = ()
+    unread: dict[str, str] = {}
+    """Each tracker that is left out without holding a gate, and why."""
+
+
 class GateFacts(Struct, frozen=True):
     """What one transition is judged on."""
 
@@ -41,10 +55,7 @@ class GateFacts(Struct, frozen=True):
     project: Project = Project()
     runs: Mapping[str, CommandResult] = {}
     """Each command's result. A command that is absent was not run, and objects to nothing."""
-    tracker_error: str = ""
-    """Why a tracker cannot be relied on, if one cannot."""
-    partial_read: str = ""
-    """Why the backlog may lack some items, though those that it has are sound."""
+    trackers: Coverage = Coverage()
     git_error: str = ""
     unreleased: Unreleased | None = None
     """This is there when the transition enters shipping."""
@@ -59,12 +70,12 @@ class GateFacts(Struct, frozen=True):
         """Say why it would not be a pass if the signal `name` found nothing, or return ''."""
         signal = SIGNALS[name]
         if signal.counts_items:
-            return self.tracker_error or self.partial_read
+            return self.trackers.unreliable or self.trackers.partial
         if case is None:
             return self.git_error
         unread = case.evidence.incomplete_reason if signal.reads_diff else ""
         unscanned = case.scan.incomplete_reason if name == SECRET_CHECK else ""
-        return self.tracker_error or unread or unscanned
+        return self.trackers.unreliable or unread or unscanned
 
     def cases_for(self, purview: Purview) -> list[Case]:
         """A purview that is only awake for auth work or a secret looks at nothing else."""
@@ -87,6 +98,12 @@ def item_inputs(case: Case) -> list[str]:
     return [digest(fields, fingerprint) for fingerprint in case.fingerprints]
 
 
+def evidence_for(name: str, case: Case) -> Evidence:
+    """A child's commits meet the child's gate, and only what is serious holds its parent."""
+    signal = SIGNALS[name]
+    return case.evidence.own if signal.reads_diff and signal.weight < SERIOUS else case.evidence
+
+
 def objections(persona: Persona, purview: Purview, facts: GateFacts) -> Iterator[Objection]:
     for check in guarding(purview, facts.transition, facts.phase):
         checker = _Checker(persona, purview, check, facts)
@@ -106,6 +123,8 @@ class _Checker:
         self._moved_item = facts.transition.item
         self._raised: set[str] = set()
         """The secrets that an objection has named already."""
+        self._said: set[tuple[str, str, str]] = set()
+        """What has been found in diffs so far. Several items may have the same commit."""
 
     def _objection(
         self, item: str | None, found: Finding, inputs: Sequence[str], fix: str = ""
@@ -126,6 +145,7 @@ class _Checker:
             inputs=first,
             item=item,
             incomplete=bool(fix),
+            items=tuple(dict.fromkeys([*filter(None, [item]), *found.items])),
         )
         return replace(made, also_known_as=tuple((made.id, each) for each in others))
 
@@ -159,17 +179,20 @@ class _Checker:
         signal, item = ITEM_SIGNALS[self._check.signal], case.item.id
         # Only a review made for this purview counts for it.
         reviews = tuple(each for each in case.reviews if each.persona == self._persona.id)
-        # A child's commits meet the child's gate, and only what is serious holds its parent.
-        own = signal.reads_diff and signal.weight < SERIOUS
-        evidence = case.evidence.own if own else case.evidence
+        evidence = evidence_for(signal.name, case)
         secrets = self._new_secrets(case.scan) if signal.name == SECRET_CHECK else ()
         scan = replace(case.scan, secrets=secrets)
         cause = self._facts.incomplete_reason(signal.name, case)
-        if found := signal(replace(case, reviews=reviews, evidence=evidence, scan=scan)):
-            found = _with_caveat(found, case) if signal.reads_diff else found
-            yield _listing(secrets, cause, self._objection(item, found, item_inputs(case)))
-        elif unchecked := self._incomplete(cause):
-            yield self._objection(item, unchecked, item_inputs(case), _MEND_OR_OVERRIDE)
+        judged = replace(case, reviews=reviews, evidence=evidence, scan=scan)
+        if not (found := signal(judged)):
+            if unchecked := self._incomplete(cause):
+                yield self._objection(item, unchecked, item_inputs(case), _MEND_OR_OVERRIDE)
+        elif not signal.reads_diff:
+            yield self._objection(item, found, item_inputs(case))
+        elif secrets or (found.text, found.where, found.quote) not in self._said:
+            self._said.add((found.text, found.where, found.quote))
+            made = self._objection(item, _with_caveat(found, case), item_inputs(case))
+            yield once_for_all(_listing(secrets, cause, made), found, signal, judged)
 
     def _new_secrets(self, scan: Scan) -> tuple[CommittedSecret, ...]:
         new = tuple(each for each in scan.secrets if each.fingerprint not in self._raised)
@@ -183,7 +206,8 @@ class _Checker:
             owners = [*dict.fromkeys(i for each in secrets for i in unreleased.owners[each.sha])]
             text = where_they_are(secrets) + (f", committed since {tag}" if tag else "")
             text += f", in the work of {listing(owners)}." if owners else "."
-            found = self._objection(None, Finding(f"{text} {NEEDS_ROTATING}", ""), [""])
+            finding = Finding(f"{text} {NEEDS_ROTATING}", "", items=tuple(owners))
+            found = self._objection(None, finding, [""])
             yield _listing(secrets, cause, replace(found, fix=_ROTATE_OR_DISMISS))
         elif unchecked := self._incomplete(cause):
             yield self._objection(None, unchecked, [""], _MEND_OR_OVERRIDE)

@@ -68,10 +68,15 @@ class Objection(Struct, frozen=True):
     secrets: tuple[CommittedSecret, ...] = ()
     also_known_as: tuple[tuple[str, str], ...] = ()
     """Other pairs of `id` and `inputs` that an override of this very objection may hold."""
+    items: tuple[str, ...] = ()
+    """Every item that it names."""
+    shared_change: str = ""
+    """The fingerprint of the commits at fault, if other items share them. It is then one objection."""
 
     @property
     def id(self) -> str:
-        return "v-" + digest(self.persona, self.check, self.item, self.transition.kind)[:8]
+        subject = self.shared_change or self.item
+        return "v-" + digest(self.persona, self.check, subject, self.transition.kind)[:8]
 
 
 class Override(Struct, frozen=True):

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from gembawalk.domain.base.secrets import could_be_in_a_key, opens_a_key, redact
 from gembawalk.domain.base.text import clean, shorten
+from gembawalk.domain.evidence.withheld import from_models
 from gembawalk.domain.notes.triggers import path_matcher
 from gembawalk.domain.personas.persona import Overlay
-from gembawalk.domain.prompts.withheld import withheld_files
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
@@ -172,7 +172,7 @@ def _redacted_lines(file: FileDiff, keep: Container[str]) -> list[Line]:
 def _diff(
     case: Case, overlay: Overlay, findings: Collection[Finding], keep: Container[str]
 ) -> Iterator[Piece]:
-    pointed, withheld = {found.where for found in findings}, withheld_files(case.evidence)
+    pointed, withheld = {found.where for found in findings}, from_models(case.evidence)
     for file in case.evidence.files:
         if file.path in withheld:
             yield Piece(file.path, "", 0, withheld[file.path])

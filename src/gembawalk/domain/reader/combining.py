@@ -11,7 +11,6 @@ from gembawalk.domain.reader.files import FileChange, FileKind, kind_of, without
 from gembawalk.domain.reader.lines import DiffLine, Texts, numbered, of_patch, tidied, whole
 from gembawalk.domain.reader.matching import matching
 from gembawalk.domain.work.evidence import ADDED, KEPT, REMOVED, FileDiff
-from gembawalk.domain.work.paths import is_secret_file
 
 Patches = Sequence[FileDiff]
 """What each of an item's commits did to one file, oldest first."""
@@ -33,7 +32,7 @@ def fingerprint(patch: FileDiff) -> str:
 
 def withheld(patches: Patches) -> str:
     """Say why a file's lines are not shown, if they are not."""
-    if any(is_secret_file(each.path) or is_secret_file(each.old_path) for each in patches):
+    if any(each.withheld for each in patches):
         return "a secret file, which is never shown or sent"
     return "a binary file" if any(each.binary for each in patches) else ""
 

@@ -32,7 +32,8 @@ def dependency_cycle(case: Case) -> Finding | None:
         return None
     blockers = case.relations.blockers
     text = "Its blockers lead back to it, so nothing in that loop can ever become ready."
-    return Finding(text, str(blockers[0]), "blocked by", basis=" ".join(b.id for b in blockers))
+    names = tuple(blocker.id for blocker in blockers)
+    return Finding(text, str(blockers[0]), "blocked by", basis=" ".join(names), items=names)
 
 
 @signal(62, "waiting on less urgent work", "Raise the blocker's priority, or lower this one's.")
@@ -98,7 +99,7 @@ def open_children(case: Case) -> Finding | None:
         return None
     names = [child.id for child in children]
     text = f"{count(len(names), 'child is', 'children are')} still open: {listing(names)}."
-    return Finding(text, str(children[0]), "child", basis=" ".join(names))
+    return Finding(text, str(children[0]), "child", basis=" ".join(names), items=tuple(names))
 
 
 @signal(52, "left open under a closed parent", "Close it, or give it a live parent.")

@@ -14,7 +14,7 @@ def open_critical_bugs(project: Project) -> Finding | None:
     names = [bug.id for bug in bugs]
     text = f"{count(len(bugs), 'P0 or P1 bug is', 'P0 or P1 bugs are')} open: {listing(names)}."
     basis = " ".join(sorted(f"{bug.id}:{bug.priority}" for bug in bugs))
-    return Finding(text, str(bugs[0]), "backlog", basis=basis)
+    return Finding(text, str(bugs[0]), "backlog", basis=basis, items=tuple(names))
 
 
 @project_signal(50, "uncommitted changes", "Commit or stash the changes.")

@@ -29,6 +29,8 @@ class Finding(Struct, frozen=True):
     """What it rests on besides the item and its diff. An override lapses when this changes."""
     signal: str = ""
     weight: int = 0
+    items: tuple[str, ...] = ()
+    """The other items that it is about."""
 
     def presentable(self) -> "Finding":
         """Redact secrets, put the text on one line, and shorten the quote."""

@@ -5,9 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gembawalk.domain.gates.release import Release
 from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.gates.scope import CheckResult
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.walk import Write
+from gembawalk.domain.work.items import Ref
 from gembawalk.domain.work.secrets import CommittedSecret
 
 
@@ -48,6 +51,18 @@ class Outcome(Struct, frozen=True):
     """The lines of the summary that say what a tracker may be forced to waive."""
     remarks: tuple[str, ...] = ()
     """Warnings and notes on the sources that this rests on, such as the age of an export."""
+    checks: tuple[CheckResult, ...] = ()
+    """Each check that guards the move, whether it was carried out or not."""
+    release: Release | None = None
+    """This is there when the move enters shipping."""
+    items: tuple[Ref, ...] = ()
+    """The items that the objections name."""
+
+    @property
+    def unopposed(self) -> list[str]:
+        """The reviewers to approve that have no objection."""
+        objectors = {each.persona for each in (*self.violations, *self.objections)}
+        return [name for name in self.approvals if name not in objectors]
 
     @property
     def secrets(self) -> list[CommittedSecret]:

@@ -181,20 +181,6 @@ class Evidence(Struct, frozen=True):
         """Without its children's commits, which are judged on the children."""
         return replace(self, commits=tuple(c for c in self.commits if c.link is not Link.CHILD))
 
-    def with_templates_withheld(self) -> "Evidence":
-        """Git sees no rename when most values are blanked, or are blanked in a later commit."""
-        if not any((file.deleted or file.old_path) and file.withheld for file in self.files):
-            return self
-
-        def marked(commit: Commit) -> Commit:
-            files = (
-                replace(file, replaces_secret_file=paths.is_secret_template(file.path))
-                for file in commit.files
-            )
-            return replace(commit, files=tuple(files))
-
-        return replace(self, commits=tuple(map(marked, self.commits)))
-
     def commits_at(self, where: str) -> list[Commit]:
         """The commits that a finding's `where` points into: all of them, if it names none."""
         path = where.rpartition(":")[0]

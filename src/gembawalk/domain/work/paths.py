@@ -78,17 +78,18 @@ def is_pipeline(path: str) -> bool:
     )
 
 
-_TEMPLATE = r"[._-](example|sample|template|dist)$"
+_TEMPLATE = r"[._-](example|sample|template|dist)"
 
 
 def is_secret_template(path: str) -> bool:
     """A file such as `.env.example`, which shows what a secret file should hold."""
-    return _like(_TEMPLATE, path) and is_secret_file(re.sub(f"(?i){_TEMPLATE}", "", path))
+    original = re.sub(rf"(?i){_TEMPLATE}\b", "", path)
+    return original != path and is_secret_file(original)
 
 
 def is_secret_file(path: str) -> bool:
     """A file whose whole purpose is to hold secrets. It is scanned here and sent nowhere."""
-    return not _like(rf"{_TEMPLATE}|\.pub$", path) and _like(
+    return not _like(rf"({_TEMPLATE}|\.pub)$", path) and _like(
         r"(^|/)(\.env([._-][\w.-]+)?|\.flaskenv|\.dev\.vars|\.git-credentials|\.htpasswd"
         r"|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)"
         r"|(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))?)$|\.(env|pem|key|p12|pfx|jks|tfvars)$",

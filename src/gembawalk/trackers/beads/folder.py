@@ -30,6 +30,24 @@ def _times(item: Item) -> list[float]:
     return [item.touched_at, item.closed_at, *(comment.at for comment in item.comments)]
 
 
+def categories_in(config: str) -> dict[str, str]:
+    setting = _CUSTOM_STATUSES.search(config)
+    return dict(re.findall(r"\b([\w-]{1,64}):(\w+)", setting[1])) if setting else {}
+
+
+def export_names(metadata: str, where: object) -> list[str]:
+    """List the names that the export may have, given the text of `metadata.json` at `where`."""
+    named = _decoded(metadata, where).jsonl_export
+    return [*filter(None, (named, "issues.jsonl", "beads.jsonl"))]
+
+
+def _decoded(metadata: str, where: object) -> _Metadata:
+    try:
+        return msgspec.json.decode(metadata or "{}", type=_Metadata)
+    except msgspec.MsgspecError as error:
+        raise GembaError(f"{where} cannot be read: {error}") from None
+
+
 class BeadsFolder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -61,10 +79,7 @@ class BeadsFolder:
 
     def _metadata(self) -> _Metadata:
         path = self.folder() / "metadata.json"
-        try:
-            return msgspec.json.decode(self._small_file(path) or "{}", type=_Metadata)
-        except msgspec.MsgspecError as error:
-            raise GembaError(f"{path} cannot be read: {error}") from None
+        return _decoded(self._small_file(path), path)
 
     def has_database(self) -> bool:
         folder, metadata = self.folder(), self._metadata()
@@ -81,7 +96,8 @@ class BeadsFolder:
 
     def exports(self) -> list[Path]:
         """Return the export files that exist, with the one to read first."""
-        names = filter(None, (self._metadata().jsonl_export, "issues.jsonl", "beads.jsonl"))
+        metadata = self.folder() / "metadata.json"
+        names = export_names(self._small_file(metadata), metadata)
         return [path for name in names if (path := self.folder() / name).is_file()]
 
     def _export_file(self) -> Path:
@@ -98,8 +114,7 @@ class BeadsFolder:
 
     def _categories(self) -> dict[str, str]:
         """The export does not hold the categories of statuses, but `config.yaml` may."""
-        setting = _CUSTOM_STATUSES.search(self._small_file(self.folder() / "config.yaml"))
-        return dict(re.findall(r"\b([\w-]{1,64}):(\w+)", setting[1])) if setting else {}
+        return categories_in(self._small_file(self.folder() / "config.yaml"))
 
     def stamp(self) -> str:
         stat = (path := self._export_file()).stat()

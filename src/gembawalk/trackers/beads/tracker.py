@@ -137,7 +137,8 @@ class Beads(Tracker):
         return Reading(items, warning=backlog.warning, partial_read=backlog.partial_read)
 
     async def _read_file(self, why: str) -> Reading:
-        reading = await self._folder.read(had_items=bool(self.context.state.items))
+        last = self.context.state
+        reading = await self._folder.read(had_items=bool(last.items or last.in_use))
         if reading.as_of < self._live_at:
             reason = f"the Beads export file is older than what bd last showed ({why})"
             return replace(reading, stale_reason=reason)

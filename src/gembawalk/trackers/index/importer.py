@@ -56,7 +56,7 @@ async def note_failure(index: Index, name: str, error: Exception, now: float) ->
     cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
     state = replace((await index.sources()).get(name, SourceState(name)), stamp="", tried_at=now)
     if isinstance(error, NotSetUpError) and not state.live_at:
-        await _save(index, replace(state, warning=f"{name} is not read: {cause}"))
+        await _save(index, replace(state, warning=f"{name} is not read: {cause}", not_set_up=cause))
     else:
         await _save(index, replace(state, error=cause))
 

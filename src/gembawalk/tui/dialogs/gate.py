@@ -8,13 +8,17 @@ from gembawalk.domain.base.text import capital
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.tui.dialogs import outcome as shown
-from gembawalk.tui.dialogs.dialog import PRESS, Dialog
-from gembawalk.tui.dialogs.picker import choice_row
+from gembawalk.tui.dialogs.dialog import Dialog
+from gembawalk.tui.dialogs.gate_page import GO_TO, GatePage
+from gembawalk.tui.handlers import Click
+from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph, wrap
 
+_STEPS = {"down": 1, "j": 1, "tab": 1, "up": -1, "k": -1, "shift+tab": -1}
 
-class Gate(Dialog[Outcome]):
-    """It ends with a change that is done, or with a held one whose secrets are to be settled."""
+
+class Gate(Dialog[Outcome | str]):
+    """It ends with a change that is done, a held one with secrets to settle, or an item to go to."""
 
     WIDTH = 84
 
@@ -25,6 +29,10 @@ class Gate(Dialog[Outcome]):
         self._approved: list[str] = []
         self._justification: str | None = None
         self._busy, self._committing, self._refusal = "", False, ""
+        self._items: list[str] = []
+        self._cursor: int | None = None
+        self._follows = False
+        """The view follows the cursor after a key that moves it, and otherwise stays where it is."""
         self.field.placeholder = "Why is it right to go ahead? This goes in the audit log."
 
     def on_mount(self) -> None:
@@ -46,7 +54,8 @@ class Gate(Dialog[Outcome]):
                 self.app.call_later(self.finish, outcome)
                 self._committing = True
                 return
-            self._outcome = outcome
+            self._outcome, self._follows = outcome, False
+            self._cursor = 0 if any(each.items for each in outcome.violations[:1]) else None
         self._busy, self._committing, self._approved, self._justification = "", False, [], None
         self.redraw()
 
@@ -57,36 +66,44 @@ class Gate(Dialog[Outcome]):
     @property
     def _next(self) -> str | None:
         """The purview that is up for approval."""
-        waiting = () if not self._outcome or self._held else self._outcome.approvals
+        if not (outcome := self._outcome) or self._held:
+            return None
+        waiting = (name for name in shown.speakers(outcome) if name in outcome.approvals)
         return next((name for name in waiting if name not in self._approved), None)
 
-    def rows(self, width: int) -> list[Row]:
-        rows: list[Row] = [*paragraph(self._refusal, width, "red")] if self._refusal else []
-        self.selected = range(0)
-        if outcome := self._outcome:
-            rows += [row for line in outcome.summary for row in paragraph(line, width, "title")]
-            rows += [*shown.shift_rows(outcome, self._roster, width), BLANK]
-            for persona in shown.speakers(outcome):
-                if persona == self._next:
-                    self.selected = range(len(rows), len(rows) + 1)
-                rows += self._reviewer(outcome, persona, width)
-            rows += self._ways_out(outcome, width)
-            if self._approved and not self._next:
-                self.selected = range(len(rows) - 1, len(rows))
-        return [[Span(self._busy, "yellow")], *rows] if self._busy else rows
+    @property
+    def _unopposed(self) -> list[str]:
+        """The reviewers with no objection that are still to be approved."""
+        waiting = self._outcome.unopposed if self._outcome and self._next else ()
+        return [name for name in waiting if name not in self._approved]
 
-    def _reviewer(self, outcome: Outcome, persona: str, width: int) -> Iterator[Row]:
-        box = Span("")
-        if persona in outcome.approvals and not self._held:
-            box = Span(" [✓]", "green") if persona in self._approved else Span(" [ ]", "muted")
-        label = [box, Span(f" {self._roster.role(persona)}", "bold")]
-        here = persona == self._next
-        click = PRESS("enter") if here else None
-        yield choice_row(label, [shown.stance(outcome, persona)], width, here=here, click=click)
-        yield from shown.objection_rows(outcome, persona, width, whole=not self._justification)
+    @property
+    def _item(self) -> str | None:
+        """While the gate holds, the cursor is on the items that it names."""
+        at = self._cursor
+        return self._items[at] if self._held and at is not None and at < len(self._items) else None
+
+    def rows(self, width: int) -> list[Row]:
+        rows: list[Row] = [[Span(self._busy, "yellow")]] if self._busy else []
+        rows += paragraph(self._refusal, width, "red") if self._refusal else []
+        focus = 0 if rows else None
+        if outcome := self._outcome:
+            page = GatePage(
+                outcome,
+                self._roster,
+                width,
+                approved=None if self._held else self._approved,
+                up_next=self._next,
+                cursor=self._cursor if self._held else None,
+            )
+            rows += self._ways_out(outcome, width)
+            if self._follows and focus is None and page.in_focus is not None:
+                focus = len(rows) + page.in_focus
+            rows, self._items = rows + page.rows, page.items
+        self.selected = range(0) if focus is None else range(focus, focus + 1)
+        return rows
 
     def _ways_out(self, outcome: Outcome, width: int) -> Iterator[Row]:
-        yield from [BLANK] if outcome.opinions or self._justification else ()
         for opinion in outcome.opinions:
             who = Span(self._roster.role(opinion.persona), "bold")
             agrees, differs = Span(" agrees: ", "green"), Span(" does not agree: ", "red")
@@ -95,6 +112,7 @@ class Gate(Dialog[Outcome]):
         if self._justification:
             prefix = [Span(" OVERRIDE ", "blocking"), Span(" ")]
             yield from paragraph(self._justification, width, prefix=prefix)
+        yield from [BLANK] if outcome.opinions or self._justification else ()
 
     def keys(self) -> list[tuple[str, str]]:
         if self._busy:
@@ -104,11 +122,15 @@ class Gate(Dialog[Outcome]):
         if self._outcome is None:
             return [("r", "look again"), ("Esc", "close")]
         if self._held:
-            ways_out = [("r", "check again"), ("o", "override"), ("c", "consensus")]
+            ways_out = [("Enter", "go to it")] if self._item else []
+            ways_out += [("r", "check again"), ("o", "override"), ("c", "consensus")]
             ways_out += [("s", "secrets")] if self._outcome.secrets else []
-            return [*ways_out, ("Esc", "leave it held")]
+            return [*ways_out, ("Esc", "close" if self._item else "leave it held")]
         if self._next:
-            return [("Enter", f"approve {self._roster.role(self._next)}"), ("Esc", "cancel")]
+            keys = [("Enter", f"approve {self._roster.role(self._next)}")]
+            if len(rest := self._unopposed) > 1:
+                keys.append(("a", f"all {len(rest)} with no objection"))
+            return [*keys, ("Esc", "cancel")]
         return [("Enter", "confirm"), ("Esc", "cancel")]
 
     async def press(self, key: str) -> bool:
@@ -116,7 +138,15 @@ class Gate(Dialog[Outcome]):
             return self._committing or key not in ("escape", "ctrl+c") or await super().press(key)
         if self.typing:
             return self._justify(key)
-        if key == "r":
+        self._follows = False
+        if key in _STEPS and self._held and self._step(_STEPS[key]):
+            self._follows = True
+        elif key == "enter" and self._item:
+            await self.finish(self._item)
+        elif key == "a" and self._unopposed:
+            self._approved += self._unopposed
+            self._follows = True
+        elif key == "r":
             self._ask(Answer(), "Checking…")
         elif key == "o" and self._held:
             self.typing = True
@@ -127,6 +157,7 @@ class Gate(Dialog[Outcome]):
         elif key in ("enter", "y", "space"):
             if self._next:
                 self._approved.append(self._next)
+                self._follows = True
             elif self._outcome and not self._held and key != "space":
                 answer = Answer(self._outcome.nonce, tuple(self._approved), self._justification)
                 self._ask(answer, "Saving…")
@@ -134,12 +165,28 @@ class Gate(Dialog[Outcome]):
             return await super().press(key)
         return True
 
+    def _step(self, by: int) -> bool:
+        """Move the cursor to another item. Past either end, the key scrolls instead."""
+        if (
+            moves := 0
+            <= (to := by + (-1 if self._cursor is None else self._cursor))
+            < len(self._items)
+        ):
+            self._cursor = to
+        return moves
+
+    async def run_command(self, command: Command | Click) -> None:
+        if isinstance(command, Click) and command.command is GO_TO and not self._committing:
+            await self.finish(command.argument)
+        await super().run_command(command)
+
     def _justify(self, key: str) -> bool:
         if key == "enter" and not self.field.value.strip():
             self._refusal = "An override needs a justification."
         elif key in ("enter", "escape", "ctrl+c"):
             self._justification = self.field.value.strip() if key == "enter" else None
             self.typing, self._refusal = False, ""
+            self.body.move(-self.body.top)
         else:
             return False
         return True

@@ -1,12 +1,21 @@
-"""A gate's outcome as rows: each reviewer, and what it says."""
+"""A gate's outcome as rows: each reviewer, what it says, and what the gate did not look at."""
 
 from collections.abc import Iterator
 
+from gembawalk.domain.base.text import count
+from gembawalk.domain.gates import scope
+from gembawalk.domain.gates.release import Release
+from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.tui.rows import Row, Span, paragraph, quoted, wrap
 
-_INDENT = [Span("    ")]
+INDENT = [Span("    ")]
+_MARKS = {
+    "passed": Span(" ✓ ", "green"),
+    "overridden": Span(" ! ", "yellow"),
+    "not_checked": Span(" ? ", "yellow"),
+}
 
 
 def shift_rows(outcome: Outcome, roster: Roster, width: int) -> Iterator[Row]:
@@ -17,13 +26,14 @@ def shift_rows(outcome: Outcome, roster: Roster, width: int) -> Iterator[Row]:
             yield from paragraph(roles, width, role, [Span(label, "bold muted")])
 
 
-def objectors(outcome: Outcome) -> list[str]:
-    return [each.persona for each in (*outcome.violations, *outcome.objections)]
+def objections_of(outcome: Outcome, persona: str) -> list[Objection]:
+    return [each for each in (*outcome.violations, *outcome.objections) if each.persona == persona]
 
 
 def speakers(outcome: Outcome) -> list[str]:
-    """List the reviewers, and anyone else that objects, such as a broken roster."""
-    return list(dict.fromkeys([*outcome.reviewers, *objectors(outcome)]))
+    """List those who hold, then any others that object, then the rest of the reviewers."""
+    objectors = [each.persona for each in (*outcome.violations, *outcome.objections)]
+    return list(dict.fromkeys([*objectors, *outcome.reviewers]))
 
 
 def how_to_clear(fix: str) -> Row:
@@ -31,19 +41,37 @@ def how_to_clear(fix: str) -> Row:
 
 
 def stance(outcome: Outcome, persona: str) -> Span:
+    """Having no objection means little without how much was looked at."""
     if any(each.persona == persona for each in outcome.violations):
         return Span(" HOLDS ", "blocking")
     if any(each.persona == persona for each in outcome.objections):
         return Span("objects, but does not hold", "yellow")
-    return Span("no objection", "muted")
+    results = [each.result for each in outcome.checks if each.persona == persona]
+    if "overridden" in results:
+        return Span("no objection: overridden before", "yellow")
+    if not (passed := results.count("passed")):
+        return Span("no objection: checked nothing", "muted")
+    share = f"{passed} of " if passed < len(results) else ""
+    return Span(f"no objection: {share}{count(len(results), 'check')} passed", "muted")
 
 
-def objection_rows(
-    outcome: Outcome, persona: str, width: int, *, whole: bool = True
-) -> Iterator[Row]:
-    for each in (*outcome.violations, *outcome.objections):
-        if each.persona == persona:
-            yield from paragraph(each.reason, width, "", _INDENT)
-            if whole:
-                yield from ([*_INDENT, *row] for row in quoted(each.evidence, width - 4))
-                yield from wrap(how_to_clear(each.fix), width, _INDENT)
+def reason_rows(objection: Objection, width: int) -> Iterator[Row]:
+    return paragraph(objection.reason, width, "", INDENT)
+
+
+def evidence_rows(objection: Objection, outcome: Outcome, width: int) -> Iterator[Row]:
+    """Evidence that is only an item's heading is left out, since the item has a row of its own."""
+    start = objection.evidence.removesuffix("…")
+    if not any(str(ref).startswith(start) or ref.title == start for ref in outcome.items):
+        yield from ([*INDENT, *row] for row in quoted(objection.evidence, width - 4))
+
+
+def check_rows(outcome: Outcome, result: scope.Result, width: int) -> Iterator[Row]:
+    if lines := scope.lines(outcome.checks, result):
+        yield [Span(scope.HEADINGS[result], "bold muted")]
+    for titles, detail in lines:
+        yield from wrap([Span(f"{titles}: "), Span(detail, "muted")], width, [_MARKS[result]])
+
+
+def release_rows(release: Release, width: int) -> Iterator[Row]:
+    return wrap([Span(f"{release.heading}: ", "bold muted"), Span(release.changes)], width)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator
 
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.gates import scope
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.work.phases import PHASES, PURPOSE, Phase, entered
 from gembawalk.tui.dialogs import outcome as shown
@@ -73,8 +74,10 @@ class Phases(Picker[Phase]):
         if not entered(self._from, target):
             yield [Span("Moving back is never held.", "muted")]
             return
-        objectors = shown.objectors(outcome)
-        for persona in sorted(shown.speakers(outcome), key=lambda name: name not in objectors):
+        for persona in shown.speakers(outcome):
             stance = shown.stance(outcome, persona)
             yield spread([Span(f"  {roster.role(persona)}")], [stance], width)
-            yield from shown.objection_rows(outcome, persona, width, whole=False)
+            for objection in shown.objections_of(outcome, persona):
+                yield from shown.reason_rows(objection, width)
+        if left_out := [titles for titles, _ in scope.lines(outcome.checks, "not_checked")]:
+            yield from paragraph(", ".join(left_out), width, "", [Span("Not checked ", "yellow")])

@@ -10,7 +10,7 @@ from gembawalk.domain.walk.outcome import Attempt, Outcome
 from gembawalk.domain.work.phases import ASKS, Mode, Phase
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
-from gembawalk.tui.walk.commands import review_commands
+from gembawalk.tui.walk.commands import move_commands, review_commands
 from gembawalk.tui.walk.commands.context import Context, handlers
 
 
@@ -18,7 +18,10 @@ async def through_gate(ui: Context, attempt: Attempt, item: str = "") -> None:
     """Let the operator see `attempt` through whatever it needs: approvals, an override, a yes."""
     from gembawalk.tui.dialogs.gate import Gate
 
-    async def done(outcome: Outcome) -> None:
+    async def done(outcome: Outcome | str) -> None:
+        if isinstance(outcome, str):
+            await move_commands.look_up(ui, outcome)
+            return
         if outcome.outcome == "held":
             again = partial(through_gate, ui, attempt, item)
             await review_commands.settle_secrets(ui, outcome.secrets, again)
