@@ -1,6 +1,6 @@
 """Put a project's accepted work through the close gate, to see how often it would be held.
 
-    uv run python tests/benchmarks/gates.py FOLDER... [--signal NAME]...
+    uv run python tests/benchmarks/gates.py FOLDER... [--signal NAME]... [--cache DIR]
 
 Every closed item that has evidence is judged by the built-in personas, in the building and the
 validating phase. Each objection is printed with its quote and the item's commits, to be read against
@@ -53,13 +53,13 @@ def show(kind, check, case, text, quote):
     print(f"{kind} {check} {case.item.id} [{commits}] {text}\n    > {quote}")
 
 
-async def measure(folder, scratch, signals):
+async def measure(folder, scratch, cache, signals):
     """Count the items, the held items, and each check's objections and holds."""
     counts = Counter()
     workspace = dataclasses.replace(
         discover(folder),
         state_dir=scratch,
-        cache_dir=scratch / "cache",
+        cache_dir=cache,
         team_dir=scratch / "team",
         user_dir=None,
     )
@@ -82,10 +82,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--signal", action="append", default=[], choices=ITEM_SIGNALS)
+    parser.add_argument("--cache", type=Path, help="keep what is read there, for the next run")
     options, total = parser.parse_args(), Counter()
     for folder in options.folders:
         with tempfile.TemporaryDirectory() as scratch:
-            counts = asyncio.run(measure(folder.resolve(), Path(scratch), options.signal))
+            cache = (options.cache or Path(scratch)) / folder.name
+            counts = asyncio.run(measure(folder.resolve(), Path(scratch), cache, options.signal))
         print(f"{folder.name}: {counts['held']} of {counts['items']} items held\n", flush=True)
         total += counts
     print(f"{'check':<24}{'fired':>6}{'held':>6}")

@@ -202,7 +202,7 @@ def test_an_override_stands_out_and_lapses_with_its_inputs(project, bug):
     assert (
         summary.index("**OVERRIDE** of qa")
         < summary.index("Not in this release")
-        < summary.index("## Decisions")
+        < summary.index("## Phase changes")
     )
     project.confirmed("phase", "set", "building")
     project.json("phase", "set", "shipping", code=4)
