@@ -112,6 +112,20 @@ def test_one_override_covers_a_shared_commit_and_no_other(project):
     project.json("gate", "check", third, code=3)
 
 
+def test_inherited_auth_work_says_so_and_one_ruling_can_cover_a_branch_of_it(project):
+    project.beads(
+        bead("e-1", labels=["security"]),
+        bead("e-2", parent="e-1"),
+        bead("a-1", parent="e-2"),
+        bead("a-2", parent="e-2", labels=["auth"]),
+        bead("a-3", parent="a-2"),
+    )
+    assert "It is part of e-1" in project.run("gate", "check", "a-1").out
+    cleared = project.json("item", "not-auth", "e-2", "--children", "--reason", "A refactoring")
+    assert cleared["items"] == ["e-2", "a-1"]
+    assert [project.run("gate", "check", f"a-{n}").code for n in (1, 2, 3)] == [0, 3, 3]
+
+
 def test_finished_work_is_sorted_again_after_each_ruling(project):
     project.beads(bead("a-1", status="closed", age=1))
     leak(project, "Call it (a-1)")

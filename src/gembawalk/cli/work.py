@@ -206,13 +206,19 @@ async def change(
 
 @command(item.command("not-auth"))
 async def not_auth(
-    cli: Invocation, name: ItemId, reason: Annotated[str, typer.Option(help="Your justification.")]
+    cli: Invocation,
+    name: ItemId,
+    reason: Annotated[str, typer.Option(help="Your justification.")],
+    children: Annotated[
+        bool, typer.Option("--children", help="Also all below it that have no such label.")
+    ] = False,
 ) -> None:
     """Say that an item is not auth work. Removing its label is not enough."""
     from gembawalk.core.changes import items
 
-    name = await items.not_auth(cli.session, name, reason)
-    cli.show({"id": name, "auth": False}, [f"{name} no longer counts as auth work."])
+    names = await items.not_auth(cli.session, name, reason, children=children)
+    said = f"{listing(names)} no longer count{'s' * (len(names) == 1)} as auth work."
+    cli.show({"id": names[0], "auth": False, "items": names}, [said])
 
 
 @command(app.command("escalate"))

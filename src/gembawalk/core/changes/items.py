@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from gembawalk.core.backlog import inbox, links, secret_status, sources, work
+from gembawalk.core.backlog import evidence, inbox, links, secret_status, sources, work
 from gembawalk.core.gates import roster, violations
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
@@ -12,8 +12,9 @@ from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.work.actions import bounded, parse_label, parse_priority, parse_title
+from gembawalk.domain.work.auth import auth_label
 from gembawalk.domain.work.case import Review
-from gembawalk.domain.work.items import BUILTIN, Item
+from gembawalk.domain.work.items import BUILTIN, Item, Work
 from gembawalk.store import gates, item_stages
 
 
@@ -113,15 +114,41 @@ async def review(
     return made
 
 
-async def not_auth(session: Session, item: str, justification: str) -> str:
+async def not_auth(
+    session: Session, item: str, justification: str, *, children: bool = False
+) -> list[str]:
+    """Return the items that no longer count as auth work.
+
+    `children` adds all below it that are auth work only because it is.
+    """
     session.must_be_writable()
     why = bounded(required(justification, "the justification"), "the justification").strip()
     await sync(session)
-    name = (await work.find_tracked(session, item)).item.id
+    name = (found := await work.find_tracked(session, item)).item.id
+    heirs = await _heirs(session, found) if children else []
     async with session.db.transaction():
-        if (await item_stages.auth_marks(session.db, [name])).get(name):
+        marks = await item_stages.auth_marks(session.db, [name, *heirs])
+        names = [] if marks.get(name) else [name]
+        names += [each for each in heirs if marks.get(each, "") is None]
+        if not names:
             raise GembaError(f"{name} is already marked as not auth work")
-        await item_stages.set_auth(session.db, {name: why})
-        await session.log(EventType.ITEM_NOT_AUTH, item=name, justification=why)
+        await item_stages.set_auth(session.db, dict.fromkeys(names, why))
+        for each in names:
+            await session.log(EventType.ITEM_NOT_AUTH, item=each, justification=why)
     await violations.release(session)
-    return name
+    return names
+
+
+async def _heirs(session: Session, top: Work) -> list[str]:
+    """Leave out an item that has an auth label or an auth parent elsewhere, and all below it."""
+    below = {each.item.id: each.item for each in await evidence.descendants(session, top)}
+    outside = {name for each in below.values() for name in each.parents} - {top.item.id, *below}
+    marks = await item_stages.auth_marks(session.db, outside)
+    kept = {name for name, cleared in marks.items() if cleared is None}
+    while more := {
+        name
+        for name, each in below.items()
+        if name not in kept and (auth_label(each.labels) or kept.intersection(each.parents))
+    }:
+        kept |= more
+    return [name for name in below if name not in kept]

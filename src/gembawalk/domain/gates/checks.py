@@ -17,6 +17,7 @@ from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.phases import Phase
 from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, Scan
 
+REVIEW_CHECK = "unreviewed_auth"
 _MEND_OR_OVERRIDE = "Mend that, or check it yourself and override."
 _ROTATE_OR_DISMISS = (
     f"Rotate it, then record that: gembawalk secrets rotated SECRET --note TEXT. {IF_NOT_A_SECRET}"
@@ -188,6 +189,7 @@ class _Checker:
             if unchecked := self._incomplete(cause):
                 yield self._objection(item, unchecked, item_inputs(case), _MEND_OR_OVERRIDE)
         elif not signal.reads_diff:
+            found = _with_origin(found, case) if signal.name == REVIEW_CHECK else found
             yield self._objection(item, found, item_inputs(case))
         elif secrets or (found.text, found.where, found.quote) not in self._said:
             self._said.add((found.text, found.where, found.quote))
@@ -230,6 +232,13 @@ def _listing(
         # Version 0.1's inputs, which come last, did not name the secrets.
         also_known_as=(*others, *objection.also_known_as[-1:]),
     )
+
+
+def _with_origin(found: Finding, case: Case) -> Finding:
+    """Say why an item with no auth label of its own counts as auth work."""
+    if (origin := case.relations.auth_through) in ("", case.item.id):
+        return found
+    return replace(found, text=f"{found.text} It is part of {origin}, which has an auth label.")
 
 
 def _with_caveat(found: Finding, case: Case) -> Finding:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, listing
-from gembawalk.domain.gates.checks import GateFacts, evidence_for, guarding
+from gembawalk.domain.gates.checks import REVIEW_CHECK, GateFacts, evidence_for, guarding
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS
@@ -23,10 +23,9 @@ HEADINGS: dict[Result, str] = {
     "not_checked": "Not checked",
 }
 """A check that failed has no heading, since it is shown as an objection."""
-_REVIEW_CHECK = "unreviewed_auth"
 _TITLES = {
     SECRET_CHECK: "Secrets",
-    _REVIEW_CHECK: "Security review",
+    REVIEW_CHECK: "Security review",
     VERDICT: "A model's verdict",
     "conflict_markers": "Conflict markers",
     "debug_leftover": "Debugging leftovers",
@@ -161,7 +160,7 @@ def _of_items(name: str, cases: Sequence[Case], facts: GateFacts) -> tuple[Resul
         return "passed", f"none to rotate in {count(unreleased.commits, 'commit')}{since}"
     if not cases:
         return "not_checked", facts.trackers.unreliable or "no work is in progress"
-    if name == _REVIEW_CHECK:
+    if name == REVIEW_CHECK:
         if not any(case.auth for case in cases):
             return "not_checked", _no_auth_work(facts)
         return "passed", "recorded for the diff as it is"
