@@ -100,6 +100,15 @@ def test_closing_six_items_past_one_commit_is_one_bypass(project):
     assert [each["kind"] for each in project.json("escalations")] == ["bypass"]
 
 
+def test_a_shared_commit_holds_each_item_of_a_batch_and_is_shown_once(project):
+    first, second, free = (project.add(title) for title in ("One", "Two", "Three"))
+    leak(project, f"Call it ({first}, {second})")
+    change = ("item", "change", first, second, free, "--action", "close")
+    states = {each["id"]: each["outcome"] for each in project.run(*change, "--json").json["items"]}
+    assert states == {first: "held", second: "held", free: "confirm"}
+    assert project.run(*change).out.count("HELD by") == 1
+
+
 def test_one_override_covers_a_shared_commit_and_no_other(project):
     first, second, third = (project.add(title) for title in ("One", "Two", "Three"))
     leak(project, f"Call it ({first}, {second}, {third})")

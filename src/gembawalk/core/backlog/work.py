@@ -145,7 +145,7 @@ async def with_net_change(session: Session, case: Case) -> Case:
 
 
 async def is_auth(session: Session, name: str) -> bool:
-    return bool(await item_stages.auth_work(session.db, [name]))
+    return None in (await item_stages.auth_marks(session.db, [name])).values()
 
 
 async def auth_underway(session: Session) -> bool:

@@ -140,7 +140,7 @@ async def submit(
                 await nonces.spend(db, answer.nonce, session.now())
             await _log_passage(session, passing, outcome, answer.override, consensus_reason)
             made = tuple(await change.commit() or ())
-            passed = tuple(each.id for each in passing.holds)
+            passed = tuple(dict.fromkeys(each.id for each in passing.holds))
             left_out = () if passed else judged.holds
             outcome = replace(
                 outcome, outcome="done", violations=left_out, writes=made, overridden=passed

@@ -8,6 +8,7 @@ from gembawalk.core.backlog import release, sources
 from gembawalk.core.gates import phases
 from gembawalk.core.gates.judging import Judgement
 from gembawalk.core.session import Session
+from gembawalk.domain.gates import scope
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.work.phases import Mode, Phase
 
@@ -22,8 +23,8 @@ async def describe(session: Session, summary: Sequence[str], judged: Judgement) 
         violations=judged.holds,
         objections=tuple(each for each in judged.objections if each not in judged.holds),
         remarks=tuple(await sources.remarks(session)),
-        checks=judged.results,
-        items=tuple(works[name].item.ref for name in named if name in works),
+        checks=scope.merged(judged.results) if len(judged.facts) > 1 else judged.results,
+        named=tuple(works[name].item.ref for name in named if name in works),
     )
     for facts in judged.facts:
         if facts.transition.kind == "phase":
@@ -31,6 +32,6 @@ async def describe(session: Session, summary: Sequence[str], judged: Judgement) 
             approvals = judged.reviewers if await session.mode() is Mode.MANAGED else ()
             outcome = replace(outcome, wakes=wakes, sleeps=sleeps, approvals=approvals)
         if facts.unreleased:
-            scope = await release.scope(session, facts.project, facts.unreleased.commits)
-            outcome = replace(outcome, release=scope)
+            found = await release.scope(session, facts.project, facts.unreleased.commits)
+            outcome = replace(outcome, release=found)
     return outcome

@@ -43,15 +43,12 @@ class Judgement(Struct, frozen=True):
     results: tuple[CheckResult, ...] = ()
 
     def __add__(self, other: "Judgement") -> "Judgement":
-        """An objection that both have, to a commit that their items share, counts once."""
-        holds = {(each.id, each.inputs): each for each in self.holds + other.holds}
-        raised = {(each.id, each.inputs): each for each in self.objections + other.objections}
         return Judgement(
             tuple(dict.fromkeys(self.reviewers + other.reviewers)),
-            tuple((raised | holds).values()),
-            tuple(holds.values()),
+            self.objections + other.objections,
+            self.holds + other.holds,
             self.facts + other.facts,
-            tuple(dict.fromkeys(self.results + other.results)),
+            self.results + other.results,
         )
 
     @property

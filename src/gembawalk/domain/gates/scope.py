@@ -1,10 +1,11 @@
 """What a gate looked at: each check that passed, failed or was not carried out, and why."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, listing
@@ -173,6 +174,15 @@ def _of_items(name: str, cases: Sequence[Case], facts: GateFacts) -> tuple[Resul
         return "not_checked", (not which and its_own) or f"no commit was found for {which or 'it'}"
     none = "none to rotate" if name == SECRET_CHECK else "none"
     return "passed", f"{none} in {count(len(commits), 'commit')}" + (which and f" of {which}")
+
+
+def merged(checks: Iterable[CheckResult]) -> tuple[CheckResult, ...]:
+    """Sum up the checks of several items. Only a reason for not checking is kept."""
+    alike = Counter(c if c.result == "not_checked" else replace(c, detail="") for c in checks)
+    return tuple(
+        replace(each, detail=count(number, "item") + (each.detail and f": {each.detail}"))
+        for each, number in alike.items()
+    )
 
 
 def lines(checks: Iterable[CheckResult], result: Result) -> list[tuple[str, str]]:

@@ -55,8 +55,16 @@ class Outcome(Struct, frozen=True):
     """Each check that guards the move, whether it was carried out or not."""
     release: Release | None = None
     """This is there when the move enters shipping."""
-    items: tuple[Ref, ...] = ()
+    named: tuple[Ref, ...] = ()
     """The items that the objections name."""
+
+    @property
+    def distinct(self) -> list[Objection]:
+        """The violations and then the objections. One that several items share is there once."""
+        first: dict[tuple[str, str], Objection] = {}
+        for each in (*self.violations, *self.objections):
+            first.setdefault((each.id, each.inputs), each)
+        return list(first.values())
 
     @property
     def unopposed(self) -> list[str]:

@@ -74,7 +74,7 @@ class GatePage:
     def _objection(self, objection: Objection) -> None:
         self.rows += shown.reason_rows(objection, self._width)
         self.rows += shown.evidence_rows(objection, self._outcome, self._width)
-        refs = {ref.id: ref for ref in self._outcome.items}
+        refs = {ref.id: ref for ref in self._outcome.named}
         named = [refs[name] for name in objection.items if name in refs]
         for ref in named[:_MAX_NAMED]:
             self._item("   ", ref.id, ref.title, f"P{ref.priority} {ref.status}".replace("_", " "))

@@ -27,7 +27,7 @@ def shift_rows(outcome: Outcome, roster: Roster, width: int) -> Iterator[Row]:
 
 
 def objections_of(outcome: Outcome, persona: str) -> list[Objection]:
-    return [each for each in (*outcome.violations, *outcome.objections) if each.persona == persona]
+    return [each for each in outcome.distinct if each.persona == persona]
 
 
 def speakers(outcome: Outcome) -> list[str]:
@@ -62,7 +62,7 @@ def reason_rows(objection: Objection, width: int) -> Iterator[Row]:
 def evidence_rows(objection: Objection, outcome: Outcome, width: int) -> Iterator[Row]:
     """Evidence that is only an item's heading is left out, since the item has a row of its own."""
     start = objection.evidence.removesuffix("…")
-    if not any(str(ref).startswith(start) or ref.title == start for ref in outcome.items):
+    if not any(str(ref).startswith(start) or ref.title == start for ref in outcome.named):
         yield from ([*INDENT, *row] for row in quoted(objection.evidence, width - 4))
 
 
