@@ -106,7 +106,8 @@ def test_a_shared_commit_holds_each_item_of_a_batch_and_is_shown_once(project):
     change = ("item", "change", first, second, free, "--action", "close")
     states = {each["id"]: each["outcome"] for each in project.run(*change, "--json").json["items"]}
     assert states == {first: "held", second: "held", free: "confirm"}
-    assert project.run(*change).out.count("HELD by") == 1
+    only_held = project.run("item", "change", first, second, "--action", "close")
+    assert only_held.out.count("To clear it") == 1
 
 
 def test_one_override_covers_a_shared_commit_and_no_other(project):

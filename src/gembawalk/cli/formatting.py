@@ -58,11 +58,10 @@ def outcome_lines(outcome: Outcome, roster: Roster) -> Iterator[str]:
             yield f"  {label}: {', '.join(names)}"
     yield from _release_lines(outcome.release) if outcome.release else ()
     yield from _scope_lines(outcome)
-    for objection in outcome.violations:
-        about = f" ({objection.item})" if isinstance(outcome, Changed) else ""
-        yield from _objection_lines(f"HELD{about} by", objection)
-    for objection in outcome.objections:
-        yield from _objection_lines(f"Noted ({objection.authority}) by", objection)
+    for each in outcome.distinct:
+        about = f" ({each.item})" if isinstance(outcome, Changed) else ""
+        label = f"HELD{about} by" if each in outcome.violations else f"Noted ({each.authority}) by"
+        yield from _objection_lines(label, each)
     for opinion in outcome.opinions:
         yield f"{opinion.persona} {'agrees' if opinion.acceptable else 'does not agree'}: {opinion.reason}"
     yield from (f"  {write.describe()}" for write in outcome.writes if write.detail)

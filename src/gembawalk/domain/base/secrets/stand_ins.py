@@ -16,10 +16,11 @@ _PLACEHOLDER = (
     r"|[Ff]ake|FAKE|[Mm]ock|MOCK|xxxx|XXXX|\*\*\*|\.\.\.|…|\$\{|\{\{|^<.*>$|^\{\w+\}$|^%\(|^\$[a-z_]+$"
 )
 # The start of what vendors and standards print in their own documentation: Stripe's test key, GitHub's
-# token, two UUIDs, the claims of jwt.io's token, and the two tokens of the OAuth standard.
+# token, two UUIDs, the claims of jwt.io's token, the two tokens of the OAuth standard, and the
+# subscription in the Web Push guides.
 _DOCUMENTED = (
     r"4eC39HqLyjWD|16C7e42F292c|550e8400-e29b|123e4567-e89b|eyJzdWIiOiIxMjM0NTY3ODkw"
-    r"|2YotnFZFEjr1|tGzv3JOkF0XG"
+    r"|2YotnFZFEjr1|tGzv3JOkF0XG|tBHItJI5svbp"
 )
 # Public keys, checksums, hashed passwords, addresses and paths.
 _PUBLIC = (
