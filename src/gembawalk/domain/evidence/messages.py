@@ -41,9 +41,15 @@ _REFERRING_HEADING = (
 )
 _TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
 """Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
-_FILES_ITEMS = (
+_TRACKER_CHORE = rf"chore(?:\([\w-]+\))?: (?:close|start|(?:un)?claim|reopen) {_NOUNS}"
+"""Such a commit records a move in the tracker, and its other files were only swept along."""
+_MOVES_IN_A_LIST = r"\b(?:(?:re)?move|promote|mark) (?:closed )?$"
+_PLACE_IN_A_LIST = r" (?:from|to|in|as)\b"
+"""In `move gw-1 to the done list`, the item is what is moved, and not what is worked on."""
+_ABOUT_THE_TRACKER = (
     r"(?:\w+(?:\([\w-]+\))?: )?(?:add|file|create|open)(?:e?d)? (?:\d+|new|follow-up)"
     r" (?:[\w-]+ ){0,2}(?:beads|issues|tickets)\b"
+    rf"|chore\((?:beads?|bd|issues)\): |{_TRACKER_CHORE}\w+-\w"
 )
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
@@ -80,8 +86,8 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     subject, *body = normalised(message[:_MAX_MESSAGE_LENGTH]).strip().split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
-    # Under a subject such as "Add 6 new issues", the list is of what was filed.
-    filing, under_referring_heading = bool(re.match(_FILES_ITEMS, subject)), False
+    # Under a subject such as "Add 6 new issues", a list is of tickets and not of work.
+    lists_tickets, under_referring_heading = bool(re.match(_ABOUT_THE_TRACKER, subject)), False
     for line in body:
         bullet = _BULLET.match(line)
         if not bullet or bullet[0].lstrip()[0] == "#":
@@ -90,7 +96,7 @@ def namings(message: str) -> list[Naming]:
                 under_referring_heading = bool(
                     heading and re.search(_REFERRING_HEADING, line[:200])
                 )
-        if under_referring_heading or (filing and bullet):
+        if under_referring_heading or (lists_tickets and bullet):
             found += [Naming(each.name, Strength.MENTION) for each in find_ids(line)]
         else:
             # A squash lists its commits' subjects as bullets, each with its id in brackets.
@@ -115,7 +121,7 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
         if trailer:
             only_refers = re.search(_REFERRING_HEADING, before)
             strength = Strength.MENTION if only_refers else Strength.CLOSES
-        elif refers or (alone and re.fullmatch(_TAKES_UP, before)):
+        elif refers or _only_moves(before, after, alone=alone):
             strength = Strength.MENTION
         elif re.search(_CLOSES, before) or (opens_line and alone):
             strength = Strength.CLOSES
@@ -127,6 +133,15 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
             yield Naming(name, strength)
             if label and strength >= Strength.SUBJECT:
                 yield from (Naming(prefix, strength, name) for prefix in prefixes(name)[:-1])
+
+
+def _only_moves(before: str, after: str, *, alone: bool) -> bool:
+    """Whether the words around an id tell of a move of the ticket itself."""
+    return bool(
+        (alone and re.fullmatch(_TAKES_UP, before))
+        or re.fullmatch(_TRACKER_CHORE, before)
+        or (re.search(_MOVES_IN_A_LIST, before) and re.match(_PLACE_IN_A_LIST, after))
+    )
 
 
 def _runs(line: str, spans: list[tuple[int, int]]) -> Iterator[list[int]]:
