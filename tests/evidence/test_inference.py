@@ -127,6 +127,21 @@ def test_a_better_match_explains_the_shared_words_away():
     assert ("chart", "r1") not in pairs([lookalike, better], [RETRY_WORK])
 
 
+@pytest.mark.parametrize(
+    ("title", "parent", "later", "shares"),
+    [
+        ("Chart webhook retries on the dashboard by tenant", "epic", MINUTE, True),
+        ("Chart webhook retries on the dashboard by tenant", "another", MINUTE, False),
+        ("Chart webhook retries on the dashboard by tenant", "epic", 6 * MINUTE, False),
+        ("Round invoice totals", "epic", MINUTE, False),
+    ],
+)
+def test_siblings_closed_together_share_a_commit_that_fits_each(title, parent, later, shares):
+    best = item("retry", "Retry webhooks", NOON - later, parents=("epic",))
+    other = item("other", title, parents=(parent,))
+    assert (("other", "r1") in pairs([best, other], [RETRY_WORK])) is shares
+
+
 def test_a_twin_ticket_does_not_take_a_commit_that_names_its_owner():
     named = replace(RETRY_WORK, owners=("retry",))
     assert pairs([RETRY, replace(RETRY, id="twin")], [named]) == [("retry", "r1")]

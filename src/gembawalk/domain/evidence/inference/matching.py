@@ -23,6 +23,7 @@ from gembawalk.domain.evidence.inference.terms import spellings
 from gembawalk.domain.evidence.inference.timeline import (
     DAYS_AFTER,
     DAYS_BEFORE,
+    SAME_TIME,
     Timeline,
     closing_times,
     nearness,
@@ -204,12 +205,21 @@ def _winners(rivals: Sequence[_Claim]) -> dict[str, _Claim]:
     winners: dict[str, _Claim] = {}
     explained: set[str] = set()
     for claim in ranked:
-        level_with_best = not owners and claim.score >= AS_GOOD * ranked[0].score
+        level_with_best = not owners and (
+            claim.score >= AS_GOOD * ranked[0].score
+            or _closed_as_one(claim.ticket, ranked[0].ticket)
+        )
         own = math.fsum(score for term, score in claim.scores.items() if term not in explained)
         if level_with_best or own >= MIN_SCORE_OF_OWN_WORDS:
             explained.update(claim.scores)
             winners.setdefault(claim.ticket.item.id, claim)
     return winners
+
+
+def _closed_as_one(one: _Ticket, other: _Ticket) -> bool:
+    """Parts of one epic that are closed together were often done in one commit, in the same words."""
+    siblings = not set(one.item.parents).isdisjoint(other.item.parents)
+    return siblings and abs(one.closed_at - other.closed_at) <= SAME_TIME
 
 
 def _reason(claim: _Claim) -> str:
