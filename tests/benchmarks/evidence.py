@@ -75,10 +75,11 @@ def decoys(project, root):
         for link in each.get("dependencies") or ()
         if link["type"].startswith("parent")
     }
+    worked_on = parents | project.named.keys() | project.closed_on_a_branch
     unworked = [
         each
         for id, each in project.records.items()
-        if each.get("status") in ("open", "deferred") and id not in parents | project.named.keys()
+        if each.get("status") in ("open", "deferred") and id not in worked_on
     ]
     hosts = [commit for commit in project.commits.values() if commit.paths]
     with_work = total = 0
@@ -102,6 +103,8 @@ def coverage(items):
 
 
 def laid_out(project, id, link):
+    """What a reader needs to judge a link. The rule that made it is left out, so as not to lead."""
+
     def flat(text, most):
         return " ".join((text or "").split())[:most]
 
@@ -119,8 +122,7 @@ def laid_out(project, id, link):
         "item": f"{project.root.name} {id} {flat(record['title'], 200)}",
         "its child": link.child and f"{link.child} {flat(ticket['title'], 200)}",
         **{key: flat(ticket.get(key), 400) for key in fields},
-        "link": f"{link.link} {link.how_linked}",
-        "citing line": link.link is Link.CITED and flat(" | ".join(citing), 300),
+        "citing line": flat(" | ".join(citing), 300),
         "commit": f"{link.sha[:10]} {flat(' | '.join(filter(None, commit.message.splitlines())), 600)}",
         "naming line": flat(" | ".join(naming), 300),
         "files": f"{len(link.files)}: {' '.join(file.path for file in link.files[:8])}",

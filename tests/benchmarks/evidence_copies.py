@@ -8,6 +8,7 @@ import re
 import subprocess
 from collections import defaultdict
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 EXPORT = ".beads/issues.jsonl"
@@ -58,14 +59,18 @@ def seconds(text):
     return datetime.fromisoformat(text).timestamp() if text else 0
 
 
+def _records(root, export):
+    lines = git(root, "cat-file", "blob", export).split("\n")
+    records = [json.loads(line) for line in lines if line.startswith("{")]
+    return {each["id"]: each for each in records if "id" in each}
+
+
 class Original:
     """A clone, which is only ever read."""
 
     def __init__(self, root, commit):
         self.root, self.head = root, git(root, "rev-parse", commit).strip()
-        lines = git(root, "show", f"{commit}:{EXPORT}").split("\n")
-        records = [json.loads(line) for line in lines if line.startswith("{")]
-        self.records = {each["id"]: each for each in records if "id" in each}
+        self.records = _records(root, f"{commit}:{EXPORT}")
         self.closed = [id for id, each in self.records.items() if each.get("status") == "closed"]
         self._ids = {id.lower(): id for id in self.records}
         prefixes = {re.escape(id.rpartition("-")[0]) for id in self._ids if "-" in id}
@@ -88,6 +93,19 @@ class Original:
         for each in self.commits.values():
             for id in self._claims(each.message) if each.paths else ():
                 self.named[id].append(each)
+
+    @cached_property
+    def closed_on_a_branch(self):
+        """The items that the export at the tip of any branch has as closed."""
+        listed = f"--format=%(objectname):{EXPORT}"
+        tips = git(self.root, "for-each-ref", listed, "refs/heads", "refs/remotes")
+        found = git(self.root, "cat-file", "--batch-check=%(objectname)", stdin=tips).splitlines()
+        return {
+            id
+            for blob in {line for line in found if not line.endswith(" missing")}
+            for id, each in _records(self.root, blob).items()
+            if each.get("status") == "closed"
+        }
 
     def _id_in(self, word):
         word = word.lower()

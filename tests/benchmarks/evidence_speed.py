@@ -20,7 +20,7 @@ from tests.benchmarks.evidence_copies import EXPORT, git, write_export
 from tests.support.project import COMMAND
 
 ITEMS, COMMITS = 10_000, 20_000
-REPEATS = 5
+REPEATS = 3
 
 
 def cpu(command, root, *words):
@@ -90,7 +90,7 @@ def timings(command, root):
 
 def workspace(root, items, commits, branches=0):
     """Each closed item is closed while the commits are made, so that inference has work to do."""
-    workload.make(root, items, commits)
+    workload.make(root, items, commits, up_to_today=True)
     times = [int(at) for at in git(root, "log", "--format=%at").split()]
     records = [*map(json.loads, (root / EXPORT).read_text().splitlines())]
     for n, each in enumerate(records):
@@ -127,7 +127,7 @@ def main():
         few, many = (measured(items=100, commits=2000, branches=n) for n in (2000, 20_000))
         compare("2,000 unmerged branches, then 20,000", few, many)
     if options.only in (None, "commits"):
-        compare("20,000 commits, then 200,000", usual, measured(commits=10 * COMMITS))
+        compare("2,000 commits, then 20,000", measured(commits=COMMITS // 10), usual)
 
 
 if __name__ == "__main__":

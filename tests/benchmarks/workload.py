@@ -54,11 +54,12 @@ def records(count, backlog=None, seed=1):
         }
 
 
-def make(root, items, commits, backlog=None):
+def make(root, items, commits, backlog=None, *, up_to_today=False):
     (root / ".beads").mkdir(parents=True)
     with (root / ".beads" / "issues.jsonl").open("w") as file:
         file.writelines(json.dumps(record) + "\n" for record in records(items, backlog))
-    rng, start, stream = random.Random(2), int(time.time() - 400 * DAY), []
+    age = commits * 600 + 3600 if up_to_today else 400 * DAY
+    rng, start, stream = random.Random(2), int(time.time() - age), []
     for n in range(commits):
         message = f"Change {rng.choice(_WORDS)} (big-{rng.randrange(items)})"
         code = "".join(f"{rng.choice(_WORDS)}_{k} = {rng.choice(_WORDS)}({n})\n" for k in range(20))
