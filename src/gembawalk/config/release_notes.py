@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from gembawalk.config.files import content_or_empty
@@ -63,8 +64,14 @@ def _has_generator(root: Path) -> bool:
         any(re.fullmatch(_GENERATOR_FILES, name) for name in names)
         or any(re.search(key, _text(root / name)) for name, key in _GENERATOR_SETTINGS.items())
         or any(not re.search(_GORELEASER_WITHOUT_NOTES, text) for text in goreleaser)
-        or any(re.search(_GENERATOR_ACTIONS, _text(path)) for path in workflows)
+        or any(_runs_a_generator(content_or_empty(path)) for path in workflows)
     )
+
+
+@lru_cache(64)
+def _runs_a_generator(workflow: bytes) -> bool:
+    """It is asked again for each item, and workflows are long."""
+    return re.search(_GENERATOR_ACTIONS, workflow.decode(errors="replace")) is not None
 
 
 def read(root: Path) -> ReleaseNotes:

@@ -13,10 +13,11 @@ from gembawalk.domain.finished import grouping
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Work
 from gembawalk.store import finished, gates, item_stages, proofs
 from gembawalk.store.database import AMONG, dump
-from gembawalk.trackers.git import history, patches
+from gembawalk.trackers.git import file_kinds, history, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import COMMIT
 from gembawalk.trackers.programs import ProgramError
@@ -63,7 +64,8 @@ async def since(session: Session, start: float) -> list[Finished]:
         each.id: each for each in await waiting.get(session, [c.work.item.id for c in candidates])
     }
     unknown = [each for each in candidates if each.work.item.id not in known]
-    known |= {each.id: each for each in await _assess(session, unknown)}
+    for at in range(0, len(unknown), _AT_ONCE):
+        known |= {each.id: each for each in await _assess(session, unknown[at : at + _AT_ONCE])}
     found = (known[c.work.item.id] for c in candidates if _waits(c, known[c.work.item.id], rebased))
     return sorted(found, key=lambda each: each.rank)
 
@@ -141,10 +143,12 @@ async def _commits(session: Session, works: Iterable[Work]) -> dict[str, list[st
 
 
 async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finished]:
-    shas = [sha for each in candidates for sha in each.commits]
+    db = (await session.index()).db
+    shas = [*{sha: None for each in candidates for sha in each.commits}]
     # One call to git for all of them is much quicker. If it is too much, each reads its own.
     with suppress(ProgramError):
-        await patches.cached((await session.index()).db, Git(session.workspace.root), shas)
+        commits = await patches.cached(db, Git(session.workspace.root), shas)
+        await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))
     cases = await work.cases(session, [each.work for each in candidates], infer=False, scan=True)
     found = []
     for each, case in zip(candidates, cases, strict=True):

@@ -10,10 +10,11 @@ _RUST = (
     r"|(?:\w+::)*(?:test|rstest|test_case|bench|wasm_bindgen_test)\s*[(\]])"
 )
 _TEST_STARTS = {
-    r"\.rs$": _RUST,
-    r"\.zig$": r"(?m)^[ \t]*test\b",
-    r"\.[cm]?[jt]sx?$": r"\bif\s*\(\s*import\.meta\.vitest\b",
+    r"\.rs$": ("#", _RUST),
+    r"\.zig$": ("test", r"(?m)^[ \t]*test\b"),
+    r"\.[cm]?[jt]sx?$": ("import.meta.vitest", r"\bif\s*\(\s*import\.meta\.vitest\b"),
 }
+"""For each language, text that is quick to look for, and then the whole start of a test."""
 _PUNCTUATION = re.compile(r"[][(){};,]")
 _RUST_ITEM = re.compile(r"\b(?:fn|impl|struct|enum|trait|type|static|const|let)\b")
 _RUST_FENCE_WORDS = r"(?:rust|should_panic|no_run|compile_fail|edition\d+|[, ])*"
@@ -26,8 +27,8 @@ def inline_test_lines(path: str, text: str) -> set[int]:
         found.update(_python_doctests(path, text))
     if path.endswith(".rs") and "```" in text:
         found.update(_rust_doctests(text))
-    for suffix, start in _TEST_STARTS.items():
-        if re.search(suffix, path) and re.search(start, text):
+    for suffix, (word, start) in _TEST_STARTS.items():
+        if re.search(suffix, path) and word in text and re.search(start, text):
             found.update(_test_blocks(code_only(path, text), re.compile(start)))
     return found
 

@@ -36,10 +36,11 @@ def read_side(file: FileDiff, sign: str, text: str | None) -> Side:
 
 def _inside_text(path: str, text: str, numbers: set[int]) -> Iterator[int]:
     """Those of the lines that hold no code, though they do not start as a comment or string does."""
-    pairs = zip(text.split("\n"), code_only(path, text).split("\n"), strict=True)
-    for number, (line, code) in enumerate(pairs, 1):
-        if number in numbers and not code.strip() and line.lstrip()[:1] not in "#/\"'":
-            yield number
+    lines = text.split("\n")[: max(numbers, default=0)]  # later lines cannot change what these are
+    code = code_only(path, "\n".join(lines)).split("\n")
+    for at in (number - 1 for number in numbers if 0 < number <= len(lines)):
+        if not code[at].strip() and lines[at].lstrip()[:1] not in "#/\"'":
+            yield at + 1
 
 
 def kind_of(file: FileDiff, old: Side, new: Side, attribute: bool | None) -> FileKind:

@@ -86,7 +86,8 @@ def examine(case: Case, names: Iterable[str] = ITEM_SIGNALS) -> dict[str, Findin
     signals = [ITEM_SIGNALS[name] for name in names if name in ITEM_SIGNALS]
     findings = [signal(case) for signal in signals if not signal.reads_diff]
     # A commit's findings are raised once: on the child whose work it is, or on one of its sharers.
-    if (own := replace(case, evidence=case.evidence.own)).evidence.commits:
+    own = replace(case, evidence=case.evidence.own)
+    if not all(commit.raised_on for commit in own.evidence.commits):
         for found in filter(None, (signal(own) for signal in signals if signal.reads_diff)):
             elsewhere = all(commit.raised_on for commit in own.evidence.commits_at(found.where))
             findings += [] if elsewhere else [found]

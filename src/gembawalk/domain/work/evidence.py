@@ -78,7 +78,7 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
         return self.replaces_secret_file or any(map(paths.is_secret_file, names))
 
     def tally(self, sign: str) -> int:
-        return sum(line.sign == sign for line in self.lines)
+        return [line.sign for line in self.lines].count(sign)
 
     @property
     def generated(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 SUMMARY_FOLDER = "docs/walks"
 RECORD_FILE = ".gemba/record.toml"
@@ -27,6 +28,7 @@ def is_bookkeeping(path: str) -> bool:
     return path.startswith((".", "docs/")) and any(fnmatchcase(path, glob) for glob in BOOKKEEPING)
 
 
+@lru_cache(1 << 14)
 def _like(pattern: str, path: str) -> bool:
     return re.search(pattern, path, re.IGNORECASE) is not None
 

@@ -40,7 +40,9 @@ def code_only(path: str, text: str) -> str:
     """`text` with spaces in place of its comments and strings. Every position stays the same."""
 
     def blank(found: re.Match[str]) -> str:
-        return "\n".join(" " * len(line) for line in found[0].split("\n"))
+        if "\n" not in (part := found[0]):
+            return " " * len(part)
+        return "\n".join([" " * len(line) for line in part.split("\n")])
 
     pattern = _not_code(path.rpartition(".")[2].lower())
     return pattern.sub(blank, text) if pattern else text
