@@ -18,6 +18,7 @@ from gembawalk.domain.work.evidence import Commit, Evidence, FileDiff, Line
 from gembawalk.domain.work.items import Item, Ref, Relations
 from gembawalk.domain.work.proof import Proof, ProofOutcome
 from gembawalk.domain.work.secrets import Scan
+from tests.done.changes import evidence_of
 
 NOW = 1000 * DAY
 AWS_KEY = "AKIA" + "Q7ZX" * 4
@@ -58,7 +59,42 @@ def proved(outcome, **fields):
     return replace(diff({"a.py": "+a"}), proof=Proof(outcome, "It ran.", ("a.py",), **fields))
 
 
+def parsed(path, old, new):
+    return replace(ticket(), evidence=evidence_of({path: (old, new)}))
+
+
+def closed(reason, files=None, **fields):
+    return diff(files or {"a.py": "+a"}, status="closed", close_reason=reason, **fields)
+
+
+A_TEST = "def test_a():\n    assert a() == 1\n"
 EXAMPLES = {
+    "deleted_test": (
+        parsed("test_a.py", A_TEST, "\n"),
+        parsed("test_a.py", A_TEST, A_TEST.replace("test_a", "test_b")),
+    ),
+    "weakened_test": (
+        parsed("test_a.py", A_TEST, A_TEST.replace(" == 1", "")),
+        parsed("test_a.py", A_TEST.replace(" == 1", ""), A_TEST),
+    ),
+    "empty_test": (
+        parsed("test_a.py", "", "def test_a():\n    a()\n"),
+        parsed("test_a.py", "", A_TEST),
+    ),
+    "stub_left": (
+        parsed("a.py", "", "def a():\n    raise NotImplementedError\n"),
+        parsed("a.py", "", "def a():\n    raise KeyError\n"),
+    ),
+    "loosened_checks": (
+        parsed("mypy.ini", "strict = true\n", "strict = false\n"),
+        parsed("mypy.ini", "strict = false\n", "strict = true\n"),
+    ),
+    "claims_missing_tests": (closed("Fixed, and added tests."), closed("Fixed. The tests pass.")),
+    "admits_unfinished": (closed("Retries are not yet done."), closed("Retries are done.")),
+    "no_source_change": (
+        closed("", {"README.md": "+Fixed"}, type="bug"),
+        closed("", {"README.md": "+Fixed"}, type="task"),
+    ),
     "proof_failed": (proved(ProofOutcome.FAILS, points_at_work=True), proved(ProofOutcome.ERROR)),
     "not_proved": (proved(ProofOutcome.ERROR), proved(ProofOutcome.PROVED)),
     "stale": (

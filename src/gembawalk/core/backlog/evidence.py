@@ -4,7 +4,7 @@ import asyncio
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inference, links, sources
+from gembawalk.core.backlog import doubts, inference, links, sources
 from gembawalk.core.backlog.links import Linked
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
@@ -35,6 +35,7 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
         found = Evidence(incomplete_reason=str(error))
     found = await _with_pulls(session, item, found)
     found = await file_kinds.described(db, session.workspace, found)
+    found = await doubts.with_doubts(session, found)
     shallow = (await history.SEEN.get(db)).shallow and item.revisions[:1] != (WORKTREE,)
     reasons = [
         found.incomplete_reason,

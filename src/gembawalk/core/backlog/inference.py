@@ -32,7 +32,8 @@ async def catch_up(session: Session, closed_since: float = 0) -> None:
         if not session.workspace.in_git or not await index.inference_is_due(since):
             return None
         if session.caller.interactive:
-            return await sources.run_helper(session, [JOB])
+            await sources.run_helper(session, [JOB])
+            return None
 
         from gembawalk.trackers.git import inferred
 

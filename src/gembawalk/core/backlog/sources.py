@@ -137,7 +137,7 @@ async def refresh(
 
 async def run_helper(
     session: Session, arguments: list[str], module: str = "core.backlog.reindex", stdin: bytes = b""
-) -> None:
+) -> bytes:
     """A thread would share the interpreter lock with the screen, and keys would lag."""
     # -P keeps the workspace off the module path: its files must never be imported.
     command = [sys.executable, "-P", "-m", f"gembawalk.{module}", *arguments]
@@ -146,3 +146,4 @@ async def run_helper(
     )
     if result.code:
         raise GembaError(f"reading the workspace failed: {result.complaint}")
+    return result.out

@@ -59,7 +59,8 @@ async def catch_up(session: Session) -> None:
         if await is_current(session):
             return None
         if session.caller.interactive:
-            return await sources.run_helper(session, [], "core.finished.helper")
+            await sources.run_helper(session, [], "core.finished.helper")
+            return None
 
         from gembawalk.core.finished import assessing
 

@@ -9,6 +9,7 @@ from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
 from gembawalk.domain.signals import SIGNALS, Finding
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, KeptLink, Link
 
 VERY_LARGE = 2000
@@ -20,7 +21,10 @@ SIGNALS_THAT_MATTER = (
     "conflict_markers",
     "risky_call",
     "destructive_migration",
-    "skipped_test",
+    *(kind.value for kind in DoubtKind),
+    "claims_missing_tests",
+    "admits_unfinished",
+    "no_source_change",
     "debug_leftover",
     "open_children",
     "unticked_boxes",

@@ -12,6 +12,7 @@ from gembawalk.domain.evidence.withheld import from_models
 from gembawalk.domain.notes.triggers import path_matcher
 from gembawalk.domain.personas.persona import Overlay
 from gembawalk.domain.signals import Finding
+from gembawalk.domain.signals.done import CLOSE_REASON
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, GAP, KEPT, REMOVED, FileDiff, Line
@@ -121,9 +122,10 @@ def _paragraphs(text: str, keep: Container[str]) -> Iterator[str]:
 
 def _ticket(case: Case, findings: Collection[Finding], keep: Container[str]) -> Iterator[Piece]:
     item = case.item
-    quotes = [found.quote[:40] for found in findings if found.where == "ticket"]
+    quotes = [found.quote[:40] for found in findings if found.where in ("ticket", CLOSE_REASON)]
     acceptance = item.acceptance and f"Acceptance: {item.acceptance}"
-    for start, text in ((60, item.description), (45, acceptance), (25, item.notes)):
+    closed = item.close_reason and f"Closed as: {item.close_reason}"
+    for start, text in ((60, item.description), (45, acceptance), (40, closed), (25, item.notes)):
         for index, paragraph in enumerate(_paragraphs(text, keep)):
             pointed = any(quote in paragraph for quote in quotes)
             yield Piece("ticket", paragraph, _QUOTED_BONUS * pointed + start / (1 + index))

@@ -168,16 +168,6 @@ def todo_added(case: Case) -> Finding | None:
     return first_added(case, pattern, FileDiff.is_source, text)
 
 
-@signal(65, "switches a test off", "Mend the test, or file its return.", reads_diff=True)
-def skipped_test(case: Case) -> Finding | None:
-    pattern = (
-        r"^\s*(@(pytest\.mark\.(skip|xfail)|unittest\.skip|Disabled|Ignore)\b|#\[ignore"
-        r"|(it|test|describe)\.(skip|only)\(|x(it|describe)\()"
-    )
-    text = "A test is switched off, so a green run now proves less than it did."
-    return first_added(case, pattern, _is_own_test, text)
-
-
 @signal(45, "a test waits by sleeping", "Wait for the condition itself.", reads_diff=True)
 def sleep_in_test(case: Case) -> Finding | None:
     pattern = r"^\s*(await )?(\w+\.)?([sS]leep|waitForTimeout)\((?!0\))\d"

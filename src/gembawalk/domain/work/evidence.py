@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.work import paths
+from gembawalk.domain.work.doubts import Doubts
 from gembawalk.domain.work.releases import ReleaseNotes
 
 ADDED, REMOVED, KEPT, GAP = "+", "-", " ", "@"
@@ -175,6 +176,8 @@ class Evidence(Struct, frozen=True):
     """Commits that a squash or a pull request's diff stands for. A secret in one is still out."""
     mentions: tuple[Mention, ...] = ()
     release_notes: ReleaseNotes = ReleaseNotes()
+    doubts: Doubts = Doubts()
+    """What parsing its own commits has found, about tests, stubs and checks."""
 
     @property
     def own(self) -> "Evidence":

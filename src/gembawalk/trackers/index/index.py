@@ -66,6 +66,8 @@ CREATE TABLE scans (key TEXT PRIMARY KEY, failure TEXT, secrets TEXT) WITHOUT RO
 CREATE TABLE shown_secrets (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE fingerprints (version TEXT PRIMARY KEY, by_place TEXT, by_context TEXT) WITHOUT ROWID;
 CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
+CREATE TABLE commit_facts (key TEXT PRIMARY KEY, body TEXT);
+CREATE TABLE doubts (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """

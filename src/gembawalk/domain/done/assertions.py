@@ -1,0 +1,220 @@
+"""Find what a test asserts, in each language's own way of saying it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from gembawalk.domain.base.syntax import lines_of
+from gembawalk.domain.done import hindrances
+from gembawalk.domain.done.facts import Assertion, Place, Strength
+from gembawalk.domain.done.outline import Unit
+from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
+from gembawalk.domain.done.strength import Claim, of_condition, of_matcher, plain, split
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_KINDS = {
+    PYTHON: ("assert_statement", "call", "raise_statement"),
+    JAVASCRIPT: ("call_expression", "throw_statement"),
+    GO: ("call_expression",),
+    RUST: ("macro_invocation", "call_expression", "try_expression"),
+    JAVA: ("method_invocation", "assert_statement", "throw_statement"),
+}
+_COULD_ASSERT = re.compile(
+    r"(?i)assert|expect|verif|check|require|should|raises|warns|fail|fatal|error|panic|unreachable"
+    r"|ensure|snapshot|matches|(?:get|find)(?:all)?by|wait|unwrap|^t\.|^[sc]\.|^cy\."
+)
+_HELPER_NAME = re.compile(r"(?i)_*(?:assert|expect|verif|check|require|should|ensure|snapshot)")
+_KNOWN_MATCHER = re.compile(
+    r"(?:debug_)?assert_?(?:Not|Is|_?eq|_?ne|Array|List|Dict|Set|Tuple|Sequence|Count|Iterable"
+    r"|Almost|Equals?|True|False|None|Null|Same|In|Instance(?:Of)?|Greater|Less|Regex|_?matches)*!?"
+)
+_FAILURE = re.compile(
+    r"(?:self|pytest|assert|expect|Assert\w*)\.fail|fail|(?:panic|unreachable)!"
+    r"|(?!fmt\.|errors?\.|log\w*\.|http\.|err\w*\.)\w+(?:\.T\(\))?\.(?:Errorf?|Fatalf?|Fail(?:Now)?)"
+)
+_RAISES = re.compile(
+    r"(?:pytest\.)?(?:raises|warns)|(?:self\.|\w+\.)?assert(?:Raises|Throws|Warns)\w*"
+)
+_IMPLIED = re.compile(
+    r"(?:get|find)(?:All)?By\w+|waitFor\w*|wait_for\w*|unwrap(?:_err)?|expect(?:_err)?"
+)
+_LINK = re.compile(r"(\w+)(?:<.*>)?(?:\((.*)\))?", re.DOTALL)
+_MAX_CLIMB = 3
+
+
+def assertions_in(
+    source: Source, unit: Unit, helper_asserts: Callable[[str], bool | None]
+) -> list[Assertion]:
+    """`helper_asserts` says whether the file's own function of that name asserts, if it has one."""
+    found: list[tuple[SgNode, Claim, bool]] = []
+    nodes = (
+        unit.body.find_all(any=[{"kind": k} for k in _KINDS[source.family]]) if unit.body else []
+    )
+    covered, last = 0, -1
+    for node in nodes:
+        span = node.range()
+        if span.start.index < covered or span.start.index == last:
+            continue
+        if claims := list(_claims(source, node)):
+            found += [(node, claim, False) for claim in claims]
+            is_whole = claims[0].strength is not Strength.IMPLIED and "=>" not in node.text()
+            covered, last = span.end.index if is_whole else covered, span.start.index
+        elif _is_delegated(source, node, helper_asserts):
+            text = plain(node.text())
+            found.append((node, Claim(text, text, Strength.EXACT), True))
+    for node in unit.head:
+        if re.search(r"should_panic|\bexpected\s*=", text := plain(node.text())):
+            strength = Strength.PARTIAL if "expected" in text else Strength.IMPLIED
+            found.append((node, Claim(text, "panic", strength), False))
+    exits = hindrances.exits(source, unit) if found else []
+
+    def assertion(node: "SgNode", claim: Claim, delegated: bool) -> Assertion:
+        hindrance, cause = hindrances.of(source, unit, node, exits)
+        is_failure = _FAILURE.match(node.text())
+        shown = (_condition_of(node) if is_failure else None) or node
+        lines = range(lines_of(shown).start, max(lines_of(shown).stop, lines_of(node).stop))
+        at = _place(source, lines)
+        hindered_at = _place(source, lines_of(cause)) if cause else None
+        return Assertion(*claim, at, delegated, hindrance, hindered_at)
+
+    return [assertion(*each) for each in found]
+
+
+def _place(source: Source, lines: range) -> Place:
+    return Place(number := source.first_changed(lines), source.quote(number))
+
+
+def _callee(node: "SgNode") -> str:
+    if named := node.field("function") or node.field("macro"):
+        return named.text() + ("!" if node.kind() == "macro_invocation" else "")
+    return ".".join(part.text() for part in (node.field("object"), node.field("name")) if part)
+
+
+def _arguments(source: Source, node: "SgNode") -> list[str]:
+    if node.kind() == "macro_invocation":
+        return split(source.path, node.children()[-1].text()[1:-1], ",")[::2]
+    given = arguments.named_children() if (arguments := node.field("arguments")) else []
+    return [each.text() for each in given if "comment" not in each.kind()]
+
+
+def _claims(source: Source, node: "SgNode") -> Iterator[Claim]:
+    kind, path = node.kind(), source.path
+    if kind == "assert_statement":
+        yield from of_condition(path, node.named_children()[0].text())
+    elif kind in ("raise_statement", "throw_statement"):
+        if "Assert" in node.text() or _condition_of(node):
+            yield from _failure(source, node)
+    elif kind == "try_expression":
+        yield _implied(node)
+    elif _COULD_ASSERT.search(callee := _callee(node)):
+        yield from _of_call(source, node, callee)
+
+
+def _implied(node: "SgNode") -> Claim:
+    return Claim(text := plain(node.text()), text, Strength.IMPLIED)
+
+
+def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
+    path, (owner, _, name) = source.path, callee.replace("::", ".").rpartition(".")
+    values = _arguments(source, node)
+    if _FAILURE.fullmatch(callee):
+        yield from _failure(source, node) if values or name != "Error" else ()
+    elif re.match(r"(?:\w+\.)?(?:expect(?:\.soft|\.poll)?|assertThat\w*)\s*[(<]", node.text()) and (
+        source.family != RUST
+    ):
+        yield from _of_chain(source, node)
+    elif _RAISES.fullmatch(callee):
+        is_narrow = "Regex" in name or any(each.startswith("match") for each in values)
+        for claim in of_matcher(path, "raises", ["the call", *values[:1]]):
+            yield claim._replace(strength=Strength.EXACT) if is_narrow else claim
+    elif source.family == GO and re.fullmatch(r"assert|require|s|suite|\w+\.Require\(\)", owner):
+        is_bound = owner not in ("assert", "require")
+        if not is_bound or re.match(
+            r"(?:Not?)?(?:Equal|Nil|Error|True|False|Len|Contains|Empty)", name
+        ):
+            yield from of_matcher(path, name.removesuffix("f"), values[0 if is_bound else 1 :])
+    elif owner in ("assert", "assert.strict", "t.assert") or callee == "assert":
+        yield from of_matcher(path, name, values)
+    elif _KNOWN_MATCHER.fullmatch(name):
+        has_message = source.family == JAVA and len(values) > 1 and values[0].startswith('"')
+        is_pair = re.search(r"Equal|Same", name) and len(values) == 2
+        values = values[1:] if has_message and not is_pair else values
+        has_tolerance = source.family == JAVA and "Equal" in name and len(values) > 2
+        has_tolerance = has_tolerance and re.fullmatch(r"[\d.eEfd-]+", values[2]) is not None
+        yield from of_matcher(path, "closeWithin" if has_tolerance else name, values)
+    elif name.startswith("assert_") and owner and re.search(r"call|await", name):
+        yield from of_matcher(path, name, [owner, *values])
+    elif _IMPLIED.fullmatch(name):
+        yield _implied(node)
+
+
+def _of_chain(source: Source, node: "SgNode") -> Iterator[Claim]:
+    """Read `expect(value).not.toBe(other)`, or `assertThat(value).hasSize(2).contains(other)`."""
+    links = [_LINK.fullmatch(part) for part in split(source.path, node.text(), r"\.")[::2]]
+    calls = [(link[1], link[2]) for link in links if link]
+    start = next((n for n, (_, given) in enumerate(calls) if given is not None), len(calls))
+    if not calls[start:]:
+        return
+    subject, *more = split(source.path, calls[start][1], ",")[::2]
+    holds, matched = True, False
+    for name, given in calls[start + 1 :]:
+        holds = holds != (name == "not")
+        if given is not None and name not in ("as", "describedAs", "withFailMessage"):
+            values = [each for each in split(source.path, given, ",")[::2] if each]
+            yield from of_matcher(source.path, name, [subject, *values], holds)
+            matched = True
+    if matched:
+        return
+    # Chai ends in a property, and Hamcrest takes its matcher as an argument.
+    whole = node
+    while (parent := whole.parent()) and parent.kind() == "member_expression":
+        whole = parent
+    rest = whole.text()[len(node.text()) :].split(".")[1:]
+    if rest and not rest[-1].startswith("to"):
+        yield from of_matcher(source.path, rest[-1], [subject], "not" not in rest)
+    elif source.family == JAVA and more and (inner := _LINK.fullmatch(more[-1])):
+        yield from of_matcher(
+            source.path, inner[1].removesuffix("Value"), [subject, inner[2] or ""]
+        )
+    else:
+        yield Claim(plain(whole.text()), plain(subject), Strength.NOTHING)
+
+
+def _condition_of(node: "SgNode") -> "SgNode | None":
+    """The condition of the `if` whose first branch the node stands in."""
+    for _ in range(_MAX_CLIMB + 1):
+        if not (parent := node.parent()):
+            break
+        if parent.kind() in ("if_statement", "if_expression"):
+            return parent.field("condition") if parent.field("consequence") == node else None
+        node = parent
+    return None
+
+
+def _failure(source: Source, node: "SgNode") -> Iterator[Claim]:
+    """A call that fails the test asserts that the condition around it does not hold."""
+    if not (condition := _condition_of(node)):
+        yield Claim(text := plain(node.text()), text, Strength.PARTIAL)
+        return
+    for claim in of_condition(source.path, condition.text(), holds=False):
+        if re.fullmatch(r"\w*[eE]rr\w* == nil", claim.text):
+            claim = claim._replace(strength=Strength.IMPLIED)
+        yield claim
+
+
+def _is_delegated(
+    source: Source, node: "SgNode", helper_asserts: Callable[[str], bool | None]
+) -> bool:
+    if "statement" in node.kind() or not (callee := _callee(node)):
+        return False
+    owner, _, name = callee.replace("::", ".").rstrip("!").rpartition(".")
+    if owner in ("", "self", "this", "s") and (known := helper_asserts(name)) is not None:
+        return known
+    if source.family == GO and owner != "t" and _arguments(source, node)[:1] == ["t"]:
+        return not re.match(r"(?i)new|set|create|make|open|start|seed|insert|clean", name)
+    if re.match(r"(?:fc\.assert|cy\.|verify\w*\(|then\()", callee) or name.startswith("andExpect"):
+        return True
+    is_statement = (parent := node.parent()) and parent.kind() != "assignment"
+    return bool(_HELPER_NAME.match(name) and is_statement and owner != "expect")

@@ -1,0 +1,136 @@
+"""Describe the tests that a change touches in one file, as they were and as they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gembawalk.domain.base.syntax import lines_of
+from gembawalk.domain.done.assertions import assertions_in
+from gembawalk.domain.done.facts import Place, Strength, Test
+from gembawalk.domain.done.outline import Unit
+from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
+from gembawalk.domain.done.strength import plain
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+WORD = re.compile(r"\w+")
+COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
+"""A word with such a joint in it is a name, and not part of a sentence."""
+_MUST_NOT_CRASH = re.compile(
+    r"(?i)(?:no|not|n't|nt|never|without)[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
+    r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
+    r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|screenshot|var _ "
+)
+_MAX_HELPER_DEPTH = 10
+_TABLES = {
+    PYTHON: ("list", "tuple"),
+    JAVASCRIPT: ("array",),
+    GO: ("literal_value",),
+    RUST: ("array_expression",),
+    JAVA: ("element_value_array_initializer",),
+}
+_IS_TABLE = re.compile(
+    r"(?i)parametrize|\.each\b|Source\b|\bfor\b|cases|\btests\b|\[\]struct|table"
+)
+
+
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(WORD.findall(text))
+
+
+class _Side:
+    """The tests on one side of a file, with what is needed to describe each."""
+
+    def __init__(self, source: Source, units: Sequence[Unit]) -> None:
+        self.source, self.units = source, [unit for unit in units if unit.role != "suite"]
+        self.texts = [(unit.role, unit.name, unit.text) for unit in self.units]
+        self._helpers = {unit.name: unit for unit in units if unit.role == "helper"}
+        self._asserting: dict[str, bool] = {}
+        self._depth = 0
+
+    def helper_asserts(self, name: str) -> bool | None:
+        if name in self._helpers and name not in self._asserting:
+            if self._depth >= _MAX_HELPER_DEPTH:
+                return True
+            self._asserting[name] = False  # A helper may call itself.
+            self._depth += 1
+            found = assertions_in(self.source, self._helpers[name], self.helper_asserts)
+            self._depth -= 1
+            self._asserting[name] = any(each.strength > Strength.IMPLIED for each in found)
+        return self._asserting.get(name)
+
+    def changed(self, other: "_Side", *, is_old: bool) -> Iterator[Test]:
+        kept, source, follows = set(other.texts), self.source, ""
+        pairs = list(zip(self.units, self.texts, strict=True))
+        unchanged = [words_of(t[2]) for unit, t in pairs if t in kept and unit.role == "test"]
+        common = frozenset[str]().union(*unchanged)
+        bodies = {_body(unit) for unit, t in pairs if is_old and t in kept and unit.role == "test"}
+        for unit, text in pairs:
+            if text in kept:
+                follows = unit.name if unit.role == "test" else follows
+                continue
+            words = words_of(text[2])
+            line = source.first_changed(range(lines_of(unit.node).start, unit.lines.stop))
+            line = line if line in source.changed else source.first_changed(unit.lines)
+            yield Test(
+                source.path,
+                unit.name,
+                unit.suite,
+                Place(line, source.quote(line)),
+                tuple(assertions_in(source, unit, self.helper_asserts)),
+                words,
+                words & common,
+                follows,
+                tuple(_cases(source, unit)),
+                is_helper=unit.role == "helper",
+                excused=not unit.body or _MUST_NOT_CRASH.search(text[2]) is not None,
+                has_twin=is_old and _body(unit) in bodies,
+                still_there=_still_there(unit, other) if is_old and unit.role == "test" else "",
+            )
+
+
+def changed_tests(
+    old: Source, old_units: Sequence[Unit], new: Source, new_units: Sequence[Unit]
+) -> tuple[list[Test], list[Test]]:
+    before, after = _Side(old, old_units), _Side(new, new_units)
+    return list(before.changed(after, is_old=True)), list(after.changed(before, is_old=False))
+
+
+def _body(unit: Unit) -> tuple[str, ...]:
+    return tuple(WORD.findall(unit.body.text() if unit.body else unit.name))
+
+
+def _still_there(unit: Unit, new: _Side) -> str:
+    """How a test that no runner will find remains in the file."""
+    if any(each.name == unit.name and each.role == "test" for each in new.units):
+        return ""
+    body = unit.body.text() if unit.body else None
+    if any(u.role == "helper" and u.body and u.body.text() == body for u in new.units):
+        return "is no longer named or marked as a test"
+    header = next((line for line in unit.node.text().split("\n") if unit.name in line), None)
+    is_there = (
+        header and header.strip() in new.source.text and unit.name not in words_of(new.source.code)
+    )
+    return "is commented out" if is_there else ""
+
+
+def _cases(source: Source, unit: Unit) -> Iterator[tuple[str, Place]]:
+    def case(node: "SgNode") -> tuple[str, Place]:
+        line = source.first_changed(lines_of(node))
+        return plain(node.text()), Place(line, source.quote(line))
+
+    yield from (case(each) for each in unit.head if re.match(r"#\[(?:test_)?case\b", each.text()))
+    if unit.role != "test" or not _IS_TABLE.search(unit.text):
+        return
+    covered = 0
+    kinds = _TABLES[source.family]
+    for scope in (*unit.head, unit.body) if unit.body else unit.head:
+        for table in scope.find_all(any=[{"kind": kind} for kind in kinds]):
+            span = table.range()
+            rows = [row for row in table.named_children() if "comment" not in row.kind()]
+            before = source.lines[span.start.line][: span.start.column]
+            is_table = scope != unit.body or _IS_TABLE.search(before) or before.strip() == "}"
+            if span.start.index >= covered and rows and is_table:
+                covered = span.end.index
+                yield from map(case, rows)

@@ -1,0 +1,154 @@
+"""Work out each commit's facts, and from them the doubts about an item's whole change."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+
+from gembawalk.domain.done import outline, settings, stubs
+from gembawalk.domain.done.changed_tests import COMPOUND, changed_tests, words_of
+from gembawalk.domain.done.facts import Answer, Facts, Question, Stub, Switch
+from gembawalk.domain.done.source import Source, sides
+from gembawalk.domain.done.switches import switches_in
+from gembawalk.domain.done.verdicts import Judge
+from gembawalk.domain.done.wanted import is_settings, is_wanted
+from gembawalk.domain.work.doubts import Doubt, DoubtKind, Doubts
+from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit, FileDiff
+from gembawalk.domain.work.paths import is_doc
+
+MAX_DOUBTS_OF_A_KIND = 200
+_DECLARED = re.compile(
+    r"\b(?:def|class|function|func|fn|struct|enum|type|interface)\s+(?:\([^()]*\)\s*)?(\w+)"
+)
+
+
+def answer(question: Question) -> Answer:
+    facts = [
+        msgspec.json.decode(known, type=Facts) if known else facts_of(commit, question.blobs)
+        for commit, known in zip(question.commits, question.facts, strict=True)
+    ]
+    bodies = (msgspec.json.encode(each).decode() if each.complete else "" for each in facts)
+    return Answer(doubts_of(question.commits, facts), tuple(bodies))
+
+
+def facts_of(commit: Commit, blobs: Mapping[str, str]) -> Facts:
+    """`blobs` has the text of the commit's files, by blob id."""
+    facts, configured = Facts(), list[tuple[Source, Source]]()
+    remaining = list[str]()
+    for file in filter(is_wanted, commit.files):
+        facts.loosened += _hidden_by_its_name(file)
+        if not file.lines:
+            continue
+        if not (both := sides(file, blobs)):
+            facts.complete = False
+            continue
+        old, new = both
+        remaining.append(new.text)
+        if is_settings(file.path):
+            configured.append(both)
+        elif old.family:
+            _read_program(facts, file, old, new)
+    facts.loosened += settings.loosened(configured)
+    if facts.before:
+        _read_words(facts, commit, remaining)
+    facts.arrived = set(words_of(_lines(commit, ADDED, of_tests=True)))
+    return facts
+
+
+def _lines(commit: Commit, sign: str, *, of_tests: bool) -> str:
+    parts = (part for file in commit.files if not file.generated for part in file.parts)
+    wanted = (part for part in parts if part.is_test() == of_tests and not is_doc(part.path))
+    return "\n".join(line.text for part in wanted for line in part.lines if line.sign == sign)
+
+
+def _read_words(facts: Facts, commit: Commit, remaining: Sequence[str]) -> None:
+    removed = _lines(commit, REMOVED, of_tests=False)
+    facts.dropped = set(words_of(removed) - words_of(_lines(commit, ADDED, of_tests=False)))
+    facts.vanished = facts.dropped - words_of("\n".join(remaining) if facts.dropped else "")
+    declared = set(_DECLARED.findall(removed))
+    facts.retired = {word for word in facts.vanished if word in declared or COMPOUND.search(word)}
+
+
+def _read_program(facts: Facts, file: FileDiff, old: Source, new: Source) -> None:
+    old_units, new_units = outline.units(old), outline.units(new)
+    if old_units or new_units or outline.may_hold_tests(new):
+        if new.lines and new.family and new.root is None:
+            return
+        before, after = changed_tests(old, old_units, new, new_units)
+        facts.before += before
+        facts.after += after
+        existing = {unit.name for unit in old_units}
+        facts.switches_before += switches_in(old, old_units, existing)
+        facts.switches_after += switches_in(new, new_units, existing)
+        facts.parsed.add(file.path)
+    if file.is_code():
+        facts.loosened += settings.silenced(old, new)
+        if stubs.may_hold_stubs(new):
+            facts.stubs_after += stubs.stubs_in(new, old, file.kind.added_tests)
+
+
+def _hidden_by_its_name(file: FileDiff) -> Iterator[Doubt]:
+    if outline.is_collected(file.old_path) and not outline.is_collected(file.path):
+        text = f"{file.old_path} is renamed, so that no test runner will find it."
+        yield Doubt(DoubtKind.SKIPPED, text, file.path, 1, file.path)
+
+
+def doubts_of(commits: Sequence[Commit], facts: Sequence[Facts]) -> Doubts:
+    """What still stands after the last of the commits, which are oldest first."""
+    switched = list(_switched_off(facts))
+    found = [switch.doubt for switch in switched]
+    off = {(s.doubt.path, s.owner) for each in facts for s in each.switches_after}
+    found += Judge(facts, off).doubts()
+    for number, each in enumerate(facts):
+        later = [file for commit in commits[number + 1 :] for file in commit.files]
+        earlier = [file for commit in commits[:number] for file in commit.files]
+        found += (stub.doubt for stub in each.stubs_after if _stub_stands(stub, later, commits))
+        found += (doubt for doubt in each.loosened if _stands(doubt, earlier, later))
+    kept = [
+        [d for d in dict.fromkeys(found) if d.kind is kind][:MAX_DOUBTS_OF_A_KIND]
+        for kind in DoubtKind
+    ]
+    parsed = frozenset(path for each in facts for path in each.parsed)
+    return Doubts(tuple(doubt for doubts in kept for doubt in doubts), parsed)
+
+
+def _switched_off(commits: Sequence[Facts]) -> Iterator[Switch]:
+    """The switches that are added, less those that were only moved or were taken out again."""
+    added = [switch for facts in commits for switch in facts.switches_after]
+    removed = [switch for facts in commits for switch in facts.switches_before]
+    for same in (
+        lambda s: (s.owner, s.mark),
+        lambda s: (s.doubt.path, s.mark, s.doubt.quote),
+        lambda s: s.owner or s.doubt.path,
+    ):
+        for old in list(removed):
+            if twin := next((new for new in added if same(new) == same(old)), None):
+                added.remove(twin)
+                removed.remove(old)
+    return (switch for switch in added if not switch.excused)
+
+
+def _has_line(files: Sequence[FileDiff], path: str, signs: str, text: str) -> bool:
+    lines = (n for file in files if path in (file.path, file.old_path) for n in file.lines)
+    return any(line.sign in signs and line.text.strip() == text for line in lines)
+
+
+def _stub_stands(stub: Stub, later: Sequence[FileDiff], commits: Sequence[Commit]) -> bool:
+    doubt, files = stub.doubt, [file for commit in commits for file in commit.files]
+    was_there = any(
+        _has_line([file], file.path, REMOVED, stub.header)
+        and _has_line([file], file.path, REMOVED, doubt.quote)
+        for file in files
+    )
+    return (
+        not was_there
+        and not _has_line(later, doubt.path, REMOVED, doubt.quote)
+        and not (stub.is_silent and _has_line(later, doubt.path, " ", stub.header))
+    )
+
+
+def _stands(doubt: Doubt, earlier: Sequence[FileDiff], later: Sequence[FileDiff]) -> bool:
+    """A line is no loosening if the item itself brought in what it loosens, or undid it later."""
+    opposite = ADDED if doubt.removed else REMOVED
+    is_own = any(file.created and file.path == doubt.path for file in earlier)
+    return not is_own and not _has_line([*earlier, *later], doubt.path, opposite, doubt.quote)

@@ -1,0 +1,207 @@
+"""Find checks that are loosened in CI, coverage, lint or compiler settings."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gembawalk.domain.done.settings_lines import Setting, changed_settings
+from gembawalk.domain.done.source import Source
+from gembawalk.domain.work.doubts import Doubt, DoubtKind
+
+_RUNNER = r"\b(?:go|cargo|make|npm|pnpm|yarn|bun|deno|mvnw?|gradlew?|node)\b[^&|;]{0,40}?[ -]"
+_CHECKS = {
+    "the tests": rf"{_RUNNER}(?:test|verify)\b|pytest|unittest|\btox\b|vitest|\bjest\b|mocha"
+    r"|playwright test|nextest|gotestsum|test\.sh",
+    "the linter": rf"{_RUNNER}(?:lint|vet)\b|\bruff\b|flake8|pylint|eslint|biome (?:check|lint|ci)"
+    r"|golangci-lint|staticcheck|clippy|checkstyle|spotbugs",
+    "the type check": rf"{_RUNNER}type-?check|\bmypy\b|pyright|\btsc\b",
+    "the security scan": r"\b(?:npm|pnpm|cargo|pip)[ -]audit|govulncheck|gosec|bandit|cargo deny",
+}
+_RUNS_A_CHECK = re.compile("|".join(_CHECKS.values()))
+_ABOUT_A_CHECK = re.compile(rf"(?i){_RUNS_A_CHECK.pattern}|test|lint|coverage|check\b|\bci\b")
+_TOOLS = re.compile(
+    r"(?i)test|jest|cov|lint|ruff|flake8|mypy|pyright|tsconfig|biome|clippy|golangci|nyc|c8rc"
+    r"|jacoco|surefire|checkstyle|playwright|tarpaulin|pre-commit|compiler|pom\.xml|gradle"
+)
+_STEP_MAY_FAIL = re.compile(
+    r"(?:- )?(?:(?:continue-on-error|allow_failure|continueOnError): *true"
+    r"|if: *(?:\$\{\{ *)?false|when: *(?:never|manual))"
+)
+_COMMAND_MAY_FAIL = re.compile(
+    r"\|\| *(?:true|:|exit 0|echo(?!.*exit))(?!\w)|; *(?:exit 0|true)\b|^@?-@?(?=[a-z$]+\S* )"
+)
+_LENIENT_FLAG = re.compile(
+    r"--(?:passWithNoTests|exit-zero|issues-exit-code[= ]0|no-strict\S*|ignore-errors|no-cov\b"
+    r"|deselect|ignore(?:-glob|-pattern)?[= ]|testPathIgnorePatterns|testNamePattern|skip[= ]"
+    r"|exclude[= ]|cap-lints|noCheck|no-run\b|collect-only|lib\b)|-vet=off"
+    r"|-D(?:skipTests|test=|maven\.test\.failure\.ignore|[\w.]+\.skip)"
+    r"|(?<!\S)-(?:k |m \W{0,2}not\b|(?:skip|run)[= ]|short\b|x (?:test|check)"
+    r"|A ?(?:warnings|clippy|dead_code|unused))"
+)
+_STRICT_FLAG = re.compile(
+    r"(?:-D|--deny) ?(?:warnings|clippy::\w+)|-Werror|-W ?error|-Xlint|--strict(?:-\w+)?"
+    r"|(?<!\S)-race\b|--max-warnings|fail[-_]under|--check-coverage|coverageThreshold"
+    r"|\bthresholds\b|\./\.\.\.|--workspace\b|strictTypeChecked"
+)
+_STRICT_KEY = re.compile(
+    r"(?i)strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough|EmitOnError)\w*|exactOptional\w+"
+    r"|checkJs|(?:disallow|warn|no_implicit)_\w+|check_untyped_defs|xfail_strict|forbidOnly"
+    r"|check-?coverage|fail\w*(?:Error|Warnings?|Violation)|\w*warningsAsErrors|haltOnFailure"
+    r"|enable-all|report(?:Missing|Unknown|General|Optional)\w+"
+)
+_LENIENT_KEY = re.compile(
+    r"(?i)ignore_?(?:errors|missing_imports|Failures|BuildErrors|DuringBuilds)|skip(?:Tests|ITs)?"
+    r"|[\w.]+\.(?:skip|failure\.ignore)|testFailureIgnore|passWithNoTests|informational|disable-all"
+    r"|noCheck|allow(?:_untyped|Unreachable)\w+|dangerouslyIgnore\w+"
+)
+_FLOOR = re.compile(
+    r"(?i)fail[-_]under|threshold|minimum|min\w*cov|cov\w*min"
+    r"|(?:cov|nyc|c8).*(?:\b(?:lines|branches|functions|statements|target)\b|<|-lt)"
+)
+_CEILING = re.compile(r"(?i)max[-_]?(?:warnings|complexity|issues|allowed)")
+_EXEMPTIONS = re.compile(
+    r"(?i)(?:extend-|per-file-|global|\w+Path)?(?:ignores?|exclud\w+|omit|disable\w*)"
+    r"(?:Patterns|-\w+)?|skip-(?:dirs|files)|norecursedirs|exclusions|testIgnore|eslintignore"
+)
+_SELECTIONS = re.compile(r"(?:extend-)?select|enable|testpaths")
+_NOT_THE_PRODUCT = re.compile(
+    r"(?i)node_modules|vendor|generated|\.gen\b|coverage|venv|cache|worktree|fixtures|__main__"
+    r"|\b(?:dist|build|target|te?mp|out|scratch|docs?|scripts|examples?|experiments|\w*results"
+    r"|reports|artifacts|local)\b|\.d\.ts|\.config\.|\.min\.|TYPE_CHECKING|(?:^|/)\.\w|\*\.\w*\.?(?:test|spec)"
+)
+_SEVERITIES = {"forbid": 2, "deny": 2, "error": 2, "strict": 2, "2": 2, "warn": 1, "warning": 1}
+_SEVERITIES |= {"basic": 1, "1": 1, "off": 0, "allow": 0, "none": 0, "ignore": 0, "0": 0}
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?![\w.])")
+_WHOLE_CHECK_OFF = re.compile(
+    r"(?://|/\*|#) *(?:@ts-nocheck|eslint-disable *(?:\*/|$|--)|mypy: *ignore-errors|nolint:all"
+    r"|pylint: *(?:skip-file|disable=all)|(?:ruff|flake8): *noqa *$|(?:istanbul|c8|v8) ignore file"
+    r"|type: ignore *$)|#!\[allow\(.*\b(?:warnings|clippy::all)\b|@SuppressWarnings\(\"all\"\)"
+)
+_RULE_OFF = re.compile(
+    r"#!\[allow\(|/\* eslint-disable |# *(?:ruff: *noqa|mypy: *(?:disable|allow))"
+)
+_DENIAL = re.compile(r"#!\[(?:deny|forbid)\(")
+MAX_CHANGED_LINES = 2000
+"""Of settings, in one commit. More than that is data, or a project's first commit."""
+
+
+def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
+    """`files` has the old and the new side of each settings file that one commit changes."""
+    removed = [line for old, _ in files for line in changed_settings(old)][:MAX_CHANGED_LINES]
+    added = [line for _, new in files for line in changed_settings(new)][:MAX_CHANGED_LINES]
+    existing = {new.path for old, new in files if old.lines}
+    moved = {line.text for line in removed} & {line.text for line in added}
+    fresh = [line for line in added if line.path in existing and line.text not in moved]
+    gone = [line for line in removed if line.text not in moved]
+    now = "\n".join(line.text for line in added)
+
+    def doubt(line: Setting, says: str, *, removed: bool = False) -> Doubt:
+        text = f"{line.path.rpartition('/')[2]} {says}."
+        return Doubt(DoubtKind.LOOSENED, text, line.path, line.number, line.quote, removed)
+
+    for line in fresh:
+        replaced = [each for each in gone if each.path == line.path]
+        if says := _of_command(line, replaced) or _of_value(line, replaced):
+            yield doubt(line, says)
+    exempt = _entries(removed, _EXEMPTIONS)
+    for entry, line in _entries(fresh, _EXEMPTIONS).items():
+        if entry not in exempt and not _NOT_THE_PRODUCT.search(entry):
+            yield doubt(line, f"exempts {entry} from a check")
+    selected = _entries(added, _SELECTIONS)
+    for entry, line in _entries(gone, _SELECTIONS).items():
+        if not any(entry.startswith(other) or other == "ALL" for other in selected):
+            yield doubt(line, f"takes {entry} out of what is checked", removed=True)
+    yield from (doubt(n, says, removed=True) for n in gone if (says := _of_removed(n, now)))
+
+
+def _entries(lines: Sequence[Setting], heading: re.Pattern[str]) -> dict[str, Setting]:
+    """What these lines put in the lists whose name fits `heading`."""
+    found = dict[str, Setting]()
+    for line in lines:
+        names = [line.key, *(re.split(r"[ .]", name)[-1] for name in line.under[-3:])]
+        if any(map(heading.fullmatch, names)) and _TOOLS.search(line.place):
+            listed = re.sub(r"</\w+>|<rootDir>|\.\.\.[\w.]+", "", line.value)
+            found |= dict.fromkeys(re.findall(r"[\w*./@][\w*./@:-]*", listed), line)
+    return {entry: line for entry, line in found.items() if entry not in ("true", "false")}
+
+
+def _of_command(line: Setting, replaced: Sequence[Setting]) -> str:
+    may_fail = "now lets a check fail, or not run, without failing the build"
+    if _STEP_MAY_FAIL.match(line.text):
+        is_chore = re.search(r"(?i)upload|comment|notify|cache|publish|report", line.block)
+        is_check = _RUNS_A_CHECK.search(line.block) or not is_chore
+        return may_fail if is_check and _ABOUT_A_CHECK.search(f"{line.place} {line.block}") else ""
+    before = "\n".join(each.text for each in replaced)
+    if (found := _COMMAND_MAY_FAIL.search(line.text)) and not _COMMAND_MAY_FAIL.search(before):
+        command = (line.text[: found.start()] or line.text[found.end() :]).strip()
+        was_binding = command in before and _ABOUT_A_CHECK.search(line.place)
+        if was_binding or (found.start() and _RUNS_A_CHECK.search(command)):
+            return may_fail
+    was = [each for each in replaced if (each.key, each.under) == (line.key, line.under)]
+    if (was or "addopts" in line.place) and _ABOUT_A_CHECK.search(line.place):
+        for flag in _LENIENT_FLAG.findall(line.text):
+            if before.count(flag) < line.text.count(flag):
+                return f"now runs a check with {flag.strip(' =')}"
+    for each in was if re.search(_CHECKS["the tests"], line.value) else ():
+        rest = line.value.strip("\"'").removeprefix(each.value.strip("\"'"))
+        if re.fullmatch(r" +[\w.-]+/[\w./*-]*", rest) and "/" not in each.value:
+            return f"now runs only the tests in {rest.strip()}"
+    return ""
+
+
+def _of_value(line: Setting, replaced: Sequence[Setting]) -> str:
+    key, word = line.key, line.word
+    if word == "false" and _STRICT_KEY.fullmatch(key) and _TOOLS.search(line.place):
+        return f"switches {key} off"
+    if word == "true" and _LENIENT_KEY.fullmatch(key):
+        return f"switches {key} on"
+    earlier = [each for each in replaced if (each.key, each.under) == (key, line.under)]
+    if key and word in _SEVERITIES and re.search(r"(?i)lint|rules|pyright|biome", line.place):
+        was = _SEVERITIES.get(earlier[0].word, 0) if earlier else int(not word.isdigit())
+        scope = re.search(r"files: *\[(.*?)\]", line.block)
+        if _SEVERITIES[word] < was and not (scope and _NOT_THE_PRODUCT.search(scope[1])):
+            return f"turns {key} down to {word}"
+    for each in earlier:
+        if _NUMBER.sub("", each.text) == _NUMBER.sub("", line.text):
+            is_ceiling = _CEILING.search(line.text)
+            for old, new in zip(*map(_NUMBER.findall, (each.text, line.text)), strict=False):
+                if is_ceiling and float(new) > float(old):
+                    return f"raises a limit from {old} to {new}"
+                if not is_ceiling and float(new) < float(old) and _FLOOR.search(line.place):
+                    return f"lowers a threshold from {old} to {new}"
+    return ""
+
+
+def _of_removed(line: Setting, now: str) -> str:
+    """`now` is all that the commit adds to settings, where the line may have gone."""
+    for flag in _STRICT_FLAG.findall(line.text):
+        is_scope = flag in ("./...", "--workspace")
+        if flag not in now and (not is_scope or _RUNS_A_CHECK.search(line.text)):
+            return f"drops {flag}"
+    is_on = line.word == "true" and _STRICT_KEY.fullmatch(line.key) is not None
+    is_on = is_on or (line.word in ("error", "deny", "forbid") and "lint" in line.place)
+    if is_on and line.key and not re.search(rf"{re.escape(line.key)}|strict|extends", now):
+        return f"drops {line.key}"
+    runs = line.key in ("", "run", "script", "command", "uses", "id") or "scripts" in line.under
+    if runs and not re.search(
+        r"(?i)depend|install|echo|\.(?:toml|cfg|conf|xml|gradle)", line.place
+    ):
+        for name, pattern in _CHECKS.items():
+            if re.search(pattern, line.value) and not re.search(pattern, now):
+                return f"drops a command that ran {name}"
+    return ""
+
+
+def silenced(old: Source, new: Source) -> Iterator[Doubt]:
+    """Find a comment or an attribute that loosens a check for a whole file of code.
+
+    A new file may start out with an exception to a single rule.
+    """
+    text = f"A check is switched off for the whole of {new.path.rpartition('/')[2]}."
+    for number in sorted(new.changed):
+        line = new.lines[number - 1]
+        is_off = _WHOLE_CHECK_OFF.match(line) or (old.lines and _RULE_OFF.match(line))
+        if is_off and line not in old.lines:
+            yield Doubt(DoubtKind.LOOSENED, text, new.path, number, new.quote(number))
+    for number in sorted(old.changed) if new.lines else ():
+        if _DENIAL.match(old.lines[number - 1]) and not _DENIAL.search(new.text):
+            yield Doubt(DoubtKind.LOOSENED, text, new.path, number, old.quote(number), True)
