@@ -31,7 +31,7 @@ def decided(project):
 
 async def test_each_kind_of_decision_advances(shop):
     async with walking(shop) as walk:
-        await walk.press("x", "r")
+        await walk.press("x", "j", "r")
         await walk.shows("Will be written • Start it, in the built-in tracker", "item")
         assert decided(shop) == [("gw-9", "reject")]
         await walk.press("enter", "d", *"2w", "enter", "h", *"secur", "enter")
@@ -47,13 +47,13 @@ async def test_each_kind_of_decision_advances(shop):
 
 async def test_a_preview_is_dropped_by_any_other_key(shop):
     async with walking(shop) as walk:
-        await walk.press("j", "r", "j", "enter", "k", "r", "escape", "enter")
+        await walk.press("j", "j", "r", "j", "enter", "k", "r", "escape", "enter")
     assert decided(shop) == []
 
 
 async def test_undo_returns_to_the_item(shop):
     async with walking(shop) as walk:
-        await walk.press("j", "r", "enter", "u")
+        await walk.press("j", "j", "r", "enter", "u")
         await walk.shows("Undo • Set it to open", "item")
         await walk.press("enter")
         assert walk.agenda.cursor == "gw-4"
@@ -71,7 +71,7 @@ async def test_a_decision_shows_as_done_only_once_it_is_committed(shop, monkeypa
     monkeypatch.setattr(decisions, "decide", slowly)
     async with walking(shop) as walk:
         await walk.pilot.press("x")
-        assert walk.agenda.cursor == "gw-4"
+        assert walk.agenda.cursor == "finished:routine"
         assert ("saving…" in walk.pane("agenda")) is True
         assert "0 decided" in walk.text
         disk.set()
@@ -90,12 +90,12 @@ async def test_an_item_that_changed_under_the_preview_is_not_overwritten(project
 
 async def test_it_resumes_at_the_same_item_in_the_same_order(shop):
     async with walking(shop) as walk:
-        await walk.press("j", "j", "K", "K", "j", "q")
+        await walk.press("j", "j", "j", "K", "j", "q")
         await walk.until(lambda: not walk.app.is_running or walk.app.return_value)
     assert shop.json("walk", "show")["state"] == "paused"
     async with walking(shop) as walk:
-        assert [e.id for e in walk.agenda.listed[:3]] == ["gw-2", "gw-9", "gw-4"]
-        assert walk.agenda.cursor == "gw-9"
+        assert [e.id for e in walk.agenda.listed[2:4]] == ["gw-2", "gw-4"]
+        assert walk.agenda.cursor == "gw-4"
     assert len(shop.events("walk.resumed")) == 1
 
 
@@ -206,7 +206,7 @@ async def test_a_held_decision_is_overridden_from_the_inbox(shop):
 
 async def test_another_process_changes_the_badge_the_palette_and_the_agenda(shop):
     async with walking(shop) as walk:
-        await walk.press("j")
+        await walk.press("j", "j")
         await walk.click("BUILDING")
         await walk.shows("Active now")
         await walk.press("escape", "v")
@@ -279,11 +279,13 @@ async def test_keys_can_be_rebound(shop, isolated):
 
 SCENES = {
     "opening": [],
-    "auth-item": ["j", "j"],
-    "diff": ["j", "j", "j", "right"],
-    "perspectives": ["j", "j", "M", "down", "enter", "o"],
-    "lanes": ["x", "d", "enter", "r"],
-    "modify": ["j", "j", "m"],
+    "auth-item": ["j", "j", "j"],
+    "diff": ["j", "j", "j", "j", "right"],
+    "perspectives": ["j", "j", "j", "M", "down", "enter", "o"],
+    "lanes": ["x", "r", "d", "enter", "r"],
+    "modify": ["j", "j", "j", "m"],
+    "list": ["l"],
+    "briefing": ["B"],
     "purviews": ["v"],
     "phase": ["p", "j", "j"],
     "gate": ["p", "j", "j", "enter"],
@@ -297,10 +299,11 @@ async def test_snapshot(tmp_path, snapshot, scene, size):
     from gembawalk.demo import sample_project
 
     noon = time.mktime((2027, 3, 2, 12, 0, 0, 0, 0, -1))
-    shop = Project(await asyncio.to_thread(sample_project, tmp_path / "shop", noon))
+    shop = Project(await asyncio.to_thread(sample_project, tmp_path / "shop", noon, week=False))
     async with walking(shop, size, now=lambda: noon) as walk:
         for key in SCENES[scene]:
             await walk.press(key)
+        await walk.settle()
         await walk.until(lambda: all(w.is_finished for w in walk.app.workers if w.group != "watch"))
         # Commit ids depend on the time zone, and on the demo's random key.
         assert re.sub(r"\b[0-9a-f]{7}\b", "abcdef0", walk.text) == snapshot
@@ -308,7 +311,7 @@ async def test_snapshot(tmp_path, snapshot, scene, size):
 
 async def test_the_header_shows_the_lead_persona_and_consult_offers_it_first(shop):
     async with walking(shop) as walk:
-        await walk.press("j")
+        await walk.press("j", "j")
         await walk.shows("Debugger (auto)", "header")
         await walk.press("L", *"optim", "enter")
         await walk.shows("Optimizer (chosen)", "header")
@@ -318,7 +321,7 @@ async def test_the_header_shows_the_lead_persona_and_consult_offers_it_first(sho
 
 async def test_ending_takes_a_rating_and_past_walks_can_be_browsed(shop):
     async with walking(shop) as walk:
-        await walk.press("j", "x", "E", "up", "up", "up", "up", "enter")
+        await walk.press("j", "j", "x", "E", "up", "up", "up", "up", "enter")
         await walk.until(lambda: walk.app.return_value)
     assert shop.events("walk.rated")[0]["data"]["rating"] == 4
     async with walking(shop) as walk:

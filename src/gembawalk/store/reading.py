@@ -20,6 +20,10 @@ async def unsent(db: Database, item: str) -> list[LineComment]:
     return sorted(found, key=lambda comment: (comment.path, comment.line, comment.at))
 
 
+async def unsent_counts(db: Database) -> dict[str, int]:
+    return dict(await db.rows("SELECT item, count(*) FROM unsent_comments GROUP BY item"))
+
+
 async def add_unsent(db: Database, item: str, comments: Iterable[LineComment]) -> None:
     """They are on their way to a tracker, so they stay as typed until they are sent."""
     await db.insert("unsent_comments", [(item, _key(each), Exact(dump(each))) for each in comments])

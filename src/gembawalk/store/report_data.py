@@ -19,6 +19,8 @@ _PROPOSALS = (
     "SELECT at, persona, item, walk, json_extract(choice, '$.verb') = 'ratify'"
     " FROM decisions LEFT JOIN led USING (walk, item) WHERE at >= ? AND NOT undone"
     " AND json_extract(choice, '$.verb') IN ('ratify', 'modify', 'reject')"
+    # Judging finished work answers no persona's proposal.
+    " AND json_extract(choice, '$.accepts') IS NOT 1 AND json_extract(choice, '$.sends_back') IS NOT 1"
 )
 
 

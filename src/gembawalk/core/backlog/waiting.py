@@ -9,7 +9,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group
 from gembawalk.domain.work.items import WALK, Item
-from gembawalk.store import finished
+from gembawalk.store import finished, reading
 from gembawalk.store.database import AMONG, dump
 from gembawalk.store.values import Value
 
@@ -34,6 +34,11 @@ async def groups(session: Session) -> dict[str, Group]:
     rows = await db.rows("SELECT id, grouped FROM finished WHERE waits")
     by_name = {group.value: group for group in Group}
     return {name: by_name[group] for name, group in rows if name not in decided}
+
+
+async def unsent_comments(session: Session) -> dict[str, int]:
+    """Count, for each item that has any, the comments from the reader that have not been sent."""
+    return await reading.unsent_counts(session.db)
 
 
 async def sizes(session: Session) -> dict[Group, int]:

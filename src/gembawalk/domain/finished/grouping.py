@@ -55,7 +55,9 @@ def assess(
     if not evidence.commits and not case.relations.children:
         if closed_without_work(item):
             cause = shorten(item.close_reason or item.status, 120)
-            reasons.append(Why("no_work_needed", f"Closed with no work, as: {cause}"))
+            reasons.append(
+                Why("no_work_needed", f"Closed with no work, as: {cause}", label="no work needed")
+            )
         else:
             because = evidence.incomplete_reason and f", but {evidence.incomplete_reason}"
             reasons.append(Why("no_work", f"No commit was found for it{because}."))
@@ -74,6 +76,7 @@ def assess(
         seen=shown,
         epic=epic.id if epic else "",
         epic_title=epic.title if epic else "",
+        closed_as="" if evidence.commits else shorten(item.close_reason, 120),
         commits=len(evidence.commits),
         files=len(evidence.paths),
         added=sum(file.tally(ADDED) for file in written),

@@ -67,6 +67,8 @@ class Finished(Struct, frozen=True, omit_defaults=True):
     seen: Seen
     epic: str = ""
     epic_title: str = ""
+    closed_as: str = ""
+    """The start of the close reason, for work that has no commit to speak for it."""
     commits: int = 0
     files: int = 0
     added: int = 0

@@ -236,7 +236,9 @@ class Loader:
         # Finished work has no cap, and changes only with its source.
         kept = found.keys() & agenda.works.keys() if same_sources else set()
         wanted = {*(entry.id for entry in walk.entries), *agenda.works} - kept
+        commented = await waiting.unsent_comments(session)
         agenda.add_works(wanted, await work.get(session, wanted))
+        board.finished.set_unsent_comments(commented)
         board.finished.set_waiting(found, in_lists, board.list_in_use)
         board.saves.finish(saved)
         agenda.set_walk(walk, in_lists)

@@ -40,6 +40,8 @@ class Exits(NamedTuple):
 
     accept: Exit
     send_back: Exit
+    closed: Callable[[Sequence[LineComment]], None]
+    """This is called however it closes, before either of the others."""
 
 
 class Context:

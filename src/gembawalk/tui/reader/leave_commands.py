@@ -15,6 +15,7 @@ def close(ui: Context) -> None:
     if ui.reading.sheet:
         ui.reading.sheet = None
     elif ui.exits:
+        ui.exits.closed(ui.reading.progress.unsent)
         ui.leave()
         ui.host.app.pop_screen()
 

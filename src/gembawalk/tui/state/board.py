@@ -92,6 +92,15 @@ class Board:
         return entry is not None and entry.kind >= Reason.LOOK
 
     @property
+    def has_change(self) -> bool:
+        """Whether the reader would have something to show for the item in view."""
+        if listed := self.open_list:
+            return bool(listed.line and listed.line.commits)
+        if known := self.finished.known.get(self.agenda.cursor):
+            return bool(known.commits)
+        return bool(self.agenda.brief and self.agenda.brief.case.evidence.commits)
+
+    @property
     def beyond_the_agenda(self) -> str:
         """Say what finished work may still wait where the agenda has no undecided entry for it."""
         if self.finished.sorting:

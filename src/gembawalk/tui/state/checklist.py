@@ -1,6 +1,6 @@
 """A list of finished work: its lines, which of them are ticked, and the line cursor."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -30,11 +30,13 @@ class Checklist:
         self._ever_listed: set[str] = set()
         self._was_used = False
 
-    def set_members(self, members: Sequence[Finished], *, in_use: bool) -> None:
+    def set_members(
+        self, members: Sequence[Finished], commented: Container[str], *, in_use: bool
+    ) -> None:
         """Once the operator has unticked something, nothing that they have not seen comes in ticked."""
         ids, here = {each.id for each in members}, self.line
-        if self.unticked:
-            self.unticked |= ids - self._ever_listed
+        choosing = self._was_used and bool(self.unticked)
+        self.unticked |= {new for new in ids - self._ever_listed if choosing or new in commented}
         self._ever_listed |= ids
         stays = here and in_use and here.id not in ids and here.id not in self._saves.pending
         kept = [here] if here and stays else []
@@ -95,6 +97,9 @@ class Checklist:
         if following := next(filter(self.waits, others), ""):
             self.go_to(following)
         return bool(following)
+
+    def untick(self, item: str) -> None:
+        self.unticked |= {item} & self.position.keys()
 
     def toggle(self, lines: Sequence[Finished]) -> None:
         """Untick them if all are ticked, and otherwise tick them."""

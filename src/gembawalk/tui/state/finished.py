@@ -19,6 +19,7 @@ class FinishedState:
         """All that has waited since the start, so that it can still be described once decided."""
         self.waiting = 0
         """How many items nobody has accepted, with those that were put off."""
+        self.unsent_comments: Mapping[str, int] = {}
         self.loaded = False
         self.sorting = True
         """There may be finished work that is in no group yet."""
@@ -35,7 +36,14 @@ class FinishedState:
         self.waiting, self.loaded = len(waiting), True
         for each in self.lists.values():
             members = [waiting[item] for item in listed if waiting[item].group is each.group]
-            each.set_members(members, in_use=each is in_use)
+            each.set_members(members, self.unsent_comments, in_use=each is in_use)
+
+    def set_unsent_comments(self, counts: Mapping[str, int]) -> None:
+        """A line that has been commented on is unticked, so that it is not accepted with the rest."""
+        for item in (item for item in counts if counts[item] and item not in self.unsent_comments):
+            for each in self.lists.values():
+                each.untick(item)
+        self.unsent_comments = {item: number for item, number in counts.items() if number}
 
     def set_sorting(self, sorting: bool) -> None:
         self.sorting, self.first_sort = sorting, self.first_sort and sorting

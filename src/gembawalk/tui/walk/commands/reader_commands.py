@@ -47,7 +47,14 @@ async def read(ui: Context, at: Note | None = None) -> None:
     if not (evidence := brief.case.evidence).commits:
         why = evidence.incomplete_reason or "no commit was found for it"
         raise GembaError(f"there is no change to read: {why}")
-    exits = Exits(partial(_decide, ui, brief, True), partial(_decide, ui, brief, False))
+
+    def closed(comments: Sequence[LineComment]) -> None:
+        finished = ui.board.finished
+        finished.set_unsent_comments(
+            {**finished.unsent_comments, brief.case.item.id: len(comments)}
+        )
+
+    exits = Exits(partial(_decide, ui, brief, True), partial(_decide, ui, brief, False), closed)
     await _reader(ui).open(brief, ui.notes.about(brief), exits, at)
 
 

@@ -23,6 +23,8 @@ _FIRST_TO_GO = (
     Command.MODIFY,
     Command.QUIT,
     Command.UNDO,
+    Command.TICK_EPIC,
+    Command.BACK,
     Command.REJECT,
 )
 
@@ -114,6 +116,7 @@ def _offered(board: Board) -> dict[Command, str]:
     if board.view.preview:
         return {Command.CONFIRM: "confirm", Command.BACK: "cancel"}
     usual = {each: _FOOTER[each] for each in (Command.UNDO, Command.HELP, Command.QUIT)}
+    read = {Command.READ: "read"} if board.has_change else {}
     if listed := board.list_in_view:
         if board.agenda.choice(board.agenda.place) or not listed.lines:
             return usual
@@ -122,11 +125,11 @@ def _offered(board: Board) -> dict[Command, str]:
             return accept | {Command.CONFIRM: "open the list", Command.DEFER: "defer"} | usual
         epic = {Command.TICK_EPIC: "epic"} if listed.epics[1:] else {}
         ticks = {Command.TICK: "tick", **epic, Command.TICK_ALL: "all"}
-        line = {Command.CONFIRM: "open", Command.REJECT: "send back", Command.BACK: "back"}
+        line = {Command.CONFIRM: "open", **read, Command.REJECT: "send back", Command.BACK: "back"}
         return accept | ticks | line | usual
     if not board.on_finished_work:
-        return _FOOTER
-    judge = {Command.RATIFY: "accept", Command.REJECT: "send back"}
+        return read | _FOOTER
+    judge = {**read, Command.RATIFY: "accept", Command.REJECT: "send back"}
     way = {Command.BACK: "list"} if board.agenda.opened else {}
     if not way and board.finished.lists.keys() & set(board.agenda.queued):
         way = {Command.LIST: "lists"}

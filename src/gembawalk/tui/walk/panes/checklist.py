@@ -61,7 +61,8 @@ def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[
     ]
     size.append(Span(f"  {line.tests:<8}", "" if line.has_tests else "faint-text"))
     if not line.commits:
-        return [Span("no commit found".rjust(width_of(size)), "faint-text")]
+        said = line.reasons[0].label if line.reasons else "no commit found"
+        return [Span(said.rjust(width_of(size)), "faint-text")]
     return [mark, *size]
 
 
@@ -106,6 +107,8 @@ def draw(
         if width >= _MIN_WIDTH_FOR_IDS:
             left.append(Span(f"{board.short_id(slot.id):<{layout.id_cells}} ", "faint-text"))
         left.append(Span(slot.title, "title" if here else ""))
+        if slot.closed_as and not beside:
+            left.append(Span(f" · {slot.closed_as}", "muted"))
         right = [] if beside else _figures(board, slot, layout, width)
         if slot.id == listed.gone and not beside:
             right = [

@@ -135,6 +135,9 @@ def _standing(
     board: Board, item: str, brief: Brief | None, finished: Finished | None, width: int
 ) -> Iterator[Row]:
     """Show what was decided, or else the proposal. The rules' proposal to accept goes unsaid."""
+    if comments := board.finished.unsent_comments.get(item):
+        said = Span(f"{count(comments, 'comment')} on its lines, not sent yet", "yellow")
+        yield from (spread([said], hints((board.keys[Command.REJECT], "send back")), width), BLANK)
     if state := decided_as(board, item):
         yield from _decided(board, item, state, width)
         return
