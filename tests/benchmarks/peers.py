@@ -1,6 +1,6 @@
 """First frame, key latency, bytes, idle cost and memory, beside Posting and Harlequin in one run.
 
-uv run python -m tests.benchmarks.peers [--items N] [--backlog FILE] [--peers DIR]
+uv run python -m tests.benchmarks.peers [--items N] [--waiting N] [--backlog FILE] [--peers DIR]
 """
 
 import argparse
@@ -79,6 +79,15 @@ def at_rest(terminal, seconds=20):
     }
 
 
+def settle(terminal):
+    """Wait until the walk has no helper process left, as when a first run has read everything."""
+    terminal.wait_for("In the last week", 120)
+    process, quiet = psutil.Process(terminal.process.pid), 0
+    while quiet < 4:
+        terminal.drain(0.5)
+        quiet = 0 if process.children() else quiet + 1
+
+
 def whole_command(words, cwd):
     def once():
         started = time.perf_counter()
@@ -97,7 +106,7 @@ def as_requests(root, folder):
     with (root / ".beads" / "issues.jsonl").open() as file:
         tickets = {record["id"]: record for record in map(json.loads, file)}
     folder.mkdir()
-    for number, entry in enumerate(json.loads(listed.stdout)):
+    for number, entry in enumerate(json.loads(listed.stdout)[:30]):
         text = tickets.get(entry["id"], {}).get("description", "")
         request = {"name": f"{number:02} {entry['title']}", "description": text, "method": "POST"}
         request |= {"url": "http://127.0.0.1/", "body": {"content": text}}
@@ -106,19 +115,28 @@ def as_requests(root, folder):
 
 
 def measure(options, scratch):
-    root = workload.make(scratch / "big", options.items, options.commits, options.backlog)
+    root = workload.make(
+        scratch / "big", options.items, options.commits, options.backlog, options.waiting
+    )
     export, ours = root / ".beads" / "issues.jsonl", {}
     subprocess.run([COMMAND, "demo", scratch / "warm"], check=True, capture_output=True)
     with Terminal([COMMAND], root) as terminal:
         ours["first run, frame ms"] = terminal.wait_for("Agenda") * 1000
-        ours["first run, agenda ms"] = terminal.wait_for("QUEUED", 120) * 1000
-        terminal.wait_for("Proposed")
+        ours["first run, agenda ms"] = terminal.wait_for("BACKLOG", 120) * 1000
+    started = time.perf_counter()
+    found = subprocess.run(
+        [COMMAND, "finished", "--json"], cwd=root, capture_output=True, check=True
+    )
+    ours["first sorting of finished work ms"] = (time.perf_counter() - started) * 1000
+    ours["finished items that wait"] = len(json.loads(found.stdout))
+    with Terminal([COMMAND], root) as terminal:
+        settle(terminal)
     collection = as_requests(root, scratch / "requests")
-    ours["first frame ms"] = first_frame([COMMAND], "QUEUED", root)
+    ours["first frame ms"] = first_frame([COMMAND], "Agenda 1/", root)
 
     def walk(label, env, between=lambda number: None):
         with Terminal([COMMAND], root, env=env) as terminal:
-            terminal.wait_for("Proposed")
+            terminal.wait_for("In the last week")
             terminal.send("g")
             figures = keys(terminal, options.presses, lambda number: between(terminal, number))
             if label:
@@ -146,6 +164,8 @@ def measure(options, scratch):
     for words in (
         ["phase"],
         ["agenda"],
+        ["finished"],
+        ["briefing"],
         ["escalate", "Why?"],
         ["persona", "detect", "Fix the crash"],
     ):
@@ -155,7 +175,7 @@ def measure(options, scratch):
             )
 
     with sshd(scratch) as over_ssh, Terminal(over_ssh([COMMAND], root)) as terminal:
-        terminal.wait_for("Proposed")
+        terminal.wait_for("In the last week")
         terminal.send("g")
         ours |= {f"{name}, real ssh": value for name, value in keys(terminal, 48).items()}
         walks = [
@@ -206,6 +226,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=10_000)
     parser.add_argument("--commits", type=int, default=20_000)
+    parser.add_argument("--waiting", type=int, default=2_000)
     parser.add_argument("--presses", type=int, default=96)
     parser.add_argument("--backlog", help="a Beads export to take the tickets' text from")
     parser.add_argument("--peers", type=Path, default=Path(".tools/peers").resolve())

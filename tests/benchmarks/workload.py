@@ -54,10 +54,22 @@ def records(count, backlog=None, seed=1):
         }
 
 
-def make(root, items, commits, backlog=None, *, up_to_today=False):
+def _with_waiting(made, waiting):
+    rng, now = random.Random(3), time.time()
+    for record in made:
+        if record["status"] == "closed" and waiting:
+            waiting -= 1
+            record["closed_at"] = record["updated_at"] = iso(now - rng.uniform(0.1, 5) * DAY)
+        yield record
+
+
+def make(root, items, commits, backlog=None, waiting=0, *, up_to_today=False):
+    """`waiting` of the closed items were closed in the last five days."""
     (root / ".beads").mkdir(parents=True)
     with (root / ".beads" / "issues.jsonl").open("w") as file:
-        file.writelines(json.dumps(record) + "\n" for record in records(items, backlog))
+        file.writelines(
+            json.dumps(record) + "\n" for record in _with_waiting(records(items, backlog), waiting)
+        )
     age = commits * 600 + 3600 if up_to_today else 400 * DAY
     rng, start, stream = random.Random(2), int(time.time() - age), []
     for n in range(commits):

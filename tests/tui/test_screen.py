@@ -133,13 +133,13 @@ async def test_the_noise_controls_and_the_muted_bar(shop):
         await walk.press("minus", "minus")
         assert "1 more held back" in walk.pane("sidebar")
         await walk.press("z", "enter")
-        assert "snoozed: everyone" in walk.pane("sidebar")
+        assert "snoozed: everyone" in walk.pane("item")  # the sidebar has given up its room
         await walk.click("everyone")
         await walk.press("f", "up", "up", "enter")
         assert "hidden: testing" in walk.pane("sidebar")
         await walk.press("z", "enter")
     async with walking(shop) as walk:
-        assert "snoozed" not in walk.pane("sidebar")
+        assert "snoozed" not in walk.text
 
     assert shop.json("cap") == {
         "muted": ["security"],
@@ -157,7 +157,7 @@ async def test_models_go_on_by_one_key_and_only_speakers_are_called(shop, model)
         assert model.url.removeprefix("http://") in walk.pane("status")
         await walk.go_to("gw-2")
         await walk.press("z", "down", "enter")
-        assert "snoozed: Architect" in walk.pane("sidebar")
+        assert "snoozed: Architect" in walk.pane("item")
         assert model.requests == []
         await walk.press("A")
         await walk.shows("Thoughts of the Project Manager.", "item")
@@ -212,7 +212,7 @@ async def test_another_process_changes_the_badge_the_palette_and_the_agenda(shop
         await walk.press("escape", "v")
         assert walk.text.count("CAN BLOCK") == 1
         building = next(iter(walk.strips[0])).style.bgcolor
-        shop.confirmed("phase", "set", "validating")
+        shop.confirmed("phase", "set", "validating", override="The key is being rotated")
         shop.json("escalate", "Is Friday fine?")
         await walk.until(
             lambda: walk.text.count("CAN BLOCK") == 2 and len(walk.board.overview.escalations) == 2
@@ -231,7 +231,7 @@ async def test_awkward_text_shows_as_typed_and_keeps_the_columns(project, size):
         assert "skipped 4 unreadable lines" in walk.pane("status")
         await walk.go_to("aw-15")
         assert "[/bold] list[int] [@click=app.quit]x[/] [unclosed" in walk.pane("item")
-        assert "| [/x] | `y[0]` |" in walk.pane("item")
+        assert "a b [/x] y[0]" in walk.pane("item")
         for _ in walk.agenda.entries:
             await walk.press("j")
             assert "\x1b" not in walk.text

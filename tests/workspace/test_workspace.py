@@ -155,3 +155,9 @@ def test_short_commands_load_nothing_heavy(shop):
         assert not [
             name for name in ("textual", "pydantic", "anthropic", "rich") if f" {name}\n" in loaded
         ]
+
+
+def test_the_state_is_found_when_the_cache_and_data_folders_are_one(project, isolated, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(isolated / "cache"))
+    item = project.add("Kept")
+    assert project.ids("items") == [item]

@@ -13,7 +13,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.paths import is_bookkeeping
 
-_APP = "gembawalk"
+_APP, _DATABASE = "gembawalk", "state.db"
 _MAX_FILES = 200_000
 SETTINGS_FILE = "gembawalk.toml"
 
@@ -34,7 +34,7 @@ class Workspace:
 
     @property
     def database(self) -> Path:
-        return self.state_dir / "state.db"
+        return self.state_dir / _DATABASE
 
     @property
     def lock(self) -> Path:
@@ -86,7 +86,7 @@ def discover(start: Path) -> Workspace:
     # State that was made before `git init` stays where it is, so that none is lost.
     git_dir = _git_dir(root)
     common = _common_git_dir(git_dir)
-    if repository and not state_dir.exists():
+    if repository and not (state_dir / _DATABASE).exists():
         state_dir = common / _APP
     cache_dir = platformdirs.user_cache_path(_APP) / key
     team_dir, bare = root / ".gemba", bool(repository) and _is_bare(git_dir)
