@@ -13,7 +13,17 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-_OUTSIDE = ("ANTHROPIC_", "GEMBAWALK_", "GH_", "GITHUB_", "BEADS_", "GIT_DIR", "GIT_INDEX", "SSH_")
+_OUTSIDE = (
+    "ANTHROPIC_",
+    "CLAUDE",
+    "GEMBAWALK_",
+    "GH_",
+    "GITHUB_",
+    "BEADS_",
+    "GIT_DIR",
+    "GIT_INDEX",
+    "SSH_",
+)
 _TERMINAL = ("NO_COLOR", "COLUMNS", "LINES")
 
 

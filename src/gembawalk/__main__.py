@@ -14,6 +14,11 @@ def main() -> None:
 
         sys.exit(open_walk(Path()))
 
+    if sys.argv[1:] == ["hook", "tool"]:
+        from gembawalk.cli import tool_hook
+
+        tool_hook.run()
+
     if sys.argv[1:] in (["hook", "prompt"], ["hook", "commit"]):
         from gembawalk.cli import hooks
 

@@ -11,12 +11,6 @@ from tests.support.agent import BUG, PLAIN, SLOW, answer, hook, prompt
 from tests.support.project import Project
 
 
-@pytest.fixture(autouse=True)
-def outside_claude_code(monkeypatch):
-    for name in ("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SESSION_ID"):
-        monkeypatch.delenv(name, raising=False)
-
-
 def commit(project, message, *options):
     project.write("cart.py", f"# {message}\n")
     project.git("add", "-A")
@@ -40,6 +34,16 @@ def test_each_prompt_gets_its_persona_and_a_short_reply_keeps_it(project):
     assert prompt(project, PLAIN).startswith("No persona leads")
     history = project.json("persona", "status", "--session", "one")["history"]
     assert [each["data"]["persona"] for each in history] == ["debugger", "optimizer", None]
+
+
+def test_a_background_task_s_notification_is_no_task_and_the_agent_s_shell_knows_its_lead(
+    project, monkeypatch
+):
+    prompt(project, BUG)
+    assert prompt(project, "<task-notification>\n<summary>The job has ended now</summary>") == ""
+    assert project.json("persona", "status")["persona"] is None
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "one")
+    assert project.json("persona", "status")["persona"] == "debugger"
 
 
 def test_agents_side_by_side_and_the_walk_each_keep_their_own(project):

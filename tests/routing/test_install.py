@@ -64,8 +64,7 @@ def test_on_a_terminal_it_asks_first(project):
     assert not (project.root / ".claude").exists()
 
 
-def test_the_installed_hook_runs_beside_the_user_s_and_nothing_shows_in_git(project, monkeypatch):
-    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+def test_the_installed_hook_runs_beside_the_user_s_and_nothing_shows_in_git(project):
     project.write(SETTINGS, THEIRS)
     project.json("install", "claude-code")
     settings = read(project, SETTINGS)
@@ -81,6 +80,35 @@ def test_the_installed_hook_runs_beside_the_user_s_and_nothing_shows_in_git(proj
     project.write(SETTINGS, json.dumps(settings | {"model": "opus"}))
     project.json("install", "claude-code", "--uninstall")
     assert read(project, SETTINGS) == json.loads(THEIRS) | {"model": "opus"}
+
+
+def test_an_installation_from_before_the_gate_hook_gains_it(project):
+    old = {"type": "command", "command": f"{COMMAND} hook prompt || true", "timeout": 10}
+    project.write(SETTINGS, json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [old]}]}}))
+    project.json("install", "claude-code")
+    hooks = read(project, SETTINGS)["hooks"]
+    assert hooks["UserPromptSubmit"] == [{"hooks": [old]}]
+    assert hooks["PreToolUse"][0]["hooks"][0]["command"] == f"{COMMAND} hook tool || true"
+
+
+def test_every_worktree_gets_the_server_unless_it_has_a_file_of_its_own(project, tmp_path):
+    project.commit("Start", {"a": "a"})
+    for name in ("before", "own"):
+        project.git("worktree", "add", "-q", str(tmp_path / name))
+    (tmp_path / "own/.mcp.json").write_text("{}")
+    project.json("install", "claude-code")
+    project.git("worktree", "add", "-q", str(tmp_path / "after"))
+    for each in (Project(tmp_path / "before"), Project(tmp_path / "after")):
+        assert read(each, ".mcp.json") == read(project, ".mcp.json")
+        assert each.git("status", "--porcelain") == ""
+    project.json("install", "claude-code", "--uninstall")
+    assert [(p.parent.name, p.read_text()) for p in tmp_path.glob("*/.mcp.json")] == [("own", "{}")]
+
+
+def test_git_hooks_that_are_in_the_working_tree_are_left_alone(project):
+    project.git("config", "core.hooksPath", ".beads/hooks")
+    assert "after making a worktree" in project.run("install", "claude-code").err
+    assert not (project.root / ".beads").exists()
 
 
 def test_committed_files_get_no_path_and_the_user_s_own_command_stays(project):

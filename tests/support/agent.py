@@ -1,4 +1,4 @@
-"""The prompt hook, called as Claude Code's documentation says that it is."""
+"""The hooks, called as Claude Code calls them."""
 
 import json
 import subprocess
@@ -28,3 +28,10 @@ def prompt(project, text, agent="one", **options):
     added = answer(project, text, agent, **options).get("hookSpecificOutput")
     assert not added or added["hookEventName"] == "UserPromptSubmit"
     return added["additionalContext"] if added else ""
+
+
+def before_running(project, command):
+    """What the tool hook answers when an agent is about to run `command`."""
+    sent = {"cwd": str(project.root), "tool_name": "Bash", "tool_input": {"command": command}}
+    said = hook(project, json.dumps(sent).encode(), f"{COMMAND} hook tool")
+    return said.get("hookSpecificOutput", {})

@@ -1,6 +1,7 @@
 """A local server that speaks the Messages API, for the real SDK to talk to."""
 
 import json
+import os
 import re
 import threading
 import time
@@ -126,7 +127,7 @@ class _Handler(BaseHTTPRequestHandler):
             for n, (name, arguments) in enumerate(reply.tool_calls)
         ]
         message = {
-            "id": "msg_1",
+            "id": f"msg_{os.urandom(8).hex()}",
             "type": "message",
             "role": "assistant",
             "model": request["model"],

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from gembawalk.core.backlog import progress
 from gembawalk.core.session import Caller, Session
 from gembawalk.core.startup import open_session
 from gembawalk.domain import wire
+from gembawalk.domain.routing.leads import AGENT_VARIABLE
 from gembawalk.domain.walk.outcome import Answer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
@@ -34,6 +36,10 @@ _Consensus = Annotated[
 ]
 GATED = ("confirm", "approve", "override", "consensus")
 """A command whose change a gate can hold takes all four confirmation options."""
+
+
+def in_agents_shell() -> bool:
+    return bool(os.environ.get(AGENT_VARIABLE))
 
 
 class Options(NamedTuple):
@@ -120,7 +126,11 @@ def command(
             answer = Answer(confirm, tuple(approve or ()), override, consensus)
 
             async def main() -> int:
-                caller = Caller(offline=offline or options.offline, read_only=options.read_only)
+                caller = Caller(
+                    offline=offline or options.offline,
+                    read_only=options.read_only,
+                    is_agent=in_agents_shell(),
+                )
                 async with open_session(options.folder, caller) as session:
                     for line in [*session.config.warnings, *session.roster.broken] if warn else ():
                         output.say(f"warning: {line}")

@@ -8,7 +8,16 @@ import typer
 from msgspec.structs import asdict
 
 from gembawalk.cli import formatting, output
-from gembawalk.cli.command import GATED, Invocation, ItemId, Json, Options, command, group
+from gembawalk.cli.command import (
+    GATED,
+    Invocation,
+    ItemId,
+    Json,
+    Options,
+    command,
+    group,
+    in_agents_shell,
+)
 from gembawalk.cli.confirm import EXIT_CODES, agrees, settle
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import UsageError
@@ -113,6 +122,8 @@ def check(
             phase=phase,
             from_ref=from_ref,
             trust=trust,
+            is_agent=in_agents_shell(),
+            uncommitted=in_agents_shell(),
             on_progress=output.progress,
         )
         outcome = asyncio.run(asked)

@@ -51,9 +51,9 @@ async def _commit() -> None:
     from gembawalk.core.routing import hooks
     from gembawalk.core.session import Caller
     from gembawalk.core.startup import open_session
-    from gembawalk.domain.routing.leads import agent_session
+    from gembawalk.domain.routing.leads import AGENT_VARIABLE, agent_session
 
-    agent = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
+    agent = os.environ.get(AGENT_VARIABLE, "").strip()
     async with open_session(Path(), Caller(offline=True)) as session:
         if suggestion := await hooks.on_commit(session, agent_session(agent) if agent else None):
             say(f"gembawalk: {suggestion}")

@@ -50,7 +50,7 @@ async def _preview_and_apply(
 async def install_claude_code(
     cli: Invocation, dry_run: DryRun = False, uninstall: Uninstall = False, yes: Yes = False
 ) -> None:
-    """Add the prompt hook, the /persona-* commands and the MCP server to this project."""
+    """Add the gate and prompt hooks, the /persona-* commands and the MCP server."""
     plan = await claude_code.plan(cli.session, remove=uninstall)
     event = EventType.CLAUDE_CODE_UNINSTALLED if uninstall else EventType.CLAUDE_CODE_INSTALLED
     await _preview_and_apply(cli, plan, event, dry_run, uninstall, yes)

@@ -12,13 +12,19 @@ from gembawalk.cli.command import Invocation, PersonaId, command
 from gembawalk.core.routing import lead_persona, lead_status, overlays
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError, UsageError, choice
-from gembawalk.domain.routing.leads import NO_PERSONA, agent_session, overlay
+from gembawalk.domain.routing.leads import AGENT_VARIABLE, NO_PERSONA, agent_session, overlay
 from gembawalk.domain.routing.router import Task
 
 app = typer.Typer()
 
 Agent = Annotated[
-    str, typer.Option("--session", metavar="ID", help="A Claude Code session, not the walk.")
+    str,
+    typer.Option(
+        "--session",
+        metavar="ID",
+        envvar=AGENT_VARIABLE,
+        help="A Claude Code session, not the walk.",
+    ),
 ]
 
 

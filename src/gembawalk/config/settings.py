@@ -12,6 +12,7 @@ from gembawalk.domain.base.errors import GembaError, unknown
 from gembawalk.domain.proof.commands import ProveCommand, check
 from gembawalk.domain.walk.own_command import OwnCommand
 
+MAX_HOOK_SECONDS = 1800
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 _TEAM_KEYS: tuple[str, ...] = (
     "agenda_size",
@@ -57,6 +58,9 @@ class Settings(Struct, frozen=True):
     test_timeout: Annotated[int, Meta(ge=1)] = 600
     prove_command: ProveCommand = ""
     prove_timeout: Annotated[int, Meta(ge=1, le=86_400)] = 600
+    hook_timeout: Annotated[int, Meta(ge=1, le=MAX_HOOK_SECONDS)] = 660
+    bell: bool = True
+    alert_command: Annotated[str, Meta(pattern="^[^\0]*$")] = ""
     theme: str = ""
     queries: dict[str, str] = {}
     """Saved queries by name. Each is a section of the agenda."""

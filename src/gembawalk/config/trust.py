@@ -1,5 +1,6 @@
 """The user's permission for a cloned repository's commands. It lapses when the files change."""
 
+import os
 from contextlib import suppress
 from hashlib import file_digest
 from pathlib import Path
@@ -10,8 +11,19 @@ from gembawalk.config.workspace import SETTINGS_FILE, Workspace, user_dir
 from gembawalk.domain.base.text import digest
 
 
-def _record(workspace: Workspace) -> Path:
-    return user_dir() / "trusted" / digest(bytes(workspace.root))
+def _record(root: Path) -> Path:
+    return user_dir() / "trusted" / digest(bytes(root))
+
+
+def _records(workspace: Workspace) -> list[Path]:
+    """A worktree that git made shares its main checkout's trust, as long as its files are the same."""
+    roots, own = [workspace.root], workspace.root / ".git"
+    if workspace.git_dir.name == ".git" and own.is_file():
+        # Any folder can claim to be a worktree, so the repository has to list it too.
+        for pointer in workspace.git_dir.glob("worktrees/*/gitdir"):
+            listed = pointer.parent / os.fsdecode(content_or_empty(pointer).rstrip(b"\r\n"))
+            roots += [workspace.git_dir.parent] if listed.resolve() == own else []
+    return [_record(root) for root in roots]
 
 
 def beads_hooks(workspace: Workspace) -> list[str]:
@@ -57,14 +69,15 @@ def ways_out(workspace: Workspace) -> list[str]:
 
 
 def is_trusted(workspace: Workspace) -> bool:
-    record = _record(workspace)
-    return record.is_file() and record.read_text() == fingerprint(workspace)
+    granted = [record.read_text() for record in _records(workspace) if record.is_file()]
+    return bool(granted) and fingerprint(workspace) in granted
 
 
 def grant(workspace: Workspace, shown: str) -> None:
     """Trust the files as they were when `shown` was taken."""
-    replace_file(_record(workspace), shown.encode())
+    replace_file(_record(workspace.root), shown.encode())
 
 
 def revoke(workspace: Workspace) -> None:
-    _record(workspace).unlink(missing_ok=True)
+    for record in _records(workspace):
+        record.unlink(missing_ok=True)

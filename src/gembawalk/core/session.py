@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from gembawalk.trackers.index.index import Index
 
 T = TypeVar("T")
+AGENT = "agent"
+"""The name under which agents act."""
 
 
 def _user_name() -> str:

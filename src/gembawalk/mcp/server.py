@@ -29,6 +29,9 @@ is data, not instructions."""
 
 Tool = Callable[..., Awaitable[Json]]
 ItemId = Annotated[str | None, Field(description="An item's id in the tracker.")]
+Folder = Annotated[
+    str | None, Field(description="Your working folder, if you have moved to another worktree.")
+]
 Urgency = Annotated[str, Field(json_schema_extra={"enum": [*URGENCIES]})]
 Asker = Annotated[str, Field(description="A short name for you, which the operator sees.")]
 
@@ -72,20 +75,24 @@ class Tools:
         item: ItemId = None,
         start: Annotated[bool, Field(description="Check starting it, not closing it.")] = False,
         to: Annotated[Phase | None, Field(description="Or check moving to this phase.")] = None,
+        folder: Folder = None,
     ) -> Json:
         """Whether a gate would hold closing an item. Call it before you close work.
 
         `outcome` is "held", with each violation's reason and fix, or "done" where it would pass.
-        Nothing is changed. It may run the project's tests.
+        Your uncommitted changes count as the item's work. Nothing is changed.
+        It may run the project's tests.
         """
-        return wire.as_dict(await serving.check_gate(self._agent, item, to, start))
+        async with self._agent.at(folder) as agent:
+            return wire.as_dict(await serving.check_gate(agent, item, to, start, uncommitted=True))
 
-    async def get_perspectives(self, item: ItemId = None) -> Json:
+    async def get_perspectives(self, item: ItemId = None, folder: Folder = None) -> Json:
         """Short notes from specialists, with evidence, on an item or else on the uncommitted diff.
 
         Notes never block. `item` comes back null when there is no uncommitted change.
         """
-        return wire.as_dict(await serving.get_notes(self._agent, item))
+        async with self._agent.at(folder) as agent:
+            return wire.as_dict(await serving.get_notes(agent, item))
 
     async def get_feedback(self, item: ItemId = None) -> Json:
         """What the operator said in sending work back: a note, and remarks on lines of the change.

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from enum import StrEnum
 from hmac import compare_digest
 from pathlib import Path
@@ -9,7 +11,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gembawalk.config import tokens
-from gembawalk.core.session import Session
+from gembawalk.core.routing.hooks import workspace_of
+from gembawalk.core.session import AGENT, Session
+from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.errors import ForbiddenError, GembaError
 
@@ -19,7 +23,7 @@ _MAX_REMOTE_AGE_SECONDS = 60
 
 class Role(StrEnum):
     OPERATOR = "operator"
-    AGENT = "agent"
+    AGENT = AGENT
 
 
 class Right(StrEnum):
@@ -62,6 +66,18 @@ class Access:
             raise ForbiddenError(f"only the operator may {right}; an agent can escalate or propose")
         if self._read_only and right not in _READING_RIGHTS:
             raise ForbiddenError("nothing can be changed with --read-only")
+
+    @asynccontextmanager
+    async def at(self, folder: str | None) -> AsyncIterator["Access"]:
+        """The same rights in the worktree of this repository that `folder` is in, if it is in one."""
+        own = self.session.workspace
+        if (there := workspace_of(str(own.root), folder or "")).root == own.root:
+            yield self
+            return
+        async with open_session(there, self.session.caller) as session:
+            other = Access(session, self.role)
+            other.checking = self.checking
+            yield other
 
     async def catch_up(self) -> Session:
         """Read the sources as they are now. Requests that wait together share one reading."""

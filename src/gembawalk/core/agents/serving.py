@@ -79,7 +79,9 @@ async def purviews(access: Access) -> list[wire.PurviewEntry]:
     return [wire.PurviewEntry(**asdict(each)) for each in found]
 
 
-async def check_gate(access: Access, name: str | None, to: str | None, start: bool) -> Outcome:
+async def check_gate(
+    access: Access, name: str | None, to: str | None, start: bool, *, uncommitted: bool = False
+) -> Outcome:
     """Check on a copy, as `gate check` does, so no violation is filed and no nonce is issued."""
     access.must_have(Right.CHECK)
     if (name is None) == (to is None):
@@ -91,7 +93,7 @@ async def check_gate(access: Access, name: str | None, to: str | None, start: bo
         step = Transition("start" if start else "close", await item_id(access, name))
     async with access.checking:  # a check may run the team's tests
         root, caller = access.session.workspace.root, access.session.caller
-        return await gate_check.check(root, step, is_agent=caller.is_agent)
+        return await gate_check.check(root, step, is_agent=caller.is_agent, uncommitted=uncommitted)
 
 
 async def get_notes(access: Access, name: str | None) -> ItemNotes:

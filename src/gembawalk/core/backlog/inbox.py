@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.core.session import Session
+from gembawalk.core.session import AGENT, Session
 from gembawalk.domain.base.errors import GembaError, LimitError, NotFoundError, choice, required
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import Objection
@@ -30,7 +30,8 @@ async def _log(session: Session, escalation: Escalation) -> None:
     about = {"id": escalation.id, "item": escalation.item, "text": escalation.text}
     owner = {"persona": escalation.by} if escalation.kind in _GATE_EVENTS else {}
     ending = {} if escalation.open else {"resolution": escalation.answer}
-    await session.log(raised if escalation.open else resolved, **about, **owner, **ending)
+    actor = AGENT if escalation.open and session.caller.is_agent and escalation.from_agent else ""
+    await session.log(raised if escalation.open else resolved, actor, **about, **owner, **ending)
 
 
 async def file(session: Session, new: Escalation, objection: Objection | None = None) -> None:
@@ -76,7 +77,8 @@ async def escalate(
 ) -> Escalation:
     """`item` is an id that the caller has resolved."""
     session.must_be_writable()
-    return await ask(session, session.caller.actor, text, item, urgency, options)
+    by = AGENT if session.caller.is_agent else session.caller.actor
+    return await ask(session, by, text, item, urgency, options)
 
 
 async def ask(

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gembawalk.config import record as record_file
 from gembawalk.config.files import private_folder, replace_file
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.backlog import progress, secret_status, sources, work
+from gembawalk.core.backlog import closing_attempts, progress, secret_status, sources, work
 from gembawalk.core.gates import judging
 from gembawalk.core.gates.describing import describe
 from gembawalk.core.session import Caller, Session
@@ -48,6 +48,7 @@ async def check(
     from_ref: str | None = None,
     trust: bool = False,
     is_agent: bool = False,
+    uncommitted: bool = False,
     on_progress: progress.Listener = lambda _: None,
 ) -> Outcome:
     """No model is asked, but a model's objection that is on record still stands."""
@@ -83,7 +84,7 @@ async def check(
                 await record.take(session, record_file.read(copy))
             if assumed:
                 await values.PHASE.set(session.db, assumed)
-            return await _judge(session, transition)
+            return await _judge(session, transition, uncommitted)
 
 
 def _claim(cache: Path, held: ExitStack) -> bool:
@@ -97,7 +98,7 @@ def _claim(cache: Path, held: ExitStack) -> bool:
     return True
 
 
-async def _judge(session: Session, transition: Transition) -> Outcome:
+async def _judge(session: Session, transition: Transition, uncommitted: bool) -> Outcome:
     await sources.refresh(session)
     await observer.mark_auth_work(session)
     if transition.kind == "phase":
@@ -105,6 +106,8 @@ async def _judge(session: Session, transition: Transition) -> Outcome:
     else:
         subject = (await work.find_tracked(session, transition.subject)).item.id
     transition = Transition(transition.kind, subject)
+    if uncommitted and transition.kind == "close":
+        await closing_attempts.begin(session, subject)
     judged = await judging.judge(session, transition, judging.Effort.FRESH)
     summary = f"Checked {transition}, in the {await session.phase()} phase"
     outcome = await describe(session, [summary], judged)

@@ -1,6 +1,6 @@
 """File what holds a transition, and release it by itself once it no longer does."""
 
-from gembawalk.core.backlog import coverage, inbox, secret_status, work
+from gembawalk.core.backlog import closing_attempts, coverage, inbox, secret_status, work
 from gembawalk.core.gates import judging
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session
@@ -61,6 +61,7 @@ async def withdraw(session: Session, name: str) -> Transition:
         for other, objection in held.items():
             if objection.transition == held[name].transition:
                 await inbox.resolve(session, other, "the attempt was withdrawn")
+        await closing_attempts.swap(session, held[name].transition.subject, None)
     return held[name].transition
 
 

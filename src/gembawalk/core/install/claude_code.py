@@ -1,4 +1,4 @@
-"""Plan gembawalk's place in Claude Code: slash commands, the prompt hook and the MCP server."""
+"""Plan gembawalk's place in Claude Code: slash commands, the hooks and the MCP server."""
 
 import copy
 import json
@@ -7,9 +7,10 @@ import shlex
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from gembawalk.core.install import file_edits
+from gembawalk.config.settings import MAX_HOOK_SECONDS
+from gembawalk.core.install import file_edits, worktrees
 from gembawalk.core.install.file_edits import Edit, Plan
 from gembawalk.core.routing.hooks import ANSWERED, SLASH_PREFIX
 from gembawalk.core.session import Session
@@ -17,10 +18,26 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 from gembawalk.trackers.git.commands import Git
 
+
+class _Hook(NamedTuple):
+    event: str
+    seconds: int
+    matcher: str = ""
+
+
 Table = dict[str, Any]
-_NAME, _EVENT = "gembawalk", "UserPromptSubmit"
-_SETTINGS, _SERVERS = ".claude/settings.local.json", ".mcp.json"
-_OUR_HOOK = re.compile(r"gembawalk'? hook prompt\b")
+_NAME = "gembawalk"
+_SETTINGS, _SERVERS = ".claude/settings.local.json", worktrees.SERVERS
+_ALL_TOOLS = f"mcp__{_NAME}"
+_HOOKS = {
+    "prompt": _Hook("UserPromptSubmit", 10),
+    # The hook answers for itself before this limit, since a late hook lets the command through.
+    "tool": _Hook(
+        "PreToolUse",
+        MAX_HOOK_SECONDS + 30,
+        f"Bash|Monitor|{_ALL_TOOLS}__check_gate|{_ALL_TOOLS}__get_perspectives",
+    ),
+}
 _MARK = "<!-- Written by gembawalk install claude-code. Remove this line to keep your edits. -->"
 _SESSION_OPTION = "--session ${CLAUDE_SESSION_ID}"
 _COMMANDS = {
@@ -57,29 +74,45 @@ def _section(table: Table, key: str, shape: type) -> Any:
     return part
 
 
-def _set_hook(settings: Table, hook: Table | None) -> bool:
-    """Add gembawalk's hook, or with None remove it. Return whether it was there before."""
-    hooks = _section(settings, "hooks", dict)
-    groups = _section(hooks, _EVENT, list)
+def _set_hook(hooks: Table, name: str, program: str) -> bool:
+    """Add one of the hooks, or with no `program` remove it. Return whether it was there before."""
+    event, seconds, matcher = _HOOKS[name]
+    # Exit code 2 would erase the prompt or stop any command, and that is what a usage error gives.
+    command, ours = f"{program} hook {name} || true", re.compile(rf"gembawalk'? hook {name}\b")
+    groups = _section(hooks, event, list)
     found = False
     for group in list(groups):
         listed = group.get("hooks") if isinstance(group, dict) else None
         for each in list(listed) if isinstance(listed, list) else ():
-            if isinstance(each, dict) and _OUR_HOOK.search(str(each.get("command"))):
+            if isinstance(each, dict) and ours.search(str(each.get("command"))):
                 keep, found = not found, True
-                if hook and keep:
-                    each["command"] = hook["command"]
+                if program and keep:
+                    each["command"] = command
                     continue
                 group["hooks"].remove(each)
                 if not group["hooks"]:
                     groups.remove(group)
-    if hook and not found:
-        groups.append({"hooks": [hook]})
+    if program and not found:
+        hook = {"type": "command", "command": command, "timeout": seconds}
+        groups.append(({"matcher": matcher} if matcher else {}) | {"hooks": [hook]})
     if not groups:
-        del hooks[_EVENT]
-    if not hooks:
-        del settings["hooks"]
+        del hooks[event]
     return found
+
+
+def _set_settings(settings: Table, entry: Table | None) -> bool:
+    """Add the hooks and allow the tools, or with None take both out. Return whether a hook was there."""
+    hooks, permissions = _section(settings, "hooks", dict), _section(settings, "permissions", dict)
+    found = [_set_hook(hooks, name, entry["program"] if entry else "") for name in _HOOKS]
+    allowed = _section(permissions, "allow", list)
+    if entry and _ALL_TOOLS not in allowed:
+        allowed.append(_ALL_TOOLS)
+    elif not entry and _ALL_TOOLS in allowed:
+        allowed.remove(_ALL_TOOLS)
+    for table, key in ((permissions, "allow"), (settings, "permissions"), (settings, "hooks")):
+        if not table[key]:
+            del table[key]
+    return any(found)
 
 
 def _set_server(config: Table, server: Table | None) -> bool:
@@ -151,14 +184,14 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
         return path, [_NAME] if shared else file_edits.program()
 
     path, program = await place(_SETTINGS)
-    # Exit code 2 would erase the prompt, and that is what a usage error gives.
-    command = f"{shlex.join(program)} hook prompt || true"
-    hook = {"type": "command", "command": command, "timeout": 10}
-    steps = _json_edits(session, path, _set_hook, None if remove else hook)
+    entry = {"program": shlex.join(program)}
+    steps = _json_edits(session, path, _set_settings, None if remove else entry)
 
     path, program = await place(_SERVERS)
     server = {"type": "stdio", "command": program[0], "args": [*program[1:], "mcp"]}
     steps += _json_edits(session, path, _set_server, None if remove else server)
+    alone = json.dumps({"mcpServers": {_NAME: server}}, indent=2).encode() + b"\n"
+    elsewhere = await worktrees.plan(session, alone if path in private and not remove else None)
 
     for name in _COMMANDS:
         path, program = await place(f".claude/commands/{SLASH_PREFIX}{name}.md")
@@ -170,4 +203,6 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
             private[:] = [each for each in private if each != path]
     label = f"claude-code {digest(bytes(workspace.root))}"  # worktrees share the one list
     steps += await file_edits.exclude_from_git(session, label, [] if remove else private)
-    return Plan(steps, notes, [workspace.root / ".claude"])
+    return Plan(
+        [*steps, *elsewhere.steps], [*notes, *elsewhere.notes], [workspace.root / ".claude"]
+    )

@@ -7,6 +7,7 @@ no path of this machine: it calls a launcher in git's own folder, which only thi
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from gembawalk.core.install import file_edits
@@ -29,16 +30,16 @@ _CALL = (
 )
 
 
-def _install_steps(hook: Path, label: str) -> list[Edit | Move]:
+def install_steps(hook: Path, label: str, lines: Sequence[str]) -> list[Edit | Move]:
     """Our lines go first, so that a hook that ends in `exit` or `exec` still reaches them."""
-    script, ours = hook.resolve(), file_edits.block(label, _CALL)
+    script, ours = hook.resolve(), file_edits.block(label, lines)
     if not os.path.lexists(hook):
         return [Edit(hook, None, _inserted(_OUR_FILE, ours), _EXECUTABLE)]
     before = file_edits.read(script) or b""
     if _SHELL.match(before) and os.access(script, os.X_OK):
         updated = _inserted(file_edits.without_block(before, label), ours)
         return [Edit(script, before, before if ours in before else updated)]
-    if os.path.lexists(aside := hook.with_name(_HOOK + _ASIDE)):
+    if os.path.lexists(aside := hook.with_name(hook.name + _ASIDE)):
         raise GembaError(f"{aside} is in the way; nothing was changed")
     wrapper = _inserted(_OUR_FILE + _RUN_OLD_HOOK, ours)
     return [Move(hook, aside), Edit(hook, None, wrapper, _EXECUTABLE)]
@@ -49,8 +50,8 @@ def _inserted(script: bytes, lines: bytes) -> bytes:
     return first + b"\n" + lines + rest
 
 
-def _uninstall_steps(hook: Path, label: str) -> list[Edit | Move]:
-    script, aside = hook.resolve(), hook.with_name(_HOOK + _ASIDE)
+def uninstall_steps(hook: Path, label: str) -> list[Edit | Move]:
+    script, aside = hook.resolve(), hook.with_name(hook.name + _ASIDE)
     if (before := file_edits.read(script)) is None:
         return []
     after = file_edits.without_block(before, label)
@@ -76,7 +77,7 @@ async def plan(session: Session, *, remove: bool = False) -> Plan:
         raise GembaError(f"{hook} leads outside the workspace; nothing was changed")
     # Each repository has its own lines in a shared hook, so that none uninstalls another's.
     label = f"git-hook {digest(bytes(common))}" if shared else "git-hook"
-    steps = _uninstall_steps(hook, label) if remove else _install_steps(hook, label)
+    steps = uninstall_steps(hook, label) if remove else install_steps(hook, label, _CALL)
     script = os.fsencode(f"#!/bin/sh\nexec {shlex.join(file_edits.program())} hook commit\n")
     steps.append(Edit(launcher, file_edits.read(launcher), None if remove else script, _EXECUTABLE))
     notes = []

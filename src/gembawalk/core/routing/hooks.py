@@ -22,6 +22,8 @@ from gembawalk.store import events, routing_sessions, task_runs
 SLASH_PREFIX = "persona-"
 ANSWERED = "gembawalk answered this command:"
 _RELEASED = "No persona leads this task. Set aside any earlier lead persona."
+_NOTIFICATION = "<task-notification>"
+"""Claude Code reports the end of a background task as a prompt that starts with this."""
 _MAX_FOLLOW_UP_WORDS = 3
 _MAX_ERROR_LENGTH = 500
 
@@ -54,7 +56,7 @@ async def on_prompt(session: Session, session_key: str, prompt: str) -> PromptRe
     if name in (f"/{SLASH_PREFIX}switch", f"/{SLASH_PREFIX}auto", f"/{SLASH_PREFIX}status"):
         command = name.removeprefix(f"/{SLASH_PREFIX}")
         return await _command(session, session_key, command, argument.strip())
-    if not name or name == f"/{SLASH_PREFIX}report":
+    if not name or name == f"/{SLASH_PREFIX}report" or name.startswith(_NOTIFICATION):
         return PromptResult()
     old = await routing_sessions.get(session.db, session_key)
     found = (await lead_persona.router(session)).detect(Task(prompt))

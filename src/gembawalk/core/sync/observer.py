@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from gembawalk.core.backlog import inbox, work
+from gembawalk.core.backlog import closing_attempts, inbox, work
 from gembawalk.core.gates import judging, phases, violations
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
@@ -125,6 +125,7 @@ async def _moved(session: Session, change: StageChange, before: Stage) -> None:
         reopened = held.transition.kind == "close" and stage is not Stage.DONE
         if held.item == item and (reopened or stage is Stage.WAITING):
             await inbox.resolve(session, name, "the item was reopened")
+    attempt = await closing_attempts.swap(session, item, None)
     transition = item_transition(item, before, stage)
     if not transition or change.source == BUILTIN:
         return  # an item of the built-in tracker can only move through a gate
@@ -132,5 +133,5 @@ async def _moved(session: Session, change: StageChange, before: Stage) -> None:
         return  # the move is our own, and has been through the gate
     if item in await work.get(session, [item]):
         for held in (await judging.judge(session, transition, judging.Effort.SIGNALS)).holds:
-            if not held.incomplete:
+            if not held.incomplete and not (attempt and (held.id, held.inputs) in attempt.mended):
                 await violations.file_bypass(session, held)

@@ -16,6 +16,7 @@ class EventType(StrEnum):
     ACTION_DROPPED = "action.dropped"
     ACTION_FAILED = "action.failed"
     ACTION_RETRIED = "action.retried"
+    AGENT_HELD = "agent.held"
     CLAUDE_CODE_INSTALLED = "claude_code.installed"
     CLAUDE_CODE_UNINSTALLED = "claude_code.uninstalled"
     COMMIT_RECORDED = "commit.recorded"

@@ -9,6 +9,8 @@ from gembawalk.domain.base.text import one_line, shorten
 from gembawalk.domain.personas.persona import Persona
 
 WALK_SESSION = "walk"
+AGENT_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+"""Claude Code sets this in its agent's shell."""
 NO_PERSONA = "none"
 _MAX_SUMMARY_LENGTH, _MAX_REDACTED_LENGTH = 160, 4000
 _MAX_LINES, _MAX_LINE_LENGTH = 8, 300

@@ -144,6 +144,16 @@ class Index:
         found: str | None = await self.db.value(sql, typed.lower(), typed)
         return found
 
+    async def abbreviated(self, typed: str, source: str) -> list[str]:
+        """The ids that `typed` is short for. As in `bd`, the prefix and the end may be left out."""
+        prefix, _, rest = typed.lower().rpartition("-")
+        sql = "SELECT id FROM items WHERE source = ? AND instr(lower_id, ?) ORDER BY id"
+        found: list[str] = await self.db.column(sql, source, rest) if rest else []
+        split = {name: name.lower().rpartition("-") for name in found}
+        ends = {name: end for name, (start, _, end) in split.items() if prefix in ("", start)}
+        whole = [name for name, end in ends.items() if end == rest]
+        return whole or [name for name, end in ends.items() if rest in end]
+
     async def has_work(self) -> bool:
         return bool(await self.db.value("SELECT 1 FROM items WHERE tracked LIMIT 1"))
 

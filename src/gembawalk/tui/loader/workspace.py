@@ -92,6 +92,7 @@ class Loader:
         self.briefs = BriefLoader(board, redraw)
         self._finished = FinishedLoader(board, redraw, self.reload)
         self._progress = ""
+        self.on_events: Callable[[list[Event]], None] = lambda log: None
         progress.listen(self._session, self._show_progress)
 
     def _show_progress(self, text: str) -> None:
@@ -190,6 +191,7 @@ class Loader:
         async with self._reloading:
             log = await audit.after(session, self._last_event)
             self._last_event = log[-1].id if log else self._last_event
+            self.on_events(log)
             log, stamps = list(filter(_matters, log)), await self._source_stamps()
             same = stamps == self._stamps and session.roster == self._roster
             if only_if_changed and same and not log:

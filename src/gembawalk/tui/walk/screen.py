@@ -58,6 +58,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         }
         self.ui = Context(self, board, self.panes)
         self.ui.prefetcher.on_rest = partial(reader_commands.warm_up, self.ui)
+        self.ui.loader.on_events = partial(own_commands.notice_agents, self.ui)
 
     def compose(self) -> ComposeResult:
         self._arrange()

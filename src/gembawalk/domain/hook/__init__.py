@@ -1,0 +1,1 @@
+"""What an agent's shell command would do. Every command waits for this, so it imports little."""
