@@ -1,5 +1,7 @@
 """Each outcome of a proof, and what is taken out to reach it."""
 
+import sys
+
 import pytest
 
 from tests.proof.shop import CATCHES_IT, FAULTY, FIXED, MISSES_IT, RUNNER
@@ -150,3 +152,26 @@ def test_a_file_that_the_clone_lacks_is_left_out_unless_it_is_code(cart, lacking
     proof = cart.prove(code=int(outcome == "error"))
     assert proof["outcome"] == outcome
     assert f"lacks the content of {lacking}" in " ".join([proof["text"], *proof["caveats"]])
+
+
+def suite(*bodies):
+    head = "import unittest\nfrom cart import total\nclass Cart(unittest.TestCase):\n"
+    return head + "".join(f"    def test_{n}(self): assert {b}\n" for n, b in enumerate(bodies))
+
+
+@pytest.mark.parametrize(
+    ("tests", "flags", "outcome"),
+    [
+        (["False", "total([1]) == 1"], "", "proved"),
+        (["False", "total([]) == 0"], "", "fails"),
+        (["False", "total([1]) == 1", "total([1]) == 2"], "", "fails"),
+        (["total([1]) == 2", "total([1]) == 1"], "", "fails"),
+        (["False", "total([1]) == 1"], "--failfast", "fails"),
+    ],
+    ids=["old", "nothing more", "a new one too", "one that it changed", "stopped early"],
+)
+def test_only_an_old_failure_in_an_untouched_test_is_passed_over(cart, tests, flags, outcome):
+    cart.runs(f"{sys.executable} -S -m unittest {flags} {{tests}}")
+    cart.project.commit("A broken test", {"tests/test_cart.py": suite("False")})
+    cart.fix(suite(*tests))
+    assert cart.prove()["outcome"] == outcome

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gembawalk.domain.proof import commands, files
+from gembawalk.domain.proof import commands, failures, files
 from gembawalk.domain.proof.inline_tests import old_code_with_new_tests
 from gembawalk.domain.work.evidence import FileDiff, FileKind, Line
 
@@ -111,3 +111,19 @@ def test_the_old_code_gets_the_new_tests_in_place_of_its_own():
 def test_an_example_in_documentation_is_not_run(path, line):
     file = FileDiff(path, (Line("+", 1, line),), kind=FileKind(added_tests=frozenset({1})))
     assert files.changed_tests([file]) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("FAILED tests/test_a.py::TestCart::test_sum[a::b] - assert 1 == 2", "test_sum"),
+        ("ERROR tests/test_a.py", "tests/test_a.py"),
+        ("FAIL: test_sum (tests.test_a.Cart.test_sum)\nFAILED (failures=1)", "test_sum"),
+        (" FAIL  src/a.test.ts > cart > adds up", "adds up"),
+        ("  ● cart › adds up", "adds up"),
+        ("    --- FAIL: TestSum/empty (0.00s)", "TestSum"),
+        ("test cart::tests::sums ... FAILED", "sums"),
+    ],
+)
+def test_a_failure_is_known_by_its_tests_name(line, name):
+    assert [*map(failures.own_name, failures.named_in(f"ok\n{line}\n{line}\n"))] == [name]

@@ -15,7 +15,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import shorten
 
 MAX_OUTPUT_BYTES = 1 << 30
-_MAX_TAIL_BYTES = 1 << 16
+MAX_TAIL_BYTES = 1 << 16
 _LOCK_SECONDS = 180
 _lock: ContextVar[tuple[int, ...]] = ContextVar("lock", default=())
 
@@ -98,7 +98,7 @@ async def run(
         while stream and (chunk := await stream.read(1 << 20)):
             data += chunk
             if most is None:
-                del data[:-_MAX_TAIL_BYTES]
+                del data[:-MAX_TAIL_BYTES]
             elif len(data) > most:
                 raise ProgramError(f"{name} printed more than the limit of {most >> 20} MB")
         return bytes(data)

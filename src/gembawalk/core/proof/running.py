@@ -10,13 +10,15 @@ from msgspec.structs import replace
 
 from gembawalk.core.proof.planning import Plan
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import listing
-from gembawalk.domain.proof import files, outcomes
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import clean, listing
+from gembawalk.domain.proof import failures, files, outcomes
 from gembawalk.domain.proof.commands import TestCommand
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.proof import Proof, ProofOutcome, TestRun, Version
 from gembawalk.trackers import shell
 from gembawalk.trackers.git.commands import printable
+from gembawalk.trackers.programs import MAX_TAIL_BYTES
 from gembawalk.trackers.scratch import dependencies, versions
 from gembawalk.trackers.scratch.repository import NO_OTHER_REPOSITORY, Scratch, Tree
 
@@ -73,9 +75,9 @@ class _Trial:
         await scratch.check_out(whole := trees[Version.WITH])
         await scratch.add_submodules(self._source, whole)
         loan = await _in_thread(lambda: dependencies.lend(self._source, root, whole, self._folder))
-        has_old = bool(_present(plan.commands, trees[Version.BEFORE]))
+        old = await self._old_tests(scratch, trees)
         while True:
-            next_step = outcomes.conclude(self.runs, self.taken_out, has_old=has_old)
+            next_step = outcomes.conclude(self.runs, self.taken_out, old)
             if isinstance(next_step, Proof):
                 return next_step
             self._begin(f"running the tests {next_step.label}")
@@ -113,6 +115,15 @@ class _Trial:
             Version.BEFORE: (await versions.without_change(scratch, whole, plan.commits, None))[0],
         }
 
+    async def _old_tests(self, scratch: Scratch, trees: dict[Version, Tree]) -> outcomes.OldTests:
+        async def texts(tree: Tree) -> dict[str, str]:
+            present = (path for path in self._plan.tests if path in tree)
+            return {p: (await scratch.read(tree[p])).decode(errors="replace") for p in present}
+
+        before, after = await texts(trees[Version.BEFORE]), await texts(trees[Version.WITH])
+        untouched = await asyncio.to_thread(failures.untouched, before, after)
+        return outcomes.OldTests(bool(before), untouched)
+
     async def _run(
         self, version: Version, to_run: Sequence[TestCommand], root: Path, loan: dependencies.Loan
     ) -> TestRun:
@@ -132,7 +143,13 @@ class _Trial:
         seconds = round(time.monotonic() - started, 1)
         relative = result.text.replace(f"{root}/", "")
         output = await asyncio.to_thread(shell.last_lines, relative, _MAX_OUTPUT_LINES)
-        return TestRun(version, result.code, seconds, output)
+        is_whole = len(to_run) == 1 and len(result.out) < MAX_TAIL_BYTES
+        failed = await asyncio.to_thread(_failures, relative) if result.code and is_whole else ()
+        return TestRun(version, result.code, seconds, output, failed)
+
+
+def _failures(output: str) -> tuple[str, ...]:
+    return tuple(map(redact, failures.named_in(clean(output))))
 
 
 async def _in_thread(lend: Callable[[], dependencies.Loan]) -> dependencies.Loan:

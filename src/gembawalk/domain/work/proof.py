@@ -50,6 +50,8 @@ class TestRun(Struct, frozen=True):
     seconds: float
     output: str
     """Its last lines."""
+    failures: tuple[str, ...] = ()
+    """The tests that failed, where the output names them all."""
 
     @property
     def passed(self) -> bool:
@@ -83,5 +85,5 @@ class Proof(Struct, frozen=True):
     @property
     def failed_run(self) -> TestRun | None:
         """The run whose output explains the outcome, if one does."""
-        failed = (run for run in self.runs if not run.passed)
-        return next((run for run in failed if run.version is not Version.UNLOADABLE), None)
+        version = Version.WITHOUT if self.outcome is ProofOutcome.PROVED else Version.WITH
+        return next((run for run in self.runs if run.version is version and not run.passed), None)
