@@ -14,6 +14,7 @@ from gembawalk.domain.prompts import context
 from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, examine
 from gembawalk.domain.work.auth import names_auth
 from gembawalk.domain.work.case import Case, Project
+from gembawalk.domain.work.criteria import Checklist, Criterion, Standing
 from gembawalk.domain.work.evidence import Commit, Evidence, FileDiff, Line
 from gembawalk.domain.work.items import Item, Ref, Relations
 from gembawalk.domain.work.proof import Proof, ProofOutcome
@@ -69,6 +70,13 @@ def closed(reason, files=None, **fields):
 
 A_TEST = "def test_a():\n    assert a() == 1\n"
 EXAMPLES = {
+    "unmet_criterion": tuple(
+        ticket(
+            "Never negative",
+            case={"checklist": Checklist("t-1", (Criterion("Never negative", s),))},
+        )
+        for s in (Standing.UNMET, Standing.CANNOT_TELL)
+    ),
     "deleted_test": (
         parsed("test_a.py", A_TEST, "\n"),
         parsed("test_a.py", A_TEST, A_TEST.replace("test_a", "test_b")),

@@ -18,6 +18,7 @@ from gembawalk.domain.finished.queue import Finished, Group
 app = typer.Typer()
 
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="Such as mon, 2w or 2027-03-01.")]
+Check = Annotated[bool, typer.Option("--criteria", help="First have a model check their criteria.")]
 
 
 def _lines(found: Sequence[Finished]) -> Iterator[str]:
@@ -31,10 +32,16 @@ def _lines(found: Sequence[Finished]) -> Iterator[str]:
 
 
 @command(app.command("finished"))
-async def finished(cli: Invocation, since: Since = None) -> None:
+async def finished(cli: Invocation, since: Since = None, check: Check = False) -> None:
     """List the finished work that waits to be accepted or sent back."""
     start = None if since is None else past_day(since, cli.session.now())
     await cli.sync()
+    if check:
+        from gembawalk.core.finished import criteria
+
+        async for checked in criteria.check_waiting(cli.session, start):
+            if checked.is_judged and not cli.as_json:
+                output.say(f"Checked the criteria of {checked.item}.")
     found = await queue.listed(cli.session, start)
     failed = await sources.unreadable(cli.session, git=False)
     empty = [] if failed else ["No finished work waits for you."]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gembawalk.cli import formatting, output, proof
+from gembawalk.cli import criteria, formatting, output, proof
 from gembawalk.cli.command import GATED, Invocation, ItemId, command, group
 from gembawalk.cli.confirm import settle
 from gembawalk.core.backlog import inbox
@@ -147,6 +147,12 @@ async def prove(
 ) -> None:
     """Run an item's tests in a scratch copy: with its change, and with the change taken out."""
     await proof.prove(cli, name, again)
+
+
+@command(item.command("criteria"))
+async def check_criteria(cli: Invocation, name: ItemId) -> None:
+    """List an item's acceptance criteria. A model says which of them its change meets."""
+    await criteria.show(cli, name)
 
 
 @command(item.command("link"))

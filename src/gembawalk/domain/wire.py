@@ -22,6 +22,7 @@ from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.transcript import Turn
 from gembawalk.domain.walk.walk import Decision, Verb, Walk, Write
 from gembawalk.domain.work.actions import Action
+from gembawalk.domain.work.criteria import Checklist, Criterion
 from gembawalk.domain.work.evidence import Commit, Mention
 from gembawalk.domain.work.items import Comment, Item, LineComment, Ref, Work
 from gembawalk.domain.work.phases import Mode, Phase
@@ -155,6 +156,8 @@ Shape(Action).keep("kind", "item", "value")
     .add("section", str, lambda entry: entry.kind.section.name.lower())
 )
 Shape(Proof).keep(without=("points_at_work", "inputs"))
+Shape(Criterion).keep()
+Shape(Checklist).keep()
 Shape(Why).keep("rule", "text")
 (
     Shape(Finished)

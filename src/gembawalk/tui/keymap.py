@@ -96,6 +96,7 @@ class Command(Enum):
     READER_REMOVE = "Reader", "d", "Remove your comment"
     READER_MARK = "Reader", "m", "Mark the file as read, or not"
     READER_TICKET = "Reader", "t", "The ticket and its criteria"
+    READER_CRITERIA = "Reader", "T", "The criteria, as a checklist"
     READER_FILES = "Reader", "tab", "The list of files"
     READER_COMMITS = "Reader", "C", "The list of commits"
     READER_WHOLE = "Reader", "a", "The whole change, or what is new"

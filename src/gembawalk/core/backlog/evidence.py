@@ -4,7 +4,7 @@ import asyncio
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import closing_attempts, doubts, inference, links, sources
+from gembawalk.core.backlog import closing_attempts, inference, links, sources
 from gembawalk.core.backlog.links import Linked
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
@@ -38,7 +38,10 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
         uncommitted = await closing_attempts.commits(session, item.id)
         found = replace(found, commits=(*found.commits, *uncommitted))
     found = await file_kinds.described(db, session.workspace, found)
-    found = await doubts.with_doubts(session, found)
+    if found.commits:
+        from gembawalk.core.backlog import doubts
+
+        found = await doubts.with_doubts(session, found)
     shallow = (await history.SEEN.get(db)).shallow and item.revisions[:1] != (WORKTREE,)
     reasons = [
         found.incomplete_reason,

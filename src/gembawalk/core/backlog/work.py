@@ -19,7 +19,7 @@ from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import WALK, Item, Work
 from gembawalk.domain.work.secrets import Scan
-from gembawalk.store import gates, item_stages, proofs, walks
+from gembawalk.store import checklists, gates, item_stages, proofs, walks
 from gembawalk.trackers.git import releases
 from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.git.repository import commit_items
@@ -120,6 +120,9 @@ async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) ->
         reviews=tuple(await gates.reviews(session.db, item.id)),
         scan=scanned,
     )
+    judged = await checklists.last(session.db, item.id)
+    if judged and judged[0] == await asyncio.to_thread(lambda: made.criteria_fingerprint):
+        made = replace(made, checklist=judged[1])
     proved = await proofs.last(session.db, item.id)
     made = await with_net_change(session, made) if made.reviews or proved else made
     return replace(made, proof=proved[1]) if proved and proved[0] in made.fingerprints else made

@@ -15,7 +15,7 @@ from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Work
-from gembawalk.store import finished, gates, item_stages, proofs
+from gembawalk.store import checklists, finished, gates, item_stages, proofs
 from gembawalk.store.database import AMONG, dump
 from gembawalk.trackers.git import file_kinds, history, patches
 from gembawalk.trackers.git.commands import Git
@@ -103,6 +103,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
     last_commit = await links.last_worked_on(session, old)
     auth = await item_stages.auth_marks(session.db, commits)
     proved = await proofs.times(session.db, commits)
+    judged = await checklists.versions(session.db, commits)
     shallow = (await history.SEEN.get(db)).shallow
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     found = []
@@ -116,7 +117,14 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
             )
         ):
             continue
-        state = (verdict and verdict.decision, name in auth, auth.get(name), shallow, reopened)
+        state = (
+            verdict and verdict.decision,
+            name in auth,
+            auth.get(name),
+            judged.get(name),
+            shallow,
+            reopened,
+        )
         key = digest(each.version, each.relations, commits[name], state, proved.get(name))
         found.append(_Candidate(each, commits[name], verdict, name in sent_back, key))
     return found

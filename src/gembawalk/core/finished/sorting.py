@@ -24,6 +24,7 @@ _OTHER_EVENTS = (
     EventType.ITEM_LINKED,
     EventType.ITEM_UNLINKED,
     EventType.PROOF_FINISHED,
+    EventType.CRITERIA_CHECKED,
 )
 
 

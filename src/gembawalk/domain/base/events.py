@@ -23,6 +23,7 @@ class EventType(StrEnum):
     EPIC_CREATE = "epic.create"
     EPIC_START = "epic.start"
     EPIC_END = "epic.end"
+    CRITERIA_CHECKED = "criteria.checked"
     ESCALATION_RAISED = "escalation.raised"
     ESCALATION_REPEATED = "escalation.repeated"
     ESCALATION_RESOLVED = "escalation.resolved"

@@ -22,6 +22,7 @@ SIGNALS_THAT_MATTER = (
     "risky_call",
     "destructive_migration",
     *(kind.value for kind in DoubtKind),
+    "unmet_criterion",
     "claims_missing_tests",
     "admits_unfinished",
     "no_source_change",

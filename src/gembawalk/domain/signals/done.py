@@ -3,11 +3,12 @@
 import re
 
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import listing
+from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import at_line, first_added, sentence
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.criteria import Standing
 from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
 
@@ -112,6 +113,17 @@ def stub_left(case: Case) -> Finding | None:
 @signal(69, "loosens a check", "Restore the check, and mend what fails it.", reads_diff=True)
 def loosened_checks(case: Case) -> Finding | None:
     return _doubt(case, DoubtKind.LOOSENED)
+
+
+@signal(76, "a criterion is not met", "Meet it, or change the ticket.")
+def unmet_criterion(case: Case) -> Finding | None:
+    """This only reads what a model has said. It never asks one."""
+    judged = case.checklist
+    if not judged or not (unmet := [c for c in judged.criteria if c.status is Standing.UNMET]):
+        return None
+    first, more = unmet[0], f" ({len(unmet) - 1} more like it)" if len(unmet) > 1 else ""
+    text = f'{judged.origin} finds "{shorten(first.text, 100)}" unmet: {first.reason}{more}'
+    return Finding(text, first.quote or first.text, first.where or "ticket")
 
 
 def _is_all_there(case: Case) -> bool:

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from gembawalk.domain.base.text import digest
+from gembawalk.domain.work.criteria import Checklist, unchecked
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item, Ref, Relations
 from gembawalk.domain.work.proof import Proof
@@ -38,6 +40,8 @@ class Case(Struct, frozen=True):
     reviews: tuple[Review, ...] = ()
     proof: Proof | None = None
     """The last proof, if it was run on this very change."""
+    checklist: Checklist | None = None
+    """What a model made of its criteria, if it judged these very criteria against this change."""
     scan: Scan = Scan()
     net_change: tuple[str, ...] = ()
     """The fingerprints of what its commits change in all, once a gate or a review has needed them."""
@@ -53,6 +57,10 @@ class Case(Struct, frozen=True):
         """Auth work does, and so does any work that holds a secret or was not scanned in full."""
         unscanned = self.scan.incomplete_reason or self.evidence.incomplete_reason
         return bool(self.auth or self.scan.secrets or unscanned)
+
+    @property
+    def criteria_fingerprint(self) -> str:
+        return digest(unchecked(self.item), self.evidence.fingerprint)
 
     @property
     def idle_seconds(self) -> float:

@@ -8,7 +8,7 @@ from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.work.evidence import Commit, Link
 from gembawalk.domain.work.items import PULL_REQUEST
 from gembawalk.tui.keymap import Command, Keymap
-from gembawalk.tui.reader import file_list
+from gembawalk.tui.reader import checklist, file_list
 from gembawalk.tui.reader.page import RemarkKind
 from gembawalk.tui.reader.page_rows import PageRows
 from gembawalk.tui.reader.state import Part, Reading, Sheet
@@ -131,7 +131,9 @@ def _files_and_code(reading: Reading, keys: Keymap, height: int) -> list[Row]:
     code = [_file_bar(reading), *_caveats(reading), *rows]
     if not (width := reading.list_width):
         return code
-    files = file_list.rows(reading, width - 1, height, reading.number, fold=True)
+    least = min(height // 2, len(criteria) + 2) if (criteria := reading.checklist.criteria) else 0
+    files = file_list.rows(reading, width - 1, height - least, reading.number, fold=True)
+    files += checklist.beside(reading, keys, width - 1, height - len(files))
     files += [BLANK] * (height - len(files))
     rule = Span("│", "frame")
     return [
@@ -152,7 +154,7 @@ def _sheet(sheet: Sheet, reading: Reading, height: int) -> list[Row]:
 def _offered(reading: Reading) -> Sequence[tuple[Command, str, int]]:
     """List the footer's hints. Where they do not all fit, the highest numbers go first."""
     if reading.sheet:
-        choose = [(Command.CONFIRM, "go there", 0)] if reading.sheet.choose else []
+        choose = [(Command.CONFIRM, reading.sheet.verb, 0)] if reading.sheet.choose else []
         return [*choose, (Command.BACK, "back to the code", 0)]
     if reading.anchor is not None:
         return [(Command.READER_COMMENT, "comment on these lines", 0), (Command.BACK, "cancel", 0)]
@@ -169,6 +171,7 @@ def _offered(reading: Reading) -> Sequence[tuple[Command, str, int]]:
         (Command.READER_MARK, "read", 4),
         (Command.READER_FILES, "files", 9 if reading.list_width else 6),
         (Command.READER_TICKET, "ticket", 8),
+        *([(Command.READER_CRITERIA, "criteria", 5)] if reading.checklist.criteria else []),
         (Command.RATIFY, "ratify" if proposal else "accept", 1),
         (Command.REJECT, "reject" if proposal else "send back", 1),
         (Command.HELP, "help", 0),

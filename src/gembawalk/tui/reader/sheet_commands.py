@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from gembawalk.core.finished import criteria
+from gembawalk.core.models import consent
 from gembawalk.domain.base.dates import ago
+from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import hide_credentials
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.reader import file_list, layout
+from gembawalk.tui.reader import checklist, file_list, layout
 from gembawalk.tui.reader.context import Context, handlers
 from gembawalk.tui.reader.page_rows import remark_rows
 from gembawalk.tui.reader.state import Sheet
 from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread
 
 _MAX_TEXT_WIDTH = 100
+_ASKING = "Asking the model…"
 _MARGIN = Span("  ")
 HELP: dict[str, list[tuple[str, list[Command]]]] = {
     "Move": [
@@ -42,6 +46,7 @@ HELP: dict[str, list[tuple[str, list[Command]]]] = {
     ],
     "Show": [
         ("The ticket and its criteria", [Command.READER_TICKET]),
+        ("The criteria, as a checklist", [Command.READER_CRITERIA]),
         ("The list of files", [Command.READER_FILES]),
         ("The list of commits", [Command.READER_COMMITS]),
         ("The whole change, or the new", [Command.READER_WHOLE]),
@@ -114,6 +119,39 @@ def show_ticket(ui: Context) -> None:
             yield from (BLANK, [_MARGIN, Span("It says no more than that.", "faded")])
 
     _toggle(ui, Sheet("Ticket", rows))
+
+
+@handlers.on(Command.READER_CRITERIA)
+def show_criteria(ui: Context) -> None:
+    reading = ui.reading
+    if not (listed := reading.checklist.criteria):
+        raise GembaError("it states no acceptance criteria")
+
+    def rows(width: int, at: int) -> Iterator[Row]:
+        width, height = min(width - 2, _MAX_TEXT_WIDTH), reading.height - layout.BARS
+        return checklist.sheet_rows(reading, width, height, at)
+
+    def tick(number: int) -> None:
+        reading.ticked ^= {listed[number].text}
+        reading.sheet = sheet
+
+    _toggle(ui, sheet := Sheet("Criteria", rows, tick, len(listed), verb="tick"))
+    if reading.sheet and not reading.checklist.is_judged and reading.criteria_status != _ASKING:
+        ui.host.spawn(_ask_model(ui))
+
+
+async def _ask_model(ui: Context) -> None:
+    reading = ui.reading
+    if ui.session.caller.read_only or not await consent.usable(ui.session):
+        return
+    reading.criteria_status = _ASKING
+    ui.redraw()
+    try:
+        reading.checklist = await criteria.check(ui.session, reading.case)
+        reading.criteria_status = ""
+    except GembaError as error:
+        reading.criteria_status = f"Not checked: {error}."
+    ui.redraw()
 
 
 @handlers.on(Command.HELP)

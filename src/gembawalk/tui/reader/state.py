@@ -15,6 +15,7 @@ from gembawalk.domain.notes.note import Note
 from gembawalk.domain.reader.comments import of_note
 from gembawalk.domain.reader.files import CONTEXT_LINES, FileChange, FileKind
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.criteria import unchecked
 from gembawalk.domain.work.items import LineComment
 from gembawalk.tui.reader.code import Code
 from gembawalk.tui.reader.field import Field
@@ -52,10 +53,11 @@ class Sheet:
         choose: Callable[[int], object] | None = None,
         choices: int = 0,
         at: int = 0,
+        verb: str = "go there",
     ) -> None:
         """`rows` is given the width, and which of the choices the cursor is on."""
         self.title, self.rows, self.choose, self.choices = title, rows, choose, choices
-        self.at, self.top = at, 0
+        self.at, self.top, self.verb = at, 0, verb
 
     def move(self, by: int) -> None:
         if self.choose:
@@ -82,6 +84,10 @@ class Reading:
         """Where the range that is being selected began."""
         self.typing: Typing | None = None
         self.sheet: Sheet | None = None
+        self.checklist = case.checklist or unchecked(case.item)
+        self.ticked: set[str] = set()
+        self.criteria_status = ""
+        """What is to be said while a model is checking the criteria, or after it failed to."""
         self.last_removed: LineComment | None = None
         self.message = ("", "")
         self.remarks: dict[str, tuple[Remark, ...]] = {}
@@ -99,8 +105,10 @@ class Reading:
 
     @property
     def list_width(self) -> int:
-        """The width of the list of files, with its rule. One file needs no list."""
-        shown = self.width >= MIN_WIDTH_FOR_FILES and len(self.change.patches) > 1
+        """The width of the files and the criteria, with their rule. One file needs no list."""
+        shown = self.width >= MIN_WIDTH_FOR_FILES and bool(
+            len(self.change.patches) > 1 or self.checklist.criteria
+        )
         return min(40, self.width // 4 + 2) if shown else 0
 
     @property
@@ -169,6 +177,8 @@ class Reading:
 
     def set_notes(self, case: Case, notes: Sequence[Note]) -> None:
         """Take what may have changed about the item while its commits stayed the same."""
+        if case.checklist or case.item != self.item:
+            self.checklist = case.checklist or unchecked(case.item)
         self.case, self.item = case, case.item
         found = ((note, of_note(note, self.change.patches)) for note in notes)
         self._on_lines = [(note, comment) for note, comment in found if comment]

@@ -1,0 +1,1 @@
+CREATE TABLE checklists (item TEXT PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
