@@ -87,7 +87,7 @@ def build(root):
 
 def time_keys(root):
     with Terminal([COMMAND], root) as terminal:
-        yield "first frame", terminal.wait_for("QUEUED")
+        yield "first frame", terminal.wait_for("BACKLOG")
         yield "first frame, with its proposal", terminal.wait_for("Proposed")
         terminal.drain(8)
         for item, title in (("huge-1", "1 MB ticket"), ("huge-2", "50,000-line diff")):

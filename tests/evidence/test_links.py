@@ -238,6 +238,15 @@ def test_unnamed_work_is_inferred_with_its_reason_and_no_neighbour_borrows_it(un
     assert links(unnamed, "bd-2") == []
 
 
+@pytest.mark.parametrize("status", ["closed", "open"])
+def test_reopening_an_item_does_not_hand_its_commit_to_a_neighbour(project, status):
+    project.commit("Start", {"a.py": "a = 1\n"}, age=2)
+    project.commit(f"{WEBHOOK} (bd-1)", {"hooks/retry.py": "TRIES = 3\n"})
+    own = closed_now("bd-1", WEBHOOK) | {"status": status}
+    project.beads(own, closed_now("bd-2", f"Check by hand: {WEBHOOK}"))
+    assert links(project, "bd-2") == []
+
+
 def test_a_squash_and_its_branch_that_are_both_inferred_are_one_link(project):
     project.commit("Start", {"a.py": "a = 1\n"}, age=2)
     project.git("switch", "-q", "-c", "topic")

@@ -15,7 +15,7 @@ def monday(week):
     week.file("w-epic", "Checkout", issue_type="epic", priority=3)
     for name in ("w-1", "w-2"):
         week.finish(name, dependencies=[each | {"issue_id": name} for each in PARENT])
-    week.finish("w-3")
+    week.finish("w-3", title="[bug] a_b*")
     week.finish("w-look", labels=["needs-review"])
     week.close("w-none", "Ring the bank", close_reason="Done by phone", ago=3)
     return week
@@ -95,7 +95,9 @@ async def test_work_goes_back_with_its_comments_and_returns_with_only_what_is_ne
         await walk.press("l", "D")
         await settled(walk)
         await walk.press("c", *"Name", "enter", "j", "c", *"Round", "enter", "x", *"No", "enter")
-        await walk.shows("Will be written", "item")
+        await walk.shows(
+            "in the built-in tracker: No cart.py:1 def total(items): Name cart", "item"
+        )
         await walk.press("enter")
     (comment,) = project.item(done)["comments"]
     assert comment["text"].split("\n\n")[::3] == ["No", "Name", "Round"]
@@ -125,6 +127,7 @@ async def test_a_note_is_kept_when_the_item_has_moved_on(project, done):
 async def test_the_summary_is_previewed_and_copied(monday):
     async with walking(monday.project) as walk:
         await walk.press("l", "r", "E")
+        await walk.shows("w-3 [bug] a_b*")
         await walk.shows("3 accepted, 2 finished and still waiting")
         await walk.press("ctrl+y")
         await walk.shows("Copied.")

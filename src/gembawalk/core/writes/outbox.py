@@ -59,6 +59,8 @@ def preview(session: Session, action: Action, item: Item | None, about: str = ""
     if item and isinstance(found, Tracker) and action.kind is not Kind.FOLLOW_UP:
         own_terms = found.preview(action, item)
     title = sources.registry(session).title(source)
+    if action.kind is Kind.COMMENT and "\n" in action.value:  # shown once, with its own lines
+        return f"Comment on {'it' if action.item == about else action.item}, in {title}:\n{action.value}"
     return f"{words}, in {title}" + (f": {own_terms}" if own_terms else "")
 
 

@@ -3,8 +3,9 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
 from gembawalk.domain.evidence.inference.matching import infer
@@ -107,10 +108,22 @@ async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str
     closings = [Closing(item, kept.get(sha, sha), *rest) for item, sha, *rest in closed]
     items = [work.item for work in works.values()]
     parents = {name for name, work in works.items() if work.relations.children}
+    # An open item still competes for its own commits, or reopening it would hand them to another.
+    last_worked = {
+        name: c.authored_at
+        for c in sorted(commits, key=attrgetter("authored_at"))
+        for name in c.owners
+    }
+    live = (await index.get(last_worked.keys() - works.keys())).values()
+    items += [
+        replace(each.item, status="closed", closed_at=last_worked[each.item.id])
+        for each in live
+        if each.item.live and not each.relations.children
+    ]
     found = await asyncio.to_thread(infer, items, commits, closings, parents=parents)
     wanted = {commit.sha for commit in commits if span.holds(commit.authored_at)}
     return [
         (link.item, link.sha, link.reason)
         for link in found
-        if link.sha in wanted and link.item not in owners[link.sha]
+        if link.sha in wanted and link.item in works and link.item not in owners[link.sha]
     ]

@@ -1,6 +1,7 @@
 """Keys for the walk as a whole: help, commands, theme, ending and quitting."""
 
 import asyncio
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -111,7 +112,9 @@ async def end_walk(ui: Context) -> None:
     def begin_ending(answer: tuple[str, int]) -> None:
         ui.spawn(end(*answer))  # not returned, or the next key would wait for it
 
-    await ui.open(EndWalk(ui.agenda.walk.label, summary, markdown), begin_ending)
+    await ui.open(
+        EndWalk(ui.agenda.walk.label, summary, partial(markdown, escaped=True)), begin_ending
+    )
 
 
 @handlers.on(Command.QUIT)

@@ -103,7 +103,10 @@ def _preview(board: Board, width: int) -> Iterator[Row]:
     if preview := board.view.preview:
         yield [Span(preview.title, "bold yellow")]
         for line in preview.lines:
-            yield from paragraph(line, width, "", [Span("• ", "yellow")])
+            first, *quoted = line.split("\n")
+            yield from paragraph(first, width, "", [Span("• ", "yellow")])
+            for text in filter(str.strip, quoted):
+                yield from paragraph(text, width, "", [Span("  │ ", "frame")])
         yield hints((board.keys[Command.CONFIRM], "confirm"), (board.keys[Command.BACK], "cancel"))
         yield BLANK
 

@@ -36,7 +36,8 @@ def has_parser() -> bool:
     return _parser is not None
 
 
-def markdown(text: str, width: int) -> Iterator[Row]:
+def markdown(text: str, width: int, *, escaped: bool = False) -> Iterator[Row]:
+    """Backslashes show as typed, unless the text is known to be `escaped` with them."""
     # Agents often file a whole ticket as one line, with its breaks spelt out.
     if "\n" not in text and text.count("\\n") > 2:
         text = text.replace("\\n", "\n")
@@ -45,7 +46,7 @@ def markdown(text: str, width: int) -> Iterator[Row]:
         return
     for number, block in enumerate(_top_blocks("\n".join(text.splitlines()))):
         yield from [BLANK] if number else ()
-        yield from _rows(block, width)
+        yield from _rows(block, width, escaped)
 
 
 Block = Sequence["Token"]
@@ -88,13 +89,12 @@ def _top_blocks(text: str) -> Iterator[Block]:
             )
 
 
-def _rows(block: Block, width: int) -> Iterator[Row]:
+def _rows(block: Block, width: int, escaped: bool) -> Iterator[Row]:
     first, inside = block[0], block[1:-1]
     match first.type:
         case "paragraph_open" | "heading_open":
-            for line in _inline(
-                inside[0].content, "heading" if first.type == "heading_open" else ""
-            ):
+            role = "heading" if first.type == "heading_open" else ""
+            for line in _inline(inside[0].content, role, escaped):
                 yield from wrap(line, width)
         case "fence" | "code_block":
             for text in first.content.expandtabs(4).splitlines():
@@ -102,17 +102,20 @@ def _rows(block: Block, width: int) -> Iterator[Row]:
         case "bullet_list_open" | "ordered_list_open":
             for item in _split(inside):
                 mark = f"{item[0].info}{item[0].markup} " if item[0].info else "• "
-                yield from _indented(item[1:-1], width, Span(mark, "muted"), Span(" " * len(mark)))
+                yield from _indented(
+                    item[1:-1], width, Span(mark, "muted"), Span(" " * len(mark)), escaped
+                )
         case "blockquote_open":
-            yield from _indented(inside, width, bar := Span("│ ", "frame"), bar)
+            yield from _indented(inside, width, bar := Span("│ ", "frame"), bar, escaped)
         case "table_open":
             yield from _table(inside, width)
         case "hr":
             yield [Span("─" * width, "frame")]
 
 
-def _indented(tokens: Block, width: int, first: Span, rest: Span) -> Iterator[Row]:
-    rows = (row for block in _split(tokens) for row in _rows(block, max(8, width - len(rest.text))))
+def _indented(tokens: Block, width: int, first: Span, rest: Span, escaped: bool) -> Iterator[Row]:
+    width = max(8, width - len(rest.text))
+    rows = (row for block in _split(tokens) for row in _rows(block, width, escaped))
     yield [first, *next(rows, BLANK)]
     yield from ([rest, *row] for row in rows)
 
@@ -142,7 +145,7 @@ def _table(tokens: Block, width: int) -> Iterator[Row]:
 
 
 @lru_cache(512)
-def _inline(text: str, role: str) -> list[Row]:
+def _inline(text: str, role: str, escaped: bool = False) -> list[Row]:
     """The lines of one paragraph. Its own line breaks are kept, as in a comment on GitHub."""
     if _parser is None or len(text) > _MAX_INLINE_LENGTH:
         return [[Span(line, role)] for line in text.split("\n")]
@@ -153,7 +156,7 @@ def _inline(text: str, role: str) -> list[Row]:
         line, style = lines[-1], " ".join(filter(None, roles))
         if token.type in ("softbreak", "hardbreak"):
             lines.append([])
-        elif token.info == "escape":  # a ticket has more regular expressions than escapes
+        elif token.info == "escape" and not escaped:  # a ticket has more regexes than escapes
             line.append(Span(token.markup, style))
         elif token.nesting > 0:
             meant = _is_meant(tokens, index)
