@@ -23,7 +23,7 @@ def height(screen_height: int) -> int:
 def draw(board: Board, width: int) -> View:
     briefing, rows = board.finished.briefing, height(board.view.height)
     if briefing is None:
-        return View(())
+        return View([[Span(" Looking for what has been finished since the last walk…", "muted")]])
     made_from = (briefing, width, rows)
     return View(board.view.cached("band", made_from, lambda: _rows(board, briefing, width, rows)))
 
