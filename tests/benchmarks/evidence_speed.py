@@ -14,13 +14,20 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from gembawalk.domain.base.dates import DAY, iso
 from tests.benchmarks import workload
 from tests.benchmarks.evidence_copies import EXPORT, git, write_export
 from tests.support.project import COMMAND
+from tests.support.terminal import Terminal
 
 ITEMS, COMMITS = 10_000, 20_000
 REPEATS = 3
+
+
+def _home(root):
+    return {f"XDG_{each}_HOME": f"{root}-home/{each}" for each in ("CACHE", "CONFIG", "DATA")}
 
 
 def cpu(command, root, *words):
@@ -28,12 +35,45 @@ def cpu(command, root, *words):
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    home = {f"XDG_{each}_HOME": f"{root}-home/{each}" for each in ("CACHE", "CONFIG", "DATA")}
     before = used()
     subprocess.run(
-        [command, *words], cwd=root, env=os.environ | home, check=True, capture_output=True
+        [command, *words], cwd=root, env=os.environ | _home(root), check=True, capture_output=True
     )
     return used() - before
+
+
+def walk(command, root, presses=0):
+    """The CPU used until the walk shows its agenda, and the mean for a key that moves in it."""
+    with Terminal([command], root, env=_home(root)) as terminal:
+        process = psutil.Process(terminal.process.pid)
+        while b"QUEUED" not in terminal.raw:
+            if terminal.process.poll() is not None:
+                raise SystemExit(terminal.text)
+            terminal.drain(0.005)
+        to_agenda, keys = sum(process.cpu_times()[:4]), []
+        if presses:
+            terminal.wait_for("Proposed", 120)
+            terminal.drain(5)
+        for _ in range(presses):
+            before = sum(process.cpu_times()[:2])
+            terminal.timed("j")
+            keys.append(sum(process.cpu_times()[:2]) - before)
+            terminal.drain(0.3)
+        return to_agenda, statistics.mean(keys or [0])
+
+
+def walk_timings(command, root):
+    found = {"the first agenda": walk(command, root)[0]}
+    cpu(command, root, "agenda")
+    cpu(command, root, "item", "show", _closed_item(root))
+    found["a warm start"] = statistics.median(walk(command, root)[0] for _ in range(REPEATS))
+    found["a key"] = walk(command, root, presses=20)[1]
+    return found
+
+
+def _closed_item(root):
+    records = map(json.loads, (root / EXPORT).read_text().splitlines())
+    return next(r["id"] for r in records if r["status"] == "closed" and r["issue_type"] != "epic")
 
 
 def _commit(branch, parent, parent_at, message, path):
@@ -67,13 +107,10 @@ def add_branches(root, count):
 
 def timings(command, root):
     """The first `item show` of a closed item is the one that waits for inference."""
-    records = [*map(json.loads, (root / EXPORT).read_text().splitlines())]
-    closed = [
-        each for each in records if each["status"] == "closed" and each["issue_type"] != "epic"
-    ]
+    closed = _closed_item(root)
 
     def show():
-        return cpu(command, root, "item", "show", closed[0]["id"])
+        return cpu(command, root, "item", "show", closed)
 
     def after_a_commit():
         add_commit(root, "Tidy the notes")
@@ -107,27 +144,31 @@ def compare(title, first, second):
     print(f"\n{title}")
     for what in first:
         ratio = second[what] / first[what]
-        print(f"  {what:<24}{first[what]:8.2f}{second[what]:8.2f}{ratio:7.1f} times", flush=True)
+        print(f"  {what:<24}{first[what]:8.3f}{second[what]:8.3f}{ratio:7.1f} times", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", help="another version's command, to compare with")
-    parser.add_argument("--only", choices=["usual", "branches", "commits"])
+    parser.add_argument("--only", choices=["walk", "usual", "branches", "commits"])
     options = parser.parse_args()
 
-    def measured(command=COMMAND, items=ITEMS, commits=COMMITS, branches=0):
+    def measured(command=COMMAND, items=ITEMS, commits=COMMITS, branches=0, how=timings):
         with tempfile.TemporaryDirectory() as scratch:
-            return timings(command, workspace(Path(scratch, "big"), items, commits, branches))
+            return how(command, workspace(Path(scratch, "big"), items, commits, branches))
 
-    usual = measured() if options.only != "branches" else {}
+    if options.beside and options.only in (None, "walk"):
+        theirs, ours = (measured(each, how=walk_timings) for each in (options.beside, COMMAND))
+        compare("The walk: the other version, then this one", theirs, ours)
+    usual = measured() if options.only not in ("walk", "branches") else {}
     if options.beside and options.only in (None, "usual"):
-        compare("The other version, then this one", measured(options.beside), usual)
+        compare("Commands: the other version, then this one", measured(options.beside), usual)
     if options.only in (None, "branches"):
         few, many = (measured(items=100, commits=2000, branches=n) for n in (2000, 20_000))
         compare("2,000 unmerged branches, then 20,000", few, many)
     if options.only in (None, "commits"):
-        compare("2,000 commits, then 20,000", measured(commits=COMMITS // 10), usual)
+        tenth = measured(items=ITEMS // 10, commits=COMMITS // 10)
+        compare("1,000 items and 2,000 commits, then ten times as many", tenth, usual)
 
 
 if __name__ == "__main__":
