@@ -105,6 +105,19 @@ def test_a_ticket_cites_a_hash_or_a_pull_request(project):
     assert links(project, "bd-3") == []
 
 
+def test_a_pull_request_far_from_the_items_life_only_shares_the_number(project):
+    project.commit("Add the form (#7)", {"b.py": "b = 1\n"})
+
+    def closed(id, filed, done):
+        times = {"created_at": days_ago(filed), "closed_at": days_ago(done)}
+        return bead(id, status="closed", close_reason="Shipped in PR #7", **times)
+
+    project.beads(closed("bd-1", 40, 2), closed("bd-2", 40, 30), closed("bd-3", -30, -40))
+    assert links(project, "bd-1") == [("Add the form (#7)", "cited")]
+    assert links(project, "bd-2") == []
+    assert links(project, "bd-3") == []
+
+
 @pytest.mark.parametrize("merge", [None, "--no-ff", "--ff-only"])
 def test_work_on_a_branch_named_for_the_item_is_its_work(tracked, merge):
     tracked.commit("Earlier", {"z.py": "z = 1\n"})

@@ -42,6 +42,8 @@ CLAIMS = [
     "Add the form\n\ngw-1",
     "Two forms\n\n- gw-1: the login form\n- gw-2: the sign-up form",
     "Two forms (#7)\n\n* Add the login form (gw-1)\n\n* Add the other (gw-2)",
+    "Two forms\n\n- The login form (gw-1)\n- The other (gw-2)",
+    "Two forms (gw-2)\n\n* Add the login form (gw-1)",
     "Two forms\n\nFiled:\n- gw-2\n\nThe rest is done.\nCloses gw-1",
 ]
 MENTIONS = [
@@ -51,6 +53,7 @@ MENTIONS = [
     "chore: claim gw-1",
     "Start gw-1",
     "chore: close gw-1",
+    "Turn on the forms (gw-2)\n\nBoth are ready:\n- the login form (gw-1)",
     "chore(beads): close gw-2, gw-1 and bundle other changes",
     "chore: close gw-1, and format\n\n- Close gw-1 (delivered)",
     "chore(beads): plan the forms\n\n- The login form (gw-1)",
@@ -152,6 +155,10 @@ def test_a_merge_names_what_it_brings_in(message, gives_its_name):
         ({"close_reason": "gw-2: abc1234. gw-1: def5678."}, {"commit:def5678"}),
         ({"close_reason": "Won't do, the review (abc1234) was wrong"}, set()),
         ({"close_reason": "Duplicate of #7"}, set()),
+        ({"close_reason": "Deferred, since #7 has no hook for it"}, set()),
+        ({"close_reason": "Deferred loading is in #7"}, {"pr:7"}),
+        ({"close_reason": "It works. See #7. The form is from #6."}, {"pr:7"}),
+        ({"close_reason": "Form in #7. Its tests landed in #8."}, {"pr:7", "pr:8"}),
         ({"close_reason": "Deployed as staging-abc1234"}, set()),
         ({"notes": "Fixed in abc1234"}, {"commit:abc1234"}),
         ({"notes": "The bug was introduced in commit abc1234"}, set()),

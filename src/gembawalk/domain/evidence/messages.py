@@ -51,6 +51,7 @@ _ABOUT_THE_TRACKER = (
     r" (?:[\w-]+ ){0,2}(?:beads|issues|tickets)\b"
     rf"|chore\((?:beads?|bd|issues)\): |{_TRACKER_CHORE}\w+-\w"
 )
+_ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
 _TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
@@ -88,6 +89,9 @@ def namings(message: str) -> list[Naming]:
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     # Under a subject such as "Add 6 new issues", a list is of tickets and not of work.
     lists_tickets, under_referring_heading = bool(re.match(_ABOUT_THE_TRACKER, subject)), False
+    # A squash lists its commits' subjects as bullets, each with its id in brackets. Under a subject
+    # that ends with an id of its own, such a list gives the background.
+    is_one_items = bool(_ENDS_WITH_AN_ID.search(subject[-200:].rstrip()))
     for line in body:
         bullet = _BULLET.match(line)
         if not bullet or bullet[0].lstrip()[0] == "#":
@@ -99,8 +103,8 @@ def namings(message: str) -> list[Naming]:
         if under_referring_heading or (lists_tickets and bullet):
             found += [Naming(each.name, Strength.MENTION) for each in find_ids(line)]
         else:
-            # A squash lists its commits' subjects as bullets, each with its id in brackets.
-            in_brackets = Strength.SUBJECT if bullet else Strength.MENTION
+            squashed = bullet and ("*" in bullet[0] or not is_one_items)
+            in_brackets = Strength.SUBJECT if squashed else Strength.MENTION
             found += _in_line(line[bullet.end() if bullet else 0 :], Strength.MENTION, in_brackets)
     if pull := _PULL_NUMBER.search(subject):
         found.append(Naming(f"pr:{pull[1] or pull[2]}", Strength.SUBJECT))

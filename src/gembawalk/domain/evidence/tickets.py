@@ -1,5 +1,6 @@
 """Read a ticket: which names does it answer to, and which commits does it cite as its work?"""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -27,10 +28,13 @@ _SAYS_OTHERWISE = re.compile(
 )
 _NO_WORK = re.compile(
     r"(?i)^\W*(?:closed\W+(?:as )?)?(?:an? )?(?:duplicate|dupe?|superseded|obsolete|rejected"
+    r"|(?:deferred|postponed)(?! (?!to\b|until\b|for\b)\w)"
     r"|cancell?ed|out of scope|(?:won\W?t|will not) ?(?:do|fix)"
     r"|(?:not|no longer)[ _](?:needed|planned|relevant|a bug))\b"
 )
 _REACH = 80
+_PULL_SLACK = 14 * DAY
+"""A cited pull request is merged within this of the item's life. Forks use a number twice."""
 
 
 class ItemName(NamedTuple):
@@ -43,6 +47,7 @@ class ItemName(NamedTuple):
     """The whole of a cited hash, or the repository that a cited pull request is in."""
     not_before: float = 0.0
     """An older commit is not the item's work, whatever it says."""
+    not_after: float = math.inf
 
 
 def closed_without_work(item: Item) -> bool:
@@ -73,17 +78,24 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
     # One reason that closes several items gives each its own commit, in a sentence of its own.
     for_several = in_close_reason and own in text
     not_before = 0.0 if in_close_reason else item.created_at
+    merged_by = item.closed_at + _PULL_SLACK if item.closed_at and not item.live else math.inf
+    merged_from = not_before or item.created_at - _PULL_SLACK
+    # The first that a close reason cites is its work. Later sentences often give the background.
+    taken_as_done = in_close_reason
     for sentence in re.split(r"[.!?]\s+|[\n。]", text):
         others = {name for name in named_ids(sentence) if name.startswith(family)}
         if for_several and others and own not in others:
             continue
+        cites = False
         for found in _CITATION.finditer(sentence):
             before = sentence[max(0, found.start() - _REACH) : found.start()]
-            done = in_close_reason or _SAYS_DONE.search(sentence, 0, found.end() + _REACH)
+            done = taken_as_done or _SAYS_DONE.search(sentence, 0, found.end() + _REACH)
             if not done or _SAYS_OTHERWISE.search(before):
                 continue
+            cites = True
             if sha := found["hash"]:
                 yield ItemName(f"commit:{sha[:SHORT_HASH]}", item.id, Link.CITED, sha, not_before)
             else:
                 name, repo = f"pr:{found['pull'] or found['page']}", found["repo"] or ""
-                yield ItemName(name, item.id, Link.CITED, repo, not_before)
+                yield ItemName(name, item.id, Link.CITED, repo, merged_from, merged_by)
+        taken_as_done &= not cites

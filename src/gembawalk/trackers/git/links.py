@@ -17,7 +17,8 @@ SELECT i.item, c.sha, c.landed_as, '', CASE
     WHEN n.strength > {_MENTION} THEN i.link END
 FROM {{tables}} WHERE {{wanted}} AND n.name = i.name AND c.sha = n.sha
     -- An id that is also a word, or the project's name, counts only after "closes" and the like.
-    AND (n.strength = {_CLOSES} OR (c.at >= i.not_before AND i.name NOT IN project_names))
+    AND (n.strength = {_CLOSES} OR (
+        max(c.at, c.merged_at) BETWEEN i.not_before AND i.not_after AND i.name NOT IN project_names))
     AND (i.detail = '' OR i.detail IN project_names)
     -- `gw-1-login` names gw-1, unless an item has the longer id.
     AND (n.word = '' OR NOT EXISTS (

@@ -14,7 +14,7 @@ from gembawalk.store.values import Value
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-3.db"
+_FILE = "index-4.db"
 _RANK = ", ".join(f'"{name}"' for name in Rank._fields)
 _SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -38,7 +38,7 @@ CREATE TABLE claims (
 ) WITHOUT ROWID;
 CREATE INDEX claims_by_news ON claims (reason, news, {_RANK}, starts);
 CREATE TABLE item_names (
-    name TEXT, item TEXT, link TEXT, detail TEXT, not_before REAL,
+    name TEXT, item TEXT, link TEXT, detail TEXT, not_before REAL, not_after REAL,
     PRIMARY KEY (name, item, detail, not_before)) WITHOUT ROWID;
 CREATE INDEX item_names_by_item ON item_names (item);
 CREATE TABLE project_names (name TEXT PRIMARY KEY);
