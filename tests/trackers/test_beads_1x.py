@@ -240,12 +240,37 @@ async def titles(session):
 
 
 @modes("remote")
-async def test_a_server_elsewhere_is_asked_each_time(project, newer):
+async def test_a_server_elsewhere_is_asked_after_a_write_from_here_and_now_and_then(
+    project, newer, monkeypatch, tmp_path
+):
     async with project.session() as session:
         await sync(session)
-        newer("create", "New")
+        newer.calls()
         await sync(session, idle=True)
-        assert await titles(session) == ["New"]
+        assert newer.calls() == []
+        newer("create", "From here")
+        await sync(session, idle=True)
+        assert await titles(session) == ["From here"]
+
+        with monkeypatch.context() as teammate:
+            copy = shutil.copytree(project.root / ".beads", tmp_path / "theirs/.beads")
+            teammate.setenv("BEADS_DIR", str(copy))
+            newer("create", "From afar")
+        await sync(session, idle=True)
+        assert await titles(session) == ["From here"]
+        monkeypatch.setattr(tracker, "MAX_UNWATCHED_SECONDS", 0)
+        await sync(session, idle=True)
+        assert sorted(await titles(session)) == ["From afar", "From here"]
+
+
+def test_an_item_of_any_status_or_with_links_can_be_changed(project, newer):
+    """A write is checked through `bd list`, which leaves some items out unless it is told not to."""
+    epic, blocker = (newer("create", title, "--silent") for title in ("Epic", "Blocker"))
+    item = newer("create", "Work", f"--parent={epic}", f"--deps={blocker}", "--silent")
+    for level, status in enumerate(("pinned", "hooked")):
+        newer("update", item, f"--status={status}")
+        assert states(project.json(*modify(item, f"priority {level}"))) == ["applied"], status
+        project.json("walk", "end")
 
 
 async def test_files_that_miss_a_change_mislead_no_gate_and_are_then_ignored(

@@ -1,15 +1,13 @@
 """Finding a workspace's GitHub repository."""
 
-import os
-
 import pytest
 
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.items import Item
 from gembawalk.trackers.source import POLL
 from gembawalk.trackers.tracker import Tracker
+from tests.support.beads import in_front
 from tests.support.github_repository import HOST
-from tests.support.project import needs
 
 
 @pytest.mark.parametrize(
@@ -97,22 +95,30 @@ async def test_a_fork_that_had_no_items_gives_way_to_its_parent(hub, project, ad
     assert str((await adapter()).repo) == "parent/shop"
 
 
-@pytest.mark.parametrize("url", ["git@Work:example/shop.git", "ssh://git@Work/example/shop"])
-async def test_an_ssh_alias_is_resolved_once(
-    project, adapter, isolated, tmp_path, monkeypatch, url
-):
+@pytest.fixture
+def config(isolated, tmp_path, monkeypatch):
+    """The user's SSH settings. The real ssh takes the home folder from the user database."""
     (config := isolated / ".ssh/config").parent.mkdir()
-    calls, ssh = tmp_path / "calls", tmp_path / "ssh"
-    # The real ssh takes the home folder from the user database, so it is given the file.
-    ssh.write_text(f'#!/bin/sh\necho >>"{calls}"\nexec "{needs("ssh")}" -F "{config}" "$@"\n')
-    ssh.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    in_front(monkeypatch, tmp_path, "ssh", f'echo >>"$0.calls"; exec "$REAL" -F "{config}" "$@"')
+    return config
+
+
+@pytest.mark.without_gh
+def test_a_bug_behind_an_ssh_alias_holds_shipping(hub, project, config):
+    hub.issue("Crash on save", labels=["bug", "P0"])
+    config.write_text(f"Host work\n  HostName {HOST}\n")
+    project.git("remote", "set-url", "origin", "git@work:example/shop.git")
+    assert "bug is open: gh-1" in project.run("gate", "check", "--to", "shipping").out
+
+
+@pytest.mark.parametrize("url", ["git@Work:example/shop.git", "ssh://git@Work/example/shop"])
+async def test_an_ssh_alias_is_resolved_once(project, adapter, config, tmp_path, url):
     project.git("remote", "add", "origin", url)
     config.write_text("Host Work\n  HostName other.example\n")
     assert await adapter() is None
     config.write_text("Host Work\n  HostName ssh.github.com\n")
     for _ in range(2):
         assert (await adapter()).repo.host == "github.com"
-    assert calls.read_text() == "\n" * 2
+    assert (tmp_path / "ssh.calls").read_text() == "\n" * 2
     config.write_text("Not a setting\n")
     assert (await adapter()).repo.host == "github.com"

@@ -26,16 +26,19 @@ from gembawalk.trackers.tracker import Context, Tracker
 
 MAX_IDLE_SECONDS = 600
 """An idle walk runs bd this often even if the database's files show no change."""
+MAX_UNWATCHED_SECONDS = 120
+"""It runs bd this often if those files are elsewhere, and no bd here has left a trace."""
 MAX_REUSE_SECONDS = 2
 """The steps of one command share an export that is this new, if those files show no change."""
 _EMPTY = "bd's database is empty and the export file is not; `bd bootstrap` fills it"
 
 
 class _Look(NamedTuple):
-    """When bd was last asked, the change mark from just before, and the stamp that came of it."""
+    """When bd was last asked, the signs of change just before, and the stamp that came of it."""
 
     at: float
     mark: str
+    traces: str
     stamp: str
 
 
@@ -94,31 +97,40 @@ class Beads(Tracker):
             return ""
         return await asyncio.to_thread(watch.change_mark, self._workspace)
 
-    async def _stamp(self, max_age: float) -> str:
+    async def _traces(self) -> str:
+        return await asyncio.to_thread(watch.traces, self._workspace)
+
+    async def _reuse(self, last: _Look) -> str:
+        if self._why_untrusted:
+            await self._check_hooks()
+        return last.stamp
+
+    async def stamp(self) -> str:
         last, now, mark = self._last, time.monotonic(), await self._mark()
         unmoved = last if last and mark and mark == last.mark and not self._why_no_bd else None
-        if unmoved and now - unmoved.at < max_age:
-            if self._why_untrusted:
-                await self._check_hooks()
-            return unmoved.stamp
-        self._last = None
+        if unmoved and now - unmoved.at < MAX_REUSE_SECONDS:
+            return await self._reuse(unmoved)
+        self._last, traces = None, await self._traces()
         self._unread = taken = await self._take_snapshot()
         if unmoved and taken.stamp != unmoved.stamp and mark == await self._mark():
             self._mark_misses_changes = True  # those files were left over from another set-up
-        self._last = _Look(now, mark, taken.stamp)
+        self._last = _Look(now, mark, traces, taken.stamp)
         return taken.stamp
 
-    async def stamp(self) -> str:
-        return await self._stamp(MAX_REUSE_SECONDS)
+    async def _seems_unchanged(self, last: _Look) -> bool:
+        if time.monotonic() - last.at >= (MAX_IDLE_SECONDS if last.mark else MAX_UNWATCHED_SECONDS):
+            return False
+        if self._why_no_bd:
+            exists = self._folder.exports()
+            if not exists or self._from_file(self._why_no_bd).stamp != last.stamp:
+                return False
+        same_mark = last.mark == await self._mark()
+        return same_mark and (bool(last.mark) or last.traces == await self._traces())
 
     async def idle_stamp(self) -> str:
-        last = self._last
-        if last and self._why_no_bd and time.monotonic() - last.at < MAX_IDLE_SECONDS:
-            # bd had nothing to give. It is asked again when the file or the database changes.
-            same_file = self._from_file(self._why_no_bd).stamp == last.stamp
-            if same_file and last.mark and last.mark == await self._mark():
-                return last.stamp
-        return await self._stamp(MAX_IDLE_SECONDS)
+        if (last := self._last) and await self._seems_unchanged(last):
+            return await self._reuse(last)
+        return await self.stamp()
 
     async def hand_over(self) -> None:
         taken, self._unread = self._unread, None

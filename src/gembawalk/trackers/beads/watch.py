@@ -1,6 +1,7 @@
-"""Tell from Dolt's own files that the database has changed, without running `bd` or taking its lock."""
+"""Tell from files that the database has changed, without running `bd` or taking its lock."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from gembawalk.config import beads
@@ -9,6 +10,7 @@ from gembawalk.domain.base.text import digest
 
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 _CHANGED_BY_READS = ("LOCK", "journal.idx")
+_LEFT_BY_BD = ("last-touched", "interactions.jsonl", "issues.jsonl")
 
 
 def _server_stores(folder: Path) -> list[Path]:
@@ -47,3 +49,12 @@ def change_mark(workspace: Workspace) -> str:
     except OSError:
         return ""
     return digest(states) if states else ""
+
+
+def traces(workspace: Workspace) -> str:
+    """Return something that changes with most writes from this clone, wherever the database is."""
+    times = []
+    for path in (folder / name for folder in beads.folders(workspace) for name in _LEFT_BY_BD):
+        with suppress(OSError):
+            times.append(path.stat().st_mtime_ns)
+    return digest(times)
