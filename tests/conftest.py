@@ -24,6 +24,7 @@ _OUTSIDE = (
     "GIT_INDEX",
     "SSH_",
 )
+_OUTSIDE += ("AWS_", "BOTO_", "GOOGLE_", "CLOUD_ML_", "CLOUDSDK_", "AZURE_")
 _TERMINAL = ("NO_COLOR", "COLUMNS", "LINES")
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from gembawalk.core.models import gateway
+from gembawalk.llm.model_names import can_stop_thinking
 from tests.support.messages import Reply
 from tests.support.project import DATA
 
@@ -51,6 +52,43 @@ def test_a_personas_tier_picks_its_model(live, model):
     (request,) = [each for each in model.requests if each.role == "QA"]
     assert request["model"] == "claude-sonnet-5-6"
     assert ("thinking" in request) is False
+
+
+@pytest.mark.parametrize(
+    ("tier", "name", "thinking", "cap"),
+    [
+        ("haiku", "claude-sonnet-5-6", None, 1500),
+        ("haiku", "my-own-model", None, 1500),
+        ("sonnet", "claude-haiku-5-5", {"type": "disabled"}, 1500),
+    ],
+)
+def test_thinking_goes_by_the_model_and_not_by_its_tier(
+    live, model, isolated, tier, name, thinking, cap
+):
+    own_settings(isolated, f'[tiers]\n{tier} = "{name}"\n[budgets]\nnote = 0.05\n')
+    live.persona("qa", f'id = "qa"\n[perspective]\ncost_tier = "{tier}"\n')
+    live.json("perspectives", "gw-2")
+    (request,) = [each for each in model.requests if each.role == "QA"]
+    assert request.get("thinking") == thinking
+    assert request["max_tokens"] == cap
+
+
+@pytest.mark.parametrize(
+    ("name", "can"),
+    [
+        ("claude-haiku-4-5-20251001", True),
+        ("claude-haiku-4-5@20251001", True),
+        ("eu.anthropic.claude-haiku-5-5-v1:0", True),
+        ("claude-sonnet-4-20250514", True),
+        ("claude-sonnet-5", True),
+        ("claude-sonnet-5-5", False),
+        ("us.anthropic.claude-opus-5-6", False),
+        ("claude-fable-5", False),
+        ("claude-haiku-6", False),
+    ],
+)
+def test_only_a_model_known_to_allow_it_is_told_not_to_think(name, can):
+    assert can_stop_thinking(name) is can
 
 
 def test_those_who_are_not_heard_are_never_called(live, model):

@@ -31,7 +31,8 @@ def streamed(reply):
 
 def proposing(*actions):
     wanted = [{"kind": kind, "value": value} for kind, value in actions]
-    return streamed(Reply("Do this.", tool_calls=[("propose", {"actions": wanted})]))
+    proposal = {"answer": "Do this.", "actions": wanted}
+    return streamed(Reply(thinks=True, tool_calls=[("propose", proposal)]))
 
 
 def looking(*calls):
@@ -66,7 +67,42 @@ def test_a_proposal_that_will_not_do_is_dropped(live, model, action):
     model.answer = proposing(action)
     reply = live.json("say", "gw-11", "Well?")[0]
     assert reply["actions"] == []
-    assert ("Its proposal was dropped" in reply["text"]) is True
+    assert reply["text"].startswith("Do this.\n\n(Its proposal was dropped")
+
+
+@pytest.mark.parametrize(
+    ("before", "inside", "shown"),
+    [
+        ("", f"Rotate {SECRET} now.", "Rotate [redacted] now."),
+        ("It is urgent.", None, "It is urgent."),
+        ("It is urgent.", "It is urgent. Raise it.", "It is urgent. Raise it."),
+        ("Yes.", "It is urgent.", "Yes.\n\nIt is urgent."),
+    ],
+)
+def test_the_answer_survives_a_proposal_wherever_it_is_put(live, model, before, inside, shown):
+    proposal = {"answer": inside, "actions": [{"kind": "priority", "value": "1"}]}
+    model.answer = streamed(Reply(before, thinks=True, tool_calls=[("propose", proposal)]))
+    reply = live.json("say", "gw-11", "Well?")[0]
+    assert reply["text"] == shown
+    assert len(reply["actions"]) == 1
+    assert model.requests[0]["tools"][0]["input_schema"]["required"] == ["answer", "actions"]
+
+
+def test_each_turn_of_a_consult_marks_its_end_for_the_cache_and_repeats_the_rest(live, model):
+    def look_again(request):
+        look = Reply(thinks=True, tool_calls=[("show_item", {"id": "gw-4"})])
+        return Reply("Seen it.") if "tool_choice" in request else look
+
+    model.answer = look_again
+    live.json("consult", "qa", "Is it ready?", "--item", "gw-2")
+    *looks, last = [request["messages"] for request in model.requests]
+    assert len(looks) == 5
+    for turns in looks:
+        assert turns[-1]["content"][-1].pop("cache_control") == {"type": "ephemeral"}
+        assert turns[1:] == last[1 : len(turns)]
+    assert "cache_control" not in json.dumps([looks, last])
+    assert len({request.system + request.prompt for request in model.requests}) == 1
+    assert last[1]["content"][0] == {"type": "thinking", "thinking": "", "signature": "signed"}
 
 
 def test_others_volunteer_on_a_turn_under_the_same_noise_controls(live, model):
@@ -401,6 +437,7 @@ def test_against_an_independent_server(shop, monkeypatch, isolated):
         "gembawalk.core.models.gateway.DEADLINES", dict.fromkeys(("haiku", "sonnet", "opus"), 240)
     )
     monkeypatch.setattr(client, "SILENCE_SECONDS", 240)
+    monkeypatch.setattr("gembawalk.core.models.gateway.ROOM_TO_THINK", 200)  # it may ramble
     shop.persona("qa", 'id = "qa"\n[model]\nmax_tokens = 40\n')
     shop.json("models", "on")
     shop.json("cap", "1")

@@ -1,12 +1,19 @@
-"""A local server that speaks the Messages API, for the real SDK to talk to."""
+"""A local server that speaks the Messages API, for the real SDK to talk to.
 
+It also takes the paths that the SDK's clients for Bedrock, Vertex and Foundry use, and gives tokens.
+"""
+
+import base64
 import json
 import os
 import re
+import struct
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 
 @dataclass
@@ -19,9 +26,13 @@ class Reply:
     breaks_with: str = ""
     """Mid-stream: `error` sends an overload event, `end` just stops, `hang` goes quiet."""
     raw: bytes | None = None
+    thinks: bool = False
+    """The answer begins with thinking that is signed, and not shown."""
 
 
 class Request(dict):
+    path, headers = "", None
+
     @property
     def system(self):
         return "\n".join(block["text"] for block in self["system"])
@@ -72,6 +83,7 @@ class MessagesServer:
         self.requests, self.bodies = [], []
         self.answer, self.delay = agreeable, delay
         self.tokens = lambda body, text: (len(body) // 4, len(text) // 4 + 1)
+        self.token_reply = 200, {"access_token": "fresh-token", "expires_in": 3600}
         self.most_at_once = self._in_flight = 0
         self.closing = threading.Event()
         self._lock = threading.Lock()
@@ -92,8 +104,13 @@ class MessagesServer:
     def of(self, kind):
         return [request for request in self.requests if request.kind == kind]
 
-    def reply_to(self, body):
+    def reply_to(self, body, path, headers):
         request = Request(json.loads(body))
+        request.path, request.headers = path, headers
+        if named := re.search(r"/models?/(.+)(?:/invoke|:(?:streamR|r)awPredict)", path):
+            request["model"] = unquote(named[1])
+        if path.endswith("-response-stream"):
+            request["stream"] = True
         with self._lock:
             self.requests.append(request)
             self.bodies.append(body.decode())
@@ -113,15 +130,35 @@ def _error(status):
     return {"type": "error", "error": error}
 
 
+def _aws_event(payload):
+    """Frame one event as Bedrock's binary stream does."""
+    named = {b":message-type": b"event", b":event-type": b"chunk"}
+    head = b"".join(
+        bytes([len(name)]) + name + struct.pack(">BH", 7, len(value)) + value
+        for name, value in named.items()
+    )
+    body = json.dumps({"bytes": base64.b64encode(payload.encode()).decode()}).encode()
+    sizes = struct.pack(">II", 16 + len(head) + len(body), len(head))
+    event = sizes + struct.pack(">I", zlib.crc32(sizes)) + head + body
+    return event + struct.pack(">I", zlib.crc32(event))
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        request, reply = self.server.owner.reply_to(body)
+        if self.path.endswith("/token"):
+            status, token = self.server.owner.token_reply
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(token).encode())
+            return
+        request, reply = self.server.owner.reply_to(body, self.path, self.headers)
         text = reply.text if isinstance(reply.text, str) else json.dumps(reply.text)
-        content = [{"type": "text", "text": text}] if text else []
+        content = [{"type": "thinking", "thinking": "", "signature": "signed"}] * reply.thinks
+        content += [{"type": "text", "text": text}] if text else []
         content += [
             {"type": "tool_use", "id": f"call_{len(body)}_{n}", "name": name, "input": arguments}
             for n, (name, arguments) in enumerate(reply.tool_calls)
@@ -143,7 +180,9 @@ class _Handler(BaseHTTPRequestHandler):
         }
         streamed = request.get("stream") and reply.status == 200 and reply.raw is None
         self.send_response(reply.status)
-        self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
+        self._as_aws = self.path.endswith("-response-stream")
+        events = "application/vnd.amazon.eventstream" if self._as_aws else "text/event-stream"
+        self.send_header("Content-Type", events if streamed else "application/json")
         self.send_header("Retry-After", "3600")
         self.end_headers()
         if streamed:
@@ -155,7 +194,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(json.dumps(whole).encode() if reply.raw is None else reply.raw)
 
     def _event(self, kind, **data):
-        self.wfile.write(f"event: {kind}\ndata: {json.dumps({**data, 'type': kind})}\n\n".encode())
+        payload = json.dumps({**data, "type": kind})
+        plain = f"event: {kind}\ndata: {payload}\n\n".encode()
+        self.wfile.write(_aws_event(payload) if self._as_aws else plain)
 
     def _stream(self, message, breaks_with):
         self._event("message_start", message={**message, "content": [], "stop_reason": None})
@@ -165,6 +206,9 @@ class _Handler(BaseHTTPRequestHandler):
                 deltas = [
                     {"type": "text_delta", "text": w} for w in re.findall(r"\s*\S+", block["text"])
                 ]
+            elif block["type"] == "thinking":
+                empty = {"signature": ""}
+                deltas = [{"type": "signature_delta", "signature": block["signature"]}]
             else:
                 empty = {"input": {}}
                 deltas = [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]

@@ -15,7 +15,7 @@ models = group(app, "models")
 
 Who = Annotated[str, typer.Argument(metavar="ID", help="A persona, or with --category a category.")]
 Category = Annotated[bool, typer.Option("--category", help="ID is a category, such as docs.")]
-_NO_CREDENTIALS = "There are no credentials, so notes still come from rules. Set ANTHROPIC_API_KEY."
+_NO_CREDENTIALS = "There are no credentials, so notes still come from rules"
 
 
 @command(app.command("perspectives"))
@@ -70,7 +70,7 @@ async def _models(cli: Invocation, switch: bool | None) -> None:
     on = f"Models are on. {status.endpoint} is sent {consent.SENT}."
     lines = [on if status.on else "Models are off."]
     if status.on and not status.credentials:
-        lines.append(_NO_CREDENTIALS)
+        lines.append(f"{_NO_CREDENTIALS}: {consent.how_to_sign_in(session)}.")
     cli.show(status, lines)
 
 

@@ -1,7 +1,7 @@
 """Settings: the user's own, under the few that a cloned repository may set."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,6 +14,7 @@ from gembawalk.domain.walk.own_command import OwnCommand
 
 MAX_HOOK_SECONDS = 1800
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
+Provider = Literal["anthropic", "bedrock", "vertex", "foundry"]
 _TEAM_KEYS: tuple[str, ...] = (
     "agenda_size",
     "main_branch",
@@ -67,6 +68,7 @@ class Settings(Struct, frozen=True):
     keys: dict[str, str] = {}
     commands: tuple[OwnCommand, ...] = ()
     budgets: Budgets = Budgets()
+    provider: Provider = "anthropic"
     tiers: Tiers = Tiers()
     github: GitHub = GitHub()
 

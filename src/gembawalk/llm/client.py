@@ -1,26 +1,25 @@
 """The real SDK, and the list of prices. Importing this takes a second, so it is done late."""
 
 import asyncio
+import importlib
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 import anthropic
 import genai_prices
 import httpx2
+import msgspec
 from anthropic.types import Message
+from msgspec.structs import replace
 
-from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import shorten
-from gembawalk.llm import endpoint
-from gembawalk.llm.request import (
-    ModelError,
-    Request,
-    Response,
-    UnavailableError,
-    UnbilledError,
-    Usage,
-)
+from gembawalk.config.settings import Provider
+from gembawalk.llm import endpoint, failures, model_names
+from gembawalk.llm.request import Request, Response, UnavailableError, Usage
 
+OnText = Callable[[str], None]
 SILENCE_SECONDS = 60
 """How long a stream may say nothing."""
 _FAULTS = {
@@ -31,26 +30,33 @@ _FAULTS = {
     "schema_enforcement_failed": "the answer did not keep to its format",
 }
 _BLOCK_FIELDS = {"type", "text", "id", "name", "input", "thinking", "signature", "data"}
-_REFUSALS = {
-    401: "the API key was refused",
-    403: "the API key may not do this",
-    429: "rate limited; try again in a while",
-    529: "the service is overloaded",
+_CODE_FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
+_Sdk = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+_CLIENTS: dict[Provider, Callable[..., _Sdk]] = {
+    "anthropic": anthropic.AsyncAnthropic,
+    "bedrock": anthropic.AsyncAnthropicBedrock,
+    "vertex": anthropic.AsyncAnthropicVertex,
+    "foundry": anthropic.AsyncAnthropicFoundry,
 }
+_EXTRAS = {"bedrock": "boto3", "vertex": "google.auth.transport.requests"}
+"""A module that each optional extra installs."""
+_signed_in: ContextVar[asyncio.Event] = ContextVar("signed_in")
+"""Set when a call has its credentials, and is about to leave. Until then nothing is billed."""
 
 
-def price(model: str, usage: Usage) -> float | None:
-    """Return the price in dollars, or None for a model that is not on the list."""
+def price(provider: Provider, model: str, usage: Usage) -> float | None:
+    """Return the provider's price in dollars, else Anthropic's, else None."""
     counted = genai_prices.Usage(
         input_tokens=usage.input,
         output_tokens=usage.output,
         cache_read_tokens=usage.cache_read,
         cache_write_tokens=usage.cache_write,
     )
-    try:
-        return float(genai_prices.calc_price(counted, model, provider_id="anthropic").total_price)
-    except LookupError:
-        return None
+    own_list = endpoint.SERVICES[provider].price_list
+    for price_list, name in ((own_list, model), ("anthropic", model_names.plain(model))):
+        with suppress(LookupError):
+            return float(genai_prices.calc_price(counted, name, provider_id=price_list).total_price)
+    return None
 
 
 def _arguments(request: Request) -> dict[str, Any]:
@@ -74,7 +80,7 @@ def _arguments(request: Request) -> dict[str, Any]:
 
 def _response(message: object) -> Response:
     if not isinstance(message, Message) or message.usage is None or message.content is None:
-        raise ModelError(f"{endpoint.name()} did not answer as a Messages API does")
+        raise ValueError("it is not a message")
     used = message.usage
     read, written = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
     usage = Usage(used.input_tokens or 0, used.output_tokens or 0, read, written)
@@ -84,54 +90,75 @@ def _response(message: object) -> Response:
     return Response(text, usage, _FAULTS.get(message.stop_reason, ""), blocks)
 
 
-def _refusal(error: anthropic.APIStatusError, model: str) -> ModelError:
-    body = error.body.get("error") if isinstance(error.body, dict) else None
-    said = shorten(redact(str(body.get("message", ""))), 120) if isinstance(body, dict) else ""
-    detail = f": {said}" if said else ""
-    if error.status_code == 200:
-        return ModelError(f"the service broke off in mid-answer{detail}")
-    if error.status_code in _REFUSALS:
-        return UnavailableError(_REFUSALS[error.status_code])
-    if error.status_code == 404:
-        return UnbilledError(f"{endpoint.name()} does not know the model {model}")
-    return UnbilledError(f"{endpoint.name()} answered {error.status_code}{detail}")
+async def _on_request(_: httpx2.Request) -> None:
+    _signed_in.get().set()
 
 
 class Client:
-    def __init__(self) -> None:
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+        self._without_format: set[str] = set()
+        """The models that have refused structured output, as a cloud's may."""
         try:
+            if provider in _EXTRAS:
+                importlib.import_module(_EXTRAS[provider])
+        except ImportError:
+            title = endpoint.SERVICES[provider].title
+            raise UnavailableError(f"{title} needs gembawalk's extra `{provider}`") from None
+        try:
+            http = anthropic.DefaultAsyncHttpxClient(event_hooks={"request": [_on_request]})
             # A retry could be paid for twice, and the SDK obeys any Retry-After, however long.
-            self._sdk = anthropic.AsyncAnthropic(max_retries=0)
-        except anthropic.AnthropicError as error:
-            raise UnbilledError(f"the credentials cannot be used: {error}") from None
+            self._sdk = _CLIENTS[provider](max_retries=0, http_client=http)
+        except Exception as error:  # each cloud's library has errors of its own
+            raise failures.broken_sign_in(provider, error) from None
 
     async def send(
-        self, request: Request, seconds: float, on_text: Callable[[str], None] | None = None
+        self, request: Request, seconds: float, on_text: OnText | None = None
     ) -> Response:
         """With `on_text` the answer is streamed, and each piece is handed over as it comes."""
-        arguments = _arguments(request)
-        arguments["timeout"] = min(seconds, SILENCE_SECONDS) if on_text else seconds
+        if self._provider == "bedrock" and request.model.startswith("claude-"):
+            # The prefix says in which regions the text may be read, so it is not guessed.
+            example = f"us.anthropic.{request.model}"
+            raise UnavailableError(f"[tiers] needs Bedrock's own model ids, such as {example}")
+        _signed_in.set(signed_in := asyncio.Event())
+        silence = min(seconds, SILENCE_SECONDS) if on_text else seconds
         try:
             async with asyncio.timeout(seconds):
-                if on_text is None:
-                    return _response(await self._sdk.messages.create(**arguments))
-                async with self._sdk.messages.stream(**arguments) as stream:
-                    async for text in stream.text_stream:
-                        on_text(text)
-                    return _response(await stream.get_final_message())
-        except TimeoutError:
-            raise ModelError(f"no answer within {seconds:g} s") from None
-        except (anthropic.APITimeoutError, httpx2.TimeoutException):
-            raise ModelError(f"no answer within {arguments['timeout']:g} s") from None
-        except anthropic.APIStatusError as error:
-            raise _refusal(error, request.model) from None
-        except (anthropic.APIConnectionError, httpx2.TransportError) as error:
-            if isinstance(error.__cause__, httpx2.ConnectError):
-                raise UnavailableError(f"cannot reach {endpoint.name()}") from None
-            raise ModelError(f"the connection to {endpoint.name()} broke") from None
-        except (anthropic.AnthropicError, AssertionError, RuntimeError, TypeError, ValueError):
-            # The SDK has no error of its own for a stream or a body that makes no sense.
-            raise ModelError(f"{endpoint.name()} did not answer as a Messages API does") from None
+                return await self._in_its_format(request, silence, on_text)
+        except Exception as error:
+            waited = seconds if isinstance(error, TimeoutError) else silence
+            if signed_in.is_set():
+                raise failures.after_sending(self._provider, error, request.model, waited) from None
+            cause = str(error) or f"no answer within {waited:g} s"
+            raise failures.broken_sign_in(self._provider, cause) from None
+
+    async def _in_its_format(
+        self, request: Request, silence: float, on_text: OnText | None
+    ) -> Response:
+        """Where structured output is refused, which costs nothing, the prompt asks for the form."""
+        if not request.schema:
+            return await self._call(request, silence, on_text)
+        if request.model not in self._without_format:
+            try:
+                return await self._call(request, silence, on_text)
+            except anthropic.APIStatusError as error:
+                if not failures.refuses_format(error):
+                    raise
+                self._without_format.add(request.model)
+        schema = msgspec.json.encode(request.schema).decode()
+        system = f"{request.system}\nReply with nothing but JSON that fits this schema: {schema}"
+        response = await self._call(replace(request, system=system, schema=None), silence, on_text)
+        return replace(response, text=_CODE_FENCE.sub("", response.text))
+
+    async def _call(self, request: Request, silence: float, on_text: OnText | None) -> Response:
+        arguments = _arguments(request)
+        arguments["timeout"] = silence
+        if on_text is None:
+            return _response(await self._sdk.messages.create(**arguments))
+        async with self._sdk.messages.stream(**arguments) as stream:
+            async for text in stream.text_stream:
+                on_text(text)
+            return _response(await stream.get_final_message())
 
     async def close(self) -> None:
         await self._sdk.close()

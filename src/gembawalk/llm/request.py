@@ -53,6 +53,13 @@ class Response(Struct, frozen=True):
     """The answer as it has to be sent back, if it calls a tool."""
 
 
+def with_cache_mark(turn: dict[str, Any]) -> dict[str, Any]:
+    """Ask the service to keep the request up to the end of `turn`, for the next one to reuse."""
+    content = turn["content"]
+    *earlier, last = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    return turn | {"content": [*earlier, last | {"cache_control": {"type": "ephemeral"}}]}
+
+
 def schema_of(shape: type) -> dict[str, Any]:
     """The JSON Schema for a struct, in the closed and flat form that structured output takes."""
     whole = msgspec.json.schema(shape)

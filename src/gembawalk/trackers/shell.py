@@ -18,7 +18,14 @@ script=$1 scratch=$2; shift 2
 sh -c "$script" sh "$@" 2>&1; code=$?
 trap "" TERM; kill 0; exit $code
 """
-_HIDDEN_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMBAWALK_TOKEN")
+_HIDDEN_VARIABLES = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_IDENTITY_TOKEN",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "GEMBAWALK_TOKEN",
+)
 _MAX_LINE_LENGTH = 300
 
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from gembawalk.domain.base.errors import GembaError, UsageError
-from gembawalk.domain.prompts.prompts import Propose
+from gembawalk.domain.prompts.prompts import Propose, Proposed
 from gembawalk.domain.walk.escalations import parse_proposal
 from gembawalk.domain.work.actions import REVIEWS, Action, Kind, applied, took_effect
 from gembawalk.domain.work.items import PULL_REQUEST, Item, LineComment, Work
@@ -286,5 +286,5 @@ def test_no_agent_or_model_can_propose_a_review(kind):
     with pytest.raises(UsageError, match=kind):
         parse_proposal([(kind, "Fine")], Item("gh-1", "One", "github", type=PULL_REQUEST), 0)
     with pytest.raises(msgspec.ValidationError):
-        msgspec.convert({"actions": [{"kind": kind.value, "value": "Fine"}]}, Propose)
+        msgspec.convert({"kind": kind.value, "value": "Fine"}, Proposed)
     assert kind not in str(tool("propose", Propose))

@@ -27,7 +27,13 @@ async def status(session: Session) -> Status:
     stored = await values.MODELS.get(session.db)
     forced = {"on": True, "off": False}.get(os.environ.get("GEMBAWALK_MODELS", "").lower())
     chosen = False if session.caller.offline else stored if forced is None else forced
-    return Status(bool(chosen), chosen is not None, endpoint.has_credentials(), endpoint.name())
+    provider = session.settings.provider
+    where = endpoint.name(provider)
+    return Status(bool(chosen), chosen is not None, endpoint.has_credentials(provider), where)
+
+
+def how_to_sign_in(session: Session) -> str:
+    return endpoint.SERVICES[session.settings.provider].how_to_sign_in
 
 
 async def usable(session: Session) -> bool:
@@ -38,7 +44,8 @@ async def switch(session: Session, on: bool) -> Status:
     async with session.write_transaction():
         if await values.MODELS.get(session.db) is not on:
             await values.MODELS.set(session.db, on)
-            await session.log(EventType.MODELS_SWITCHED, on=on, endpoint=endpoint.name())
+            where = endpoint.name(session.settings.provider)
+            await session.log(EventType.MODELS_SWITCHED, on=on, endpoint=where)
     return await status(session)
 
 

@@ -22,7 +22,6 @@ from gembawalk.store.calls import Reply
 REQUEST_TOKENS = 1350  # by our estimate: a real tokenizer can count a tenth more
 _OVERHEAD_TOKENS = 110  # the answer's schema, and the message's own framing
 _MIN_MATERIAL_TOKENS = 300
-_NOTE_REPLY_TOKENS = 1500  # at the tiers that always think; haiku's own cap is lower
 _MAX_NOTE_LENGTH = 320
 
 
@@ -39,7 +38,7 @@ async def _ask(
     budget = max(budget, _MIN_MATERIAL_TOKENS)
     material = await asyncio.to_thread(brief.material, persona, budget, session.known)
     prompt, tier = prompts.Prompt(system, wrap(material.text)), persona.perspective.cost_tier
-    item, cap = brief.case.item.id, _NOTE_REPLY_TOKENS
+    item, cap = brief.case.item.id, gateway.ROOM_TO_THINK
     call = gateway.Call(purpose, persona, tier, prompt, item, material.pruned, reply_cap=cap)
     answer, reply = await gateway.ask(session, call, prompts.NoteAnswer)
     if not answer.note.strip():

@@ -60,14 +60,15 @@ async def examine(session: Session) -> list[Diagnosis]:
     if theirs and not team_commands.trusted(session):
         detail = f"{count(len(theirs), 'command')} will not run before `gembawalk trust`"
         found.append(Diagnosis("trust", "warning", detail))
-    return [*found, _models(await consent.status(session))]
+    return [*found, await _models(session)]
 
 
-def _models(status: consent.Status) -> Diagnosis:
+async def _models(session: Session) -> Diagnosis:
+    status, how = await consent.status(session), consent.how_to_sign_in(session)
     if status.usable:
         return Diagnosis("models", "ok", f"on, at {status.endpoint}")
     if status.on:
-        return Diagnosis("models", "warning", "on, but with no credentials: set ANTHROPIC_API_KEY")
+        return Diagnosis("models", "warning", f"on, but with no credentials: {how}")
     usable = "`gembawalk models on` would use the credentials found"
     detail = usable if status.credentials else "no credentials"
     return Diagnosis("models", "ok", f"off, so notes come from rules; {detail}")
@@ -80,7 +81,8 @@ async def call_each_tier(session: Session) -> list[Diagnosis]:
     if session.caller.offline:
         return [Diagnosis("live", "error", "--offline is given")]
     if not (await consent.status(session)).credentials:
-        return [Diagnosis("live", "error", "there are no credentials; set ANTHROPIC_API_KEY")]
+        how = consent.how_to_sign_in(session)
+        return [Diagnosis("live", "error", f"there are no credentials; {how}")]
     prompt = Prompt("You are the target of a connection test on a new set-up.", "Reply with: ok")
 
     async def try_tier(tier: Tier) -> Diagnosis:

@@ -94,7 +94,7 @@ async def plan(
 
 
 def _worst_cost(session: Session, made: Plan) -> tuple[float, bool]:
-    return gateway.worst_cost("opus", gateway.request_for(session, made.call))
+    return gateway.worst_cost(session, "opus", gateway.request_for(session, made.call))
 
 
 def explain(session: Session, made: Plan) -> Explanation:
@@ -106,7 +106,7 @@ def explain(session: Session, made: Plan) -> Explanation:
         request.model,
         replace(made.allowance, answer=request.max_tokens),
         request.system,
-        request.messages[0]["content"],
+        request.messages[0]["content"][0]["text"],
         [{"part": part, "why": why, "tokens": size} for (part, why), size in dropped.items()],
         [each["name"] for each in request.tools],
         worst if priced else None,

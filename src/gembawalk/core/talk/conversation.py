@@ -93,10 +93,12 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
     tools = [tool("propose", prompts.Propose)]
     call = gateway.Call("conversation", manager, "sonnet", prompt, name, material.pruned)
     reply = await gateway.converse(session, replace(call, tools=tools), on_text)
-    words = reply.text.strip()
+    calls = [block["input"] for block in reply.blocks if block.get("name") == "propose"]
+    proposal = calls[-1] if calls else {"actions": []}
+    words = _answer(reply.text, proposal)
     actions: tuple[Action, ...] = ()
     try:
-        actions = _proposed(brief, reply.blocks, session.now())
+        actions = _proposed(brief, proposal, session.now())
     except (UsageError, msgspec.ValidationError) as error:
         words += f"\n\n(Its proposal was dropped: {error}.)"
     words = words.strip() or "I propose this."
@@ -104,10 +106,18 @@ async def _reply(session: Session, brief: Brief, text: str, on_text: gateway.OnT
     return await keep(session, name, "reply", manager.id, words, actions=actions, **details)
 
 
-def _proposed(brief: Brief, blocks: list[dict[str, Any]], now: float) -> tuple[Action, ...]:
+def _answer(text: str, proposal: dict[str, Any]) -> str:
+    """The answer is asked for inside the proposal, but a model may put it before, or in both."""
+    inside = proposal.get("answer")
+    before, inside = text.strip(), inside.strip() if isinstance(inside, str) else ""
+    if before in inside or inside in before:
+        return max(before, inside, key=len)
+    return f"{before}\n\n{inside}"
+
+
+def _proposed(brief: Brief, proposal: dict[str, Any], now: float) -> tuple[Action, ...]:
     """Return the proposed actions, checked as if the operator had typed them, on this item only."""
-    calls = [block["input"] for block in blocks if block.get("name") == "propose"]
-    wanted = msgspec.convert(calls[-1], prompts.Propose).actions if calls else []
+    wanted = msgspec.convert(proposal.get("actions"), list[prompts.Proposed])
     if len(wanted) > _MAX_ACTIONS:
         raise UsageError(f"it has more than {_MAX_ACTIONS} actions")
     item = brief.case.item.id

@@ -127,8 +127,9 @@ class Proposed(Struct):
 
 
 class Propose(Struct):
-    """Propose what to do with the item. Nothing happens unless the lead ratifies it."""
+    """Answer the lead, and propose what to do. Nothing happens unless the lead ratifies it."""
 
+    answer: str  # some models return the text before a tool call as thinking, which is not shown
     actions: list[Proposed]
 
 
@@ -140,8 +141,9 @@ def talk_system(persona: Persona, workspace: str) -> str:
     return (
         f"{persona_prompt(persona, workspace)}\n{DATA}\n"
         "You are going through one item with the lead. Answer in a few plain sentences, from the "
-        "material; say so when it does not tell. When the talk points to something to do, also call "
-        "the propose tool, once, with the whole proposal. Values: priority 0 to 4; status "
+        "material; say so when it does not tell. When the talk points to something to do, write no "
+        "text: call the propose tool, once, with your whole answer as `answer` and the whole "
+        "proposal as `actions`. Values: priority 0 to 4; status "
         f"{', '.join(STATUSES)}; defer YYYY-MM-DD; follow-up a title; close a reason; phase its name; "
         "title the new one; blocked-by, unblock, duplicate and parent the other item's id."
     )

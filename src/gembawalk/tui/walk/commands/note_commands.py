@@ -150,7 +150,8 @@ async def toggle_models(ui: Context) -> None:
     elif ui.session.caller.offline:
         raise GembaError("this walk was started with --offline")
     elif not ui.notes.models.credentials:
-        raise GembaError("there are no credentials: set ANTHROPIC_API_KEY, and start again")
+        how = consent.how_to_sign_in(ui.session)
+        raise GembaError(f"there are no credentials: {how}, and start again")
     elif ui.view.offer_seen:
         await _switch_models(ui, True)
     else:
