@@ -99,7 +99,7 @@ async def test_review_and_check_states(hub, github):
             ({"reviews": ["APPROVED"], "checks": "ERROR"}, ("open", "approved", "failing")),
             ({"state": "MERGED", "checks": "FAILURE"}, ("closed", "waiting", "failing")),
             ({"state": "CLOSED"}, ("cancelled", "waiting", "")),
-            ({"queued": True}, ("open", "queued", "")),
+            ({"queued": True}, ("open", "in_merge_queue", "")),
         )
     }
     items = await read(github)

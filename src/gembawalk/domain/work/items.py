@@ -104,7 +104,7 @@ class Item(Struct, frozen=True, omit_defaults=True):
     revisions: tuple[str, ...] = ()
     """Commits that are this item's evidence without naming it, such as a branch's."""
     review: str = ""
-    """A pull request's review: `draft`, `waiting`, `changes_requested`, `approved` or `queued`."""
+    """A pull request is `draft`, `waiting`, `changes_requested`, `approved` or `in_merge_queue`."""
     checks: str = ""
     """A pull request's checks: `pending`, `failing` or `passing`; empty when it has none."""
     url: str = ""

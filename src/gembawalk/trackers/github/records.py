@@ -282,7 +282,7 @@ def _review(record: Record) -> str:
     if record.is_draft:
         return "draft"
     if record.is_in_merge_queue:
-        return "queued"
+        return "in_merge_queue"
     # There is a decision only where the branch requires reviews.
     given = {review.state for review in _nodes(record.reviews)}
     states = {record.review_decision} if record.review_decision else given
