@@ -21,7 +21,7 @@ from gembawalk.core.session import Caller
 from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.gates.rule import Transition
-from gembawalk.domain.signals import ITEM_SIGNALS, examine
+from gembawalk.domain.signals import examine
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import values
 
@@ -81,7 +81,7 @@ async def measure(folder, scratch, cache, signals):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--signal", action="append", default=[], choices=ITEM_SIGNALS)
+    parser.add_argument("--signal", action="append", default=[])
     parser.add_argument("--cache", type=Path, help="keep what is read there, for the next run")
     options, total = parser.parse_args(), Counter()
     for folder in options.folders:

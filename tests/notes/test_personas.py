@@ -2,7 +2,7 @@
 
 import pytest
 
-from gembawalk.domain.notes.choosing import signals_named
+from gembawalk.domain.signals import all_signals
 from tests.support.project import DATA
 
 BUILT_IN = {
@@ -38,7 +38,7 @@ def test_twelve_personas_load_cleanly_with_their_purviews(project):
 async def test_every_built_in_trigger_is_a_real_signal(project):
     async with project.session() as session:
         for persona in session.roster.personas:
-            assert signals_named(persona) == list(persona.perspective.triggers)
+            assert set(persona.perspective.triggers) <= all_signals(session.roster.rules).keys()
 
 
 def test_aliases_work_in_any_letter_case(project):

@@ -51,6 +51,7 @@ def test_triggers(core_change, trigger, evidence):
 
 def test_a_finding_is_said_once_and_goes_to_another_when_its_persona_is_muted(core_change):
     steward(core_change, "new type introduced")
+    core_change.persona("architect", 'id = "architect"\n[perspective]\ntriggers = ["new_type"]\n')
     assert speakers(core_change, "c-1") == ["architect"]
     core_change.json("mute", "architect")
     (note,) = core_change.json("perspectives", "c-1")
@@ -101,6 +102,8 @@ def test_mute_category_and_cap_persist(shop):
         "hidden_categories": ["testing"],
         "cap": 1,
         "on_demand": [],
+        "muted_rules": [],
+        "quiet_rules": [],
     }
     assert speakers(shop, "gw-2") == ["architect"]
     shop.json("unmute", "security")
@@ -114,7 +117,9 @@ def test_bad_noise_controls_are_refused(project):
 
 
 def test_a_note_that_fits_much_of_the_agenda_is_said_once(project):
-    project.beads(*(bead(f"v-{n}", description="Make it nicer.") for n in range(6)))
+    project.beads(
+        *(bead(f"v-{n}", description="Make it nicer.", issue_type="feature") for n in range(6))
+    )
     result = project.run("perspectives", "v-1", "--json")
     assert result.json == []
     assert result.err.count("6 of 6 items: nothing says when it is done") == 1

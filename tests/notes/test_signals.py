@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from gembawalk.config import personas, rule_schema
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.secrets import find_secrets, redact
 from gembawalk.domain.base.text import contains_quote
@@ -21,6 +22,7 @@ from gembawalk.domain.work.proof import Proof, ProofOutcome
 from gembawalk.domain.work.secrets import Scan
 from tests.done.changes import evidence_of
 
+BUILT_IN_RULES = rule_schema.built_in(personas.built_in_rules())
 NOW = 1000 * DAY
 AWS_KEY = "AKIA" + "Q7ZX" * 4
 
@@ -154,45 +156,7 @@ EXAMPLES = {
         ticket("1. Open it\n2. Save", type="bug"),
     ),
     "no_description": (ticket(priority=1), ticket(priority=3)),
-    "open_question": (
-        ticket("The format is TBD."),
-        ticket("The format is TBD.", notes="Decision: JSON"),
-    ),
     "unticked_boxes": (ticket("- [x] a\n- [ ] b", status="closed"), ticket("- [x] a\n- [ ] b")),
-    "breaking_change": (
-        ticket("Remove the old v1 endpoints."),
-        ticket("There is no breaking change."),
-    ),
-    "migration_without_rollback": (
-        ticket("Needs a backfill."),
-        ticket("Needs a backfill; rollback by restore."),
-    ),
-    "speed_without_target": (
-        ticket("Export is slow."),
-        ticket("Export is slow: 9 s, and should be 1 s."),
-    ),
-    "unbounded_read": (ticket("Load all orders."), ticket("Load all orders, paginated.")),
-    "flaky_test": (ticket("Add a retry.", title="Flaky upload test"), ticket("Add a retry.")),
-    "missing_ui_states": (
-        ticket(title="Orders screen"),
-        ticket("Show the error.", title="Orders screen"),
-    ),
-    "destructive_without_undo": (
-        ticket("Delete the account."),
-        ticket("Confirm, then delete the account."),
-    ),
-    "unrecorded_decision": (
-        ticket(title="Evaluate queues"),
-        ticket("Write an ADR.", title="Evaluate queues"),
-    ),
-    "option_without_docs": (
-        ticket("Add a --fast flag."),
-        ticket("Add a --fast flag, and the README."),
-    ),
-    "release_without_rollback": (
-        ticket(title="Deploy billing to production"),
-        ticket("Canary first.", title="Deploy billing to production"),
-    ),
     "epic_without_test_plan": (
         ticket(type="epic", **UNDERWAY),
         ticket("Tested nightly.", type="epic", **UNDERWAY),
@@ -201,7 +165,6 @@ EXAMPLES = {
         ticket(type="epic", status="closed"),
         ticket(type="epic", status="closed", close_reason="Shipped in May"),
     ),
-    "local_reference": (ticket("See /Users/me/plan.md"), ticket("See docs/home/plan.md")),
     "sprawling_ticket": (
         ticket(" ".join(f"src/f{n}.py" for n in range(7))),
         ticket("src/f.py " * 7),
@@ -216,22 +179,6 @@ EXAMPLES = {
     "unlabelled_auth": (
         diff({"src/auth/x.py": "+a"}),
         diff({"src/author.py": "+a"}, title="Author page"),
-    ),
-    "auth_without_refusals": (
-        ticket(title="Add OAuth login"),
-        ticket("Reject stale codes.", title="Add OAuth login"),
-    ),
-    "risky_call": (
-        diff({"a.py": '+db.execute(f"select * from t where a = {a}")'}),
-        diff({"a.py": '+db.execute("select ?", a)'}),
-    ),
-    "untrusted_input": (
-        ticket("Allow file uploads."),
-        ticket("Allow file uploads, validated by type."),
-    ),
-    "personal_data": (
-        ticket("Store the IP address."),
-        ticket("Store the IP address; retention is a week."),
     ),
     "code_without_tests": (diff({"a.py": CODE}), diff({"a.py": CODE, "tests/test_a.py": "+ok"})),
     "new_type": (
@@ -252,12 +199,10 @@ EXAMPLES = {
         diff({"a.py": "+<<<<<<< HEAD\n-<<<<<<< HEAD"}),
     ),
     "debug_leftover": (diff({"a.py": "+    breakpoint()"}), diff({"a.py": "+print(total)"})),
-    "todo_added": (diff({"a.py": "+# TODO: later"}), diff({"a.py": "+# TODO(bd-12): later"})),
     "skipped_test": (
         diff({"test_a.py": "+@pytest.mark.skip"}),
         diff({"test_a.py": "+@pytest.mark.skipif(WINDOWS)"}),
     ),
-    "sleep_in_test": (diff({"test_a.py": "+time.sleep(2)"}), diff({"a.py": "+time.sleep(2)"})),
     "swallowed_error": (
         diff({"a.py": "+except Exception:\n+    pass"}),
         diff({"a.py": "+except KeyError:\n+    pass"}),
@@ -266,15 +211,10 @@ EXAMPLES = {
         diff({"a.py": " for a in b:\n+    db.execute(q)"}),
         diff({"a.py": "+db.execute(q)"}),
     ),
-    "request_without_timeout": (
-        diff({"a.py": "+requests.get(url)"}),
-        diff({"a.py": "+requests.get(url, timeout=3)"}),
-    ),
     "destructive_migration": (
         diff({"migrations/1.sql": "+DROP TABLE a;"}),
         diff({"migrations/1.down.sql": "+DROP TABLE a;"}),
     ),
-    "pipeline_changed": (diff({"Dockerfile": "+FROM x"}), diff({"Dockerfile": "+# why"})),
     "undocumented_option": (
         diff({"a.py": '+os.getenv("FAST")'}),
         diff({"a.py": '+os.getenv("FAST")', "README.md": "+FAST"}),
@@ -283,11 +223,6 @@ EXAMPLES = {
         diff({"a.js": '+alert("Something went wrong")'}),
         diff({"a.js": '+alert("The card was declined")'}),
     ),
-    "inaccessible_markup": (
-        diff({"a.html": '+<img src="a">'}),
-        diff({"a.html": '+<img src="a" alt="">'}),
-    ),
-    "weak_doc_copy": (diff({"a.md": "+Simply run it."}), diff({"a.md": "+Run it."})),
     "reverted": (diff({"a.py": "+a"}, 'Revert "Cache"'), diff({"a.py": "+a"})),
     "open_critical_bugs": (Project(critical_bugs=(ref(),)), Project()),
     "dirty_tree": (Project(dirty=("a.py",)), Project()),
@@ -327,7 +262,7 @@ _WORDS = [
 
 @given(st.lists(st.sampled_from(_WORDS) | st.text(max_size=5), max_size=40).map(" ".join))
 def test_a_finding_quotes_the_ticket_and_never_a_secret(text):
-    case = ticket(text)
+    case = ticket(text, case={"rules": BUILT_IN_RULES})
     for found in examine(case).values():
         assert AWS_KEY not in found.quote + found.text
         assert contains_quote(redact(case.item.prose), found.quote)

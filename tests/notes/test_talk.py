@@ -330,9 +330,13 @@ def test_noise_stays_gone_and_useful_notes_win_the_capped_places(shop):
 
 
 async def test_a_persona_that_is_mostly_noise_drops_to_on_demand_and_can_come_back(project):
-    items = [
-        project.add(f"Sign in {n}", "--description", f"See /Users/me/plan{n}.md") for n in range(6)
-    ]
+    # No one rule is marked often enough to go quiet by itself.
+    rules = "".join(
+        f'[[rules]]\nid = "{name}"\nmessage = "Look."\nlabels = ["{name}"]\n' for name in "abc"
+    )
+    project.persona("documentarian", f'id = "documentarian"\n{rules}')
+    items = [project.add(f"Plan {n}", "--label", label) for n, label in enumerate("aabbc")]
+    items.append(project.add("Sign in", "--description", "See /Users/me/plan.md"))
     for n in range(14):
         project.add(f"Other {n}", "--type", "chore")
     dropped = [

@@ -94,6 +94,8 @@ class TaskText(Body):
 class FilterChange(Body):
     mute: Names = []
     unmute: Names = []
+    mute_rules: Names = []
+    unmute_rules: Names = []
     hide: Names = Field(default=[], description="Categories.")
     show: Names = []
     cap: int | None = Field(default=None, strict=True, ge=0, le=MAX_CAP)

@@ -49,6 +49,8 @@ async def change_filter(access: FilterChanger, body: bodies.FilterChange) -> Fil
         for change, names, on in (
             (noise.mute, body.mute, True),
             (noise.mute, body.unmute, False),
+            (noise.mute_rule, body.mute_rules, True),
+            (noise.mute_rule, body.unmute_rules, False),
             (noise.hide, body.hide, True),
             (noise.hide, body.show, False),
         ):

@@ -22,6 +22,7 @@ MODULES = {
     "perspectives": ("perspectives", "mute", "unmute", "cap", "models"),
     "talk": ("consult", "say", "rate"),
     "personas": ("persona",),
+    "rules": ("rule",),
     "install": ("install",),
     "serve": ("serve", "mcp"),
     "gates": ("phase", "mode", "purviews", "review", "gate", "share", "trust"),

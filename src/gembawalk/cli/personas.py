@@ -12,7 +12,7 @@ from gembawalk.cli.command import Invocation, PersonaId, command, group
 from gembawalk.cli.confirm import settle
 from gembawalk.core.setup import persona_files
 from gembawalk.domain.base.text import count
-from gembawalk.domain.signals import SIGNALS
+from gembawalk.domain.signals import all_signals
 
 app = typer.Typer()
 persona = group(app, "persona", "List, write, pick and measure personas.")
@@ -47,6 +47,7 @@ async def show(cli: Invocation, name: PersonaId) -> None:
         ("Purview", purview and f"{purview.domain}: {purview.blocking_authority}, {purview.when}"),
     ]
     checks = purview.checks if purview else ()
+    rows += [("Rule", f"{rule.id}: {rule.message}") for rule in found.rules]
     rows += [("Check", f"{check.name} on {', '.join(check.guards)}") for check in checks]
     rows.append(("From", ", then ".join(files)))
     # The JSON has the fields of a persona file, so its checks are whole, unlike those of `purviews`.
@@ -58,7 +59,7 @@ async def check(
     cli: Invocation,
     files: Annotated[list[Path] | None, typer.Argument(help="More files to check on top.")] = None,
 ) -> None:
-    """Check every persona file. Exits 1 if one cannot load."""
+    """Check every persona file, and run its rules' examples. Exits 1 if one cannot load."""
     roster = persona_files.checked(cli.session, files or ())
     lines = [f"{'error' if each.broken else 'warning'}: {each}" for each in roster.problems]
     held = " Gated transitions are held until the errors are mended." if roster.broken else ""
@@ -90,7 +91,7 @@ async def accept(cli: Invocation) -> None:
 
 @command(persona.command("signals"))
 async def signals(cli: Invocation) -> None:
-    """List the signals that triggers and checks can name."""
-    found = [SIGNALS[name] for name in sorted(SIGNALS)]
+    """List the signals and rules that triggers and checks can name."""
+    found = [each for _, each in sorted(all_signals(cli.session.roster.rules).items())]
     data = [{"name": each.name, "about": each.about, "weight": each.weight} for each in found]
     cli.show_table(data, [(each.name, each.about) for each in found])

@@ -8,13 +8,17 @@ from gembawalk.cli import formatting, output
 from gembawalk.cli.command import Invocation, ItemId, command, group
 from gembawalk.core.models import consent
 from gembawalk.core.notes import noise
+from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.notes.note import Filter
 
 app = typer.Typer()
 models = group(app, "models")
 
-Who = Annotated[str, typer.Argument(metavar="ID", help="A persona, or with --category a category.")]
+Who = Annotated[
+    str, typer.Argument(metavar="ID", help="A persona, unless an option says otherwise.")
+]
 Category = Annotated[bool, typer.Option("--category", help="ID is a category, such as docs.")]
+IsRule = Annotated[bool, typer.Option("--rule", help="ID is one rule or signal, such as todo_added.")]
 _NO_CREDENTIALS = "There are no credentials, so notes still come from rules"
 
 
@@ -40,19 +44,35 @@ def _show_filter(cli: Invocation, current: Filter) -> None:
     muted = ", ".join(current.muted) or "none"
     hidden = ", ".join(current.hidden_categories) or "none"
     quiet = "".join(f" {name} speaks only when asked." for name in current.on_demand)
-    cli.show(current, [f"Muted: {muted}. Hidden categories: {hidden}. Cap: {current.cap}.{quiet}"])
+    lines = [f"Muted: {muted}. Hidden categories: {hidden}. Cap: {current.cap}.{quiet}"]
+    if current.muted_rules:
+        lines.append(f"Muted rules: {', '.join(current.muted_rules)}.")
+    if current.quiet_rules:
+        lines.append(f"Rules gone quiet, as mostly noise: {', '.join(current.quiet_rules)}.")
+    cli.show(current, lines)
+
+
+async def _switch(cli: Invocation, name: str, category: bool, rule: bool, on: bool) -> None:
+    if category and rule:
+        raise UsageError("give --category or --rule, not both")
+    change = noise.hide if category else noise.mute_rule if rule else noise.mute
+    _show_filter(cli, await change(cli.session, name, on))
 
 
 @command(app.command("mute"))
-async def mute(cli: Invocation, name: Who, category: Category = False) -> None:
-    """Stop a persona's notes. Its gate still holds."""
-    _show_filter(cli, await (noise.hide if category else noise.mute)(cli.session, name, True))
+async def mute(
+    cli: Invocation, name: Who, category: Category = False, rule: IsRule = False
+) -> None:
+    """Stop a persona's notes, or one rule's. Every gate still holds."""
+    await _switch(cli, name, category, rule, True)
 
 
 @command(app.command("unmute"))
-async def unmute(cli: Invocation, name: Who, category: Category = False) -> None:
-    """Let a persona speak again."""
-    _show_filter(cli, await (noise.hide if category else noise.mute)(cli.session, name, False))
+async def unmute(
+    cli: Invocation, name: Who, category: Category = False, rule: IsRule = False
+) -> None:
+    """Let a persona or a rule speak again."""
+    await _switch(cli, name, category, rule, False)
 
 
 @command(app.command("cap"))

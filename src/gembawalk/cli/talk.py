@@ -71,14 +71,20 @@ async def rate(
     session, word = cli.session, choice("rating", verdict, ("useful", "noise", "clear"))
     await cli.sync()
     item, who = (await work.find(session, name)).item.id, session.roster.get(persona)
-    dropped = False
+    quieted = noise.Quieted()
     if word == "clear":
         await noise.clear_ratings(session, item, who.id)
     else:
         found, _ = await perspectives.on_request(session, item)
         if (note := next((each for each in found.notes if each.persona == who.id), None)) is None:
             raise GembaError(f"{who.role} has no note on {item}")
-        dropped = await noise.rate(session, note, word == "useful")
-    demoted = f" {who.role} now speaks only when asked; `gembawalk unmute {who.id}` undoes that."
-    message = f"Noted.{demoted}" if dropped else "Noted."
-    cli.show({"item": item, "persona": who.id, "on_demand": dropped}, [message])
+        quieted = await noise.rate(session, note, word == "useful")
+    message = "Noted."
+    if quieted.persona:
+        message += (
+            f" {who.role} now speaks only when asked; `gembawalk unmute {who.id}` undoes that."
+        )
+    if rule := quieted.rule:
+        message += f" The rule {rule} has gone quiet; `gembawalk unmute --rule {rule}` undoes that."
+    data = {"on_demand": quieted.persona, "quiet_rule": rule or None}
+    cli.show({"item": item, "persona": who.id} | data, [message])

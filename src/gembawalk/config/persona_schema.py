@@ -3,22 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import ErrorDetails
 
+from gembawalk.config import rule_schema
 from gembawalk.config.files import Table, merged
+from gembawalk.config.schema_errors import explained
 from gembawalk.config.settings import Settings
 from gembawalk.config.workspace import Workspace
 from gembawalk.domain.base.errors import GembaError, suggestion, unknown
+from gembawalk.domain.base.patterns import path_matcher
 from gembawalk.domain.gates.rule import GUARDS
 from gembawalk.domain.notes import triggers
 from gembawalk.domain.personas import persona as shapes
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Skill
 from gembawalk.domain.personas.roster import Problem, Roster
 from gembawalk.domain.signals import SIGNALS
+from gembawalk.domain.work.rule import Rule, Rules, by_id
 
 TEST_COMMAND = "{test_command}"
 _PERSONA, _SKILL = TypeAdapter(Persona), TypeAdapter(Skill)
@@ -26,18 +30,28 @@ _TABLES = {field.name: field.type for field in fields(Persona) if is_dataclass(f
 # The values of these keys are names, which mean the same in any letter case.
 _NAMES = {"id", "aliases", "variety", "color", "category", "volunteer_mode", "cost_tier"}
 _NAMES |= {"domain", "active_phases", "blocking_authority", "signal", "guards", "prune", "states"}
+_NAMES |= {"language", "files"}
+_CHECK_KEYS = [field.name for field in fields(Check) if field.name != "rules"]
 _SPELLINGS = {"behaviors": "behaviours"}
 _Files = Sequence[Path]
 
 
 def build_roster(
-    layers: Sequence[_Files], skill_files: _Files, where: Workspace, settings: Settings
+    layers: Sequence[_Files],
+    skill_files: _Files,
+    rule_files: _Files,
+    where: Workspace,
+    settings: Settings,
 ) -> Roster:
     """A file with a fault is left out whole, so the layer under it stays in force."""
     tables: dict[str, Table] = {}
     personas: dict[str, Persona] = {}
     files: dict[str, list[str]] = {}
     skills, problems = _skills(skill_files, where)
+    built_in = rule_schema.built_in(rule_files)
+    # A check may name a rule from a file that is read after its own.
+    teams = [name for layer in layers[1:] for path in layer for name in _rule_ids(path, where)]
+    signals = [*SIGNALS, *built_in, *teams]
     for depth, layer in enumerate(layers):
         in_layer: dict[str, str] = {}
         for path in layer:
@@ -45,8 +59,10 @@ def build_roster(
             try:
                 table = _normalised(where.read_table(path))
                 key = _persona_id(table, personas, in_layer)
+                others = [each for each in personas.values() if each.id != key]
+                own = rule_schema.checked(table.pop("rules", []), [*SIGNALS, *built_in], others)
                 whole = merged(tables.get(key, {}), table) | {"id": key}
-                persona = _checked(whole, table)
+                persona = _with_rules(_checked(whole, table, signals), personas.get(key), own)
             except GembaError as error:
                 problems += [Problem(name, line, broken=True) for line in error.args]
                 continue
@@ -54,10 +70,38 @@ def build_roster(
             in_layer[key] = name
             files.setdefault(key, []).append(name if depth else "built-in")
             lacking = [skill for skill in table.get("skills", ()) if skill not in skills]
-            warnings = list(_warnings(table, persona))
+            warnings = list(_warnings(table, persona, signals))
             warnings += [f"skills: there is no '{skill}'" for skill in lacking]
             problems += [Problem(name, line, broken=False) for line in warnings]
-    return Roster(tuple(personas.values()), tuple(problems), files, skills)
+    rules = by_id(rule for persona in personas.values() for rule in persona.rules)
+    linked = (_with_rules_in_checks(persona, built_in, rules) for persona in personas.values())
+    return Roster(tuple(linked), tuple(problems), files, skills, built_in | rules)
+
+
+def _rule_ids(path: Path, where: Workspace) -> list[str]:
+    try:
+        return rule_schema.ids(_normalised(where.read_table(path)).get("rules"))
+    except GembaError:
+        return []  # it is reported when the file's turn comes
+
+
+def _with_rules(persona: Persona, lower: Persona | None, own: Sequence[Rule]) -> Persona:
+    """Rules merge by their ids. Each is a trigger of its persona, unless it is named as a cue."""
+    rules, lens = by_id(lower.rules if lower else ()) | by_id(own), persona.perspective
+    named = {name for text in (*lens.triggers, *lens.cues) for name in triggers.parse(text).names}
+    lens = replace(lens, triggers=(*lens.triggers, *(name for name in rules if name not in named)))
+    return replace(persona, perspective=lens, rules=tuple(chain(*rules.values())))
+
+
+def _with_rules_in_checks(persona: Persona, built_in: Rules, rules: Rules) -> Persona:
+    """A check is dropped if its rule is in a broken file, which holds every gate anyway."""
+    if (purview := persona.purview) is None:
+        return persona
+    known = {"", *SIGNALS, *built_in, *rules}
+    checks = (
+        replace(c, rules=rules.get(c.signal, ())) for c in purview.checks if c.signal in known
+    )
+    return replace(persona, purview=replace(purview, checks=tuple(checks)))
 
 
 def _shown(path: Path, where: Workspace) -> str:
@@ -76,7 +120,7 @@ def _skills(files: _Files, where: Workspace) -> tuple[dict[str, Skill], list[Pro
         except GembaError as error:
             problems.append(Problem(name, str(error), broken=False))
         except ValidationError as error:
-            problems += [Problem(name, _explained(each), broken=False) for each in error.errors()]
+            problems += [Problem(name, explained(each), broken=False) for each in error.errors()]
     return skills, problems
 
 
@@ -110,25 +154,16 @@ def _keys(shape: Any) -> list[str]:
     return [field.name for field in fields(shape)]
 
 
-def _checked(whole: Table, own: Table) -> Persona:
+def _checked(whole: Table, own: Table, signals: Sequence[str]) -> Persona:
     if faults := list(_misspelt_gates(own)):
         raise GembaError(*faults)
     try:
         persona = _PERSONA.validate_python(whole)
     except ValidationError as error:
-        raise GembaError(*map(_explained, error.errors())) from None
-    if faults := list(_broken_rules(persona)):
+        raise GembaError(*map(explained, error.errors())) from None
+    if faults := list(_broken_rules(persona, signals)):
         raise GembaError(*faults)
     return persona
-
-
-def _explained(error: ErrorDetails) -> str:
-    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
-    if error["type"] == "missing":
-        return f"{key}: is required; add it"
-    wanted = {"tuple_type": "write a list, in [square brackets]", "dataclass_type": "write a table"}
-    fix = wanted.get(error["type"], error["msg"].replace("Input should be", "use"))
-    return f"{key}: {error['input']!r:.60} will not do; {fix}"
 
 
 def _misspelt_gates(table: Table) -> Iterator[str]:
@@ -137,6 +172,12 @@ def _misspelt_gates(table: Table) -> Iterator[str]:
     for key, value in table.items():
         if key not in _keys(Persona) and suggestion(key, ["purview"], 0.7):
             yield f"{key}: unknown table; did you mean [purview]?"
+        if (
+            key not in _keys(Persona)
+            and suggestion(key, ["rules"], 0.8)
+            and isinstance(value, list)
+        ):
+            yield f"{key}: unknown table; did you mean [[rules]]?"
         inner = value if isinstance(value, dict) and key in _TABLES else ()
         for stray in (name for name in (key, *inner) if name in purview_keys):
             yield f"{stray}: belongs under [purview]; move it there"
@@ -147,11 +188,11 @@ def _misspelt_gates(table: Table) -> Iterator[str]:
         checks = purview.get("checks")
         for check in checks if isinstance(checks, list) else ():
             for key in check if isinstance(check, dict) else ():
-                if key not in _keys(Check):
-                    yield f"purview.checks.{key}: {unknown('key', key, _keys(Check))}"
+                if key not in _CHECK_KEYS:
+                    yield f"purview.checks.{key}: {unknown('key', key, _CHECK_KEYS)}"
 
 
-def _broken_rules(persona: Persona) -> Iterator[str]:
+def _broken_rules(persona: Persona, signals: Sequence[str]) -> Iterator[str]:
     for key in ("name", "role"):
         if not getattr(persona, key).strip():
             yield f"{key}: cannot be blank; fill it in"
@@ -162,7 +203,7 @@ def _broken_rules(persona: Persona) -> Iterator[str]:
         ("routing.paths", list(persona.routing.paths)),
     ):
         try:
-            triggers.path_matcher(*globs)
+            path_matcher(*globs)
         except ValueError as error:
             yield f"{key}: {error}; write paths as in .gitignore"
     for key, limit in vars(persona.budget_policy).items():
@@ -190,8 +231,8 @@ def _broken_rules(persona: Persona) -> Iterator[str]:
     for check in purview.checks:
         if bool(check.signal) == bool(check.command.strip()):
             yield "purview.checks: give each check either a signal or a command"
-        elif check.signal and check.signal not in SIGNALS:
-            yield f"purview.checks.signal: {unknown('signal', check.signal, SIGNALS)}"
+        elif check.signal and check.signal not in signals:
+            yield f"purview.checks.signal: {unknown('signal', check.signal, signals)}"
         if not check.guards:
             yield f"purview.checks.guards: name at least one of {', '.join(GUARDS)}"
         if check.timeout < 1:
@@ -200,7 +241,7 @@ def _broken_rules(persona: Persona) -> Iterator[str]:
             yield f"purview.checks.guards: {unknown('transition', guard, GUARDS)}"
 
 
-def _warnings(table: Table, persona: Persona) -> Iterator[str]:
+def _warnings(table: Table, persona: Persona, signals: Sequence[str]) -> Iterator[str]:
     known = {"": _keys(Persona)} | {f"{name}.": _keys(shape) for name, shape in _TABLES.items()}
     for prefix, keys in known.items():
         for key in table.get(prefix[:-1], {}) if prefix else table:
@@ -211,8 +252,9 @@ def _warnings(table: Table, persona: Persona) -> Iterator[str]:
     if "vendor" in table.get("model", {}) and persona.model.vendor.lower() != "anthropic":
         yield f"model.vendor: only anthropic is supported, not '{persona.model.vendor}'"
     for text in table.get("perspective", {}).get("triggers", ()):
-        phrase = "_" in text and triggers.parse(text).kind == "word"
-        if phrase and (close := suggestion(text, SIGNALS, 0.85)):
+        trigger = triggers.parse(text)
+        phrase = "_" in text and trigger.kind == "word" and not set(trigger.names) & set(signals)
+        if phrase and (close := suggestion(text, signals, 0.85)):
             yield f"perspective.triggers: '{text}' is read as a phrase; did you mean '{close}'?"
 
 

@@ -29,10 +29,15 @@ def _layers(workspace: Workspace, kind: str = "personas") -> list[list[Path]]:
     return [toml_files(folder) for folder in (built_in, *others)]
 
 
+def built_in_rules() -> list[Path]:
+    return toml_files(BUILT_IN / "rules")
+
+
 def stamp(workspace: Workspace, settings: Settings) -> str:
     """The stamp changes with anything that the roster is made from, its checking code included."""
     code = [_PACKAGE / "config/persona_schema.py", _PACKAGE / "domain/personas/persona.py"]
-    code += sorted(_PACKAGE.glob("domain/signals/*.py"))
+    code += [_PACKAGE / "config/rule_schema.py", _PACKAGE / "domain/work/rule.py"]
+    code += [*sorted(_PACKAGE.glob("domain/signals/*.py")), *built_in_rules()]
     layers = [*_layers(workspace), *_layers(workspace, "skills"), code]
     files = [_identity(path) for layer in layers for path in layer]
     return digest(files, settings.test_command, settings.test_timeout)
@@ -56,7 +61,8 @@ def checked(workspace: Workspace, settings: Settings, extra: Sequence[Path] = ()
     from gembawalk.config.persona_schema import build_roster
 
     skills = [path for layer in _layers(workspace, "skills") for path in layer]
-    return build_roster([*_layers(workspace), extra], skills, workspace, settings)
+    layers = [*_layers(workspace), extra]
+    return build_roster(layers, skills, built_in_rules(), workspace, settings)
 
 
 def template(persona_id: str) -> str:

@@ -24,5 +24,16 @@ async def forgive(db: Database, persona: str) -> None:
     await db.run("UPDATE ratings SET forgiven = 1 WHERE persona = ?", persona)
 
 
+async def record_of_rule(db: Database, rule: str) -> tuple[int, int]:
+    sql = "SELECT total(useful), total(NOT useful) FROM ratings WHERE about = ? AND NOT forgiven"
+    ((useful, noise),) = await db.rows(sql, rule)
+    return int(useful), int(noise)
+
+
+async def forgive_rule(db: Database, rule: str) -> None:
+    """Its notes' ratings no longer count, either against the rule or against its persona."""
+    await db.run("UPDATE ratings SET forgiven = 1 WHERE about = ?", rule)
+
+
 async def clear(db: Database, item: str, persona: str) -> None:
     await db.run("DELETE FROM ratings WHERE item = ? AND persona = ?", item, persona)

@@ -58,6 +58,7 @@ class Command(Enum):
     LEAD = "Perspectives", "L", "Choose the lead persona"
     USEFUL = "Perspectives", "U", "Mark the note useful"
     NOISE = "Perspectives", "N", "Mark the note as noise"
+    MUTE_RULE = "Perspectives", "Q", "Mute the note's rule"
     MUTE = "Perspectives", "M", "Mute or unmute personas"
     FILTER = "Perspectives", "f", "Filter by category"
     SNOOZE = "Perspectives", "z", "Snooze until you quit"

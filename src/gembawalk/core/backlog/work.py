@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import WALK, Item, Work
+from gembawalk.domain.work.rule import Rule
 from gembawalk.domain.work.secrets import Scan
 from gembawalk.store import checklists, gates, item_stages, proofs, walks
 from gembawalk.trackers.git import releases
@@ -119,13 +121,24 @@ async def _case(session: Session, work: Work, found: Evidence, scanned: Scan) ->
         not_auth=cleared,
         reviews=tuple(await gates.reviews(session.db, item.id)),
         scan=scanned,
+        rules=session.roster.rules,
     )
     judged = await checklists.last(session.db, item.id)
     if judged and judged[0] == await asyncio.to_thread(lambda: made.criteria_fingerprint):
         made = replace(made, checklist=judged[1])
+    made = await with_matches(session, made, chain(*made.rules.values()))
     proved = await proofs.last(session.db, item.id)
     made = await with_net_change(session, made) if made.reviews or proved else made
     return replace(made, proof=proved[1]) if proved and proved[0] in made.fingerprints else made
+
+
+async def with_matches(session: Session, case: Case, rules: Iterable[Rule]) -> Case:
+    """Add where the ast-grep patterns among `rules` match. Most workspaces have none."""
+    if not (parsing := [rule for rule in rules if rule.pattern]):
+        return case
+    from gembawalk.core.backlog import rule_matches
+
+    return await rule_matches.added_to(session, case, parsing)
 
 
 async def with_net_change(session: Session, case: Case) -> Case:

@@ -91,13 +91,29 @@ async def _accepted_commits(session: Session) -> set[str]:
     return {c for v in verdicts if v.seen and v.item.startswith(COMMIT) for c in v.seen.changes}
 
 
+async def finished_work(session: Session, start: float) -> list[Work]:
+    """The items closed from `start` on, and the commits that belong to none, decided on or not."""
+    db = (await session.index()).db
+    closed = "SELECT id FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?"
+    names = [*await db.column(closed, start), *await _unowned_commits(session, start)]
+    return [each for each in (await work.get(session, names)).values() if each.item.finished]
+
+
+async def start_of_last(session: Session, most: int) -> float:
+    """When the last `most` items began to be closed or, with fewer, the last `most` commits."""
+    db = (await session.index()).db
+    closed = "SELECT moved_at FROM items WHERE tracked AND stage = 'done'"
+    for sql in (closed, "SELECT at FROM commits WHERE on_main AND folder = ''"):
+        if times := await db.column(f"{sql} ORDER BY 1 DESC LIMIT 1 OFFSET ?", most - 1):
+            return float(times[0])
+    return 0.0
+
+
 async def _candidates(session: Session, start: float) -> list[_Candidate]:
     """The finished work that no decision is known to cover, going by commits' ids alone."""
     db, verdicts = (await session.index()).db, await finished.latest(session.db)
     sent_back = await finished.sent_back(session.db)
-    closed = "SELECT id FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?"
-    names = [*await db.column(closed, start), *await _unowned_commits(session, start)]
-    works = [each for each in (await work.get(session, names)).values() if each.item.finished]
+    works = await finished_work(session, start)
     commits = await _commits(session, works)
     old = [v.item for v in verdicts.values() if v.seen is None and v.item in commits]
     last_commit = await links.last_worked_on(session, old)
@@ -106,7 +122,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
     judged = await checklists.versions(session.db, commits)
     shallow = (await history.SEEN.get(db)).shallow
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
-    found = []
+    rules, found = digest(session.roster.rules), []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
         if verdict and (
@@ -125,7 +141,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
             shallow,
             reopened,
         )
-        key = digest(each.version, each.relations, commits[name], state, proved.get(name))
+        key = digest(each.version, each.relations, commits[name], state, proved.get(name), rules)
         found.append(_Candidate(each, commits[name], verdict, name in sent_back, key))
     return found
 
@@ -166,5 +182,5 @@ async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finish
 
 
 async def _assessed(found: Work, case: Case, shown: Seen, sent_back: bool) -> Finished:
-    findings = await asyncio.to_thread(examine, case, grouping.SIGNALS_THAT_MATTER)
+    findings = await asyncio.to_thread(examine, case, grouping.signals_that_matter(case))
     return grouping.assess(case, findings, found.version, shown, sent_back=sent_back)

@@ -45,7 +45,7 @@ async def _inputs(session: Session) -> waiting.Sorted:
     ]
     items = await index.rows("SELECT max(generation), count(*) FROM items WHERE tracked")
     found = (items, await history.SEEN.get(index), await inference.stamp(session))
-    stamp = digest(found, gates, others, await start(session))
+    stamp = digest(found, gates, others, await start(session), session.roster.rules)
     return waiting.Sorted(stamp, await finished.last_number(db), gates)
 
 

@@ -72,7 +72,7 @@ async def judge(
     overrides = await gates.overrides(session.db)
     if transition.guards(phase) and (overrides or effort > Effort.SIGNALS):
         cases = [await work.with_net_change(session, each) for each in cases]
-    facts = GateFacts(transition, phase, tuple(cases))
+    facts = GateFacts(transition, phase, tuple(cases), session.roster.rules)
     if transition.guards(phase):
         facts = await _gathered(session, facts)
     reviewers = rule.reviewers(personas, transition, phase, facts.wakes_security)
@@ -87,6 +87,10 @@ async def judge(
     ):
         facts = await _with_project(session, facts)
     facts = await _with_runs(session, facts, commands, effort)
+    # A rule that was edited is still checked as it was, until the edit is confirmed.
+    rules = [each for check in guarding for each in check.rules]
+    matched = [await work.with_matches(session, each, rules) for each in facts.cases]
+    facts = replace(facts, cases=tuple(matched))
 
     def by_rule() -> list[Objection]:
         found = [each for reviewer in reviewers for each in checks.objections(*reviewer, facts)]

@@ -1,15 +1,26 @@
-"""The noise controls that a workspace keeps: mutes, hidden categories, the cap, and ratings."""
+"""A workspace's noise controls: muted personas and rules, hidden categories, the cap, and ratings."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import UsageError, choice
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.notes.choosing import mostly_noise
+from gembawalk.domain.notes.choosing import keeps_being_noise, mostly_noise
 from gembawalk.domain.notes.note import MAX_CAP, Filter, Note
+from gembawalk.domain.notes.triggers import signal_named
+from gembawalk.domain.signals import SERIOUS, all_signals
 from gembawalk.store import ratings, values
+
+
+class Quieted(NamedTuple):
+    """What went quiet because of a rating."""
+
+    rule: str = ""
+    persona: bool = False
+    """The note's persona now speaks only on demand."""
 
 
 async def current(session: Session) -> Filter:
@@ -44,20 +55,49 @@ def muted(old: Filter, persona: str, on: bool) -> Filter:
     return replace(old, muted=toggled(old.muted, persona, on), on_demand=on_demand)
 
 
-async def rate(session: Session, note: Note, useful: bool) -> bool:
-    """Rate a note, and return whether its persona now speaks only on demand because of it."""
+async def mute_rule(session: Session, rule: str, on: bool = True) -> Filter:
+    """Silence one signal's or rule's notes, or bring them back with a clean record."""
+    gone = not on and (await current(session)).silences(rule)
+    name = rule if gone else signal_named(session.roster.rules, rule).name
+    async with session.write_transaction():
+        if on or (await current(session)).silences(name):
+            await ratings.forgive_rule(session.db, name)
+        return await _change(session, lambda old: rule_muted(old, name, on))
+
+
+def rule_muted(old: Filter, rule: str, on: bool) -> Filter:
+    quiet = toggled(old.quiet_rules, rule, False)
+    return replace(old, muted_rules=toggled(old.muted_rules, rule, on), quiet_rules=quiet)
+
+
+async def rate(session: Session, note: Note, useful: bool) -> Quieted:
     db, who = session.db, note.persona
     async with session.write_transaction():
         await ratings.save(db, note, useful, session.now())
         await session.log(
             EventType.PERSPECTIVE_RATED, item=note.item, persona=who, useful=useful, text=note.text
         )
+        if not useful and await _quiet_its_rule(session, note):
+            return Quieted(rule=note.signal)
         on_demand = (await current(session)).on_demand
         if useful or who in on_demand:
-            return False
+            return Quieted()
         if not mostly_noise(*(await ratings.record(db)).get(who, (0, 0))):
-            return False
+            return Quieted()
         await _change(session, lambda old: replace(old, on_demand=toggled(on_demand, who, True)))
+    return Quieted(persona=True)
+
+
+async def _quiet_its_rule(session: Session, note: Note) -> bool:
+    """What is serious, such as a secret, never goes quiet by itself."""
+    signal, old = all_signals(session.roster.rules).get(note.signal), await current(session)
+    if signal is None or signal.weight >= SERIOUS or old.silences(signal.name):
+        return False
+    if not keeps_being_noise(*await ratings.record_of_rule(session.db, signal.name)):
+        return False
+    await ratings.forgive_rule(session.db, signal.name)
+    quiet = toggled(old.quiet_rules, signal.name, True)
+    await _change(session, lambda old: replace(old, quiet_rules=quiet))
     return True
 
 

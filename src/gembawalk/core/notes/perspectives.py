@@ -17,7 +17,7 @@ from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.notes import choosing
 from gembawalk.domain.notes.choosing import Panel, Speaker, SpeakerContext
 from gembawalk.domain.notes.note import Note, Occasion
-from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS, Finding, examine
+from gembawalk.domain.signals import PROJECT_SIGNALS, Finding, examine
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.llm.request import ModelError
 from gembawalk.store import events, ratings, values
@@ -112,8 +112,8 @@ async def for_the_walk(
 
     found: dict[str, Finding | None] = {}
     for name, items in choosing.common_signals(findings.values()).items():
-        ids = [item for item, each in findings.items() if name in each]
-        text = f"{items} of {len(findings)} items: {SIGNALS[name].about}."
+        ids = [item for item, each in findings.items() if name in each and not each[name].minor]
+        text = f"{items} of {len(findings)} items: {findings[ids[0]][name].about}."
         found[name] = Finding(text, listing(ids), "agenda")
     if wanted := [name for name in PROJECT_SIGNALS if name in speakers]:
         try:
@@ -125,7 +125,7 @@ async def for_the_walk(
     return [
         Note(speakers[name], "", each.text, each.quote, each.where, occasion, now, signal=name)
         for name, each in found.items()
-        if each and name in speakers
+        if each and name in speakers and not context.filter.silences(name)
     ]
 
 

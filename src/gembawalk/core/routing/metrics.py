@@ -9,7 +9,7 @@ from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.events import Event, EventType
 from gembawalk.domain.routing.leads import WALK_SESSION, Lead, task_summary
 from gembawalk.domain.routing.metrics import TaskRun
-from gembawalk.domain.signals.registry import ITEM_SIGNALS, examine
+from gembawalk.domain.signals import examine, item_signals
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage
 from gembawalk.store import events, report_data, task_runs, walks
@@ -23,7 +23,8 @@ _MEASURED_TYPES = (EventType.ITEM_MOVED, EventType.WALK_DECIDED)
 def diff_signals(case: Case) -> tuple[str, ...] | None:
     if not case.evidence.commits:
         return None
-    return tuple(examine(case, [name for name, each in ITEM_SIGNALS.items() if each.reads_diff]))
+    signals = item_signals(case.rules).values()
+    return tuple(examine(case, [each.name for each in signals if each.reads_diff]))
 
 
 async def observe(session: Session) -> None:

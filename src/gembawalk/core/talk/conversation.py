@@ -24,6 +24,7 @@ from gembawalk.domain.walk.transcript import Turn, recap
 from gembawalk.domain.work.actions import Action, Kind, bounded, make_action
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Comment, Item
+from gembawalk.domain.work.rule import by_id
 from gembawalk.llm.request import tool
 from gembawalk.store import events, turns, walks
 
@@ -131,7 +132,8 @@ async def _volunteers(
     """Triggers look at the turn alone, so that nobody repeats what the sidebar already has."""
     item, now = brief.case.item, session.now()
     text = "\n".join(turn.text for turn in said)
-    as_case = Case(Item(item.id, "", item.source, description=text), now)
+    on_words = by_id(rule for each in brief.case.rules.values() for rule in each if rule.says)
+    as_case = Case(Item(item.id, "", item.source, description=text), now, rules=on_words)
     findings = {name: f for name, f in examine(as_case).items() if f.quote and not f.remedy}
     panel = choose(context, as_case, findings, Occasion.TURN)
     talk = (*item.comments, *(Comment(turn.speaker, turn.text, now) for turn in said))

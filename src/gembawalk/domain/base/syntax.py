@@ -48,6 +48,10 @@ def language_of(path: str) -> str:
     return _BY_ENDING.get(ending.lower(), "") if dot else ""
 
 
+def ending_of(language: str) -> str:
+    return _ENDINGS[language].split()[0]
+
+
 def parse(source: str, language: str) -> "SgNode | None":
     """The root of the syntax tree, or None if the language is unknown or the source too long.
 

@@ -25,7 +25,7 @@ def read_side(file: FileDiff, sign: str, text: str | None) -> Side:
     """`sign` is REMOVED for the old side. With no `text`, only what the diff shows is known."""
     tests, is_whole = set[int](), text is not None or file.created
     if text is None:
-        text, tests = _shown_text(file, sign), set(_under_a_test_heading(file, sign))
+        text, tests = shown_text(file, sign), set(_under_a_test_heading(file, sign))
     changed = {line.number for line in file.lines if line.sign == sign}
     tests |= inline_test_lines(file.path, text) if changed else set()
     # In a part of a file, the end of a string cannot be told from its start.
@@ -49,7 +49,7 @@ def kind_of(file: FileDiff, old: Side, new: Side, attribute: bool | None) -> Fil
     return FileKind(by_header if attribute is None else attribute, old.tests, new.tests, new.text)
 
 
-def _shown_text(file: FileDiff, sign: str) -> str:
+def shown_text(file: FileDiff, sign: str) -> str:
     """One side of the file, with an underscore for each line that the diff leaves out."""
     shown, gained = dict[int, str](), 0
     for line in file.lines:

@@ -7,7 +7,7 @@ from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.evidence.repeats import change_ids
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
-from gembawalk.domain.signals import SIGNALS, Finding
+from gembawalk.domain.signals import Finding
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, KeptLink, Link
@@ -39,6 +39,12 @@ _ASKS_FOR_A_PERSON = re.compile(
 
 def asks_for_a_person(label: str) -> bool:
     return _ASKS_FOR_A_PERSON.fullmatch(label.lower()[:100]) is not None
+
+
+def signals_that_matter(case: Case) -> list[str]:
+    """A team's own rules matter too, unless they say that they do not."""
+    rules = (name for name, each in case.rules.items() if each[0].look)
+    return [*SIGNALS_THAT_MATTER, *rules]
 
 
 def seen(case: Case, commits: Sequence[str]) -> Seen:
@@ -99,9 +105,9 @@ def _code_lines(file: FileDiff) -> int:
 
 def _reasons_to_look(case: Case, findings: Mapping[str, Finding], sent_back: bool) -> Iterator[Why]:
     item, own = case.item, case.evidence.own
-    for name in SIGNALS_THAT_MATTER:
+    for name in signals_that_matter(case):
         if found := findings.get(name):
-            yield Why(name, found.text, found.weight, SIGNALS[name].about)
+            yield Why(name, found.text, found.weight, found.about)
     if sent_back:
         yield Why("sent_back", "You sent this back before.", 78, "back after you sent it back")
     if labels := [label for label in item.labels if asks_for_a_person(label)]:

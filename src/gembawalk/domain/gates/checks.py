@@ -1,6 +1,7 @@
 """Turn a reviewer's checks into objections."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,11 +11,13 @@ from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.gates.shared_commits import once_for_all
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.personas.roster import Problem
-from gembawalk.domain.signals import ITEM_SIGNALS, PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding
+from gembawalk.domain.signals import PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding, rules
+from gembawalk.domain.signals.registry import Signal
 from gembawalk.domain.signals.security import IF_NOT_A_SECRET, NEEDS_ROTATING, where_they_are
 from gembawalk.domain.work.case import Case, Project, Unreleased
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.phases import Phase
+from gembawalk.domain.work.rule import Rules
 from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, Scan
 
 REVIEW_CHECK = "unreviewed_auth"
@@ -53,6 +56,7 @@ class GateFacts(Struct, frozen=True):
     phase: Phase
     cases: tuple[Case, ...]
     """The item that moves or, for a phase change, the work in progress."""
+    rules: Rules = {}
     project: Project = Project()
     runs: Mapping[str, CommandResult] = {}
     """Each command's result. A command that is absent was not run, and objects to nothing."""
@@ -67,16 +71,26 @@ class GateFacts(Struct, frozen=True):
         by_item = any(case.wakes_security for case in self.cases)
         return by_item or bool(scan.secrets or scan.incomplete_reason)
 
-    def incomplete_reason(self, name: str, case: Case | None = None) -> str:
-        """Say why it would not be a pass if the signal `name` found nothing, or return ''."""
-        signal = SIGNALS[name]
+    def signal(self, check: Check) -> Signal[Any]:
+        """A check on a team's rule has its own copy of the rule."""
+        entries = check.rules or self.rules.get(check.signal)
+        return rules.as_signal(entries) if entries else SIGNALS[check.signal]
+
+    def incomplete_reason(self, check: Check, case: Case | None = None) -> str:
+        """Say why it would not be a pass if the check's signal found nothing, or return ''."""
+        signal = self.signal(check)
         if signal.counts_items:
             return self.trackers.unreliable or self.trackers.partial
         if case is None:
             return self.git_error
         unread = case.evidence.incomplete_reason if signal.reads_diff else ""
-        unscanned = case.scan.incomplete_reason if name == SECRET_CHECK else ""
-        return self.trackers.unreliable or unread or unscanned
+        unscanned = case.scan.incomplete_reason if signal.name == SECRET_CHECK else ""
+        return (
+            self.trackers.unreliable
+            or unread
+            or unscanned
+            or rules.incomplete_reason(check.rules, case)
+        )
 
     def cases_for(self, purview: Purview) -> list[Case]:
         """A purview that is only awake for auth work or a secret looks at nothing else."""
@@ -99,9 +113,8 @@ def item_inputs(case: Case) -> list[str]:
     return [digest(fields, fingerprint) for fingerprint in case.fingerprints]
 
 
-def evidence_for(name: str, case: Case) -> Evidence:
+def evidence_for(signal: Signal[Any], case: Case) -> Evidence:
     """A child's commits meet the child's gate, and only what is serious holds its parent."""
-    signal = SIGNALS[name]
     return case.evidence.own if signal.reads_diff and signal.weight < SERIOUS else case.evidence
 
 
@@ -132,7 +145,7 @@ class _Checker:
     ) -> Objection:
         """A `fix` is given only for a check that could not be carried out."""
         check, persona = self._check, self._persona.id
-        advice = fix or check.fix or (SIGNALS[check.signal].fix if check.signal else "")
+        advice = fix or check.fix or (self._facts.signal(check).fix if check.signal else "")
         advice = advice.replace("{item}", item or "ID").replace("{persona}", persona)
         first, *others = (digest(each, found.basis, bool(fix)) for each in inputs)
         made = Objection(
@@ -164,10 +177,10 @@ class _Checker:
             yield self._objection(self._moved_item, failure, [tree], run.unfinished)
 
     def project(self) -> Iterator[Objection]:
-        name, facts = self._check.signal, self._facts
-        if found := PROJECT_SIGNALS[name](facts.project):
+        signal, facts = self._facts.signal(self._check), self._facts
+        if found := signal(facts.project):
             yield self._objection(self._moved_item, found, [""])
-        elif unchecked := self._incomplete(facts.incomplete_reason(name)):
+        elif unchecked := self._incomplete(facts.incomplete_reason(self._check)):
             yield self._objection(self._moved_item, unchecked, [""], "Mend that source.")
 
     def items(self) -> Iterator[Objection]:
@@ -177,13 +190,13 @@ class _Checker:
             yield from self._unreleased(self._facts.unreleased)
 
     def _item(self, case: Case) -> Iterator[Objection]:
-        signal, item = ITEM_SIGNALS[self._check.signal], case.item.id
+        signal, item = self._facts.signal(self._check), case.item.id
         # Only a review made for this purview counts for it.
         reviews = tuple(each for each in case.reviews if each.persona == self._persona.id)
-        evidence = evidence_for(signal.name, case)
+        evidence = evidence_for(signal, case)
         secrets = self._new_secrets(case.scan) if signal.name == SECRET_CHECK else ()
         scan = replace(case.scan, secrets=secrets)
-        cause = self._facts.incomplete_reason(signal.name, case)
+        cause = self._facts.incomplete_reason(self._check, case)
         judged = replace(case, reviews=reviews, evidence=evidence, scan=scan)
         if not (found := signal(judged)):
             if unchecked := self._incomplete(cause):

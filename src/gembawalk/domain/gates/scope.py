@@ -12,7 +12,7 @@ from gembawalk.domain.base.text import capital, count, listing
 from gembawalk.domain.gates.checks import REVIEW_CHECK, GateFacts, evidence_for, guarding
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
-from gembawalk.domain.signals import PROJECT_SIGNALS, SIGNALS
+from gembawalk.domain.signals import PROJECT_SIGNALS, all_signals
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.secrets import SECRET_CHECK
 
@@ -76,12 +76,15 @@ def results(
             found[key] = "failed" if each in standing else "overridden", each.reason
         elif key not in found or found[key][0] == "passed":
             found[key] = "not_checked", each.reason
-    listed = [CheckResult(who, name, _title(name), *how) for (who, name), how in found.items()]
+    listed = [
+        CheckResult(who, name, _title(name, facts), *how) for (who, name), how in found.items()
+    ]
     return (*listed, *_left_out(facts, setting))
 
 
-def _title(name: str) -> str:
-    about = capital(SIGNALS[name].about) if name in SIGNALS else f"`{redact(name)}`"
+def _title(name: str, facts: GateFacts) -> str:
+    signals = all_signals(facts.rules)
+    about = capital(signals[name].about) if name in signals else f"`{redact(name)}`"
     return _TITLES.get(name, about)
 
 
@@ -93,7 +96,9 @@ def _left_out(facts: GateFacts, setting: Setting) -> Iterator[CheckResult]:
     for tracker, why in facts.trackers.unread.items():
         yield CheckResult(None, "tracker", tracker, "not_checked", why)
     if not setting.asked_a_model:
-        yield CheckResult(None, VERDICT, _title(VERDICT), "not_checked", "no model was asked")
+        yield CheckResult(
+            None, VERDICT, _title(VERDICT, facts), "not_checked", "no model was asked"
+        )
 
 
 def _of_purview(
@@ -125,16 +130,16 @@ def _without_objection(
             return "not_checked", "it runs when the move is made"
         return ("not_checked", run.failure) if run.failure else ("passed", "exit status 0")
     if check.signal in PROJECT_SIGNALS:
-        return _of_project(check.signal, facts, setting)
+        return _of_project(check, facts, setting)
     cases = facts.cases if check.signal == SECRET_CHECK else facts.cases_for(purview)
-    return _of_items(check.signal, cases, facts)
+    return _of_items(check, cases, facts)
 
 
-def _of_project(name: str, facts: GateFacts, setting: Setting) -> tuple[Result, str]:
-    project = facts.project
-    if why := facts.incomplete_reason(name):
+def _of_project(check: Check, facts: GateFacts, setting: Setting) -> tuple[Result, str]:
+    name, project = check.signal, facts.project
+    if why := facts.incomplete_reason(check):
         return "not_checked", why
-    if SIGNALS[name].counts_items:
+    if facts.signal(check).counts_items:
         if not (read := facts.trackers.read):
             return "not_checked", "no tracker has any item"
         return "passed", f"none in {listing(read)}"
@@ -151,9 +156,10 @@ def _of_project(name: str, facts: GateFacts, setting: Setting) -> tuple[Result, 
     return "passed", f"changed since {project.last_tag}"
 
 
-def _of_items(name: str, cases: Sequence[Case], facts: GateFacts) -> tuple[Result, str]:
+def _of_items(check: Check, cases: Sequence[Case], facts: GateFacts) -> tuple[Result, str]:
+    name, signal = check.signal, facts.signal(check)
     unreleased = facts.unreleased if name == SECRET_CHECK else None
-    reasons = [facts.incomplete_reason(name, case) for case in cases]
+    reasons = [facts.incomplete_reason(check, case) for case in cases]
     if why := next(filter(None, [unreleased and unreleased.scan.incomplete_reason, *reasons]), ""):
         return "not_checked", why
     if unreleased and (unreleased.commits or not cases):
@@ -166,9 +172,9 @@ def _of_items(name: str, cases: Sequence[Case], facts: GateFacts) -> tuple[Resul
             return "not_checked", _no_auth_work(facts)
         return "passed", "recorded for the diff as it is"
     which = "" if facts.transition.item else f"the {count(len(cases), 'item')} in progress"
-    if not SIGNALS[name].reads_diff:
+    if not signal.reads_diff:
         return "passed", f"none in {which}" if which else "none"
-    commits = {c.sha for case in cases for c in evidence_for(name, case).commits}
+    commits = {c.sha for case in cases for c in evidence_for(signal, case).commits}
     if not commits:
         its_own = "it has no commit of its own" if cases[0].evidence.commits else ""
         return "not_checked", (not which and its_own) or f"no commit was found for {which or 'it'}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gembawalk.domain.personas.persona import Authority, Persona, Purview
 from gembawalk.domain.work.phases import Phase
+from gembawalk.domain.work.rule import Rule, by_id
 
 RETIRED_CHECKS = (
     ("architect", "removed_public_api"),
@@ -50,6 +51,16 @@ def _losses(old: Purview, new: Purview | None) -> Iterator[str]:
     for name, guard in _guarded(old):
         if (name, guard) not in _guarded(new):
             yield f"no longer checks {name} on {guard}"
+    for name in dict.fromkeys(rule.id for rule in _lost_rules(old, new)):
+        if new.has_check(name):
+            yield f"changes what the rule {name} finds"
+
+
+def _lost_rules(old: Purview, new: Purview) -> list[Rule]:
+    """Nothing can tell whether an edited rule finds more or less, so any edit counts as a loss."""
+    kept = {rule.conditions for check in new.checks for rule in check.rules}
+    rules = (rule for check in old.checks for rule in check.rules)
+    return list(dict.fromkeys(rule for rule in rules if rule.conditions not in kept))
 
 
 def weakenings(accepted: Sequence[Persona], current: Sequence[Persona]) -> list[str]:
@@ -86,11 +97,13 @@ def _strongest(old: Purview, new: Purview | None) -> Purview:
         replace(check, guards=tuple(g for g in check.guards if (check.name, g) not in kept))
         for check in old.checks
     )
+    checks = new.checks + tuple(check for check in lost if check.guards)
+    rules = by_id([*dict.fromkeys(r for c in new.checks for r in c.rules), *_lost_rules(old, new)])
     authorities = (old.blocking_authority, new.blocking_authority)
     return replace(
         new,
         active_phases=tuple(phase for phase in Phase if phase in old.phases + new.phases),
         blocking_authority=max(authorities, key=lambda each: each.strength),
         wakes_on_auth_label=old.wakes_on_auth_label or new.wakes_on_auth_label,
-        checks=new.checks + tuple(check for check in lost if check.guards),
+        checks=tuple(replace(check, rules=rules.get(check.signal, ())) for check in checks),
     )

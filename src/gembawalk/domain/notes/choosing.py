@@ -18,6 +18,7 @@ _ACTIVE_PURVIEW_BONUS = 10
 _MIN_ITEMS_TO_BE_COMMON = 3
 _USEFULNESS_BONUS = 40
 _MIN_RATINGS = 5
+_MIN_NOISE_FOR_A_RULE = 3
 _MIN_OVERLAP = 0.6
 
 
@@ -88,9 +89,14 @@ def mostly_noise(useful: int, noise: int) -> bool:
     return useful + noise >= _MIN_RATINGS and noise >= 2 * useful
 
 
+def keeps_being_noise(useful: int, noise: int) -> bool:
+    """A rule goes quiet sooner than a persona, so that one bad rule does not silence its others."""
+    return noise >= max(_MIN_NOISE_FOR_A_RULE, 2 * useful)
+
+
 def signals_named(persona: Persona) -> list[str]:
-    parsed = map(triggers.parse, persona.perspective.triggers)
-    return [trigger.value for trigger in parsed if trigger.kind == "signal"]
+    """Each of its triggers that could be a signal's id or a rule's."""
+    return [name for text in persona.perspective.triggers for name in triggers.parse(text).names]
 
 
 def choose(
@@ -105,7 +111,9 @@ def choose(
     unsaid = {
         name: found
         for name, found in findings.items()
-        if name not in context.said_once and (item, name) not in context.dismissed
+        if name not in context.said_once
+        and (item, name) not in context.dismissed
+        and not context.filter.silences(name)
     }
     allowed = filter(context.may_speak, context.personas)
     for persona in sorted(allowed, key=lambda each: -_bonus(context, each, case)):
@@ -141,7 +149,8 @@ def _volunteer(
 
     def strongest(texts: Sequence[str]) -> Finding | None:
         matches = (triggers.match(text, case, findings, event) for text in texts)
-        return max(filter(None, matches), key=lambda found: found.weight, default=None)
+        said = (each for each in matches if each and (perspective.minor_findings or not each.minor))
+        return max(said, key=lambda found: found.weight, default=None)
 
     found = strongest(perspective.triggers)
     serious = found and found.weight >= SERIOUS
@@ -163,6 +172,8 @@ def common_signals(findings_by_item: Collection[Mapping[str, Finding]]) -> dict[
     """Signals that are true of more than a third of an agenda, with how many items each has."""
     tally: Counter[str] = Counter()
     for findings in findings_by_item:
-        tally.update(name for name, found in findings.items() if found.weight < SERIOUS)
+        tally.update(
+            n for n, found in findings.items() if found.weight < SERIOUS and not found.minor
+        )
     enough = max(len(findings_by_item) // 3 + 1, _MIN_ITEMS_TO_BE_COMMON)
     return {name: items for name, items in tally.most_common() if items >= enough}

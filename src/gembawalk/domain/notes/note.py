@@ -26,6 +26,12 @@ class Filter(Struct, frozen=True):
     cap: int = 3
     on_demand: tuple[str, ...] = ()
     """Personas whose notes were mostly marked as noise. They speak only when asked."""
+    muted_rules: tuple[str, ...] = ()
+    quiet_rules: tuple[str, ...] = ()
+    """Signals and rules that went quiet by themselves, since their notes kept being marked as noise."""
+
+    def silences(self, rule: str) -> bool:
+        return rule in self.muted_rules or rule in self.quiet_rules
 
 
 class Note(Struct, frozen=True):

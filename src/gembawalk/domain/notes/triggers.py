@@ -1,17 +1,21 @@
 """What brings a persona in: a signal, a lifecycle event, a changed path, a label or a phrase."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from gembawalk.domain.base.errors import GembaError, suggestion
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.signals import SIGNALS, Finding
+from gembawalk.domain.base.patterns import path_matcher
+from gembawalk.domain.signals import SIGNALS, Finding, all_signals
+from gembawalk.domain.signals.registry import Signal
 from gembawalk.domain.signals.search import sentence
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.rule import Rules
 
 _EVENT_ALIASES = {
     EventType.EPIC_CREATE: ("epic_create", "epic_created"),
@@ -30,6 +34,8 @@ _SIGNAL_ALIASES = {"new_type_introduced": "new_type"}
 class Trigger(Struct, frozen=True):
     kind: Literal["signal", "event", "path", "label", "word"]
     value: str
+    names: tuple[str, ...] = ()
+    """The ids of the signal or the rule that it may be the name of."""
 
 
 @cache
@@ -42,16 +48,20 @@ def parse(text: str) -> Trigger:
     name = re.sub(r"[ .-]", "_", text.lower())
     name = _SIGNAL_ALIASES.get(name, name)
     if name in SIGNALS:
-        return Trigger("signal", name)
-    return Trigger("event", _EVENTS[name]) if name in _EVENTS else Trigger("word", text.lower())
+        return Trigger("signal", name, (name,))
+    if name in _EVENTS:
+        return Trigger("event", _EVENTS[name])
+    return Trigger("word", text.lower(), tuple(dict.fromkeys([text.lower(), name])))
 
 
-@cache
-def path_matcher(*globs: str) -> Callable[[str], bool]:
-    """Match paths against globs as `.gitignore` does. A malformed glob raises ValueError."""
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(globs).match_file
+def signal_named(rules: Rules, text: str) -> Signal[Any]:
+    """The signal or rule that `text` names, as a trigger would name it."""
+    known = all_signals(rules)
+    if name := next((name for name in parse(text).names if name in known), None):
+        return known[name]
+    close = suggestion(text, known)
+    hint = f"did you mean '{close}'?" if close else "gembawalk persona signals lists them"
+    raise GembaError(f"unknown rule '{text}'; {hint}")
 
 
 def match(text: str, case: Case, findings: Mapping[str, Finding], event: str) -> Finding | None:
@@ -59,6 +69,8 @@ def match(text: str, case: Case, findings: Mapping[str, Finding], event: str) ->
     trigger, item = parse(text), case.item
     if trigger.kind == "signal":
         return findings.get(trigger.value)
+    if rule := next((name for name in trigger.names if name in case.rules), None):
+        return findings.get(rule)
     if trigger.kind == "event":
         if trigger.value != event:
             return None

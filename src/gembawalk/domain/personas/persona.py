@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Literal
 
 from gembawalk.domain.work.phases import Phase
+from gembawalk.domain.work.rule import Rule
 
 PROJECT_MANAGER = "project-manager"
 AUTH_DOMAIN = "auth"
@@ -44,6 +45,8 @@ class Perspective:
     triggers: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
     """Cues are triggers too weak to say anything by rule: they only bring a model in."""
+    minor_findings: bool = True
+    """Whether it also says the findings that their signal takes to be seldom worth a note."""
     volunteer_mode: Literal["never", "on_demand", "on_trigger", "always"] = "on_trigger"
     cost_tier: Tier = "haiku"
     welcome: str = ""
@@ -61,6 +64,8 @@ class Check:
     command: str = ""
     timeout: int = 600
     fix: str = ""
+    rules: tuple[Rule, ...] = ()
+    """A copy of the team's rule that `signal` names, so that no edit to it weakens the gate unseen."""
 
     @property
     def name(self) -> str:
@@ -172,6 +177,7 @@ class Persona:
     personality: Personality = Personality()
     perspective: Perspective = Perspective()
     purview: Purview | None = None
+    rules: tuple[Rule, ...] = ()
     context: Overlay = Overlay()
     routing: Routing = Routing()
     model: Model = Model()

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from gembawalk.domain.base.errors import GembaError, unknown
 from gembawalk.domain.personas.persona import Persona, Skill
+from gembawalk.domain.work.rule import Rules
 
 
 class Problem(Struct, frozen=True):
@@ -22,6 +23,8 @@ class Roster(Struct, frozen=True):
     files: dict[str, list[str]] = {}
     """The files that make up each persona, lowest layer first."""
     skills: dict[str, Skill] = {}
+    rules: Rules = {}
+    """The built-in rules, and every persona's."""
 
     @property
     def broken(self) -> list[Problem]:

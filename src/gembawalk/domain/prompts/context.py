@@ -6,10 +6,10 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from gembawalk.domain.base.patterns import path_matcher
 from gembawalk.domain.base.secrets import could_be_in_a_key, opens_a_key, redact
 from gembawalk.domain.base.text import clean, shorten
 from gembawalk.domain.evidence.withheld import from_models
-from gembawalk.domain.notes.triggers import path_matcher
 from gembawalk.domain.personas.persona import Overlay
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.done import CLOSE_REASON

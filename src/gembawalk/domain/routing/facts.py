@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from gembawalk.domain.base.patterns import path_matcher
 from gembawalk.domain.base.text import shorten
-from gembawalk.domain.notes.triggers import path_matcher
 from gembawalk.domain.personas.persona import Routing
 from gembawalk.domain.routing.classifier import NOBODY, phrase
 from gembawalk.domain.routing.leads import Correction

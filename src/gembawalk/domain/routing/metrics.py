@@ -108,3 +108,5 @@ class Observed(Struct, frozen=True):
     """The new lead persona after each switch."""
     walk_ratings: dict[int, int] = {}
     commits: int = 0
+    faults: frozenset[str] = frozenset()
+    """The signals which say that a task did not end clean."""

@@ -1,9 +1,9 @@
 """Sum up what was observed. A rate or a median with too few observations is None."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import mean, median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -16,7 +16,7 @@ from gembawalk.domain.routing.metrics import (
     Proposal,
     TaskRun,
 )
-from gembawalk.domain.signals import SIGNALS
+from gembawalk.domain.signals.registry import Signal
 
 MIN_OBSERVATIONS = 3
 """The fewest observations that a rate or a median is given for."""
@@ -70,6 +70,7 @@ class PersonaFigures(Struct, frozen=True):
     switches: int
     reopened: int
     signals: dict[str, int]
+    faults: list[str]
     usage: Usage
     """Its own calls and notes, and the proposals on the items that it led."""
     rating: float | None
@@ -172,20 +173,22 @@ def _task(run: TaskRun, on_item: Sequence[_Entry], now: float) -> TaskFigures:
     )
 
 
-def is_fault(signal: str) -> bool:
+def faults_among(signals: Mapping[str, Signal[Any]]) -> frozenset[str]:
     """Lighter signals, such as a new type or dependency, are only worth knowing about."""
-    return signal in SIGNALS and SIGNALS[signal].weight > _MAX_HARMLESS_WEIGHT
+    return frozenset(name for name, each in signals.items() if each.weight > _MAX_HARMLESS_WEIGHT)
 
 
-def _best_and_worst(runs: list[TaskRun], own: list[_Entry]) -> tuple[Skill | None, Skill | None]:
+def _best_and_worst(
+    runs: list[TaskRun], own: list[_Entry], faults: frozenset[str]
+) -> tuple[Skill | None, Skill | None]:
     """Rank kinds of task by how many ended clean, and kinds of note by how many were useful."""
     outcomes = defaultdict(list)
     for run in runs:
         if run.reopened or run.signals is not None:
-            faulty = run.reopened or any(map(is_fault, run.signals or ()))
+            faulty = run.reopened or not faults.isdisjoint(run.signals or ())
             outcomes[f"finishing {run.kind} work cleanly"].append(not faulty)
     for rated in (each for each in own if isinstance(each, NoteRated)):
-        topic = rated.about if rated.about in SIGNALS else "its own observations"
+        topic = rated.about if rated.about != rated.persona else "its own observations"
         outcomes[f"useful notes on {topic}"].append(bool(rated.useful))
     shares = {what: _share(each) for what, each in outcomes.items()}
     skills = [Skill(what, share) for what, share in shares.items() if share.rate is not None]
@@ -206,7 +209,8 @@ def _persona(
     ages = Counter(max(0, min(last, int((now - at) // step))) for at in moments)
     walks = {each.walk for each in own if isinstance(each, Proposal)}
     ratings = [rating for walk, rating in whole.walk_ratings.items() if walk in walks]
-    best, worst = _best_and_worst(runs, own)
+    signals = dict(Counter(each for run in runs for each in run.signals or ()).most_common())
+    best, worst = _best_and_worst(runs, own, whole.faults)
     return PersonaFigures(
         persona=name,
         tasks=len(runs),
@@ -214,7 +218,8 @@ def _persona(
         median_seconds=_median(run.seconds for run in runs),
         switches=whole.switches.count(name),
         reopened=sum(run.reopened for run in runs),
-        signals=dict(Counter(each for run in runs for each in run.signals or ()).most_common()),
+        signals=signals,
+        faults=[each for each in signals if each in whole.faults],
         usage=_usage(own),
         rating=mean(ratings) if len(ratings) >= MIN_OBSERVATIONS else None,
         trend=[ages[last - at] for at in range(span.steps)],

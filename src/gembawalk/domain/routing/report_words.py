@@ -16,7 +16,6 @@ from gembawalk.domain.routing.report import (
     PersonaFigures,
     Share,
     Side,
-    is_fault,
 )
 
 TOO_LITTLE = "too little data"
@@ -95,7 +94,7 @@ def _advice(each: PersonaFigures) -> Iterator[str]:
     if each.finished >= MIN_OBSERVATIONS and each.reopened >= _FAILING * each.finished:
         yield f"Check what {name} closes: {each.reopened} of {each.finished} tasks were reopened."
     for signal, times in each.signals.items():
-        if is_fault(signal) and times >= MIN_OBSERVATIONS and 2 * times >= each.finished:
+        if signal in each.faults and times >= MIN_OBSERVATIONS and 2 * times >= each.finished:
             yield f"Give {name} a behaviour about {signal}: it fired on {times} of {each.finished} tasks."
 
 

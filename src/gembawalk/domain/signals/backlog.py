@@ -44,14 +44,15 @@ def priority_inversion(case: Case) -> Finding | None:
             f"This P{item.priority} has no blocker of its own, and waits only because it is filed "
             f"under a blocked P{ancestor.priority}. Could it be done apart?"
         )
-        return Finding(text, str(ancestor), "blocked through")
+        return Finding(text, str(ancestor), "blocked through", minor=True)
     slowest = max(case.relations.blockers, key=lambda ref: ref.priority, default=None)
     if slowest is None or slowest.priority <= item.priority or item.priority > 2:
         return None
     waits = f"This P{item.priority} waits on {slowest.id}, a P{slowest.priority}"
     text = f"{waits}, so it will really be done at that pace."
     hurry = Action(Kind.PRIORITY, slowest.id, str(item.priority))
-    return Finding(text, str(slowest), "blocked by", hurry)
+    is_one_step = item.priority > 0 and slowest.priority - item.priority == 1
+    return Finding(text, str(slowest), "blocked by", hurry, minor=is_one_step)
 
 
 @signal(55, "in progress while a blocker is open", "Finish the blocker, or drop the link.")
@@ -61,7 +62,7 @@ def started_while_blocked(case: Case) -> Finding | None:
         return None
     if ancestor:
         text = "Work began under a parent that is itself still blocked, so it may need redoing."
-        return Finding(text, str(ancestor), "blocked through")
+        return Finding(text, str(ancestor), "blocked through", minor=True)
     names = listing([ref.id for ref in blockers], 2)
     text = f"Work began with {names} still open. Either the link is wrong or this may need redoing."
     return Finding(text, str(blockers[0]), "blocked by")

@@ -1,7 +1,7 @@
 """How a signal is declared and run."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -31,6 +31,9 @@ class Finding(Struct, frozen=True):
     weight: int = 0
     items: tuple[str, ...] = ()
     """The other items that it is about."""
+    about: str = ""
+    minor: bool = False
+    """It is true, and counts at a gate, but here it would seldom be worth a note."""
 
     def presentable(self) -> "Finding":
         """Redact secrets, put the text on one line, and shorten the quote."""
@@ -53,7 +56,7 @@ class Signal(Struct, Generic[Subject], frozen=True):
     def __call__(self, subject: Subject) -> Finding | None:
         if (found := self.test(subject)) is None:
             return None
-        return replace(found.presentable(), signal=self.name, weight=self.weight)
+        return replace(found.presentable(), signal=self.name, weight=self.weight, about=self.about)
 
 
 ITEM_SIGNALS: dict[str, Signal[Case]] = {}
@@ -79,18 +82,3 @@ signal = partial(_register, ITEM_SIGNALS)
 """Declare a check of one item: `@signal(weight, about, fix)`."""
 project_signal = partial(_register, PROJECT_SIGNALS)
 """Declare a check of the whole project, in the same way."""
-
-
-def examine(case: Case, names: Iterable[str] = ITEM_SIGNALS) -> dict[str, Finding]:
-    """What the named item signals find, weightiest first."""
-    signals = [ITEM_SIGNALS[name] for name in names if name in ITEM_SIGNALS]
-    findings = [signal(case) for signal in signals if not signal.reads_diff]
-    # A commit's findings are raised once: on the child whose work it is, or on one of its sharers.
-    own = replace(case, evidence=case.evidence.own)
-    if not all(commit.raised_on for commit in own.evidence.commits):
-        for found in filter(None, (signal(own) for signal in signals if signal.reads_diff)):
-            elsewhere = all(commit.raised_on for commit in own.evidence.commits_at(found.where))
-            findings += [] if elsewhere else [found]
-    order = {signal.name: number for number, signal in enumerate(signals)}
-    ranked = sorted(filter(None, findings), key=lambda found: (-found.weight, order[found.signal]))
-    return {finding.signal: finding for finding in ranked}

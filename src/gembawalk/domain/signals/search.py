@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.signals.registry import Finding
 from gembawalk.domain.work.case import Case
@@ -40,27 +42,29 @@ def says(text: str, pattern: str) -> bool:
     return re.search(rf"(?<!\w)(?:{pattern})", _with_line_breaks(text).lower()) is not None
 
 
+def readable(text: str) -> str:
+    """A ticket's text as it may be quoted."""
+    return _with_line_breaks(_redacted(text))
+
+
 def sentence(text: str, pattern: str, *, denied_too: bool = False) -> str | None:
     """The first sentence that has `pattern` at the start of a word, and does not deny it."""
     if not says(text, pattern):
         return None
-    text = _with_line_breaks(_redacted(text))
-    for found in re.finditer(rf"(?<!\w)(?:{pattern})", text, re.IGNORECASE):
-        start = max(0, found.start() - _MAX_LOOK_BACK)
-        parts = re.split(r"[.!?] |\n", text[start : found.start()])
-        before = parts[-1] if len(parts) > 1 or not start else parts[-1].partition(" ")[2]
-        if denied_too or not re.search(_DENIAL, before, re.IGNORECASE):
-            after = re.split(r"(?<=[.!?]) |\n", text[found.end() : found.end() + 400])[0]
-            return re.sub(r"^\s*(?:[-*#]+|\d+[.)])\s+", "", before + found[0] + after).strip()
-    return None
+    found = re.finditer(rf"(?<!\w)(?:{pattern})", text := readable(text), re.IGNORECASE)
+    quotes = (sentence_at(text, *each.span(), denied_too=denied_too) for each in found)
+    return next(filter(None, quotes), None)
 
 
-def unanswered(case: Case, subject: str, answer: str, text: str) -> Finding | None:
-    """Find where a live ticket raises `subject` without the `answer` that should go with it."""
-    item = case.item
-    if not item.live_in_tracker or not (quote := sentence(item.prose, subject)):
+def sentence_at(text: str, start: int, end: int, *, denied_too: bool = False) -> str | None:
+    """The sentence around these characters, unless it denies them."""
+    first = max(0, start - _MAX_LOOK_BACK)
+    parts = re.split(r"[.!?] |\n", text[first:start])
+    before = parts[-1] if len(parts) > 1 or not first else parts[-1].partition(" ")[2]
+    if not denied_too and re.search(_DENIAL, before, re.IGNORECASE):
         return None
-    return None if answer and says(item.prose, answer) else Finding(text, quote)
+    after = re.split(r"(?<=[.!?]) |\n", text[end : end + 400])[0]
+    return re.sub(r"^\s*(?:[-*#]+|\d+[.)])\s+", "", before + text[start:end] + after).strip()
 
 
 def changed(evidence: Evidence, pattern: str, where: Where, sign: str = ADDED) -> list[Hit]:
@@ -117,3 +121,32 @@ def first_of(hits: list[Hit], text: str) -> Finding | None:
 
 def first_added(case: Case, pattern: str, where: Where, text: str) -> Finding | None:
     return first_of(changed(case.evidence, pattern, where), text)
+
+
+def names_in(hits: list[Hit]) -> list[str]:
+    """The names that a pattern's first group caught, each once."""
+    return list(dict.fromkeys(hit.match[1] for hit in hits))
+
+
+def introduced(case: Case, pattern: str, where: Where) -> list[Hit]:
+    """The added lines that declare a name which no removed line declared."""
+    old = set(names_in(changed(case.evidence, pattern, where, REMOVED)))
+    return [hit for hit in changed(case.evidence, pattern, where) if hit.match[1] not in old]
+
+
+def lines_above(evidence: Evidence, hit: Hit) -> list[Line]:
+    """What the diff shows above a line, nearest first, as far as the heading of its hunk."""
+    above: list[Line] = []
+    for line in (line for file in evidence.files if file.path == hit.path for line in file.lines):
+        if line is hit.line:
+            return above[::-1]
+        if line.sign == GAP:
+            above.clear()
+        if line.sign != REMOVED:
+            above.append(line)
+    return []
+
+
+def minor(found: Finding | None, when: object = True) -> Finding | None:
+    """The finding, marked as seldom worth a note if `when` is true."""
+    return found and replace(found, minor=bool(when))

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from gembawalk.domain.base.secrets import find_secrets, redact
 from gembawalk.domain.base.text import capital, count, listing, without_escapes
 from gembawalk.domain.signals.registry import Finding, signal
-from gembawalk.domain.signals.search import first_added, says, sentence, unanswered
+from gembawalk.domain.signals.search import says, sentence
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import FileDiff
 from gembawalk.domain.work.items import Stage
 from gembawalk.domain.work.secrets import CommittedSecret
 
@@ -111,73 +110,9 @@ def unlabelled_auth(case: Case) -> Finding | None:
     if path := next(
         (f.path for f in case.evidence.files if f.is_code() and names_auth(f.path)), None
     ):
-        return Finding(text, path, "diff", label)
+        return Finding(text, path, "diff", label, minor=item.type == "epic")
     # One passing mention is common in long tickets; several different ones are not.
     quote = sentence(item.prose, _AUTH_WORDS)
     if quote and sum(says(item.prose, topic) for topic in _AUTH_TOPICS) >= 3:
-        return Finding(text, quote, remedy=label)
+        return Finding(text, quote, remedy=label, minor=True)
     return None
-
-
-@signal(
-    72, "an injection or a disabled safeguard", "Use the safe form of the call.", reads_diff=True
-)
-def risky_call(case: Case) -> Finding | None:
-    for pattern, text in (
-        (
-            r"""(?i)(execute|query)\w*\(\s*(f["']|`).{0,80}\b(select|insert|update|delete)\b.*\{"""
-            r"""|(execute|query)\w*\(\s*["'].{0,80}\b(select|insert|update|delete)\b.*["']\s*[+%]""",
-            "SQL is put together from values here. Unless they are constants, pass parameters.",
-        ),
-        (
-            r"shell=True|\bos\.system\(|(?<![\w.])eval\(|\bpickle\.loads?\(",
-            "This runs or unpacks text as code. Can any of that text come from outside?",
-        ),
-        (
-            r"verify=False|InsecureSkipVerify: *true|rejectUnauthorized: *false",
-            "Certificate checks are off, so anyone on the path can pose as the server.",
-        ),
-        (
-            r"dangerouslySetInnerHTML|\.innerHTML *\+?= *[^\s'\"]",
-            "Text goes into the page as HTML. Is it escaped before it gets here?",
-        ),
-    ):
-        if found := first_added(case, pattern, FileDiff.is_code, text):
-            return found
-    return None
-
-
-@signal(59, "takes outside content with no word of checking it", "Say how the input is checked.")
-def untrusted_input(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"webview (load|render)|rendered in (a )?webview|raw html|file uploads?|users? (can )?upload"
-        r"|user[- ](supplied|provided) (url|path|html|file)|(incoming|receive|handle)s? webhooks?",
-        r"saniti[sz]|escap|validat|signature|allow-?list|sandbox|csp\b|javascript (is )?disabled",
-        "Content from outside is taken in, and nothing says how it is checked or contained.",
-    )
-
-
-@signal(49, "stores personal data with no end date", "Say how long it is kept, and who sees it.")
-def personal_data(case: Case) -> Finding | None:
-    return unanswered(
-        case,
-        r"(stor|collect|log|record|track|persist|sav)\w* (\S+ ){0,3}(personal data|pii\b"
-        r"|(ip|email|billing|home)[- ]address|phone number|date of birth|card number)",
-        r"retention|retain|anonymi|redact|encrypt|delet|consent",
-        "Personal data would be kept, with no word on how long or who may see it.",
-    )
-
-
-@signal(53, "says who gets in, and not who is refused", "List the cases that must be refused.")
-def auth_without_refusals(case: Case) -> Finding | None:
-    item = case.item
-    guards = rf"{_AUTH_WORDS}|permissions?\b|access control|membership|share links?\b"
-    if item.type == "epic" or not says(item.title, guards) or says(item.title, "doc|brand|style"):
-        return None
-    return unanswered(
-        case,
-        guards,
-        r"reject|den(y|ie)|refus|invalid|expir|revo[kc]|unauthori|unauthent|forbid|40[13]\b|fail|prevent",
-        "It says who gets access, and nothing of who must be refused. That half is the one to test.",
-    )

@@ -11,7 +11,7 @@ from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, listing, shorten
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.notes.note import RULES
-from gembawalk.domain.signals import SIGNALS, Finding
+from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.walk import Write, WriteState
@@ -88,7 +88,7 @@ def frame(
     idle = not standing.actions and not case.relations.blocked
     for found in findings.values():
         if found.remedy and found.weight >= (_WEIGHT_TO_PROPOSE if idle else _WEIGHT_TO_PREEMPT):
-            text = f"{standing.state}. First to mend: {SIGNALS[found.signal].about}."
+            text = f"{standing.state}. First to mend: {found.about}."
             return Framing(text, (found.remedy,))
     text = " ".join([f"{standing.state}.", *standing.details])
     return Framing(text, standing.actions, standing.otherwise)

@@ -8,6 +8,7 @@ from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Item, Ref, Relations
 from gembawalk.domain.work.proof import Proof
 from gembawalk.domain.work.releases import ReleaseNotes
+from gembawalk.domain.work.rule import Matches, Rules
 from gembawalk.domain.work.secrets import Scan
 
 
@@ -45,6 +46,10 @@ class Case(Struct, frozen=True):
     scan: Scan = Scan()
     net_change: tuple[str, ...] = ()
     """The fingerprints of what its commits change in all, once a gate or a review has needed them."""
+    rules: Rules = {}
+    """The workspace's rules, the built-in ones included."""
+    matches: dict[str, Matches] = {}
+    """Where their ast-grep patterns match in the changed files."""
 
     @property
     def fingerprints(self) -> tuple[str, ...]:

@@ -17,9 +17,13 @@ _SAMPLE_PATH = re.compile(
 )
 
 
+def is_sample(path: str) -> bool:
+    return _SAMPLE_PATH.search(path) is not None
+
+
 def is_product_code(file: FileDiff) -> bool:
     """Whether it is code that ships, as against an example, a story or a mock."""
-    return file.is_code() and not _SAMPLE_PATH.search(file.path)
+    return file.is_code() and not is_sample(file.path)
 
 
 def can_be_imported(file: FileDiff) -> bool:

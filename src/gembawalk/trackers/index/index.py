@@ -69,6 +69,7 @@ CREATE TABLE line_sums (blob TEXT PRIMARY KEY, sum INTEGER) WITHOUT ROWID;
 CREATE TABLE commit_facts (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE doubts (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
+CREATE TABLE rule_matches (key TEXT PRIMARY KEY, body TEXT) WITHOUT ROWID;
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
 INFERRED_UP_TO = Value[dict[int, int]]("inferred_up_to", dict[int, int], {})

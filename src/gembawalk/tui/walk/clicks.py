@@ -10,6 +10,7 @@ TICK = ClickCommand[str]()
 OPEN_TAB = ClickCommand[Tab]()
 PICK_NOTE = ClickCommand[int]()
 UNMUTE = ClickCommand[str]()
+UNMUTE_RULE = ClickCommand[str]()
 UNHIDE = ClickCommand[str]()
 WAKE = ClickCommand[str]()
 EVERYONE = ""

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from gembawalk.core.models import consent
 from gembawalk.core.notes import noise
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.notes.note import MAX_CAP, Filter
+from gembawalk.domain.notes.note import MAX_CAP, Filter, Note
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.walk.clicks import EVERYONE, UNHIDE, UNMUTE, WAKE
+from gembawalk.tui.walk.clicks import EVERYONE, UNHIDE, UNMUTE, UNMUTE_RULE, WAKE
 from gembawalk.tui.walk.commands.context import Context, handlers
+
+_RULE = "rule "
+"""This starts a rule's name in the list of what is muted, where the rest are personas."""
 
 
 def _set_filter(ui: Context, wanted: Filter, store: Callable[[], Awaitable[object]]) -> None:
@@ -33,6 +36,12 @@ def _set_filter(ui: Context, wanted: Filter, store: Callable[[], Awaitable[objec
 def mute(ui: Context, persona: str, on: bool) -> None:
     wanted = noise.muted(ui.notes.context.filter, persona, on)
     _set_filter(ui, wanted, lambda: noise.mute(ui.session, persona, on))
+
+
+@handlers.on_click(UNMUTE_RULE, False)
+def mute_rule(ui: Context, rule: str, on: bool) -> None:
+    wanted = noise.rule_muted(ui.notes.context.filter, rule, on)
+    _set_filter(ui, wanted, lambda: noise.mute_rule(ui.session, rule, on))
 
 
 @handlers.on_click(UNHIDE, False)
@@ -72,11 +81,21 @@ def _roles(ui: Context, quiet: Iterable[str]) -> dict[str, str]:
 async def choose_muted(ui: Context) -> None:
     from gembawalk.tui.dialogs.toggles import Toggles
 
-    def muted() -> tuple[str, ...]:
-        return ui.notes.context.filter.muted + ui.notes.context.filter.on_demand
+    def muted_rules() -> list[str]:
+        quiet = ui.notes.context.filter
+        return [_RULE + name for name in quiet.muted_rules + quiet.quiet_rules]
 
-    labels = _roles(ui, muted())
-    await ui.open(Toggles("Mute (gates still hold)", "muted", labels, muted, partial(mute, ui)))
+    def muted_personas() -> list[str]:
+        return [*ui.notes.context.filter.muted, *ui.notes.context.filter.on_demand]
+
+    def muted() -> list[str]:
+        return muted_personas() + muted_rules()
+
+    def switch(name: str, on: bool) -> None:
+        (mute_rule if name.startswith(_RULE) else mute)(ui, name.removeprefix(_RULE), on)
+
+    labels = {name: name for name in muted_rules()} | _roles(ui, muted_personas())
+    await ui.open(Toggles("Mute (gates still hold)", "muted", labels, muted, switch))
 
 
 @handlers.on(Command.FILTER)
@@ -101,27 +120,46 @@ async def choose_snoozed(ui: Context) -> None:
     await ui.open(Toggles("Snooze until you quit", "snoozed", labels, snoozed, partial(snooze, ui)))
 
 
-@handlers.on(Command.USEFUL, True)
-@handlers.on(Command.NOISE, False)
-async def rate(ui: Context, useful: bool) -> None:
+async def _marked_note(ui: Context) -> Note | None:
+    """While the notes are folded away there is none, and they unfold, so that none is judged unseen."""
     ui.session.must_be_writable()
     view, brief = ui.view, await ui.current_brief()
     if view.narrow and view.pane != "sidebar":
-        view.focus("sidebar")  # nothing is rated unseen
-        return
+        view.focus("sidebar")
+        return None
     if not (notes := ui.notes.about(brief)):
         raise GembaError("there is no note here")
-    note = notes[min(view.note_at, len(notes) - 1)]
-    role = ui.session.roster.role(note.persona)
+    return notes[min(view.note_at, len(notes) - 1)]
+
+
+@handlers.on(Command.MUTE_RULE)
+async def mute_the_notes_rule(ui: Context) -> None:
+    if (note := await _marked_note(ui)) is None:
+        return
+    key = ui.keys[Command.MUTE]
+    if not note.signal:
+        raise GembaError(f"this note comes from no rule; {key} mutes its persona")
+    mute_rule(ui, note.signal, True)
+    ui.view.tell(f"The rule {note.signal} is muted. Gates still hold. {key} undoes that.", "muted")
+
+
+@handlers.on(Command.USEFUL, True)
+@handlers.on(Command.NOISE, False)
+async def rate(ui: Context, useful: bool) -> None:
+    if (note := await _marked_note(ui)) is None:
+        return
+    view, role = ui.view, ui.session.roster.role(note.persona)
     if not useful:
         ui.notes.dismiss(note)
     rating = "useful" if useful else "as noise, and stays gone"
     view.tell(f"{role}'s note is marked {rating}.", "muted")
 
     async def save() -> None:
-        if await noise.rate(ui.session, note, useful):
-            key = ui.keys[Command.MUTE]
+        quieted, key = await noise.rate(ui.session, note, useful), ui.keys[Command.MUTE]
+        if quieted.persona:
             view.tell(f"{role} now speaks only when asked. {key} undoes that.", "yellow")
+        if quieted.rule:
+            view.tell(f"The rule {quieted.rule} has gone quiet. {key} undoes that.", "yellow")
         await ui.loader.reload()
 
     ui.save_in_background(save())

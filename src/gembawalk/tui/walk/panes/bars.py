@@ -103,6 +103,18 @@ def muted_bar(board: Board, width: int) -> list[Row]:
     for title, command, undo, labels in (
         ("muted", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.muted}),
         ("on demand", Command.MUTE, clicks.UNMUTE, {name: role(name) for name in quiet.on_demand}),
+        (
+            "muted rules",
+            Command.MUTE,
+            clicks.UNMUTE_RULE,
+            {name: name for name in quiet.muted_rules},
+        ),
+        (
+            "gone quiet",
+            Command.MUTE,
+            clicks.UNMUTE_RULE,
+            {name: name for name in quiet.quiet_rules},
+        ),
         ("hidden", Command.FILTER, clicks.UNHIDE, {name: name for name in quiet.hidden_categories}),
         ("snoozed", Command.SNOOZE, clicks.WAKE, snoozed),
     ):

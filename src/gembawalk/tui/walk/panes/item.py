@@ -6,7 +6,7 @@ from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.text import capital, count, listing
 from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.domain.notes.note import RULES, provenance
-from gembawalk.domain.signals import SIGNALS
+from gembawalk.domain.signals import all_signals
 from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.escalations import EscalationKind
@@ -218,10 +218,11 @@ def _waiting(board: Board, brief: Brief, width: int) -> Iterator[Row]:
     filed = {raised.id for raised in brief.escalations}
     if holds := [held for held in brief.holds if held.id not in filed]:
         yield [Span("Closing it would be held", "hold")]
+        signals = all_signals(brief.case.rules)
         for held in holds:
-            known = held.check in SIGNALS and not held.incomplete
+            known = None if held.incomplete else signals.get(held.check)
             who = Span(f"{role(held.persona)}: ", "red")
-            why = Span(SIGNALS[held.check].about if known else held.reason)
+            why = Span(known.about if known else held.reason)
             yield from wrap([who, why], width, [Span("• ", "red")])
         yield BLANK
 

@@ -43,7 +43,8 @@ def _across_agenda(board: Board) -> list[Note]:
         return []
     context = board.notes.context
     speaking = {persona.id for persona in context.personas if context.may_speak(persona)}
-    return [note for note in board.notes.across_agenda if note.persona in speaking]
+    notes = (note for note in board.notes.across_agenda if note.persona in speaking)
+    return [note for note in notes if not context.filter.silences(note.signal)]
 
 
 def is_wanted(board: Board) -> bool:
@@ -89,7 +90,9 @@ def draw(board: Board, width: int) -> View:
     title = [Span("Perspectives", "title"), Span(tally, "muted")]
     footer = [Span(f"cap {board.notes.context.filter.cap}", "faded")]
     if notes and lit:
-        footer = hints((board.keys[Command.USEFUL], "useful"), (board.keys[Command.NOISE], "noise"))
+        rate = (board.keys[Command.USEFUL], "useful"), (board.keys[Command.NOISE], "noise")
+        footer = hints(*rate, (board.keys[Command.MUTE_RULE], "mute rule"))
+        footer = footer if width_of(footer) < width else hints(*rate)
     rows: list[Row] = []
     picked = range(0)
     for number, note in enumerate(notes):

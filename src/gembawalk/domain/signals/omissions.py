@@ -1,0 +1,121 @@
+"""Signals in what a change leaves out: its tests, and its docs."""
+
+import re
+from collections import Counter
+
+from gembawalk.domain.base.secrets import redact
+from gembawalk.domain.base.text import count, listing, shorten
+from gembawalk.domain.signals.registry import Finding, signal
+from gembawalk.domain.signals.search import (
+    at_line,
+    inside_text,
+    introduced,
+    minor,
+    names_in,
+    says,
+    sentence,
+)
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, Line
+from gembawalk.domain.work.public_names import is_product_code
+
+_MIN_LINES_TO_TEST = 5
+_MIN_LINES_FOR_A_NOTE = 40
+_MIN_BRANCHES_FOR_A_NOTE = 3
+_IS_CODE = re.compile(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S").match
+_BRANCHES = re.compile(
+    r"\s*(\} *)?(if|elif|else if|for|while|match|switch|guard|except|catch|unless)\b"
+).match
+_IS_TOOLING = re.compile(
+    r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
+    r"|test[-_]?(helper|util)"
+).search
+_KEEPS_BEHAVIOUR = (
+    r"refactor|extract|renam|mov(e|ing)\b|split|decompos|consolidat|dedup|clean ?up|simplif"
+    r"|(remove|delete) (dead|unused|legacy)|restructur|reorgani|scaffold"
+)
+_IS_NOT_LOGIC = (
+    r"doc(s\b|ument)|readme|typo|wording|(es)?lint|ci\b|logging|comments?\b|css|styl(e|ing)"
+    r"|colou?r|icons?\b|font|spacing|padding|margin|spike|prototype"
+)
+_ASKS_FOR_TESTS = (
+    r"(add|write|include|with|new)s? (\S+ ){0,3}tests?\b|(unit|regression|integration) tests?\b"
+    r"(?! (still |all )?pass)|tests? (that |to )?(cover|verif)"
+)
+_SET_BY_THE_SYSTEM = (
+    r"PATH|HOME|USER(NAME|PROFILE)?|SHELL|(COLOR)?TERM\w*|LANG|EDITOR|VISUAL|PAGER|TMPDIR|NO_COLOR"
+    r"|NODE_ENV|(LOCAL)?APPDATA|DISPLAY|TMUX\w*|COLUMNS|LINES|(XDG|GITHUB|GAE|LC|SSH|PYTEST)_\w+"
+)
+
+
+@signal(61, "code changed, and no test did", "Commit a test that names the item.", reads_diff=True)
+def code_without_tests(case: Case) -> Finding | None:
+    if any(file.changes_tests for file in case.evidence.files):
+        return None
+    added, bug = _new_code(case), case.item.type == "bug"
+    if len(added) < (1 if bug else _MIN_LINES_TO_TEST):
+        return None
+    tooling = set(filter(_IS_TOOLING, {path for path, _ in added}))
+    shipped = [(path, line) for path, line in added if path not in tooling]
+    branches = [(path, line) for path, line in shipped if _BRANCHES(line.text)]
+    most = Counter(path for path, _ in shipped or added).most_common(1)[0][0]
+    line = next(line for path, line in branches + added if path == most)
+    is_asked = sentence(case.item.prose, _ASKS_FOR_TESTS)
+    text = (
+        f"The fix changes {most} and no test, so nothing new stops this bug coming back."
+        if bug
+        else f"{count(len(added), 'line')} of new code, most in {most}, and no test changed."
+    )
+    text += " The ticket asks for tests." if is_asked else ""
+    has_logic = len(branches) >= (1 if bug else _MIN_BRANCHES_FOR_A_NOTE) or (
+        branches and len(shipped) >= _MIN_LINES_FOR_A_NOTE
+    )
+    is_worth_a_test = (
+        is_asked or (case.auth and branches) or (has_logic and not _needs_no_new_test(case))
+    )
+    title = f"Test: {shorten(redact(case.item.title), 80)}"
+    follow_up = Action(Kind.FOLLOW_UP, case.item.id, title)
+    found = Finding(text, line.text, f"{most}:{line.number}", follow_up)
+    return minor(found, not shipped or not is_worth_a_test)
+
+
+def _new_code(case: Case) -> list[tuple[str, Line]]:
+    moved = {line.text.strip() for _, line in case.evidence.net(REMOVED, FileDiff.is_code)}
+    quoted = inside_text(case.evidence)
+    return [
+        (path, line)
+        for path, line in case.evidence.net(ADDED, is_product_code)
+        if _IS_CODE(line.text) and line.text.strip() not in moved and (path, line) not in quoted
+    ]
+
+
+def _needs_no_new_test(case: Case) -> bool:
+    """Its title says that no behaviour changes, or its tests have a ticket of their own."""
+    others = (*case.relations.blocks, *case.relations.children)
+    has_own_ticket = any(says(other.title, r"tests?\b") for other in others)
+    return has_own_ticket or says(case.item.title, f"{_KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}")
+
+
+@signal(44, "a new option, and no docs changed", "Describe it in the docs.", reads_diff=True)
+def undocumented_option(case: Case) -> Finding | None:
+    if any(paths.is_doc(path) or paths.is_secret_template(path) for path in case.evidence.paths):
+        return None
+    pattern = (
+        r"""(?:(?:add_argument|[oO]ption)\(["']|environ(?:\.get\(|\[)["']|[gG]etenv\(["']"""
+        r"|process\.env\.)(--[a-z][\w-]+|[A-Z][A-Z_]{3,})"
+    )
+    hits = [
+        hit
+        for hit in introduced(case, pattern, is_product_code)
+        if not re.fullmatch(_SET_BY_THE_SYSTEM, hit.match[1])
+        and not re.match(r"""["']?\]? *=[^=]""", hit.line.text[hit.match.end() :])
+    ]
+    if not hits:
+        return None
+    shipped = [hit for hit in hits if not _IS_TOOLING(hit.path)]
+    hits = shipped or hits
+    text = f"{listing(names_in(hits))} can now be set, but no page of the docs changed."
+    found = at_line(text, hits[0].path, hits[0].line)
+    return minor(found, not shipped or says(case.item.title, _KEEPS_BEHAVIOUR))
