@@ -66,6 +66,10 @@ CASES = {
         (ticket("Rename the column."), MINOR),
         (ticket("Say what is wanted. " * 9, type="feature"), MINOR),
     ],
+    "bug_without_repro": [
+        (ticket("Some people cannot pay.", type="bug"), NOTE),
+        (ticket("pay_order ignores the error.", type="bug"), MINOR),
+    ],
     "priority_inversion": [
         (ticket(priority=1, links={"blockers": (ref(priority=3),)}), NOTE),
         (ticket(priority=1, links={"blockers": (ref(priority=2),)}), MINOR),

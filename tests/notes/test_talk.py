@@ -321,8 +321,7 @@ def test_noise_stays_gone_and_useful_notes_win_the_capped_places(shop):
     shop.json("rate", "gw-2", "security", "noise")
     assert [note["persona"] for note in shop.json("perspectives", "gw-2")] == ["qa", "architect"]
     shop.json("item", "close", "gw-2", code=3)
-    for item in ("gw-2", "gw-9"):
-        shop.json("rate", item, "architect", "useful")
+    shop.json("rate", "gw-2", "architect", "useful")
     shop.json("cap", "1")
     assert [note["persona"] for note in shop.json("perspectives", "gw-2")] == ["architect"]
     shop.json("rate", "gw-2", "security", "clear")

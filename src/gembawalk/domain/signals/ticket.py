@@ -43,10 +43,10 @@ def bug_without_repro(case: Case) -> Finding | None:
         return None
     text = "No steps, trace or failing test: a fix could not be told from a lucky run."
     question = "How can this be reproduced? Steps or a failing test, please."
-    # A bug that was found by reading the code is described at length, and needs no steps.
-    is_described = len(detail.split()) >= _WORDS_THAT_SAY_ENOUGH
+    # A bug that was found by reading the code names that code, and needs no steps.
+    names_code = re.search(r"[a-z]_[a-z]|[a-z][A-Z]|\w\(\)|\w/\w|\w\.[a-z]{1,4}\b", detail)
     ask = Action(Kind.COMMENT, item.id, question)
-    return Finding(text, item.title, remedy=ask, minor=is_described)
+    return Finding(text, item.title, remedy=ask, minor=bool(names_code))
 
 
 @signal(42, "urgent, with no description", "Say what is wanted and why.")
