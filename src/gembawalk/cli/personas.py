@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from msgspec import to_builtins
 
-from gembawalk.cli import output, routing
+from gembawalk.cli import output, persona_sharing, routing
 from gembawalk.cli.command import Invocation, PersonaId, command, group
 from gembawalk.cli.confirm import settle
 from gembawalk.core.setup import persona_files
@@ -15,7 +15,8 @@ from gembawalk.domain.base.text import count
 from gembawalk.domain.signals import all_signals
 
 app = typer.Typer()
-persona = group(app, "persona", "List, write, pick and measure personas.")
+persona = group(app, "persona", "List, write, share, pick and measure personas.")
+persona.add_typer(persona_sharing.app)
 persona.add_typer(routing.app)
 
 

@@ -18,7 +18,9 @@ Who = Annotated[
     str, typer.Argument(metavar="ID", help="A persona, unless an option says otherwise.")
 ]
 Category = Annotated[bool, typer.Option("--category", help="ID is a category, such as docs.")]
-IsRule = Annotated[bool, typer.Option("--rule", help="ID is one rule or signal, such as todo_added.")]
+IsRule = Annotated[
+    bool, typer.Option("--rule", help="ID is one rule or signal, such as todo_added.")
+]
 _NO_CREDENTIALS = "There are no credentials, so notes still come from rules"
 
 

@@ -40,6 +40,8 @@ class EventType(StrEnum):
     MODELS_SWITCHED = "models.switched"
     PERSONA_AUTO_CHANGED = "persona.auto_changed"
     PERSONA_SWITCHED = "persona.switched"
+    PERSONAS_ADDED = "personas.added"
+    PERSONAS_EXPORTED = "personas.exported"
     PERSPECTIVE_DROPPED = "perspective.dropped"
     PERSPECTIVE_FILTER_CHANGED = "perspective.filter_changed"
     PERSPECTIVE_OFFERED = "perspective.offered"
