@@ -55,7 +55,7 @@ class Gate(Dialog[Outcome | str]):
                 self._committing = True
                 return
             self._outcome, self._follows = outcome, False
-            self._cursor = 0 if any(each.items for each in outcome.violations[:1]) else None
+            self._cursor = 0 if any(each.items for each in outcome.violations) else None
         self._busy, self._committing, self._approved, self._justification = "", False, [], None
         self.redraw()
 
@@ -123,13 +123,14 @@ class Gate(Dialog[Outcome | str]):
             return [("r", "look again"), ("Esc", "close")]
         if self._held:
             ways_out = [("Enter", "go to it")] if self._item else []
-            ways_out += [("r", "check again"), ("o", "override"), ("c", "consensus")]
+            ways_out += [("r", "again" if self._item else "check again")]
+            ways_out += [("o", "override"), ("c", "consensus")]
             ways_out += [("s", "secrets")] if self._outcome.secrets else []
             return [*ways_out, ("Esc", "close" if self._item else "leave it held")]
         if self._next:
             keys = [("Enter", f"approve {self._roster.role(self._next)}")]
             if len(rest := self._unopposed) > 1:
-                keys.append(("a", f"all {len(rest)} with no objection"))
+                keys.append(("a", f"all {len(rest)} not objecting"))
             return [*keys, ("Esc", "cancel")]
         return [("Enter", "confirm"), ("Esc", "cancel")]
 

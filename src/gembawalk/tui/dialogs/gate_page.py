@@ -16,6 +16,7 @@ from gembawalk.tui.rows import BLANK, OnClick, Row, Span, paragraph, wrap
 GO_TO = ClickCommand[str]()
 _MAX_NAMED = 12
 _MAX_EPICS = 5
+_SETTLE_SECRETS = "Rotate it. Then press s to say so, or that it is no secret."
 
 
 class GatePage:
@@ -80,7 +81,9 @@ class GatePage:
             self._item("   ", ref.id, ref.title, f"P{ref.priority} {ref.status}".replace("_", " "))
         self._more("    ", len(named) - _MAX_NAMED)
         if self._approved is None or objection in self._outcome.objections:
-            self.rows += wrap(shown.how_to_clear(objection.fix), self._width, shown.INDENT)
+            by_key = objection.secrets and self._approved is None
+            fix = _SETTLE_SECRETS if by_key else objection.fix
+            self.rows += wrap(shown.how_to_clear(fix), self._width, shown.INDENT)
 
     def _release(self, release: Release) -> None:
         self._gap()

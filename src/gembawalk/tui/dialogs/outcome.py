@@ -48,11 +48,11 @@ def stance(outcome: Outcome, persona: str) -> Span:
         return Span("objects, but does not hold", "yellow")
     results = [each.result for each in outcome.checks if each.persona == persona]
     if "overridden" in results:
-        return Span("no objection: overridden before", "yellow")
+        return Span("overridden before", "yellow")
     if not (passed := results.count("passed")):
-        return Span("no objection: checked nothing", "muted")
+        return Span("checked nothing · no objection", "muted")
     share = f"{passed} of " if passed < len(results) else ""
-    return Span(f"no objection: {share}{count(len(results), 'check')} passed", "muted")
+    return Span(f"{share}{count(len(results), 'check')} passed · no objection", "muted")
 
 
 def reason_rows(objection: Objection, width: int) -> Iterator[Row]:

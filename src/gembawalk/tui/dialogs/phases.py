@@ -80,4 +80,4 @@ class Phases(Picker[Phase]):
             for objection in shown.objections_of(outcome, persona):
                 yield from shown.reason_rows(objection, width)
         if left_out := [titles for titles, _ in scope.lines(outcome.checks, "not_checked")]:
-            yield from paragraph(", ".join(left_out), width, "", [Span("Not checked ", "yellow")])
+            yield from paragraph(", ".join(left_out), width, "", [Span("Not checked: ", "yellow")])
