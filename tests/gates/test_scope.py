@@ -3,8 +3,9 @@
 import pytest
 
 from tests.gates.test_secrets import leak
-from tests.support.project import bead
+from tests.support.project import COMMAND, bead
 from tests.support.screen import walking
+from tests.support.terminal import Terminal
 
 SHIP = ("gate", "check", "--to", "shipping")
 SIX = [f"a-{n}" for n in range(1, 7)]
@@ -166,10 +167,32 @@ async def test_one_key_approves_those_with_no_objection_and_each_is_logged(relea
     assert len(approved["data"]["personas"]) == 7
 
 
+def test_a_terminal_approves_all_that_have_no_objection_in_one_answer(project):
+    with Terminal([COMMAND, "phase", "set", "validating"], project.root) as terminal:
+        terminal.wait_for("a: all that have no objection")
+        terminal.send("a\n", then="Go ahead?")
+        terminal.send("y\n")
+        assert terminal.exit_code() == 0
+    assert project.json("phase")["phase"] == "validating"
+
+
+async def test_a_close_in_the_walk_says_what_its_gate_looks_at(project):
+    project.add("Whole", "--type", "epic")
+    project.commit(f"Do it ({project.add('Part', '--parent', 'gw-1')})", {"a.py": "a = 1\n"})
+    project.confirmed("item", "close", "gw-2")
+    async with walking(project) as walk:
+        await walk.go_to("gw-1")
+        await walk.press("r")
+        await walk.shows("Passed: Conflict markers", "item")
+        assert "Tests (no test_command is set)" in walk.pane("item")
+        await walk.press("enter")
+        await walk.shows("gw-1 passed its gate. Not checked: ", "status")
+
+
 async def test_enter_on_an_item_that_a_hold_names_goes_to_it(project):
     project.beads(*(bead(f"bug-{n}", issue_type="bug", priority=1) for n in (1, 2, 3)))
     async with walking(project, (80, 24)) as walk:
-        await open_the_gate(walk, "go to it")
+        await open_the_gate(walk, "Enter open")
         await walk.press("a", "j", "j", "k", "enter")
         await walk.until(lambda: walk.agenda.cursor == "bug-2")
         assert "HOLDS" not in walk.text

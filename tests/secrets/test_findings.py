@@ -66,6 +66,7 @@ def test_a_finding_has_its_kind_and_the_line_of_its_value():
         f"{NOISE[:64]}\n{NOISE[:20]}{TOKENS['AWS']}{NOISE[20:44]}\n{NOISE[64:]}",
         f'"mappings":"{"CAAC,SAAS;IAAI,GAAG," * 5}{TOKENS["AWS"]},{"OAAO,EAAE;QAAQ," * 5}"',
         f'"js-token": "sha512-{NOISE[:86]}=="',
+        "auth: 'tBHItJI5" + "svbpez7KI4CCXg',",
         f'public_key = "{NOISE[:44]}"',
         f'deploy_key = "ssh-ed25519 {NOISE[:68]}"',
         f'cache_key = "{SHORT_SECRET}"',

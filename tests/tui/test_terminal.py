@@ -49,7 +49,8 @@ def test_the_demo_goes_from_building_to_shipping_through_a_hold_a_fix_and_an_ove
         terminal.send("\r", then=" SHIPPING  managed")
     shop = Project(tmp_path / "shop")
     assert {e["data"]["persona"] for e in shop.events("purview.overridden")} == {
-        "deployment-engineer"
+        "deployment-engineer",
+        "security",
     }
     assert len(shop.events("purview.approved")[0]["data"]["personas"]) == 8
 

@@ -45,6 +45,7 @@ async def brief(session: Session, found: Work, *, infer: bool = True) -> Brief:
         framing,
         escalations=tuple(raised),
         holds=tuple(held for held in verdict.holds if not (held.incomplete and case.scan.pending)),
+        checks=verdict.results,
         decisions=tuple(decisions),
         events=tuple(log),
         lifecycle=recent[-1] if recent else "",

@@ -191,6 +191,16 @@ def merged(checks: Iterable[CheckResult]) -> tuple[CheckResult, ...]:
     )
 
 
+def in_brief(checks: Sequence[CheckResult]) -> list[str]:
+    """Sum up a gate that is yet to be met, which is when a model would be asked."""
+    by_rule = [each for each in checks if each.check != VERDICT]
+    passed = ", ".join(titles for titles, _ in lines(by_rule, "passed"))
+    left_out = "; ".join(f"{titles} ({why})" for titles, why in lines(by_rule, "not_checked"))
+    return [
+        *filter(None, [passed and f"Passed: {passed}", left_out and f"Not checked: {left_out}"])
+    ]
+
+
 def lines(checks: Iterable[CheckResult], result: Result) -> list[tuple[str, str]]:
     """Give the checks with that result as headings and details. Those that say the same are joined."""
     titles: dict[str, dict[str, None]] = defaultdict(dict)

@@ -10,6 +10,7 @@ from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.events import Event
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.gates.rule import Objection
+from gembawalk.domain.gates.scope import CheckResult
 from gembawalk.domain.notes.choosing import Panel, SpeakerContext, choose, signals_named
 from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.personas.persona import Persona
@@ -39,6 +40,8 @@ class Brief(Struct, frozen=True):
     escalations: tuple[Escalation, ...] = ()
     holds: tuple[Objection, ...] = ()
     """What would hold it, by rule, if it were closed now."""
+    checks: tuple[CheckResult, ...] = ()
+    """What that gate would look at."""
     decisions: tuple[Decision, ...] = ()
     events: tuple[Event, ...] = ()
     lifecycle: str = ""

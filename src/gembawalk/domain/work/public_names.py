@@ -2,7 +2,7 @@
 
 import re
 
-from gembawalk.domain.work.evidence import REMOVED, FileDiff
+from gembawalk.domain.work.evidence import GAP, REMOVED, FileDiff
 
 DECLARATION = (
     r"^(?:(?:async )?def|class|export (?:default )?(?:async )?(?:function|class|const|interface)"
@@ -35,6 +35,9 @@ def removed_names(file: FileDiff) -> set[str]:
     """The public names whose declarations the change removes, and does not write again."""
     if not can_be_imported(file):
         return set()
-    declared = [(line.sign, re.match(DECLARATION, line.text)) for line in file.lines]
+    # The heading of a hunk repeats a line of the old file.
+    declared = [
+        (line.sign, re.match(DECLARATION, line.text)) for line in file.lines if line.sign != GAP
+    ]
     removed = {found[1] for sign, found in declared if found and sign == REMOVED}
     return removed - {found[1] for sign, found in declared if found and sign != REMOVED}

@@ -65,10 +65,11 @@ class Gate(Dialog[Outcome | str]):
 
     @property
     def _next(self) -> str | None:
-        """The purview that is up for approval."""
+        """The purview that is up for approval. Those that object come last."""
         if not (outcome := self._outcome) or self._held:
             return None
-        waiting = (name for name in shown.speakers(outcome) if name in outcome.approvals)
+        objectors = (name for name in shown.speakers(outcome) if name in outcome.approvals)
+        waiting = (*outcome.unopposed, *objectors)
         return next((name for name in waiting if name not in self._approved), None)
 
     @property
@@ -122,11 +123,12 @@ class Gate(Dialog[Outcome | str]):
         if self._outcome is None:
             return [("r", "look again"), ("Esc", "close")]
         if self._held:
-            ways_out = [("Enter", "go to it")] if self._item else []
+            ways_out = [("Enter", "open")] if self._item else []
             ways_out += [("r", "again" if self._item else "check again")]
             ways_out += [("o", "override"), ("c", "consensus")]
             ways_out += [("s", "secrets")] if self._outcome.secrets else []
-            return [*ways_out, ("Esc", "close" if self._item else "leave it held")]
+            crowded = len(ways_out) > 4 and self.app.size.width < self.WIDTH
+            return [*ways_out, ("Esc", "close" if crowded else "leave it held")]
         if self._next:
             keys = [("Enter", f"approve {self._roster.role(self._next)}")]
             if len(rest := self._unopposed) > 1:

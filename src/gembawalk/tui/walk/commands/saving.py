@@ -7,11 +7,12 @@ from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.finished.queue import LISTED_GROUPS
+from gembawalk.domain.gates import scope
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.domain.walk.walk import Choice, Verb, WriteState
 from gembawalk.domain.work.actions import Action, Kind
-from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.items import Stage, Work
 from gembawalk.domain.work.phases import Mode
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.state.view import Preview
@@ -63,6 +64,9 @@ async def submit(
         await gate_commands.through_gate(ui, attempt, item)
     elif waivers or (preview_title and _needs_preview(ui, item, actions)):
         lines = [describe(ui, ui.agenda.cursor, action) for action in actions]
+        closes = any(action.item == item and action.stage is Stage.DONE for action in actions)
+        if closes and (brief := ui.agenda.briefs.get(item)):
+            remarks = [*remarks, *scope.in_brief(brief.checks)]
         title = preview_title or "Will be written"
         ui.view.set_preview(Preview(title, [*lines, *waivers, *remarks], proceed))
     else:
@@ -121,3 +125,6 @@ def _report(ui: Context, item: str, choice: Choice | None, outcome: Outcome) -> 
         tell(f"{item} is sent back.", "muted")
     elif choice.verb is Verb.HANDOFF and not ui.notes.context.with_model:
         tell(f"{item} is handed off. With no model, only its rules can answer.", "muted")
+    elif outcome.checks and any(action.stage is Stage.DONE for action in choice.actions):
+        left_out = ", ".join(titles for titles, _ in scope.lines(outcome.checks, "not_checked"))
+        tell(f"{item} passed its gate." + (left_out and f" Not checked: {left_out}."), "muted")
