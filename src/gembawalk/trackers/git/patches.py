@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -75,12 +76,16 @@ async def _with_secrets(git: Git, file: FileDiff) -> FileDiff:
     return replace(file, lines=await asyncio.to_thread(added_secrets))
 
 
+@lru_cache(4)
+def _loaded(body: str) -> Commit:
+    """Dozens of items can share one huge squash, and they then share one copy of it."""
+    return load(body, Commit)
+
+
 async def cached(db: Database, git: Git, shas: Sequence[str]) -> list[Commit]:
     """As `read`, for commits that the index knows, in whichever submodule, and in their order."""
     bodies = await db.column(f"SELECT body FROM patches WHERE sha {AMONG}", dump(shas))
-    loaded = (
-        await asyncio.to_thread(lambda: [load(body, Commit) for body in bodies]) if bodies else []
-    )
+    loaded = await asyncio.to_thread(lambda: [*map(_loaded, bodies)]) if bodies else []
     known = {commit.sha: commit for commit in loaded}
     if missing := [sha for sha in shas if sha not in known]:
         known |= {sha: Commit(sha, "", 0, "") for sha in missing}
