@@ -53,6 +53,7 @@ MENTIONS = [
     "chore: claim gw-1",
     "Start gw-1",
     "chore: close gw-1",
+    "Add the form\n\nAlso close gw-2 and gw-1, which were already\nmended.",
     "Turn on the forms (gw-2)\n\nBoth are ready:\n- the login form (gw-1)",
     "chore(beads): close gw-2, gw-1 and bundle other changes",
     "chore: close gw-1, and format\n\n- Close gw-1 (delivered)",

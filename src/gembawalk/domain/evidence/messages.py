@@ -34,6 +34,7 @@ _REFERS = (
 _REFERS_AFTERWARDS = (
     r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)"
     r"|[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)"
+    r"|,? which (?:was|were) already\b"
 )
 _REFERRING_HEADING = (
     rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"

@@ -14,6 +14,7 @@ _BEADS_DATA = [
     "*.log",
     "*.pid",
     "backup/*",
+    "daemon-error",
     "export-state*",
 ]
 _BEADS_DATA += ["metadata.json", "last-touched", ".local_version", "*sync-state.json", "redirect"]
