@@ -8,10 +8,12 @@ Times are seconds of CPU, git's included, since those vary least on a busy machi
 import argparse
 import json
 import os
+import re
 import resource
 import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
@@ -46,14 +48,14 @@ def walk(command, root, presses=0):
     """The CPU used until the walk shows its agenda, and the mean for a key that moves in it."""
     with Terminal([command], root, env=_home(root)) as terminal:
         process = psutil.Process(terminal.process.pid)
-        while b"QUEUED" not in terminal.raw:
-            if terminal.process.poll() is not None:
+        deadline, keys = time.monotonic() + 120, []
+        while True:
+            printed, to_agenda = terminal.drain(0.005), sum(process.cpu_times()[:4])
+            if printed and re.search("QUEUED|BACKLOG|Agenda 1/", terminal.text):
+                break
+            if time.monotonic() > deadline:
                 raise SystemExit(terminal.text)
-            terminal.drain(0.005)
-        to_agenda, keys = sum(process.cpu_times()[:4]), []
-        if presses:
-            terminal.wait_for("Proposed", 120)
-            terminal.drain(5)
+        terminal.drain(10 if presses else 0)
         for _ in range(presses):
             before = sum(process.cpu_times()[:2])
             terminal.timed("j")
