@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import coverage, evidence, inbox, scanning, secret_status, waiting
+from gembawalk.core.backlog import coverage, inbox, scanning, secret_status, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
@@ -89,6 +89,8 @@ async def cases(
     session: Session, works: Sequence[Work], *, infer: bool = True, scan: bool = False
 ) -> list[Case]:
     """As `case`, with one scan for them all. With `scan`, that is waited for in any case."""
+    from gembawalk.core.backlog import evidence
+
     gathered = [await evidence.gather(session, work, infer=infer) for work in works]
     targets = [await scanning.targets_of(session, each) for each in gathered]
     if infer or scan:
