@@ -80,6 +80,7 @@ class Tools:
         """Whether a gate would hold closing an item. Call it before you close work.
 
         `outcome` is "held", with each violation's reason and fix, or "done" where it would pass.
+        `checks` says what passed, and what was not checked and why.
         Your uncommitted changes count as the item's work. Nothing is changed.
         It may run the project's tests.
         """

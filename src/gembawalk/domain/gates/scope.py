@@ -83,9 +83,10 @@ def results(
 
 
 def _title(name: str, facts: GateFacts) -> str:
+    if name in _TITLES:
+        return _TITLES[name]
     signals = all_signals(facts.rules)
-    about = capital(signals[name].about) if name in signals else f"`{redact(name)}`"
-    return _TITLES.get(name, about)
+    return capital(signals[name].about) if name in signals else f"`{redact(name)}`"
 
 
 def _left_out(facts: GateFacts, setting: Setting) -> Iterator[CheckResult]:
