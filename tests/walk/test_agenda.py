@@ -69,7 +69,7 @@ def test_no_reason_crowds_out_the_rest(project):
 def test_a_backlog_untouched_for_months_still_has_an_agenda(project):
     project.beads(*(bead(f"b-{n}", age=300, priority=4 - n % 3) for n in range(40)))
     entries = project.json("agenda")
-    assert [entry["reason"] for entry in entries] == ["Next in line: P2 task"] * 10
+    assert [entry["reason"] for entry in entries] == ["Untouched for 9 months"] * 25
 
 
 def test_a_repository_with_no_tracker_has_its_commits(project):
@@ -134,13 +134,12 @@ _CLAIMS = st.lists(
 
 @given(_CLAIMS, st.integers(1, 12))
 def test_sharing_out_keeps_its_promises(claims, size):
-    chosen, more = choose_entries(claims, size)
+    chosen = choose_entries(claims, size)
     must = {claim.item for claim in claims if claim.reason in ALWAYS_SHOWN}
     with_a_reason = {claim.item for claim in claims if claim.reason is not Reason.NEXT}
     assert must <= chosen.keys()
     assert min(size, len(with_a_reason)) <= len(chosen) <= max(size, len(must))
-    assert more == len(with_a_reason - chosen.keys())
-    firsts = [reasons[0] for reasons in chosen.values()]
+    firsts = [reasons[0].place[1] for reasons in chosen.values()]
     assert firsts == sorted(firsts)
 
 

@@ -42,6 +42,15 @@ async def start(cli: Invocation) -> None:
     await show(cli)
 
 
+@command(walk.command("refill"))
+async def refill(cli: Invocation) -> None:
+    """Add the next items of the backlog to the walk."""
+    await cli.sync()
+    added = await walks.refill(cli.session)
+    rows = ((entry.id, entry.reason, entry.title) for entry in added)
+    cli.show_table(added, rows, "Nothing is left to add.")
+
+
 @command(walk.command("show"))
 async def show(
     cli: Invocation, number: Annotated[int | None, typer.Argument(metavar="[WALK]")] = None

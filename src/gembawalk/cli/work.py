@@ -48,6 +48,7 @@ async def agenda(cli: Invocation, everything: WholeAgenda = False) -> None:
     failed = await sources.unreadable(cli.session, git=False)
     rows = ((entry.id, entry.reason, entry.title) for entry in built.entries)
     cli.show_table(built.entries, rows, "" if failed else "Nothing needs a decision.")
+    cli.remark(f"warning: {line}" for line in built.warnings)
     if built.more:
         output.say(f"{built.more:,} more with: gembawalk agenda --all")
     cli.exit_code = output.ERROR if failed else output.DONE

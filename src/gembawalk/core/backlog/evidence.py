@@ -97,6 +97,8 @@ async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
 
 
 async def _of_git_item(session: Session, item: Item) -> Evidence:
+    if not item.revisions:
+        return Evidence()
     if item.revisions[0] == WORKTREE:
         files = await patches.uncommitted(Git(session.workspace.root))
         return Evidence((Commit(WORKTREE, "", 0, item.title, files),) if files else ())

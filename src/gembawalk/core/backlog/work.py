@@ -8,13 +8,14 @@ from itertools import chain
 from msgspec.structs import replace
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import coverage, inbox, scanning, secret_status, waiting
+from gembawalk.core.backlog import branches, coverage, inbox, scanning, secret_status, waiting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.evidence.ids import named_ids
 from gembawalk.domain.evidence.withheld import with_templates_marked
+from gembawalk.domain.walk.branches import STALE_BRANCHES
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
@@ -59,6 +60,7 @@ async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
             *await commit_items(index.db, missing),
             *await waiting.group_items(session, missing),
         ]
+        own += filter(None, [await branches.stale(session)] if STALE_BRANCHES in missing else [])
         found |= {item.id: Work(item) for item in own if item.id in missing}
     return found
 

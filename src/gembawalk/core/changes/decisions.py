@@ -8,6 +8,7 @@ from gembawalk.core.backlog import links, waiting, work
 from gembawalk.core.changes import accepting, item_links, transitions
 from gembawalk.core.changes.gatekeeper import Change, in_parts, submit
 from gembawalk.core.finished import assessing
+from gembawalk.core.models import consent
 from gembawalk.core.reader import comments
 from gembawalk.core.session import Session
 from gembawalk.core.walk import walks as walking
@@ -19,7 +20,7 @@ from gembawalk.domain.finished import feedback
 from gembawalk.domain.finished.queue import LISTED_GROUPS, Seen
 from gembawalk.domain.walk.last_seen import of_case
 from gembawalk.domain.walk.outcome import Answer, Outcome
-from gembawalk.domain.walk.walk import Choice, Decision, Write
+from gembawalk.domain.walk.walk import Choice, Decision, Verb, Write
 from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage, Work
@@ -33,6 +34,10 @@ async def decide(
 
     if choice.item in LISTED_GROUPS and choice.accepts:
         return await _accept_group(session, choice, seen)
+
+    if choice.verb is Verb.HANDOFF and not await consent.usable(session):
+        session.must_be_writable()
+        return Outcome("done", (f"No model is on to take {choice.item}, so it stays undecided",))
 
     async def plan() -> Change:
         found = await work.find(session, choice.item)

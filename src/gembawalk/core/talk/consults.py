@@ -159,7 +159,8 @@ def _by_rule(made: Plan) -> str:
     found = made.brief.findings_of(made.call.persona) if made.brief else []
     lines = [f"- {each.text} ({each.where}: {each.quote})" for each in found]
     result = "this:" if lines else "nothing."
-    return "\n".join([f"With no model I cannot answer that. My rules find {result}", *lines])
+    excuse = "" if made.question == HANDED_OFF else "With no model I cannot answer that. "
+    return "\n".join([f"{excuse}My rules find {result}", *lines])
 
 
 async def _with_tools(

@@ -1,19 +1,24 @@
 """Build the agenda from the index, the inbox and earlier decisions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from math import inf
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, links, waiting, work
+from gembawalk.core.backlog import branches, inbox, links, waiting, work
 from gembawalk.core.finished import sorting
 from gembawalk.core.session import Session
+from gembawalk.core.walk import triage
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.finished.queue import LISTED_GROUPS, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.agenda import (
     FIRST_LOOK_BACK,
+    SAVED_PLACES,
     Claim,
     Entry,
     Rank,
@@ -21,9 +26,11 @@ from gembawalk.domain.walk.agenda import (
     choose_entries,
     explain,
     finished_entries,
+    places_to_spare,
 )
+from gembawalk.domain.walk.branches import STALE_BRANCHES
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
-from gembawalk.domain.walk.walk import WriteState
+from gembawalk.domain.walk.walk import Walk, WriteState
 from gembawalk.store import walks, writes
 from gembawalk.store.walks import ANY_VERSION, LastDecision
 from gembawalk.trackers.git.repository import COMMIT
@@ -34,15 +41,38 @@ _Worded = tuple[Claim, str]
 class Agenda(Struct, frozen=True):
     entries: list[Entry]
     more: int
+    """How many live items that have not been decided on are left out."""
+    warnings: Sequence[str] = ()
 
 
-async def build(session: Session, *, everything: bool = False) -> Agenda:
-    """Build it from the index as it stands. Call `sync` first to have the latest."""
+async def build(
+    session: Session,
+    *,
+    everything: bool = False,
+    at_once: bool = False,
+    open_walk: Walk | None = None,
+    refill: bool = False,
+) -> Agenda:
+    """Build it from the index as it stands. Call `sync` first to have the latest.
+
+    With `at_once`, it goes by the proposals and saved queries as they were last worked out. What was
+    filed during `open_walk` always has a place. A `refill` has only what is not on that walk yet.
+    """
     db, index, now = session.db, await session.index(), session.now()
     since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
     decided, walk = await walks.last_decisions(db), await walks.open_id(db)
-    claims = await index.claims(now, since, len(decided))
-    away = await _unchanged(session, {c.item: decided[c.item] for c in claims if c.item in decided})
+    triaged = await (triage.kept(session) if at_once else triage.latest(session, len(decided)))
+    shown = {entry.id for entry in open_walk.entries} if open_walk and refill else set()
+    claims = await index.claims(now, since, len(decided) + len(shown))
+    claims += [
+        Claim(item, Reason.PROPOSAL, Rank(number))
+        for number, (item, text) in enumerate(triaged.reasons.items())
+        if text
+    ]
+    if old_branches := await branches.stale(session):
+        claims.append(Claim(old_branches.id, Reason.BRANCH))
+    candidates = {*(claim.item for claim in claims), *chain(*triaged.saved.values())}
+    away = await _unchanged(session, {item: decided[item] for item in candidates & decided.keys()})
     stale = {claim.item: now - STALE_AFTER for claim in claims if claim.reason == Reason.STALE}
     moving = await _committed_since(session, stale)
 
@@ -73,24 +103,49 @@ async def build(session: Session, *, everything: bool = False) -> Agenda:
             for claim, text in own
             if claim.item in alive and (claim.reason != Reason.DUE or alive[claim.item].item.live)
         ]
-    wording = {(claim.item, claim.reason): text for claim, text in reversed(own)}
+    wording: dict[str, dict[int, str]] = defaultdict(dict)
+    for item, text in triaged.reasons.items():
+        wording[item][Reason.PROPOSAL] = text
+    for claim, text in reversed(own):
+        wording[claim.item][claim.reason] = text
 
-    size = None if everything else session.settings.agenda_size
-    chosen, more = choose_entries([*claims, *(claim for claim, _ in own)], size)
+    claims = [claim for claim in (*claims, *(claim for claim, _ in own)) if claim.item not in shown]
+    began = open_walk.started_at if open_walk else inf
+    chosen = choose_entries(
+        claims,
+        None if everything else session.settings.agenda_size,
+        triaged.reasons.keys(),
+        None if everything or refill else places_to_spare(triaged.live),
+        [claim.item for claim in claims if claim.reason == Reason.NEW and claim.rank.time > began],
+    )
+    section_of: dict[str, str] = {}
+    for name, matches in triaged.saved.items():
+        free = (m for m in matches if m not in chosen and m not in away and m not in shown)
+        for item in list(islice(free, None if everything else SAVED_PLACES)):
+            chosen[item], section_of[item] = [Reason.SAVED], name
+            wording[item][Reason.SAVED] = f"matches {name}"
     if everything:
         rest = [item for item in await index.live_ids() if item not in chosen]
         away = await _unchanged(session, {item: decided[item] for item in rest if item in decided})
         chosen |= {item: [Reason.NEXT] for item in rest if item not in away}
+    more = await left_out(session, {*chosen, *shown})
     works = await work.get(session, chosen)
     entries = [
-        explain(works[item], reasons, now, wording.get((item, reasons[0]), ""))
+        replace(explain(works[item], reasons, now, wording[item]), saved=section_of.get(item, ""))
         for item, reasons in chosen.items()
         if item in works
     ]
     listed = {entry.id for entry in entries}
     finished = await _finished(session, await _put_off(session, decided, walk, today))
     entries += [each for each in finished if each.id not in listed]
-    return Agenda(sorted(entries, key=lambda entry: entry.kind.section), more)
+    return Agenda(sorted(entries, key=lambda entry: entry.kind.section), more, triaged.warnings)
+
+
+async def left_out(session: Session, shown: Collection[str]) -> int:
+    """Count the live items that are neither `shown` nor decided on."""
+    accounted_for = {*shown, *await walks.last_decisions(session.db)}
+    live = (await triage.kept(session)).live
+    return max(0, live - await (await session.index()).live_count(accounted_for))
 
 
 async def latest(session: Session, *, everything: bool = False) -> Agenda:
@@ -136,6 +191,8 @@ async def _finished(session: Session, put_off: set[str]) -> Iterator[Entry]:
 async def _unchanged(session: Session, decided: Mapping[str, LastDecision]) -> set[str]:
     """The decided items that have neither changed in the tracker nor gained a commit since."""
     versions = await (await session.index()).versions(decided)
+    for name, found in (await work.get(session, decided.keys() & {STALE_BRANCHES})).items():
+        versions[name] = found.version
     same = {
         item: last.at
         for item, last in decided.items()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from gembawalk.core.backlog import inbox, work
 from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
+from gembawalk.core.walk import triage
 from gembawalk.domain.base.events import EPIC_EVENTS
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.gates.rule import Transition
@@ -27,8 +28,9 @@ async def brief(session: Session, found: Work, *, infer: bool = True) -> Brief:
     raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
     waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]
     decisions, talk = await walks.decisions_on(db, item.id), await turns.on_item(db, item.id)
+    proposal = (await triage.proposals(session, [found])).get(item.id)
     framing = _from_conversation(talk, decisions, found.version) or await asyncio.to_thread(
-        frame, case, findings, raised, waiting
+        frame, case, findings, raised, waiting, proposal
     )
     log, seen = await events.about(db, item.id), await last_seen.get(db, item.id)
     recent = [e.type for e in log if e.type in EPIC_EVENTS and case.now - e.at < FIRST_LOOK_BACK]

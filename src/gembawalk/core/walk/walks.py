@@ -65,11 +65,12 @@ async def _edit(session: Session, change: Callable[[Walk], Walk]) -> Walk:
     return changed
 
 
-async def peek(session: Session) -> Walk:
+async def peek(session: Session, *, at_once: bool = False) -> Walk:
     """Return the open walk, or what a new one would hold, without starting it."""
     if walk := await current(session):
         return walk
-    fresh, name = await agenda.build(session), session.workspace.root.name or "walk"
+    fresh = await agenda.build(session, at_once=at_once)
+    name = session.workspace.root.name or "walk"
     return Walk(0, name, "active", session.now(), more=fresh.more, entries=tuple(fresh.entries))
 
 
@@ -96,7 +97,7 @@ async def start(session: Session) -> Walk:
 async def catch_up(session: Session) -> Walk:
     """Let in what has come up since the walk began. Nothing that is on it moves."""
     began = session.now()
-    fresh = await agenda.build(session)
+    fresh = await agenda.build(session, open_walk=await current(session))
     backlog = [entry.id for entry in fresh.entries if entry.kind.section is Section.BACKLOG]
     works = await work.get(session, backlog)
     raised = {escalation.entry_id for escalation in await inbox.listed(session)}
@@ -105,7 +106,7 @@ async def catch_up(session: Session) -> Walk:
     looks = (entry.id for entry in fresh.entries if entry.kind is Reason.LOOK)
     gravity = {item: number for number, item in enumerate(looks)}
 
-    def place(entry: Entry) -> tuple[tuple[int, int], int]:
+    def place(entry: Entry) -> tuple[tuple[int, float], int]:
         """Finished work comes in a few at a time, and the gravest may be among the last."""
         return entry.kind.place, gravity.get(entry.id, -1)
 
@@ -130,15 +131,32 @@ async def catch_up(session: Session) -> Walk:
             has_space = not walk.decisions and len(entries) + len(admitted) < len(fresh.entries)
             finished = entry.kind.section is Section.FINISHED
             urgent = finished or entry.kind in ALWAYS_SHOWN or entry.kind is Reason.DUE
+            # A query that was saved during the walk gets its section at once.
+            urgent |= bool(entry.saved) and all(each.saved != entry.saved for each in walk.entries)
             if (urgent or touched or has_space) and (finished or entry.id not in filed_here):
                 # Work that was decided on from a list, and has come back, is undecided again.
                 admitted.append(replace(entry, since=began if entry.id in settled else 0))
         entries = list(merge_sorted(entries, admitted, key=place))
-        listed = {entry.id for entry in entries} | filed_here
-        left_out = [e for e in fresh.entries if e.id not in listed and e.kind is not Reason.NEXT]
-        return replace(walk, entries=tuple(entries), more=fresh.more + len(left_out))
+        return replace(walk, entries=tuple(entries))
 
-    return await _edit(session, merge)
+    walk = await _edit(session, merge)
+    more = await agenda.left_out(session, [entry.id for entry in walk.entries])
+    return walk if more == walk.more else await _edit(session, lambda w: replace(w, more=more))
+
+
+async def refill(session: Session) -> list[Entry]:
+    """Add the next agenda's worth of the backlog to the open walk, and return what was added."""
+    await begin(session)
+    fresh = await agenda.build(session, open_walk=await current(session), refill=True)
+    added: list[Entry] = []
+
+    def add(walk: Walk) -> Walk:
+        there = {entry.id for entry in walk.entries} | walk.settled.keys()
+        added.extend(entry for entry in fresh.entries if entry.id not in there)
+        return replace(walk, entries=(*walk.entries, *added), more=fresh.more)
+
+    await _edit(session, add)
+    return added
 
 
 async def entry_for(session: Session, item: str, reason: str = _LOOKED_UP) -> Entry:

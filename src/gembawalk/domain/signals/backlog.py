@@ -12,6 +12,7 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Item, Stage
 
 STALE_AFTER = 7 * DAY
+NEEDS = r"depends on|blocked (?:by|on)|requires|needs|after|waiting (?:on|for)"
 _WIDE_EPIC = 15
 
 
@@ -22,8 +23,7 @@ def stale(case: Case) -> Finding | None:
         return None
     quiet = span(case.idle_seconds)
     text = f"Marked in progress, yet neither the ticket nor a commit has moved for {quiet}."
-    reopen = None if case.relations.children else Action(Kind.STATUS, item.id, "open")
-    return Finding(text, f"status: {item.status}", remedy=reopen)
+    return Finding(text, f"status: {item.status}")
 
 
 @signal(75, "waiting on itself through a cycle", "Remove one of the links in the cycle.")
@@ -50,9 +50,8 @@ def priority_inversion(case: Case) -> Finding | None:
         return None
     waits = f"This P{item.priority} waits on {slowest.id}, a P{slowest.priority}"
     text = f"{waits}, so it will really be done at that pace."
-    hurry = Action(Kind.PRIORITY, slowest.id, str(item.priority))
     is_one_step = item.priority > 0 and slowest.priority - item.priority == 1
-    return Finding(text, str(slowest), "blocked by", hurry, minor=is_one_step)
+    return Finding(text, str(slowest), "blocked by", minor=is_one_step)
 
 
 @signal(55, "in progress while a blocker is open", "Finish the blocker, or drop the link.")
@@ -74,8 +73,7 @@ def no_longer_blocked(case: Case) -> Finding | None:
     if item.status != "blocked" or relations.blocked or not relations.cleared:
         return None
     text = "Still marked blocked, but everything it waited for is closed."
-    reopen = Action(Kind.STATUS, item.id, "open")
-    return Finding(text, str(relations.cleared[-1]), "was blocked by", reopen)
+    return Finding(text, str(relations.cleared[-1]), "was blocked by")
 
 
 @signal(70, "the same title as another open item", "Close one of the two.")
@@ -84,9 +82,7 @@ def duplicate(case: Case) -> Finding | None:
         return None
     twin = case.same_title[0]
     text = f"{twin.id} is open under the same title, so progress will be split between the two."
-    close = Action(Kind.CLOSE, case.item.id, f"Duplicate of {twin.id}")
-    in_use = case.relations.open_children or case.item.stage is Stage.UNDERWAY
-    return Finding(text, str(twin), "same title", None if in_use else close)
+    return Finding(text, str(twin), "same title")
 
 
 @signal(
@@ -140,11 +136,14 @@ def unowned_urgent(case: Case) -> Finding | None:
 @signal(54, "depends on an item that it has no link to", "Add the link, or reword the ticket.")
 def unlinked_dependency(case: Case) -> Finding | None:
     item, relations = case.item, case.relations
-    linked = _linked_ids(case) | {waiter.id for waiter in relations.blocks}
+    linked = _linked_ids(case) | {item.id} | {waiter.id for waiter in relations.blocks}
     for other in case.mentioned if item.live and not relations.blocked else ():
-        needs = rf"(depends on|blocked (by|on)|requires|after|waiting (on|for)):? {_mention(other)}"
+        needs = rf"(?:{NEEDS}):? {_mention(other)}"
         if other.live and other.id not in linked and (quote := sentence(item.prose, needs)):
-            return Finding(f"It needs {other.id} first, but with no link it shows as ready.", quote)
+            text = f"It needs {other.id} first, but with no link it shows as ready."
+            leads_back = item.id in (*other.blockers, *other.parents)
+            link = Action(Kind.BLOCKED_BY, item.id, other.id)
+            return Finding(text, quote, remedy=None if leads_back else link)
     return None
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import (
@@ -75,8 +74,9 @@ def code_without_tests(case: Case) -> Finding | None:
     is_worth_a_test = (
         is_asked or (case.auth and branches) or (has_logic and not _needs_no_new_test(case))
     )
-    title = f"Test: {shorten(redact(case.item.title), 80)}"
-    follow_up = Action(Kind.FOLLOW_UP, case.item.id, title)
+    what = "fix" if case.item.type == "bug" else "new code"
+    title = f"Add a test for the {what} in {shorten(most, 200)}"
+    follow_up = Action(Kind.FOLLOW_UP, case.item.id, title, f"{text} See {most}:{line.number}.")
     found = Finding(text, line.text, f"{most}:{line.number}", follow_up)
     return minor(found, not shipped or not is_worth_a_test)
 

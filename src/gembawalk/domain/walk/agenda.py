@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
+from gembawalk.domain.walk.branches import STALE_BRANCH_AFTER
+from gembawalk.domain.walk.proposals import worth_a_look_from
 from gembawalk.domain.work.items import FROZEN, GIT, PULL_REQUEST, Stage, Work
 
 FIRST_LOOK_BACK = 7 * DAY
@@ -21,7 +23,8 @@ USEFUL_LENGTH = 10
 """A shorter agenda is topped up to this with the work that is next in line."""
 NO_LONGER_WAITS = "No longer waits"
 """The reason of an entry that stays only because the cursor is on it, or it was decided."""
-_STALE_BRANCH = 14 * DAY
+SAVED_PLACES = 10
+_FEW_PLACES, _SMALL_BACKLOG = 3, 25
 
 
 class Section(IntEnum):
@@ -29,6 +32,7 @@ class Section(IntEnum):
     QUESTIONS = 2
     FINISHED = 3
     BACKLOG = 4
+    SAVED = 5
 
 
 class Reason(IntEnum):
@@ -54,26 +58,32 @@ class Reason(IntEnum):
     LOOK = 18
     NO_WORK = 19
     ROUTINE = 20
+    PROPOSAL = 21
+    SAVED = 22
 
     @property
     def section(self) -> Section:
         return _SECTIONS.get(self, Section.BACKLOG)
 
     @property
-    def place(self) -> tuple[int, int]:
-        return self.section, self
+    def place(self) -> tuple[int, float]:
+        return self.section, Reason.EPIC_DONE + 0.5 if self is Reason.PROPOSAL else self
 
 
+FINISHED_REASONS = (Reason.LOOK, Reason.NO_WORK, Reason.ROUTINE)
 _SECTIONS = {
     **dict.fromkeys((Reason.VIOLATION, Reason.BYPASS, Reason.UNAPPLIED), Section.HELD),
     Reason.ESCALATION: Section.QUESTIONS,
-    **dict.fromkeys((Reason.LOOK, Reason.NO_WORK, Reason.ROUTINE), Section.FINISHED),
+    Reason.SAVED: Section.SAVED,
+    **dict.fromkeys(FINISHED_REASONS, Section.FINISHED),
     # Only the walks of earlier releases have these two.
     **dict.fromkeys((Reason.CLOSED, Reason.COMMIT), Section.FINISHED),
 }
 
-
+_ORDER: dict[int, float] = {reason: reason.place[1] for reason in Reason}
 ALWAYS_SHOWN = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION, Reason.TOPIC)
+_MERELY_WAITING = (Reason.URGENT, Reason.BLOCKING, Reason.NEW)
+"""With no proposal, these reasons leave nothing to decide."""
 
 
 class Rank(NamedTuple):
@@ -112,6 +122,8 @@ class Entry(Struct, frozen=True):
     """The reason with no "Open" before it. If it is empty, `reason` serves."""
     reason_without_priority: str | None = None
     """The reason for a view that shows the priority anyway. If it is None, `reason` serves."""
+    saved: str = ""
+    """The saved query in whose section it is."""
 
 
 def claims(work: Work) -> Iterator[Claim]:
@@ -132,7 +144,7 @@ def claims(work: Work) -> Iterator[Claim]:
 
     if item.source == GIT:
         if item.type == "branch":
-            yield claim(Reason.BRANCH, starts=item.updated_at + _STALE_BRANCH)
+            yield claim(Reason.BRANCH, starts=item.updated_at + STALE_BRANCH_AFTER)
         elif item.type == "changes":
             yield claim(Reason.UNCOMMITTED)
         return
@@ -148,7 +160,7 @@ def claims(work: Work) -> Iterator[Claim]:
         yield claim(Reason.URGENT)
     if relations.blocks and not relations.blocked:
         yield claim(Reason.BLOCKING)._replace(rank=rank._replace(group=-len(relations.blocks)))
-    if item.stage is Stage.UNDERWAY and item.touched_at:
+    if item.stage is Stage.UNDERWAY and item.touched_at and not relations.open_children:
         yield claim(Reason.STALE, starts=item.touched_at + STALE_AFTER)
     if item.type == "epic" and relations.children_done:
         yield claim(Reason.EPIC_DONE)
@@ -157,27 +169,60 @@ def claims(work: Work) -> Iterator[Claim]:
     yield claim(Reason.NEW, news=item.created_at)
     if item.type != PULL_REQUEST:
         yield claim(Reason.NEXT)
+        if (starts := min(worth_a_look_from(work), default=None)) is not None:
+            # Those that only time brings are many, and must not crowd out the others.
+            yield claim(Reason.PROPOSAL, starts)._replace(rank=rank._replace(group=int(starts > 0)))
+
+
+def places_to_spare(live: int) -> int:
+    """How many entries with nothing to decide an agenda has room for, however few have something."""
+    return max(_FEW_PLACES, _SMALL_BACKLOG - live)
 
 
 def choose_entries(
-    all_claims: Iterable[Claim], size: int | None
-) -> tuple[dict[str, list[Reason]], int]:
-    """The chosen items in agenda order, each with its reasons, and how many were left over.
+    all_claims: Iterable[Claim],
+    size: int | None,
+    proposed: Collection[str] = (),
+    spare: int | None = None,
+    news: Collection[str] = (),
+) -> dict[str, list[Reason]]:
+    """Return the chosen items in agenda order, each with its reasons.
 
-    Reasons take turns, so that none crowds out the rest; urgent work gets two places a turn.
+    Those with something to decide come first: the `proposed`, the `news`, P0 bugs, and whatever
+    is not merely waiting. The others fill the entries with no proposal up to a quarter, or to `spare`.
     """
     queues: dict[int, list[str]] = defaultdict(list)
-    reasons: dict[str, list[int]] = defaultdict(list)
-    place: dict[str, tuple[int, Rank]] = {}
-    for claim in sorted(all_claims, key=lambda claim: (claim.reason, claim.rank, claim.item)):
-        queues[claim.reason].append(claim.item)
-        if claim.reason != Reason.NEXT and claim.reason not in reasons[claim.item]:
-            reasons[claim.item].append(claim.reason)
-        place.setdefault(claim.item, (claim.reason, claim.rank))
+    reasons: dict[str, list[Reason]] = defaultdict(list)
+    place: dict[str, tuple[object, ...]] = {}
+    pressing = {*proposed, *news}
+    for claim in sorted(all_claims, key=lambda c: (_ORDER[c.reason], c.rank, c.item)):
+        item, reason = claim.item, Reason(claim.reason)
+        queues[reason].append(item)
+        place.setdefault(item, (_ORDER[reason], claim.rank))
+        if reason is not Reason.NEXT and reason not in reasons[item]:
+            reasons[item].append(reason)
+            is_p0_bug = reason is Reason.URGENT and not (
+                claim.rank.priority or claim.rank.not_a_bug
+            )
+            if is_p0_bug or reason not in _MERELY_WAITING:
+                pressing.add(item)
     next_in_line = queues.pop(Reason.NEXT, [])
     limit = len(reasons) + USEFUL_LENGTH if size is None else size
 
     chosen = {item for reason in ALWAYS_SHOWN for item in queues.pop(reason, ())}
+    always = len(chosen)
+    _take_turns({r: filter(pressing.__contains__, q) for r, q in queues.items()}, chosen, limit)
+    if spare is not None:
+        with_proposal = len(chosen.intersection(proposed))
+        limit = min(limit, always + with_proposal + max(spare, with_proposal // 3))
+    _take_turns(queues, chosen, limit)
+    _take_turns({Reason.NEXT: next_in_line}, chosen, min(limit, USEFUL_LENGTH))
+    ordered = sorted(chosen, key=lambda item: (place[item], item))
+    return {item: reasons.get(item) or [Reason.NEXT] for item in ordered}
+
+
+def _take_turns(queues: Mapping[int, Iterable[str]], chosen: set[str], limit: int) -> None:
+    """Reasons take turns, so that none crowds out the rest. Urgent work gets two places a turn."""
     turns = {r: (item for item in queue if item not in chosen) for r, queue in queues.items()}
     while turns and len(chosen) < limit:
         for reason, queue in list(turns.items()):
@@ -186,18 +231,13 @@ def choose_entries(
                 chosen.update(taken)
             else:
                 del turns[reason]
-    left_over = len(reasons) - len(chosen)
-    top_up = max(0, min(limit, USEFUL_LENGTH) - len(chosen))
-    chosen.update(list(islice((item for item in next_in_line if item not in chosen), top_up)))
-    ordered = sorted(chosen, key=lambda item: (place[item], item))
-    return {item: [*map(Reason, reasons.get(item, [Reason.NEXT]))] for item in ordered}, left_over
 
 
-def explain(work: Work, reasons: Sequence[Reason], now: float, first: str = "") -> Entry:
-    """The agenda's line for an item. `first` is the wording of a reason from outside the tracker."""
+def explain(work: Work, reasons: Sequence[Reason], now: float, given: Mapping[int, str]) -> Entry:
+    """The agenda's line for an item. `given` words the reasons that are not the tracker's."""
     item, kind = work.item, reasons[0]
-    worded = {reason: _wording(work, reason, now) for reason in reasons}
-    worded[kind] = capital(first or worded[kind])
+    worded = {reason: given.get(reason) or _wording(work, reason, now) for reason in reasons}
+    worded[kind] = capital(worded[kind])
     parts = [(reason, text) for reason, text in worded.items() if text][:3]
     texts, short, without_priority = [text for _, text in parts], "", None
     if kind is Reason.URGENT and not work.relations.blocked:
@@ -241,6 +281,8 @@ def _wording(work: Work, reason: Reason, now: float) -> str:
             return "its checks fail" if item.checks == "failing" else "waits for a review"
         case Reason.NEW:
             return f"filed {ago(item.created_at, now)}"
+        case Reason.BRANCH if item.type == "branches":
+            return "untouched for two weeks or more"
         case Reason.BRANCH:
             return f"unmerged, and untouched for {span(now - item.updated_at)}"
         case Reason.UNCOMMITTED:

@@ -13,21 +13,17 @@ from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
+from gembawalk.domain.signals.registry import SERIOUS
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
+from gembawalk.domain.walk.proposals import Proposal, says_unfinished
 from gembawalk.domain.walk.walk import Write, WriteState
 from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Action, Kind
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, REMOVED
 from gembawalk.domain.work.items import GIT, PULL_REQUEST, WALK, Stage
 
-_STALE_P1_AFTER = 30 * DAY
-_FORGOTTEN_AFTER = 180 * DAY
 _RATIFIED = "Ratified."
 _KEEP = "keep it as it is"
-_WEIGHT_TO_PROPOSE = 40
-"""A finding of this weight sets the proposal where there would otherwise be none."""
-_WEIGHT_TO_PREEMPT = 60
-"""A finding of this weight sets the proposal, ahead of where the item stands in the queue."""
 
 
 class Framing(Struct, frozen=True):
@@ -73,6 +69,7 @@ def frame(
     findings: Mapping[str, Finding],
     escalations: Sequence[Escalation] = (),
     unapplied: Sequence[Write] = (),
+    proposal: Proposal | None = None,
 ) -> Framing:
     item = case.item
     if waiting := _waiting_on_the_operator(case, escalations, unapplied):
@@ -85,13 +82,28 @@ def frame(
     if item.finished:
         text = " ".join([f"{standing.state}.", *standing.details])
         return Framing(text, otherwise=standing.otherwise, accepts=True)
-    idle = not standing.actions and not case.relations.blocked
-    for found in findings.values():
-        if found.remedy and found.weight >= (_WEIGHT_TO_PROPOSE if idle else _WEIGHT_TO_PREEMPT):
-            text = f"{standing.state}. First to mend: {found.about}."
-            return Framing(text, (found.remedy,))
+    found = next((f for f in findings.values() if _is_proposed(case, f)), None)
+    if found and found.remedy and (found.weight >= SERIOUS or not (proposal or standing.actions)):
+        return Framing(f"{standing.state}. {found.text}", (found.remedy,))
+    if proposal:
+        return Framing(f"{standing.state}. {proposal.why}".strip(), proposal.actions)
     text = " ".join([f"{standing.state}.", *standing.details])
     return Framing(text, standing.actions, standing.otherwise)
+
+
+def _is_proposed(case: Case, found: Finding) -> bool:
+    """A finding is only a note, unless its remedy is plainly the next thing to do."""
+    item = case.item
+    match found.signal:
+        case "unlabelled_auth":
+            return found.quote == shorten(item.title, 160) and item.type != "epic"
+        case "bug_without_repro":
+            is_bare = item.prose == item.title and not (item.comments or case.evidence.commits)
+            return is_bare and item.stage is Stage.WAITING
+        case "code_without_tests":
+            landed = all(commit.on_main for commit in case.evidence.commits)
+            return landed and item.tracked and case.idle_seconds >= STALE_AFTER
+    return found.weight >= SERIOUS and found.remedy is not None
 
 
 def _waiting_on_the_operator(
@@ -145,9 +157,10 @@ def _repository(case: Case) -> _Standing:
     if item.type == "branch":
         commits, last = count(len(case.evidence.commits), "commit"), ago(item.updated_at, case.now)
         state = f"{commits} to {size} never reached the main branch, and the last was {last}"
-        title = shorten(f"Merge or delete the branch {item.id.removeprefix('branch:')}", 200)
-        follow_up = Action(Kind.FOLLOW_UP, item.id, title)
-        return _Standing(state, ["It gets harder to merge each week."], (follow_up,))
+        return _Standing(state, ["It gets harder to merge each week."], otherwise="leave it be")
+    if item.type == "branches":
+        state = "Nothing has been committed to these for two weeks, and gembawalk deletes none"
+        return _Standing(state, otherwise="leave them be, until the list changes")
     if item.type == "changes":
         state = f"Changes to {size} exist only on this machine"
         return _Standing(state, otherwise="leave them to be committed")
@@ -161,7 +174,6 @@ def _ticket(case: Case) -> _Standing:
     likely = commits and all(commit.likely_because for commit in commits)
     noun = "likely commit" if likely else "commit"
     work = f"{count(len(commits), noun)} to {_diff_size(case)}" if commits else "no commit found"
-    reopen = (Action(Kind.STATUS, item.id, "open"),)
     if not item.live:
         when = ago(item.closed_at or item.updated_at, case.now)
         state = f"{capital(item.status)} {when}, with {work}" + (
@@ -177,10 +189,10 @@ def _ticket(case: Case) -> _Standing:
     children = count(len(relations.children), "child", "children")
     if item.type == "epic" and relations.children_done:
         state = f"Nothing is left open under this epic: {children}, all closed"
-        return _Standing(state, actions=(Action(Kind.CLOSE, item.id, "Every child is closed"),))
+        return _Standing(state, _what_is_left(case))
     if item.status == "deferred" and item.defer_until <= case.now:
         until = f" until {day(item.defer_until)}, which has passed" if item.defer_until else ""
-        return _Standing(f"This was deferred{until}", actions=reopen)
+        return _Standing(f"This was deferred{until}")
     if item.status == "deferred":
         return _Standing(f"This is deferred until {day(item.defer_until)}")
     if relations.open_children and (item.type == "epic" or item.stage is not Stage.UNDERWAY):
@@ -204,7 +216,8 @@ def _pull_request(case: Case) -> _Standing:
     state = f"A pull request{size}, last touched {ago(item.touched_at, case.now)}"
     if item.checks == "failing":
         ask = Action(Kind.COMMENT, item.id, "The checks are failing. Can you take a look?")
-        return _Standing(state, ["Its checks fail."], (ask,))
+        asked = any(comment.text == ask.value for comment in item.comments[-1:])
+        return _Standing(state, ["Its checks fail."], () if asked else (ask,))
     if item.review == "waiting":
         otherwise = "keep it waiting, or hand it off"
         return _Standing(state, ["It waits for a review."], otherwise=otherwise)
@@ -217,43 +230,30 @@ def _who_waits(case: Case) -> list[str]:
     return [f"{listing(names, 2)} {'waits' if len(names) == 1 else 'wait'} on it."] if names else []
 
 
+def _what_is_left(case: Case) -> list[str]:
+    return [f'It says "{said}".'] if (said := says_unfinished(case.item)) else []
+
+
 def _underway(case: Case, work: str) -> _Standing:
-    item, details = case.item, _who_waits(case)
-    held = f"In progress with {item.assignee or 'no assignee'}"
-    if case.idle_seconds < STALE_AFTER:
-        return _Standing(f"{held}, and moving: {work} so far", details, otherwise="carry on")
-    state = f"{held}, but quiet for {span(case.idle_seconds)}; {work} so far"
-    if case.evidence.commits and not case.relations.open_children:
-        details.append("It may be done and forgotten.")
-        return _Standing(state, details, (Action(Kind.CLOSE, item.id),))
-    details.append("Put back in the queue, someone else can take it.")
-    unassign = (Action(Kind.ASSIGN, item.id),) if item.assignee else ()
-    return _Standing(state, details, (Action(Kind.STATUS, item.id, "open"), *unassign))
+    details, held = _who_waits(case), f"In progress with {case.item.assignee or 'no assignee'}"
+    if case.idle_seconds >= STALE_AFTER:
+        state = f"{held}, but quiet for {span(case.idle_seconds)}; {work}"
+        return _Standing(state, [*details, *_what_is_left(case)])
+    if case.evidence.commits:
+        return _Standing(f"{held}: {work} so far", details, otherwise="carry on")
+    when = ago(case.item.touched_at, case.now)
+    return _Standing(f"{held}, last updated {when}; {work} yet", details, otherwise="carry on")
 
 
 def _ready(case: Case) -> _Standing:
-    item, waiters, details = case.item, case.relations.blocks, _who_waits(case)
+    item, commits = case.item, case.evidence.commits
     waited = f", untouched for {span(case.idle_seconds)}" if case.idle_seconds >= DAY else ""
     cleared = listing([ref.id for ref in case.relations.cleared], 2)
     ready = f"ready since {cleared} closed" if cleared else "ready to start"
+    if commits or item.status != "open":
+        ready = f"still {item.status}" + (
+            f" after {count(len(commits), 'commit')}" if commits else ""
+        )
+    details = [*_who_waits(case), *(_what_is_left(case) if commits else ())]
     state = f"A P{item.priority} {item.type}, {ready}{waited}"
-    most_urgent = min((waiter.priority for waiter in waiters), default=item.priority)
-    if most_urgent < item.priority:
-        details.append(f"That holds up P{most_urgent} work.")
-        return _Standing(state, details, (Action(Kind.PRIORITY, item.id, str(most_urgent)),))
-    urgent_parent = any(p.live and p.priority <= item.priority <= 1 for p in case.relations.parents)
-    needed = waiters or urgent_parent
-    if (
-        item.priority == 1
-        and case.idle_seconds >= _STALE_P1_AFTER
-        and item.type != "bug"
-        and not needed
-    ):
-        details.append("Either it starts now, or it is not really a P1.")
-        return _Standing(state, details, (Action(Kind.PRIORITY, item.id, "2"),))
-    if item.priority in (0, 1) or needed:
-        return _Standing(state, details, (Action(Kind.STATUS, item.id, "in_progress"),))
-    if item.priority >= 3 and case.idle_seconds >= _FORGOTTEN_AFTER:
-        later = Action(Kind.DEFER, item.id, day(case.now + 90 * DAY))
-        return _Standing(state, ["Nothing waits on it."], (later,))
     return _Standing(state, details, otherwise=f"keep it in the queue at P{item.priority}")

@@ -163,7 +163,7 @@ class Walk(Struct, frozen=True):
     ended_at: float | None = None
     cursor: str = ""
     more: int = 0
-    """How many more items had a reason than there were places."""
+    """How many live items are neither on it nor decided on."""
     summary_path: str = ""
     narrative: str = ""
     narrated_by: str = ""

@@ -1,6 +1,7 @@
 """Work that only git knows of: unmerged branches, uncommitted changes and single commits."""
 
 import asyncio
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -20,7 +21,11 @@ COMMIT = "commit:"
 IGNORED = Value[tuple[str, ...]]("ignored", tuple[str, ...], ())
 """The files that are tracked, though git is told to ignore them."""
 
+MERGED_BRANCHES = Value[list[tuple[str, str, float]]]("merged", list[tuple[str, str, float]], [])
+"""Each local branch whose work has landed, with the flag that deletes it and its last commit's time."""
+
 _LISTED_FILES = 200
+_KEPT = re.compile(r"(releases?|stable|prod(uction)?|staging|dev|next|v?\d+\.[\dx])\b")
 
 
 class Repository:
@@ -62,8 +67,22 @@ class Repository:
             await db.insert("project_names", [(name,) for name in names])
         await history.update(db, git, found, main)
         await landed.update(db, git, found.tips.values())
+        await MERGED_BRANCHES.set(db, await self._merged(found, main))
         changes = _changes(dirty, self._edits(dirty))
         return Reading([*await self._branches(found), *changes])
+
+    async def _merged(self, found: refs.Refs, main: list[str]) -> list[tuple[str, str, float]]:
+        """The branch in use is left out, and so is one whose name says that it is kept on purpose."""
+        tips = {
+            ref.removeprefix("refs/heads/"): tip
+            for ref, tip in found.tips.items()
+            if ref.startswith("refs/heads/") and ref not in main and tip != found.tips.get("HEAD")
+        }
+        sql = f"SELECT sha, on_main, at FROM commits WHERE sha {AMONG} AND (on_main OR landed_as != '')"
+        rows = await self._db.rows(sql, dump([*tips.values()]))
+        unmerged = await landed.unmerged_work(self._db) if rows else {}
+        how = {sha: ("-d" if on else "-D", at) for sha, on, at in rows if sha not in unmerged}
+        return [(n, *how[tip]) for n, tip in tips.items() if tip in how and not _KEPT.match(n)]
 
     async def _branches(self, found: refs.Refs) -> list[Item]:
         unmerged, tips = await landed.unmerged_work(self._db), dict[str, str]()

@@ -8,10 +8,11 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest, listing
 from gembawalk.domain.evidence.tickets import names_of
 from gembawalk.domain.walk.agenda import claims
+from gembawalk.domain.work.duplicates import title_key
 from gembawalk.domain.work.items import Item, Work
 from gembawalk.domain.work.relations import relate
 from gembawalk.store.database import AMONG, dump
-from gembawalk.trackers.index.index import Index, title_key
+from gembawalk.trackers.index.index import Index
 from gembawalk.trackers.source import POLL, NotSetUpError, Source, SourceState
 
 _OVERLAP_SECONDS = 900

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from gembawalk.config.files import private_folder
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.walk.agenda import USEFUL_LENGTH, Claim, Rank, Reason
+from gembawalk.domain.work.duplicates import title_key
 from gembawalk.domain.work.items import PULL_REQUEST, Item, Ref, Work
 from gembawalk.store.database import AMONG, DamagedError, Database, dump
 from gembawalk.store.values import Value
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-4.db"
+_FILE = "index-5.db"
 _RANK = ", ".join(f'"{name}"' for name in Rank._fields)
 _SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -95,12 +96,6 @@ class StageChange(NamedTuple):
 
 def path_in(folder: Path) -> Path:
     return folder / _FILE
-
-
-def title_key(item: Item) -> str | None:
-    """What live items with the same title share. A short title has none, since those recur."""
-    words = item.title.casefold().split()
-    return " ".join(words) if item.live and item.tracked and len(words) > 2 else None
 
 
 class Index:
@@ -184,9 +179,44 @@ class Index:
         sql = "SELECT ref FROM items WHERE title_key = ? AND id != ? LIMIT 5"
         return await self.db.structs(Ref, sql, title_key(item), item.id)
 
-    async def named(self, lower_ids: Collection[str]) -> list[Item]:
+    async def with_titles(self, keys: Collection[str]) -> dict[str, list[Work]]:
+        """The live items that share each of these keys, for those that several have."""
+        shared = (
+            f"SELECT title_key FROM items WHERE title_key {AMONG} GROUP BY 1 HAVING count(*) > 1"
+        )
+        sql = f"SELECT work FROM items JOIN bodies USING (id) WHERE title_key IN ({shared})"
+        found: dict[str, list[Work]] = {}
+        for work in await self.db.structs(Work, sql, dump([*keys])):
+            found.setdefault(title_key(work.item) or "", []).append(work)
+        return found
+
+    async def worth_a_look(self, now: float, most: int) -> list[str]:
+        """The items that a rule may propose something for, going by the tickets alone."""
+        shared = (
+            "SELECT title_key FROM items WHERE title_key IS NOT NULL GROUP BY 1 HAVING count(*) > 1"
+        )
+        twins = await self.db.column(
+            f"SELECT id FROM items WHERE title_key IN ({shared}) LIMIT ?", most
+        )
+        sql = """SELECT item FROM (
+            SELECT item, row_number() OVER (PARTITION BY "group", priority ORDER BY blocked, time) AS n
+            FROM claims WHERE reason = ? AND starts <= ?) ORDER BY n LIMIT ?"""
+        return twins + await self.db.column(sql, Reason.PROPOSAL.value, now, most)
+
+    async def claiming(self, reason: Reason, now: float) -> list[str]:
+        sql = "SELECT item FROM claims WHERE reason = ? AND starts <= ?"
+        return await self.db.column(sql, reason.value, now)
+
+    async def live_count(self, among: Iterable[str] | None = None) -> int:
+        sql = "SELECT count(*) FROM items WHERE tracked AND stage != 'done'"
+        if among is None:
+            return int(await self.db.value(sql))
+        return int(await self.db.value(f"{sql} AND id {AMONG}", dump([*among])))
+
+    async def named(self, lower_ids: Collection[str], most: int | None = 20) -> list[Item]:
         sql = f"SELECT work FROM items JOIN bodies USING (id) WHERE lower_id {AMONG} AND tracked"
-        works = await self.db.structs(Work, f"{sql} ORDER BY id LIMIT 20", dump([*lower_ids]))
+        sql += " ORDER BY id LIMIT ?"
+        works = await self.db.structs(Work, sql, dump([*lower_ids]), most or -1)
         return [work.item for work in works]
 
     async def tickets(self, ids: Collection[str]) -> set[str]:
@@ -202,7 +232,8 @@ class Index:
     async def claims(self, now: float, since: float, spare: int) -> list[Claim]:
         """The claims that hold now, with enough of those next in line to skip `spare` of them."""
         select = f"SELECT item, reason, {_RANK} FROM claims WHERE"
-        reasons = dump([reason.value for reason in Reason if reason is not Reason.NEXT])
+        apart = (Reason.NEXT, Reason.PROPOSAL, Reason.BRANCH)
+        reasons = dump([reason.value for reason in Reason if reason not in apart])
         rows = await self.db.rows(
             f"{select} reason {AMONG} AND news > ? AND starts <= ?", reasons, since, now
         )
@@ -235,9 +266,12 @@ class Index:
     async def generation(self) -> int:
         return int(await self.db.value("SELECT max(generation) FROM items") or 0)
 
+    async def last_generation(self) -> int:
+        return max(await self.generation(), await _LAST_GENERATION.get(self.db))
+
     async def next_generation(self) -> int:
         """A number is never used twice, even when all the items that had it are gone."""
-        number = max(await self.generation(), await _LAST_GENERATION.get(self.db)) + 1
+        number = await self.last_generation() + 1
         await _LAST_GENERATION.set(self.db, number)
         return number
 

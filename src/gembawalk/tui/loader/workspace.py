@@ -13,7 +13,7 @@ from gembawalk.core.models import consent
 from gembawalk.core.notes import perspectives
 from gembawalk.core.session import Session
 from gembawalk.core.setup import preferences
-from gembawalk.core.walk import drafts, walks
+from gembawalk.core.walk import drafts, triage, walks
 from gembawalk.core.walk.agenda import not_put_off
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
@@ -38,7 +38,7 @@ _CHANGE_NO_BRIEF = WALK_EVENTS | NOTE_EVENTS | {EventType.MODELS_SWITCHED, Event
 
 async def first_board(session: Session) -> Board:
     """Make the board from what is stored. The sources are read once it is on screen."""
-    walk, models = await walks.peek(session), await consent.status(session)
+    walk, models = await walks.peek(session, at_once=True), await consent.status(session)
     ever_read = bool(await sources.states(session))
     if not ever_read and not walk.id:
         walk = replace(walk, entries=())  # no item is known yet
@@ -64,13 +64,14 @@ async def _overview(session: Session) -> Overview:
         for s in [s for s in states if s.name != GIT] or states
     )
     broken = [f"{problem} (gates hold until it is mended)" for problem in session.roster.broken]
+    saved = (await triage.kept(session)).warnings
     return Overview(
         mode=await session.mode(),
         purviews=await phases.purviews(session),
         escalations=await inbox.listed(session),
         writes=await outbox.outstanding(session),
         sources=", ".join(described),
-        warnings=[*broken, *await sources.trouble(session), *session.config.warnings],
+        warnings=[*broken, *await sources.trouble(session), *session.config.warnings, *saved],
         is_new=await preferences.is_new(session),
     )
 

@@ -8,7 +8,7 @@ from gembawalk.core.gates.phases import PurviewStatus
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import count
 from gembawalk.domain.personas.persona import Authority, Persona
-from gembawalk.domain.walk.agenda import Entry, Reason
+from gembawalk.domain.walk.agenda import FINISHED_REASONS, Entry, Reason
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.walk.walk import Walk, Write
 from gembawalk.domain.work.phases import Mode, Phase
@@ -89,7 +89,7 @@ class Board:
         if brief := self.agenda.brief:
             return brief.framing.accepts
         entry = self.agenda.entry
-        return entry is not None and entry.kind >= Reason.LOOK
+        return entry is not None and entry.kind in FINISHED_REASONS
 
     @property
     def has_change(self) -> bool:

@@ -8,11 +8,13 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.agenda import Reason
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.walk.walk import Choice, Verb, Write
 from gembawalk.domain.work.items import PULL_REQUEST, Work
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
-from gembawalk.tui.walk.commands import reader_commands
+from gembawalk.tui.state.view import Tab
+from gembawalk.tui.walk.commands import reader_commands, talk_commands
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.judging import accept_ticked, send_back
 from gembawalk.tui.walk.commands.saving import decide, describe, must_be_undecided, submit
@@ -102,7 +104,15 @@ async def hand_off(ui: Context) -> None:
     options = [Option(p.id, p.role, [Span(p.perspective.category, "muted")]) for p in personas]
 
     async def hand_to(persona: str) -> None:
-        await decide(ui, brief, brief.choose(Verb.HANDOFF, ui.session.now(), persona=persona))
+        choice = brief.choose(Verb.HANDOFF, ui.session.now(), persona=persona)
+        if ui.notes.context.with_model:
+            await decide(ui, brief, choice)
+        else:
+            ui.view.open_tab(Tab.CONVERSATION)
+            talk_commands.follow_up(ui, choice, Outcome("done"))
+            ui.view.tell(
+                "No model is on, so only its rules answer, and this stays undecided.", "yellow"
+            )
 
     await ui.open(Picker("Hand off to", options, prompt="a persona"), hand_to)
 

@@ -123,8 +123,6 @@ def _report(ui: Context, item: str, choice: Choice | None, outcome: Outcome) -> 
         tell(f"The decision on {item} is undone.{remarks}", "muted")
     elif choice.sends_back:
         tell(f"{item} is sent back.", "muted")
-    elif choice.verb is Verb.HANDOFF and not ui.notes.context.with_model:
-        tell(f"{item} is handed off. With no model, only its rules can answer.", "muted")
     elif outcome.checks and any(action.stage is Stage.DONE for action in choice.actions):
         left_out = ", ".join(titles for titles, _ in scope.lines(outcome.checks, "not_checked"))
         tell(f"{item} passed its gate." + (left_out and f" Not checked: {left_out}."), "muted")

@@ -7,7 +7,7 @@ from gembawalk.domain.base.text import capital, count, listing
 from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.domain.notes.note import RULES, provenance
 from gembawalk.domain.signals import all_signals
-from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason
+from gembawalk.domain.walk.agenda import FINISHED_REASONS, NO_LONGER_WAITS, Entry, Reason
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.escalations import EscalationKind
 from gembawalk.domain.work.auth import auth_label
@@ -165,7 +165,7 @@ def _why(board: Board, entry: Entry) -> str:
     on_agenda = not (board.view.narrow or board.view.wide)
     if on_agenda or board.agenda.choice(entry.id) or entry.kind <= Reason.ESCALATION:
         return ""
-    if entry.kind >= Reason.LOOK and entry.reason != NO_LONGER_WAITS:
+    if entry.kind in FINISHED_REASONS and entry.reason != NO_LONGER_WAITS:
         return ""
     return entry.reason if entry.reason_without_priority is None else entry.reason_without_priority
 

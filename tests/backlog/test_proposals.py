@@ -1,0 +1,152 @@
+"""What the rules propose, and how the agenda's places follow from that."""
+
+from itertools import permutations
+
+import pytest
+
+from gembawalk.core.sync.sync import sync
+from gembawalk.core.walk import triage
+from gembawalk.domain.walk.agenda import Claim, Rank, Reason, choose_entries
+from gembawalk.domain.work.duplicates import original_of
+from gembawalk.domain.work.items import Item, Work
+from tests.support.project import bead, days_ago
+
+
+async def proposed(project):
+    async with project.session() as session:
+        await sync(session)
+        works = await (await session.index()).listed(closed_too=False)
+        found = await triage.proposals(session, works)
+        nominated = (await triage.latest(session, 0)).reasons
+    assert nominated.keys() == found.keys()  # or the agenda would not know of a proposal
+    return {name: "; ".join(a.describe(name) for a in p.actions) for name, p in found.items()}
+
+
+def said(text, age=5):
+    return [{"author": "dev", "text": text, "created_at": days_ago(age)}]
+
+
+async def test_what_the_tickets_alone_propose(project):
+    project.beads(
+        bead("t-fresh", priority=0, age=1),
+        bead("t-old", priority=0, age=330),
+        bead("t-grave", "Stop the token leak", priority=1, age=330),
+        bead("t-needs", priority=1, description="This depends on t-fresh."),
+        bead("t-kids", description="The later steps are blocked on t-fresh."),
+        bead("t-junk", "Test issue 2"),
+        bead("t-real", "Test", description="Cover the parser's error paths, which have no test."),
+        bead("t-a", "Cache the price list", age=9),
+        bead("t-b", "[UPDATED] Cache the price-list", age=3),
+        bead("t-left", status="in_progress", assignee="dev"),
+        bead("t-said", comments=said("Done. It went out with the last release.")),
+        bead("t-half", comments=said("Done in part; the docs are not done.")),
+        bead("t-slow", priority=3),
+        bead("t-waits", priority=1, blocked_by=["t-slow"]),
+        bead("t-parked", status="deferred", priority=0, age=400),
+        bead("t-dusty", priority=4, age=200),
+    )
+    found = await proposed(project)
+    assert found.pop("t-junk").startswith('close it: "Not real work')
+    assert found.pop("t-dusty").startswith("defer it until")
+    assert found == {
+        "t-old": "set it to P2",
+        "t-needs": "link it as blocked by t-fresh",
+        "t-a": "close it as a duplicate of t-b",
+        "t-left": "set it to open; unassign it",
+        "t-said": 'close it: "Done. It went out with the last release."',
+        "t-slow": "set it to P1",
+    }
+
+
+async def test_only_work_that_has_plainly_landed_is_proposed_for_closing(project):
+    title = "Retry failed {} uploads"
+    project.beads(
+        bead("t-1", title.format("image")),
+        bead("t-2", title.format("video"), status="in_progress", notes="Not done: no back-off."),
+        bead("t-3", title.format("sound")),
+        bead("t-4", title.format("text"), comments=said("This still fails for me", age=2)),
+        bead("t-5", title.format("map")),
+        bead("t-6", title.format("font")),
+        bead("t-7", title.format("icon")),
+    )
+    project.commit("Add the backlog", age=30)
+    subjects = [
+        "Retry failed image uploads (t-1)",
+        "Retry failed video uploads (t-2)",
+        "WIP: retry failed sound uploads (t-3)",
+        "Retry failed text uploads (t-4)",
+        "Rename a helper (t-5)",
+        "Loop until it is sent\n\nCloses t-6",
+    ]
+    shas = [project.commit(s, {f"{n}.py": "x = 1\n"}, age=10) for n, s in enumerate(subjects)]
+    project.git("switch", "-q", "-c", "later")
+    project.commit("Retry failed icon uploads (t-7)", {"7.py": "x = 1\n"}, age=10)
+    assert await proposed(project) == {
+        "t-1": f'close it: "Landed in {shas[0][:7]}"',
+        "t-2": "set it to open",
+        "t-6": f'close it: "Landed in {shas[5][:7]}"',
+    }
+    assert {"id": "t-1", "reason": "Its work has landed"}.items() <= project.json("agenda")[
+        1
+    ].items()
+
+
+def test_of_any_duplicates_exactly_one_stays():
+    works = [Work(Item(name, "The same title", "beads")) for name in "abc"]
+    for order in permutations(works):
+        originals = [original_of(work, order) for work in works]
+        assert [each and each.id for each in originals] == [None, "a", "a"]
+
+
+@pytest.mark.parametrize(("proposals", "others"), [(30, 0), (18, 6), (2, 3)])
+def test_an_item_with_nothing_to_decide_takes_no_place_from_one_that_has(proposals, others):
+    waiting = [Claim(f"u{n}", Reason.URGENT, Rank(priority=1)) for n in range(40)]
+    names = [f"p{n}" for n in range(proposals)]
+    chosen = choose_entries([*waiting, *(Claim(n, Reason.PROPOSAL) for n in names)], 25, names, 3)
+    assert sum(name[0] == "p" for name in chosen) == min(25, proposals)
+    assert sum(name[0] == "u" for name in chosen) == others
+
+
+def test_the_agenda_refills_until_it_has_reached_every_item(project):
+    project.beads(*(bead(f"t-{n}") for n in range(28)))
+    seen = [entry["id"] for entry in project.json("walk", "start")["agenda"]]
+    for expected in (10, 10, 5, 0):
+        added = project.ids("walk", "refill")
+        assert len(added) == expected
+        seen += added
+    assert len(set(seen)) == 28
+
+
+def test_a_saved_query_is_a_section_and_a_wrong_one_a_warning(project):
+    project.settings('[queries]\nBugs = "type:bug"\nwrong = "colour:red"\n')
+    project.beads(*(bead(f"t-{n}") for n in range(30)), bead("t-b", issue_type="bug", priority=4))
+    result = project.run("agenda", "--json")
+    saved = [(e["id"], e["saved"]) for e in result.json if e["section"] == "saved"]
+    assert saved == [("t-b", "bugs")]
+    assert "the saved query 'wrong' is left out: in 'colour:red'" in result.err
+
+
+def test_stale_branches_are_one_entry_with_the_command_for_the_merged(project):
+    project.commit("Start", {"a.py": "a = 1\n"}, age=60)
+    project.git("branch", "done;x")
+    project.git("branch", "release/1.0")
+    for name in ("one", "two"):
+        project.git("switch", "-q", "-c", name, "main")
+        project.commit("Try it", {f"{name}.py": "b = 1\n"}, age=40)
+    project.git("switch", "-q", "main")
+    project.commit("Go on", {"a.py": "a = 2\n"}, age=30)
+    assert project.ids("agenda") == ["git:branches"]
+    shown = project.item("git:branches")
+    assert shown["title"] == "3 stale branches: 1 merged and 2 unmerged"
+    assert "    git branch -d -- 'done;x'\n" in shown["description"]
+    assert shown["proposal"] == []
+    project.json("walk", "decide", "git:branches", "ratify")
+    assert project.ids("agenda") == []
+
+
+def test_a_hand_off_with_no_model_decides_nothing(project):
+    item = project.add("Sign the export")
+    result = project.run("walk", "decide", item, "handoff", "--to", "qa")
+    assert "stays undecided" in result.out
+    assert "cannot answer" not in result.err
+    assert project.item(item)["decisions"] == []
