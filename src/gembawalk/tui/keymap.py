@@ -22,6 +22,11 @@ class Command(Enum):
     CONFIRM = "Decide", "enter", "Confirm, or open"
     BACK = "Decide", "escape", "Cancel, or go back"
 
+    CLOSE = "Change", "C", "Close, with a reason"
+    PRIORITY = "Change", "0 1 2 3 4", "Set the priority"
+    ASSIGN = "Change", "@", "Assign"
+    LABEL = "Change", "#", "Add a label, or take one off"
+
     BRIEFING = "Finished work", "B", "The whole briefing"
     LIST = "Finished work", "l", "The routine list, then the other"
     TICK = "Finished work", "space", "In a list: tick or untick a line"
@@ -35,7 +40,8 @@ class Command(Enum):
     PREVIOUS_SECTION = "Agenda", "{", "Previous section"
     FIRST = "Agenda", "g home", "To the top"
     LAST = "Agenda", "G end", "To the bottom"
-    SEARCH = "Agenda", "/", "Search every item"
+    SEARCH = "Agenda", "/", "Search, tick and change many"
+    REFILL = "Agenda", "F", "Refill from the backlog"
     ADD_TOPIC = "Agenda", "a", "Add a topic"
     MOVE_DOWN = "Agenda", "J", "Move the item down"
     MOVE_UP = "Agenda", "K", "Move the item up"
@@ -116,6 +122,7 @@ class Command(Enum):
 
 LIST_COMMANDS = (Command.TICK, Command.TICK_EPIC, Command.TICK_ALL)
 """While a list is open, these take their keys from the walk's other commands."""
+CHANGE_COMMANDS = tuple(command for command in Command if command.group == "Change")
 COMMANDS_BY_ID = {command.id: command for command in Command}
 WALK_COMMANDS = [command for command in Command if command.group != "Reader"]
 READER_COMMANDS = [command for command in Command if command.group == "Reader"] + [
@@ -192,6 +199,13 @@ class Keymap:
     def label(self, command: Command) -> str:
         """Name the command's first key, or nothing if it has none."""
         return next(iter(self.labels(command)), "")
+
+    def span(self, command: Command) -> str:
+        """Name the command's keys in short: a run of digits as 0-4, and otherwise the first."""
+        keys = self.labels(command)
+        return (
+            f"{keys[0]}-{keys[-1]}" if keys[1:] and "".join(keys).isdigit() else self.label(command)
+        )
 
     def __getitem__(self, command: Command) -> str:
         """Say how to run `command`: by its key, or else through the command palette."""

@@ -121,3 +121,7 @@ def joined(parts: Iterable[Span], separator: str = " · ") -> list[Span]:
 def hints(*pairs: tuple[str, str]) -> list[Span]:
     """Each pair is a key and what it does."""
     return [s for key, does in pairs for s in (Span(f" {key} ", "key"), Span(f"{does} ", "muted"))]
+
+
+def priority_span(priority: int) -> Span:
+    return Span(f"P{priority}", ("bold red", "orange")[priority] if priority < 2 else "muted")

@@ -7,7 +7,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.query import syntax
 from gembawalk.domain.query.catalog import Catalog, Row
-from gembawalk.domain.query.syntax import Field, Query
+from gembawalk.domain.query.syntax import Query
 from gembawalk.domain.work.items import GIT, Work
 
 _ITEMS_AT_A_TIME = 500
@@ -18,6 +18,8 @@ class _Loaded:
     def __init__(self) -> None:
         self.catalog: Catalog | None = None
         self.generation, self.commits = 0, ""
+        self.undated: set[str] = set()
+        """The items whose last commit has to be looked up again."""
         self.lock = asyncio.Lock()
 
 
@@ -36,12 +38,14 @@ async def catalog(session: Session, *, with_commits: bool = False) -> Catalog:
         if len(found.by_id) != await index.tracked_count():
             found.keep_only(set(await index.changed_since(0)))
         loaded.generation = generation
+        loaded.undated.update(changed)
         if with_commits:
             git = (await index.sources()).get(GIT)
-            stamp = f"{generation} {git and git.stamp} {await inference.stamp(session)}"
-            if stamp != loaded.commits:
-                found.set_worked_at(await _last_commits(session, [*found.by_id]))
-                loaded.commits = stamp
+            stamp = f"{git and git.stamp} {await inference.stamp(session)}"
+            stale = found.by_id.keys() & loaded.undated if stamp == loaded.commits else found.by_id
+            if names := [*stale]:
+                found.set_worked_at(names, await _last_commits(session, names))
+            loaded.commits, loaded.undated = stamp, set()
     return found
 
 
@@ -58,8 +62,7 @@ def parse(session: Session, text: str) -> Query:
 
 async def rows(session: Session, text: str, *, closed_too: bool = False) -> list[Row]:
     query = parse(session, text)
-    with_commits = any(term.field is Field.QUIET for term in query.walk())
-    found = await catalog(session, with_commits=with_commits)
+    found = await catalog(session, with_commits=query.needs_commits)
     return found.find(query, session.now(), closed_too=closed_too)
 
 

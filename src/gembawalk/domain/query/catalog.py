@@ -17,7 +17,7 @@ from msgspec import Struct
 from gembawalk.domain.base.errors import UsageError, unknown
 from gembawalk.domain.base.text import fold
 from gembawalk.domain.query.syntax import ME, NONE, Field, Query, Span, Term, status_key
-from gembawalk.domain.work.items import FROZEN, PULL_REQUEST, STATUSES, Stage, Work
+from gembawalk.domain.work.items import FROZEN, PULL_REQUEST, STATUSES, Item, Stage, Work
 
 _MAX_KEPT_MASKS = 200
 _USUAL = {
@@ -57,6 +57,10 @@ class Row(Struct, gc=False):
         return max(self.touched_at, self.worked_at)
 
 
+def _assignees(item: Item) -> list[str]:
+    return [name.strip().removeprefix("@") for name in item.assignee.split(",") if name.strip()]
+
+
 def _facts(work: Work) -> frozenset[tuple[Field, str]]:
     item = work.item
     blocked = item.live and (work.relations.blocked or item.status == "blocked")
@@ -68,14 +72,13 @@ def _facts(work: Work) -> frozenset[tuple[Field, str]]:
         "live": item.live,
         "done": not item.live,
     }
-    names = [name.strip().removeprefix("@") for name in item.assignee.split(",") if name.strip()]
     return frozenset(
         [
             (Field.STATUS, status_key(fold(item.status))),
             (Field.TYPE, fold(item.type)),
             (Field.PRIORITY, str(item.priority)),
             *((Field.LABEL, fold(label)) for label in item.labels or [NONE]),
-            *((Field.ASSIGNEE, fold(name)) for name in names or [NONE]),
+            *((Field.ASSIGNEE, fold(name)) for name in _assignees(item) or [NONE]),
             *((Field.IS, state) for state, holds in states.items() if holds),
         ]
     )
@@ -85,10 +88,15 @@ class Catalog:
     def __init__(self, actor: str = "") -> None:
         self._actor = fold(actor)
         self.by_id: dict[str, Row] = {}
+        self.version = 0
+        """This goes up with every change."""
+        self._spellings: dict[str, str] = {}
+        self._lower_ids: dict[str, str] = {}
         self._fact_sets: dict[object, frozenset[tuple[Field, str]]] = {}
         self._forget()
 
     def _forget(self) -> None:
+        self.version += 1
         self._rows: list[Row] | None = None
         self._masks: dict[object, int] = {}
         self._values: dict[Field, Counter[str]] = {}
@@ -101,6 +109,8 @@ class Catalog:
             key = it.status, it.category, it.type, it.priority, it.labels, it.assignee
             if (facts := self._fact_sets.get((key, work.relations.blocked))) is None:
                 facts = self._fact_sets[key, work.relations.blocked] = _facts(work)
+                self._spellings |= {fold(name): name for name in (*it.labels, *_assignees(it))}
+            self._lower_ids[it.id.lower()] = it.id
             heading = _searchable(" ".join([it.id, it.title, *it.labels, it.assignee]))
             text = _searchable(f"{it.description}\n{it.acceptance}\n{it.notes}")
             self.by_id[it.id] = Row(
@@ -114,11 +124,21 @@ class Catalog:
         self.by_id = {name: row for name, row in self.by_id.items() if name in ids}
         self._forget()
 
-    def set_worked_at(self, times: Mapping[str, float]) -> None:
-        """Give each item the time of its last commit."""
-        for name, row in self.by_id.items():
-            row.worked_at = times.get(name, 0.0)
+    def set_worked_at(self, names: Iterable[str], times: Mapping[str, float]) -> None:
+        """Give each of these items the time of its last commit, if it has one."""
+        for name in names:
+            self.by_id[name].worked_at = times.get(name, 0.0)
         self._masks = {}
+        self.version += 1
+
+    def named(self, typed: str) -> Row | None:
+        name = re.sub(r"^#(?=\d+$)", "gh-", typed.lower())
+        return self.by_id.get(self._lower_ids.get(name, ""))
+
+    def spellings(self, field: Field) -> list[str]:
+        """The labels or assignees in use, as the tracker spells them, the commonest first."""
+        values = (value for value, _ in self.values(field).most_common())
+        return [self._spellings[value] for value in values if value in self._spellings]
 
     @property
     def rows(self) -> list[Row]:
@@ -248,9 +268,9 @@ class Catalog:
 
     def _epic(self, typed: str) -> str:
         """An id may leave out its project's prefix, as the screen does."""
-        name = re.sub(r"^#(?=\d+$)", "gh-", typed)
-        whole = [each for each in self.by_id if each.lower() == name]
-        found = whole or [each for each in self.children if each.lower().endswith(f"-{name}")]
+        if whole := self.named(typed):
+            return whole.id
+        found = [each for each in self.children if each.lower().endswith(f"-{typed}")]
         if len(found) != 1:
             raise UsageError(f"in 'epic:{typed}': there is no item '{typed}'")
         return found[0]

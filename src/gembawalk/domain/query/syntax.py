@@ -80,6 +80,10 @@ class Query(NamedTuple):
         return False
 
     @property
+    def needs_commits(self) -> bool:
+        return any(term.field is Field.QUIET for term in self.walk())
+
+    @property
     def is_only_text(self) -> bool:
         return bool(self.terms) and all(term.field is None for term in self.terms)
 

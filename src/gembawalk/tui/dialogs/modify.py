@@ -15,52 +15,60 @@ from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, paragraphs, spread
 
 
-class _Editor(NamedTuple):
+class Editor(NamedTuple):
     key: str
     """The key that adds an action of this kind, if one does."""
+    title: str
     hint: str
     repeatable: bool = False
     """An item has one priority and one status, but may get several comments."""
 
 
-def _editor(kind: Kind) -> _Editor:
+def editor(kind: Kind) -> Editor:
     match kind:
         case Kind.PRIORITY:
-            return _Editor("p", "0 (most urgent) to 4")
+            return Editor("p", "Set the priority", "0 (most urgent) to 4")
         case Kind.STATUS:
-            return _Editor("s", ", ".join(STATUSES))
+            return Editor("s", "Set the status", ", ".join(STATUSES))
         case Kind.ASSIGN:
-            return _Editor("a", "A name, or nothing to unassign")
+            return Editor("a", "Assign", "A name, or nothing to unassign")
         case Kind.LABEL:
-            return _Editor("l", "A label to add", repeatable=True)
+            return Editor("l", "Label", "A label to add", repeatable=True)
         case Kind.UNLABEL:
-            return _Editor("L", "A label to remove", repeatable=True)
+            return Editor("L", "Take a label off", "A label to remove", repeatable=True)
         case Kind.COMMENT:
-            return _Editor("c", "Your comment", repeatable=True)
+            return Editor("c", "Comment", "Your comment", repeatable=True)
         case Kind.CLOSE:
-            return _Editor("x", "A reason, or nothing")
+            return Editor("x", "Close", "A reason, or nothing")
         case Kind.DEFER:
-            return _Editor("", "")
+            return Editor("", "Defer", "Until fri, 2w or 2027-03-01")
         case Kind.BLOCKED_BY:
-            return _Editor("b", "The id of the item that has to come first", repeatable=True)
+            return Editor(
+                "b",
+                "Link as blocked by",
+                "The id of the item that has to come first",
+                repeatable=True,
+            )
         case Kind.UNBLOCK:
-            return _Editor("B", "The id of the blocker to unlink", repeatable=True)
+            return Editor(
+                "B", "Unlink a blocker", "The id of the blocker to unlink", repeatable=True
+            )
         case Kind.DUPLICATE:
-            return _Editor("D", "The id of the item that stays")
+            return Editor("D", "Close as a duplicate", "The id of the item that stays")
         case Kind.PARENT:
-            return _Editor("u", "The id of the parent, or nothing for none")
+            return Editor("u", "Set the parent", "The id of the parent, or nothing for none")
         case Kind.TITLE:
-            return _Editor("t", "The new title")
+            return Editor("t", "Retitle", "The new title")
         case Kind.FOLLOW_UP:
-            return _Editor("f", "The follow-up's title", repeatable=True)
+            return Editor("f", "File a follow-up", "The follow-up's title", repeatable=True)
         case Kind.PHASE:
-            return _Editor("P", "The phase to move the project to")
+            return Editor("P", "Change the phase", "The phase to move the project to")
         case Kind.ANSWER:
-            return _Editor("A", "Your answer")
+            return Editor("A", "Answer", "Your answer")
         case Kind.APPROVE:
-            return _Editor("v", "A note with your approval, or nothing")
+            return Editor("v", "Approve", "A note with your approval, or nothing")
         case Kind.REQUEST_CHANGES:
-            return _Editor("r", "What has to change")
+            return Editor("r", "Request changes", "What has to change")
         case _:
             assert_never(kind)
 
@@ -73,7 +81,7 @@ class Modify(Dialog[Choice]):
         super().__init__(f"{title} {brief.case.item.id}")
         self._brief, self._now, self._item = brief, now, brief.case.item.id
         self._actions, self._at = list(brief.framing.actions), 0
-        self._kinds = {key: kind for kind in brief.kinds() if (key := _editor(kind).key)}
+        self._kinds = {key: kind for kind in brief.kinds() if (key := editor(kind).key)}
         self._editing = Action(Kind.COMMENT, self._item)
         self._refusal, self._preview = "", preview
         if question := brief.to_answer:
@@ -155,7 +163,7 @@ class Modify(Dialog[Choice]):
         self._editing, self.typing = action, True
         self.field.value = action.value
         self.field.cursor_position = len(action.value)
-        self.field.placeholder = _editor(action.kind).hint
+        self.field.placeholder = editor(action.kind).hint
 
     def _typed(self, key: str) -> bool:
         if key == "enter":
@@ -176,4 +184,4 @@ class Modify(Dialog[Choice]):
 def _replaces(new: Action, old: Action) -> bool:
     same_field = new.kind is old.kind or bool(new.stage and (old.stage or old.kind is Kind.DEFER))
     same_field |= new.kind in REVIEWS and old.kind in REVIEWS
-    return new == old or (new.item == old.item and same_field and not _editor(new.kind).repeatable)
+    return new == old or (new.item == old.item and same_field and not editor(new.kind).repeatable)

@@ -18,16 +18,30 @@ class Done(IntEnum):
     DEFERRED = max(Section) + 2
 
 
+Heading = Section | Done | str
+"""A saved query's section goes by its name."""
+
+
+def place_of(heading: Heading) -> int:
+    return Section.SAVED if isinstance(heading, str) else heading
+
+
 class Order:
     """This is worked out once for each change, so that a key costs the same on any agenda."""
 
     def __init__(self, entries: Sequence[Entry], choice: Callable[[str], Choice | None]) -> None:
-        def section(entry: Entry) -> Section | Done:
+        def section(entry: Entry) -> Heading:
             if (made := choice(entry.id)) is None:
-                return entry.kind.section
+                return entry.saved or entry.kind.section
             return Done.DEFERRED if made.verb is Verb.DEFER else Done.DECIDED
 
-        self.listed = sorted(entries, key=section)
+        saved = [*dict.fromkeys(entry.saved for entry in entries)]
+
+        def place(entry: Entry) -> tuple[int, int]:
+            heading = section(entry)
+            return place_of(heading), saved.index(heading) if isinstance(heading, str) else 0
+
+        self.listed = sorted(entries, key=place)
         self.sections = {name: list(its) for name, its in groupby(self.listed, section)}
         self.position = {entry.id: number for number, entry in enumerate(self.listed)}
         self.ids = [entry.id for entry in entries]

@@ -15,6 +15,7 @@ from gembawalk.tui.keymap import COMMANDS_BY_ID, LIST_COMMANDS, Command
 from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its handlers)
+    backlog_commands,
     decision_commands,
     evidence_commands,
     finished_commands,
@@ -149,7 +150,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         if isinstance(event, events.Key):
             find = (self._list_keys if self.board.open_list else self._walk_keys).get
             if command := find(event.key) or find(event.character or ""):
-                await self.run_command(command)
+                await self.ui.run(command, event.character or "")
         return True
 
     async def run_command(self, command: Command | Click) -> None:

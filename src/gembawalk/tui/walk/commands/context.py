@@ -36,10 +36,11 @@ class Context:
         self.saves, self.view = board.saves, board.view
         self.loader = Loader(board, self.redraw)
         self.prefetcher = Prefetcher(board, self.loader.briefs, self.redraw, self.spawn)
-        self._last_command = ""
+        self._last_command = self.last_key = ""
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def run(self, command: Command | Click) -> None:
+    async def run(self, command: Command | Click, key: str = "") -> None:
+        self.last_key = key
         self.view.begin_command()
         if isinstance(command, Command):
             self._last_command = command.id

@@ -14,10 +14,13 @@ from gembawalk.domain.work.items import PULL_REQUEST, Work
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.state.view import Tab
-from gembawalk.tui.walk.commands import reader_commands, talk_commands
+from gembawalk.tui.walk.commands import backlog_commands, reader_commands, talk_commands
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.judging import accept_ticked, send_back
 from gembawalk.tui.walk.commands.saving import decide, describe, must_be_undecided, submit
+
+_MAX_TO_WAIT_FOR = 3
+"""An undo waits for a few decisions to be stored, but not for a long batch."""
 
 
 async def _undecided(ui: Context) -> Brief:
@@ -125,10 +128,15 @@ async def undo(ui: Context) -> None:
     agenda = ui.agenda
     in_view = agenda.cursor if agenda.choice(agenda.cursor) else None
     last = in_view or ui.saves.last_decided
+    saving = ui.saves.pending.values()
+    if sum(each is None or each.verb is Verb.MODIFY for each in saving) > _MAX_TO_WAIT_FOR:
+        raise GembaError("that is still being saved; try again in a moment")
     await ui.saves.wait()
     if not agenda.settled:
         raise GembaError("there is nothing to undo")
     decision = max(agenda.settled.values(), key=lambda made: (made.choice.item == last, made.id))
+    if (batch := agenda.walk.last_batch)[1:] and decision in batch:
+        return await backlog_commands.undo_batch(ui)
     item = decision.choice.item
     # With no item named, all that was accepted with the same key is taken back.
     with_batch = not in_view and decision.choice.accepts and decision == agenda.walk.standing[-1]
@@ -139,7 +147,7 @@ async def undo(ui: Context) -> None:
             ui.board.go_to(was_in)
     agenda.add_related(touched := await work.get(ui.session, decision.touched))
     inverse, not_undone = decision.plan_undo(touched, ui.board.phase)
-    await submit(ui, item, None, attempt, inverse, "Undo", not_undone)
+    return await submit(ui, item, None, attempt, inverse, "Undo", not_undone)
 
 
 @handlers.on(Command.CONFIRM)

@@ -1,15 +1,13 @@
-"""Keys that move about: through the agenda, between panes, and to any item by search."""
+"""Keys that move about: through the agenda, between panes, and to any item."""
 
-from gembawalk.core.backlog import queries, work
+from gembawalk.core.backlog import work
 from gembawalk.core.walk import walks
 from gembawalk.domain.work.actions import parse_title
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import FOCUS_PANE
-from gembawalk.tui.rows import Span
 from gembawalk.tui.state.view import PANES, Tab
 from gembawalk.tui.walk import clicks
 from gembawalk.tui.walk.commands.context import Context, handlers
-from gembawalk.tui.walk.panes.agenda import priority_span
 
 _FAR = 10**9
 
@@ -109,23 +107,6 @@ async def look_up(ui: Context, item: str) -> None:
         agenda.go_to(item)
         ui.spawn(ui.loader.reload())
     ui.view.focus("agenda")
-
-
-@handlers.on(Command.SEARCH)
-async def search(ui: Context) -> None:
-    from gembawalk.tui.dialogs.picker import Option, Picker, matches
-
-    async def find(query: str) -> list[Option[str]]:
-        here = [e for e in ui.agenda.listed if query.strip() and matches(query, e.id, e.title)]
-        refs = {r.id: r for r in (await queries.rows(ui.session, query, closed_too=True))[:50]}
-        options = [Option(e.id, e.title, [Span(e.id, "muted")]) for e in here if e.id not in refs]
-        for ref in refs.values():
-            state = priority_span(ref.priority) if ref.live else Span("✓ ", "green")
-            options.append(Option(ref.id, ref.title, [Span(f"{ref.id} ", "muted"), state]))
-        return options
-
-    picker = Picker("Search", search=find, prompt="id, title, label or text")
-    await ui.open(picker, lambda item: look_up(ui, item))
 
 
 @handlers.on(Command.ADD_TOPIC)

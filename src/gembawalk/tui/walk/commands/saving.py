@@ -80,15 +80,21 @@ def _needs_preview(ui: Context, item: str, actions: Sequence[Action]) -> bool:
     return writes and (ui.board.overview.mode is Mode.MANAGED or just_changed)
 
 
+async def confirmed(attempt: Attempt, waivers: Sequence[str]) -> Outcome:
+    """Make a change whose preview, with these `waivers`, the operator has confirmed on screen."""
+    outcome = await attempt(Answer())
+    if outcome.outcome != "confirm":
+        return outcome
+    if set(outcome.waivers) - set(waivers):
+        raise GembaError("it may have to be forced, which was not shown; look again")
+    return await attempt(Answer(outcome.nonce))
+
+
 async def _save(
     ui: Context, item: str, choice: Choice | None, attempt: Attempt, waivers: Sequence[str]
 ) -> None:
     try:
-        outcome = await attempt(Answer())
-        if outcome.outcome == "confirm":
-            if set(outcome.waivers) - set(waivers):
-                raise GembaError("it may have to be forced, which was not shown; look again")
-            outcome = await attempt(Answer(outcome.nonce))
+        outcome = await confirmed(attempt, waivers)
         if outcome.outcome == "held":
             ui.saves.hold(item, attempt)
         if choice and choice.verb is Verb.HANDOFF:

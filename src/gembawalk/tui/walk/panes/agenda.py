@@ -8,9 +8,9 @@ from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason, Section
 from gembawalk.domain.walk.walk import Verb, WriteState
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, LazyRows, View, inner
-from gembawalk.tui.rows import BLANK, Row, Span, spread
+from gembawalk.tui.rows import BLANK, Row, Span, priority_span, spread
 from gembawalk.tui.state.board import Board
-from gembawalk.tui.state.order import Done
+from gembawalk.tui.state.order import Done, Heading, place_of
 from gembawalk.tui.walk import clicks
 from gembawalk.tui.walk.panes import checklist
 
@@ -30,7 +30,7 @@ _VERB_MARKS = {
     Verb.DEFER: Span("»", "muted"),
     Verb.HANDOFF: Span("→", "muted"),
 }
-_HEADING_ROLES: dict[Section | Done, str] = {
+_HEADING_ROLES: dict[Heading, str] = {
     Section.HELD: "hold",
     Section.QUESTIONS: "bold yellow",
     Section.FINISHED: "bold green",
@@ -44,13 +44,9 @@ class _EntryRow(NamedTuple):
 
 
 class _Layout(NamedTuple):
-    slots: list[Section | Done | _EntryRow | None]
+    slots: list[Heading | _EntryRow | None]
     """What each row shows. None is a blank row."""
     rows_of: dict[str, range]
-
-
-def priority_span(priority: int) -> Span:
-    return Span(f"P{priority}", ("bold red", "orange")[priority] if priority < 2 else "muted")
 
 
 def decided_as(board: Board, item: str) -> Span | None:
@@ -100,7 +96,7 @@ def _row(spans: tuple[Span, ...], item: str, here: bool, width: int) -> Row:
     return spread([edge, *spans], [], width, "selected" if here else "", clicks.GO_TO(item))
 
 
-def _heading(board: Board, section: Section | Done) -> Row:
+def _heading(board: Board, section: Heading) -> Row:
     """A list counts as its lines."""
     agenda, finished = board.agenda, board.finished
     entries = agenda.order.sections.get(section, [])
@@ -113,7 +109,9 @@ def _heading(board: Board, section: Section | Done) -> Row:
         size += len(off_agenda) - sum(entry.id in LISTED_GROUPS for entry in entries)
     sorting = section is Section.FINISHED and finished.sorting and not finished.trouble
     return [
-        Span(section.name, _HEADING_ROLES.get(section, "bold muted")),
+        Span(section.upper(), "bold violet")
+        if isinstance(section, str)
+        else Span(section.name, _HEADING_ROLES.get(section, "bold muted")),
         Span(f" {size:,}" if size else "", "muted"),
         Span(" sorting…" if sorting else "", "faded"),
     ]
@@ -122,7 +120,9 @@ def _heading(board: Board, section: Section | Done) -> Row:
 def _lay_out(board: Board, awaits_finished: bool) -> _Layout:
     layout, sections = _Layout([], {}), board.agenda.order.sections
     slots = layout.slots
-    for section in sorted({*sections, *([Section.FINISHED] if awaits_finished else ())}):
+    for section in sorted(
+        dict.fromkeys([*sections, *[Section.FINISHED] * awaits_finished]), key=place_of
+    ):
         slots += [None] if slots else []
         start = len(slots)  # the first entry brings its heading into view
         slots.append(section)
@@ -156,8 +156,8 @@ def draw(board: Board, width: int) -> View:
     place = order.position.get(agenda.place)
     where = "" if place is None else f" {place + 1:,}/{len(order.listed):,}"
     more = [
-        Span(f"{agenda.walk.more:,} more ", "muted", Command.SEARCH),
-        Span(board.keys[Command.SEARCH], "key", Command.SEARCH),
+        Span(f"{agenda.walk.more:,} more ", "muted", Command.REFILL),
+        Span(board.keys[Command.REFILL], "key", Command.REFILL),
     ]
     title = [Span("Agenda", "title"), Span(where, "muted")]
     frame = Frame(title, more if agenda.walk.more else BLANK, lit=view.pane == "agenda")

@@ -20,6 +20,8 @@ _FIRST_TO_GO = (
     Command.CONSULT,
     Command.PHASE,
     Command.DEFER,
+    Command.CLOSE,
+    Command.SEARCH,
     Command.MODIFY,
     Command.QUIT,
     Command.UNDO,
@@ -71,6 +73,8 @@ def _nothing_queued(board: Board) -> Span:
         return Span("Saving…", "muted")
     if beyond := board.beyond_the_agenda:
         return Span(beyond if board.finished.sorting else f"{beyond} {ending}", "yellow")
+    if more := board.agenda.walk.more:
+        ending = f"{board.keys[Command.REFILL]} brings more of the {more:,} left out, and {ending}"
     return Span(f"Everything is decided. {ending}", "green")
 
 
@@ -140,7 +144,10 @@ def _offered(board: Board) -> dict[Command, str]:
         line = {Command.CONFIRM: "open", **read, Command.REJECT: "send back", Command.BACK: "back"}
         return accept | ticks | line | usual
     if not board.on_finished_work:
-        return read | _FOOTER
+        found = board.agenda.works.get(board.agenda.cursor)
+        close = {Command.CLOSE: "close"} if found and found.item.live_in_tracker else {}
+        first = {each: _FOOTER[each] for each in (Command.RATIFY, Command.MODIFY, Command.REJECT)}
+        return read | first | close | {Command.SEARCH: "search"} | _FOOTER
     judge = {**read, Command.RATIFY: "accept", Command.REJECT: "send back"}
     way = {Command.BACK: "list"} if board.agenda.opened else {}
     if not way and board.finished.lists.keys() & set(board.agenda.queued):

@@ -14,12 +14,23 @@ from gembawalk.domain.work.auth import auth_label
 from gembawalk.domain.work.items import Work
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, View, inner
-from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, paragraphs, spread, wrap
+from gembawalk.tui.rows import (
+    BLANK,
+    Row,
+    Span,
+    hints,
+    joined,
+    paragraph,
+    paragraphs,
+    priority_span,
+    spread,
+    wrap,
+)
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.checklist import Checklist
 from gembawalk.tui.state.view import Tab
 from gembawalk.tui.walk.panes import checklist, proof, tabs
-from gembawalk.tui.walk.panes.agenda import decided_as, priority_span
+from gembawalk.tui.walk.panes.agenda import decided_as
 from gembawalk.tui.walk.panes.bars import muted_bar
 
 

@@ -1,0 +1,1 @@
+"""The dialogs for finding items, and for changing many at once."""

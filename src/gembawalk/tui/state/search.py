@@ -1,0 +1,118 @@
+"""What the typed query matches, which of those lines are ticked, and the line cursor."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.text import fold
+from gembawalk.domain.query.catalog import Catalog, Row
+from gembawalk.domain.query.completion import Completion, complete, without_last_term
+from gembawalk.domain.query.syntax import parse
+from gembawalk.domain.walk.agenda import Entry
+from gembawalk.domain.walk.batch import ItemResult
+
+Line = Row | Entry
+"""An item of a tracker, or something that is only on the agenda, such as a branch."""
+
+
+class SearchState:
+    def __init__(
+        self, entries: Sequence[Entry], saved: Mapping[str, str], now: Callable[[], float]
+    ) -> None:
+        self._entries, self._saved, self._now = entries, saved, now
+        self.catalog: Catalog | None = None
+        self.knows_commits = False
+        self.text, self.at = "", 0
+        self.lines: list[Line] = []
+        self.matches: list[Row] = []
+        """What `item change` would take. Plain words also list closed items, which are not here."""
+        self.completions: list[Completion] = []
+        self.refusal = ""
+        self.needs_commits = False
+        self.ticks: set[str] = set()
+        self.results: dict[str, ItemResult] = {}
+        """The items that the last change could not be made to."""
+        self._version = -1
+
+    def set_catalog(self, catalog: Catalog, *, knows_commits: bool) -> bool:
+        """Return whether that changed anything. The cursor stays on its item."""
+        if (catalog.version, knows_commits) == (self._version, self.knows_commits):
+            return False
+        here = self.line.id if self.line and self.at else ""
+        self.catalog, self._version, self.knows_commits = catalog, catalog.version, knows_commits
+        self._run()
+        found = (n for n, line in enumerate(self.lines) if line.id == here) if here else iter(())
+        self.go_to(next(found, self.at))
+        return True
+
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.text, self.at = text, 0
+            self._run()
+
+    def _run(self) -> None:
+        """While a term is half typed, the rest of the query is what shows."""
+        if (catalog := self.catalog) is None:
+            return
+        self.completions, self.refusal = complete(self.text, catalog, self._saved), ""
+        try:
+            rows = self._find(catalog, self.text)
+        except UsageError as error:
+            self.refusal = str(error)
+            try:
+                rows = self._find(catalog, without_last_term(self.text)) if self.completions else []
+            except UsageError:
+                rows = []
+        words = fold(self.text).split()
+        own = [
+            entry
+            for entry in self._entries
+            if words
+            and entry.id not in catalog.by_id
+            and all(word in fold(f"{entry.id} {entry.title}") for word in words)
+        ]
+        self.lines = [*own, *rows]
+        if named := catalog.named(self.text.strip()):
+            self.lines = [named, *own, *(row for row in rows if row is not named)]
+        if self.ticks and not self.refusal:
+            self.ticks &= {row.id for row in rows}
+
+    def _find(self, catalog: Catalog, text: str) -> list[Row]:
+        query = parse(text, self._saved)
+        self.needs_commits = query.needs_commits and not self.knows_commits
+        self.matches = catalog.find(query, self._now())
+        return (
+            catalog.find(query, self._now(), closed_too=True)
+            if query.is_only_text
+            else self.matches
+        )
+
+    @property
+    def line(self) -> Line | None:
+        return self.lines[self.at] if self.at < len(self.lines) else None
+
+    def go_to(self, number: int) -> None:
+        self.at = max(0, min(number, len(self.lines) - 1))
+
+    def tick(self) -> None:
+        if isinstance(line := self.line, Row):
+            self.ticks ^= {line.id}
+
+    def tick_all(self) -> None:
+        ids = {row.id for row in self.matches}
+        self.ticks = set() if ids <= self.ticks else self.ticks | ids
+
+    def chosen(self) -> list[str]:
+        """Return the ticked items in the order of the list, or else the one under the cursor."""
+        if self.refusal:
+            raise UsageError(self.refusal)
+        if self.ticks:
+            return [line.id for line in self.lines if line.id in self.ticks]
+        if not isinstance(line := self.line, Row):
+            raise UsageError("that is not an item in a tracker" if line else "nothing matches")
+        return [line.id]
+
+    def begin_change(self) -> None:
+        self.ticks, self.results = set(), {}
+
+    def set_results(self, results: Sequence[ItemResult]) -> None:
+        self.results = {each.id: each for each in results if each.in_trouble}

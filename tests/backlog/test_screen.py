@@ -1,0 +1,89 @@
+"""Search, ticks, direct keys and refilling, on the walk's screen."""
+
+import time
+
+import pytest
+
+from gembawalk.core.backlog import queries, sources
+from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.work.items import Item
+from tests.support.project import bead
+from tests.support.screen import walking
+
+
+@pytest.fixture
+async def stale(project):
+    """Forty items that nobody has touched for 100 days, and a fresh one, in the built-in tracker."""
+    async with project.session(now=lambda: time.time() - 100 * DAY) as session:
+        tracker = (await sources.present(session))["builtin"]
+        for number in range(40):
+            await tracker.create(Item("", f"Old idea {number}", "", labels=("Someday",)))
+    return project.add("Fresh work", "--priority", "0")
+
+
+async def found(walk, query):
+    return [row.id for row in await queries.rows(walk.board.session, query)]
+
+
+async def test_forty_stale_items_are_closed_in_five_keys_and_one_undo_brings_them_back(
+    project, stale
+):
+    async with walking(project) as walk:
+        await walk.press("/", *"quiet:>90d", "tab", "a", "C", *"Stale")
+        assert "The same for 39 more items" in walk.text
+        await walk.press("enter")
+        await walk.shows("40 items changed")
+        assert len(await found(walk, "is:done")) == 40
+
+        await walk.press("escape", "u")
+        assert "Undo the change to 40 items" in walk.text
+        await walk.press("enter")
+        assert await found(walk, "is:done") == []
+
+
+async def test_ticks_survive_a_cancelled_change_and_a_held_item_says_so(project):
+    auth, *others = (project.add(f"Old {n}", "--label", n) for n in ("auth", "b", "c"))
+    async with walking(project, size=(80, 24)) as walk:
+        await walk.press("/", *"old", "tab", "space", "space", "C", "escape")
+        await walk.shows("2 ticked")
+        await walk.press("C", "enter")
+        await walk.shows(f"1 item changed, 1 held. {auth} held: Security")
+        assert await found(walk, "") == [auth, others[1]]
+
+
+async def test_tab_completes_and_a_wrong_term_is_named_and_changes_nothing(project):
+    project.beads(bead("t-1", issue_type="bug"), bead("t-2"))
+    async with walking(project) as walk:
+        await walk.press("/", *"ty", "tab", "b", "tab")
+        await walk.shows("1 match")
+        assert walk.app.screen.field.value == "type:bug "
+        await walk.press(*"colour:red", "tab", "a", "C")
+        assert "unknown field 'colour'" in walk.text
+        assert walk.app.screen.typing
+
+
+async def test_direct_keys_change_one_field_and_move_on(project):
+    first, second = project.add("One", "--priority", "0"), project.add("Two", "--label", "Billing")
+    async with walking(project) as walk:
+        await walk.press("3", "enter")
+        assert walk.agenda.cursor == second
+        await walk.press("@", *"ana", "enter")
+        await walk.go_to(first)
+        await walk.press("#", "b")
+        await walk.shows("Billing")
+        await walk.press("tab", "enter")
+    fields = [
+        (i["priority"], i["assignee"], i["labels"], i["status"]) for i in project.json("items")
+    ]
+    assert fields == [(2, "ana", ["Billing"], "open"), (3, None, ["Billing"], "open")]
+
+
+async def test_a_saved_query_has_a_heading_and_a_key_refills_the_agenda(project):
+    project.settings('[queries]\nbugs = "type:bug"\n')
+    project.beads(*(bead(f"t-{n}") for n in range(30)), bead("t-b", issue_type="bug", priority=4))
+    project.commit("Add the backlog", age=30)
+    async with walking(project) as walk:
+        assert "BUGS 1" in walk.pane("agenda")
+        assert "27 more F" in walk.pane("agenda")
+        await walk.press("F")
+        await walk.shows("17 more F")
