@@ -1,4 +1,4 @@
-"""What the agenda proposes on real projects, as each of them was on a number of its working days.
+"""What the agenda proposes on real projects, as each of them was on some of its working days.
 
 uv run python -m tests.benchmarks.proposals PROJECT... [--days N] [--sample FILE] [--labels FILE]
 
@@ -12,6 +12,7 @@ import os
 import random
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -110,10 +111,14 @@ def measure(options, scratch):
         git(root, "sparse-checkout", "set", "--no-cone", "/.beads/", "/.git*")
         for sha, at in mornings(project, options.days, options.offset):
             git(root, "reset", "-q", "--hard", sha)
-            sizes.append(asyncio.run(walk(root, at + options.later * DAY, proposals)))
+            sizes.append(asyncio.run(walk(root, at + DAY / 2, proposals)))
         total, idle = map(sum, zip(*sizes, strict=True))
         within = sum(4 * nothing <= size for size, nothing in sizes)
         print(f"| {project.name} | {len(sizes)} | {total} | {idle} | {within} |", flush=True)
+        total, idle = asyncio.run(walk(root, time.time(), proposals))
+        print(
+            f"| {project.name}, left until today | 1 | {total} | {idle} | {int(4 * idle <= total)} |"
+        )
     return proposals
 
 
@@ -122,7 +127,6 @@ def main():
     parser.add_argument("projects", nargs="*", type=lambda name: Path(name).resolve())
     parser.add_argument("--days", type=int, default=8, help="how many working days of each")
     parser.add_argument("--offset", type=int, default=0, help="take other days")
-    parser.add_argument("--later", type=float, default=0.5, help="days from the commit to the walk")
     parser.add_argument("--sample", type=Path)
     parser.add_argument("--size", type=int, default=60)
     parser.add_argument("--labels", type=Path)
