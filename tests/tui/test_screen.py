@@ -31,15 +31,14 @@ def decided(project):
 
 async def test_each_kind_of_decision_advances(shop):
     async with walking(shop) as walk:
-        await walk.press("x", "j", "r")
-        await walk.shows("Will be written • Start it, in the built-in tracker", "item")
-        assert decided(shop) == [("gw-9", "reject")]
-        await walk.press("enter", "d", *"2w", "enter", "h", *"secur", "enter")
-        await walk.press("m", "d", "p", "1", "enter", "c", *"-n [b]", "enter", "enter")
+        await walk.press("x", "j", "r", "d", *"2w", "enter", "r")
+        await walk.shows('Will be written • Close it: "Landed in', "item")
+        assert [item for item, _ in decided(shop)] == ["gw-9", "gw-4", "gw-2"]
+        await walk.press("enter", "m", "d", "p", "1", "enter", "c", *"-n [b]", "enter", "enter")
         await walk.shows("DECIDED 4", "agenda")
         assert "DEFERRED 1" in walk.pane("agenda")
-    assert [kind for _, kind in decided(shop)] == ["reject", "ratify", "defer", "handoff", "modify"]
-    assert shop.item("gw-4")["status"] == "in_progress"
+    assert [kind for _, kind in decided(shop)] == ["reject", "ratify", "defer", "ratify", "modify"]
+    assert shop.item("gw-8")["status"] == "closed"
     assert shop.item("gw-2")["status"] == "deferred"
     assert shop.item("gw-10")["priority"] == 1
     assert shop.item("gw-10")["comments"][0]["text"] == "-n [b]"
@@ -47,18 +46,18 @@ async def test_each_kind_of_decision_advances(shop):
 
 async def test_a_preview_is_dropped_by_any_other_key(shop):
     async with walking(shop) as walk:
-        await walk.press("j", "j", "r", "j", "enter", "k", "r", "escape", "enter")
+        await walk.press(*"jjjj", "r", "j", "enter", "k", "r", "escape", "enter")
     assert decided(shop) == []
 
 
 async def test_undo_returns_to_the_item(shop):
     async with walking(shop) as walk:
-        await walk.press("j", "j", "r", "enter", "u")
-        await walk.shows("Undo • Set it to open", "item")
+        await walk.press(*"jjjjj", "r", "enter", "u")
+        await walk.shows("Undo • Set it to P3", "item")
         await walk.press("enter")
-        assert walk.agenda.cursor == "gw-4"
+        assert walk.agenda.cursor == "gw-10"
         assert ("DECIDED" in walk.pane("agenda")) is False
-    assert shop.item("gw-4")["status"] == "open"
+    assert shop.item("gw-10")["priority"] == 3
 
 
 async def test_a_decision_shows_as_done_only_once_it_is_committed(shop, monkeypatch):
@@ -79,7 +78,7 @@ async def test_a_decision_shows_as_done_only_once_it_is_committed(shop, monkeypa
 
 
 async def test_an_item_that_changed_under_the_preview_is_not_overwritten(project):
-    item = project.add("Urgent", "--priority", "0")
+    item = project.add("Test issue")
     async with walking(project) as walk:
         await walk.press("r")
         project.confirmed("item", "close", item)
@@ -362,7 +361,7 @@ async def test_a_proposal_that_changes_under_the_key_is_previewed_in_any_mode(pr
     async with walking(project) as walk:
         project.beads(bead("b-1", priority=0))
         await walk.press("ctrl+r")
-        await walk.shows("Proposed: Start it", "item")
+        await walk.shows("Proposed: Set it to P1", "item")
         await walk.press("r")
         assert ("Will be written" in walk.pane("item")) is True
         assert decided(project) == []
@@ -408,6 +407,5 @@ async def test_a_click_chooses_an_item_a_tab_and_a_row_of_a_dialog(shop):
         await walk.shows("No evidence: no commit was found", "item")
         await walk.press("h")
         await walk.click("Optimizer")
-        await walk.press("g", "G", "right")
-        await walk.shows("With no model I cannot answer that.", "item")
-    assert decided(shop) == [("gw-4", "handoff")]
+        await walk.shows("My rules find", "item")
+    assert decided(shop) == []

@@ -16,11 +16,11 @@ from tests.support.terminal import Terminal
 def test_a_whole_walk_with_keys_typed_ahead(shop):
     with Terminal([COMMAND], shop.root) as terminal:
         terminal.wait_for("Proposed")
-        terminal.send("xr\rd2w\rhsecur\raHirx\x7fing\r", then="Your topic")
+        terminal.send("xrd2w\r3\raHirx\x7fing\r", then="Your topic")
         terminal.send("q")
         assert terminal.exit_code() == 0
     kinds = {d["item"]: d["kind"] for d in shop.json("walk", "show")["decisions"]}
-    assert kinds == {"gw-9": "reject", "gw-4": "ratify", "gw-2": "defer", "gw-8": "handoff"}
+    assert kinds == {"gw-9": "reject", "gw-4": "ratify", "gw-2": "defer", "gw-8": "modify"}
     with Terminal([COMMAND], shop.root) as terminal:
         terminal.wait_for('File "Hiring"')
         terminal.send("\x1b[200~xxxq\x1b[201~EFriday\r")

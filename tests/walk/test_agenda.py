@@ -126,7 +126,7 @@ _CLAIMS = st.lists(
     st.builds(
         Claim,
         st.sampled_from("abcdefghijklmnop"),
-        st.sampled_from(Reason),
+        st.sampled_from([r for r in Reason if r <= Reason.NEXT or r is Reason.PROPOSAL]),
         st.builds(Rank, st.integers(0, 9)),
     )
 )

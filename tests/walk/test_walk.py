@@ -116,9 +116,7 @@ def test_the_summary_has_the_decisions_and_never_overwrites(shop):
         "walk",
         "decide",
         "gw-4",
-        "handoff",
-        "--to",
-        "debugger",
+        "reject",
         "--note",
         "Start with the stock check",
     )
@@ -126,7 +124,7 @@ def test_the_summary_has_the_decisions_and_never_overwrites(shop):
     first = shop.json("walk", "end", "--label", "../New Year")["summary_path"]
     assert first == f"docs/walks/{datetime.date.today()}-new-year.md"
     text = (shop.root / first).read_text()
-    assert "Handed off to debugger\n  - Start with the stock check" in text
+    assert "Turned down: Keep it in the queue at P0\n  - Start with the stock check" in text
     assert 'Close it: "Every child is closed"' in text
     assert "Model cost: $0.00" in text
     shop.json("walk", "start")
