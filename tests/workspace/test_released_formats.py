@@ -254,12 +254,13 @@ def test_a_failed_action_can_be_retried(old):
     assert old.json("actions", "retry", str(failed["id"]))["state"] == "applied"
 
 
-def test_a_nonce_works_once(old):
+def test_a_nonce_is_still_known_and_lapses_with_the_gates_that_the_upgrade_changed(old):
     [(newest,)] = stored("SELECT nonce FROM nonces ORDER BY expires_at DESC LIMIT 1")
     [(used,)] = stored("""SELECT nonce FROM nonces WHERE body LIKE '%"used":true%' LIMIT 1""")
     assert "already been used" in old.run("mode", "set", "unsupervised", "--confirm", used).err
-    old.json("mode", "set", "unsupervised", "--confirm", newest)
-    assert old.json("mode")["mode"] == "unsupervised"
+    assert (
+        "has changed; ask again" in old.run("mode", "set", "unsupervised", "--confirm", newest).err
+    )
 
 
 def test_a_note_marked_as_noise_stays_gone(old):

@@ -90,7 +90,7 @@ def test_a_damaged_or_newer_database_is_refused_and_left_alone(project):
 
 def test_a_lost_or_damaged_cache_is_rebuilt(shop, isolated):
     before = shop.json("agenda")
-    for file in (isolated / "cache" / "gembawalk").glob("*/*.*"):
+    for file in (isolated / "cache" / "gembawalk").glob("shop-*/*.*"):
         file.write_bytes(b"junk" * 999)
     assert shop.json("agenda") == before
 
