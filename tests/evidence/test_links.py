@@ -1,10 +1,15 @@
 """Which commits are an item's evidence."""
 
+import asyncio
+
 import pytest
 
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import inference, work
 from gembawalk.core.sync import sync
+from gembawalk.tui.app import GembaApp
+from gembawalk.tui.loader.workspace import first_board
 from tests.support.project import bead, days_ago
+from tests.support.screen import Walker, walking
 
 
 def subjects(project, item):
@@ -249,6 +254,32 @@ def test_unnamed_work_is_inferred_with_its_reason_and_no_neighbour_borrows_it(un
     assert "it shares the words" in commit["reason"]
     assert "likely" in unnamed.run("item", "show", "bd-1").out
     assert links(unnamed, "bd-2") == []
+
+
+async def test_the_walk_marks_a_likely_link_and_one_key_removes_it(unnamed):
+    unnamed.beads(closed_now("bd-1", WEBHOOK) | {"labels": ["needs-review"]})
+    async with walking(unnamed) as walk:
+        await walk.shows("likely")
+        await walk.press("X")
+        await walk.shows("is no longer bd-1's work")
+    assert links(unnamed, "bd-1") == []
+
+
+async def test_the_walks_first_agenda_does_not_wait_for_inference(unnamed, monkeypatch):
+    unnamed.beads(closed_now("bd-1", WEBHOOK), bead("bd-3", priority=0, issue_type="bug"))
+    waiting = asyncio.Event()
+
+    async def never_ends(*_):
+        waiting.set()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(inference, "catch_up", never_ends)
+    async with unnamed.session() as session:
+        board = await first_board(session)
+        async with GembaApp(board).run_test(size=(120, 40)) as pilot:
+            walk = Walker(pilot, board)
+            await walk.until(waiting.is_set)
+            await walk.until(lambda: "bd-3" in walk.text)
 
 
 @pytest.mark.parametrize("status", ["closed", "open"])
