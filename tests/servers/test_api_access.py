@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from gembawalk.api.guard import MAX_BODY_BYTES
+from gembawalk.api.guard import MAX_AGENT_REQUESTS, MAX_BODY_BYTES
 from gembawalk.domain.work.phases import Mode
 from tests.support.servers import Http, Server
 
@@ -27,6 +27,14 @@ def test_every_route_needs_a_token(project):
                 reply = Http(server.url, token).send(method, path)
                 assert reply.status == 401
                 assert reply.headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_the_agents_token_has_a_rate_limit_and_the_operator_s_has_none(project):
+    with Server(project) as server:
+        sent = [server.agent.send("GET", "absent") for _ in range(MAX_AGENT_REQUESTS + 1)]
+        assert [reply.status for reply in sent] == [404] * MAX_AGENT_REQUESTS + [429]
+        assert 0 < int(sent[-1].headers["Retry-After"]) <= 60
+        assert server.operator.send("GET", "project/phase").status == 200
 
 
 def test_an_agent_has_the_same_few_rights_in_every_mode(project):

@@ -61,6 +61,7 @@ def test_an_agent_that_asks_or_is_held_rings_the_bell_once_and_runs_the_alert(pr
     (user_dir() / "gembawalk.toml").write_text(f"alert_command = '{command}'")
     with Terminal([COMMAND], project.root) as terminal:
         terminal.wait_for("Proposed")
+        terminal.raw.clear()  # a sequence that Textual sends at the start ends in the same byte
         project.json("escalate", "The operator's own question")
         for _ in range(2):
             before_running(project, "bd close w-1")

@@ -11,8 +11,11 @@ from contextlib import closing
 import psutil
 import pytest
 
+from gembawalk.config.workspace import discover, user_dir
+from gembawalk.core.backlog import work
+from gembawalk.trackers.index.index import path_in
 from tests.support.messages import Reply, agreeable
-from tests.support.project import COMMAND, ROOT, Project, needs
+from tests.support.project import COMMAND, ROOT, Project, bead, needs
 from tests.support.ssh import sshd
 from tests.support.terminal import Terminal
 
@@ -201,7 +204,8 @@ def test_two_users_in_one_group_share_a_workspace(tmp_path):
     assert run(54001, "items").split()[0] == "gw-2"
 
 
-def test_a_full_disk_gives_one_line_and_loses_nothing(tmp_path):
+def on_a_small_disk(tmp_path, script):
+    """Run `script` in a new repository, with the command as $0. `fill` fills the disk."""
     (disk := tmp_path / "disk").mkdir()
     private_mounts = [
         needs("unshare"),
@@ -212,11 +216,24 @@ def test_a_full_disk_gives_one_line_and_loses_nothing(tmp_path):
         [*private_mounts, "mount", "-t", "tmpfs", "none", disk], capture_output=True
     ).returncode:
         pytest.skip("a small disk cannot be mounted here")
-    script = """mount -t tmpfs -o size=2m none "$1" && cd "$1" && git init -q && "$0" item add Kept
-    cat /dev/zero > filler 2> /dev/null; "$0" item add Refused; echo "exit $?"; rm filler; "$0" items"""
-    done = subprocess.run(
-        [*private_mounts, "sh", "-c", script, COMMAND, disk], capture_output=True, text=True
-    )
+    start = """mount -t tmpfs -o size=2m none "$1" && cd "$1" && git init -q && "$0" item add Kept
+    fill() { cat /dev/zero > filler 2> /dev/null; }\n"""
+    command = [*private_mounts, "sh", "-c", start + script, COMMAND, disk]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_a_full_disk_leaves_no_empty_persona_file_and_no_summary_of_an_open_walk(tmp_path):
+    script = """"$0" walk start > /dev/null; head -c 8192 /dev/zero > spare; fill
+    "$0" persona new scout; "$0" walk end; rm spare; "$0" walk end; rm filler
+    find .gemba docs -type f; "$0" gate check gw-1 | tail -1"""
+    done = on_a_small_disk(tmp_path, script)
+    assert done.stderr.count("gembawalk: ") == 3
+    assert done.stdout == "gw-1\nClear.\n"
+
+
+def test_a_full_disk_gives_one_line_and_loses_nothing(tmp_path):
+    script = 'fill; "$0" item add Refused; echo "exit $?"; rm filler; "$0" items'
+    done, disk = on_a_small_disk(tmp_path, script), tmp_path / "disk"
     assert (
         done.stderr
         == f"gembawalk: {disk}/.git/gembawalk/state.db: the disk is full; nothing was changed\n"
@@ -234,3 +251,59 @@ def test_a_backup_restores_what_an_emptied_database_had(shop):
     assert shop.json("items") == before
     state(shop).unlink()
     assert shop.json("items") == []
+
+
+def damage_the_cache(project, table):
+    """Overwrite a table's first page. The file still opens, so the damage is met only later."""
+    path = path_in(discover(project.root).cache_dir)
+    with closing(sqlite3.connect(path)) as db:
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+        (page,) = db.execute(
+            "SELECT rootpage FROM sqlite_schema WHERE name = ?", [table]
+        ).fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+        file.seek(24)  # a connection that is open reads again when this counter has changed
+        file.write(b"\x7f")
+
+
+@pytest.mark.parametrize("table", ["sources", "bodies", "commits"])
+def test_a_damaged_cache_is_rebuilt(project, table):
+    project.beads(bead("a-1"))
+    project.commit("Mend the cart (a-1)", {"cart.py": "x = 1\n"})
+    before = project.item("a-1")
+    damage_the_cache(project, table)
+    assert project.item("a-1") == before
+
+
+def test_a_walk_starts_on_a_damaged_cache_and_gets_over_later_damage(project):
+    project.beads(bead("a-1", "Mend the cart", priority=1))
+    project.json("agenda")
+    damage_the_cache(project, "bodies")
+    with Terminal([COMMAND], project.root) as terminal:
+        terminal.wait_for("Proposed", 90)
+        damage_the_cache(project, "items")
+        project.beads(bead("a-1", "Mend the basket", priority=1))
+        terminal.send("\x12\x12")
+        terminal.wait_for("Mend the basket", 90)
+
+
+@pytest.mark.parametrize("name", ["Icon\r", 'a\n"b\\'])
+async def test_an_oddly_named_untracked_file_is_fingerprinted_like_any_other(project, name):
+    trees = set()
+    async with project.session() as session:
+        for text in ("one", "two"):
+            project.write(name, text)
+            trees.add((await work.project(session)).tree)
+    assert len(trees) == 2
+
+
+def test_doctor_names_a_bad_key(project):
+    user_dir().mkdir(parents=True, exist_ok=True)
+    (user_dir() / "gembawalk.toml").write_text('[keys]\nratfy = "Y"\nquit = "hyper-q"')
+    said = [each["detail"] for each in project.json("doctor") if each["name"] == "keys"]
+    assert said == [
+        "[keys]: unknown command 'ratfy'; did you mean 'ratify'?",
+        "[keys]: quit is left as it was: 'hyper-q' is not a key",
+    ]

@@ -36,7 +36,7 @@ DOCUMENTED: Responses = {
         409: "It cannot be done as things stand.",
         413: "The body is too large.",
         422: "A value could never work.",
-        429: "Too many escalations from agents are open.",
+        429: "Agents have sent too many requests, or have too many escalations open.",
     }.items()
 }
 

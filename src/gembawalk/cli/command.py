@@ -136,7 +136,7 @@ def command(
                         output.say(f"warning: {line}")
                     progress.listen(session, output.progress)
                     cli = Invocation(session, as_json or options.as_json, answer)
-                    await body(cli, **arguments)
+                    await session.despite_a_damaged_index(lambda: body(cli, **arguments))
                     return cli.exit_code
 
             if context.invoked_subcommand is None:

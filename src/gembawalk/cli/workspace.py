@@ -61,8 +61,11 @@ async def doctor(
 ) -> None:
     """Check the set-up. Exits 1 if something is broken."""
     from gembawalk.core.setup import doctor
+    from gembawalk.tui.keymap import Keymap
 
-    found = await doctor.examine(cli.session)
+    found, settings = await doctor.examine(cli.session), cli.session.settings
+    faults = Keymap(settings.keys, settings.commands).warnings
+    found += [doctor.Diagnosis("keys", "warning", fault) for fault in faults]
     found += await doctor.call_each_tier(cli.session) if live else []
     found.append(doctor.Diagnosis("python", "ok", sys.version.split()[0]))
     cli.show_table(found, [(each.state, each.name, each.detail) for each in found])

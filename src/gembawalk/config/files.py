@@ -93,6 +93,17 @@ def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
         draft.unlink(missing_ok=True)
 
 
+def create_file(path: Path, text: str) -> None:
+    """Write a file that must not exist yet. If that fails, as on a full disk, none is left behind."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(exist_ok=False)
+    try:
+        path.write_text(text, encoding="utf-8")
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def private_folder(folder: Path) -> Path:
     """Make a folder that only the user can read, since others may share the host."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import asyncio
 import getpass
 import os
 import time
-from collections.abc import AsyncIterator, Callable, Container
+from collections.abc import AsyncIterator, Awaitable, Callable, Container
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -116,6 +116,23 @@ class Session(Struct, frozen=True, eq=False):
                 opened.index = await Index.open(self.workspace.cache_dir)
                 self.closing.push_async_callback(opened.index.db.close)
         return opened.index
+
+    async def renew_index(self) -> bool:
+        """Start on an empty index if the last was found damaged, and return whether it was."""
+        index = self.shared(_OpenIndex).index
+        return index is not None and await index.db.renew()
+
+    async def despite_a_damaged_index(self, action: Callable[[], Awaitable[T]]) -> T:
+        """Run `action` once more, on a new index, if it met damage before it had changed anything."""
+        began = self.now()
+        try:
+            return await action()
+        except GembaError:
+            if not await self.renew_index():
+                raise
+            if any(event.at >= began for event in await events.latest(self.db, 1)):
+                raise
+        return await action()
 
     def must_be_writable(self) -> None:
         if self.caller.read_only:

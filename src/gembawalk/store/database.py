@@ -11,6 +11,7 @@ import aiosqlite
 import msgspec
 
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.text import shorten
 
 T = TypeVar("T")
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -104,12 +105,15 @@ class Database:
 
     def _explained(self, error: sqlite3.DatabaseError) -> GembaError:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-        if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
-            return DamagedError(
-                f"{self.path} is damaged ({error}) and was left as it is. "
-                "Copy a backup over it, or move it aside to start afresh."
-            )
+        if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB") or "decode to UTF-8" in str(error):
+            return self._damaged(shorten(str(error), 80))
         return GembaError(f"{self.path}: {_ADVICE.get(code, error)}")
+
+    def _damaged(self, cause: object) -> GembaError:
+        return DamagedError(
+            f"{self.path} is damaged ({cause}) and was left as it is. "
+            "Copy a backup over it, or move it aside to start afresh."
+        )
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[None]:

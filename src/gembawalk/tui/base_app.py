@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from rich.console import RenderableType
 from textual import events, getters
 from textual.app import App
 from textual.screen import Screen
@@ -20,6 +21,7 @@ class BaseApp(App[str], inherit_bindings=False):
     """The application's result is a line to print once it has exited."""
 
     ENABLE_COMMAND_PALETTE = False
+    _last_clicked: Screen[Any] | None = None
 
     def __init__(self, theme: str, ascii_only: bool, warn: Callable[[str], None]) -> None:
         self.ascii_only, self._palettes = ascii_only, themes.palettes()
@@ -53,10 +55,26 @@ class BaseApp(App[str], inherit_bindings=False):
                 return
         await super().on_event(event)
 
-    def clicked(self, command: Command | Click) -> None:
-        """A click takes its turn among the keys."""
-        if isinstance(screen := self.screen, PaneScreen):
-            self.call_later(screen.run_command, command)
+    def clicked(
+        self, command: Command | Click, screen: Screen[Any], *, again: bool = False
+    ) -> None:
+        """A click takes its turn among the keys, and counts only if its screen is then still on top.
+
+        `again` marks the second half of a double click, which must not fall on the next screen.
+        """
+
+        async def in_its_turn() -> None:
+            strayed = again and screen is not self._last_clicked
+            if screen is self.screen and isinstance(screen, PaneScreen) and not strayed:
+                self._last_clicked = screen
+                await screen.run_command(command)
+
+        self.call_later(in_its_turn)
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual would exit with 0 when its input thread fails."""
+        self._return_code = 1
+        super().panic(*renderables)
 
 
 class PaneScreen(Screen[T], inherit_bindings=False):

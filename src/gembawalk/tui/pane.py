@@ -145,7 +145,8 @@ class Pane(Widget):
         for span in self._painted[event.y] if 0 <= event.y < len(self._painted) else ():
             x += cells(span.text)
             if event.x < x:
-                self.app.clicked(span.click or FOCUS_PANE(self.id or ""))
+                click = span.click or FOCUS_PANE(self.id or "")
+                self.app.clicked(click, self.screen, again=event.chain > 1)
                 return
 
     def on_mouse_scroll_down(self) -> None:

@@ -46,7 +46,7 @@ async def run_command(session: Session, alert: Alert) -> None:
         command, root = session.settings.alert_command, session.workspace.root
         result = await shell.run(command, root, seconds=MAX_SECONDS, env=env)
     except programs.ProgramTimeoutError:
-        raise GembaError(f"alert_command did not finish within {MAX_SECONDS} s") from None
+        raise GembaError(f"your alert_command did not finish within {MAX_SECONDS} s") from None
     if result.code:
         said = shell.last_lines(result.text, 1)
-        raise GembaError(f"alert_command failed with status {result.code}. {said}".strip())
+        raise GembaError(f"your alert_command failed with status {result.code}. {said}".strip())

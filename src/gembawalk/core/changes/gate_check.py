@@ -3,6 +3,7 @@
 import dataclasses
 import fcntl
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -84,7 +85,8 @@ async def check(
                 await record.take(session, record_file.read(copy))
             if assumed:
                 await values.PHASE.set(session.db, assumed)
-            return await _judge(session, transition, uncommitted)
+            judge = partial(_judge, session, transition, uncommitted)
+            return await session.despite_a_damaged_index(judge)
 
 
 def _claim(cache: Path, held: ExitStack) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gembawalk.config import personas, routing
+from gembawalk.config.files import create_file
 from gembawalk.config.workspace import user_dir
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, UsageError
@@ -36,7 +37,5 @@ def create(session: Session, name: str, *, for_user: bool = False) -> Path:
         text = f'id = "{known.id}"\n# What is set here replaces that field; the rest stays.\n'
     else:
         text = personas.template(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)
+    create_file(path, text)
     return path

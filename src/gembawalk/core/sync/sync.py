@@ -24,6 +24,7 @@ async def sync(
     """
     async with session.syncing:
         await asyncio.to_thread(session.config.reload)
+        await session.renew_index()
         if not session.caller.keeps_log:  # what follows is left for the next run that may log it
             await sources.refresh(session, max_age=max_age, idle=idle)
             return []

@@ -1,12 +1,14 @@
 """Start, resume, arrange, pause and end a walk."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from heapq import merge as merge_sorted
 from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from gembawalk.config.files import create_file
 from gembawalk.core.backlog import inbox, waiting, work
 from gembawalk.core.finished import sorting
 from gembawalk.core.models import consent
@@ -226,19 +228,25 @@ async def end(session: Session, label: str = "", rating: int | None = None) -> W
     story, narrator = "", ""
     if walk.standing and await consent.usable(session):
         story, narrator = await narrative.tell(session, await summary(session, walk))
-    async with session.db.transaction():
-        walk = await _require_open(session)  # it may have changed while the model wrote
-        label = label.strip() or walk.label
-        walk = replace(walk, label=label, state="ended", ended_at=session.now())
-        walk = replace(walk, narrative=story, narrated_by=narrator)
-        if rating is not None:
-            await metrics.rate_walk(session, walk.id, rating)
-        path = _write_summary(session, file_stem(walk), await summary(session, walk))
-        walk = replace(walk, summary_path=path.as_posix())
-        await walks.save(session.db, walk)
-        await session.log(
-            EventType.WALK_ENDED, walk=walk.id, decided=len(walk.settled), summary=walk.summary_path
-        )
+    async with AsyncExitStack() as unless_stored:
+        async with session.db.transaction():
+            walk = await _require_open(session)  # it may have changed while the model wrote
+            label = label.strip() or walk.label
+            walk = replace(walk, label=label, state="ended", ended_at=session.now())
+            walk = replace(walk, narrative=story, narrated_by=narrator)
+            if rating is not None:
+                await metrics.rate_walk(session, walk.id, rating)
+            path = _write_summary(session, file_stem(walk), await summary(session, walk))
+            unless_stored.callback((session.workspace.root / path).unlink)
+            walk = replace(walk, summary_path=path.as_posix())
+            await walks.save(session.db, walk)
+            await session.log(
+                EventType.WALK_ENDED,
+                walk=walk.id,
+                decided=len(walk.settled),
+                summary=walk.summary_path,
+            )
+        unless_stored.pop_all()
     return walk
 
 
@@ -248,11 +256,9 @@ def _write_summary(session: Session, stem: str, text: str) -> Path:
     if not session.workspace.holds(folder):
         raise GembaError(f"{SUMMARY_FOLDER} leads outside the workspace, so no summary was written")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         names = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
         path = next(path for path in names if not path.exists() and not path.is_symlink())
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+        create_file(path, text)
     except OSError as error:
         raise GembaError(f"cannot write the summary in {folder}: {error.strerror}") from None
     return path.relative_to(root)

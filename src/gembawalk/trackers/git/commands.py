@@ -16,10 +16,16 @@ WORK_ONLY = ("--", ".", *(f":(exclude){place}" for place in BOOKKEEPING))
 _SETTINGS = ["core.quotePath=true", "i18n.logOutputEncoding=UTF-8", "log.showSignature=false"]
 _SETTINGS += ["diff.suppressBlankEmpty=false", "diff.relative=false", "log.follow=false"]
 _BLOBS_AT_ONCE = 200
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 
 
 def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _quoted_line(path: str) -> str:
+    """Without quotes, git would cut a name such as macOS's `Icon\\r` at its line ending."""
+    return f'"./{path.translate(_ESCAPES)}"\n'
 
 
 class Git:
@@ -81,10 +87,10 @@ class Git:
 
     async def trees(self, dirty: Mapping[str, str]) -> tuple[str, str]:
         """Fingerprints of all the files on disk, and of the tracked ones. Committing keeps the first."""
-        present = [p for p in dirty if "\n" not in p and (self.root / p).is_file()]
+        present = [path for path in dirty if (self.root / path).is_file()]
         staged, hashes = await asyncio.gather(
             self.paths("ls-files", "--stage", "-z"),
-            self("hash-object", "--stdin-paths", stdin="".join(f"./{path}\n" for path in present)),
+            self("hash-object", "--stdin-paths", stdin="".join(map(_quoted_line, present))),
         )
         entries = (entry.split("\t", 1) for entry in staged)
         blobs = {

@@ -10,8 +10,9 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.walk.agenda import USEFUL_LENGTH, Claim, Rank, Reason
 from gembawalk.domain.work.duplicates import title_key
 from gembawalk.domain.work.items import PULL_REQUEST, Item, Ref, Work
-from gembawalk.store.database import AMONG, DamagedError, Database, dump
+from gembawalk.store.database import AMONG, dump
 from gembawalk.store.values import Value
+from gembawalk.trackers.index.cache_database import CacheDatabase
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
@@ -99,7 +100,7 @@ def path_in(folder: Path) -> Path:
 
 
 class Index:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: CacheDatabase) -> None:
         self.db = db
 
     @classmethod
@@ -108,14 +109,9 @@ class Index:
             path = path_in(private_folder(folder))
         except OSError as error:
             raise GembaError(f"cannot keep its cache in {folder}: {error.strerror}") from None
-        try:
-            db = await Database.open(path, [_SCHEMA])
-        except DamagedError:
-            path.unlink()
-            db = await Database.open(path, [_SCHEMA])
+        db = await CacheDatabase.at(path, _SCHEMA)
         for outdated in {*folder.glob("index-*.db")} - {path}:
             outdated.unlink(missing_ok=True)
-        await db.run("PRAGMA cache_spill = OFF")  # readers go on while a large import is written
         return cls(db)
 
     async def identity(self) -> str:

@@ -54,7 +54,7 @@ class _Body(Pane):
     def move(self, rows: int) -> None:
         """The wheel moves the cursor, and the page follows it."""
         for _ in range(abs(rows)):
-            self.app.clicked(Command.DOWN if rows > 0 else Command.UP)
+            self.app.clicked(Command.DOWN if rows > 0 else Command.UP, self.screen)
 
 
 class ReaderScreen(PaneScreen[None], inherit_bindings=False):

@@ -84,7 +84,7 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         markdown.load_parser()
         self.redraw()
         try:
-            await ui.loader.start(self._resume_draft)
+            await ui.session.despite_a_damaged_index(lambda: ui.loader.start(self._resume_draft))
             ui.prefetcher.loaded()
         finally:
             if self.is_running and not self.app.return_code:
