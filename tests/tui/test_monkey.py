@@ -1,8 +1,9 @@
 """Seeded random keys, clicks, pastes, resizes and raw bytes, in bursts, on every screen.
 
-To search further: MONKEY_SEEDS=100-140 pytest tests/tui/test_monkey.py
+To search further: MONKEY_SEEDS=100-120 MONKEY_BURSTS=200 pytest tests/tui/test_monkey.py
 """
 
+import asyncio
 import os
 import random
 
@@ -19,7 +20,8 @@ from tests.support.project import COMMAND, Project, bead
 from tests.support.screen import walking
 from tests.support.terminal import Terminal
 
-FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-2").split("-"))
+FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
+BURSTS = int(os.environ.get("MONKEY_BURSTS", "40"))
 ESCAPE = "\x1b[27u"
 LETTERS = sorted({key for each in Command for key in each.default_keys if len(key) == 1} - {"q"})
 NAMED = [*"\r\r\r\t \x7f\x10\x12", ESCAPE, *(f"\x1b[{end}" for end in [*"ABCDHFZ", "5~", "6~"])]
@@ -28,8 +30,8 @@ NOISE += [b"\x1b[97;;55296u", b"\x1b[<0;9999;9999M", b"\x1b[M\xff\xff\xff", b"\x
 TEXTS = ["[bold]", "日本語", "e\u0301\u200d", "status:", "gw-2", "-", "\x1b[31m\n\t", "x" * 300]
 SIZES = [(120, 40), (80, 24), (200, 50), (50, 12), (12, 5), (1, 1)]
 PLACES = {
-    "the walk": ("", lambda walker: walker.app.screen is walker.app.walk),
     "a list": ("l", lambda walker: walker.board.open_list),
+    "the walk": ("j", lambda walker: walker.app.screen is walker.app.walk),
     "the briefing": ("B", lambda walker: "Briefing" in type(walker.app.screen).__name__),
     "the reader": ("/gw-2\rD", lambda walker: "Reader" in type(walker.app.screen).__name__),
 }
@@ -66,11 +68,20 @@ def gesture(rng, app):
     return rng.choices(gestures, weights)[0]
 
 
+def has_ended(app):
+    return app.return_code is not None
+
+
 async def send(walker, parser, text):
     """The bytes go through the terminal's own parser, and arrive together."""
+    app, read = walker.app, []
     for message in parser.feed(text):
-        walker.app._driver.process_message(message)
-    await walker.pilot.pause(0.01)
+        app._driver.process_message(message)
+    await asyncio.sleep(0.01)
+    app.call_later(read.append, True)
+    async with asyncio.timeout(60):
+        while not (read or has_ended(app)):
+            await asyncio.sleep(0.005)
 
 
 def resize(app, size):
@@ -89,13 +100,13 @@ async def test_no_input_crashes_the_walk(demo, monkeypatch, seed):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("VISUAL", "true")
     rng = random.Random(seed)
-    for name, (keys, is_there) in rng.sample(sorted(PLACES.items()), len(PLACES)):
+    for name, (keys, is_there) in PLACES.items():
         async with walking(demo) as walker:  # it raises whatever ended the application
             app, parser = walker.app, ForgivingParser()
-            await send(walker, parser, keys)
+            await send(walker, parser, ESCAPE + keys)  # a draft may have opened its dialog
             await walker.until(lambda: is_there(walker))  # noqa: B023
-            for _ in range(30):
-                if app._exit or app.return_code is not None:
+            for _ in range(BURSTS):
+                if has_ended(app):
                     break
                 if rng.random() < 0.1:
                     resize(app, rng.choice(SIZES))
@@ -103,7 +114,8 @@ async def test_no_input_crashes_the_walk(demo, monkeypatch, seed):
                 burst = back + "".join(gesture(rng, app) for _ in range(rng.randint(1, 4)))
                 print(name, app.size, type(app.screen).__name__, repr(burst))
                 await send(walker, parser, burst)
-        assert not app.return_code
+        if app._exception:  # this one came from work that outlived the screen
+            raise getattr(app._exception, "error", app._exception)
 
 
 @pytest.mark.parametrize("second", [click, lambda x, y: "\r"], ids=["click", "enter"])

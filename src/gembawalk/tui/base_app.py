@@ -47,8 +47,14 @@ class BaseApp(App[str], inherit_bindings=False):
         self._use_palette(names[(names.index(self.palette.name) + 1) % len(names)])
         return self.palette.name
 
+    @property
+    def _is_ending(self) -> bool:
+        return self._exit or not self.screen_stack
+
     async def on_event(self, event: events.Event) -> None:
         """Each key is dealt with whole before the next is read, so keys typed ahead keep their aim."""
+        if isinstance(event, events.InputEvent | events.Paste) and self._is_ending:
+            return
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             screen = self.screen
             if isinstance(screen, PaneScreen) and await screen.take(event):
@@ -65,7 +71,8 @@ class BaseApp(App[str], inherit_bindings=False):
 
         async def in_its_turn() -> None:
             strayed = again and screen is not self._last_clicked
-            if screen is self.screen and isinstance(screen, PaneScreen) and not strayed:
+            on_top = not self._is_ending and screen is self.screen
+            if on_top and isinstance(screen, PaneScreen) and not strayed:
                 self._last_clicked = screen
                 await screen.run_command(command)
 

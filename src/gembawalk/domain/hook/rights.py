@@ -34,6 +34,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "persona switch": (),
     "perspectives": (),
     "purviews": (),
+    "rule try": (),
     "walk list": (),
     "walk show": (),
 }

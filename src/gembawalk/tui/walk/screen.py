@@ -74,8 +74,9 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
 
         self.call_after_refresh(load)
 
-    def on_unmount(self) -> None:
+    async def on_unmount(self) -> None:
         self.ui.prefetcher.stop()
+        await self.ui.cancel_tasks()  # none may go on once the databases are closed
 
     async def _load(self) -> None:
         ui = self.ui
