@@ -181,7 +181,7 @@ def measure(options, scratch):
         walks = [
             p
             for p in psutil.process_iter(["cmdline"])
-            if p.info["cmdline"][1:] == [COMMAND] and p.cwd() == str(root)
+            if (p.info["cmdline"] or [])[1:] == [COMMAND] and p.cwd() == str(root)
         ]
         dropped = time.perf_counter()
         terminal.process.kill()
