@@ -12,6 +12,7 @@ import asyncio
 import dataclasses
 import tempfile
 from collections import Counter
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from gembawalk.config.workspace import discover
@@ -53,9 +54,9 @@ def show(kind, check, case, text, quote):
     print(f"{kind} {check} {case.item.id} [{commits}] {text}\n    > {quote}")
 
 
-async def measure(folder, scratch, cache, signals):
-    """Count the items, the held items, and each check's objections and holds."""
-    counts = Counter()
+@asynccontextmanager
+async def reading(folder, scratch, cache):
+    """A session with the built-in personas, which keeps its state in `scratch`."""
     workspace = dataclasses.replace(
         discover(folder),
         state_dir=scratch,
@@ -65,6 +66,13 @@ async def measure(folder, scratch, cache, signals):
     )
     async with open_session(workspace, Caller(offline=True, read_only=True)) as session:
         await sync(session)
+        yield session
+
+
+async def measure(folder, scratch, cache, signals):
+    """Count the items, the held items, and each check's objections and holds."""
+    counts = Counter()
+    async with reading(folder, scratch, cache) as session:
         async for case in closed_cases(session):
             objections, holding = await judge(session, case)
             counts.update(items=1, held=bool(holding))
