@@ -132,7 +132,7 @@ def laid_out(project, id, link):
     return "\n".join(f"  {key}: {text}" for key, text in rows.items() if text)
 
 
-def measure(project, scratch):
+def measure(project, scratch, only_links):
     """Print one project's figures, and return the links that it has with its ids left in."""
 
     def copy(name, records, *, wipe=True, with_history=True):
@@ -146,9 +146,13 @@ def measure(project, scratch):
     print(project.root.name)
     records = [*project.records.values()]
     uncited = [*map(without_citations, records)]
-    as_it_is, wiped = copy("as-it-is", records, wipe=False), copy("wiped", records)
+    as_it_is = copy("as-it-is", records, wipe=False)
     items = found(as_it_is, project.closed)
     say("ids left in: closed items with evidence", coverage(items.values()))
+    links = [laid_out(project, id, c) for id, each in sorted(items.items()) for c in each.commits]
+    if only_links:
+        return links
+    wiped = copy("wiped", records)
     say("ids wiped: by any link", against_named(project, wiped))
     write_export(wiped, uncited)
     say("ids wiped: by inference alone", against_named(project, wiped))
@@ -156,7 +160,7 @@ def measure(project, scratch):
     say("and closed 1-24 h late, no export history", against_named(project, late))
     say("decoys that get work: ids left in", decoys(project, as_it_is))
     say("decoys that get work: ids wiped", decoys(project, wiped))
-    return [laid_out(project, id, c) for id, each in sorted(items.items()) for c in each.commits]
+    return links
 
 
 def main():
@@ -165,6 +169,7 @@ def main():
     parser.add_argument("clones", type=Path, nargs="+")
     parser.add_argument("--use", default="", help="only the rows whose `use` starts with this")
     parser.add_argument("--links", type=Path, help="write a random sample of the links here")
+    parser.add_argument("--only-links", action="store_true", help="leave out the other figures")
     parser.add_argument("--seed", type=int, default=SEED, help="of the sample")
     options = parser.parse_args()
     links = []
@@ -178,7 +183,9 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             for place in ("CACHE", "CONFIG", "DATA"):
                 os.environ[f"XDG_{place}_HOME"] = f"{scratch}/{place}"
-            links += measure(Original(clones[0].resolve(), row["commit"]), Path(scratch))
+            links += measure(
+                Original(clones[0].resolve(), row["commit"]), Path(scratch), options.only_links
+            )
     if options.links:
         sample = random.Random(options.seed).sample(sorted(links), min(len(links), SAMPLE_SIZE))
         text = "".join(f"{number}.\n{each}\n\n" for number, each in enumerate(sample, 1))

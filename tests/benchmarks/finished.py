@@ -12,7 +12,7 @@ from bisect import bisect_left
 from collections import Counter
 from pathlib import Path
 
-from gembawalk.core.backlog import work
+from gembawalk.core.backlog import queries, work
 from gembawalk.core.finished import assessing
 from gembawalk.domain.base.dates import DAY, day
 from gembawalk.domain.finished.queue import Group
@@ -29,7 +29,7 @@ def busiest_week(works):
 async def measure(folder, scratch, cache):
     counts, reasons = Counter(), Counter()
     async with reading(folder, scratch, cache) as session:
-        everything = await work.listed(session, closed_too=True)
+        everything = await queries.listed(session, closed_too=True)
         week = busiest_week(each for each in everything if each.item.tracked and each.item.finished)
         week = list((await work.get(session, [each.item.id for each in week])).values())
         for each, case in zip(week, await work.cases(session, week), strict=True):
