@@ -3,7 +3,8 @@
     uv run python -m tests.benchmarks.notes FOLDER... [--cache DIR] [--signal NAME]...
         [--sample FILE] [--skip LABELS] [--labels LABELS]
 
-Every item of each tracker is read, open or closed, and its notes are chosen as the walk chooses them.
+Every item of each tracker is read, open or closed, and so is each commit that belongs to no item.
+Their notes are chosen as the walk chooses them.
 `--sample` writes 100 random notes with their tickets and diffs, and with no word of their rules.
 `--labels` takes lines of `note<TAB>useful|noise|wrong`, and prints them by signal. No folder is changed.
 """
@@ -21,13 +22,14 @@ from msgspec.structs import replace
 
 from gembawalk.config.workspace import discover
 from gembawalk.core.backlog import inference, queries, work
+from gembawalk.core.finished import assessing
 from gembawalk.core.notes import perspectives
 from gembawalk.core.session import Caller
 from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.base.text import digest
+from gembawalk.domain.base.text import contains_quote, digest
 from gembawalk.domain.notes import choosing
 from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.signals import examine
@@ -56,7 +58,8 @@ async def read(folder, scratch):
         await sync(session)
         await inference.catch_up(session)
         works = [w for w in await queries.listed(session, closed_too=True) if w.item.tracked]
-        cases = await work.cases(session, works)
+        finished = await assessing.finished_work(session, 0)
+        cases = await work.cases(session, works + [w for w in finished if not w.item.tracked])
         findings = {case.item.id: examine(case) for case in cases}
         on_agenda = {entry.id for entry in (await agenda.build(session)).entries}
         live = [findings[c.item.id] for c in cases if c.item.live and c.item.id in on_agenda]
@@ -79,14 +82,17 @@ def ticket_lines(case):
     yield from (f"same title: {ref}" for ref in case.same_title)
 
 
-def diff_lines(case, where):
-    path, _, number = where.rpartition(":")
+def diff_lines(case, note):
+    path, _, number = note.where.rpartition(":")
     for commit in case.evidence.own.commits:
         yield f"COMMIT {commit.sha[:7]} {commit.subject} ({commit.how_linked or 'names the item'})"
         sizes = [f"{f.path} +{f.tally('+')} -{f.tally('-')}" for f in commit.files]
         yield f"  {len(sizes)} files: {'; '.join(sizes[:MAX_FILES])}"
         for file in (file for file in commit.files if file.path == path and not file.withheld):
-            at = next((i for i, n in enumerate(file.lines) if str(n.number) == number), 0)
+            places = [i for i, n in enumerate(file.lines) if str(n.number) == number]
+            at = max(
+                places, key=lambda i: contains_quote(file.lines[i].text, note.evidence), default=0
+            )
             yield f"  --- {path}, part of its diff"
             near = file.lines[max(0, at - LINES_AROUND) : at + LINES_AROUND]
             yield from (f"  {n.number:>4} {n.sign}{n.text[:160]}" for n in near)
@@ -99,7 +105,7 @@ def for_a_labeller(said):
         f"SAYS: {note.text}",
         f"QUOTES ({note.where}): {note.evidence}",
     ]
-    lines += [*ticket_lines(said.case), *diff_lines(said.case, note.where)]
+    lines += [*ticket_lines(said.case), *diff_lines(said.case, note)]
     return redact("\n".join(lines), {commit.sha[:7] for commit in said.case.evidence.commits})
 
 

@@ -1,13 +1,15 @@
 """What is true but not worth a note, and the controls that silence one rule."""
 
 import pytest
+from msgspec.structs import replace
 
 from gembawalk.domain.signals import examine
+from gembawalk.domain.work.releases import ReleaseNotes
 from tests.notes.test_signals import diff, ref, ticket
 from tests.support.project import bead
 from tests.support.screen import walking
 
-LOGIC = "\n".join(f"+if a > {n}:\n+    step_{n}()" for n in range(3))
+LOGIC = "\n".join(f"+if a > {n}:\n+    step_{n}()" for n in range(7))
 NOTE, MINOR, NOTHING = "note", "minor", "nothing"
 
 
@@ -23,7 +25,19 @@ def package(section, line, **fields):
     return diff({"package.json": f'   "{section}": {{\n+    {line}'}, **fields)
 
 
+def removal(changelogs, **fields):
+    case = diff({"a.py": "-def pay():"}, **fields)
+    return replace(
+        case, evidence=replace(case.evidence, release_notes=ReleaseNotes(files=changelogs))
+    )
+
+
 CASES = {
+    "removed_public_api": [
+        (removal(("NEWS",)), NOTE),
+        (removal(("NEWS",), title="Remove the old way to pay"), MINOR),
+        (removal(()), MINOR),
+    ],
     "code_without_tests": [
         (diff({"a.py": LOGIC}), NOTE),
         (diff({"scripts/a.py": LOGIC}), MINOR),
@@ -65,6 +79,10 @@ CASES = {
         (ticket("Make it nice.", type="feature"), NOTE),
         (ticket("Rename the column."), MINOR),
         (ticket("Say what is wanted. " * 9, type="feature"), MINOR),
+    ],
+    "auth_awaits_review": [
+        (diff({"a.py": "+a"}, case={"auth": True}), NOTE),
+        (diff({"a.md": "+a"}, case={"auth": True}), MINOR),
     ],
     "bug_without_repro": [
         (ticket("Some people cannot pay.", type="bug"), NOTE),

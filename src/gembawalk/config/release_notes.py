@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from gembawalk.config.files import content_or_empty
-from gembawalk.domain.work.releases import ReleaseNotes
+from gembawalk.domain.work.releases import ReleaseNotes, is_changelog
 
 _GENERATOR_FILES = (
     r"release-please-config\.json|\.release-please-manifest\.json|\.?cliff\.toml"
@@ -77,4 +77,5 @@ def _runs_a_generator(workflow: bytes) -> bool:
 def read(root: Path) -> ReleaseNotes:
     """A project that collects hand-written entries expects them, whatever else it generates."""
     places = _entry_places(root)
-    return ReleaseNotes(tuple(places), from_commits=not places and _has_generator(root))
+    files = tuple(sorted(path.name for path in root.glob("*") if is_changelog(path.name)))
+    return ReleaseNotes(tuple(places), not places and _has_generator(root), files)

@@ -3,6 +3,7 @@
 import re
 
 from gembawalk.domain.base.text import count, listing
+from gembawalk.domain.signals.omissions import KEEPS_BEHAVIOUR
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import (
     Hit,
@@ -14,6 +15,7 @@ from gembawalk.domain.signals.search import (
     lines_above,
     minor,
     names_in,
+    says,
     with_line_before,
 )
 from gembawalk.domain.work import paths
@@ -53,7 +55,10 @@ def removed_public_api(case: Case) -> Finding | None:
     if not gone:
         return None
     text = f"This removes {listing(names_in(gone))}, with no changelog entry for whoever used that."
-    return at_line(text, gone[0].path, gone[0].line)
+    # A project that keeps no changelog has no users to tell, and a removal that was asked for is no news.
+    has_users = evidence.release_notes.files or evidence.release_notes.places
+    is_asked = says(case.item.title, rf"remov|delet|drop|retir|replac|{KEEPS_BEHAVIOUR}")
+    return minor(at_line(text, gone[0].path, gone[0].line), is_asked or not has_users)
 
 
 @signal(43, f"over {_LARGE_COMMIT} changed lines in one commit", "Split it up.", reads_diff=True)

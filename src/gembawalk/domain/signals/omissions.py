@@ -21,7 +21,7 @@ from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, Line
 from gembawalk.domain.work.public_names import is_product_code
 
 _MIN_LINES_TO_TEST = 5
-_MIN_LINES_FOR_A_NOTE = 40
+_MIN_LINES_FOR_A_NOTE = 14
 _MIN_BRANCHES_FOR_A_NOTE = 3
 _IS_CODE = re.compile(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S").match
 _BRANCHES = re.compile(
@@ -31,13 +31,13 @@ _IS_TOOLING = re.compile(
     r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
     r"|test[-_]?(helper|util)"
 ).search
-_KEEPS_BEHAVIOUR = (
+KEEPS_BEHAVIOUR = (
     r"refactor|extract|renam|mov(e|ing)\b|split|decompos|consolidat|dedup|clean ?up|simplif"
     r"|(remove|delete) (dead|unused|legacy)|restructur|reorgani|scaffold"
 )
 _IS_NOT_LOGIC = (
     r"doc(s\b|ument)|readme|typo|wording|(es)?lint|ci\b|logging|comments?\b|css|styl(e|ing)"
-    r"|colou?r|icons?\b|font|spacing|padding|margin|spike|prototype"
+    r"|colou?r|icons?\b|font|spacing|padding|margin|spike|prototype|theme|build (error|issue)"
 )
 _ASKS_FOR_TESTS = (
     r"(add|write|include|with|new)s? (\S+ ){0,3}tests?\b|(unit|regression|integration) tests?\b"
@@ -68,9 +68,10 @@ def code_without_tests(case: Case) -> Finding | None:
         else f"{count(len(added), 'line')} of new code, most in {most}, and no test changed."
     )
     text += " The ticket asks for tests." if is_asked else ""
-    has_logic = len(branches) >= (1 if bug else _MIN_BRANCHES_FOR_A_NOTE) or (
-        branches and len(shipped) >= _MIN_LINES_FOR_A_NOTE
+    is_sizeable = (
+        len(shipped) >= _MIN_LINES_FOR_A_NOTE and len(branches) >= _MIN_BRANCHES_FOR_A_NOTE
     )
+    has_logic = bool(branches) if bug else is_sizeable
     is_worth_a_test = (
         is_asked or (case.auth and branches) or (has_logic and not _needs_no_new_test(case))
     )
@@ -95,7 +96,7 @@ def _needs_no_new_test(case: Case) -> bool:
     """Its title says that no behaviour changes, or its tests have a ticket of their own."""
     others = (*case.relations.blocks, *case.relations.children)
     has_own_ticket = any(says(other.title, r"tests?\b") for other in others)
-    return has_own_ticket or says(case.item.title, f"{_KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}")
+    return has_own_ticket or says(case.item.title, f"{KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}")
 
 
 @signal(44, "a new option, and no docs changed", "Describe it in the docs.", reads_diff=True)
@@ -118,4 +119,4 @@ def undocumented_option(case: Case) -> Finding | None:
     hits = shipped or hits
     text = f"{listing(names_in(hits))} can now be set, but no page of the docs changed."
     found = at_line(text, hits[0].path, hits[0].line)
-    return minor(found, not shipped or says(case.item.title, _KEEPS_BEHAVIOUR))
+    return minor(found, not shipped or says(case.item.title, KEEPS_BEHAVIOUR))

@@ -15,7 +15,7 @@ from gembawalk.domain.work.rule import Rule
 
 MAX_RULES = 200
 MAX_LENGTH = 1000
-"""The most characters in a pattern, an example or a message."""
+"""The most characters under one key, such as a pattern, or a list of examples in all."""
 MAX_ENTRIES = 20
 """The most examples, globs or labels in one list."""
 _REGEX_KEYS = ("added", "removed", "unless_line", "title", "unless_title", "says", "unless_says")
@@ -34,7 +34,7 @@ def _too_large(rule: Rule) -> Iterator[str]:
         texts = value if isinstance(value, tuple) else [str(value)]
         if len(texts) > MAX_ENTRIES:
             yield f"{key}: has more than the limit of {MAX_ENTRIES} entries"
-        if any(len(text) > MAX_LENGTH for text in texts):
+        if sum(map(len, texts)) > MAX_LENGTH:
             yield f"{key}: is longer than the limit of {MAX_LENGTH:,} characters"
 
 

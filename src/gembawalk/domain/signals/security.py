@@ -96,7 +96,8 @@ def auth_awaits_review(case: Case) -> Finding | None:
     if not (found := unreviewed_auth(case)):
         return None
     landed = f"{count(commits, 'commit has', 'commits have')} landed. " if commits else ""
-    return Finding(landed + found.text, found.quote, found.where)
+    has_code = any(file.is_code() for file in case.evidence.own.files)
+    return Finding(landed + found.text, found.quote, found.where, minor=not has_code)
 
 
 @signal(64, "looks like auth work, and has no auth label", "Label it auth, or mark it as not auth.")

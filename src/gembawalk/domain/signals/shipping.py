@@ -65,7 +65,7 @@ def new_dependency(case: Case) -> Finding | None:
     ]
     if not new:
         return None
-    unasked = [hit for hit in new if not _is_expected(case, hit)]
+    unasked = [hit for hit in new if case.item.tracked and not _is_expected(case, hit)]
     first, names = (unasked or new)[0], listing(names_in(unasked or new))
     text = f"This adds a dependency on {names}" + (
         ", which the ticket does not name." if unasked else "."

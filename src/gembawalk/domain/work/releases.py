@@ -30,6 +30,10 @@ def _names_a_version(tag: str) -> bool:
     return not (only_marks or "nightly" in name or rest & (_UNRELEASED | {"staging"}))
 
 
+def is_changelog(path: str) -> bool:
+    return re.search(_NOTES_FILE, path, re.IGNORECASE) is not None
+
+
 def release_tags(tags: Sequence[str]) -> list[str]:
     """Those of `tags` that mark a release, in their order. `v1` beside `v1.2.0` only floats."""
     versions = [tag for tag in tags if _names_a_version(tag.lower())]
@@ -47,13 +51,15 @@ class ReleaseNotes(Struct, frozen=True, omit_defaults=True):
     """The files and folders that its tools are configured to use, besides the usual ones."""
     from_commits: bool = False
     """A tool writes the notes from commits or pull requests, so nobody adds an entry."""
+    files: tuple[str, ...] = ()
+    """The changelogs at the top of the project."""
 
     def cover(self, changed_paths: Sequence[str]) -> bool:
         """Whether a change to these paths will be mentioned in the release notes."""
         return self.from_commits or any(map(self._is_entry, changed_paths))
 
     def _is_entry(self, path: str) -> bool:
-        if path in self.places or re.search(_NOTES_FILE, path, re.IGNORECASE):
+        if path in self.places or is_changelog(path):
             return True
         configured = any(path.startswith(f"{place}/") for place in self.places)
         in_folder = configured or re.search(_NOTES_FOLDER, path, re.IGNORECASE)
