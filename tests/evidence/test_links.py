@@ -7,7 +7,7 @@ import pytest
 from gembawalk.core.backlog import inference, work
 from gembawalk.core.sync import sync
 from gembawalk.tui.app import GembaApp
-from gembawalk.tui.loader.workspace import first_board
+from gembawalk.tui.loader.first_board import first_board
 from tests.support.project import bead, days_ago
 from tests.support.screen import Walker, walking
 

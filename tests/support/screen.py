@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.tui.app import GembaApp
-from gembawalk.tui.loader.workspace import first_board
+from gembawalk.tui.loader.first_board import first_board
 
 
 class Walker:

@@ -11,7 +11,7 @@ from gembawalk.core.changes import decisions
 from gembawalk.domain.walk.agenda import Entry
 from gembawalk.tui import prefetch
 from gembawalk.tui.keymap import WALK_COMMANDS, Command, Keymap
-from gembawalk.tui.loader.workspace import first_board
+from gembawalk.tui.loader.first_board import first_board
 from gembawalk.tui.rows import cells
 from tests.support.project import Project, bead
 from tests.support.screen import walking

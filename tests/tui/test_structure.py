@@ -10,7 +10,7 @@ from gembawalk.tui.handlers import ClickCommand
 from gembawalk.tui.keymap import WALK_COMMANDS, Keymap
 from gembawalk.tui.pane import FOCUS_PANE
 from gembawalk.tui.walk import clicks
-from gembawalk.tui.walk.screen import handlers
+from gembawalk.tui.walk.commands.table import handlers
 
 SOURCE = Path(tui.__file__).parent
 STATE = {"board", "agenda", "notes", "saves", "view", "overview"}

@@ -10,7 +10,7 @@ from gembawalk.core.startup import open_session
 from gembawalk.domain.base.text import clean
 from gembawalk.tui import input_guard, terminal
 from gembawalk.tui.app import GembaApp
-from gembawalk.tui.loader.workspace import first_board
+from gembawalk.tui.loader.first_board import first_board
 
 # The screen gets the interpreter back this soon from a thread that is working.
 _SWITCH_SECONDS = 0.0005

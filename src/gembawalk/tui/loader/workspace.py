@@ -1,4 +1,4 @@
-"""Make the first board, and reload it when the workspace or its sources change."""
+"""Reload the board when the workspace or its sources change."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -6,74 +6,29 @@ from math import inf
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import audit, inbox, inference, progress, sources, waiting, work
+from gembawalk.core.backlog import audit, inference, progress, sources, waiting, work
 from gembawalk.core.finished import sorting
-from gembawalk.core.gates import phases
 from gembawalk.core.models import consent
 from gembawalk.core.notes import perspectives
-from gembawalk.core.session import Session
-from gembawalk.core.setup import preferences
-from gembawalk.core.walk import drafts, triage, walks
+from gembawalk.core.walk import walks
 from gembawalk.core.walk.agenda import not_put_off
-from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import Event, EventType
 from gembawalk.domain.finished.queue import Group
 from gembawalk.domain.notes.note import Occasion
 from gembawalk.domain.routing.leads import WALK_SESSION
 from gembawalk.domain.walk.walk import Walk
-from gembawalk.domain.work.items import BEADS, BUILTIN, GIT
+from gembawalk.domain.work.items import BEADS, GIT
 from gembawalk.tui.event_groups import NOTE_EVENTS, WALK_EVENTS
 from gembawalk.tui.loader.briefs import BriefLoader
 from gembawalk.tui.loader.finished import FinishedLoader
-from gembawalk.tui.state.board import Board, Overview
-from gembawalk.tui.state.notes import NotesState
-from gembawalk.tui.state.view import ViewState
+from gembawalk.tui.loader.first_board import overview
+from gembawalk.tui.state.board import Board
 
 POLL_SECONDS = 0.4
 SYNC_SECONDS = 10.0
 REMOTE_SECONDS = 30.0
 _CHANGE_NO_BRIEF = WALK_EVENTS | NOTE_EVENTS | {EventType.MODELS_SWITCHED, EventType.MODE_CHANGED}
-
-
-async def first_board(session: Session) -> Board:
-    """Make the board from what is stored. The sources are read once it is on screen."""
-    walk, models = await walks.peek(session, at_once=True), await consent.status(session)
-    ever_read = bool(await sources.states(session))
-    if not ever_read and not walk.id:
-        walk = replace(walk, entries=())  # no item is known yet
-    notes = NotesState(await perspectives.speaker_context(session), models, session.now)
-    notes.set_cost(await consent.cost(session))
-    offer = models.credentials and not models.asked and not session.caller.read_only
-    view = ViewState(await drafts.recall(session), offering_models=offer)
-    board = Board(session, walk, await _overview(session), notes, view)
-    if ever_read:
-        wanted = board.near_cursor()
-        board.agenda.add_works(wanted, await work.get(session, wanted))
-    return board
-
-
-async def _overview(session: Session) -> Overview:
-    states = [s for s in await sources.states(session) if s.items or s.name != BUILTIN]
-    described = (
-        f"{s.name} unreadable"
-        if s.error
-        else f"{s.name} {s.how}, {age} old"
-        if (age := s.age(session.now()))
-        else f"{'built-in' if s.name == BUILTIN else s.name} {s.how}"
-        for s in [s for s in states if s.name != GIT] or states
-    )
-    broken = [f"{problem} (gates hold until it is mended)" for problem in session.roster.broken]
-    saved = (await triage.kept(session)).warnings
-    return Overview(
-        mode=await session.mode(),
-        purviews=await phases.purviews(session),
-        escalations=await inbox.listed(session),
-        writes=await outbox.outstanding(session),
-        sources=", ".join(described),
-        warnings=[*broken, *await sources.trouble(session), *session.config.warnings, *saved],
-        is_new=await preferences.is_new(session),
-    )
 
 
 def _matters(event: Event) -> bool:
@@ -249,7 +204,7 @@ class Loader:
 
     async def _load_workspace(self) -> None:
         board, session = self._board, self._session
-        board.set_overview(await _overview(session))
+        board.set_overview(await overview(session))
         board.notes.set_models(await consent.status(session))
         board.notes.set_cost(await consent.cost(session))
         board.notes.refresh(await perspectives.speaker_context(session))

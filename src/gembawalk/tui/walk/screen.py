@@ -1,36 +1,27 @@
 """The walk screen: its panes, and the way from a key to the code that answers it."""
 
-from functools import partial
+import asyncio
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from gembawalk import deferred_imports
 from gembawalk.core.models import gateway
 from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import shorten
 from gembawalk.tui.base_app import PaneScreen
 from gembawalk.tui.handlers import Click
-from gembawalk.tui.keymap import COMMANDS_BY_ID, LIST_COMMANDS, Command
+from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
 from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.state.board import Board
-from gembawalk.tui.walk.commands import (  # noqa: F401 (each registers its handlers)
-    backlog_commands,
-    decision_commands,
-    evidence_commands,
-    finished_commands,
-    gate_commands,
-    move_commands,
-    note_commands,
-    own_commands,
-    proof_commands,
-    reader_commands,
-    review_commands,
-    talk_commands,
-    walk_commands,
-)
-from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.panes import agenda, band, bars, item, markdown, sidebar
+
+if TYPE_CHECKING:
+    from gembawalk.tui.walk.commands.context import Context
 
 _RESUMABLE = ("say", "add_topic", "defer", "modify", "end", "search")
 """Drafts of these commands were typed in the first dialog that the command opens."""
@@ -42,12 +33,8 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         super().__init__()
         self.board, self._heights = board, {"status": 1, "band": 1}
         self._folded = False
-        outside_lists = [each for each in handlers.commands if each not in LIST_COMMANDS]
-        self._walk_keys: dict[str, Command | Click] = {
-            **board.keys.bindings(outside_lists),
-            **{key: own_commands.RUN_OWN(own) for key, own in board.keys.programs.items()},
-        }
-        self._list_keys = self._walk_keys | board.keys.bindings(LIST_COMMANDS)
+        self._after_redraw: Callable[[], None] = lambda: None
+        self._commands_by_key: dict[bool, dict[str, Command | Click]] = {}
         self.panes = {
             "header": Pane(partial(bars.header, board), id="header"),
             "band": Pane(partial(band.draw, board), id="band"),
@@ -57,9 +44,17 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
             "footer": Pane(partial(bars.footer, board), id="footer"),
             "status": Pane(lambda width: View(bars.status_rows(board, width)), id="status"),
         }
-        self.ui = Context(self, board, self.panes)
-        self.ui.prefetcher.on_rest = partial(reader_commands.warm_up, self.ui)
-        self.ui.loader.on_events = partial(own_commands.notice_agents, self.ui)
+
+    @cached_property
+    def ui(self) -> "Context":
+        """The first frame needs none of the commands, so they are loaded after it."""
+        from gembawalk.tui.walk.commands import table
+
+        ui = table.make_context(self, self.board, self.panes)
+        self._after_redraw = ui.prefetcher.notice
+        for in_a_list in (False, True):
+            self._commands_by_key[in_a_list] = table.bindings(ui.keys, in_a_list=in_a_list)
+        return ui
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -90,6 +85,8 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         finally:
             if self.is_running and not self.app.return_code:
                 ui.start_watching()
+        for _ in deferred_imports.load_the_rest():  # so that no key has to
+            await asyncio.sleep(0.001)
 
     def _resume_draft(self) -> None:
         """Open the dialog that was being typed in. A later one has its text when it is reached."""
@@ -142,16 +139,17 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         moved = self.board.view.arrive(self.board.agenda.cursor)
         for name, pane in self.panes.items():
             pane.redraw(from_top=moved and name != "agenda")
-        self.ui.prefetcher.notice()
+        self._after_redraw()
         if (above := self.app.screen) is not self and isinstance(above, PaneScreen):
             above.redraw()
 
     async def take(self, event: events.Key | events.Paste) -> bool:
         """A paste is text, and never runs as commands."""
         if isinstance(event, events.Key):
-            find = (self._list_keys if self.board.open_list else self._walk_keys).get
+            ui = self.ui
+            find = self._commands_by_key[self.board.open_list is not None].get
             if command := find(event.key) or find(event.character or ""):
-                await self.ui.run(command, event.character or "")
+                await ui.run(command, event.character or "")
         return True
 
     async def run_command(self, command: Command | Click) -> None:
