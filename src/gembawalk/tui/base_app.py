@@ -13,6 +13,7 @@ from gembawalk.domain.base.errors import unknown
 from gembawalk.tui import terminal, themes
 from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import Command
+from gembawalk.tui.short_output import ShortOutputDriver
 
 T = TypeVar("T")
 
@@ -33,7 +34,7 @@ class BaseApp(App[str], inherit_bindings=False):
         if theme not in self._palettes:
             theme = "terminal" if terminal.few_colours() else "dark"
         # Left to itself, Textual answers NO_COLOR with shades of grey, and the default colours are black.
-        super().__init__(ansi_color=True if no_colour else None)
+        super().__init__(ShortOutputDriver, ansi_color=True if no_colour else None)
         self.set_class(ascii_only, "ascii", update=False)
         self._use_palette(theme)
 
