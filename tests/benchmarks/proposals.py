@@ -2,6 +2,7 @@
 
 uv run python -m tests.benchmarks.proposals PROJECT... [--days N] [--sample FILE] [--labels FILE]
 
+`--left` also takes the proposals that each backlog would have if it were left alone for so many days.
 `--sample` writes random proposals with their tickets and commits, and no word of the rules, for
 someone to label. `--labels` reads their answers: a line of NUMBER, a tab, and yes or no.
 """
@@ -20,7 +21,7 @@ from gembawalk.core.backlog import work
 from gembawalk.core.session import Caller
 from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
-from gembawalk.core.walk import agenda, briefs
+from gembawalk.core.walk import agenda, briefs, triage
 from gembawalk.domain.base.dates import DAY, day
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.walk.agenda import Section
@@ -83,13 +84,17 @@ async def described(session, brief):
     )
 
 
-async def walk(root, now, proposals):
+async def walk(root, now, proposals, *, counted=True):
     """Return how many backlog entries the agenda has, and how many of them propose nothing."""
     async with open_session(root, Caller(offline=True), lambda: now) as session:
         await sync(session)
         entries = (await agenda.build(session)).entries
         names = [entry.id for entry in entries if entry.kind.section is Section.BACKLOG]
         idle = 0
+        if not counted:  # only what may be a new proposal is worth reading
+            proposed = (await triage.kept(session)).reasons
+            known = {key[1] for key in proposals if key[0] == root.name}
+            names = [name for name in names if name not in known and name in proposed]
         for found in (await work.get(session, names)).values():
             brief = await briefs.brief(session, found, infer=False)
             idle += not brief.framing.actions
@@ -112,6 +117,8 @@ def measure(options, scratch):
         for sha, at in mornings(project, options.days, options.offset):
             git(root, "reset", "-q", "--hard", sha)
             sizes.append(asyncio.run(walk(root, at + DAY / 2, proposals)))
+            for days in options.left:
+                asyncio.run(walk(root, at + days * DAY, proposals, counted=False))
         total, idle = map(sum, zip(*sizes, strict=True))
         within = sum(4 * nothing <= size for size, nothing in sizes)
         print(f"| {project.name} | {len(sizes)} | {total} | {idle} | {within} |", flush=True)
@@ -127,6 +134,7 @@ def main():
     parser.add_argument("projects", nargs="*", type=lambda name: Path(name).resolve())
     parser.add_argument("--days", type=int, default=8, help="how many working days of each")
     parser.add_argument("--offset", type=int, default=0, help="take other days")
+    parser.add_argument("--left", type=int, nargs="*", default=(), help="days to leave each alone")
     parser.add_argument("--sample", type=Path)
     parser.add_argument("--size", type=int, default=60)
     parser.add_argument("--labels", type=Path)

@@ -47,7 +47,10 @@ _SAYS_DONE = re.compile(
 _ABOUT_ITSELF = re.compile(
     rf"(?i)\W*(?:(?:this|it)(?: \w+)? )?(?:(?:is|do|start|only|must|should|come|be|done) )*(?:{NEEDS})"
 )
-_GRAVE = r"secur|vulnerab|leak|data loss|crash|outage|cve\b|inject|complian|deadline|threat"
+_GRAVE = (
+    r"secur|vulnerab|leak|data loss|crash|outage|cve\b|inject|complian|deadline|threat"
+    r"|o?auth(?!or\b)|secret|password|saniti[sz]|xss|csrf"
+)
 
 
 class WorkCommit(NamedTuple):
@@ -281,7 +284,7 @@ def _not_urgent(facts: Facts) -> Proposal | None:
     if needed and not is_forgotten:
         return None
     level = 2 if is_forgotten and item.type != "bug" else item.priority + 1
-    why = f"Nobody has taken it in {span(facts.quiet)}, so it is not treated as a P{item.priority}."
+    why = f"Nobody has taken it in that time, so it is not being treated as a P{item.priority}."
     return Proposal("not_urgent", why, (Action(Kind.PRIORITY, item.id, str(level)),))
 
 

@@ -231,18 +231,18 @@ class Search(Dialog[str]):
             self.close()
             return True
         try:
-            await self._catch_up()
+            await self._catch_up(with_commits=key == "enter" or not self.typing)
             await self._press(key)
         except GembaError as error:
             self._board.view.tell(capital(str(error)), "red")
         return True
 
-    async def _catch_up(self) -> None:
+    async def _catch_up(self, *, with_commits: bool) -> None:
         """A key that was typed ahead acts on the results of all that was typed before it."""
         self.edited()
         if self.state.catalog is None:
             await self._load(with_commits=False)
-        if self.state.needs_commits:
+        if with_commits and self.state.needs_commits:
             await self._load(with_commits=True)
 
     async def _press(self, key: str) -> None:
