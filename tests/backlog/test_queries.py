@@ -203,3 +203,12 @@ async def test_both_servers_take_the_same_query(project):
     async with mcp_client(project) as client:
         first = await call(client, "find_items", query="type:bug", limit=1)
     assert first == {"total": 2, "items": bugs[:1]}
+
+
+def test_any_page_of_the_results_is_that_part_of_the_whole_list():
+    matches = SHOP.find(parse("i"), NOW, closed_too=True)
+    whole = list(matches)
+    assert len(matches) == len(whole) == 5
+    for start in range(8):
+        assert matches.page(start, 3) == whole[start : start + 3]
+    assert list(matches.without(whole[2])) == whole[:2] + whole[3:]

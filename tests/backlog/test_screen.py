@@ -47,7 +47,7 @@ async def test_ticks_survive_a_cancelled_change_and_a_held_item_says_so(project)
         await walk.press("/", *"old", "tab", "space", "space", "C", "escape")
         await walk.shows("2 ticked")
         await walk.press("C", "enter")
-        await walk.shows(f"1 item changed, 1 held. {auth} held: Security")
+        await walk.shows(f"1 item changed, 1 held. {auth}: Security")
         assert await found(walk, "") == [auth, others[1]]
 
 

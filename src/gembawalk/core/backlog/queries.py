@@ -63,7 +63,7 @@ def parse(session: Session, text: str) -> Query:
 async def rows(session: Session, text: str, *, closed_too: bool = False) -> list[Row]:
     query = parse(session, text)
     found = await catalog(session, with_commits=query.needs_commits)
-    return found.find(query, session.now(), closed_too=closed_too)
+    return [*found.find(query, session.now(), closed_too=closed_too)]
 
 
 async def listed(session: Session, text: str = "", *, closed_too: bool = False) -> list[Work]:

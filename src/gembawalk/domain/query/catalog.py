@@ -1,16 +1,17 @@
 """Every item in a slim form, held in memory so that a query's results can follow each key.
 
 A term's matches are a mask: one integer with a byte for each row. Masks are kept, so a key costs
-one pass over the rows for the term that it changed, and nothing for the others.
+nothing for the terms that it did not change, and a word is looked for only where it could be.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import reduce
-from itertools import compress
-from operator import attrgetter, or_
-from typing import assert_never
+from itertools import compress, count, islice, repeat
+from operator import attrgetter, contains, or_
+from typing import Any, assert_never
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from gembawalk.domain.query.syntax import ME, NONE, Field, Query, Span, Term, st
 from gembawalk.domain.work.items import FROZEN, PULL_REQUEST, STATUSES, Item, Stage, Work
 
 _MAX_KEPT_MASKS = 200
+_ORDER = attrgetter("priority", "created_at", "id")
 _USUAL = {
     Field.STATUS: STATUSES,
     Field.TYPE: ("task", "bug", "feature", "epic", "chore", PULL_REQUEST),
@@ -84,6 +86,36 @@ def _facts(work: Work) -> frozenset[tuple[Field, str]]:
     )
 
 
+class Matches:
+    """Rows in order, of which only those that are asked for are ever picked out."""
+
+    def __init__(self, rows: list[Row], masks: Iterable[int] = ()) -> None:
+        self._rows, self._masks = rows, [mask for mask in masks if mask]
+
+    def __add__(self, other: "Matches") -> "Matches":
+        return Matches(self._rows, [*self._masks, *other._masks])
+
+    def __len__(self) -> int:
+        return sum(mask.bit_count() for mask in self._masks)
+
+    def __iter__(self) -> Iterator[Row]:
+        for mask in self._masks:
+            yield from compress(self._rows, mask.to_bytes(len(self._rows), "little"))
+
+    def without(self, row: Row) -> "Matches":
+        bit = 1 << 8 * bisect_left(self._rows, _ORDER(row), key=_ORDER)
+        return Matches(self._rows, [mask & ~bit for mask in self._masks])
+
+    def page(self, start: int, size: int) -> list[Row]:
+        found: list[Row] = []
+        for mask in self._masks:
+            if start < mask.bit_count() and len(found) < size:
+                numbers = compress(count(), mask.to_bytes(len(self._rows), "little"))
+                found += (self._rows[n] for n in islice(numbers, start, start + size - len(found)))
+            start = max(0, start - mask.bit_count())
+        return found
+
+
 class Catalog:
     def __init__(self, actor: str = "") -> None:
         self._actor = fold(actor)
@@ -98,7 +130,10 @@ class Catalog:
     def _forget(self) -> None:
         self.version += 1
         self._rows: list[Row] | None = None
+        self._columns: dict[str, list[Any]] = {}
         self._masks: dict[object, int] = {}
+        self._words: dict[tuple[str, str], tuple[int, int]] = {}
+        """For each word, the rows in which it has been looked for, and those that have it."""
         self._values: dict[Field, Counter[str]] = {}
         self._children: dict[str, list[str]] | None = None
 
@@ -129,6 +164,7 @@ class Catalog:
         for name in names:
             self.by_id[name].worked_at = times.get(name, 0.0)
         self._masks = {}
+        self._columns.pop("active_at", None)
         self.version += 1
 
     def named(self, typed: str) -> Row | None:
@@ -144,14 +180,14 @@ class Catalog:
     def rows(self) -> list[Row]:
         """The most urgent come first, and of those the oldest."""
         if self._rows is None:
-            self._rows = sorted(self.by_id.values(), key=attrgetter("priority", "created_at", "id"))
+            self._rows = sorted(self.by_id.values(), key=_ORDER)
         return self._rows
 
     def values(self, field: Field) -> Counter[str]:
         """Each value that the field has here, with the number of live items that have it."""
         if not self._values:
             self._values = {each: Counter[str]() for each in Field}
-            for facts, size in Counter(map(attrgetter("facts"), self.rows)).items():
+            for facts, size in Counter(self._column("facts")).items():
                 for name, value in facts:
                     self._values[name][value] += size * ((Field.IS, "live") in facts)
         return self._values[field]
@@ -165,20 +201,27 @@ class Catalog:
                     self._children[parent].append(row.id)
         return self._children
 
-    def find(self, query: Query, now: float, *, closed_too: bool = False) -> list[Row]:
+    def find(self, query: Query, now: float, *, closed_too: bool = False) -> Matches:
         """Live items come first, and then those that have the words in their id, title or labels."""
-        found, live = self._matching(query, now), self._having(Field.IS, ("live",))
-        words = [term for term in query.terms if term.field is None and not term.negated]
-        in_heading = found
-        for term in words:
-            in_heading &= reduce(or_, (self._containing("heading", each) for each in term.values))
-        tiers = [in_heading & live, found & ~in_heading & live]
-        if closed_too or query.reaches_done:
-            tiers += [in_heading & ~live, found & ~in_heading & ~live]
-        rows: list[Row] = []
-        for tier in filter(None, tiers):
-            rows += compress(self.rows, self._flags(tier))
-        return rows
+        live = self._among(query, now, self._having(Field.IS, ("live",)))
+        return live + self.find_closed(query, now) if closed_too or query.reaches_done else live
+
+    def find_closed(self, query: Query, now: float) -> Matches:
+        return self._among(query, now, self._having(Field.IS, ("done",)))
+
+    def _among(self, query: Query, now: float, among: int) -> Matches:
+        in_heading = found = self._matching(query, now, among)
+        for term in (term for term in query.terms if term.field is None and not term.negated):
+            in_heading = reduce(
+                or_, (self._containing("heading", w, in_heading) for w in term.values)
+            )
+        return Matches(self.rows, [in_heading, found & ~in_heading])
+
+    def _column(self, name: str) -> list[Any]:
+        """Running through one list is much quicker than reaching into each row."""
+        if name not in self._columns:
+            self._columns[name] = [*map(attrgetter(name), self.rows)]
+        return self._columns[name]
 
     def _flags(self, mask: int) -> bytes:
         return mask.to_bytes(len(self.rows), "little")
@@ -190,17 +233,17 @@ class Catalog:
             del self._masks[next(iter(self._masks))]
         return mask
 
-    def _matching(self, query: Query, now: float) -> int:
-        found = self._kept("all", lambda: [True] * len(self.rows))
-        for term in query.terms:
-            mask = self._term(term, now)
-            found &= ~mask if term.negated else mask
-        return found
+    def _matching(self, query: Query, now: float, among: int) -> int:
+        """Words come last, when the other terms have left fewer rows to read."""
+        for term in sorted(query.terms, key=lambda term: term.field is None):
+            mask = self._term(term, now, among)
+            among &= ~mask if term.negated else mask
+        return among
 
-    def _term(self, term: Term, now: float) -> int:
+    def _term(self, term: Term, now: float, among: int) -> int:
         match field := term.field:
             case None:
-                masks = [self._containing("text", word) for word in term.values]
+                masks = [self._containing("text", word, among) for word in term.values]
             case Field.STATUS | Field.TYPE:
                 known = dict.fromkeys([*_USUAL[field], *self.values(field)])
                 for value in (value for value in term.values if value not in known):
@@ -215,7 +258,7 @@ class Catalog:
             case Field.EPIC:
                 masks = [self._under(value) for value in term.values]
             case Field.SAVED:
-                masks = [self._matching(query, now) for query in term.queries]
+                masks = [self._matching(query, now, among) for query in term.queries]
             case _:
                 assert_never(field)
         return reduce(or_, masks)
@@ -224,32 +267,32 @@ class Catalog:
         def flags() -> Iterable[bool]:
             wanted = {(field, value) for value in values}
             sets = {facts for facts in self._fact_sets.values() if not wanted.isdisjoint(facts)}
-            return [row.facts in sets for row in self.rows]
+            return map(sets.__contains__, self._column("facts"))
 
         return self._kept((field, *values), flags)
 
-    def _containing(self, part: str, word: str) -> int:
-        def flags() -> Iterable[bool]:
-            wanted, texts = _searchable(word), map(attrgetter(part), self.rows)
-            # While a word is typed, only what had it one letter earlier can have it now.
-            if (earlier := self._masks.get((part, word[:-1]))) is None:
-                return [wanted in text for text in texts]
-            pairs = zip(self._flags(earlier), texts, strict=True)
-            return [had > 0 and wanted in text for had, text in pairs]
-
-        return self._kept((part, word), flags)
+    def _containing(self, part: str, word: str, among: int) -> int:
+        read, found = self._words.pop((part, word), (0, 0))
+        # While a word is typed, what lacked it one letter earlier lacks it still.
+        read_earlier, had = self._words.get((part, word[:-1]), (0, 0))
+        read |= read_earlier & ~had
+        if unread := among & ~read:
+            to_read, flags = self._flags(unread), bytearray(len(self.rows))
+            hits = map(contains, compress(self._column(part), to_read), repeat(_searchable(word)))
+            for number in compress(compress(count(), to_read), hits):
+                flags[number] = 1
+            found |= int.from_bytes(flags, "little")
+        self._words[part, word] = read | unread, found
+        if len(self._words) > _MAX_KEPT_MASKS:
+            del self._words[next(iter(self._words))]
+        return found & among
 
     def _timed(self, field: Field, span: Span, now: float) -> int:
         """An item whose tracker gives no dates is neither old nor new."""
         edge = now // 60 * 60 - span.seconds
 
         def flags() -> Iterable[bool]:
-            if field is Field.AGE:
-                times = [row.created_at for row in self.rows]
-            else:
-                times = [
-                    r.worked_at if r.worked_at > r.touched_at else r.touched_at for r in self.rows
-                ]
+            times = self._column("created_at" if field is Field.AGE else "active_at")
             return [0 < at < edge for at in times] if span.more else [at >= edge for at in times]
 
         return self._kept((field, span.more, edge), flags)
@@ -262,7 +305,7 @@ class Catalog:
             for parent in queue:
                 queue += (new := [c for c in self.children.get(parent, ()) if c not in below])
                 below.update(new)
-            return [row.id in below for row in self.rows]
+            return map(below.__contains__, self._column("id"))
 
         return self._kept((Field.EPIC, typed), flags)
 

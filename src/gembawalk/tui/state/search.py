@@ -1,10 +1,12 @@
 """What the typed query matches, which of those lines are ticked, and the line cursor."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import fold
-from gembawalk.domain.query.catalog import Catalog, Row
+from gembawalk.domain.query.catalog import Catalog, Matches, Row
 from gembawalk.domain.query.completion import Completion, complete, without_last_term
 from gembawalk.domain.query.syntax import parse
 from gembawalk.domain.walk.agenda import Entry
@@ -12,6 +14,10 @@ from gembawalk.domain.walk.batch import ItemResult
 
 Line = Row | Entry
 """An item of a tracker, or something that is only on the agenda, such as a branch."""
+
+
+_ROOM_FOR_CLOSED = 200
+"""Closed items follow the live ones, so beyond this many nobody would reach them."""
 
 
 class SearchState:
@@ -22,8 +28,9 @@ class SearchState:
         self.catalog: Catalog | None = None
         self.knows_commits = False
         self.text, self.at = "", 0
-        self.lines: list[Line] = []
-        self.matches: list[Row] = []
+        self._first: list[Line] = []
+        """The lines above the matches: the item whose id was typed, and the agenda's own."""
+        self._listed = self.matches = Matches([])
         """What `item change` would take. Plain words also list closed items, which are not here."""
         self.completions: list[Completion] = []
         self.refusal = ""
@@ -40,7 +47,7 @@ class SearchState:
         here = self.line.id if self.line and self.at else ""
         self.catalog, self._version, self.knows_commits = catalog, catalog.version, knows_commits
         self._run()
-        found = (n for n, line in enumerate(self.lines) if line.id == here) if here else iter(())
+        found = (n for n, line in enumerate(self._lines()) if line.id == here) if here else iter(())
         self.go_to(next(found, self.at))
         return True
 
@@ -54,44 +61,52 @@ class SearchState:
         if (catalog := self.catalog) is None:
             return
         self.completions, self.refusal = complete(self.text, catalog, self._saved), ""
+        self._listed = self.matches = Matches([])
         try:
-            rows = self._find(catalog, self.text)
+            self._find(catalog, self.text)
         except UsageError as error:
             self.refusal = str(error)
-            try:
-                rows = self._find(catalog, without_last_term(self.text)) if self.completions else []
-            except UsageError:
-                rows = []
-        words = fold(self.text).split()
-        own = [
+            if self.completions:
+                with suppress(UsageError):
+                    self._find(catalog, without_last_term(self.text))
+        words, named = fold(self.text).split(), catalog.named(self.text.strip())
+        self._first = [
             entry
             for entry in self._entries
             if words
             and entry.id not in catalog.by_id
             and all(word in fold(f"{entry.id} {entry.title}") for word in words)
         ]
-        self.lines = [*own, *rows]
-        if named := catalog.named(self.text.strip()):
-            self.lines = [named, *own, *(row for row in rows if row is not named)]
+        if named:
+            self._first.insert(0, named)
+            self._listed = self._listed.without(named)
         if self.ticks and not self.refusal:
-            self.ticks &= {row.id for row in rows}
+            self.ticks &= {line.id for line in self._lines()}
 
-    def _find(self, catalog: Catalog, text: str) -> list[Row]:
+    def _find(self, catalog: Catalog, text: str) -> None:
         query = parse(text, self._saved)
         self.needs_commits = query.needs_commits and not self.knows_commits
-        self.matches = catalog.find(query, self._now())
-        return (
-            catalog.find(query, self._now(), closed_too=True)
-            if query.is_only_text
-            else self.matches
-        )
+        self._listed = self.matches = catalog.find(query, self._now())
+        if query.is_only_text and len(self.matches) < _ROOM_FOR_CLOSED:
+            self._listed += catalog.find_closed(query, self._now())
+
+    def _lines(self) -> Iterator[Line]:
+        return chain(self._first, self._listed)
+
+    @property
+    def size(self) -> int:
+        return len(self._first) + len(self._listed)
+
+    def page(self, start: int, size: int) -> list[Line]:
+        first = self._first[start : start + size]
+        return [*first, *self._listed.page(max(0, start - len(self._first)), size - len(first))]
 
     @property
     def line(self) -> Line | None:
-        return self.lines[self.at] if self.at < len(self.lines) else None
+        return next(iter(self.page(self.at, 1)), None)
 
     def go_to(self, number: int) -> None:
-        self.at = max(0, min(number, len(self.lines) - 1))
+        self.at = max(0, min(number, self.size - 1))
 
     def tick(self) -> None:
         if isinstance(line := self.line, Row):
@@ -106,7 +121,7 @@ class SearchState:
         if self.refusal:
             raise UsageError(self.refusal)
         if self.ticks:
-            return [line.id for line in self.lines if line.id in self.ticks]
+            return [line.id for line in self._lines() if line.id in self.ticks]
         if not isinstance(line := self.line, Row):
             raise UsageError("that is not an item in a tracker" if line else "nothing matches")
         return [line.id]

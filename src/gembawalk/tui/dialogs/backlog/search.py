@@ -111,10 +111,8 @@ class Search(Dialog[str]):
         state, page = self.state, self._page
         yield from () if self.typing else [[Span(state.text or "All the live work", "title")]]
         yield self._help(width)
-        self._first = max(
-            0, min(self._first, state.at, len(state.lines) - page), state.at - page + 1
-        )
-        shown = state.lines[self._first : self._first + page]
+        self._first = max(0, min(self._first, state.at, state.size - page), state.at - page + 1)
+        shown = state.page(self._first, page)
         names = short_ids([line.id for line in shown])
         ids = [
             names.get(line.id, line.id) if isinstance(line, catalog.Row) else "" for line in shown
@@ -165,7 +163,7 @@ class Search(Dialog[str]):
 
     def pinned(self, width: int) -> Sequence[Row]:
         state, (message, role) = self.state, self._board.view.message
-        closed = len(state.lines) - len(state.matches)
+        closed = state.size - len(state.matches)
         tally = [
             Span(f"{len(state.ticks):,} ticked" if state.ticks else "", "bold green"),
             Span(
@@ -253,7 +251,7 @@ class Search(Dialog[str]):
             self._take(state.completions[0].query)
         elif self.typing:
             state.go_to(state.at + _WHILE_TYPING.get(key, 0))
-            self.typing = bool(state.refusal) or not state.lines
+            self.typing = bool(state.refusal) or not state.size
         elif command is Command.SEARCH or key in ("tab", "backspace"):
             self.typing = True
         elif command in _STEPS or command in _PAGES:

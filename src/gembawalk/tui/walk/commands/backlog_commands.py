@@ -117,7 +117,9 @@ def _change(
                 else f" On the walk, {ui.keys[key]} has more."
             )
             role = "red" if any(each.in_trouble for each in troubled) else "yellow"
-            ui.view.tell(f"{outcome.tally}. {str(troubled[0]).rstrip('.')}.{way}", role)
+            ui.view.tell(
+                f"{outcome.tally}. {troubled[0].id}: {troubled[0].detail.rstrip('.')}.{way}", role
+            )
         else:
             ui.view.tell(f"{outcome.tally}. {ui.keys[Command.UNDO]} takes that back.", "green")
 
