@@ -32,13 +32,13 @@ def decided(project):
 async def test_each_kind_of_decision_advances(shop):
     async with walking(shop) as walk:
         await walk.press("x", "j", "r", "d", *"2w", "enter", "r")
-        await walk.shows('Will be written • Close it: "Landed in', "item")
+        await walk.shows("Will be written • Label it auth", "item")
         assert [item for item, _ in decided(shop)] == ["gw-9", "gw-4", "gw-2"]
         await walk.press("enter", "m", "d", "p", "1", "enter", "c", *"-n [b]", "enter", "enter")
         await walk.shows("DECIDED 4", "agenda")
         assert "DEFERRED 1" in walk.pane("agenda")
     assert [kind for _, kind in decided(shop)] == ["reject", "ratify", "defer", "ratify", "modify"]
-    assert shop.item("gw-8")["status"] == "closed"
+    assert "auth" in shop.item("gw-8")["labels"]
     assert shop.item("gw-2")["status"] == "deferred"
     assert shop.item("gw-10")["priority"] == 1
     assert shop.item("gw-10")["comments"][0]["text"] == "-n [b]"

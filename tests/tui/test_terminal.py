@@ -16,7 +16,8 @@ from tests.support.terminal import Terminal
 def test_a_whole_walk_with_keys_typed_ahead(shop):
     with Terminal([COMMAND], shop.root) as terminal:
         terminal.wait_for("Proposed")
-        terminal.send("xrd2w\r3\raHirx\x7fing\r", then="Your topic")
+        terminal.wait_for("1 routine item")
+        terminal.send("xjrd2w\r3\raHirx\x7fing\r", then="Your topic")
         terminal.send("q")
         assert terminal.exit_code() == 0
     kinds = {d["item"]: d["kind"] for d in shop.json("walk", "show")["decisions"]}
