@@ -113,12 +113,12 @@ async def test_gh_missing_or_logged_out_is_not_set_up(hub, github, monkeypatch, 
         await github.read()
 
 
-def test_a_github_remote_is_no_fault_for_someone_who_has_never_logged_in(project, hub, monkeypatch):
+def test_someone_who_has_never_logged_in_can_walk_and_cannot_ship(project, hub, monkeypatch):
     monkeypatch.delenv("GH_TOKEN")
     result = project.run("agenda")
     assert result.code == 0
     assert "github is not read" in result.err
-    project.json("phase", "set", "shipping", code=4)
+    project.json("phase", "set", "shipping", code=3)
 
 
 async def test_settings_for_a_terminal_do_not_disturb_it(hub, github, monkeypatch):

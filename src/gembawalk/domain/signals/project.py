@@ -6,7 +6,7 @@ from gembawalk.domain.work.case import Project
 
 
 @project_signal(
-    80, "open P0 or P1 bugs", "Close the bugs, or lower their priority.", counts_items=True
+    80, "open bugs at P0 or P1", "Close the bugs, or lower their priority.", counts_items=True
 )
 def open_critical_bugs(project: Project) -> Finding | None:
     if not (bugs := project.critical_bugs):
