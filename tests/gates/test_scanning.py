@@ -22,7 +22,7 @@ KEY, OTHER_KEY = (secrets.private_key(random.Random(seed), 8) + "\n" for seed in
 
 @pytest.fixture
 def item(project):
-    project.commit("Start", {"README.md": "Hello\n"})
+    project.commit("Start", {"README.md": "Hello\n"}, age=30)
     return project.add("Sign in", "--label", "auth")
 
 

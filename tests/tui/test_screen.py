@@ -30,6 +30,8 @@ def decided(project):
 
 
 async def test_each_kind_of_decision_advances(shop):
+    (secret,) = shop.json("secrets")["secrets"]
+    shop.json("secrets", "rotated", secret["id"], "--note", "Replaced")
     async with walking(shop) as walk:
         await walk.press("x", "j", "r", "d", *"2w", "enter", "r")
         await walk.shows("Will be written • Label it auth", "item")
@@ -302,10 +304,13 @@ async def test_snapshot(tmp_path, snapshot, scene, size):
     async with walking(shop, size, now=lambda: noon) as walk:
         for key in SCENES[scene]:
             await walk.press(key)
+        if scene == "gate":
+            await walk.shows("HELD 2", "agenda")
         await walk.settle()
         await walk.until(lambda: all(w.is_finished for w in walk.app.workers if w.group != "watch"))
-        # Commit ids depend on the time zone, and on the demo's random key.
-        assert re.sub(r"\b[0-9a-f]{7}\b", "abcdef0", walk.text) == snapshot
+        # The ids of commits and secrets depend on the time zone, and on the demo's random key.
+        text = re.sub(r"\bs-[0-9a-f]{8}\b", "s-abcdef01", walk.text)
+        assert re.sub(r"\b[0-9a-f]{7}\b", "abcdef0", text) == snapshot
 
 
 async def test_the_header_shows_the_lead_persona_and_consult_offers_it_first(shop):

@@ -74,6 +74,11 @@ class Objection(Struct, frozen=True):
     """The fingerprint of the commits at fault, if other items share them. It is then one objection."""
 
     @property
+    def other_items(self) -> list[str]:
+        """The items that it names, apart from the one that is being moved."""
+        return [name for name in self.items if name != self.transition.item]
+
+    @property
     def id(self) -> str:
         subject = self.shared_change or self.item
         return "v-" + digest(self.persona, self.check, subject, self.transition.kind)[:8]

@@ -76,7 +76,7 @@ class GatePage:
         self.rows += shown.reason_rows(objection, self._width)
         self.rows += shown.evidence_rows(objection, self._outcome, self._width)
         refs = {ref.id: ref for ref in self._outcome.named}
-        named = [refs[name] for name in objection.items if name in refs]
+        named = [refs[name] for name in objection.other_items if name in refs]
         for ref in named[:_MAX_NAMED]:
             self._item("   ", ref.id, ref.title, f"P{ref.priority} {ref.status}".replace("_", " "))
         self._more("    ", len(named) - _MAX_NAMED)

@@ -62,7 +62,8 @@ def reason_rows(objection: Objection, width: int) -> Iterator[Row]:
 def evidence_rows(objection: Objection, outcome: Outcome, width: int) -> Iterator[Row]:
     """Evidence that is only an item's heading is left out, since the item has a row of its own."""
     start = objection.evidence.removesuffix("…")
-    if not any(str(ref).startswith(start) or ref.title == start for ref in outcome.named):
+    listed = (ref for ref in outcome.named if ref.id in objection.other_items)
+    if not any(str(ref).startswith(start) or ref.title == start for ref in listed):
         yield from ([*INDENT, *row] for row in quoted(objection.evidence, width - 4))
 
 
