@@ -372,6 +372,7 @@ def test_doctor_live_calls_each_tier_once_and_sends_nothing_of_the_workspace(sho
 
 
 async def test_the_next_item_is_prepared_and_coming_back_costs_nothing(live, model):
+    live.json("item", "accept", "--routine")
     calls = []
     for _ in range(2):
         async with walking(live) as walk:
@@ -388,9 +389,11 @@ async def test_the_next_item_is_prepared_and_coming_back_costs_nothing(live, mod
 
 
 async def test_holding_a_key_down_calls_nobody(live, model, monkeypatch):
-    monkeypatch.setattr(prefetch, "DWELL_SECONDS", 1.5)
+    live.json("item", "accept", "--routine")
+    monkeypatch.setattr(prefetch, "DWELL_SECONDS", 600)  # however long the walk takes to open
     async with walking(live) as walk:
-        for _ in range(10):
+        monkeypatch.setattr(prefetch, "DWELL_SECONDS", 1.5)
+        for _ in range(9):
             await walk.app.walk.run_command(Command.DOWN)
         await walk.until(lambda: walk.notes.framings)
     assert not [r for r in model.requests if any(f"\ngw-{n}:" in r.prompt for n in (2, 4, 8, 10))]

@@ -23,14 +23,12 @@ from gembawalk.domain.work.public_names import is_product_code
 _MIN_LINES_TO_TEST = 5
 _MIN_LINES_FOR_A_NOTE = 14
 _MIN_BRANCHES_FOR_A_NOTE = 3
-_IS_CODE = re.compile(r"\s*(?!#|//|/?\*|import |from |\"\"\")\S").match
-_BRANCHES = re.compile(
-    r"\s*(\} *)?(if|elif|else if|for|while|match|switch|guard|except|catch|unless)\b"
-).match
-_IS_TOOLING = re.compile(
+_IS_CODE = r"\s*(?!#|//|/?\*|import |from |\"\"\")\S"
+_BRANCHES = r"\s*(\} *)?(if|elif|else if|for|while|match|switch|guard|except|catch|unless)\b"
+_IS_TOOLING = (
     r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
     r"|test[-_]?(helper|util)"
-).search
+)
 KEEPS_BEHAVIOUR = (
     r"refactor|extract|renam|mov(e|ing)\b|split|decompos|consolidat|dedup|clean ?up|simplif"
     r"|(remove|delete) (dead|unused|legacy)|restructur|reorgani|scaffold"
@@ -56,9 +54,9 @@ def code_without_tests(case: Case) -> Finding | None:
     added, bug = _new_code(case), case.item.type == "bug"
     if len(added) < (1 if bug else _MIN_LINES_TO_TEST):
         return None
-    tooling = set(filter(_IS_TOOLING, {path for path, _ in added}))
+    tooling = {path for path in dict(added) if re.search(_IS_TOOLING, path)}
     shipped = [(path, line) for path, line in added if path not in tooling]
-    branches = [(path, line) for path, line in shipped if _BRANCHES(line.text)]
+    branches = [(path, line) for path, line in shipped if re.match(_BRANCHES, line.text)]
     most = Counter(path for path, _ in shipped or added).most_common(1)[0][0]
     line = next(line for path, line in branches + added if path == most)
     is_asked = sentence(case.item.prose, _ASKS_FOR_TESTS)
@@ -88,7 +86,9 @@ def _new_code(case: Case) -> list[tuple[str, Line]]:
     return [
         (path, line)
         for path, line in case.evidence.net(ADDED, is_product_code)
-        if _IS_CODE(line.text) and line.text.strip() not in moved and (path, line) not in quoted
+        if re.match(_IS_CODE, line.text)
+        and line.text.strip() not in moved
+        and (path, line) not in quoted
     ]
 
 
@@ -115,7 +115,7 @@ def undocumented_option(case: Case) -> Finding | None:
     ]
     if not hits:
         return None
-    shipped = [hit for hit in hits if not _IS_TOOLING(hit.path)]
+    shipped = [hit for hit in hits if not re.search(_IS_TOOLING, hit.path)]
     hits = shipped or hits
     text = f"{listing(names_in(hits))} can now be set, but no page of the docs changed."
     found = at_line(text, hits[0].path, hits[0].line)

@@ -27,9 +27,9 @@ _PINNED = (
     r"""(?: ?[=~>]= ?\d|": "[~^]?\d| v\d| = (?:\{ *version = )?"[~^]?\d+[."]|["'], ["']~>)"""
 )
 _IS_NOT_FETCHED = r"// indirect|=>|\b(path|workspace) *="
-_OPENS_A_SECTION = re.compile(
+_OPENS_A_SECTION = (
     r"""\s*(?:"([\w-]+)": *\{\s*$|\[+([^\]]+)\]+\s*$|([\w-]+) *= *\[|(\w+) \($|group (.*) do)"""
-).match
+)
 _HOLDS_NO_DEPENDENCIES = (
     r"(?i)^(engines|overrides|resolutions|peer\w+|build-system|package|exclude)$"
 )
@@ -40,9 +40,7 @@ _IS_A_TOOL = (
 )
 _DROPS = r"""(?i)\b(?:drop[ _](?:table|column)\b|truncate table\b)(?: if exists)?[ ("'`]*([\w.]*)"""
 _GOES_DOWN = r"down(grade|_?sql)?|rollback|revert|reverse(_sql)?|backwards?|undo|reset"
-_DIRECTION = re.compile(
-    rf"(?i)(?<![a-z])(?:(?P<down>{_GOES_DOWN})|up(grade|_?sql)?|forwards?|change)(?![a-z])"
-).search
+_DIRECTION = rf"(?i)(?<![a-z])(?:(?P<down>{_GOES_DOWN})|up(grade|_?sql)?|forwards?|change)(?![a-z])"
 
 
 def _is_manifest(file: FileDiff) -> bool:
@@ -83,7 +81,7 @@ def _own_modules(case: Case) -> list[str]:
 def _section(case: Case, hit: Hit) -> str:
     """The name of the table or list that holds the line, if the diff shows it."""
     for line in lines_above(case.evidence, hit):
-        if opened := _OPENS_A_SECTION(line.text):
+        if opened := re.match(_OPENS_A_SECTION, line.text):
             return opened[opened.lastindex or 0]
     return ""
 
@@ -107,7 +105,7 @@ def _is_expected(case: Case, hit: Hit) -> bool:
 
 def _is_migration(file: FileDiff) -> bool:
     is_prose = paths.is_doc(file.path)
-    way = _DIRECTION(file.path.rpartition("/")[2])
+    way = re.search(_DIRECTION, file.path.rpartition("/")[2])
     is_way_back = (way and way["down"] and way["down"].lower() != "reset") or "/down/" in file.path
     return "migrat" in file.path.lower() and not (file.is_test() or is_prose or is_way_back)
 
@@ -145,5 +143,5 @@ def _is_in_a_down_step(case: Case, hit: Hit) -> bool:
     """The nearest heading above it decides: a function, a key, or a tool's marking comment."""
     heading = re.compile(r"[({\[:=]\s*$|^\s*(def |--)|^\s*\w+ *[:=]").search
     texts = [hit.line.text[: hit.match.start()], *(n.text for n in lines_above(case.evidence, hit))]
-    ways = (_DIRECTION(text[:200]) for text in texts if heading(text[:200]))
+    ways = (re.search(_DIRECTION, text[:200]) for text in texts if heading(text[:200]))
     return bool((nearest := next(filter(None, ways), None)) and nearest["down"])

@@ -91,8 +91,8 @@ def draw(board: Board, width: int) -> View:
     footer = [Span(f"cap {board.notes.context.filter.cap}", "faded")]
     if notes and lit:
         rate = (board.keys[Command.USEFUL], "useful"), (board.keys[Command.NOISE], "noise")
-        footer = hints(*rate, (board.keys[Command.MUTE_RULE], "mute rule"))
-        footer = footer if width_of(footer) < width else hints(*rate)
+        footer = hints(*rate, (board.keys[Command.MUTE_RULE], "mute"))
+        footer = footer if width_of(footer) <= width - 2 else hints(*rate)
     rows: list[Row] = []
     picked = range(0)
     for number, note in enumerate(notes):
