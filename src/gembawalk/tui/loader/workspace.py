@@ -66,10 +66,13 @@ class Loader:
         try:
             if self._stamps:
                 await self._show(agenda.walk)
+            # Until git has been read, every item would seem to have no commit.
+            self.briefs.paused = not self._stamps or (
+                session.workspace.in_git and GIT not in self._stamps
+            )
             await self.briefs.reload(())
             then()
             if not self._stamps:
-                self.briefs.paused = True
                 await self._show_backlog()
             await self._sync()
             self.briefs.paused = False
