@@ -1,11 +1,12 @@
 """Find the live items that have a proposal, and those that each saved query matches."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from gembawalk.core.backlog import inference, links, queries
+from gembawalk.core.backlog import inference, links
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import digest
@@ -67,6 +68,8 @@ async def latest(session: Session, decided: int) -> Triage:
     reasons = {name: each.reason for name, each in (await proposals(session, works)).items()}
     saved, warnings = {}, []
     for name, text in session.settings.queries.items():
+        from gembawalk.core.backlog import queries
+
         try:
             saved[name] = [row.id for row in (await queries.rows(session, text))[:most]]
         except UsageError as error:
@@ -83,18 +86,20 @@ async def proposals(session: Session, works: Sequence[Work]) -> dict[str, Propos
     index, ids = await session.index(), [work.item.id for work in works]
     commits, auth = await _commits(session, ids), await item_stages.auth_marks(session.db, ids)
     twins = await index.with_titles({key for work in works if (key := title_key(work.item))})
-    names = {work.item.id: named_ids(work.item.prose[:_TEXT_READ]) for work in works}
+    names = await asyncio.to_thread(
+        lambda: {work.item.id: named_ids(work.item.prose[:_TEXT_READ]) for work in works}
+    )
     named = {it.id.lower(): it for it in await index.named(set().union(*names.values()), None)}
-    found = {}
-    for work in works:
+
+    def by_rule(work: Work) -> Proposal | None:
         item = work.item
         others = tuple(named[name] for name in sorted(names[item.id] & named.keys()))
         is_auth = auth.get(item.id, "") is None
         case = Case(item, session.now(), work.relations, mentioned=others, auth=is_auth)
         original = original_of(work, twins.get(title_key(item) or "", ()))
-        if proposal := propose(Facts(case, tuple(commits[item.id]), original)):
-            found[item.id] = proposal
-    return found
+        return propose(Facts(case, tuple(commits[item.id]), original))
+
+    return await asyncio.to_thread(lambda: {w.item.id: made for w in works if (made := by_rule(w))})
 
 
 async def _commits(session: Session, items: Collection[str]) -> dict[str, list[WorkCommit]]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import fold, shorten
-from gembawalk.domain.evidence.inference.terms import terms_of
 from gembawalk.domain.signals.backlog import NEEDS, STALE_AFTER, unlinked_dependency
 from gembawalk.domain.signals.search import says, sentence
 from gembawalk.domain.work.actions import Action, Kind
@@ -44,9 +43,7 @@ _SAYS_DONE = re.compile(
     r"(?im)^\W{0,4}(?:(?:already )?(?:done|completed?|fixed|resolved|shipped|merged)"
     r"(?=[.!:]|$| in | by | via )|superseded by|no longer (?:needed|relevant)|obsolete\b).*"
 )
-_ABOUT_ITSELF = re.compile(
-    rf"(?i)\W*(?:(?:this|it)(?: \w+)? )?(?:(?:is|do|start|only|must|should|come|be|done) )*(?:{NEEDS})"
-)
+_ABOUT_A_PART = rf"(?:child|sub-?task|steps?\b|phase|later|optional|part\b|follow-?up).*(?:{NEEDS})"
 _GRAVE = (
     r"secur|vulnerab|leak|data loss|crash|outage|cve\b|inject|complian|deadline|threat"
     r"|o?auth(?!or\b)|secret|password|saniti[sz]|xss|csrf"
@@ -176,6 +173,8 @@ def _epic_done(facts: Facts) -> Proposal | None:
 
 def _does_it(item: Item, commit: WorkCommit) -> bool:
     """Whether the commit says that it does the item's work, and not a part of it or its paperwork."""
+    from gembawalk.domain.evidence.inference.terms import terms_of
+
     subject, title = fold(commit.subject).replace(fold(item.id), " "), fold(item.title)
     for pattern in (_PART_OF_IT, f"^{_ABOUT_IT}"):
         if says(subject, pattern) and not says(title, pattern.lstrip("^")):
@@ -235,8 +234,8 @@ def _free_again(facts: Facts) -> Proposal | None:
 def _missing_link(facts: Facts) -> Proposal | None:
     if (found := unlinked_dependency(facts.case)) is None or (link := found.remedy) is None:
         return None
-    if not _ABOUT_ITSELF.match(found.quote):
-        return None  # the sentence may be about its children, or about one part of it
+    if says(found.quote, _ABOUT_A_PART):
+        return None  # the sentence is about its children, or about one part of it
     why = f'It says "{shorten(found.quote, 120)}", but with no link it shows as ready.'
     return Proposal("missing_link", why, (link,), f"needs {link.value} first")
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gembawalk.domain.base import dates
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.work.actions import Action, Kind
+from gembawalk.domain.work.actions import LINKS, Action, Kind
 from gembawalk.domain.work.items import PULL_REQUEST, Item, Stage, stage_of
 from gembawalk.trackers.github.labels import (
     USUAL_PRIORITY,
@@ -81,6 +81,8 @@ class Planner:
 
     def plan(self, action: Action, item: Item) -> Plan:
         value = action.value
+        if action.kind in LINKS:  # a preview has the id as it was typed
+            value = re.sub(r"^#?(?=[0-9]+$)", "gh-", value)
         match action.kind:
             case Kind.PRIORITY:
                 return self._prioritise(item, int(value))
