@@ -90,6 +90,7 @@ def test_a_secret_in_an_untracked_file_holds_until_it_is_taken_out(team, worktre
     refusal = ruling(worktree, "bd close a-2x").refusal
     assert "new.py:1" in refusal
     assert token not in refusal
+    assert "Take it out of the file" in refusal
     assert Path(worktree.git("rev-parse", "--git-path", "index")).read_bytes() == index
     assert waiting(team) == [("purview_violation", "a-2x")]
     file.unlink()

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from gembawalk.domain.base.text import clean, shorten
 from gembawalk.domain.gates.rule import Objection, Transition
 from gembawalk.domain.hook.intent import HOW_TO_ASK
@@ -9,8 +11,18 @@ from gembawalk.domain.hook.intent import HOW_TO_ASK
 _MAX_EVIDENCE_LINES = 12
 
 
-def _lines(objections: Sequence[Objection], role: Callable[[str], str]) -> Iterator[str]:
-    for each in objections:
+def _reworded(objection: Objection, uncommitted: str) -> Objection:
+    """A secret that was never committed is not in history, so taking it out is enough."""
+    if {secret.sha for secret in objection.secrets} != {uncommitted}:
+        return objection
+    fix = "Take it out of the file, or have git ignore a file that is meant to hold secrets."
+    return replace(objection, reason="The uncommitted changes hold a secret.", fix=fix)
+
+
+def _lines(
+    objections: Sequence[Objection], uncommitted: str, role: Callable[[str], str]
+) -> Iterator[str]:
+    for each in (_reworded(objection, uncommitted) for objection in objections):
         yield f"- {role(each.persona)}: {shorten(each.reason, 600)}"
         quoted = clean(each.evidence).splitlines()[-_MAX_EVIDENCE_LINES:]
         yield from (f"  > {shorten(line, 200)}" for line in quoted)
@@ -30,9 +42,12 @@ def explain(
     lines = []
     if holds:
         lines += [f"gembawalk holds {transition}, so no part of this command was run."]
-        lines += _lines(holds, role)
+        lines += _lines(holds, uncommitted, role)
     if others := [each for each in objections if each not in holds]:
-        lines += [f"These objections to {transition} do not hold it:", *_lines(others, role)]
+        lines += [
+            f"These objections to {transition} do not hold it:",
+            *_lines(others, uncommitted, role),
+        ]
     if uncommitted:
         lines += [
             f"Your uncommitted changes count as this item's work, under the name {uncommitted[:7]}. "
