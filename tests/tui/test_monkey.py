@@ -15,6 +15,7 @@ from gembawalk.demo import sample_project
 from gembawalk.tui.input_guard import ForgivingParser
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Pane
+from gembawalk.tui.reader.field import Field
 from gembawalk.tui.rows import cells
 from tests.support.project import COMMAND, Project, bead
 from tests.support.screen import walking
@@ -128,6 +129,12 @@ async def test_a_click_on_a_picker_and_what_comes_with_it_choose_once(project, s
         await send(walker, ForgivingParser(), click(*place) + second(*place))
         await walker.until(lambda: walker.app.screen is walker.app.walk)
         assert (before, walker.app.palette.name) == ("dark", "light")
+
+
+@pytest.mark.parametrize("width", [-8, 0, 1])
+def test_the_reader_s_field_shows_its_caret_on_the_narrowest_terminal(width):
+    (row,) = Field("abc").rows(width, 1)
+    assert any("reverse" in span.role for span in row)
 
 
 def test_bytes_that_make_no_sense_leave_a_real_terminal_s_walk_running(project):

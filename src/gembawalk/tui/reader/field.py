@@ -40,11 +40,12 @@ class Field:
     def rows(self, width: int, most: int) -> list[Row]:
         """Return at most `most` rows, among them the one with the caret."""
         rows: list[Row] = []
+        width, most = max(2, width), max(1, most)
         start = max(0, self.at - width * most)
         for line in self.text[start : self.at + width * most].split("\n"):
             caret = self.at - start
             marks = [(caret, caret + 1, "reverse")] if 0 <= caret <= len(line) else []
-            rows += marked(f"{line} ", marks, max(2, width))
+            rows += marked(f"{line} ", marks, width)
             start += len(line) + 1
-        at = next(n for n, row in enumerate(rows) if any(span.role for span in row))
+        at = next((n for n, row in enumerate(rows) if any(span.role for span in row)), 0)
         return rows[max(0, at + 1 - most) :][:most]
