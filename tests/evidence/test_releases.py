@@ -97,7 +97,7 @@ def test_the_set_up_reaches_the_shipping_gate(project):
 
 def test_the_set_up_reaches_the_note_on_a_removed_name(project):
     project.beads(bead("bd-1"))
-    project.commit("Start", {"a.py": "def pay():\n    pass\n"})
+    project.commit("Start", {"a.py": "def pay():\n    pass\n", "NEWS": "Started."})
     project.commit("Stop paying (bd-1)", {"a.py": "", "upcoming/1.removal": "No more paying."})
     assert "This removes pay" in project.run("perspectives", "bd-1").out
     project.commit("Collect", {"towncrier.toml": '[tool.towncrier]\ndirectory = "upcoming"\n'})
