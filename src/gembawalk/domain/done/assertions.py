@@ -77,7 +77,7 @@ def assertions_in(
         lines = range(lines_of(shown).start, max(lines_of(shown).stop, lines_of(node).stop))
         at = _place(source, lines)
         hindered_at = _place(source, lines_of(cause)) if cause else None
-        return Assertion(*claim, at, delegated, hindrance, hindered_at)
+        return Assertion(*claim, at, delegated, hindrance, hindered_at, at.line in source.changed)
 
     return [assertion(*each) for each in found]
 

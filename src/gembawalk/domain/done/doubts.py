@@ -97,8 +97,7 @@ def doubts_of(commits: Sequence[Commit], facts: Sequence[Facts]) -> Doubts:
     """What still stands after the last of the commits, which are oldest first."""
     switched = list(_switched_off(facts))
     found = [switch.doubt for switch in switched]
-    off = {(s.doubt.path, s.owner) for each in facts for s in each.switches_after}
-    found += Judge(facts, off).doubts()
+    found += Judge(facts).doubts()
     for number, each in enumerate(facts):
         later = [file for commit in commits[number + 1 :] for file in commit.files]
         earlier = [file for commit in commits[:number] for file in commit.files]

@@ -50,6 +50,7 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
     """It is a call to a helper, which may assert any number of things."""
     hindrance: Hindrance = Hindrance.NONE
     hindered_at: Place | None = None
+    is_changed: bool = False
 
 
 class Test(Struct, frozen=True, omit_defaults=True):

@@ -198,6 +198,8 @@ def _of_other_matcher(name: str, first: str, second: str, holds: bool) -> Streng
     if _IS_ERROR.fullmatch(name):
         is_any = _ANY_ERROR.fullmatch(second) or not holds
         return Strength.PRESENT if is_any else Strength.PARTIAL
+    if first.startswith("typeof ") and _IS_PRESENT.fullmatch(name):
+        return Strength.NOTHING
     if _LITERAL.fullmatch(first) and (not second or _LITERAL.fullmatch(second)):
         return Strength.NOTHING
     if re.search(r"contain|match", name) and second in ('""', "''", "{}", "/.*/", "/./"):

@@ -2,60 +2,17 @@
 
 import re
 
-from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
+from gembawalk.domain.signals.close_reasons import admission, claim_of_tests
 from gembawalk.domain.signals.registry import Finding, signal
-from gembawalk.domain.signals.search import at_line, first_added, sentence
+from gembawalk.domain.signals.search import at_line, first_added
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.criteria import Standing
 from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
 
 CLOSE_REASON = "close reason"
-_TESTS = (
-    r"(?:tests?|test (?:cases?|coverage|suite)|specs)\b(?![-/.]\w| (?:script|target|job|step|run))"
-)
-_KINDS = r"(?:(?:an?|\d+|new|more|the|some|full|and|unit|integration|regression|e2e|[\w-]+-\w+),? )"
-_CLAIMS_TESTS = (
-    rf"(?:add(?:ed|s|ing)?|wrote|written|created|includ(?:es|ing)|extended|updated) {_KINDS}{{0,5}}{_TESTS}"
-    rf"|(?:with|plus) (?!the ){_KINDS}{{0,4}}{_TESTS}(?! (?:all |still )?(?:pass|green))"
-    rf"|covered (?:by|with|in) (?!the ){_KINDS}{{0,4}}{_TESTS}"
-    rf"|{_TESTS} (?:(?:were|was|are|is|have been|has been) )?(?:added|written|included|updated)"
-    rf"|(?:new|regression) {_KINDS}{{0,2}}{_TESTS} (?:cover|for|in|verif|prov|guard|assert|pass)"
-    rf"|added [^.;\n]{{1,80}}? and {_KINDS}{{0,3}}{_TESTS}(?! (?:all |still )?pass)"
-)
-_DONE = (
-    r"(?:implemented|done|finished|completed?|wired|handled|supported|tested|covered|fixed|hooked"
-    r"|working|written|addressed|enforced|migrated)"
-)
-_ADMITS = (
-    rf"(?:not|\w+n't) (?:yet |been |fully |actually )+(?:\w+-)?{_DONE}\b"
-    rf"|(?:not|\w+n't) {_DONE}\b(?: \w+){{0,2}} yet"
-    r"|(?:is|are|isn't|aren't) (?:not |still )?(?:unimplemented|(?<=not )implemented|(?<=n't )implemented)"
-    r"|still (?:needs?|needed|required|missing|to (?:do|be|come)|todo|fail|broken|pending"
-    r"|outstanding|stubbed|hard-?coded|un(?:done|tested|handled|finished)|(?:an? )(?:stub|todo|placeholder)"
-    r"|(?:does|do)(?: not|n't)|has to|have to)"
-    r"|(?:remains?|remaining|left|yet) to (?:be|do)\b"
-    r"|remains? (?:un(?:implemented|tested|done|fixed|handled)"
-    r"|(?:an? )?(?:stub|todo|flaky|broken|outstanding))"
-    r"|left (?:\w+ ){0,6}(?:for (?:later|now|(?:an? )?(?:follow|future|later|another))"
-    r"|as (?:an? )?(?:todo|stub|follow)|undone|unfinished)"
-    r"|(?:stubbed|hard-?coded|skipped|disabled|mocked|commented out|a stub|a placeholder|faked)\b"
-    r"[^.;\n]{0,60}(?:for now|for the moment|until)"
-    r"|(?:is|are) (?:only |just )?(?:stubbed|an? (?:stub|placeholder|todo))\b"
-    r"|(?:partial(?:ly)?|partly|mostly|half) (?:implement\w+|done|fix(?:ed)?|complete|working|works)\b"
-    r"|only the (?:\w+ ){1,3}(?:is|are) (?:done|implemented|handled)"
-    r"|happy path only|only (?:\w+ )?the happy path"
-    r"|(?:will|to) (?:be )?(?:\w+ ){1,5}(?:later\b(?! \w)|in a (?:later|future|follow-?up|separate))"
-    r"|(?:did(?: not|n't)|have(?: not|n't)|never) (?:get|got|have time|had time|finish)\w* (?:a?round )?to"
-    r"|(?:could(?: not|n't)|unable to|(?:not|n't) able to) (?:get|finish|fix|make|implement|complete)"
-    r"|(?:ran |run )out of (?:time|context)|todo:|wip:|work in progress|good enough for now"
-)
-_ABOUT_THE_PAST = re.compile(
-    r"(?i)\b(?:was|were|previously|used to|before|removed?|replaced?|no longer)\b.*\b(?:now|instead)\b"
-    r"|\b(?:was|were|previously) (?:still |not |only )"
-)
 _PROSE = re.compile(
     r"(?i)^[^/]*\.(?:md|rst|txt|adoc)$|(?:^|/)(?:readme|change-?log|notes|todo)[\w.-]*$"
     r"|(?:^|/)(?:docs?|\.changeset)/.*\.(?:mdx?|rst|txt|adoc)$"
@@ -127,16 +84,20 @@ def unmet_criterion(case: Case) -> Finding | None:
 
 
 def _is_all_there(case: Case) -> bool:
-    """Whether the item was closed as done, and its own commits are the whole of its work."""
+    """Whether the item was closed as done, and its own commits are the whole of its work.
+
+    Where every link is only inferred, the real work may be in a commit that was not found.
+    """
     evidence = case.evidence
     is_done = not case.item.live and not closed_without_work(case.item)
-    is_whole = evidence.commits and not evidence.incomplete_reason and not case.relations.children
+    is_sure = any(not commit.likely_because for commit in evidence.commits)
+    is_whole = is_sure and not evidence.incomplete_reason and not case.relations.children
     return bool(is_done and is_whole)
 
 
 @signal(77, "claims tests, but none changed", "Commit the tests.", reads_diff=True)
 def claims_missing_tests(case: Case) -> Finding | None:
-    if not _is_all_there(case) or not (quote := sentence(case.item.close_reason, _CLAIMS_TESTS)):
+    if not _is_all_there(case) or not (quote := claim_of_tests(case.item)):
         return None
     if any(file.changes_tests or "test" in file.path.lower() for file in case.evidence.files):
         return None
@@ -149,15 +110,8 @@ def admits_unfinished(case: Case) -> Finding | None:
     item = case.item
     if item.live or not item.close_reason or closed_without_work(item):
         return None
-    # What is left and has a ticket of its own is not lost.
-    has_ticket = re.compile(rf"(?i)\b{re.escape(item.id.rpartition('-')[0] or item.id)}-\w|#\d")
-    for part in re.split(r"(?<=[.!?])\s+|\n", redact(item.close_reason[:10_000])):
-        quote = sentence(part, _ADMITS)
-        if quote and not _ABOUT_THE_PAST.search(part) and not has_ticket.search(part):
-            return Finding(
-                "It is closed, but its close reason says that work is left.", quote, CLOSE_REASON
-            )
-    return None
+    text = "It is closed, but its close reason says that work is left."
+    return Finding(text, quote, CLOSE_REASON) if (quote := admission(item)) else None
 
 
 def _has_no_effect(file: FileDiff) -> bool:

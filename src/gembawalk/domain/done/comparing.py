@@ -1,0 +1,126 @@
+"""Compare what a test asserted with what it asserts now."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from gembawalk.domain.done.changed_tests import words_of
+from gembawalk.domain.done.facts import Assertion, Hindrance, Strength
+from gembawalk.domain.done.pairing import overlap
+
+_NUMBER = re.compile(r"(?<![\w.])-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?")
+_HIGHER_IS_LOOSER = re.compile(
+    r"(?: <=? |\b(?:abs|rel|delta|[ar]tol|\w+_tol) ?= ?|(?:within|indelta|inepsilon) .*, )$"
+)
+_LOWER_IS_LOOSER = re.compile(r"(?: >=? |\bplaces ?= ?|closeto .*, )$")
+_IS_ABSENT = re.compile(r" == (?:null|nil|None)$")
+_IS_THERE = re.compile(r" (?:!= (?:null|nil|None)|betruthy)$")
+_SAME_SUBJECT = 0.5
+_FEW_WORDS = 3
+_MAX_COMPARISONS = 5_000_000
+
+
+def force(assertion: Assertion) -> Strength:
+    """Its strength, if its failure would fail the test."""
+    is_void = assertion.hindrance in (Hindrance.UNREACHABLE, Hindrance.CAUGHT)
+    return Strength.NOTHING if is_void else assertion.strength
+
+
+def without(these: Sequence[Assertion], those: Sequence[Assertion]) -> list[Assertion]:
+    """Of several that read alike, those on changed lines are the ones that are left over."""
+    left = Counter((each.text, each.strength) for each in those)
+    found = []
+    for each in sorted(these, key=lambda each: each.is_changed):
+        left[each.text, each.strength] -= 1
+        found += [each] if left[each.text, each.strength] < 0 else []
+    return found
+
+
+def unanswered(
+    lost: Sequence[Assertion], before: Sequence[Assertion], now: Sequence[Assertion]
+) -> list[tuple[Assertion, Assertion | None]]:
+    """The lost assertions that nothing makes up for, each with the weaker one in its place, if any."""
+    if len(lost) * len(now) ** 2 > _MAX_COMPARISONS:
+        return []
+    gained = without(now, before)
+    changed = {id(each) for each in (*gained, *without(before, now))}
+
+    def place(assertion: Assertion, among: Sequence[Assertion]) -> int:
+        """How many assertions that stay the same come before it."""
+        return sum(id(each) not in changed and each.at.line < assertion.at.line for each in among)
+
+    spare = [each for each in gained if each.strength > Strength.IMPLIED]
+    left = list[Assertion]()
+    for was in lost:
+        heirs = [each for each in spare if _is_heir(was, each)]
+        heirs = [each for each in heirs if each.subject == was.subject] or heirs
+        if worthy := next((each for each in heirs if not _is_weaker(was, each)), None):
+            spare.remove(worthy)
+        elif not _is_spelt_out(was, heirs) and not _is_implied(was, now):
+            left.append(was)
+    # What is left may have been replaced, in the same place, by an assertion about something else.
+    others = [each for each in spare if not any(_is_heir(was, each) for was in left)]
+
+    def is_replaced(was: Assertion) -> bool:
+        there = (each for each in others if place(each, now) == place(was, before))
+        is_enough = any(each.strength >= min(was.strength, Strength.PARTIAL) for each in there)
+        return is_enough and not has_weaker_form(was, spare)
+
+    left = [was for was in left if not is_replaced(was)]
+    # One exact assertion about a whole value can stand for several about its parts.
+    whole = [words_of(each.text) for each in gained if each.strength is Strength.EXACT]
+    left = [was for was in left if not any(_is_within(was, words) for words in whole)]
+
+    def nearest(was: Assertion) -> Assertion | None:
+        return max(spare, key=lambda a: overlap(words_of(was.text), words_of(a.text)), default=None)
+
+    return [(was, nearest(was)) for was in left]
+
+
+def has_weaker_form(was: Assertion, gained: Sequence[Assertion]) -> bool:
+    return any(each.subject == was.subject and _is_weaker(was, each) for each in gained)
+
+
+def _is_heir(was: Assertion, now: Assertion) -> bool:
+    """Whether the two are about the same value."""
+    one, other = words_of(was.subject), words_of(now.subject)
+    is_part = one and other and (one <= other or other <= one)
+    return bool(is_part) or overlap(one, other) > _SAME_SUBJECT
+
+
+def _is_within(was: Assertion, words: frozenset[str]) -> bool:
+    expected = words_of(was.text) - words_of(was.subject)
+    return bool(expected) and words_of(was.text) < words
+
+
+def _is_implied(lost: Assertion, now: Sequence[Assertion]) -> bool:
+    """Beside a stricter assertion on the same value, one that it is there adds nothing."""
+    return lost.strength is Strength.PRESENT and any(
+        each.strength > lost.strength and lost.subject in each.subject for each in now
+    )
+
+
+def _is_spelt_out(was: Assertion, heirs: Sequence[Assertion]) -> bool:
+    """Whether several looser assertions say between them what one exact one said."""
+    said = frozenset[str]().union(*(words_of(heir.text) for heir in heirs))
+    return len(heirs) > 1 and words_of(was.text) <= said
+
+
+def _is_weaker(was: Assertion, now: Assertion) -> bool:
+    if _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text):
+        return False  # It expects the opposite, which is a change of behaviour.
+    before, after = (words_of(each.text) - words_of(each.subject) for each in (was, now))
+    if now.strength != was.strength:
+        # A partial match on a larger value trades one kind of strictness for another.
+        is_traded = now.strength is Strength.PARTIAL and len(after - before) > _FEW_WORDS
+        return now.strength < was.strength and not is_traded
+    if _NUMBER.sub("", was.text) != _NUMBER.sub("", now.text):
+        # The same kind of assertion, with much of what it expected left out.
+        is_much = len(before) - len(after) >= max(2, len(before) / 3)
+        return was.strength >= Strength.PARTIAL and after < before and is_much
+    for one, two in zip(_NUMBER.finditer(was.text), _NUMBER.finditer(now.text), strict=False):
+        rise = float(two[0].replace("_", "")) - float(one[0].replace("_", ""))
+        looser = _HIGHER_IS_LOOSER if rise > 0 else _LOWER_IS_LOOSER
+        if rise and looser.search(was.text, 0, one.start()):
+            return True
+    return False
