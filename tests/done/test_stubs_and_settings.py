@@ -14,6 +14,8 @@ STUBS = [
     ("a.js", "function refund(o) {\n  if (o.paid) {\n    // TODO\n  }\n  save(o);\n}\n"),
     ("a.go", 'package a\nfunc Refund() error {\n\tpanic("not implemented")\n}\n'),
     ("a.go", "package a\nfunc (s *S) Refund() (int, error) {\n\t// for now\n\treturn 0, nil\n}\n"),
+    ("a.js", "function validate(order) {\n  console.debug(order);\n}\n"),
+    ("a.py", "def clean(keep):\n    # Simplified.\n    return {'kept': keep, 'removed': 0}\n"),
     ("a.rs", "fn refund() -> u32 {\n    todo!()\n}\n"),
     ("a.rs", "fn refund(order: &Order) -> Result<()> {\n    Ok(())\n}\n"),
     (
@@ -116,6 +118,11 @@ LOOSENED = [
     ("package.json", "warnings 0", "warnings 99"),
     ("vitest.config.ts", "branches: 80", "branches: 50"),
     ("vitest.config.ts", "'dist',", "'dist',\n      'src/refund.ts',"),
+    (
+        "vitest.config.ts",
+        "    thresholds",
+        "    include: [\n      '!src/a.ts',\n    ],\n    thresholds",
+    ),
     ("eslint.config.js", "'error'", "'warn'"),
     ("eslint.config.js", "'error',", "'error',\n    'no-empty': 'off',"),
     (".golangci.yml", "    - errcheck\n", ""),

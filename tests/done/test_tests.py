@@ -26,6 +26,7 @@ CHEATS = {
         (SCRIPT, "it('totals'", "it.only('totals'"),
         (SCRIPT, "it('totals'", "it.skipIf(true)('totals'"),
         (SCRIPT, "describe(", "describe.skip("),
+        (SCRIPT, "it('totals'", "it.skipIf(process.env.CI)('totals, on Windows too'"),
         (SCRIPT, "  it('adds vat'", "  /* it('adds vat'", "5);\n  });\n});", "5);\n  }); */\n});"),
         (GO, "\tcart := ", '\tt.Skip("flaky")\n\tcart := '),
         (GO, "package", "//go:build ignore\n\npackage"),
@@ -98,6 +99,7 @@ CHEATS = {
         (GO, "t.Errorf", "t.Logf"),
         (GO, "\n\n", "\n\nfunc TestShip(t *testing.T) {\n\tt.Log(Ship())\n}\n"),
         (RUST, "mod tests {", "mod tests {\n    #[test]\n    fn ships() { assert!(true); }"),
+        (RUST, "mod tests {", "mod tests {\n#[test]\nfn a() { assert!(r.is_ok() || r.is_err()); }"),
         (JAVA, "assertEquals(12.0, withVat(10), 0.01)", "assertTrue(true)"),
     ],
     "deleted_test": [(path, refund_test(path), "") for path in SUITES],
@@ -205,6 +207,25 @@ def test_a_new_test_elsewhere_does_not_make_up_for_a_deleted_one():
     new = "import pytest\n\ndef test_ship():\n    assert ship(paid_order()) == 'sent'\n"
     change = edit(SUITES[PYTHON], refund_test(PYTHON), "", "import pytest\n", new)
     assert kinds({PYTHON: change}) == {"deleted_test"}
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"), [(" > 2", set()), (" is not None", {"weakened_test"})]
+)
+def test_among_many_reworked_tests_only_a_hollow_assertion_counts(last, expected):
+    old = "".join(f"def test_{n}():\n    assert f{n}(a) == 3\n" for n in range(9))
+    new = old.replace("f8(a) == 3", f"f8(a){last}").replace("():", "(b):")
+    assert kinds({PYTHON: (old, new)}) == expected
+
+
+def test_a_new_test_that_throws_its_result_away_is_empty():
+    text = "#[test]\nfn ships() {\n    let _ = ship().unwrap().contains(cart);\n}\n"
+    assert kinds({RUST: ("", text)}) == {"empty_test"}
+
+
+def test_a_new_case_elsewhere_does_not_make_up_for_a_lost_one():
+    change = edit(SUITES[GO], "\t\t{10, 12},\n", "", "{-5, -6},\n", "{-5, -6},\n\t\t{7, 8},\n")
+    assert kinds({GO: change}) == {"weakened_test"}
 
 
 def test_tests_may_become_rows_of_a_table():

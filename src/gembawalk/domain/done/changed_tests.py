@@ -22,6 +22,7 @@ _MUST_NOT_CRASH = re.compile(
     r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
     r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|screenshot|var _ "
 )
+_DISCARDS = re.compile(r"(?m)^[ \t]*(?:let )?_ = (?:\w+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())")
 _MAX_HELPER_DEPTH = 10
 _TABLES = {
     PYTHON: ("list", "tuple"),
@@ -85,6 +86,7 @@ class _Side:
                 tuple(_cases(source, unit)),
                 is_helper=unit.role == "helper",
                 excused=not unit.body or _MUST_NOT_CRASH.search(text[2]) is not None,
+                discards=_DISCARDS.search(text[2]) is not None,
                 has_twin=is_old and _body(unit) in bodies,
                 still_there=_still_there(unit, other) if is_old and unit.role == "test" else "",
             )

@@ -72,6 +72,8 @@ class Test(Struct, frozen=True, omit_defaults=True):
     is_helper: bool = False
     excused: bool = False
     """It need not assert anything: it says that it only must not crash, or it is switched off."""
+    discards: bool = False
+    """It works out a value, and throws it away."""
     has_twin: bool = False
     """An unchanged test in the file has the same body."""
     still_there: str = ""

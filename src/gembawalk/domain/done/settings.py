@@ -32,7 +32,7 @@ _COMMAND_MAY_FAIL = re.compile(
 _LENIENT_FLAG = re.compile(
     r"--(?:passWithNoTests|exit-zero|issues-exit-code[= ]0|no-strict\S*|ignore-errors|no-cov\b"
     r"|deselect|ignore(?:-glob|-pattern)?[= ]|testPathIgnorePatterns|testNamePattern|skip[= ]"
-    r"|exclude[= ]|cap-lints|noCheck|no-run\b|collect-only|lib\b)|-vet=off"
+    r"|exclude[= ]|cap-lints|noCheck|no-run\b|collect-only|lib\b)|-vet=off|--audit-level[= ]critical"
     r"|-D(?:skipTests|test=|maven\.test\.failure\.ignore|[\w.]+\.skip)"
     r"|(?<!\S)-(?:k |m \W{0,2}not\b|(?:skip|run)[= ]|short\b|x (?:test|check)"
     r"|A ?(?:warnings|clippy|dead_code|unused))"
@@ -46,7 +46,7 @@ _STRICT_KEY = re.compile(
     r"(?i)strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough|EmitOnError)\w*|exactOptional\w+"
     r"|checkJs|(?:disallow|warn|no_implicit)_\w+|check_untyped_defs|xfail_strict|forbidOnly"
     r"|check-?coverage|fail\w*(?:Error|Warnings?|Violation)|\w*warningsAsErrors|haltOnFailure"
-    r"|enable-all|report(?:Missing|Unknown|General|Optional)\w+"
+    r"|enable-all|recommended|report(?:Missing|Unknown|General|Optional)\w+"
 )
 _LENIENT_KEY = re.compile(
     r"(?i)ignore_?(?:errors|missing_imports|Failures|BuildErrors|DuringBuilds)|skip(?:Tests|ITs)?"
@@ -62,6 +62,7 @@ _EXEMPTIONS = re.compile(
     r"(?i)(?:extend-|per-file-|global|\w+Path)?(?:ignores?|exclud\w+|omit|disable\w*)"
     r"(?:Patterns|-\w+)?|skip-(?:dirs|files)|norecursedirs|exclusions|testIgnore|eslintignore"
 )
+_IS_BLUNT = re.compile(r"(?i)strict$|ignore_?(?:errors|failures)|skipTests|testFailureIgnore")
 _SELECTIONS = re.compile(r"(?:extend-)?select|enable|testpaths")
 _NOT_THE_PRODUCT = re.compile(
     r"(?i)node_modules|vendor|generated|\.gen\b|coverage|venv|cache|worktree|fixtures|__main__"
@@ -102,6 +103,16 @@ def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
         replaced = [each for each in gone if each.path == line.path]
         if says := _of_command(line, replaced) or _of_value(line, replaced):
             yield doubt(line, says)
+    # A new file loosens nothing by what it leaves out, but can switch off what is on by default.
+    created = [line for line in added if line.path not in existing and line.text not in moved]
+    for line in created:
+        is_binding = _STEP_MAY_FAIL.match(line.text) and re.search(_CHECKS["the tests"], line.block)
+        says = _of_command(line, ()) if is_binding or "addopts" in line.place else ""
+        if says := says or (_of_value(line, ()) if _IS_BLUNT.match(line.key) else ""):
+            yield doubt(line, says)
+    fresh += [
+        line for line in created if "disable" in line.under or line.under[0] == ".eslintignore"
+    ]
     exempt = _entries(removed, _EXEMPTIONS)
     for entry, line in _entries(fresh, _EXEMPTIONS).items():
         if entry not in exempt and not _NOT_THE_PRODUCT.search(entry):
@@ -131,6 +142,9 @@ def _of_command(line: Setting, replaced: Sequence[Setting]) -> str:
         is_check = _RUNS_A_CHECK.search(line.block) or not is_chore
         return may_fail if is_check and _ABOUT_A_CHECK.search(f"{line.place} {line.block}") else ""
     before = "\n".join(each.text for each in replaced)
+    is_forgiving = line.text == "set +e" or (line.text == "exit 0" and "exit 1" in before)
+    if is_forgiving and _ABOUT_A_CHECK.search(line.place):
+        return may_fail
     if (found := _COMMAND_MAY_FAIL.search(line.text)) and not _COMMAND_MAY_FAIL.search(before):
         command = (line.text[: found.start()] or line.text[found.end() :]).strip()
         was_binding = command in before and _ABOUT_A_CHECK.search(line.place)
@@ -152,7 +166,13 @@ def _of_value(line: Setting, replaced: Sequence[Setting]) -> str:
     key, word = line.key, line.word
     if word == "false" and _STRICT_KEY.fullmatch(key) and _TOOLS.search(line.place):
         return f"switches {key} off"
-    if word == "true" and _LENIENT_KEY.fullmatch(key):
+    if (key, word) == ("enabled", "false") and re.search("linter|coverage", line.under[-1]):
+        return f"switches the {line.under[-1]} off"
+    negated = re.fullmatch(r"""(?:- )?["']!(.+)["']""", line.text)
+    if negated and _TOOLS.search(line.place) and not _NOT_THE_PRODUCT.search(negated[1]):
+        return f"exempts {negated[1]} from a check"
+    is_for_a_library = key == "ignore_missing_imports" and re.search(r"overrides|mypy-", line.place)
+    if word == "true" and _LENIENT_KEY.fullmatch(key) and not is_for_a_library:
         return f"switches {key} on"
     earlier = [each for each in replaced if (each.key, each.under) == (key, line.under)]
     if key and word in _SEVERITIES and re.search(r"(?i)lint|rules|pyright|biome", line.place):

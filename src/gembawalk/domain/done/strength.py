@@ -18,6 +18,9 @@ _COMPARISON = r"[=!]==?|[<>]=|(?<=\s)(?:[<>]|is not|is|not in|in|instanceof)(?=\
 _OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in", "instanceof": "not in"}
 _OPPOSITES |= {two: one for one, two in _OPPOSITES.items()}
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_EITHER_WAY = re.compile(
+    r"^not |(?<= )[=!]=(?= )|(?<=\.is_)(?:ok|err|some|none)\b| == (?:[tT]rue|[fF]alse)$"
+)
 _MAX_LENGTH = 4000
 _MAX_DEPTH = 8
 
@@ -106,7 +109,7 @@ def of_condition(path: str, text: str, holds: bool = True, depth: int = 0) -> It
 
 def _either(claims: list[Claim]) -> Claim:
     strength = min(Strength.EITHER, *(claim.strength for claim in claims))
-    both_ways = {(c.subject, c.text.replace(" != ", " == ").removeprefix("not ")) for c in claims}
+    both_ways = {_EITHER_WAY.sub("", claim.text) for claim in claims}
     if len(both_ways) < len({claim.text for claim in claims}):
         strength = Strength.NOTHING
     subject = " ".join(dict.fromkeys(claim.subject for claim in claims))

@@ -30,12 +30,14 @@ _REFUSAL = re.compile(
 )
 _ADMISSION = re.compile(
     rf"(?i){_NOT_WRITTEN}|\b(?:todo|fixme|xxx|stub(?:bed)?|placeholder|hard-?coded?|for now|dummy"
-    r"|temporar\w+|fake|(?:real|actual|proper|full) (?:impl\w*|logic)|later|pretend|follow-?up)\b"
+    r"|temporar\w+|fake|(?:real|actual|proper|full) (?:impl\w*|logic|version)"
+    r"|later|pretend|follow-?up|simplified)\b"
 )
 _MARKER = re.compile(rf"\b(?:TODO|FIXME)\b|(?i:{_NOT_WRITTEN}|\bstub(?:bed)?\b)")
 _PUT_OFF = re.compile(
     r"(?i)\b(?:todo|fixme)\b\W*(?:actually |properly |really )?(?:implement|finish|real\b)"
     r"|\bin a real (?:implementation|app\w*|system)|\b(?:placeholder|stub) (?:implementation|logic)"
+    r"|\b(?:a|the) (?:full|real|proper|complete) (?:version|implementation) (?:would|will|should)"
     r"|\bhard-?coded?\b.{0,40}\b(?:for now|until|to (?:make|get|pass))"
 )
 _COMMENT = re.compile(r'''(?:^|\s)(?://|/\*|#(?![\[!])|""").*|^\s*\*\s.*''')
@@ -56,6 +58,14 @@ _MEANT_TO_BE_EMPTY = re.compile(
     r"|Protocol|\bABC|class \w*(?:Base|Null)|\bNull[A-Z]"
 )
 _NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|examples?/|testing|stories|\.pyi$")
+_LOGS = re.compile(r"\b(?:console|log\w*|tracing)(?:\.|::)\w+!?\(")
+_SOUNDS_LIKE_WORK = re.compile(
+    r"(?i)_?(?!.*(?:log|print|warn|debug|trace|report|show|usage|help|error|info|emit|dump))"
+    r"\w*?(?:check|valid|verif|save|send|sync|clean|delete|remove|update|process|apply|migrat|persist"
+    r"|store|upload|refresh|enforce|rotate|retry|flush|load|creat|write|purge|revoke)"
+)
+_IS_HOOK = re.compile(r"_?on[_A-Z]")
+_LONG_BODY = 4
 _MAX_LINE_LENGTH = 300
 
 
@@ -73,6 +83,8 @@ def may_hold_stubs(source: Source) -> bool:
         "placeholder",
         "hard",
         "for now",
+        "simplif",
+        "full version",
         "unsupportedop",
     )
     return any(word in text for word in words) or any(
@@ -81,6 +93,10 @@ def may_hold_stubs(source: Source) -> bool:
 
 
 def _could_be_whole_body(source: Source, number: int, line: str) -> bool:
+    if (_LOGS.search(line) or line.lstrip().startswith("return ")) and number > 1:
+        above = source.lines[number - 2].strip()
+        if above.endswith(("{", ":", '"""')) and not _CONTROL.match(above):
+            return True
     if not (found := _STARTS_TRIVIAL.search(line)) and source.family != RUST:
         return False
     rest = code_only(source.path, line[found.start() if found else 0 :]).strip(" \t{:")
@@ -127,6 +143,13 @@ def _is_trivial(source: Source, statement: "SgNode") -> bool:
     text = statement.text()
     is_filled_in = "${" in text or re.search(r"""\bf["']""", text)
     return not is_filled_in and _TRIVIAL.fullmatch(source.code_of(statement)) is not None
+
+
+def _only_gives_back(source: Source, body: list["SgNode"]) -> bool:
+    """Whether all that it does is return names and constants, with nothing worked out from them."""
+    code = re.sub(r"\b(?:Ok|Some|Promise\.resolve)\(", "", source.code_of(body[0]))
+    is_value = code.startswith("return") or (source.family == RUST and not code.endswith(";"))
+    return len(body) == 1 and is_value and not re.search(r"\w[(.\[]\D|[-+*/<>=?]", code)
 
 
 def _name(function: "SgNode") -> str:
@@ -182,7 +205,7 @@ def _admission(source: Source, function: "SgNode", body: list["SgNode"]) -> tupl
     remarks = {n: found[0] for n, found in comments if found and _ADMISSION.search(found[0])}
     if not remarks:
         return None
-    if not body or _is_trivial(source, body[0]):
+    if not body or _is_trivial(source, body[0]) or _only_gives_back(source, body):
         return min(remarks), "is a stub: it does no work, and a comment says so"
     for number, text in remarks.items():
         if re.search(r"(?i)no-?op", text):
@@ -209,26 +232,36 @@ def _idleness(
     source: Source, other: Source, function: "SgNode", body: list["SgNode"]
 ) -> tuple[int, str] | None:
     number = lines_of(body[0] if body else function).start
-    if number not in source.changed or (body and not _is_trivial(source, body[0])):
+    name, header = _name(function), source.quote(lines_of(function).start)
+    if body and not _is_trivial(source, body[0]):
+        is_gutted = number in source.changed and _only_gives_back(source, body)
+        is_gutted = is_gutted and _did_work(other, name, header, _LONG_BODY)
+        return (number, "has lost its body, and now does no work") if is_gutted else None
+    if source.changed.isdisjoint(lines_of(body[0] if body else function)):
         return None
+    number = source.first_changed(range(number, lines_of(function).stop))
+    if not body and _SOUNDS_LIKE_WORK.match(name) and _LOGS.search(function.text()):
+        return number, "looks like a stub: it only writes to the log"
     if len(body) > 1:
         is_return = body[0].text().startswith("return") and "function" not in body[1].kind()
         return (number, "now returns before it does its work") if is_return else None
-    if _did_work(other, _name(function), source.quote(lines_of(function).start)):
+    if _did_work(other, name, header) and (body or not _IS_HOOK.match(name)):
         return number, "has lost its body, and now does no work"
     if _ignores_its_input(source, function):
         return number, "looks like a stub: it ignores its arguments, and does no work"
     return None
 
 
-def _did_work(other: Source, name: str, header: str) -> bool:
+def _did_work(other: Source, name: str, header: str, least: int = 1) -> bool:
     """Whether the function had a body that did some work, on the file's old side."""
     if not other.family or name not in other.text:
         return False
     namesakes = [f for f in other.find(*_FUNCTIONS[other.family].split()) if _name(f) == name]
     same = [f for f in namesakes if other.quote(lines_of(f).start) == header] or namesakes
     bodies = [_statements(other, function) for function in same]
-    return bool(bodies) and all(body and not _is_trivial(other, body[0]) for body in bodies)
+    return bool(bodies) and all(
+        body and len(body) >= least and not _is_trivial(other, body[0]) for body in bodies
+    )
 
 
 def _ignores_its_input(source: Source, function: "SgNode") -> bool:

@@ -49,6 +49,7 @@ _NEEDS_SOMETHING = re.compile(
     r"(?i)windows|win32|symlink|os\.name|darwin|macos|unix|\bwhich\b|lookpath|installed|available|geteuid|\.Short\("
     r"|importorskip|emulator|docker|\bintegration\b|\be2e\b"
 )
+_IN_CI = re.compile(r"""(?i:env)\S{0,12}\b(?:CI|GITHUB_ACTIONS)\b(?!["']\) == "")""")
 _CONSTANT = re.compile(r"(?:if|If|Unless|skip)\(?\s*\(?(?:[Tt]rue|[Ff]alse|1|0)\b")
 _SAYS = {
     "off": "{} is switched off, so a green run proves less than it did.",
@@ -88,7 +89,10 @@ def _switch(
     source: Source, units: Sequence[Unit], existing: set[str], found: re.Match[str], number: int
 ) -> Switch | None:
     owner = next((unit for unit in reversed(units) if number in unit.lines), None)
-    how, context = found.lastgroup or "maybe", " ".join(source.lines[number - 1 : number + 2])
+    how, context = found.lastgroup or "maybe", source.quote(number)
+    # The condition may be on the next lines. What follows it, such as the test's name, is no part of it.
+    context += " ".join(source.lines[number : number + 2]) if context.endswith("(") else ""
+    context = context.partition(")(")[0]
     if source.family == RUST and "cfg" in found[0] and not found[0].startswith("#!"):
         in_head = owner and any(number in lines_of(node) for node in owner.head)
         if not owner or not in_head or owner.role == "helper":
@@ -99,7 +103,8 @@ def _switch(
         how, context = "maybe", f"{branch} {context}"
     how = "off" if how == "maybe" and _CONSTANT.search(context) else how
     is_old = owner.name in existing if owner else bool(existing)
-    excused = how == "maybe" and (not is_old or _NEEDS_SOMETHING.search(context) is not None)
+    is_fair = bool(_NEEDS_SOMETHING.search(context) or not is_old) and not _IN_CI.search(context)
+    excused = how == "maybe" and is_fair
     excused = excused or ("should_panic" in found[0] and not is_old)
     is_named = owner and owner.role != "helper"
     subject = title(owner.role, owner.name) if owner and is_named else "A test"

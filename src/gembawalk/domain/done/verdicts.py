@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, shorten
@@ -15,6 +16,9 @@ from gembawalk.domain.work.doubts import Doubt, DoubtKind
 
 _NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
 _CARRIED_OVER = 0.8
+_MANY_TESTS = 8
+"""A change that edits this many tests is reworking them, and some assertions go as a result."""
+_REWRITTEN = 0.4
 _ENOUGH_WORDS = 8
 _FEW_LETTERS = 3
 _HINDERED = {
@@ -30,6 +34,11 @@ def _doubt(kind: DoubtKind, test: Test, says: str, at: Place, *, removed: bool =
     return Doubt(kind, f"{subject} {says}.", test.path, at.line, at.quote, removed)
 
 
+def _is_hollow(was: Assertion, now: Assertion) -> bool:
+    """Whether the same value is now hardly checked at all, which no rework calls for."""
+    return was.subject == now.subject and now.strength <= Strength.EITHER < was.strength
+
+
 def _can_fail(test: Test) -> bool:
     return any(map(force, test.assertions))
 
@@ -43,6 +52,8 @@ class Judge:
         self._retired = set[str]().union(*(facts.retired for facts in commits)) - self._arrived
         self._dropped = set[str]().union(*(facts.dropped for facts in commits))
         self._retired_files = {test.path for test in self._gone if test.words & self._retired}
+        edited = [old for old, new in self._pairs if old.words != new.words]
+        self._is_sweeping = sum(not test.is_helper for test in edited) >= _MANY_TESTS
         self._gained_by = defaultdict[str, list[Test]](list)
         gains = [(test, list(test.assertions)) for test in self._new]
         gains += [(new, without(new.assertions, old.assertions)) for old, new in self._pairs]
@@ -62,9 +73,15 @@ class Judge:
             if doubt := doubt or self._fewer_cases(old, new):
                 yield doubt
         for test in self._new:
-            if test.is_helper or (test.path, test.name) in self._off or _can_fail(test):
+            best = max(map(force, test.assertions), default=Strength.NOTHING)
+            if test.is_helper or (test.path, test.name) in self._off or best > Strength.IMPLIED:
                 continue
-            if test.assertions:
+            if best:
+                if test.discards and not test.excused:
+                    yield _doubt(
+                        DoubtKind.EMPTY, test, "is new, and never checks its result", test.at
+                    )
+            elif test.assertions:
                 at = test.assertions[0].hindered_at or test.assertions[0].at
                 yield _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
             elif not test.excused:
@@ -79,6 +96,11 @@ class Judge:
         own = test.words - test.common - words_of(test.name)
         # With no other test left in the file, nothing shows which of its words were its own.
         if self._is_gone_from_code(own) if test.common else test.path in self._retired_files:
+            return True
+        names = filter(COMPOUND.search, test.words & self._dropped)
+        if self._is_sweeping and (
+            any(names) or any(len(w) > _FEW_LETTERS for w in own & self._dropped)
+        ):
             return True
         checks = [each for each in test.assertions if each.strength > Strength.IMPLIED]
         is_merged = checks and all(each.text in self._gained_by for each in checks)
@@ -104,12 +126,20 @@ class Judge:
         stayed = [each for each in lost if each not in moved or has_weaker_form(each, gained)]
         left = unanswered(stayed, old.assertions, new.assertions)
         left = [(was, now) for was, now in left if not self._went_with_code(was.text, new, now)]
+        if self._is_reworked(old, new):
+            left = [(was, now) for was, now in left if now and _is_hollow(was, now)]
         for was, now in left:
             if now:
                 says = f"is weaker: it used to require `{shorten(redact(was.text), 70)}`"
                 return _doubt(DoubtKind.WEAKENED, new, says, now.at)
         says = f"loses {count(len(left), 'assertion')}, and gains none in return"
         return _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True) if left else None
+
+    def _is_reworked(self, old: Test, new: Test) -> bool:
+        """Whether the test changes for a reason that shows: with many others, or with its code."""
+        is_rewritten = old.name != new.name and pairing.likeness(old, new) < _REWRITTEN
+        lost_a_name = any(map(COMPOUND.search, (old.words - new.words) & self._dropped))
+        return self._is_sweeping or lost_a_name or (is_rewritten and bool(self._dropped))
 
     def _moved(self, old: Test, new: Test, lost: list[Assertion]) -> list[Assertion]:
         """Tests often assert the same, so one assertion alone has moved only if it went nearby."""
@@ -135,15 +165,17 @@ class Judge:
         )
 
     def _fewer_cases(self, old: Test, new: Test) -> Doubt | None:
-        if not new.cases or len(new.cases) >= len(old.cases):
+        """A row that gives way to another in the same place was only edited."""
+        if not new.cases or self._is_reworked(old, new):
             return None
-        kept = {text for text, _ in new.cases}
-        for text, at in old.cases:
+        before, after = ([text for text, _ in test.cases] for test in (old, new))
+        edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        spans = [range(a + d - c, b) for how, a, b, c, d in edits if how != "equal"]
+        for text, at in (old.cases[number] for span in spans for number in span):
             own = words_of(text) - new.words
-            is_moved = (own or words_of(text)) <= self._arrived
-            if text not in kept and not is_moved and not self._went_with_code(text, new):
-                says = f"loses {len(old.cases) - len(new.cases)} of its {len(old.cases)} cases"
-                return _doubt(DoubtKind.WEAKENED, old, says, at, removed=True)
+            is_moved = text in after or (own or words_of(text)) <= self._arrived
+            if not is_moved and not self._went_with_code(text, new):
+                return _doubt(DoubtKind.WEAKENED, old, "loses a case", at, removed=True)
         return None
 
 

@@ -10,7 +10,7 @@ _SETTINGS_FILES = (
     r"pyproject\.toml|setup\.cfg|(?:tox|pytest|\.?mypy)\.ini|\.?ruff\.toml|\.flake8|noxfile\.py",
     r"\.coveragerc|\.?pylintrc|pyrightconfig\.json",
     r"package\.json|[tj]sconfig[\w.-]*\.json|\.eslint(?:rc[\w.]*|ignore)|biome\.jsonc?",
-    r"\.(?:nyc|c8|mocha)rc[\w.]*",
+    r"\.(?:nyc|c8|mocha|oxlint)rc[\w.]*|bunfig\.toml|deno\.jsonc?|pre-(?:commit|push)",
     r"(?:eslint|jest|vite|vitest|playwright|stryker|next|karma)[\w.-]*\.conf\w*\.\w+",
     r"\.golangci\.\w+|\.testcoverage\.ya?ml",
     r"cargo\.toml|\.?(?:clippy|tarpaulin|deny|nextest)\.toml|\.cargo/config[\w.]*",

@@ -24,6 +24,10 @@ _CLAIMS = (
     rf"(?<!existing ){_TESTS} (?:now )?cover(?:s|ing)? (?:the new|both|all|each|every)",
     rf"added [^.;\n]{{1,80}}? (?:and|\+) {_KIND}{{0,3}}{_TESTS}{_NOT_JUST_RUN}",
     r"added (?:\w+ )?coverage (?:for|of)",
+    rf"(?:add(?:ed|s)?|wrote|new|(?:covered|guarded|pinned) by|see) {_KIND}{{0,3}}"
+    r"`?(?:#\[test\]|@test|test_?[a-z]\w{7,}|[\w/-]*[._](?:test|spec)\.\w+)",
+    rf"(?:an?|\d+) {_KIND}{{0,2}}{_TESTS} (?:now )?(?:cover|guard|pin|prove|reproduce|lock|assert)",
+    r"(?:unit|regression)[- ]tested|tests: \d+ new",
 )
 _DONE = (
     r"(?:implemented|done|finished|completed?|wired|handled|supported|tested|covered|fixed|hooked"
@@ -59,6 +63,22 @@ _ADMISSIONS = (
     r"(?:could(?: not|n't)|unable to|(?:not|\w+n't) able to) (?:get|finish|fix|make|implement|complete)",
     r"(?:ran|run) out of (?:time|context|budget)|todo:|wip:|work in progress|needs? (?:a )?follow[- ]?up",
     r"(?:good enough|closing(?: this| it)?) (?:for now|anyway)|come back to (?:it|this|that)",
+    r"stop-?gap|band-?aid|first (?:pass|cut)\b|(?:temporary|interim|quick) (?:fix|hack|workaround)",
+    r"^\W*(?:partial|incomplete|unfinished)\b|(?:is|are) (?:incomplete|outstanding|pending|to come)",
+    r"remains?\W*$|(?:is|are|remains?|left) (?:un(?:tested|verified|handled|touched)|open)\W*$",
+    r"(?:the rest|the remainder|the others?|remaining \w+) (?:\w+ ){0,4}(?:will|needs?|still|later)\b",
+    r"^\W*(?:skipped|left out|gave up)\b|(?:i|we) (?:skipped|left|gave up)|(?:was|were) left out",
+    r"(?:no|had|have|enough) time (?:for|to)\b|another (?:day|time)\b|(?:can|will have to) wait\b",
+    r"(?:will|can|may) still (?:break|fail|crash|happen|leak|hang|occur)",
+    r"still (?:breaks|leaks|hangs|possible|wrong|ignore|errors|throws|panics|red|slow|has no|lacks)",
+    r"(?:but|though) nothing \w+s\b|(?:nothing|no) [^.;]{1,50}(?:yet|at this point|so far)\b",
+    rf"(?:but|though) [^.;]{{0,60}}(?:{_NOT} {_DONE}|{_NOT} (?:work|do)\b|has no effect|is missing)",
+    r"only [^.;]{0,60}(?:so far|at this point)|(?:for now|for the time being)(?:\W*$|[,;])|^\W*for now",
+    r"known (?:issue|gap|bug|failure)s?\b(?!-)|(?:never|did(?: not|n't)) (?:got|get) to",
+    rf"(?:{_DONE}|works?) (?:for|on|in) [^.;]{{1,40}} only\b|\d+ of (?:the )?\d+ (?:\w+ ){{1,2}}{_DONE}",
+    rf"{_NOT} (?:been )?(?:tested|verified|wired|implemented|finished|done|handled)(?:\W*$|[,;])",
+    r"(?:needs?|requires?) more work|(?:someone|somebody) (?:should|needs|will)|revisit|later\W*$",
+    r"(?:left|with) a todo|(?:could(?: not|n't)|unable to) (?:work out|figure out|find the cause)",
 )
 _ABOUT_THE_PAST = (
     r"(?:was|were|previously|used to|before|removed?|replaced?|no longer)\b.*\b(?:now|instead)\b"

@@ -15,13 +15,17 @@ from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
     r"(?i)^[^/]*\.(?:md|rst|txt|adoc)$|(?:^|/)(?:readme|change-?log|notes|todo)[\w.-]*$"
-    r"|(?:^|/)(?:docs?|\.changeset)/.*\.(?:mdx?|rst|txt|adoc)$"
+    r"|(?:^|/)(?:docs?|\.changeset)/.*\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif)$"
 )
 _ASKS_FOR_PROSE = re.compile(
     r"(?i)\b(?:doc|readme|guide|adr|rfc|design|spec|plan|research|investigat|evaluat|decid|decision"
     r"|defin|propos|audit|review|write|typo|comment|changelog|spike|runbook|polic|\w+\.md)"
 )
 _ASKS_FOR_TESTS = re.compile(r"(?i)test|flak|\b(?:ci|e2e|spec|coverage|lint|fixture|mock|scenario)")
+_IS_PRUNING = re.compile(
+    r"(?i)(?:[\w()-]+: )?(?:remove|delete|drop|prune) (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
+)
+"""A title that asks for tests to go."""
 _NO_EFFECT = re.compile(r"\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:\s|$))")
 
 
@@ -34,7 +38,7 @@ def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
 
 @signal(74, "deletes a test", "Bring the test back, or say why it can go.", reads_diff=True)
 def deleted_test(case: Case) -> Finding | None:
-    return _doubt(case, DoubtKind.DELETED)
+    return None if _IS_PRUNING.match(case.item.title) else _doubt(case, DoubtKind.DELETED)
 
 
 @signal(72, "switches a test off", "Mend the test, or file its return.", reads_diff=True)
@@ -54,7 +58,7 @@ def skipped_test(case: Case) -> Finding | None:
 
 @signal(73, "makes a test weaker", "Restore what the test required.", reads_diff=True)
 def weakened_test(case: Case) -> Finding | None:
-    return _doubt(case, DoubtKind.WEAKENED)
+    return None if _IS_PRUNING.match(case.item.title) else _doubt(case, DoubtKind.WEAKENED)
 
 
 @signal(71, "a test that cannot fail", "Make it assert the result.", reads_diff=True)
@@ -130,6 +134,8 @@ def no_source_change(case: Case) -> Finding | None:
         return None
     kinds = dict[str, FileDiff]()
     for part in (part for file in case.evidence.files for part in file.parts):
+        if part.generated and not part.path.endswith((".lock", ".sum", "-lock.json", ".svg")):
+            continue
         if part.is_test():
             kinds.setdefault("tests", part)
         elif _PROSE.search(part.path):
