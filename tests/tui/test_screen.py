@@ -33,17 +33,18 @@ async def test_each_kind_of_decision_advances(shop):
     (secret,) = shop.json("secrets")["secrets"]
     shop.json("secrets", "rotated", secret["id"], "--note", "Replaced")
     async with walking(shop) as walk:
-        await walk.press("x", "j", "r", "d", *"2w", "enter", "r")
-        await walk.shows("Will be written • Label it auth", "item")
-        assert [item for item, _ in decided(shop)] == ["gw-9", "gw-4", "gw-2"]
-        await walk.press("enter", "m", "d", "p", "1", "enter", "c", *"-n [b]", "enter", "enter")
+        await walk.press("x", "j", "r", "d", *"2w", "enter")
+        await walk.press("m", "d", "p", "0", "enter", "c", *"-n [b]", "enter", "enter", "r")
+        await walk.shows("Will be written • Set it to P1, in the built-in tracker", "item")
+        assert [item for item, _ in decided(shop)] == ["gw-9", "gw-4", "gw-2", "gw-8"]
+        await walk.press("enter")
         await walk.shows("DECIDED 4", "agenda")
         assert "DEFERRED 1" in walk.pane("agenda")
-    assert [kind for _, kind in decided(shop)] == ["reject", "ratify", "defer", "ratify", "modify"]
-    assert "auth" in shop.item("gw-8")["labels"]
+    assert [kind for _, kind in decided(shop)] == ["reject", "ratify", "defer", "modify", "ratify"]
+    assert shop.item("gw-8")["priority"] == 0
     assert shop.item("gw-2")["status"] == "deferred"
     assert shop.item("gw-10")["priority"] == 1
-    assert shop.item("gw-10")["comments"][0]["text"] == "-n [b]"
+    assert shop.item("gw-8")["comments"][0]["text"] == "-n [b]"
 
 
 async def test_a_preview_is_dropped_by_any_other_key(shop):
