@@ -148,6 +148,8 @@ async def test_the_noise_controls_and_the_muted_bar(shop):
         "hidden_categories": ["testing"],
         "cap": 1,
         "on_demand": [],
+        "muted_rules": [],
+        "quiet_rules": [],
     }
 
 
