@@ -137,7 +137,7 @@ def test_stale_branches_are_one_entry_with_the_command_for_the_merged(project):
     project.commit("Go on", {"a.py": "a = 2\n"}, age=30)
     assert project.ids("agenda") == ["git:branches"]
     shown = project.item("git:branches")
-    assert shown["title"] == "3 stale branches: 1 merged and 2 unmerged"
+    assert shown["title"].startswith("3 stale branches: 1 merged and 2 unmerged (branch:")
     assert "    git branch -d -- 'done;x'\n" in shown["description"]
     assert shown["proposal"] == []
     project.json("walk", "decide", "git:branches", "ratify")

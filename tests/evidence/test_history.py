@@ -1,6 +1,7 @@
 """History as it really is: squashes, rebases, reverts, merges, worktrees and odd repositories."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -22,7 +23,8 @@ def repo(project):
 
 
 def branches(project):
-    return [id for id in project.ids("agenda", "--all") if id.startswith("branch:")]
+    """The unmerged branches that the agenda names, whether as an entry or in one for several."""
+    return re.findall(r"branch:[\w/.-]*\w", project.run("agenda", "--all").out)
 
 
 async def evidence(project, item):

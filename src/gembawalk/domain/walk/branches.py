@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from gembawalk.domain.base.dates import DAY, day
-from gembawalk.domain.base.text import count
+from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.work.items import GIT, Item
 
 STALE_BRANCHES = "git:branches"
@@ -28,4 +28,5 @@ def stale_branches(unmerged: Sequence[Item], merged: Mapping[str, str]) -> Item:
     sizes = ((len(merged), "merged"), (len(unmerged), "unmerged"))
     tally = " and ".join(f"{size:,} {words}" for size, words in sizes if size)
     title = f"{count(len(merged) + len(unmerged), 'stale branch', 'stale branches')}: {tally}"
+    title += f" ({listing([each.id for each in unmerged])})" if unmerged else ""
     return Item(STALE_BRANCHES, title, GIT, type="branches", description="\n".join(lines).strip())
