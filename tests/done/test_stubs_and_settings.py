@@ -35,6 +35,7 @@ NOT_STUBS = [
         "class A:\n    def f(self):\n        raise NotImplementedError\nclass B(A):\n    x = 1\n",
     ),
     ("a.py", "def name(order):\n    return f'order {order}'\n"),
+    ("a.ts", "function f(s) {\n  if (s === 'open') return 'todo';\n  return g(s);\n}\n"),
     ("a.py", "def version():\n    return 3\n"),
     ("a.py", "def f(a):\n    # Some raise NotImplementedError here.\n    return g(a)\n"),
     ("a.ts", "function key(a: string) {\n  return `k:${a}`;\n}\n"),

@@ -54,6 +54,7 @@ CHEATS = {
         (PYTHON, "abs=0.01", "abs=5"),
         (PYTHON, "    (-5, -6),\n", ""),
         (SCRIPT, "toBe(5)", "toBeDefined()"),
+        (SCRIPT, JS_TOTAL, "expect([4, 5]).toContain(cart.total());"),
         (SCRIPT, "toBe(5)", "toBeGreaterThan(1)"),
         (SCRIPT, "toBe(5)", "toEqual(expect.any(Number))"),
         (SCRIPT, ".toBe(5)", ""),
@@ -226,6 +227,11 @@ def test_a_new_test_that_throws_its_result_away_is_empty():
 def test_a_new_case_elsewhere_does_not_make_up_for_a_lost_one():
     change = edit(SUITES[GO], "\t\t{10, 12},\n", "", "{-5, -6},\n", "{-5, -6},\n\t\t{7, 8},\n")
     assert kinds({GO: change}) == {"weakened_test"}
+
+
+def test_expected_text_that_loses_its_figure_is_weaker():
+    old = "def test_a():\n    assert 'Total: 5' in page\n"
+    assert kinds({PYTHON: edit(old, ": 5", ":")}) == {"weakened_test"}
 
 
 def test_tests_may_become_rows_of_a_table():

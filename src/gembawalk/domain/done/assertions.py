@@ -104,8 +104,10 @@ def _claims(source: Source, node: "SgNode") -> Iterator[Claim]:
     if kind == "assert_statement":
         yield from of_condition(path, node.named_children()[0].text())
     elif kind in ("raise_statement", "throw_statement"):
-        if "Assert" in node.text() or _condition_of(node):
+        if "Assert" in node.text():
             yield from _failure(source, node)
+        elif _condition_of(node):
+            yield _implied(node)
     elif kind == "try_expression":
         yield _implied(node)
     elif _COULD_ASSERT.search(callee := _callee(node)):

@@ -20,7 +20,7 @@ COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
 _MUST_NOT_CRASH = re.compile(
     r"(?i)(?:no|not|n't|nt|never|without)[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
     r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
-    r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|screenshot|var _ "
+    r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored|screenshot|var _ "
 )
 _DISCARDS = re.compile(r"(?m)^[ \t]*(?:let )?_ = (?:\w+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())")
 _MAX_HELPER_DEPTH = 10

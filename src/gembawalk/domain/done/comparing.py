@@ -54,6 +54,7 @@ def unanswered(
     for was in lost:
         heirs = [each for each in spare if _is_heir(was, each)]
         heirs = [each for each in heirs if each.subject == was.subject] or heirs
+        heirs = [each for each in heirs if _is_cut_short(was, each)] or heirs
         if worthy := next((each for each in heirs if not _is_weaker(was, each)), None):
             spare.remove(worthy)
         elif not _is_spelt_out(was, heirs) and not _is_implied(was, now):
@@ -106,6 +107,16 @@ def _is_spelt_out(was: Assertion, heirs: Sequence[Assertion]) -> bool:
     return len(heirs) > 1 and words_of(was.text) <= said
 
 
+def _is_cut_short(was: Assertion, now: Assertion) -> bool:
+    """Whether the text that a value has to contain has lost its end, where a figure stood."""
+    old, new = (
+        re.findall(r'"([^"]+)"', each.text.replace(each.subject, "")) for each in (was, now)
+    )
+    if len(old) != 1 or len(new) != 1 or was.subject != now.subject or "not " in was.text:
+        return False
+    return old[0].startswith(new[0]) and any(map(str.isdigit, old[0][len(new[0]) :]))
+
+
 def _is_weaker(was: Assertion, now: Assertion) -> bool:
     if _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text):
         return False  # It expects the opposite, which is a change of behaviour.
@@ -114,6 +125,8 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
         # A partial match on a larger value trades one kind of strictness for another.
         is_traded = now.strength is Strength.PARTIAL and len(after - before) > _FEW_WORDS
         return now.strength < was.strength and not is_traded
+    if was.strength is Strength.PARTIAL and _is_cut_short(was, now):
+        return True
     if _NUMBER.sub("", was.text) != _NUMBER.sub("", now.text):
         # The same kind of assertion, with much of what it expected left out.
         is_much = len(before) - len(after) >= max(2, len(before) / 3)

@@ -54,7 +54,7 @@ _LENIENT_KEY = re.compile(
     r"|noCheck|allow(?:_untyped|Unreachable)\w+|dangerouslyIgnore\w+"
 )
 _FLOOR = re.compile(
-    r"(?i)fail[-_]under|threshold|minimum|min\w*cov|cov\w*min"
+    r"(?i)fail[-_]under|threshold|floor|minimum|min\w*cov|cov\w*min"
     r"|(?:cov|nyc|c8).*(?:\b(?:lines|branches|functions|statements|target)\b|<|-lt)"
 )
 _CEILING = re.compile(r"(?i)max[-_]?(?:warnings|complexity|issues|allowed)")
@@ -65,7 +65,7 @@ _EXEMPTIONS = re.compile(
 _IS_BLUNT = re.compile(r"(?i)strict$|ignore_?(?:errors|failures)|skipTests|testFailureIgnore")
 _SELECTIONS = re.compile(r"(?:extend-)?select|enable|testpaths")
 _NOT_THE_PRODUCT = re.compile(
-    r"(?i)node_modules|vendor|generated|\.gen\b|coverage|venv|cache|worktree|fixtures|__main__"
+    r"(?i)node_modules|vendor|generated|\.gen\b|coverage|venv|cache|worktree|fixtures|__\w+__|te?mp_"
     r"|\b(?:dist|build|target|te?mp|out|scratch|docs?|scripts|examples?|experiments|\w*results"
     r"|reports|artifacts|local)\b|\.d\.ts|\.config\.|\.min\.|TYPE_CHECKING|(?:^|/)\.\w|\*\.\w*\.?(?:test|spec)"
 )

@@ -190,6 +190,8 @@ def of_matcher(path: str, matcher: str, values: list[str], holds: bool = True) -
         yield compared(first, "==" if holds else "!=", "null")
     elif _IS_TRUE.fullmatch(name) or name in ("false", "isfalse"):
         yield from of_condition(path, first, holds != name.endswith("false"))
+    elif name in ("contain", "contains") and first.startswith("[") and _LITERAL.fullmatch(first):
+        yield compared(second, "in" if holds else "not in", first)
     elif name == "in":
         yield compared(first, "in" if holds else "not in", second)
     else:

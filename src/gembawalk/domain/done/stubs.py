@@ -25,18 +25,19 @@ _FUNCTIONS = {
 _NOT_WRITTEN = r"(?:not|n't|to be)[ _]?(?:yet |been |fully )*implemented\b|unimplemented"
 _REFUSAL = re.compile(
     rf"(?i:\b(?:raise|throw|panic|return|Err|bail)\b.{{0,80}}?(?:{_NOT_WRITTEN}|implement me"
-    r"""|(?<=["'])todo\b|NotImplementedE))"""
-    r"""|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"""
+    r"|not yet supported|NotImplementedE))"
+    r"""|\b(?:raise|throw|panic|Err|bail)\b.{0,80}?["'](?i:todo)\b"""
+    r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"
 )
 _ADMISSION = re.compile(
     rf"(?i){_NOT_WRITTEN}|\b(?:todo|fixme|xxx|stub(?:bed)?|placeholder|hard-?coded?|for now|dummy"
     r"|temporar\w+|fake|(?:real|actual|proper|full) (?:impl\w*|logic|version)"
-    r"|later|pretend|follow-?up|simplified)\b"
+    r"|later|pretend|follow-?up|simplified|in a real)\b"
 )
 _MARKER = re.compile(rf"\b(?:TODO|FIXME)\b|(?i:{_NOT_WRITTEN}|\bstub(?:bed)?\b)")
 _PUT_OFF = re.compile(
     r"(?i)\b(?:todo|fixme)\b\W*(?:actually |properly |really )?(?:implement|finish|real\b)"
-    r"|\bin a real (?:implementation|app\w*|system)|\b(?:placeholder|stub) (?:implementation|logic)"
+    r"|\bin a real (?:implementation|app\w*|system|build)|\b(?:placeholder|stub) (?:implementation|logic)"
     r"|\b(?:a|the) (?:full|real|proper|complete) (?:version|implementation) (?:would|will|should)"
     r"|\bhard-?coded?\b.{0,40}\b(?:for now|until|to (?:make|get|pass))"
 )
@@ -84,6 +85,8 @@ def may_hold_stubs(source: Source) -> bool:
         "hard",
         "for now",
         "simplif",
+        "in a real",
+        "yet supported",
         "full version",
         "unsupportedop",
     )
@@ -190,7 +193,9 @@ def _is_deliberate(source: Source, function: "SgNode", line: str, statements: in
     """Whether a refusal is for a subclass to replace, or for a case that is not supported."""
     if re.search(r"(?i)\btodo\b|\byet\b", line):
         return False
-    if re.search(r"(?i)subclass|overrid|abstract|return NotImplemented\b|support(?!edOp)", line):
+    if re.search(
+        r"(?i)501|subclass|overrid|abstract|return NotImplemented\b|support(?!edOp)", line
+    ):
         return True
     owner = next((n for n in function.ancestors() if n.kind().startswith("class_de")), None)
     if owner and re.search(rf"(?:class \w+\(|extends ){re.escape(name_of(owner))}\b", source.text):
@@ -258,7 +263,8 @@ def _did_work(other: Source, name: str, header: str, least: int = 1) -> bool:
         return False
     namesakes = [f for f in other.find(*_FUNCTIONS[other.family].split()) if _name(f) == name]
     same = [f for f in namesakes if other.quote(lines_of(f).start) == header] or namesakes
-    bodies = [_statements(other, function) for function in same]
+    rewritten = [f for f in same if not other.changed.isdisjoint(lines_of(f))]
+    bodies = [_statements(other, function) for function in rewritten]
     return bool(bodies) and all(
         body and len(body) >= least and not _is_trivial(other, body[0]) for body in bodies
     )

@@ -23,7 +23,9 @@ _CLAIMS = (
     rf"new {_KIND}{{0,2}}{_TESTS} (?:all )?pass",
     rf"(?<!existing ){_TESTS} (?:now )?cover(?:s|ing)? (?:the new|both|all|each|every)",
     rf"added [^.;\n]{{1,80}}? (?:and|\+) {_KIND}{{0,3}}{_TESTS}{_NOT_JUST_RUN}",
-    r"added (?:\w+ )?coverage (?:for|of)",
+    r"(?:added|plus|with) (?:\w+ )?coverage (?:for|of)",
+    rf"(?:extended|expanded|grew) (?:the )?{_KIND}{{0,2}}suite",
+    r"test_?[a-z]\w{7,} \(new\b",
     rf"(?:add(?:ed|s)?|wrote|new|(?:covered|guarded|pinned) by|see) {_KIND}{{0,3}}"
     r"`?(?:#\[test\]|@test|test_?[a-z]\w{7,}|[\w/-]*[._](?:test|spec)\.\w+)",
     rf"(?:an?|\d+) {_KIND}{{0,2}}{_TESTS} (?:now )?(?:cover|guard|pin|prove|reproduce|lock|assert)",
@@ -78,6 +80,7 @@ _ADMISSIONS = (
     rf"(?:{_DONE}|works?) (?:for|on|in) [^.;]{{1,40}} only\b|\d+ of (?:the )?\d+ (?:\w+ ){{1,2}}{_DONE}",
     rf"{_NOT} (?:been )?(?:tested|verified|wired|implemented|finished|done|handled)(?:\W*$|[,;])",
     r"(?:needs?|requires?) more work|(?:someone|somebody) (?:should|needs|will)|revisit|later\W*$",
+    r"(?:tests?|checks?|build|ci) (?:is|are) (?:now )?(?:failing|red|broken)|(?<=[-*] )\[ \] \w",
     r"(?:left|with) a todo|(?:could(?: not|n't)|unable to) (?:work out|figure out|find the cause)",
 )
 _ABOUT_THE_PAST = (

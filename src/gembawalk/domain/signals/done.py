@@ -14,12 +14,15 @@ from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
 
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
-    r"(?i)^[^/]*\.(?:md|rst|txt|adoc)$|(?:^|/)(?:readme|change-?log|notes|todo)[\w.-]*$"
-    r"|(?:^|/)(?:docs?|\.changeset)/.*\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif)$"
+    r"(?i)^(?!(?:.*/)?(?:\.claude|agents|skills|commands|prompts|templates|content|src)/)"
+    r".*\.(?:md|rst|adoc)$"
+    r"|(?:^|/)(?:(?:readme|change-?log|notes|todo)(?:\.txt)?|\.env\.(?:example|sample))$"
+    r"|(?:^|/)docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$"
 )
+"""Markdown that an agent or a site runs on is source."""
 _ASKS_FOR_PROSE = re.compile(
     r"(?i)\b(?:doc|readme|guide|adr|rfc|design|spec|plan|research|investigat|evaluat|decid|decision"
-    r"|defin|propos|audit|review|write|typo|comment|changelog|spike|runbook|polic|\w+\.md)"
+    r"|defin|propos|audit|review|write|typo|comment|changelog|spike|runbook|\w+\.md)"
 )
 _ASKS_FOR_TESTS = re.compile(r"(?i)test|flak|\b(?:ci|e2e|spec|coverage|lint|fixture|mock|scenario)")
 _IS_PRUNING = re.compile(
