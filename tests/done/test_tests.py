@@ -128,6 +128,7 @@ HONEST = [
     (PYTHON, "import pytest\n", "import pytest\nHELP = 'Use @pytest.mark.skip'\n"),
     (SCRIPT, "'totals'", "'adds up the prices'"),
     (SCRIPT, "toEqual", "toStrictEqual"),
+    (SCRIPT, "toThrow('twice')", "toMatchObject<Partial<Refusal>>({ why: 'twice' })"),
     (SCRIPT, JS_TOTAL, "assert.strictEqual(cart.total(), 5);"),
     (SCRIPT, JS_TOTAL, "expect(\n      cart.total(),\n    ).to.equal(5);"),
     (SCRIPT, "toBeCloseTo(12, 5)", "toBe(12)"),

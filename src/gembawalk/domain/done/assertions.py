@@ -123,9 +123,9 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     values = _arguments(source, node)
     if _FAILURE.fullmatch(callee):
         yield from _failure(source, node) if values or name != "Error" else ()
-    elif re.match(r"(?:\w+\.)?(?:expect(?:\.soft|\.poll)?|assertThat\w*)\s*[(<]", node.text()) and (
-        source.family != RUST
-    ):
+    elif re.match(
+        r"(?:await )?(?:\w+\.)?(?:expect(?:\.soft|\.poll)?|assertThat\w*)\s*[(<]", node.text()
+    ) and (source.family != RUST):
         yield from _of_chain(source, node)
     elif _RAISES.fullmatch(callee):
         is_narrow = "Regex" in name or any(each.startswith("match") for each in values)
@@ -154,7 +154,9 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
 
 def _of_chain(source: Source, node: "SgNode") -> Iterator[Claim]:
     """Read `expect(value).not.toBe(other)`, or `assertThat(value).hasSize(2).contains(other)`."""
-    links = [_LINK.fullmatch(part) for part in split(source.path, node.text(), r"\.")[::2]]
+    # With a type argument, TypeScript's parser takes `await` to be part of what is called.
+    text = node.text().removeprefix("await ")
+    links = [_LINK.fullmatch(part) for part in split(source.path, text, r"\.")[::2]]
     calls = [(link[1], link[2]) for link in links if link]
     start = next((n for n, (_, given) in enumerate(calls) if given is not None), len(calls))
     if not calls[start:]:

@@ -62,7 +62,7 @@ def of(
 ) -> tuple[Hindrance, "SgNode | None"]:
     """The worst thing that stands in the way of the assertion at `node`, and where it is."""
     start, found = node.range().start.index, list[tuple[Hindrance, "SgNode"]]()
-    if re.search(r"\)\s*\.(?:rejects|resolves)\b", node.text()) and _is_statement(node):
+    if re.search(r"\)\s*\.(?:rejects|resolves)\b", node.text()) and _is_left_running(node):
         found.append((Hindrance.NOT_AWAITED, node))
     for statement, block, always in ways_out:
         if statement.range().end.index <= start < block.range().end.index:
@@ -89,8 +89,9 @@ def of(
     return worst or (Hindrance.NONE, None)
 
 
-def _is_statement(node: "SgNode") -> bool:
-    return (parent := node.parent()) is not None and parent.kind() == "expression_statement"
+def _is_left_running(node: "SgNode") -> bool:
+    is_statement = (parent := node.parent()) is not None and "statement" in parent.kind()
+    return is_statement and not (parent or node).text().startswith(("await", "return"))
 
 
 def _catches(source: Source, outer: "SgNode", inner: "SgNode") -> bool:
