@@ -22,7 +22,8 @@ VAGUE = "Look at the orders page"
 
 
 def workspace_in(root):
-    return Workspace(root, False, root / "state", root / "cache", root / ".gemba", root / "user")
+    folders = (root / name for name in ("state", "cache", ".gemba", "user", ".git"))
+    return Workspace(root, False, *folders)
 
 
 def roster_of(workspace):

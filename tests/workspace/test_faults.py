@@ -61,7 +61,8 @@ def test_a_drop_in_mid_stream_keeps_the_place_and_the_half_typed_text(
     with sshd(tmp_path) as over_ssh:
         with Terminal(over_ssh([*wrapper, COMMAND], shop.root)) as terminal:
             terminal.wait_for("Proposed")
-            terminal.send("jjsWhy?\r", then="The first words")
+            terminal.send("/gw-2\r", then="Closing it would be held")
+            terminal.send("sWhy?\r", then="The first words")
             terminal.send("mp0\rcHalf a comm", then="Half a comm")
             drop_the_line(terminal, shop)
         assert shop.json("walk", "show")["state"] == "paused"
@@ -142,8 +143,11 @@ def test_two_walks_a_server_and_eight_writers_lose_nothing(shop):
             subprocess.Popen(["sh", "-c", script, COMMAND, str(n)], cwd=shop.root, **pipes)
             for n in range(8)
         ]
-        first.send("/gw-11\rx/gw-12\rx")
-        second.send("/gw-10\rx/gw-6\rx")
+        for terminal, items in ((first, ("gw-11", "gw-12")), (second, ("gw-10", "gw-6"))):
+            for item in items:
+                terminal.send(f"/{item}\r", then=f"╭─ {item} ")
+                terminal.wait_for("Proposed", 90)  # a key does not wait for an item to be read
+                terminal.send("x")
         while any(writer.poll() is None for writer in writers):
             first.drain(0.05), second.drain(0.05)
         assert [writer.communicate()[1] for writer in writers] == [""] * 8
