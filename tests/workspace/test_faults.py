@@ -7,6 +7,8 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
@@ -166,16 +168,24 @@ def test_two_walks_a_server_and_eight_writers_lose_nothing(shop):
     assert integrity(shop) == "ok"
 
 
-def test_two_users_in_one_group_share_a_workspace(tmp_path):
+@pytest.fixture
+def open_folder():
+    """Git cannot find a repository under pytest's own folder as another user, who may not enter it."""
+    with TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+def test_two_users_in_one_group_share_a_workspace(open_folder):
     if os.geteuid() != 0:
         pytest.skip("only root can act as two users")
-    project, group = Project(tmp_path / "shared"), 54321
+    project, group = Project(open_folder / "shared"), 54321
     os.chown(project.root, 0, group)
     project.root.chmod(0o2775)
     project.git("init", "-q", "--shared=group")
 
     def run(user, *words):
-        (home := tmp_path / str(user)).mkdir(exist_ok=True)
+        (home := open_folder / str(user)).mkdir(exist_ok=True)
         (home / ".gitconfig").write_text("[safe]\ndirectory = *\n")
         os.chown(home, user, user)
         env = os.environ | dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(home))
