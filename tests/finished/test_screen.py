@@ -138,3 +138,11 @@ async def test_accepting_is_not_counted_as_a_proposal_that_was_ratified(monday):
     async with walking(monday.project) as walk:
         await walk.press("r", "l", "r")
     assert "proposals accepted" not in monday.project.run("report").out
+
+
+async def test_the_lists_are_followed_by_the_finished_work_that_was_passed_over(monday):
+    monday.file("w-bug", priority=0)
+    async with walking(monday.project) as walk:
+        await walk.press("l", "x", *"No", "enter", "enter", "r")
+        await walk.shows("✓ 2 routine items", "agenda")
+        assert walk.agenda.cursor == "w-look"

@@ -1,11 +1,15 @@
 """Sending work back, and what becomes of it."""
 
+import asyncio
 import random
+import time
 
 import pytest
 
+from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.finished.feedback import parse_comment
+from gembawalk.domain.work.actions import Action, Kind
 from tests.finished.week import CART, finish
 from tests.trackers.test_writes import comments
 
@@ -60,6 +64,30 @@ def test_a_commit_with_no_item_gets_a_follow_up(project):
     assert filed["title"] == f"Rework {sha}: Total the cart"
     assert "Round this" in project.item(filed["id"])["description"]
     assert project.json("finished") == []
+    finish(project, filed["id"], CART + "# Rounded\n")
+    assert [each["reasons"][0]["rule"] for each in project.json("finished")] == ["sent_back"]
+
+
+def test_work_that_returns_before_the_tracker_had_the_comment_is_not_held(week):
+    week.finish("w-1")
+    week.project.confirmed("item", "send-back", "w-1", "--note", "No")
+    week.project.json("walk", "end")
+    assert [each["kind"] for each in week.project.json("agenda")][:1] == ["unapplied"]
+    week.close("w-1", ago=-1)
+    assert [each["kind"] for each in week.project.json("agenda")][:1] == ["look"]
+
+
+def test_a_reopening_that_waited_does_not_undo_a_later_closing(project, done):
+    async def deliver_late():
+        earlier = project.session(now=lambda: time.time() - 3600)
+        async with earlier as session, session.write_transaction():
+            await outbox.enqueue(session, [Action(Kind.STATUS, done, "open")], None)
+
+    asyncio.run(deliver_late())
+    (failed,) = project.json("actions")
+    assert "closed again since" in failed["detail"]
+    assert project.item(done)["status"] == "closed"
+    assert project.json("actions", "retry", str(failed["id"]))["state"] == "applied"
 
 
 @pytest.mark.parametrize(

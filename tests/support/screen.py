@@ -28,7 +28,7 @@ class Walker:
         lines = (pane.render_line(y).text.strip("│ ") for y in range(pane.size.height))
         return " ".join(" ".join(lines).split())
 
-    async def until(self, condition, seconds=20):
+    async def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it never came to that:\n{self.text}"

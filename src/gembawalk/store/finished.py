@@ -50,6 +50,16 @@ async def sent_back(db: Database) -> dict[str, int]:
     )
 
 
+async def reworked(db: Database) -> set[str]:
+    """The items that were sent back, and those that were filed to redo a commit that was."""
+    sql = (
+        "SELECT json_extract(body, '$.detail') FROM writes WHERE state = 'applied'"
+        " AND json_extract(body, '$.action.kind') = 'follow-up'"
+        f" AND decision IN (SELECT decision {_STANDING} AND sent_back)"
+    )
+    return {*await sent_back(db), *await db.column(sql)}
+
+
 async def taken_with(db: Database, decision: int) -> set[int]:
     sql = "SELECT decision FROM finished WHERE batch = (SELECT batch FROM finished WHERE decision = ?)"
     return {decision, *await db.column(sql, decision)}

@@ -39,8 +39,9 @@ async def accept(session: Session, shown: Sequence[Finished]) -> list[str]:
         sizes, touched = await waiting.sizes(session), {each.group for each in shown}
         for entry in (entry for entry in walk.entries if entry.id in LISTED_GROUPS):
             if (group := LISTED_GROUPS[entry.id]) in touched and not sizes[group]:
+                title = group.heading(sum(each.group is group for each in shown))
                 await finished.add(
-                    db, await decide(entry.id, entry.title, ""), batch, None, sent_back=False
+                    db, await decide(entry.id, title, ""), batch, None, sent_back=False
                 )
     return [each.id for each in shown]
 

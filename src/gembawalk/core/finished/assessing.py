@@ -73,7 +73,7 @@ async def since(session: Session, start: float) -> list[Finished]:
 async def one(session: Session, found: Work, case: Case) -> Finished:
     """Assess an item as it is now, whether it waits or not."""
     shown = grouping.seen(case, (await _commits(session, [found]))[found.item.id])
-    sent_back = found.item.id in await finished.sent_back(session.db)
+    sent_back = found.item.id in await finished.reworked(session.db)
     return await _assessed(found, case, shown, sent_back)
 
 
@@ -112,7 +112,7 @@ async def start_of_last(session: Session, most: int) -> float:
 async def _candidates(session: Session, start: float) -> list[_Candidate]:
     """The finished work that no decision is known to cover, going by commits' ids alone."""
     db, verdicts = (await session.index()).db, await finished.latest(session.db)
-    sent_back = await finished.sent_back(session.db)
+    sent_back = await finished.reworked(session.db)
     works = await finished_work(session, start)
     commits = await _commits(session, works)
     old = [v.item for v in verdicts.values() if v.seen is None and v.item in commits]

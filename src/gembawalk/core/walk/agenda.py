@@ -259,8 +259,12 @@ async def _unapplied(
 ) -> list[_Worded]:
     """Earlier walks' actions that failed, or that are pending and not yet acknowledged."""
     found, this_walk = [], {last.decision for last in decided.values() if last.walk == walk}
-    for decision, write in await writes.outstanding_by_decision(session.db):
-        if decision in this_walk:
+    outstanding = await writes.outstanding_by_decision(session.db)
+    works = await work.get(session, {write.action.item for _, write in outstanding})
+    for decision, write in outstanding:
+        # Work that has been finished again since is there to be read, and not held.
+        now = works.get(write.action.item)
+        if decision in this_walk or (now and write.is_overtaken(now.item)):
             continue
         item, failed = write.action.item, write.state is WriteState.FAILED
         last = decided.get(item)

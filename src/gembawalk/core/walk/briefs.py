@@ -27,6 +27,7 @@ async def brief(session: Session, found: Work, *, infer: bool = True) -> Brief:
     findings = await asyncio.to_thread(examine, case)
     raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
     waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]
+    waiting = [write for write in waiting if not write.is_overtaken(item)]
     decisions, talk = await walks.decisions_on(db, item.id), await turns.on_item(db, item.id)
     proposal = (await triage.proposals(session, [found])).get(item.id)
     framing = _from_conversation(talk, decisions, found.version) or await asyncio.to_thread(

@@ -17,7 +17,7 @@ from gembawalk.domain.walk.last_seen import of_item
 from gembawalk.domain.walk.walk import Attempted, Write, WriteState
 from gembawalk.domain.work.actions import Action, Kind, basis, inverse, took_effect
 from gembawalk.domain.work.auth import auth_label
-from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.items import Item, Stage
 from gembawalk.store import last_seen, walks, writes
 from gembawalk.trackers import programs
 from gembawalk.trackers.tracker import Tracker
@@ -104,6 +104,8 @@ async def _change(session: Session, tracker: Tracker, write: Write) -> None:
         interrupted = begun and begun.at >= write.queued_at and write.basis == basis(begun.item)
         if not interrupted and basis(after) != write.basis:
             raise GembaError("the item has changed since it was shown; retry it, or drop it")
+        if action.stage is Stage.WAITING and write.is_overtaken(after) and not write.retried:
+            raise GembaError("the item has been closed again since; retry it, or drop it")
         await _still_allowed(session, write, after)
         before = begun.item if begun and interrupted else after
         if not await _begin(session, write, before):

@@ -61,7 +61,8 @@ def preview(session: Session, action: Action, item: Item | None, about: str = ""
     title = sources.registry(session).title(source)
     if action.kind is Kind.COMMENT and "\n" in action.value:  # shown once, with its own lines
         return f"Comment on {'it' if action.item == about else action.item}, in {title}:\n{action.value}"
-    return f"{words}, in {title}" + (f": {own_terms}" if own_terms else "")
+    body = f"\n{action.body}" if action.body else ""
+    return f"{words}, in {title}" + (f": {own_terms}" if own_terms else "") + body
 
 
 async def subject(session: Session, action: Action) -> Item | None:

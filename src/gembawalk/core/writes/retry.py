@@ -43,7 +43,9 @@ async def retry(session: Session, write_id: int) -> Write:
         if write.source not in sources.registry(session).names:
             raise GembaError(f"{outbox.tracker(session, write.source)}; install it, or drop this")
         item = await outbox.subject(session, write.action)
-        write = replace(write, state=WriteState.PENDING, basis=basis(item) if item else "")
+        write = replace(
+            write, state=WriteState.PENDING, basis=basis(item) if item else "", retried=True
+        )
         await writes.save(session.db, write)
         await _log(session, EventType.ACTION_RETRIED, write)
     return write

@@ -7,6 +7,8 @@ from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import count
 
 DAY = 86_400.0
+CLOCK_SKEW = 120
+"""How many seconds a tracker's clock may differ from ours."""
 _MAX_INSTANT = 2.5e11  # in the year 9892, which is a date in every time zone
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}

@@ -71,6 +71,7 @@ def assess(
             group = Group.NO_WORK if group is Group.ROUTINE else group
     written = [file for file in evidence.files if not file.generated]
     epic = next(iter(case.relations.parents), item.ref if case.relations.children else None)
+    says_nothing = item.close_reason.strip(" .").lower() in ("closed", "done")
     return Finished(
         item.id,
         item.title,
@@ -83,7 +84,7 @@ def assess(
         seen=shown,
         epic=epic.id if epic else "",
         epic_title=epic.title if epic else "",
-        closed_as="" if evidence.commits else shorten(item.close_reason, 120),
+        closed_as="" if evidence.commits or says_nothing else shorten(item.close_reason, 120),
         commits=len(evidence.commits),
         files=len(evidence.paths),
         added=sum(file.tally(ADDED) for file in written),

@@ -5,10 +5,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from gembawalk.domain.base.dates import CLOCK_SKEW
 from gembawalk.domain.base.text import count
 from gembawalk.domain.work.evidence import KeptLink
-
-_MAX_CLOCK_SKEW = 120
 
 
 class Group(StrEnum):
@@ -110,7 +109,7 @@ class Verdict(Struct, frozen=True):
         """Whether the item has not been closed again since."""
         if self.seen:
             return abs(closed_at - self.seen.closed_at) < 1
-        return closed_at <= (self.written_at + _MAX_CLOCK_SKEW if self.written_at else self.at)
+        return closed_at <= (self.written_at + CLOCK_SKEW if self.written_at else self.at)
 
     def covers_commits(self, commits: Collection[str], last_commit_at: float) -> bool:
         """Whether the item has no commit that it did not have then."""

@@ -13,7 +13,7 @@ from gembawalk.domain.personas.persona import Authority, Check, Persona, Purview
 from gembawalk.domain.personas.roster import Problem
 from gembawalk.domain.signals import PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding, rules
 from gembawalk.domain.signals.registry import Signal
-from gembawalk.domain.signals.security import IF_NOT_A_SECRET, NEEDS_ROTATING, where_they_are
+from gembawalk.domain.signals.security import IF_NOT_A_SECRET, needs_rotating, where_they_are
 from gembawalk.domain.work.case import Case, Project, Unreleased
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.phases import Phase
@@ -221,7 +221,7 @@ class _Checker:
             owners = [*dict.fromkeys(i for each in secrets for i in unreleased.owners[each.sha])]
             text = where_they_are(secrets) + (f", committed since {tag}" if tag else "")
             text += f", in the work of {listing(owners)}." if owners else "."
-            finding = Finding(f"{text} {NEEDS_ROTATING}", "", items=tuple(owners))
+            finding = Finding(f"{text} {needs_rotating(secrets)}", "", items=tuple(owners))
             found = self._objection(None, finding, [""])
             yield _listing(secrets, cause, replace(found, fix=_ROTATE_OR_DISMISS))
         elif unchecked := self._incomplete(cause):

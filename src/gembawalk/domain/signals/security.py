@@ -24,7 +24,12 @@ _AUTH_WORDS = "|".join(_AUTH_TOPICS)
 
 
 IF_NOT_A_SECRET = "If it is no secret: gembawalk secrets dismiss SECRET --reason TEXT"
-NEEDS_ROTATING = "Deleting the line does not take it out of history: it has to be rotated."
+
+
+def needs_rotating(secrets: Sequence[CommittedSecret]) -> str:
+    if len(secrets) == 1:
+        return "Deleting the line does not take it out of history: it has to be rotated."
+    return "Deleting the lines does not take them out of history: each has to be rotated."
 
 
 def where_they_are(secrets: Sequence[CommittedSecret]) -> str:
@@ -50,7 +55,7 @@ def secret_in_diff(case: Case) -> Finding | None:
     shas = {commit.sha for commit in (*case.evidence.commits, *case.evidence.replaced)}
     if not (secrets := [each for each in case.scan.secrets if each.sha in shas]):
         return None
-    advice = NEEDS_ROTATING
+    advice = needs_rotating(secrets)
     if case.item.type == "changes":
         advice = "Take it out before this is committed."
     first = secrets[0]

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from gembawalk.domain.base.dates import CLOCK_SKEW
 from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.work.actions import Action, Kind, applied, took_effect
@@ -59,6 +61,7 @@ class Write(Struct, frozen=True):
     """This is set while it is not known whether an attempt has landed."""
     waiver: str = ""
     """What the operator confirmed that the tracker may be forced to waive."""
+    retried: bool = False
 
     @property
     def outstanding(self) -> bool:
@@ -75,7 +78,13 @@ class Write(Struct, frozen=True):
 
     def describe(self, about: str = "") -> str:
         detail = f": {self.detail}" if self.detail else ""
-        return f"{self.action.describe(about)} ({self.state}{detail})"
+        first_line, more, _ = self.action.value.partition("\n")
+        brief = replace(self.action, value=f"{first_line} …") if more else self.action
+        return f"{brief.describe(about)} ({self.state}{detail})"
+
+    def is_overtaken(self, item: Item) -> bool:
+        """Whether the item has been closed again since this was decided."""
+        return item.finished and item.closed_at > self.queued_at + CLOCK_SKEW
 
 
 class Choice(Struct, frozen=True):

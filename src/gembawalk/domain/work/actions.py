@@ -22,7 +22,6 @@ from gembawalk.domain.work.pull_reviews import (
 
 MAX_TITLE_LENGTH = 500
 MAX_TEXT_LENGTH = 60_000
-_CLOCK_SKEW = 120
 
 
 class Kind(StrEnum):
@@ -356,7 +355,9 @@ def is_already_so(action: Action, item: Item) -> bool:
 def filed_as(draft: Item, since: float, items: Iterable[Item]) -> str | None:
     """The item that filing `draft` made, if one did. The tracker's clock may be a little slow."""
     for item in items:
-        candidate = item.created_at >= since - _CLOCK_SKEW and _same_text(item.title, draft.title)
+        candidate = item.created_at >= since - dates.CLOCK_SKEW and _same_text(
+            item.title, draft.title
+        )
         if candidate and _same_text(item.description, draft.description):
             return item.id
     return None

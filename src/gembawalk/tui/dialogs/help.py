@@ -9,7 +9,7 @@ from gembawalk.tui.rows import BLANK, Row, Span, spread
 
 
 class Help(Dialog[None]):
-    WIDTH = 92
+    WIDTH = 104
     OWN_KEY = "?"
     KEYS = (("↑↓", "scroll"), ("Esc", "close"))
 
@@ -34,4 +34,4 @@ class Help(Dialog[None]):
         for group in groups:
             min(left, right, key=len).extend(group)
         for one, two in zip_longest(left[:-1], right[:-1], fillvalue=BLANK):
-            yield [*spread(one, [], width // 2 + 1), *two]
+            yield [*spread(one, [], width // 2), Span(" "), *two]

@@ -18,6 +18,7 @@ class FinishedLoader:
         self._board, self._session, self._finished = board, board.session, board.finished
         self._redraw, self._reload, self._wanted = redraw, reload, asyncio.Event()
         self._briefing_is_stale = True
+        self._on_arrival: Callable[[], None] = lambda: None
 
     def wake(self) -> None:
         self._wanted.set()
@@ -28,8 +29,10 @@ class FinishedLoader:
 
     async def keep_sorted(self, after_first: Callable[[], None]) -> None:
         """Inferring the links of older work is slower, and so comes after the work that waits."""
+        self._on_arrival = after_first
         await self._attempt(self._sort)
         after_first()
+        self._on_arrival = lambda: None
         while True:
             await self._attempt(self._sort_all)
             await self._wanted.wait()
@@ -72,6 +75,7 @@ class FinishedLoader:
                 if (sizes := await waiting.sizes(self._session)) != shown:
                     shown = sizes
                     await self._reload()
+                    self._on_arrival()
             await sorter
         finally:
             sorter.cancel()

@@ -5,6 +5,7 @@ from itertools import islice, zip_longest
 
 from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.text import capital, count
+from gembawalk.domain.reader.files import FileKind
 from gembawalk.domain.work.evidence import Commit, Link
 from gembawalk.domain.work.items import PULL_REQUEST
 from gembawalk.tui.keymap import Command, Keymap
@@ -42,11 +43,12 @@ def _header(reading: Reading) -> Row:
     files, unsent = reading.files, len(reading.progress.unsent)
     read = sum(map(reading.is_read, files)) if reading.progress.files_read else 0
     tally = f"{read} of {len(files):,} read" if read else count(len(files), "file")
+    written = [file for file in files if file.kind is not FileKind.GENERATED]
     right = joined(
         [Span(count(unsent, "comment") if unsent else "", "accent"), Span(tally, "muted")]
     )
     left = [Span(f" {reading.item.id} ", "bold accent"), Span(reading.item.title, "title")]
-    right = [Span(" "), *right, *file_list.size_of(files), Span(" ")] if files else []
+    right = [Span(" "), *right, *file_list.size_of(written), Span(" ")] if files else []
     return spread(left, right, reading.width, "bar")
 
 

@@ -67,6 +67,8 @@ class Page:
         own = remark.comment.path in (self.file.path, self.file.old_path)
         on_a_line = own and remark.comment.line and not self.layout.folded
         found = place(self.file, remark.comment) if on_a_line else None
+        if found and not found.exact and remark.kind is RemarkKind.NOTE:
+            found = None  # a later commit took its line out, and any other would mislead
         if at_any_rate or (found and found.exact):
             placed = remark._replace(exact=found.exact) if found else remark
             self.remarks.setdefault(found.last if found else TOP, []).append(placed)

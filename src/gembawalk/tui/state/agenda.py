@@ -127,7 +127,12 @@ class AgendaState:
 
     def move_on_from(self, decided: str) -> None:
         self.changes.pop(decided, None)
-        self.go_to(self.next_undecided() or decided)
+        following = self.find(self.next_undecided() or "")
+        left = self.find(decided)
+        # Finished work that was passed over comes before the backlog.
+        if left and following and left.kind.section is Section.FINISHED < following.kind.section:
+            following = next(iter(self.order.sections.get(Section.FINISHED, ())), following)
+        self.go_to(following.id if following else decided)
 
     def reorder(self, by: int) -> None:
         """Swap the entry under the cursor with its neighbour, within its section."""
@@ -137,6 +142,11 @@ class AgendaState:
             if entries[here].kind.section is entries[there].kind.section:
                 entries[here], entries[there] = entries[there], entries[here]
                 self._order = None
+
+    def title(self, entry: Entry) -> str:
+        """A list that has been accepted counts what was accepted, and not what it began with."""
+        made = self.settled.get(entry.id) if entry.id in LISTED_GROUPS else None
+        return made.title if made else entry.title
 
     def choice(self, item: str) -> Choice | None:
         if item in self._saves.pending:

@@ -23,10 +23,11 @@ def accept_ticked(ui: Context, listed: Checklist) -> None:
     if not (shown := listed.ticked):
         raise GembaError("nothing is ticked" if listed.size else "nothing is in this list")
     saving = [each.id for each in shown]
-    saving += [listed.group.entry_id] if len(shown) == listed.size else []
+    is_all = len(shown) == sum(listed.waits(line.id) for line in listed.lines)
+    saving += [listed.group.entry_id] if is_all else []
     for item in saving:
         ui.saves.begin(item, Choice(item, Verb.RATIFY, accepts=True))
-    if len(shown) == listed.size:
+    if is_all:
         ui.board.move_on()
     elif not listed.waits(listed.at):
         listed.move_on()

@@ -10,10 +10,12 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.items import PULL_REQUEST, LineComment
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.judging import approve, send_back
+from gembawalk.tui.walk.commands.saving import decide, must_be_undecided
 from gembawalk.tui.walk.panes.markdown import markdown
 
 if TYPE_CHECKING:
@@ -81,8 +83,11 @@ async def _decide(
             await send_back(ui, item.id, comments)
         elif item.type == PULL_REQUEST and item.live:
             await approve(ui, read, comments)
+        elif item.finished:
+            must_be_undecided(ui)
+            await decide(ui, read, Choice(item.id, Verb.RATIFY, accepts=True))
         else:
-            await ui.run(Command.RATIFY)
+            raise GembaError(f"{item.id} is not finished, so there is nothing to accept")
     except GembaError as error:
         ui.view.tell(capital(str(error)), "red")
     ui.redraw()

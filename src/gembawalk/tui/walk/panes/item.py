@@ -59,7 +59,7 @@ def _list(board: Board, entry: Entry, listed: Checklist, width: int) -> View:
     if listed.lines and not board.agenda.choice(entry.id):
         pinned = [[Span("─" * width, "frame")], *preview[:-1]] if preview else []
         return checklist.draw(board, listed, width, lit=lit, pinned=pinned)
-    rows = [*paragraph(capital(entry.title), width, "title"), BLANK, *preview]
+    rows = [*paragraph(capital(board.agenda.title(entry)), width, "title"), BLANK, *preview]
     if state := decided_as(board, entry.id):
         rows += _decided(board, entry.id, state, inner(width))
     elif board.finished.loaded and not board.finished.sorting:
