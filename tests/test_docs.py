@@ -154,7 +154,7 @@ def test_every_benchmark_imports(name):
 def test_every_file_loads(project, isolated, page):
     (own := isolated / "config" / "gembawalk").mkdir(parents=True)
     for block in (each["text"] for each in blocks(page, "toml")):
-        if re.match(r"\[(keys|tiers|github)\]|\[?prove_command", block):
+        if not re.match(r"id =|\[model\]|\[\[purview", block):
             (own / "gembawalk.toml").write_text(block)
         else:
             project.persona("example", block if block.startswith("id") else f'id = "qa"\n{block}')
