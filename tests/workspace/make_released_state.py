@@ -169,6 +169,21 @@ def meet_gates(project):
     project.json("phase", "set", "shipping", code=3)
 
 
+def judge_finished_work(project):
+    project.json("item", "link", "gw-8", project.git("rev-parse", "HEAD~1"))
+    with Terminal(project.command("--offline"), project.root) as terminal:
+        terminal.wait_for("briefing", 60)
+        terminal.send("/gw-8\r", then="Fix the crash in the cart's total")
+        terminal.drain(3)
+        terminal.send("D", then="send back")
+        terminal.send("cName it\r", then="not sent yet")
+        terminal.send("mcHalf a remark", then="Half a remark")
+        terminal.hang_up()
+        terminal.exit_code()
+    project.json("item", "send-back", "gw-8", "--note", "Remove the breakpoint")
+    project.json("item", "accept", "--routine")
+
+
 def leave_things_open(project):
     for _ in range(2):
         project.json("escalate", "Which queue?", "--option", "Redis", "--option", "SQS")
@@ -199,6 +214,7 @@ def tell_story(project):
         first_walk,
         use_models,
         meet_gates,
+        judge_finished_work,
         leave_things_open,
     ):
         part(project)
