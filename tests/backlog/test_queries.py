@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gembawalk.core.backlog import queries, sources
+from gembawalk.core.backlog import queries
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.query.catalog import Catalog
 from gembawalk.domain.query.completion import complete

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from gembawalk.core.backlog import queries, sources
+from gembawalk.core.backlog import queries
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.work.items import Item
 from tests.support.project import bead

@@ -18,7 +18,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from gembawalk.core.backlog.doubts import with_doubts
+from gembawalk.core.evidence.doubts import with_doubts
 from gembawalk.domain.finished import grouping
 from gembawalk.domain.finished.queue import Seen
 from gembawalk.domain.signals import SIGNALS, examine

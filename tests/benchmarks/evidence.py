@@ -15,8 +15,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from gembawalk.core.backlog import evidence, sources, work
+from gembawalk.core.backlog import work
+from gembawalk.core.evidence import evidence
 from gembawalk.core.session import Caller
+from gembawalk.core.sources import sources
 from gembawalk.core.startup import open_session
 from gembawalk.domain.base.dates import DAY, iso
 from gembawalk.domain.work.evidence import Link

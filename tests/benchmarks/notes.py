@@ -21,7 +21,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gembawalk.config.workspace import discover
-from gembawalk.core.backlog import inference, queries, work
+from gembawalk.core.backlog import queries, work
+from gembawalk.core.evidence import inference
 from gembawalk.core.finished import assessing
 from gembawalk.core.notes import perspectives
 from gembawalk.core.session import Caller

@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from gembawalk.core.backlog import inference, work
+from gembawalk.core.backlog import work
+from gembawalk.core.evidence import inference
 from gembawalk.core.sync import sync
 from gembawalk.tui.app import GembaApp
 from gembawalk.tui.loader.first_board import first_board

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import rule_matches
+from gembawalk.core.evidence import rule_matches
 from gembawalk.domain.base import patterns
 from gembawalk.domain.signals import examine
 from gembawalk.domain.signals.rule_faults import faults

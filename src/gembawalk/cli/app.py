@@ -81,7 +81,7 @@ def build(words: list[str]) -> typer.Typer:
     app.callback(invoke_without_command=True)(_main)
     name = _command_name(words)
     for module in [module for module, names in MODULES.items() if name in names] or MODULES:
-        app.add_typer(import_module(f"gembawalk.cli.{module}").app)
+        app.add_typer(import_module(f"gembawalk.cli.commands.{module}").app)
     return app
 
 

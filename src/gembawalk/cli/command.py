@@ -11,8 +11,8 @@ from typing import Annotated, Any, Concatenate, NamedTuple
 import typer
 
 from gembawalk.cli import output
-from gembawalk.core.backlog import progress
 from gembawalk.core.session import Caller, Session
+from gembawalk.core.sources import progress
 from gembawalk.core.startup import open_session
 from gembawalk.domain import wire
 from gembawalk.domain.routing.leads import AGENT_VARIABLE
@@ -75,7 +75,7 @@ class Invocation:
 
     async def sync(self) -> None:
         """Catch up with the sources, and pass on anything that is wrong with them."""
-        from gembawalk.core.backlog import sources
+        from gembawalk.core.sources import sources
         from gembawalk.core.sync import sync
 
         await sync.sync(self.session)

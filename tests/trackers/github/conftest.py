@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from gembawalk.core.backlog import sources
+from gembawalk.core.sources import sources
 from tests.support.github import serving
 
 

@@ -7,11 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.backlog import closing_attempts, coverage, sources, work
+from gembawalk.core.backlog import coverage, work
+from gembawalk.core.evidence import closing_attempts
 from gembawalk.core.gates import judging, violations
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.routing.hooks import workspace_of
 from gembawalk.core.session import AGENT, Caller, Session
+from gembawalk.core.sources import sources
 from gembawalk.core.startup import open_session
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.errors import GembaError

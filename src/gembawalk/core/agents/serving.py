@@ -7,12 +7,13 @@ from contextlib import contextmanager, suppress
 from msgspec.structs import asdict
 
 from gembawalk.core.agents.access import Access, Right, Role
-from gembawalk.core.backlog import inbox, queries, sources, work
+from gembawalk.core.backlog import inbox, queries, work
 from gembawalk.core.changes import gate_check
 from gembawalk.core.finished import queue
 from gembawalk.core.gates import phases
 from gembawalk.core.notes import perspectives
 from gembawalk.core.routing import lead_persona
+from gembawalk.core.sources import sources
 from gembawalk.core.walk import briefs
 from gembawalk.domain import wire
 from gembawalk.domain.base.errors import GembaError, NotFoundError, UsageError

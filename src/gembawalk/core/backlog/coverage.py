@@ -1,7 +1,7 @@
 """How far a gate can rely on the trackers: which were read, which hold it, and which are left out."""
 
-from gembawalk.core.backlog import in_use, sources
 from gembawalk.core.session import Session
+from gembawalk.core.sources import in_use, sources
 from gembawalk.domain.gates.checks import Coverage
 from gembawalk.domain.work.items import GIT, GITHUB
 from gembawalk.domain.work.paths import RECORD_FILE

@@ -105,7 +105,7 @@ async def ask(
         about_closed_work=item is not None and item in await _closed(session, [item]),
     )
     if await session.db.redacted(new) != new:
-        from gembawalk.core.backlog import sources
+        from gembawalk.core.sources import sources
 
         await sources.refresh(session, only=GIT)  # it may name a commit that was made a moment ago
         new = await session.db.redacted(new)  # as stored, so that a repeat is seen to be one

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from gembawalk.core.backlog import inference, links
+from gembawalk.core.evidence import inference, links
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.query import syntax

@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 from gembawalk.config.workspace import discover
-from gembawalk.core.backlog import inference, scanning, sources
+from gembawalk.core.evidence import inference, scanning
 from gembawalk.core.session import Caller, connect
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.index import importer
 from gembawalk.trackers.tracker import Tracker

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import links, scanning, secret_status, sources
+from gembawalk.core.evidence import links, scanning, secret_status
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.gates.release import Release, epics_of
 from gembawalk.domain.work.case import Project, Unreleased

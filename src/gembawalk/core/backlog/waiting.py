@@ -9,8 +9,8 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group
 from gembawalk.domain.work.items import WALK, Item
-from gembawalk.store import finished, reading
 from gembawalk.store.database import AMONG, dump
+from gembawalk.store.review import finished, reading
 from gembawalk.store.values import Value
 
 MAX_LISTED = 200

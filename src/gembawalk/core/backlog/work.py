@@ -8,7 +8,8 @@ from itertools import chain
 from msgspec.structs import replace
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import branches, coverage, inbox, scanning, secret_status, waiting
+from gembawalk.core.backlog import branches, coverage, inbox, waiting
+from gembawalk.core.evidence import scanning, secret_status
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
@@ -22,7 +23,8 @@ from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import WALK, Item, Work
 from gembawalk.domain.work.rule import Rule
 from gembawalk.domain.work.secrets import Scan
-from gembawalk.store import checklists, gates, item_stages, proofs, walks
+from gembawalk.store import gates, item_stages, walks
+from gembawalk.store.review import checklists, proofs
 from gembawalk.trackers.git import releases
 from gembawalk.trackers.git.commands import Git, printable
 from gembawalk.trackers.git.repository import commit_items
@@ -91,7 +93,7 @@ async def cases(
     session: Session, works: Sequence[Work], *, infer: bool = True, scan: bool = False
 ) -> list[Case]:
     """As `case`, with one scan for them all. With `scan`, that is waited for in any case."""
-    from gembawalk.core.backlog import evidence
+    from gembawalk.core.evidence import evidence
 
     gathered = [await evidence.gather(session, work, infer=infer) for work in works]
     targets = [await scanning.targets_of(session, each) for each in gathered]
@@ -140,7 +142,7 @@ async def with_matches(session: Session, case: Case, rules: Iterable[Rule]) -> C
     """Add where the ast-grep patterns among `rules` match. Most workspaces have none."""
     if not (parsing := [rule for rule in rules if rule.pattern]):
         return case
-    from gembawalk.core.backlog import rule_matches
+    from gembawalk.core.evidence import rule_matches
 
     return await rule_matches.added_to(session, case, parsing)
 

@@ -11,7 +11,8 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group
 from gembawalk.domain.walk.walk import Choice, Decision, Verb
-from gembawalk.store import finished, kept_links, walks
+from gembawalk.store import walks
+from gembawalk.store.review import finished, kept_links
 
 
 async def accept(session: Session, shown: Sequence[Finished]) -> list[str]:

@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
-from gembawalk.core.backlog import progress, queries, work
+from gembawalk.core.backlog import queries, work
 from gembawalk.core.changes import decisions, item_links, transitions
 from gembawalk.core.changes.gatekeeper import Change, in_parts, submit
 from gembawalk.core.session import Session
+from gembawalk.core.sources import progress
 from gembawalk.core.walk import walks as walking
 from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.walk import batch

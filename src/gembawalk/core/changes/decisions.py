@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import links, waiting, work
+from gembawalk.core.backlog import waiting, work
 from gembawalk.core.changes import accepting, item_links, transitions
 from gembawalk.core.changes.gatekeeper import Change, in_parts, submit
+from gembawalk.core.evidence import links
 from gembawalk.core.finished import assessing
 from gembawalk.core.models import consent
 from gembawalk.core.reader import comments
@@ -24,7 +25,8 @@ from gembawalk.domain.walk.walk import Choice, Decision, Verb, Write
 from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage, Work
-from gembawalk.store import finished, last_seen, walks
+from gembawalk.store import last_seen, walks
+from gembawalk.store.review import finished
 
 
 async def decide(

@@ -12,10 +12,12 @@ from msgspec.structs import replace
 from gembawalk.config import record as record_file
 from gembawalk.config.files import private_folder, replace_file
 from gembawalk.config.workspace import Workspace, discover
-from gembawalk.core.backlog import closing_attempts, progress, secret_status, sources, work
+from gembawalk.core.backlog import work
+from gembawalk.core.evidence import closing_attempts, secret_status
 from gembawalk.core.gates import judging
 from gembawalk.core.gates.describing import describe
 from gembawalk.core.session import Caller, Session
+from gembawalk.core.sources import progress, sources
 from gembawalk.core.startup import open_session
 from gembawalk.core.sync import observer
 from gembawalk.domain.base.errors import GembaError, choice

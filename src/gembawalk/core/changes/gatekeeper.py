@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, secret_status
+from gembawalk.core.backlog import inbox
+from gembawalk.core.evidence import secret_status
 from gembawalk.core.gates import judging, roster, violations
 from gembawalk.core.gates.describing import describe
 from gembawalk.core.gates.judging import Effort, Judgement

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from gembawalk.core.backlog import evidence, inbox, links, secret_status, sources, work
+from gembawalk.core.backlog import inbox, work
+from gembawalk.core.evidence import evidence, links, secret_status
 from gembawalk.core.gates import roster, violations
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError, choice, required

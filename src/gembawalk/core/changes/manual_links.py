@@ -9,7 +9,7 @@ from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.work.evidence import Commit, KeptLink, Link
-from gembawalk.store import kept_links
+from gembawalk.store.review import kept_links
 from gembawalk.trackers.git import patches
 from gembawalk.trackers.git.commands import Git
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gembawalk.core.backlog import release, scanning, secret_status, work
+from gembawalk.core.backlog import release, work
+from gembawalk.core.evidence import scanning, secret_status
 from gembawalk.core.gates import violations
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError, NotFoundError, required

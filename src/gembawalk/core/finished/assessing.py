@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from gembawalk.core.backlog import links, waiting, work
+from gembawalk.core.backlog import waiting, work
+from gembawalk.core.evidence import links
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.finished import grouping
@@ -15,8 +16,9 @@ from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Work
-from gembawalk.store import checklists, finished, gates, item_stages, proofs
+from gembawalk.store import gates, item_stages
 from gembawalk.store.database import AMONG, dump
+from gembawalk.store.review import checklists, finished, proofs
 from gembawalk.trackers.git import file_kinds, history, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import COMMIT

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from gembawalk.core.backlog import links, waiting
+from gembawalk.core.backlog import waiting
+from gembawalk.core.evidence import links
 from gembawalk.core.finished import queue
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import DAY, day, midnight, span

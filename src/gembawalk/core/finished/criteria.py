@@ -15,7 +15,7 @@ from gembawalk.domain.personas.persona import PROJECT_MANAGER
 from gembawalk.domain.prompts import criteria as rules
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.criteria import Checklist, Standing, unchecked
-from gembawalk.store import checklists
+from gembawalk.store.review import checklists
 
 _JUDGE = "qa"
 

@@ -1,13 +1,15 @@
 """What waits to be accepted, and what became of the work that was sent back."""
 
-from gembawalk.core.backlog import inference, waiting, work
+from gembawalk.core.backlog import waiting, work
+from gembawalk.core.evidence import inference
 from gembawalk.core.finished import sorting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import count
 from gembawalk.domain.finished.feedback import Feedback
 from gembawalk.domain.finished.queue import Finished, Group
 from gembawalk.domain.work.actions import Kind
-from gembawalk.store import finished, walks
+from gembawalk.store import walks
+from gembawalk.store.review import finished
 
 
 async def listed(session: Session, since: float | None = None) -> list[Finished]:

@@ -4,7 +4,8 @@ import asyncio
 
 from msgspec import Struct
 
-from gembawalk.core.backlog import inference, queries, work
+from gembawalk.core.backlog import queries, work
+from gembawalk.core.evidence import inference
 from gembawalk.core.finished import assessing
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError

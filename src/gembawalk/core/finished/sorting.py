@@ -2,12 +2,15 @@
 
 import asyncio
 
-from gembawalk.core.backlog import inference, sources, waiting
+from gembawalk.core.backlog import waiting
+from gembawalk.core.evidence import inference
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK
-from gembawalk.store import events, finished, values
+from gembawalk.store import events, values
+from gembawalk.store.review import finished
 from gembawalk.trackers.git import history
 
 _GATE_EVENTS = (

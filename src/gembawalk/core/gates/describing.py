@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import release, sources
+from gembawalk.core.backlog import release
 from gembawalk.core.gates import phases
 from gembawalk.core.gates.judging import Judgement
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.gates import scope
 from gembawalk.domain.walk.outcome import Outcome
 from gembawalk.domain.work.phases import Mode, Phase

@@ -6,16 +6,18 @@ from msgspec.structs import replace
 
 from gembawalk.config import record as record_file
 from gembawalk.config.record import Record
-from gembawalk.core.backlog import in_use, inbox
+from gembawalk.core.backlog import inbox
 from gembawalk.core.gates import phases
 from gembawalk.core.session import Session
+from gembawalk.core.sources import in_use
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.work.items import BUILTIN, Item
 from gembawalk.domain.work.paths import RECORD_FILE
-from gembawalk.store import events, gates, item_stages, items, kept_links, values
+from gembawalk.store import events, gates, item_stages, items, values
+from gembawalk.store.review import kept_links
 
 ESCALATION = "shared-record"
 

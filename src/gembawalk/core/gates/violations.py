@@ -1,6 +1,7 @@
 """File what holds a transition, and release it by itself once it no longer does."""
 
-from gembawalk.core.backlog import closing_attempts, coverage, inbox, secret_status, work
+from gembawalk.core.backlog import coverage, inbox, work
+from gembawalk.core.evidence import closing_attempts, secret_status
 from gembawalk.core.gates import judging
 from gembawalk.core.gates.judging import Effort, Judgement
 from gembawalk.core.session import Session

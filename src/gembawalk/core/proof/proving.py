@@ -19,7 +19,7 @@ from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.phases import Mode
 from gembawalk.domain.work.proof import Proof, ProofOutcome
-from gembawalk.store import proofs
+from gembawalk.store.review import proofs
 from gembawalk.trackers.git.repository import WORKTREE
 
 _MAX_AUTHORS = 10

@@ -12,7 +12,7 @@ from gembawalk.domain.reader.combining import Patches, blobs_wanted, by_file, co
 from gembawalk.domain.reader.files import FileChange, in_reading_order
 from gembawalk.domain.reader.since import changed_since, unchanged
 from gembawalk.domain.work.case import Case
-from gembawalk.store import reading
+from gembawalk.store.review import reading
 from gembawalk.trackers.git.commands import Git
 
 MAX_TEXT_BYTES = 64 << 20

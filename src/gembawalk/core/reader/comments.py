@@ -12,7 +12,7 @@ from gembawalk.domain.reader import comments as rules
 from gembawalk.domain.reader.since import Round, seen
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import LineComment
-from gembawalk.store import reading
+from gembawalk.store.review import reading
 
 
 class Progress(Struct, frozen=True):

@@ -17,7 +17,8 @@ from gembawalk.domain.routing.router import Detection, Task
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import GIT, Item
-from gembawalk.store import events, routing_sessions, task_runs
+from gembawalk.store import events
+from gembawalk.store.routing import routing_sessions, task_runs
 
 SLASH_PREFIX = "persona-"
 ANSWERED = "gembawalk answered this command:"

@@ -22,7 +22,7 @@ from gembawalk.domain.routing.leads import (
 )
 from gembawalk.domain.routing.router import Detection, Router, Task
 from gembawalk.domain.work.case import Case
-from gembawalk.store import routing_sessions, task_runs
+from gembawalk.store.routing import routing_sessions, task_runs
 
 MIN_CONFIDENCE = 0.4
 """Hooks act unasked, so they ignore a weaker pick."""

@@ -17,7 +17,8 @@ from gembawalk.domain.routing.leads import (
 from gembawalk.domain.routing.metrics import IDLE_SECONDS
 from gembawalk.domain.routing.router import Detection
 from gembawalk.domain.work.case import Case
-from gembawalk.store import events, routing_sessions
+from gembawalk.store import events
+from gembawalk.store.routing import routing_sessions
 
 _ASKED_SECONDS = 600
 """For this long, a text given to `persona detect` is the walk's task in hand."""

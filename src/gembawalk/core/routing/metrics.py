@@ -12,7 +12,8 @@ from gembawalk.domain.routing.metrics import TaskRun
 from gembawalk.domain.signals import examine, item_signals
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage
-from gembawalk.store import events, report_data, task_runs, walks
+from gembawalk.store import events, walks
+from gembawalk.store.routing import report_data, task_runs
 from gembawalk.store.values import Value
 
 _MEASURED = Value("measured", int, 0)

@@ -9,7 +9,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import choice
 from gembawalk.domain.routing import report
 from gembawalk.domain.signals import all_signals
-from gembawalk.store import report_data
+from gembawalk.store.routing import report_data
 
 
 async def personas(session: Session, period: str) -> report.Figures:

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from gembawalk.core.backlog import sources
 from gembawalk.core.gates import roster, team_commands
 from gembawalk.core.models import consent
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.dates import ago

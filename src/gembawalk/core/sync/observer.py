@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from gembawalk.core.backlog import closing_attempts, inbox, work
+from gembawalk.core.backlog import inbox, work
+from gembawalk.core.evidence import closing_attempts
 from gembawalk.core.gates import judging, phases, violations
 from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType

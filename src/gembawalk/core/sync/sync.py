@@ -3,10 +3,11 @@
 import asyncio
 from math import inf
 
-from gembawalk.core.backlog import inbox, sources
+from gembawalk.core.backlog import inbox
 from gembawalk.core.gates import record, roster, violations
 from gembawalk.core.routing import metrics
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.core.sync import observer
 from gembawalk.core.writes import delivery
 from gembawalk.domain.base.events import EventType

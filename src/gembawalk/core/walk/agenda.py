@@ -8,7 +8,8 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import branches, inbox, links, waiting, work
+from gembawalk.core.backlog import branches, inbox, waiting, work
+from gembawalk.core.evidence import links
 from gembawalk.core.finished import sorting
 from gembawalk.core.session import Session
 from gembawalk.core.walk import triage

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from gembawalk.core.backlog import inference, links
+from gembawalk.core.evidence import inference, links
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import digest
@@ -17,8 +17,9 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.duplicates import original_of, title_key
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import GIT, Work
-from gembawalk.store import item_stages, kept_links
+from gembawalk.store import item_stages
 from gembawalk.store.database import AMONG, dump
+from gembawalk.store.review import kept_links
 from gembawalk.store.values import Value
 
 _MAX_LOOKED_AT = 200

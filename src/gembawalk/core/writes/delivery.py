@@ -6,9 +6,10 @@ written again. A file lock keeps other processes out meanwhile.
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import progress, work
+from gembawalk.core.backlog import work
 from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
+from gembawalk.core.sources import progress
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType

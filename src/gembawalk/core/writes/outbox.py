@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.backlog import inbox, work
 from gembawalk.core.gates import phases
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.walk import Write, WriteState

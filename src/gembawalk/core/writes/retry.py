@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import sources
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType

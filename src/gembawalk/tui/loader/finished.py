@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from gembawalk.core.backlog import inference, waiting
+from gembawalk.core.backlog import waiting
+from gembawalk.core.evidence import inference
 from gembawalk.core.finished import sorting
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.tui.state.board import Board

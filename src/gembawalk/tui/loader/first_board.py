@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import inbox, sources, work
+from gembawalk.core.backlog import inbox, work
 from gembawalk.core.gates import phases
 from gembawalk.core.models import consent
 from gembawalk.core.notes import perspectives
 from gembawalk.core.session import Session
 from gembawalk.core.setup import preferences
+from gembawalk.core.sources import sources
 from gembawalk.core.walk import drafts, triage, walks
 from gembawalk.core.writes import outbox
 from gembawalk.domain.work.items import BUILTIN, GIT

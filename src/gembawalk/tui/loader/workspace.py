@@ -6,10 +6,12 @@ from math import inf
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import audit, inference, progress, sources, waiting, work
+from gembawalk.core.backlog import audit, waiting, work
+from gembawalk.core.evidence import inference
 from gembawalk.core.finished import sorting
 from gembawalk.core.models import consent
 from gembawalk.core.notes import perspectives
+from gembawalk.core.sources import progress, sources
 from gembawalk.core.walk import walks
 from gembawalk.core.walk.agenda import not_put_off
 from gembawalk.domain.base.errors import GembaError

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 
-from gembawalk.core.backlog import progress, sources
 from gembawalk.core.session import Session
+from gembawalk.core.sources import progress, sources
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.evidence import Commit, Evidence

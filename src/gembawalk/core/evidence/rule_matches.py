@@ -93,7 +93,7 @@ async def _parse(
     session: Session, questions: Mapping[str, tuple[Search, str]]
 ) -> dict[str, tuple[int, ...]]:
     # -P keeps the workspace off the module path: its files must never be imported.
-    command = [sys.executable, "-P", "-m", "gembawalk.core.backlog.rule_matches_helper"]
+    command = [sys.executable, "-P", "-m", "gembawalk.core.evidence.rule_matches_helper"]
     asked, root = msgspec.msgpack.encode(questions), session.workspace.root
     result = await programs.run(command, root, stdin=asked, seconds=MAX_SECONDS)
     if result.code:

@@ -8,8 +8,8 @@ import typer
 
 from gembawalk.cli import output
 from gembawalk.cli.command import Invocation, command
-from gembawalk.core.backlog import sources
 from gembawalk.core.finished import queue, sorting
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.dates import past_day
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import shorten

@@ -4,9 +4,10 @@ import asyncio
 
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import closing_attempts, inference, links, sources
-from gembawalk.core.backlog.links import Linked
+from gembawalk.core.evidence import closing_attempts, inference, links
+from gembawalk.core.evidence.links import Linked
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.evidence.repeats import outside_pulls, without_repeats
 from gembawalk.domain.work.evidence import Commit, Evidence, Link, Mention
@@ -39,7 +40,7 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
         found = replace(found, commits=(*found.commits, *uncommitted))
     found = await file_kinds.described(db, session.workspace, found)
     if found.commits:
-        from gembawalk.core.backlog import doubts
+        from gembawalk.core.evidence import doubts
 
         found = await doubts.with_doubts(session, found)
     shallow = (await history.SEEN.get(db)).shallow and item.revisions[:1] != (WORKTREE,)

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 from msgspec import to_builtins
 
-from gembawalk.cli import output, persona_sharing, routing
+from gembawalk.cli import output
 from gembawalk.cli.command import Invocation, PersonaId, command, group
+from gembawalk.cli.commands import persona_sharing, routing
 from gembawalk.cli.confirm import settle
 from gembawalk.core.setup import persona_files
 from gembawalk.domain.base.text import count

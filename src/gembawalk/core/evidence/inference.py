@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gembawalk.core.backlog import sources
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.evidence.inference.clues import Closing

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from gembawalk.core.backlog import scanning
+from gembawalk.core.evidence import scanning
 from gembawalk.core.session import Session
 from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret
 from gembawalk.store import gates, values

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from gembawalk.core.backlog import sources
 from gembawalk.core.session import Session
+from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.done.facts import Answer, Question
@@ -62,7 +62,7 @@ async def _blobs(session: Session, files: Sequence[FileDiff]) -> dict[str, str]:
 async def _work_out(session: Session, question: Question) -> Answer:
     if session.caller.interactive:
         asked = await asyncio.to_thread(msgspec.msgpack.encode, question)
-        said = await sources.run_helper(session, [], "core.backlog.doubts_helper", asked)
+        said = await sources.run_helper(session, [], "core.evidence.doubts_helper", asked)
         return msgspec.msgpack.decode(said, type=Answer)
 
     from gembawalk.domain.done.doubts import answer

@@ -4,8 +4,8 @@ import asyncio
 import sys
 from math import inf
 
-from gembawalk.core.backlog import in_use
 from gembawalk.core.session import Session
+from gembawalk.core.sources import in_use
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.items import BUILTIN, GIT
 from gembawalk.trackers import programs

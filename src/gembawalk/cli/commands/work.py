@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from gembawalk.cli import criteria, formatting, output, proof
+from gembawalk.cli import formatting, output
 from gembawalk.cli.command import GATED, Invocation, ItemId, command, group
+from gembawalk.cli.commands import criteria, proof
 from gembawalk.cli.confirm import settle
 from gembawalk.core.backlog import inbox
 from gembawalk.domain.base.errors import UsageError, required
@@ -27,7 +28,8 @@ CloseReason = Annotated[str, typer.Option(help="Kept with the item.")]
 @command(app.command("items"))
 async def items(cli: Invocation, query: Query = "", everything: ClosedToo = False) -> None:
     """List the live work in the trackers, or what matches a query."""
-    from gembawalk.core.backlog import queries, sources
+    from gembawalk.core.backlog import queries
+    from gembawalk.core.sources import sources
 
     await cli.sync()
     found = await queries.listed(cli.session, query, closed_too=everything)
@@ -40,7 +42,7 @@ async def items(cli: Invocation, query: Query = "", everything: ClosedToo = Fals
 @command(app.command("agenda"))
 async def agenda(cli: Invocation, everything: WholeAgenda = False) -> None:
     """Show what needs a decision, most urgent first."""
-    from gembawalk.core.backlog import sources
+    from gembawalk.core.sources import sources
     from gembawalk.core.walk import agenda
 
     await cli.sync()

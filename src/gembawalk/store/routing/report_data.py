@@ -4,8 +4,8 @@ from typing import Any
 
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.routing import metrics
-from gembawalk.store import task_runs
 from gembawalk.store.database import AMONG, Database, dump
+from gembawalk.store.routing import task_runs
 
 # A call that is still in flight has only a reservation, and an unpriced one only a stand-in.
 _CALLS = (

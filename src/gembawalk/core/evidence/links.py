@@ -7,8 +7,8 @@ from typing import NamedTuple
 from gembawalk.core.session import Session
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import KeptLink, Link
-from gembawalk.store import kept_links
 from gembawalk.store.database import AMONG, dump
+from gembawalk.store.review import kept_links
 from gembawalk.trackers.git import changed_files
 from gembawalk.trackers.git import links as found_links
 from gembawalk.trackers.git.commands import Git

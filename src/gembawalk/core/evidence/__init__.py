@@ -1,0 +1,1 @@
+"""Find an item's commits, and look into what they change."""

@@ -1,0 +1,1 @@
+"""Read the trackers and git into the index."""

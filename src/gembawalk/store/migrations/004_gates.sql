@@ -1,1 +1,0 @@
-CREATE TABLE secret_rulings (body TEXT PRIMARY KEY);

@@ -1,1 +1,0 @@
-CREATE TABLE checklists (item TEXT PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);

@@ -1,0 +1,1 @@
+"""What is kept about the review of finished work."""
