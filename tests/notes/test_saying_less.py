@@ -9,7 +9,8 @@ from tests.notes.test_signals import diff, ref, ticket
 from tests.support.project import bead
 from tests.support.screen import walking
 
-LOGIC = "\n".join(f"+if a > {n}:\n+    step_{n}()" for n in range(7))
+LOGIC = "\n".join(f"+if a > {n}:\n+    step_{n}()" for n in range(20))
+CARELESS = "try:\n    save()\nexcept Exception:\n    pass"
 NOTE, MINOR, NOTHING = "note", "minor", "nothing"
 
 
@@ -41,7 +42,16 @@ CASES = {
     "code_without_tests": [
         (diff({"a.py": LOGIC}), NOTE),
         (diff({"scripts/a.py": LOGIC}), MINOR),
+        (diff({"Cart.tsx": LOGIC}), MINOR),
+        (diff({"a.go": "+if err != nil {\n+    return err"}, type="bug"), MINOR),
         (diff({"a.py": LOGIC}, title="Extract the cart"), MINOR),
+        (diff({"a.py": LOGIC}, title="Satisfy mypy in the cart"), MINOR),
+        (diff({"a.py": LOGIC}, title="Pass the clock through the cart"), MINOR),
+        (diff({"a.py": LOGIC}, title="New layout for the cart"), MINOR),
+        (diff({"a.py": LOGIC}, title="Split the cart", acceptance="Add unit tests."), MINOR),
+        (diff({"a.py": LOGIC.replace("+", "-").replace("a >", "b >") + "\n" + LOGIC}), MINOR),
+        (diff({"a.py": LOGIC[: LOGIC.index("\n+if a > 8")]}), MINOR),
+        (diff({"a.py": "+if a:\n+    b()"}, type="bug"), NOTE),
         (diff({"a.py": "+a = 2"}, type="bug"), MINOR),
         (diff({"a.py": "+a = 2"}, type="bug", acceptance="Add a regression test."), NOTE),
     ],
@@ -69,11 +79,18 @@ CASES = {
     "undocumented_option": [
         (diff({"a.py": '+os.getenv("FAST")'}), NOTE),
         (diff({"a.py": '+os.environ["FAST"] = "1"'}), NOTHING),
+        (diff({"a.py": '+print(os.getenv("FAST"))'}), NOTHING),
+        (diff({"a.ts": "-go(process.env['FAST'])\n+go(process.env.FAST)"}), NOTHING),
         (diff({"a.py": '+os.getenv("FAST")', ".env.example": "+FAST="}), NOTHING),
     ],
     "swallowed_error": [
-        (diff({"a.py": added("try:\n    save()\nexcept Exception:\n    pass")}), NOTE),
+        (diff({"a.py": added(CARELESS), "b.py": added(CARELESS).replace("+", "-")}), MINOR),
+        (diff({"a.py": added(CARELESS)}), NOTE),
         (diff({"a.py": added("finally:\n  try:\n    a()\n  except Exception:\n    pass")}), MINOR),
+    ],
+    "query_in_loop": [
+        (diff({"a.py": added("for a in b:\n    await db.execute(a)")}), NOTE),
+        (diff({"a.py": added("for a in b:\n    db.execute(a)")}), MINOR),
     ],
     "no_acceptance_criteria": [
         (ticket("Make it nice.", type="feature"), NOTE),
@@ -105,6 +122,14 @@ def test_what_is_worth_a_note(name, case, expected):
 
 def signals(project, item):
     return [note["signal"] for note in project.json("perspectives", item)]
+
+
+@pytest.mark.parametrize(("first", "is_said"), [("README.md", False), ("tests/test_b.py", True)])
+def test_a_project_with_no_tests_yet_is_not_asked_for_one(project, first, is_said):
+    project.commit("Begin", {first: "pass\n"})
+    project.beads(bead("p-1", status="closed"))
+    project.commit("Add steps (p-1)", {"a.py": LOGIC.replace("+", "")})
+    assert ("code_without_tests" in signals(project, "p-1")) == is_said
 
 
 def test_a_minor_finding_is_said_by_a_persona_that_wants_it_and_holds_a_gate(project):

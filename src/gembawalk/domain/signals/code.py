@@ -125,7 +125,17 @@ def swallowed_error(case: Case) -> Finding | None:
     ]
     text = "Every error here is swallowed. When it fails, nothing will say so."
     in_earnest = [hit for hit in careless if not _ends_something(case, hit)]
+    # A handler that only moves to another file is not new.
+    removed = case.evidence.net(REMOVED, is_product_code) if in_earnest else []
+    moved = {line.text.strip() for _, line in removed}
+    in_earnest = [hit for hit in in_earnest if not _is_among(moved, case, hit)]
     return first_of(in_earnest, text) or minor(first_of(careless, text))
+
+
+def _is_among(texts: set[str], case: Case, hit: Hit) -> bool:
+    """Whether a handler and the line that it guards are both among these lines."""
+    lines = [hit.line, *lines_above(case.evidence, hit)[:1]]
+    return all(line.text.strip() in texts for line in lines)
 
 
 def _ends_something(case: Case, hit: Hit) -> bool:
@@ -141,7 +151,18 @@ def query_in_loop(case: Case) -> Finding | None:
     hits = _following(case, r"^\s*for\b|\.forEach\(", query, is_product_code)
     # A loop over statements runs a script, and cannot be made into one call.
     hits = [hit for hit in hits if not re.search(r"(?i)statement|stmt|sql|migrat", hit.line.text)]
-    return first_of(hits[:1], text)
+    # A call that is neither awaited nor over HTTP is often to a database in the same process.
+    lines = (
+        {(path, n.number): n.text for path, n in case.evidence.lines(ADDED, is_product_code)}
+        if hits
+        else {}
+    )
+    remote = [
+        hit
+        for hit in hits
+        if re.search(r"await|requests|httpx", lines.get((hit.path, hit.line.number + 1), ""))
+    ]
+    return first_of(remote[:1], text) or minor(first_of(hits[:1], text))
 
 
 @signal(56, "a commit was reverted", "Say in the ticket what went wrong.", reads_diff=True)

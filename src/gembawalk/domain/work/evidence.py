@@ -53,6 +53,8 @@ class FileKind(Struct, frozen=True, omit_defaults=True):
     """The numbers of the added lines that lie inside a longer string or comment."""
     harmless_removals: frozenset[str] = frozenset()
     """The removed names that were internal to their package, or that it still has."""
+    before_any_tests: bool = False
+    """The project had no tests at all when this file was changed."""
     only_tests: bool = False
     """This is the part of a source file that holds its tests."""
 

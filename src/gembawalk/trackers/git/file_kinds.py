@@ -15,6 +15,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.evidence.kinds import Side, kind_of, read_side
 from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit, Evidence, FileDiff, FileKind
+from gembawalk.domain.work.paths import is_test
 from gembawalk.store.database import AMONG, Database, dump, load
 from gembawalk.trackers.git import removed_names
 from gembawalk.trackers.git.commands import Git
@@ -87,17 +88,35 @@ async def _read(git: Git, commits: Sequence[Commit]) -> list[list[FileKind]]:
 
     harmless = [await removed_names.harmless(git, commit) for commit in commits]
 
-    def kind(file: FileDiff, names: dict[str, frozenset[str]]) -> FileKind:
+    untested = await _before_any_tests(git, commits)
+
+    def kind(file: FileDiff, names: dict[str, frozenset[str]], is_early: bool) -> FileKind:
         old, new = (
             sides.get((id(file), sign)) or read_side(file, sign, None) for sign in (REMOVED, ADDED)
         )
         found = kind_of(file, old, new, attributes.get(file.path))
-        return replace(found, harmless_removals=names.get(file.path, frozenset()))
+        removals = names.get(file.path, frozenset())
+        return replace(found, harmless_removals=removals, before_any_tests=is_early)
 
     pairs = zip(commits, harmless, strict=True)
     return await asyncio.to_thread(
-        lambda: [[kind(f, names) for f in c.files] for c, names in pairs]
+        lambda: [[kind(f, names, c.sha in untested) for f in c.files] for c, names in pairs]
     )
+
+
+async def _before_any_tests(git: Git, commits: Sequence[Commit]) -> set[str]:
+    """The commits, which are oldest first, that were made while the project had no tests."""
+    found = set[str]()
+    for commit in commits:
+        if commit.pull or commit.sha == WORKTREE or any(f.is_test() for f in commit.files):
+            break
+        if any(file.is_code() for file in commit.files):
+            names = (await git("ls-tree", "-r", "-z", "--name-only", commit.sha)).split("\0")
+            # Rust keeps its tests in its source files, so their names show nothing.
+            if any(name.endswith(".rs") or is_test(name) for name in names):
+                break
+            found.add(commit.sha)
+    return found
 
 
 async def _attributes(git: Git, paths: Collection[str]) -> dict[str, bool]:
