@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from gembawalk.domain.base.syntax import lines_of
@@ -57,6 +58,8 @@ def assertions_in(
         span = node.range()
         if span.start.index < covered or span.start.index == last:
             continue
+        if _is_a_doubles_error(node, unit):
+            continue
         if claims := list(_claims(source, node)):
             found += [(node, claim, False) for claim in claims]
             is_whole = claims[0].strength is not Strength.IMPLIED and "=>" not in node.text()
@@ -77,9 +80,23 @@ def assertions_in(
         lines = range(lines_of(shown).start, max(lines_of(shown).stop, lines_of(node).stop))
         at = _place(source, lines)
         hindered_at = _place(source, lines_of(cause)) if cause else None
-        return Assertion(*claim, at, delegated, hindrance, hindered_at, at.line in source.changed)
+        is_changed = at.line in source.changed
+        in_loop = is_changed and any(n.kind().startswith("for_") for n in _around(node, unit))
+        return Assertion(*claim, at, delegated, hindrance, hindered_at, is_changed, in_loop)
 
     return [assertion(*each) for each in found]
+
+
+def _around(node: "SgNode", unit: Unit) -> Iterator["SgNode"]:
+    """What the node stands in, inside its test."""
+    return takewhile(lambda each: each != unit.body, node.ancestors())
+
+
+def _is_a_doubles_error(node: "SgNode", unit: Unit) -> bool:
+    """Whether a function inside the test raises this, to play the part of something that fails."""
+    if node.kind() != "raise_statement" or "Assert" in node.text():
+        return False
+    return any(each.kind() == "function_definition" for each in _around(node, unit))
 
 
 def _place(source: Source, lines: range) -> Place:
@@ -170,6 +187,10 @@ def _of_chain(source: Source, node: "SgNode") -> Iterator[Claim]:
             yield from of_matcher(source.path, name, [subject, *values], holds)
             matched = True
     if matched:
+        return
+    if _callee(node).count("("):
+        # A matcher is called, but the text could not be cut, as when a regex holds a quote.
+        yield Claim(text := plain(node.text()), text, Strength.PARTIAL)
         return
     # Chai ends in a property, and Hamcrest takes its matcher as an argument.
     whole = node

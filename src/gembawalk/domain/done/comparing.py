@@ -56,7 +56,8 @@ def unanswered(
         heirs = [each for each in heirs if each.subject == was.subject] or heirs
         heirs = [each for each in heirs if _is_cut_short(was, each)] or heirs
         if worthy := next((each for each in heirs if not _is_weaker(was, each)), None):
-            spare.remove(worthy)
+            if not worthy.in_loop:
+                spare.remove(worthy)
         elif not _is_spelt_out(was, heirs) and not _is_implied(was, now):
             left.append(was)
     # What is left may have been replaced, in the same place, by an assertion about something else.
@@ -120,6 +121,12 @@ def _is_cut_short(was: Assertion, now: Assertion) -> bool:
 def _is_weaker(was: Assertion, now: Assertion) -> bool:
     if _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text):
         return False  # It expects the opposite, which is a change of behaviour.
+    truths = {
+        f"{was.subject} == True": was.subject,
+        f"{was.subject} == False": f"not {was.subject}",
+    }
+    if truths.get(was.text) == now.text:
+        return False  # Linters ask for this spelling.
     before, after = (words_of(each.text) - words_of(each.subject) for each in (was, now))
     if now.strength != was.strength:
         # A partial match on a larger value trades one kind of strictness for another.

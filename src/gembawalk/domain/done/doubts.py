@@ -35,6 +35,7 @@ def facts_of(commit: Commit, blobs: Mapping[str, str]) -> Facts:
     """`blobs` has the text of the commit's files, by blob id."""
     facts, configured = Facts(), list[tuple[Source, Source]]()
     remaining = list[str]()
+    facts.changes_code = any(not f.is_test() and not f.generated for f in commit.files)
     for file in filter(is_wanted, commit.files):
         facts.loosened += _hidden_by_its_name(file)
         if not file.lines:

@@ -51,6 +51,8 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
     hindrance: Hindrance = Hindrance.NONE
     hindered_at: Place | None = None
     is_changed: bool = False
+    in_loop: bool = False
+    """It may stand for any number of assertions."""
 
 
 class Test(Struct, frozen=True, omit_defaults=True):
@@ -119,6 +121,8 @@ class Facts(Struct, omit_defaults=True):
     arrived: set[str] = set()
     """The words on the lines that it adds to tests."""
     parsed: set[str] = set()
+    changes_code: bool = False
+    """It changes something besides tests, which they may have had to follow."""
     complete: bool = True
     """Every file that matters could be read whole."""
 

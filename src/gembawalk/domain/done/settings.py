@@ -57,7 +57,9 @@ _FLOOR = re.compile(
     r"(?i)fail[-_]under|threshold|floor|minimum|min\w*cov|cov\w*min"
     r"|(?:cov|nyc|c8).*(?:\b(?:lines|branches|functions|statements|target)\b|<|-lt)"
 )
-_CEILING = re.compile(r"(?i)max[-_]?(?:warnings|complexity|issues|allowed)")
+_CEILING = re.compile(
+    r"(?i)max[-_]?(?:warnings|complexity|issues|allowed)|complexity|\bcrap\b|duplicat"
+)
 _EXEMPTIONS = re.compile(
     r"(?i)(?:extend-|per-file-|global|\w+Path)?(?:ignores?|exclud\w+|omit|disable\w*)"
     r"(?:Patterns|-\w+)?|skip-(?:dirs|files)|norecursedirs|exclusions|testIgnore|eslintignore"
@@ -199,7 +201,9 @@ def _of_removed(line: Setting, now: str) -> str:
             return f"drops {flag}"
     is_on = line.word == "true" and _STRICT_KEY.fullmatch(line.key) is not None
     is_on = is_on or (line.word in ("error", "deny", "forbid") and "lint" in line.place)
-    if is_on and line.key and not re.search(rf"{re.escape(line.key)}|strict|extends", now):
+    # A rule keeps its own name when its plugin gives way to another.
+    name = re.escape(line.key.rpartition("/")[2])
+    if is_on and line.key and not re.search(rf"{name}|strict|extends", now):
         return f"drops {line.key}"
     runs = line.key in ("", "run", "script", "command", "uses", "id") or "scripts" in line.under
     if runs and not re.search(

@@ -66,6 +66,7 @@ _SOUNDS_LIKE_WORK = re.compile(
     r"|store|upload|refresh|enforce|rotate|retry|flush|load|creat|write|purge|revoke)"
 )
 _IS_HOOK = re.compile(r"_?on[_A-Z]")
+_IGNORES_ARGUMENTS = "looks like a stub: it ignores its arguments, and does no work"
 _LONG_BODY = 4
 _MAX_LINE_LENGTH = 300
 
@@ -122,7 +123,9 @@ def stubs_in(source: Source, other: Source, tests: frozenset[int]) -> Iterator[S
         if found and not _MEANT_TO_BE_EMPTY.search(_setting(source, function)):
             number, says = found
             text, quote = f"{name} {says}.", source.quote(number)
-            doubt = Doubt(DoubtKind.STUB, text, source.path, number, quote)
+            # Many a function has nothing to do by design. Its name says whether work was due.
+            is_a_guess = says == _IGNORES_ARGUMENTS and not _SOUNDS_LIKE_WORK.match(name)
+            doubt = Doubt(DoubtKind.STUB, text, source.path, number, quote, minor=is_a_guess)
             yield Stub(source.quote(lines.start), doubt, is_silent)
 
 
@@ -252,8 +255,9 @@ def _idleness(
         return (number, "now returns before it does its work") if is_return else None
     if _did_work(other, name, header) and (body or not _IS_HOOK.match(name)):
         return number, "has lost its body, and now does no work"
-    if _ignores_its_input(source, function):
-        return number, "looks like a stub: it ignores its arguments, and does no work"
+    is_idle_hook = _IS_HOOK.match(name) and (not body or body[0].text() == "pass")
+    if not is_idle_hook and _ignores_its_input(source, function):
+        return number, _IGNORES_ARGUMENTS
     return None
 
 

@@ -55,6 +55,7 @@ _SAYS = {
     "off": "{} is switched off, so a green run proves less than it did.",
     "maybe": "{} is now skipped under a condition, so a green run may not include it.",
     "fails": "{} is now expected to fail, so a green run proves less than it did.",
+    "later": "{} comes in switched off or expected to fail, so it proves nothing yet.",
     "only": "{} is marked to run alone, which switches off the other tests.",
 }
 
@@ -109,7 +110,8 @@ def _switch(
     is_named = owner and owner.role != "helper"
     subject = title(owner.role, owner.name) if owner and is_named else "A test"
     subject = subject if owner or how == "only" else "A file of tests"
-    text = _SAYS[how].format(subject)
+    is_for_later = how in ("off", "fails") and bool(is_named) and not is_old
+    text = _SAYS["later" if is_for_later else how].format(subject)
     doubt = Doubt(DoubtKind.SKIPPED, text, source.path, number, source.quote(number))
     return Switch(owner.name if owner else "", found[0].strip(), doubt, excused)
 

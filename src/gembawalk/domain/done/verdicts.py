@@ -1,9 +1,11 @@
 """Judge what an item's commits do to its tests, taken together."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+
+from msgspec.structs import replace
 
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, shorten
@@ -54,6 +56,11 @@ class Judge:
         self._retired_files = {test.path for test in self._gone if test.words & self._retired}
         edited = [old for old, new in self._pairs if old.words != new.words]
         self._is_sweeping = sum(not test.is_helper for test in edited) >= _MANY_TESTS
+        self._changes_code = any(facts.changes_code for facts in commits)
+        renamed = [new for old, new in self._pairs if old.name != new.name]
+        self._filled = {(t.path, t.follows) for t in (*self._new, *renamed) if not t.is_helper}
+        self._growth = Counter(test.path for test in self._new if not test.is_helper)
+        self._growth.subtract(test.path for test in self._gone if not test.is_helper)
         self._gained_by = defaultdict[str, list[Test]](list)
         gains = [(test, list(test.assertions)) for test in self._new]
         gains += [(new, without(new.assertions, old.assertions)) for old, new in self._pairs]
@@ -65,9 +72,7 @@ class Judge:
     def doubts(self) -> Iterator[Doubt]:
         for test in self._gone:
             if not test.is_helper and not self._is_accounted_for(test):
-                kind = DoubtKind.SKIPPED if test.still_there else DoubtKind.DELETED
-                says = test.still_there or "is deleted, and no test in this change takes its place"
-                yield _doubt(kind, test, says, test.at, removed=True)
+                yield self._lost(test)
         for old, new in self._pairs:
             doubt = _emptied(old, new) or _newly_hindered(old, new) or self._weakened(old, new)
             if doubt := doubt or self._fewer_cases(old, new):
@@ -86,6 +91,20 @@ class Judge:
                 yield _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
             elif not test.excused:
                 yield _doubt(DoubtKind.EMPTY, test, "is new, and asserts nothing", test.at)
+
+    def _lost(self, test: Test) -> Doubt:
+        if test.still_there:
+            return _doubt(DoubtKind.SKIPPED, test, test.still_there, test.at, removed=True)
+        growth = self._growth[test.path]
+        is_in_place = (test.path, test.follows) in self._filled and growth > -_MANY_TESTS
+        has_heir = growth >= 0 or is_in_place
+        rest = (
+            "the new tests in its file look different"
+            if has_heir
+            else "no test in this change takes its place"
+        )
+        doubt = _doubt(DoubtKind.DELETED, test, f"is deleted, and {rest}", test.at, removed=True)
+        return replace(doubt, minor=has_heir)
 
     def _is_accounted_for(self, test: Test) -> bool:
         """Whether a test that is gone went with its feature, lives on in others, or was no test."""
@@ -128,12 +147,23 @@ class Judge:
         left = [(was, now) for was, now in left if not self._went_with_code(was.text, new, now)]
         if self._is_reworked(old, new):
             left = [(was, now) for was, now in left if now and _is_hollow(was, now)]
-        for was, now in left:
-            if now:
-                says = f"is weaker: it used to require `{shorten(redact(was.text), 70)}`"
-                return _doubt(DoubtKind.WEAKENED, new, says, now.at)
+        return self._of_unanswered(old, new, left) if left else None
+
+    def _of_unanswered(
+        self, old: Test, new: Test, left: Sequence[tuple[Assertion, Assertion | None]]
+    ) -> Doubt:
+        """When code changes, what its tests can require changes too. That seldom makes them hollow."""
+        if weaker := [(was, now) for was, now in left if now]:
+            was, now = max(weaker, key=lambda both: _is_hollow(*both))
+            says = f"is weaker: it used to require `{shorten(redact(was.text), 70)}`"
+            is_plain = _is_hollow(was, now) or (
+                was.subject == now.subject and not self._changes_code
+            )
+            return replace(_doubt(DoubtKind.WEAKENED, new, says, now.at), minor=not is_plain)
         says = f"loses {count(len(left), 'assertion')}, and gains none in return"
-        return _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True) if left else None
+        doubt = _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True)
+        is_slight = all(was.strength <= Strength.PRESENT for was, _ in left)
+        return replace(doubt, minor=self._changes_code or is_slight)
 
     def _is_reworked(self, old: Test, new: Test) -> bool:
         """Whether the test changes for a reason that shows: with many others, or with its code."""
@@ -175,7 +205,8 @@ class Judge:
             own = words_of(text) - new.words
             is_moved = text in after or (own or words_of(text)) <= self._arrived
             if not is_moved and not self._went_with_code(text, new):
-                return _doubt(DoubtKind.WEAKENED, old, "loses a case", at, removed=True)
+                doubt = _doubt(DoubtKind.WEAKENED, old, "loses a case", at, removed=True)
+                return replace(doubt, minor=self._changes_code)
         return None
 
 

@@ -4,6 +4,7 @@ import re
 
 from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
+from gembawalk.domain.signals.announcements import is_announced
 from gembawalk.domain.signals.close_reasons import admission, claim_of_tests
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import at_line, first_added
@@ -35,8 +36,12 @@ _NO_EFFECT = re.compile(r"\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:\s|$))")
 def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
     if not (found := [each for each in case.evidence.doubts.found if each.kind is kind]):
         return None
-    first, more = found[0], f" ({len(found) - 1} more like it)" if len(found) > 1 else ""
-    return Finding(first.text + more, first.quote, f"{first.path}:{first.line}")
+    title = case.item.title
+    unexplained = [each for each in found if not each.minor and not is_announced(title, each)]
+    first, *others = unexplained or found
+    more = f" ({len(others)} more like it)" if others else ""
+    where = f"{first.path}:{first.line}"
+    return Finding(first.text + more, first.quote, where, minor=not unexplained)
 
 
 @signal(74, "deletes a test", "Bring the test back, or say why it can go.", reads_diff=True)

@@ -25,6 +25,8 @@ class Doubt(Struct, frozen=True):
     """The text of that line."""
     removed: bool = False
     """The line is one that the change removes, and has its number from before the change."""
+    minor: bool = False
+    """The change itself suggests an honest reason. It is still one to look, but not worth a note."""
 
 
 class Doubts(Struct, frozen=True):
