@@ -1,5 +1,8 @@
 """Which doubts are said in a note, which are only a reason to look, and which are none at all."""
 
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from gembawalk.domain.finished import grouping
@@ -99,3 +102,11 @@ def test_a_check_that_survives_or_was_never_one_raises_no_doubt(name):
 def test_a_new_test_that_is_switched_off_is_not_said_to_lose_anything():
     (doubt,) = doubts({PYTHON: ("", f"@pytest.mark.skip\n{OTHER_TEST}")})
     assert doubt.text.endswith("so it proves nothing yet.")
+
+
+@pytest.mark.parametrize("kind", DoubtKind)
+def test_no_built_in_persona_says_a_minor_doubt(kind):
+    files = (Path(__file__).parents[2] / "personas").glob("*.toml")
+    lenses = [tomllib.loads(file.read_text()).get("perspective", {}) for file in files]
+    watching = [each for each in lenses if kind.value in each.get("triggers", ())]
+    assert {each.get("minor_findings") for each in watching} == {False}
