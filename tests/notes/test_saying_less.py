@@ -84,6 +84,7 @@ CASES = {
         (diff({"a.py": '+os.getenv("FAST")', ".env.example": "+FAST="}), NOTHING),
     ],
     "swallowed_error": [
+        (diff({"a.py": added(CARELESS.replace("save()", "body = reply.json()"))}), MINOR),
         (diff({"a.py": added(CARELESS), "b.py": added(CARELESS).replace("+", "-")}), MINOR),
         (diff({"a.py": added(CARELESS)}), NOTE),
         (diff({"a.py": added("finally:\n  try:\n    a()\n  except Exception:\n    pass")}), MINOR),

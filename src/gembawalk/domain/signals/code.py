@@ -27,6 +27,10 @@ from gembawalk.domain.work.source_text import code_only
 _LARGE_COMMIT = 800
 _LINES_TO_LOOK_BACK = 8
 _SHUTS_DOWN = r"(?i)finally:|def \w*(close|stop|clean|shutdown|del__|exit)|socket\.send|\bws\.send"
+_WRITES_OR_CHECKS = (
+    r"(?i)(save|write|commit|persist|store|insert|update|upload|send|post"
+    r"|verif|validat|authori)\w*\("
+)
 _CLEANS_UP = r"(?i)\b(local|session)Storage\b|\b(a?close|kill|terminate|cancel|unlink|rm)(Sync)?\("
 
 
@@ -124,7 +128,7 @@ def swallowed_error(case: Case) -> Finding | None:
         if not re.search(_CLEANS_UP, hit.line.text + (above.text if above else ""))
     ]
     text = "Every error here is swallowed. When it fails, nothing will say so."
-    in_earnest = [hit for hit in careless if not _ends_something(case, hit)]
+    in_earnest = [hit for hit in careless if _has_something_to_lose(case, hit)]
     # A handler that only moves to another file is not new.
     removed = case.evidence.net(REMOVED, is_product_code) if in_earnest else []
     moved = {line.text.strip() for _, line in removed}
@@ -138,10 +142,11 @@ def _is_among(texts: set[str], case: Case, hit: Hit) -> bool:
     return all(line.text.strip() in texts for line in lines)
 
 
-def _ends_something(case: Case, hit: Hit) -> bool:
-    """Whether the lines above a handler shut something down, or tell a peer that may be gone."""
+def _has_something_to_lose(case: Case, hit: Hit) -> bool:
+    """Whether the lines above a handler write or check something, and do not just shut it down."""
     above = "\n".join(line.text for line in lines_above(case.evidence, hit)[:_LINES_TO_LOOK_BACK])
-    return bool(re.search(_CLEANS_UP, above) or re.search(_SHUTS_DOWN, above))
+    is_ending = re.search(_CLEANS_UP, above) or re.search(_SHUTS_DOWN, above)
+    return not is_ending and bool(re.search(_WRITES_OR_CHECKS, f"{above}\n{hit.line.text}"))
 
 
 @signal(55, "one query or request per element", "Fetch them in one call.", reads_diff=True)
