@@ -7,9 +7,10 @@ import pytest
 
 from gembawalk import tui
 from gembawalk.tui.handlers import ClickCommand
-from gembawalk.tui.keymap import WALK_COMMANDS, Keymap
+from gembawalk.tui.keymap import LIST_COMMANDS, WALK_COMMANDS, Keymap
 from gembawalk.tui.pane import FOCUS_PANE
 from gembawalk.tui.walk import clicks
+from gembawalk.tui.walk.commands.own_commands import RUN_OWN
 from gembawalk.tui.walk.commands.table import handlers
 
 SOURCE = Path(tui.__file__).parent
@@ -23,12 +24,14 @@ def test_every_command_has_a_handler():
 
 def test_every_click_has_a_handler():
     declared = {each for each in vars(clicks).values() if isinstance(each, ClickCommand)}
-    assert set(handlers.clicks) == declared | {FOCUS_PANE}
+    assert set(handlers.clicks) == declared | {FOCUS_PANE, RUN_OWN}
 
 
-def test_no_default_key_runs_two_commands_of_the_walk():
-    keys = [key for command in handlers.commands for key in command.default_keys]
-    assert sorted(keys) == sorted(Keymap({}).bindings(handlers.commands))
+@pytest.mark.parametrize("in_a_list", [False, True])
+def test_no_default_key_runs_two_commands_of_the_walk(in_a_list):
+    commands = [each for each in handlers.commands if (each in LIST_COMMANDS) == in_a_list]
+    keys = [key for command in commands for key in command.default_keys]
+    assert sorted(keys) == sorted(Keymap({}).bindings(commands))
 
 
 def changes_to_state(code):

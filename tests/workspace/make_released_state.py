@@ -196,7 +196,7 @@ def leave_things_open(project):
         server.operator("POST", "walks/2/pause")
         server.operator("POST", "walks/2/resume")
     with Terminal(project.command("--offline"), project.root) as terminal:
-        terminal.wait_for("Proposed")
+        terminal.wait_for("briefing", 60)
         terminal.send("a")
         terminal.send("Half a thought", then="Half a thought")
         terminal.hang_up()
