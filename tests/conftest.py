@@ -1,5 +1,9 @@
 import os
+import sqlite3
+from contextlib import suppress
+from functools import partial
 
+import aiosqlite
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -33,12 +37,33 @@ def vendor_rules(pytestconfig):
     return secrets.compiled_rules(pytestconfig)
 
 
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for another process, so one more worker than cores keeps them all busy."""
+    return os.cpu_count() + 1
+
+
+class Unsynced(sqlite3.Connection):
+    """No test cuts the power, so none in this process needs to wait for the disk."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        with suppress(sqlite3.DatabaseError):  # the product has to find any damage itself
+            self.execute("PRAGMA synchronous = OFF")
+
+
+@pytest.fixture(scope="session")
+def trained_routers(tmp_path_factory):
+    return tmp_path_factory.mktemp("routing")
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch, vendor_rules):
+def isolated(tmp_path_factory, monkeypatch, vendor_rules, trained_routers):
     """No test sees the settings, credentials or caches of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     (home / "cache/gembawalk").mkdir(0o700, parents=True)
     (home / "cache/gembawalk/vendor-rules").symlink_to(vendor_rules)
+    (home / "cache/gembawalk/routing").symlink_to(trained_routers)
+    monkeypatch.setattr(aiosqlite, "connect", partial(aiosqlite.connect, factory=Unsynced))
     for name in [name for name in os.environ if name.startswith(_OUTSIDE) or name in _TERMINAL]:
         monkeypatch.delenv(name)
     for name, value in {

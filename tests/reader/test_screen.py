@@ -203,6 +203,7 @@ async def test_work_that_changed_under_the_reader_is_not_decided(work):
 async def test_enter_on_a_note_opens_the_reader_at_its_line(work):
     own(work, {"z.py": numbered(v25=f'token = "{TOKEN}"')})
     async with walking(work) as walk:
+        await walk.until(lambda: walk.agenda.brief.case.scan.secrets)
         notes = walk.notes.about(walk.agenda.brief)
         down = next(n for n, note in enumerate(notes) if note.where == "z.py:25")
         await walk.press("tab", "tab", *"j" * down, "enter")

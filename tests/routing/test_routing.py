@@ -237,10 +237,12 @@ def test_the_model_is_trained_once(workspace, router, monkeypatch):
     assert router_of(workspace).detect(Task(VAGUE)) == router.detect(Task(VAGUE))
 
 
-def test_a_damaged_or_unwritable_cache_gives_the_same_answers(workspace, router):
-    cache = workspace.cache_dir / "routing.msgpack"
+def test_a_damaged_or_unwritable_cache_gives_the_same_answers(workspace, router, tmp_path):
+    own = replace(workspace, cache_dir=tmp_path / "cache" / "workspace")
+    router_of(own)
+    (cache,) = (tmp_path / "cache" / "routing").iterdir()
     cache.write_bytes(cache.read_bytes()[:999])
-    for where in (workspace, replace(workspace, cache_dir=cache / "under-a-file")):
+    for where in (own, replace(workspace, cache_dir=cache / "under-a-file")):
         assert router_of(where).detect(Task(VAGUE)) == router.detect(Task(VAGUE))
 
 

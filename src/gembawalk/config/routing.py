@@ -31,7 +31,8 @@ def load(workspace: Workspace, roster: Roster, corrections: Iterable[Correction]
         [(path.stem, content_or_empty(path)) for path in (*_files(workspace), *code)],
         [(p.id, p.aliases, p.routing.enabled, p.routing.examples) for p in roster.personas],
     )
-    file = workspace.cache_dir / "routing.msgpack"
+    # Most workspaces have the same personas, so they share one trained model.
+    file = workspace.cache_dir.parent / "routing" / f"{key}.msgpack"
     model = cached(file, key, Model, lambda: train(_training_texts(workspace, roster)[0]))
     return Router(roster.personas, model, corrections)
 
