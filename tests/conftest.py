@@ -37,6 +37,32 @@ def vendor_rules(pytestconfig):
     return secrets.compiled_rules(pytestconfig)
 
 
+_SLOW = (
+    "gates/test_invariants.py",
+    "hook/test_claude_code.py",
+    "notes/test_models.py",
+    "notes/test_talk.py",
+    "proof/",
+    "reader/test_terminal.py",
+    "routing/test_hooks.py",
+    "routing/test_install.py",
+    "secrets/test_no_secret_leaves.py",
+    "servers/",
+    "test_docs.py",
+    "trackers/",
+    "tui/test_monkey.py",
+    "tui/test_terminal.py",
+    "workspace/test_faults.py",
+    "workspace/test_released_formats.py",
+)
+"""Most of these tests start servers or many processes."""
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.removeprefix("tests/").startswith(_SLOW):
+        item.add_marker(pytest.mark.slow)
+
+
 def pytest_xdist_auto_num_workers():
     """Many tests wait for another process, so one more worker than cores keeps them all busy."""
     return os.cpu_count() + 1

@@ -17,8 +17,9 @@ from typing import NamedTuple
 
 import pytest
 
+from gembawalk.demo import sample_project
 from gembawalk.tui.keymap import Command, Keymap
-from tests.support.project import ROOT, needs
+from tests.support.project import ROOT, Project, needs
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
@@ -95,7 +96,8 @@ def run_in_order(commands, folder):
 
 
 @for_each([page for page in PAGES if examples(page)])
-def test_every_example_exits_as_its_page_says(page, shop, tmp_path, monkeypatch, request):
+def test_every_example_exits_as_its_page_says(page, tmp_path, monkeypatch, request):
+    shop = Project(sample_project(tmp_path / "shop"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")

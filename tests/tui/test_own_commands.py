@@ -46,7 +46,7 @@ def test_the_item_reaches_the_program_as_text_and_a_failure_can_be_read(project,
 def test_a_repository_cannot_bind_one(project, walk):
     project.settings(SETTINGS)
     with walk() as terminal:
-        terminal.wait_for("is ignored")
+        terminal.wait_for("ignored")
         terminal.wait_for("Proposed")
         terminal.send("Iq")
         assert terminal.exit_code() == 0

@@ -13,9 +13,9 @@ from gembawalk.domain.walk.own_command import OwnCommand
 class Command(Enum):
     """A member's name, in lower case, is used in `[keys]` and in stored drafts, so it must stay."""
 
-    RATIFY = "Decide", "r", "Ratify, or accept finished work", "ratify"
+    RATIFY = "Decide", "r", "Ratify, or accept work", "ratify"
     MODIFY = "Decide", "m", "Modify the proposal", "modify"
-    REJECT = "Decide", "x", "Reject, or send finished work back", "reject"
+    REJECT = "Decide", "x", "Reject, or send work back", "reject"
     DEFER = "Decide", "d", "Defer until a date", "defer"
     HAND_OFF = "Decide", "h", "Hand off to a persona", "hand off"
     UNDO = "Decide", "u", "Undo a decision", "undo"
