@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from gembawalk.config import personas, settings
 from gembawalk.config.workspace import Workspace, prepare_state
-from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.base.errors import ForbiddenError, GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.work.phases import Mode, Phase
@@ -137,6 +137,10 @@ class Session(Struct, frozen=True, eq=False):
     def must_be_writable(self) -> None:
         if self.caller.read_only:
             raise GembaError("nothing can be changed with --read-only")
+
+    def must_be_the_operator(self, to: str) -> None:
+        if self.caller.is_agent:
+            raise ForbiddenError(f"only the operator may {to}")
 
     def write_transaction(self) -> AbstractAsyncContextManager[None]:
         """Return a transaction for a change that the caller asked for, which --read-only refuses."""

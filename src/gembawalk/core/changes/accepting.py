@@ -6,6 +6,7 @@ from gembawalk.core.backlog import waiting, work
 from gembawalk.core.finished import assessing, queue
 from gembawalk.core.session import Session
 from gembawalk.core.sync.sync import sync
+from gembawalk.core.walk import agenda
 from gembawalk.core.walk import walks as walking
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
@@ -20,6 +21,7 @@ async def accept(session: Session, shown: Sequence[Finished]) -> list[str]:
 
     One undo takes all of it back. Returns the ids.
     """
+    session.must_be_the_operator("accept work")
     db, now, actor, batch = session.db, session.now(), session.caller.actor, 0
     if not shown:
         return []
@@ -54,7 +56,8 @@ async def accept_named(
     session.must_be_writable()
     await sync(session)
     waits = {each.id: each for each in await queue.listed(session)}
-    chosen = {name: each for name, each in waits.items() if routine and each.group is Group.ROUTINE}
+    listed = await agenda.not_put_off(session) if routine else {}
+    chosen = {name: each for name, each in waits.items() if listed.get(name) is Group.ROUTINE}
     verdicts = await finished.latest(session.db) if typed else {}
     for name in typed:
         found = await work.find(session, name)

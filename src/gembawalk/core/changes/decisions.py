@@ -1,6 +1,6 @@
 """Decide on an item of the walk, and take a decision back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -30,9 +30,15 @@ from gembawalk.store.review import finished
 
 
 async def decide(
-    session: Session, choice: Choice, answer: Answer, seen: str | None = None
+    session: Session,
+    choice: Choice,
+    answer: Answer,
+    seen: str | None = None,
+    seen_commits: Collection[str] | None = None,
 ) -> Outcome:
-    """`seen` is the version of the item that the operator looked at."""
+    """`seen` is the version of the item that the operator looked at, with its `seen_commits`."""
+    if choice.accepts or choice.sends_back:
+        session.must_be_the_operator("accept work or send it back")
 
     if choice.item in LISTED_GROUPS and choice.accepts:
         return await _accept_group(session, choice, seen)
@@ -52,6 +58,14 @@ async def decide(
         await comments.checked(session, case, choice.comments)
         judges = choice.accepts or choice.sends_back
         shown = (await assessing.one(session, found, case)).seen if judges else None
+
+        if (
+            choice.accepts
+            and shown
+            and seen_commits is not None
+            and {*shown.commits} - {*seen_commits}
+        ):
+            raise GembaError(f"{choice.item} has gained a commit since it was shown; look again")
 
         async def commit() -> Sequence[Write]:
             await _still_undecided(session, choice)

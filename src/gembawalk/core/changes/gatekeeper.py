@@ -81,6 +81,8 @@ async def submit(
 
     With `syncs` off, the trackers are neither read again nor waited for.
     """
+    if answer.override:
+        session.must_be_the_operator("override a gate")
     db = session.db
     session.must_be_writable()
     if answer.override is not None:

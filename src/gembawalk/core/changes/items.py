@@ -77,6 +77,7 @@ async def review(
     `rotated` also clears those of its secrets that the operator has been shown. A front end that
     knows just which those were gives their fingerprints as `shown`.
     """
+    session.must_be_the_operator("record a review")
     note = bounded(required(note, "a review's note"), "the note").strip()
     session.must_be_writable()
     reviewer = session.roster.get(persona)

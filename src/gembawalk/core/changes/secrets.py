@@ -37,6 +37,7 @@ async def rule_on(
     session: Session, ids: Sequence[str], how: How, reason: str
 ) -> list[SecretRuling]:
     """Record the ruling for all of the secrets, or for none if an id is wrong."""
+    session.must_be_the_operator("rule on a secret")
     reason = redact(bounded(required(reason, "the reason"), "the reason").strip())
     session.must_be_writable()
     secrets = [await _find(session, each) for each in dict.fromkeys(ids)]

@@ -90,14 +90,18 @@ def _waits(candidate: _Candidate, found: Finished, accepted_commits: set[str]) -
 async def _accepted_commits(session: Session) -> set[str]:
     """A rebase gives a commit that was accepted a new id, but leaves its change as it was."""
     verdicts = (await finished.latest(session.db)).values()
-    return {c for v in verdicts if v.seen and v.item.startswith(COMMIT) for c in v.seen.changes}
+    accepted = (v.seen for v in verdicts if not v.sent_back and v.item.startswith(COMMIT))
+    return {change for seen in accepted if seen for change in seen.changes}
 
 
 async def finished_work(session: Session, start: float) -> list[Work]:
-    """The items closed from `start` on, and the commits that belong to none, decided on or not."""
+    """The items closed or committed to from `start` on, and the commits that belong to none.
+
+    That is whether they have been decided on or not.
+    """
     db = (await session.index()).db
     closed = "SELECT id FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?"
-    names = [*await db.column(closed, start), *await _unowned_commits(session, start)]
+    names = [*await db.column(closed, start), *await _committed_to(session, start)]
     return [each for each in (await work.get(session, names)).values() if each.item.finished]
 
 
@@ -137,6 +141,7 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
             continue
         state = (
             verdict and verdict.decision,
+            name in sent_back,
             name in auth,
             auth.get(name),
             judged.get(name),
@@ -148,12 +153,14 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
     return found
 
 
-async def _unowned_commits(session: Session, start: float) -> list[str]:
+async def _committed_to(session: Session, start: float) -> list[str]:
+    """The items that own the main line's commits, with a commit standing for itself if none does."""
     db = (await session.index()).db
     sql = "SELECT sha FROM commits WHERE on_main AND folder = '' AND max(at, merged_at) >= ?"
     shas = await db.column(sql, start)
-    unowned = set(shas) - (await links.owners(session, shas)).keys()
-    return [COMMIT + sha[:7] for sha in await links.with_work(session, unowned, "sha")]
+    with_work = await links.with_work(session, shas, "sha")
+    owners = await links.owners(session, shas)
+    return [name for sha in with_work for name in owners.get(sha, [COMMIT + sha[:7]])]
 
 
 async def _commits(session: Session, works: Iterable[Work]) -> dict[str, list[str]]:

@@ -24,6 +24,7 @@ _GATE_EVENTS = (
 """These can end a reason to look, or bring one back."""
 _OTHER_EVENTS = (
     EventType.WALK_UNDONE,
+    EventType.ACTION_DROPPED,
     EventType.ITEM_LINKED,
     EventType.ITEM_UNLINKED,
     EventType.PROOF_FINISHED,

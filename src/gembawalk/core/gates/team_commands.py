@@ -54,6 +54,7 @@ async def trust_request(session: Session) -> Request:
 
 
 async def grant_trust(session: Session, request: Request) -> None:
+    session.must_be_the_operator("trust a workspace")
     session.must_be_writable()
     trust.grant(session.workspace, request.fingerprint)
     await session.log(EventType.WORKSPACE_TRUSTED, commands=request.commands)

@@ -36,7 +36,7 @@ async def read(where: str, ref: str | None) -> Source:
     if not is_url and not path.exists():
         raise GembaError(f"{where} is not a folder, a file or a git URL")
     if is_url:
-        name = re.sub(r"^(https?://)[^/]*@", r"\1", where)
+        name = re.sub(r"(?<=://)[^/]*@|[?#].*", "", where)  # any of these may hold a credential
         source = Source(name, *await _from_git(where, ref))
     elif ref or (path / "HEAD").is_file():
         source = Source(path.resolve().name, *await _from_git(str(path.resolve()), ref))

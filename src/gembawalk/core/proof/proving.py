@@ -10,7 +10,7 @@ from gembawalk.core.gates import team_commands, violations
 from gembawalk.core.proof import planning, running
 from gembawalk.core.proof.planning import Plan
 from gembawalk.core.session import Session
-from gembawalk.domain.base.errors import ForbiddenError, GembaError
+from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import digest, listing
@@ -68,8 +68,7 @@ async def prove(
 
 
 async def _must_be_allowed(session: Session) -> None:
-    if session.caller.is_agent:
-        raise ForbiddenError("only the operator may run a proof")
+    session.must_be_the_operator("run a proof")
     session.must_be_writable()
     if not session.workspace.in_git:
         raise GembaError(f"{session.workspace.root} is not in a git repository")

@@ -72,7 +72,10 @@ def outside_pulls(
 def change_ids(commits: Sequence[Commit]) -> tuple[str, ...]:
     """A digest of each commit's change, and last of all of them together, as their squash has it."""
     changes, whole = [dict(_change(commit)) for commit in commits], Counter[str]()
-    for change in changes:
+    for commit, change in zip(commits, changes, strict=True):
+        if not any(change.values()):  # lines or files only moved, which the sums do not show
+            moved = [(f.old_path, f.path, [n.sign + n.text for n in f.lines]) for f in commit.files]
+            change[digest(commit.subject, moved)] = 1
         whole.update(change)
     net = {path: total for path, total in whole.items() if total}
     return tuple(digest(each) for each in (*changes, net)) if commits else ()

@@ -119,7 +119,7 @@ class Verdict(Struct, frozen=True):
 
     def covers_changes(self, now: Seen) -> bool:
         """Whether its new commits are only the old ones, rebased or squashed."""
-        then = set(self.seen.changes) if self.seen else set()
-        return bool(then and now.changes) and (
-            now.changes[-1] in then or {*now.changes[:-1]} <= then
-        )
+        if not (self.seen and self.seen.changes and now.changes):
+            return False
+        then = self.seen.changes
+        return now.changes[-1] == then[-1] or {*now.changes[:-1]} <= {*then}

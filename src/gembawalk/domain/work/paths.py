@@ -34,6 +34,7 @@ def _like(pattern: str, path: str) -> bool:
     return re.search(pattern, path, re.IGNORECASE) is not None
 
 
+@lru_cache(1 << 16)
 def is_test(path: str) -> bool:
     return _like(
         r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)(test_|conftest)|[._-](test|spec)s?\.\w+$"

@@ -26,8 +26,12 @@ async def add(
 
 
 async def latest(db: Database) -> dict[str, Verdict]:
+    """A sending back that was dropped before it reached the tracker leaves the work waiting."""
     sql = (
-        f"SELECT item, max(decision), at, sent_back, seen, {_WRITTEN_AT} {_STANDING} GROUP BY item"
+        f"SELECT item, max(decision), at, sent_back, seen, {_WRITTEN_AT} {_STANDING}"
+        " AND NOT (sent_back AND decision IN (SELECT decision FROM writes WHERE state = 'dropped'"
+        " AND decision IS NOT NULL AND json_extract(body, '$.action.kind') != 'comment'))"
+        " GROUP BY item"
     )
     return {
         item: Verdict(item, number, at, bool(back), seen and load(seen, Seen), written_at or 0)

@@ -106,15 +106,21 @@ async def _read(git: Git, commits: Sequence[Commit]) -> list[list[FileKind]]:
 
 async def _before_any_tests(git: Git, commits: Sequence[Commit]) -> set[str]:
     """The commits, which are oldest first, that were made while the project had no tests."""
-    found = set[str]()
+
+    async def has_tests(revision: str) -> bool:
+        names = (await git("ls-tree", "-r", "-z", "--name-only", revision)).split("\0")
+        # Rust keeps its tests in its source files, so their names show nothing.
+        return any(name.endswith(".rs") or is_test(name) for name in names)
+
+    found, has_none_yet = set[str](), False
     for commit in commits:
         if commit.pull or commit.sha == WORKTREE or any(f.is_test() for f in commit.files):
             break
         if any(file.is_code() for file in commit.files):
-            names = (await git("ls-tree", "-r", "-z", "--name-only", commit.sha)).split("\0")
-            # Rust keeps its tests in its source files, so their names show nothing.
-            if any(name.endswith(".rs") or is_test(name) for name in names):
+            if not has_none_yet and await has_tests(commit.sha):
                 break
+            if not found and commits[1:]:  # one look at the checkout spares a look at each commit
+                has_none_yet = not await has_tests("HEAD")
             found.add(commit.sha)
     return found
 

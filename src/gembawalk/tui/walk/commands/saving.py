@@ -35,7 +35,13 @@ def describe(ui: Context, about: str, action: Action) -> str:
 async def decide(ui: Context, shown: Brief | Work, choice: Choice, preview_title: str = "") -> None:
     from gembawalk.core.changes import decisions
 
-    attempt = partial(decisions.decide, ui.session, choice, seen=shown.version)
+    commits = None
+    if listed := ui.board.finished.known.get(choice.item):
+        read = shown.case.evidence.commits if isinstance(shown, Brief) else ()
+        commits = {*listed.seen.commits, *(commit.sha for commit in read)}
+    attempt = partial(
+        decisions.decide, ui.session, choice, seen=shown.version, seen_commits=commits
+    )
     await submit(ui, choice.item, choice, attempt, choice.actions, preview_title)
 
 
