@@ -25,7 +25,8 @@ class Walker:
     def pane(self, name):
         """One pane's words, with its frame and line breaks taken out."""
         pane = self.app.screen_stack[0].panes[name]
-        lines = (pane.render_line(y).text.strip("│ ") for y in range(pane.size.height))
+        rows = pane._painted if pane.area.width else ()
+        lines = ("".join(span.text for span in row).strip("│ ") for row in rows)
         return " ".join(" ".join(lines).split())
 
     async def until(self, condition, seconds=60):

@@ -60,14 +60,34 @@ class Pane(Widget):
         self._source: Iterator[Row] = iter(())
         self._taken: list[Row] = []
         self._painted: list[Row] = []
+        self._shown: list[Row] = []
+        """The widget's rows, which are this pane's own with its guest's to their right."""
         self._drawn_for, self._rendering = Size(), False
+        self._host: Pane | None = None
+        self._guest: Pane | None = None
+        self._guest_width = 0
         self.top = 0
 
+    def make_room_for(self, guest: "Pane", width: int) -> None:
+        """Show `guest` in this widget's last `width` columns, or with none, not at all.
+
+        Showing or hiding a widget has Textual lay out and repaint the whole screen. This does not.
+        """
+        self._guest, self._guest_width = guest if width else None, width
+        guest._host = self if width else None
+
+    @property
+    def area(self) -> Size:
+        """The cells that this pane draws in."""
+        if host := self._host:
+            return Size(min(host._guest_width, host.size.width), host.size.height)
+        return Size(max(0, self.size.width - self._guest_width), self.size.height)
+
     def redraw(self, *, from_top: bool = False) -> None:
-        self._drawn_for = self.size
-        if not self.size.width:
+        self._drawn_for = self.area
+        if not self.area.width:
             return
-        self._view = view = self._draw(self.size.width)
+        self._view = view = self._draw(self.area.width)
         self._source = iter(() if isinstance(view.rows, LazyRows) else view.rows)
         self._taken = []
         self.top = 0 if from_top else self.top
@@ -82,7 +102,7 @@ class Pane(Widget):
     def page_height(self) -> int:
         frame = self._view.frame
         edges = frame.top + frame.bottom if frame else 0
-        return max(0, self.size.height - edges - len(self._view.pinned))
+        return max(0, self.area.height - edges - len(self._view.pinned))
 
     def move(self, rows: int) -> None:
         self.top += rows
@@ -96,7 +116,7 @@ class Pane(Widget):
         return LazyRows(len(self._taken), self._taken.__getitem__)
 
     def _paint(self) -> None:
-        height, width = self.page_height, self.size.width
+        height, width = self.page_height, self.area.width
         length, row_at = self._reachable(height)
         self.top = max(0, min(self.top, length - height))
         visible = [row_at(number) for number in range(self.top, min(self.top + height, length))]
@@ -105,17 +125,27 @@ class Pane(Widget):
             rows = _framed(rows, frame, width, self.top > 0, length > self.top + height)
         else:
             rows = [_filled(tuple(row), width) for row in rows]
-        old, self._painted = self._painted, rows
+        self._painted = rows
+        (self._host or self)._show()
+
+    def _show(self) -> None:
+        rows = self._painted
+        if guest := self._guest:
+            if guest._drawn_for != guest.area:
+                guest.redraw()  # which shows both
+                return
+            rows = [[*own, *beside] for own, beside in zip(rows, guest._painted, strict=False)]
+        old, self._shown = self._shown, rows
         if self._rendering:
             return
-        if len(old) != len(rows) or (rows and width_of(old[0]) != width):
+        if len(old) != len(rows) or (rows and width_of(old[0]) != width_of(rows[0])):
             self.refresh()
         elif dirty := [_difference(y, old[y], row) for y, row in enumerate(rows) if row != old[y]]:
             self.refresh(*dirty)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """A pane that has a new size is drawn for it in the same frame, ahead of the resize event."""
-        if self._drawn_for != self.size:
+        if self._drawn_for != self.area:
             self._rendering = True
             self.redraw()
             self._rendering = False
@@ -123,10 +153,10 @@ class Pane(Widget):
 
     def render_line(self, y: int) -> Strip:
         style, shown = self.app.palette.style, in_ascii if self.app.ascii_only else str
-        if y >= len(self._painted):
+        if y >= len(self._shown):
             return Strip.blank(self.size.width, style(""))
         segments: list[Segment] = []
-        for text, role, _ in self._painted[y]:
+        for text, role, _ in self._shown[y]:
             look = style(role)
             # A change of style costs some forty bytes, and spaces need none on the same background.
             last = segments[-1].style if segments else None
@@ -137,23 +167,26 @@ class Pane(Widget):
         return Strip(segments)
 
     def on_resize(self) -> None:
-        if self._drawn_for != self.size:
+        if self._drawn_for != self.area:
             self.redraw()
+
+    def _under(self, event: events.MouseEvent) -> "Pane":
+        return self._guest if self._guest and event.x >= self.area.width else self
 
     def on_click(self, event: events.Click) -> None:
         x = 0
-        for span in self._painted[event.y] if 0 <= event.y < len(self._painted) else ():
+        for span in self._shown[event.y] if 0 <= event.y < len(self._shown) else ():
             x += cells(span.text)
             if event.x < x:
-                click = span.click or FOCUS_PANE(self.id or "")
+                click = span.click or FOCUS_PANE(self._under(event).id or "")
                 self.app.clicked(click, self.screen, again=event.chain > 1)
                 return
 
-    def on_mouse_scroll_down(self) -> None:
-        self.move(_WHEEL_ROWS)
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._under(event).move(_WHEEL_ROWS)
 
-    def on_mouse_scroll_up(self) -> None:
-        self.move(-_WHEEL_ROWS)
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._under(event).move(-_WHEEL_ROWS)
 
 
 def _same_background(one: Style, other: Style | None) -> bool:

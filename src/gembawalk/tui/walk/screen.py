@@ -32,7 +32,6 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
     def __init__(self, board: Board) -> None:
         super().__init__()
         self.board, self._heights = board, {"status": 1, "band": 1}
-        self._folded = False
         self._after_redraw: Callable[[], None] = lambda: None
         self._commands_by_key: dict[bool, dict[str, Command | Click]] = {}
         self.panes = {
@@ -123,11 +122,9 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         }
         if (wanted := {name for name, on in classes.items() if on}) != self.classes:
             self.set_classes(wanted)
-        # A class would restyle the whole screen, and this changes from one item to the next.
-        folded = not (view.has_sidebar or view.narrow or view.wide)
-        if folded != self._folded:
-            self.panes["sidebar"].styles.display = "none" if folded else None
-            self._folded = folded
+        beside = view.has_sidebar and not (view.narrow or single)
+        sidebar_width = max(30, min(int(width * 0.27), 56)) if beside else 0
+        self.panes["item"].make_room_for(self.panes["sidebar"], sidebar_width)
         heights = {"status": len(bars.status_rows(board, width)), "band": band.height(height)}
         for name, rows in heights.items() - self._heights.items():
             self.panes[name].styles.height = self._heights[name] = rows
