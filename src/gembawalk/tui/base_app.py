@@ -35,6 +35,8 @@ class BaseApp(App[str], inherit_bindings=False):
             theme = "terminal" if terminal.few_colours() else "dark"
         # Left to itself, Textual answers NO_COLOR with shades of grey, and the default colours are black.
         super().__init__(ShortOutputDriver, ansi_color=True if no_colour else None)
+        # Neither is used, and their widgets have each new screen laid out and painted again.
+        self._disable_notifications = self._disable_tooltips = True
         self.set_class(ascii_only, "ascii", update=False)
         self._use_palette(theme)
 
@@ -47,6 +49,12 @@ class BaseApp(App[str], inherit_bindings=False):
         names = list(self._palettes)
         self._use_palette(names[(names.index(self.palette.name) + 1) % len(names)])
         return self.palette.name
+
+    @property
+    def _background_screens(self) -> list[Screen[Any]]:
+        """Textual would repaint all of an opaque screen at each key, once the one below had changed."""
+        is_opaque = self._screen_stack and self._screen_stack[-1].styles.background.a == 1
+        return [] if is_opaque else super()._background_screens
 
     @property
     def _is_ending(self) -> bool:
