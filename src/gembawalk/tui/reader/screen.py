@@ -105,8 +105,9 @@ class ReaderScreen(PaneScreen[None], inherit_bindings=False):
         ui.exits, ui.redraw = exits, self.redraw
         self._typed_ahead = False
         await ui.attempt(partial(_arrive, ui, at))
-        await self._host.app.push_screen(self)
-        self.redraw()
+        with self._host.app.batch_update():  # or it is painted at each step of being laid out
+            await self._host.app.push_screen(self)
+            self.redraw()
         ui.read_ahead.wake()
 
     def compose(self) -> ComposeResult:
