@@ -40,7 +40,7 @@ def test_shipping_says_what_passed_and_what_was_not_checked(release):
         "dirty_tree": ("passed", "none"),
         "release_notes_gap": ("passed", "changed since v1.0"),
         "conflict_markers": ("not_checked", "no work is in progress"),
-        "test_command": ("not_checked", "no test_command is set"),
+        "test_command": ("not_checked", "test_command is not set"),
         "verdict": ("not_checked", "no model was asked"),
     }
 
@@ -53,7 +53,7 @@ def test_shipping_shows_what_has_changed_and_the_epics_under_way(release):
     assert "Epics still under way:\n  e-1  The next release (1 of 2 closed)\n" in text
     assert "Epics not begun: e-2\n" in text
     assert "Not checked:\n" in text
-    assert "  Tests: no test_command is set\n" in text
+    assert "  Tests: test_command is not set\n" in text
 
 
 def test_closing_says_why_a_check_was_left_out(release):
@@ -158,7 +158,7 @@ async def test_one_key_approves_those_with_no_objection_and_each_is_logged(relea
     release.commit("Merge (a-3)", CONFLICT)
     async with walking(release) as walk:
         await open_the_gate(walk, "all 6 not objecting")
-        assert "Tests: no test_command is set" in walk.text
+        assert "Tests: test_command is not set" in walk.text
         await walk.press("a")
         assert "approve Code Reviewer" in walk.text
         await walk.press("enter", "enter")
@@ -184,7 +184,7 @@ async def test_a_close_in_the_walk_says_what_its_gate_looks_at(project):
         await walk.go_to("gw-1")
         await walk.press("r")
         await walk.shows("Passed: Conflict markers", "item")
-        assert "Tests (no test_command is set)" in walk.pane("item")
+        assert "Tests (test_command is not set)" in walk.pane("item")
         await walk.press("enter")
         await walk.shows("gw-1 passed its gate. Not checked: ", "status")
 

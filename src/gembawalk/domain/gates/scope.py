@@ -93,7 +93,7 @@ def _left_out(facts: GateFacts, setting: Setting) -> Iterator[CheckResult]:
     transition = facts.transition
     is_tested = transition.kind == "close" or transition.ships(facts.phase)
     if is_tested and not setting.has_test_command:
-        yield CheckResult(None, "test_command", "Tests", "not_checked", "no test_command is set")
+        yield CheckResult(None, "test_command", "Tests", "not_checked", "test_command is not set")
     for tracker, why in facts.trackers.unread.items():
         yield CheckResult(None, "tracker", tracker, "not_checked", why)
     if not setting.asked_a_model:
