@@ -108,7 +108,9 @@ class Verdict(Struct, frozen=True):
     def covers_closing(self, closed_at: float) -> bool:
         """Whether the item has not been closed again since."""
         if self.seen:
-            return abs(closed_at - self.seen.closed_at) < 1
+            # Trackers round their times, so a second's difference counts only across the decision.
+            across = self.seen.closed_at <= self.at < closed_at
+            return abs(closed_at - self.seen.closed_at) < 1 and not across
         return closed_at <= (self.written_at + CLOCK_SKEW if self.written_at else self.at)
 
     def covers_commits(self, commits: Collection[str], last_commit_at: float) -> bool:
