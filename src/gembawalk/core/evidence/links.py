@@ -100,8 +100,4 @@ async def with_work(session: Session, shas: Iterable[str], column: str) -> dict[
 
 async def keep_inferred(session: Session, case: Case) -> None:
     """A review or a decision rests on this evidence, so inference may no longer change its mind."""
-    likely = (commit for commit in case.evidence.commits if commit.likely_because)
-    kept = [
-        KeptLink(c.child or case.item.id, c.sha, Link.INFERRED, c.likely_because) for c in likely
-    ]
-    await kept_links.save(session.db, kept)
+    await kept_links.save(session.db, case.evidence.inferred_links(case.item.id))

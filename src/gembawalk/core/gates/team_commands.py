@@ -10,7 +10,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.gates.checks import CommandResult
-from gembawalk.domain.personas.persona import Check, Persona
+from gembawalk.domain.personas.persona import Check, check_commands
 from gembawalk.domain.proof import commands as proof_commands
 from gembawalk.trackers import programs, shell
 
@@ -25,12 +25,8 @@ class Request(Struct, frozen=True):
     fingerprint: str
 
 
-def _commands(roster: tuple[Persona, ...]) -> set[str]:
-    return {c.command for p in roster if p.purview for c in p.purview.checks if c.command}
-
-
 def _users_own(session: Session) -> set[str]:
-    return _commands(personas.without_the_teams(session.workspace).personas)
+    return check_commands(personas.without_the_teams(session.workspace).personas)
 
 
 def prove_commands(session: Session) -> set[str]:
@@ -48,7 +44,7 @@ async def trust_request(session: Session) -> Request:
     workspace = session.workspace
     fingerprint = trust.fingerprint(workspace)
     hooks = trust.beads_hooks(workspace)
-    theirs = _commands(await roster.gatekeepers(session)) - _users_own(session)
+    theirs = check_commands(await roster.gatekeepers(session)) - _users_own(session)
     theirs |= prove_commands(session)
     return Request(sorted(theirs) + hooks, ", ".join(trust.ways_out(workspace)), fingerprint)
 

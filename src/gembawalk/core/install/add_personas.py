@@ -19,7 +19,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import digest, one_line
 from gembawalk.domain.gates.weakening import weakenings
-from gembawalk.domain.personas.persona import Authority, Persona
+from gembawalk.domain.personas.persona import Authority, Persona, check_commands
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.store import nonces
 
@@ -94,10 +94,6 @@ def _holds(persona: Persona, old: Persona | None) -> Iterator[str]:
     yield f"{persona.id} {power}, {purview.when}: {'; '.join(checks) or 'with a model only'}"
 
 
-def _commands(roster: Roster) -> set[str]:
-    return {c.command for p in roster.personas if p.purview for c in p.purview.checks if c.command}
-
-
 def _preview(session: Session, source: Source, edits: list[Edit]) -> Addition:
     old, new = session.roster, _roster_with(session, edits)
     if faults := [str(each) for each in new.broken if each not in old.broken]:
@@ -112,7 +108,7 @@ def _preview(session: Session, source: Source, edits: list[Edit]) -> Addition:
         personas=[persona.id for persona in changed],
         rules=[f"{each[0].id}: {each[0].message}" for each in rules],
         holds=[line for persona in changed for line in _holds(persona, old.find(persona.id))],
-        runs=sorted(_commands(new) - _commands(old)),
+        runs=sorted(check_commands(new.personas) - check_commands(old.personas)),
         weakens=weakenings(old.personas, new.personas),
         warnings=[str(each) for each in new.problems if each not in old.problems],
     )

@@ -10,7 +10,7 @@ from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.doubts import DoubtKind
-from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, KeptLink, Link
+from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
 
 VERY_LARGE = 2000
 """Changed lines of hand-written code, apart from tests."""
@@ -91,11 +91,7 @@ def assess(
         removed=sum(file.tally(REMOVED) for file in written),
         has_tests=any(file.changes_tests for file in evidence.files),
         has_code=any(file.is_code() for file in evidence.files),
-        likely=tuple(
-            KeptLink(commit.child or item.id, commit.sha, Link.INFERRED, commit.likely_because)
-            for commit in evidence.commits
-            if commit.likely_because
-        ),
+        likely=evidence.inferred_links(item.id),
     )
 
 

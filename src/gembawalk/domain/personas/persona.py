@@ -4,6 +4,7 @@ These are dataclasses so that Pydantic can validate a file against them without 
 by the programs that only read a roster which is already checked.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -182,3 +183,8 @@ class Persona:
     routing: Routing = Routing()
     model: Model = Model()
     budget_policy: BudgetPolicy = BudgetPolicy()
+
+
+def check_commands(personas: Iterable[Persona]) -> set[str]:
+    """The commands that their gates would run."""
+    return {c.command for p in personas if p.purview for c in p.purview.checks if c.command}

@@ -186,6 +186,14 @@ class Evidence(Struct, frozen=True):
         """Without its children's commits, which are judged on the children."""
         return replace(self, commits=tuple(c for c in self.commits if c.link is not Link.CHILD))
 
+    def inferred_links(self, item: str) -> tuple[KeptLink, ...]:
+        """The links to `item`, or to its children, that are only likely."""
+        return tuple(
+            KeptLink(commit.child or item, commit.sha, Link.INFERRED, commit.likely_because)
+            for commit in self.commits
+            if commit.likely_because
+        )
+
     def commits_at(self, where: str) -> list[Commit]:
         """The commits that a finding's `where` points into: all of them, if it names none."""
         path = where.rpartition(":")[0]
