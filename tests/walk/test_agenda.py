@@ -3,13 +3,17 @@
 import time
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gembawalk.core.changes import decisions
 from gembawalk.core.sync import sync
-from gembawalk.core.walk import agenda
-from gembawalk.domain.base.dates import DAY
+from gembawalk.core.walk import agenda, walks
+from gembawalk.domain.base.dates import DAY, iso
 from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, Claim, Rank, Reason, choose_entries
+from gembawalk.domain.walk.outcome import Answer
+from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.relations import relate
 from tests.support.project import bead, days_ago
@@ -164,6 +168,21 @@ def test_a_very_deep_backlog_is_no_trouble():
     ]
     works = relate([Item("i0", "", "beads", labels=("auth",)), *chain])
     assert works[-1].relations.auth_through == "i0"
+
+
+@pytest.mark.parametrize("behind", [0.9, 60])
+async def test_what_is_filed_during_a_walk_joins_it_though_the_trackers_clock_is_behind(
+    project, behind
+):
+    first, began = bead("gw-1", priority=0), int(time.time()) + 0.9
+    project.beads(first)
+    async with project.session(now=lambda: began) as session:
+        await sync.sync(session)
+        await decisions.decide(session, Choice("gw-1", Verb.REJECT), Answer())
+        filed = iso(began - behind)
+        project.beads(first, bead("gw-2", created_at=filed, updated_at=filed))
+        await sync.sync(session)
+        assert "gw-2" in [entry.id for entry in (await walks.catch_up(session)).entries]
 
 
 def test_what_came_up_during_a_walk_is_on_the_next(project):

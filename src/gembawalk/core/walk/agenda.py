@@ -111,7 +111,7 @@ async def build(
         wording[claim.item][claim.reason] = text
 
     claims = [claim for claim in (*claims, *(claim for claim, _ in own)) if claim.item not in shown]
-    began = open_walk.started_at if open_walk else inf
+    began = open_walk.news_from if open_walk else inf
     chosen = choose_entries(
         claims,
         None if everything else session.settings.agenda_size,

@@ -129,7 +129,7 @@ async def catch_up(session: Session) -> Walk:
                 entries.append(Entry(entry.id, entry.title, kind, NO_LONGER_WAITS))
         admitted: list[Entry] = []
         for entry in latest.values():
-            touched = entry.id in works and works[entry.id].item.touched_at > walk.started_at
+            touched = entry.id in works and works[entry.id].item.touched_at > walk.news_from
             has_space = not walk.decisions and len(entries) + len(admitted) < len(fresh.entries)
             finished = entry.kind.section is Section.FINISHED
             urgent = finished or entry.kind in ALWAYS_SHOWN or entry.kind is Reason.DUE

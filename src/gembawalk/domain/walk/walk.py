@@ -180,6 +180,14 @@ class Walk(Struct, frozen=True):
     decisions: tuple[Decision, ...] = ()
 
     @property
+    def news_from(self) -> float:
+        """What a tracker dates after this may have happened during the walk.
+
+        A tracker has a clock of its own, and may give only whole seconds.
+        """
+        return self.started_at - CLOCK_SKEW
+
+    @property
     def standing(self) -> list[Decision]:
         """The decisions that were not undone, oldest first."""
         return [decision for decision in self.decisions if not decision.undone]
