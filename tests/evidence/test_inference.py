@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.evidence.inference import matching
 from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
-from gembawalk.domain.evidence.inference.matching import infer
 from gembawalk.domain.evidence.inference.similarity import Vocabulary
 from gembawalk.domain.evidence.inference.terms import terms_of
 from gembawalk.domain.evidence.inference.timeline import MAX_CANDIDATES, Span, closing_times
@@ -23,6 +23,10 @@ def item(id, title, at=NOON, **fields):
 
 def commit(sha, message, at=NOON - 2 * MINUTE, paths=("lib/main.py",), owners=()):
     return CommitSummary(sha, at, message, paths, owners)
+
+
+def infer(*arguments, **options):
+    return matching.infer(*arguments, **options).links
 
 
 def pairs(*arguments, **options):
@@ -227,6 +231,13 @@ def test_a_reopened_item_gets_the_work_of_both_closings():
     first, second = infer([replace(RETRY, closed_at=again)], [RETRY_WORK, rework], [closing])
     assert first.reason.endswith("2 minutes before the item was first closed")
     assert second.reason.endswith("1 minute before the item was closed")
+
+
+def test_an_item_that_was_done_on_two_branches_gets_the_work_of_both():
+    later = NOON + 10 * DAY
+    twin = replace(RETRY_WORK, sha="r2", authored_at=later - MINUTE)
+    closings = [Closing("retry", "here", NOON, NOON), Closing("retry", "there", later, later)]
+    assert pairs([RETRY], [RETRY_WORK, twin], closings) == [("retry", "r1"), ("retry", "r2")]
 
 
 def made_up_history(seed, *, size, days, vocabulary):

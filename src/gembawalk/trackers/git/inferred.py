@@ -3,19 +3,22 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from operator import attrgetter
 
 from msgspec.structs import astuple, replace
 
-from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
+from gembawalk.domain.evidence.inference.added_lines import Hunch, confirmed
+from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary, InferredLink
 from gembawalk.domain.evidence.inference.matching import infer
 from gembawalk.domain.evidence.inference.timeline import REACH, Span
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import PULL_REQUEST
 from gembawalk.store.database import AMONG, dump, load
-from gembawalk.trackers.git import changed_files, links
+from gembawalk.trackers.git import changed_files, links, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.index.index import INFERRED_UP_TO, Index
+from gembawalk.trackers.programs import ProgramError
 
 ReadClosings = Callable[[Sequence[str]], Awaitable[list[Closing]]]
 
@@ -64,7 +67,9 @@ async def _times_of_changed_items(index: Index, since: int, also: set[str]) -> l
     return await db.column(
         f"SELECT moved_at FROM items WHERE stage = 'done' AND id {AMONG}"
         f" UNION SELECT authored_at FROM closings WHERE item {AMONG}"
+        f" UNION SELECT closed_at FROM closings WHERE closed_at AND item {AMONG}"
         f" UNION SELECT authored_at FROM commits WHERE sha {AMONG}",
+        changed,
         changed,
         changed,
         linked,
@@ -80,6 +85,18 @@ def _spans(times: Iterable[float]) -> Iterator[Span]:
             span = None
         span = Span(span.start if span else at, at)
     yield from [span.widened()] if span else ()
+
+
+async def _borne_out(index: Index, git: Git, hunches: Iterable[Hunch]) -> list[InferredLink]:
+    by_commit: dict[str, list[Hunch]] = defaultdict(list)
+    for hunch in hunches:
+        by_commit[hunch.sha].append(hunch)
+    found = []
+    for sha, some in by_commit.items():
+        with suppress(ProgramError):  # a diff that is too large to read tells nothing
+            for commit in await patches.cached(index.db, git, [sha]):
+                found += await asyncio.to_thread(confirmed, some, commit)
+    return found
 
 
 async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str]]:
@@ -122,8 +139,10 @@ async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str
     ]
     found = await asyncio.to_thread(infer, items, commits, closings, parents=parents)
     wanted = {commit.sha for commit in commits if span.holds(commit.authored_at)}
+    # An item that has work of its own is given no other, so there is no need to read diffs for it.
+    hunches = [h for h in found.hunches if h.sha in wanted and h.item.id not in last_worked]
     return [
         (link.item, link.sha, link.reason)
-        for link in found
+        for link in (*found.links, *await _borne_out(index, git, hunches))
         if link.sha in wanted and link.item in works and link.item not in owners[link.sha]
     ]

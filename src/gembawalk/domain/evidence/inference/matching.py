@@ -10,16 +10,17 @@ those commits alone.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from statistics import median_low
 from typing import NamedTuple
 
 from gembawalk.domain.base.dates import DAY, span
-from gembawalk.domain.base.text import listing, shorten
+from gembawalk.domain.evidence.inference.added_lines import Hunch
 from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary, InferredLink
 from gembawalk.domain.evidence.inference.similarity import Text, Vocabulary
-from gembawalk.domain.evidence.inference.terms import spellings
+from gembawalk.domain.evidence.inference.terms import quoted_words, terms_of
 from gembawalk.domain.evidence.inference.timeline import (
     DAYS_AFTER,
     DAYS_BEFORE,
@@ -46,9 +47,9 @@ AS_GOOD = 0.85
 TRUST_IN_CLOSING_COMMIT = 1.3
 TRUST_IF_OLDER_THAN_ITEM = 0.6
 MAX_CLOSED_TOGETHER = 4
-"""A commit that closes more items than this is only catching up with the tracker."""
-MAX_WORDS_IN_REASON = 3
-MAX_WORD_IN_REASON = 40
+"""A commit that closes more items than this may only be catching up, so its lines have to tell."""
+CLOSED_WITH = 1800
+"""The added lines of the commits next to a closing are read, if they are within these seconds."""
 
 
 class _Ticket(NamedTuple):
@@ -59,6 +60,8 @@ class _Ticket(NamedTuple):
     closed_at: float
     closed_again: bool
     closing_commits: Set[str]
+    closed_among_many: Set[str] = frozenset()
+    """The closing commits that close too many items to be trusted for it."""
     merged_later: bool = False
     """`closed_at` is only when a closing commit came, as a squash does days after the work."""
 
@@ -80,27 +83,39 @@ class _Claim(NamedTuple):
     """What each shared term adds to the score."""
 
 
+class Inferred(NamedTuple):
+    links: list[InferredLink]
+    """Sorted by item."""
+    hunches: list[Hunch]
+    """For the items that got none: what `added_lines.confirmed` may yet make a link of."""
+
+
 def infer(
     items: Iterable[Item],
     commits: Iterable[CommitSummary],
     closings: Iterable[Closing] = (),
     *,
     parents: Set[str] = frozenset(),
-) -> list[InferredLink]:
-    """The likely work of the closed items, sorted by item.
+) -> Inferred:
+    """The likely work of the closed items.
 
     Items that have work by another kind of link compete for commits like the rest. `parents` take
     no part, since their work is their children's.
     """
     timeline = Timeline(commits)
     claims: dict[str, list[_Claim]] = defaultdict(list)
-    for claim in _claims(_tickets(items, closings, parents), timeline):
-        claims[claim.commit.sha].append(claim)
-    return sorted(
+    hunches: list[Hunch] = []
+    for own, its_hunches in _claims(_tickets(items, closings, parents), timeline):
+        hunches += its_hunches
+        for claim in own:
+            claims[claim.commit.sha].append(claim)
+    links = sorted(
         InferredLink(id, sha, _reason(claim))
         for sha, rivals in claims.items()
         for id, claim in _winners(rivals).items()
     )
+    linked = {(link.item, link.sha) for link in links}
+    return Inferred(links, [each for each in hunches if (each.item.id, each.sha) not in linked])
 
 
 def _body(item: Item) -> list[str]:
@@ -119,13 +134,18 @@ def _tickets(
             text = Text(item.title, _body(item))
             own = [c for c in closings_of[item.id] if c.together <= MAX_CLOSED_TOGETHER]
             shas = {closing.sha for closing in own}
-            yield from (_Ticket(item, text, at, at < times[-1], shas) for at in times)
+            others = {closing.sha for closing in closings_of[item.id]} - shas
+            yield from (
+                _Ticket(item, text, at, at == times[0] < times[-1], shas, others) for at in times
+            )
             first = min((closing.authored_at for closing in own), default=0)
             if first > times[-1] + DAYS_AFTER * DAY:
                 yield _Ticket(item, text, first, False, shas, merged_later=True)
 
 
-def _claims(tickets: Iterable[_Ticket], timeline: Timeline) -> Iterator[_Claim]:
+def _claims(
+    tickets: Iterable[_Ticket], timeline: Timeline
+) -> Iterator[tuple[list[_Claim], list[Hunch]]]:
     """Words are weighed anew for each day, among the tickets and commits of the days around it."""
     by_day: dict[int, list[_Ticket]] = defaultdict(list)
     for ticket in tickets:
@@ -136,10 +156,33 @@ def _claims(tickets: Iterable[_Ticket], timeline: Timeline) -> Iterator[_Claim]:
         vocabulary = Vocabulary([*neighbours, *timeline.texts_around(day)])
         matches = [_matches(ticket, timeline, vocabulary) for ticket in closed]
         usual = _usual_distance(matches)
+        times = sorted(ticket.closed_at for ticket in closed)
         for ticket, own in zip(closed, matches, strict=True):
             claims = _scored(ticket, own) or _scored(ticket, _standing_out(own), usual)
             best = max((claim.score for claim in claims), default=0)
-            yield from (claim for claim in claims if claim.score >= AS_GOOD * best)
+            claims = [claim for claim in claims if claim.score >= AS_GOOD * best]
+            at = ticket.closed_at
+            with_others = (
+                bisect_right(times, at + SAME_TIME) - bisect_left(times, at - SAME_TIME) > 1
+            )
+            hunches = _hunches(ticket, timeline, vocabulary, with_others=with_others)
+            # An item that claims one commit has no hunch about another.
+            yield claims, [h for h in hunches if all(c.commit.sha == h.sha for c in claims)]
+
+
+def _hunches(
+    ticket: _Ticket, timeline: Timeline, vocabulary: Vocabulary, *, with_others: bool
+) -> Iterator[Hunch]:
+    """The commits that close the item, or failing those, the ones next to a closing of several."""
+    closing = timeline.among({*ticket.closing_commits, *ticket.closed_among_many}, ticket.closed_at)
+    near = timeline.next_to(ticket.closed_at, CLOSED_WITH) if with_others else []
+    item, title = ticket.item, ticket.text.headline
+    for commit in closing or near:
+        if item.id not in commit.owners and (closing or commit.authored_at >= item.created_at):
+            parts = (title, terms_of(item.description) - title)
+            weights = ({term: vocabulary.weight[term] for term in part} for part in parts)
+            timing = _timing(ticket, commit, closes=bool(closing))
+            yield Hunch(item, commit.sha, bool(closing), timing, *weights)
 
 
 def _matches(ticket: _Ticket, timeline: Timeline, vocabulary: Vocabulary) -> list[_Match]:
@@ -223,20 +266,14 @@ def _closed_as_one(one: _Ticket, other: _Ticket) -> bool:
 
 
 def _reason(claim: _Claim) -> str:
-    written: dict[str, str] = {}
-    for text in [claim.ticket.item.title, *_body(claim.ticket.item)]:
-        if missing := claim.scores.keys() - written.keys():
-            written |= spellings(text, missing)
-    # A scrap such as "re" or "ts" tells the operator little, whatever it scored.
-    terms = sorted(written, key=lambda t: (len(written[t].encode()) < 3, -claim.scores[t], t))
-    words = list(dict.fromkeys(written[term] for term in terms))[:MAX_WORDS_IN_REASON]
-    quoted = listing([f'"{shorten(word, MAX_WORD_IN_REASON)}"' for word in words])
-    return f"it shares the {'words' if words[1:] else 'word'} {quoted}, and {_timing(claim)}"
+    item, commit = claim.ticket.item, claim.commit
+    words = quoted_words([item.title, *_body(item)], claim.scores)
+    timing = _timing(claim.ticket, commit, closes=commit.sha in claim.ticket.closing_commits)
+    return f"it shares {words}, and {timing}"
 
 
-def _timing(claim: _Claim) -> str:
-    ticket, commit = claim.ticket, claim.commit
-    if commit.sha in ticket.closing_commits:
+def _timing(ticket: _Ticket, commit: CommitSummary, *, closes: bool) -> str:
+    if closes:
         return "marks the item as closed in the tracker's file"
     gap = ticket.closed_at - commit.authored_at
     amount = "less than a minute" if abs(gap) < 60 else span(abs(gap))

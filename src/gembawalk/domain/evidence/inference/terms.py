@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Set
+from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
 from itertools import chain, groupby
 
 from gembawalk.domain.base.stems import stem
+from gembawalk.domain.base.text import listing, shorten
 
 MAX_TEXT = 2000
 """Only this many characters of a text are read."""
+MAX_QUOTED_WORDS, MAX_QUOTED_LENGTH = 3, 40
 
 _HAN_AND_HANGUL = "\u3005\u3400-\u9fff\uac00-\ud7a3"
 _KANA = "\u3040-\u30ff"
@@ -49,7 +51,20 @@ def is_east_asian(term: str) -> bool:
     return _EAST_ASIAN.match(term) is not None
 
 
-def spellings(text: str, terms: Set[str]) -> dict[str, str]:
+def quoted_words(texts: Iterable[str], scores: Mapping[str, float]) -> str:
+    """The best terms as the texts write them, in a phrase such as `the words "a" and "b"`."""
+    written: dict[str, str] = {}
+    for text in texts:
+        if missing := scores.keys() - written.keys():
+            written |= _spellings(text, missing)
+    # A scrap such as "re" or "ts" tells the operator little, whatever it scored.
+    terms = sorted(written, key=lambda t: (len(written[t].encode()) < 3, -scores[t], t))
+    words = list(dict.fromkeys(written[term] for term in terms))[:MAX_QUOTED_WORDS]
+    quoted = listing([f'"{shorten(word, MAX_QUOTED_LENGTH)}"' for word in words])
+    return f"the {'words' if words[1:] else 'word'} {quoted}"
+
+
+def _spellings(text: str, terms: Set[str]) -> dict[str, str]:
     """How `text` writes each of `terms`. Pieces that stand together are given as the whole."""
     pieces = _prose(text).split()
     text = " ".join(piece for piece in pieces if not terms.isdisjoint(_terms_of_piece(piece)))

@@ -24,6 +24,7 @@ FADING = 0.15
 """How fast a likeness loses its force with each doubling of the distance."""
 LATE = 2
 """A commit after the closing counts as this many times further than one before it."""
+MAX_CLOSINGS = 5
 MAX_TITLE_TERMS = 12
 MAX_COMMITS_PER_TERM = 16
 MAX_CANDIDATES = 12
@@ -46,18 +47,17 @@ class Span(NamedTuple):
 
 
 def closing_times(item: Item, closings: Iterable[Closing]) -> list[float]:
-    """When the item was closed, given its own closings. If it was reopened, the first and last time."""
+    """When the item was closed: more than once if it was reopened, or done on two branches."""
     if item.live:
         return []
-    first = min(closings, key=lambda c: (c.authored_at, c.sha), default=None)
-    if first is None:
-        return [item.closed_at] if item.closed_at else []
-    if not first.closed_at:
+    ordered = sorted(closings, key=lambda c: (c.authored_at, c.sha))
+    if ordered and not (first := ordered[0]).closed_at:
         # The tracker kept no time then, so a later one was made up by an import or a migration.
         return [min(first.authored_at, item.closed_at or math.inf)]
-    if item.closed_at > first.closed_at + SAME_TIME:
-        return [first.closed_at, item.closed_at]
-    return [item.closed_at or first.closed_at]
+    times: list[float] = []
+    for at in filter(None, [item.closed_at, *(closing.closed_at for closing in ordered)]):
+        times += [at] if all(abs(at - other) > SAME_TIME for other in times) else []
+    return sorted(times[:MAX_CLOSINGS])
 
 
 def nearness(distance: float) -> float:
@@ -74,6 +74,7 @@ class Timeline:
             Text(c.message.partition("\n")[0], [c.message, " ".join(c.paths)]) for c in self.commits
         ]
         self._times = [commit.authored_at for commit in self.commits]
+        self._place_of = {commit.sha: place for place, commit in enumerate(self.commits)}
         self._places_with: dict[str, list[int]] = defaultdict(list)
         for place, text in enumerate(self.texts):
             for term in text.terms:
@@ -85,6 +86,17 @@ class Timeline:
     def around(self, closed_at: float) -> range:
         """The commits that could be the work of an item that was closed then."""
         return self._between(closed_at - DAYS_BEFORE * DAY, closed_at + DAYS_AFTER * DAY)
+
+    def among(self, shas: Iterable[str], closed_at: float) -> list[CommitSummary]:
+        """Those of the commits that could be the work of an item that was closed then."""
+        places = sorted(self._place_of.get(sha, -1) for sha in shas)
+        return [self.commits[place] for place in places if place in self.around(closed_at)]
+
+    def next_to(self, at: float, within: float) -> list[CommitSummary]:
+        """The last commit before that time and the first after it, if they are near enough."""
+        middle = bisect_right(self._times, at)
+        both = self.commits[max(0, middle - 1) : middle + 1]
+        return [commit for commit in both if abs(commit.authored_at - at) <= within]
 
     def texts_around(self, day: int) -> Sequence[Text]:
         """Those of all the commits that could be the work of an item closed on that day."""
