@@ -28,6 +28,7 @@ CLAIMS = [
     "chore: close gw-2\n\nFixes gw-1",
     "Move the form to its own page (gw-1)",
     "Add 2 new issues\n\n- gw-2: the sign-up form\n\nCloses gw-1",
+    "Add 2 new issues (gw-1)",
     "gw-1-login: add the form",
     "Add the form (gw-1_login)",
     "gw-1の不具合を修正",
@@ -73,6 +74,11 @@ MENTIONS = [
     "Add the form\n\nFollow-ups:\n\n- gw-1: the sign-up form",
     "Add the form\n\n## Out of scope\n- the sign-up form (gw-1)",
     "フォームを追加\n\n関連: gw-1",
+    "Add the form\n\nThis enables:\n- gw-1: the sign-up form",
+    "Add the form\n\n**Unblocks**\n- gw-1: the sign-up form",
+    "Triage\n\n- Seed 2 hardening beads:\n  gw-2: the login form\n  gw-1: the sign-up form",
+    "Add 16 new beads (gw-1..16)",
+    "Add the form\n\nThe old one is gone (by way of\ngw-1) - so this is short.",
 ]
 
 

@@ -158,7 +158,7 @@ async def with_net_change(session: Session, case: Case) -> Case:
 
         try:
             found = await net_change.fingerprints(
-                Git(session.workspace.root), case.evidence.commits
+                Git(session.workspace.root), case.evidence.claimed
             )
         except ProgramError:
             return case  # what is on record then does not match, and the gate holds

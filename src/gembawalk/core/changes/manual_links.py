@@ -25,7 +25,7 @@ async def unlink(session: Session, item: str, commit: str) -> tuple[str, Commit]
     """Say that a commit is not an item's work, however it came to be linked."""
     name, found = await _look_up(session, item, commit)
     case = await work.case(session, await work.find(session, name))
-    shown = (*case.evidence.commits, *case.evidence.replaced)
+    shown = (*case.evidence.claimed, *case.evidence.replaced)
     if not any(each.sha == found.sha for each in shown):
         raise GembaError(f"{found.sha[:7]} is not linked to {name}")
     await _keep(session, KeptLink(name, found.sha), EventType.ITEM_UNLINKED, found)

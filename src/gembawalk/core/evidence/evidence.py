@@ -38,7 +38,7 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
     if item.live_in_tracker:
         uncommitted = await closing_attempts.commits(session, item.id)
         found = replace(found, commits=(*found.commits, *uncommitted))
-    found = await file_kinds.described(db, session.workspace, found)
+    found = await file_kinds.described(db, session.workspace, found.housekeeping_set_aside())
     if found.commits:
         from gembawalk.core.evidence import doubts
 
@@ -69,22 +69,26 @@ async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
     linked = await links.of_items(session, [each.item.id for each in family])
     work_links = [each for each in linked if each.link]
     owners = await links.owners(session, {each.sha for each in work_links})
+    aside = await links.set_aside(
+        session, [e for e in work_links if e.item not in owners.get(e.sha, ())]
+    )
     everyone = {owner for names in owners.values() for owner in names}
     tickets = await (await session.index()).tickets(everyone - {name}) | {name}
     owners = {sha: [owner for owner in names if owner in tickets] for sha, names in owners.items()}
     by_commit: dict[str, Linked] = {}
-    for each in sorted(work_links, key=lambda each: each.item != name):
+    for each in sorted(work_links, key=lambda e: ((e.item, e.sha) in aside, e.item != name)):
         # Of a squash of many items' work, an item's own commits say more, while they are there.
-        shas = each.originals if len(owners[each.sha]) > 1 else ()
+        shas = each.originals if len(owners.get(each.sha, ())) > 1 else ()
         by_commit |= {sha: each for sha in shas or [each.sha] if sha not in by_commit}
     found = await _read(session, list(by_commit))
 
     def labelled(commit: Commit) -> Commit:
         how = by_commit[commit.sha]
-        commit = replace(commit, likely_because=how.reason)
+        tidies = (how.item, how.sha) in aside
+        commit = replace(commit, likely_because=how.reason, housekeeping=tidies)
         if how.item != name:
             return replace(commit, link=Link.CHILD, child=how.item)
-        sharing = owners[commit.sha]
+        sharing = [name] if tidies else owners[commit.sha]
         shared_with = tuple(sorted(owner for owner in sharing if owner != name))
         raised_on = "" if sharing[0] == name else sharing[0]
         return replace(commit, link=how.link, shared_with=shared_with, raised_on=raised_on)

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from gembawalk.core.session import Session
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import KeptLink, Link
-from gembawalk.store.database import AMONG, dump
+from gembawalk.domain.work.evidence import Commit, KeptLink, Link
+from gembawalk.store.database import AMONG, dump, load
 from gembawalk.store.review import kept_links
-from gembawalk.trackers.git import changed_files
+from gembawalk.trackers.git import changed_files, patches
 from gembawalk.trackers.git import links as found_links
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.links import Found
+from gembawalk.trackers.programs import ProgramError
 
 SUREST_FIRST = [*Link, None]
 
@@ -36,7 +38,7 @@ async def of_items(session: Session, items: Collection[str]) -> list[Linked]:
     # Inference only stands in for an item with no other work, unless a decision rests on the link.
     guessed = {each.item for each in links if each.link is Link.INFERRED}
     sure = [e for e in links if e.item in guessed and e.link not in (None, Link.INFERRED)]
-    working = await with_work(session, {each.sha for each in sure}, "sha")
+    working = await _more_than_housekeeping(session, {each.sha for each in sure})
     known = {each.item for each in sure if each.sha in working}
     return [e for e in links if e.link is not Link.INFERRED or e.kept or e.item not in known]
 
@@ -50,10 +52,62 @@ async def owners(session: Session, shas: Collection[str]) -> dict[str, list[str]
     links = await _corrected(session, await found_links.of_commits(db, shas), kept)
     guessed = {each.item for each in links if each.link is Link.INFERRED}
     standing = {(each.item, each.sha) for each in await of_items(session, guessed)}
-    for each in (e for e in links if e.item not in guessed or (e.item, e.sha) in standing):
+    links = [e for e in links if e.item not in guessed or (e.item, e.sha) in standing]
+    aside = await set_aside(session, links)
+    for each in (e for e in links if (e.item, e.sha) not in aside):
         for sha in (each.sha, *each.originals):
             items[sha] += [each.item] if each.link else []
     return {sha: names for sha, names in items.items() if names}
+
+
+async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str, str]]:
+    """The items and commits of those links that are only housekeeping beside the item's work."""
+    claims = [e for e in links if e.link in (Link.NAMED, Link.BRANCH) and not e.kept]
+    if not (tidying := await _housekeeping(session, {each.sha for each in claims})):
+        return set()
+    from gembawalk.domain.evidence.housekeeping import is_asked_for
+
+    claims = [each for each in claims if each.sha in tidying]
+    items = await (await session.index()).get({each.item for each in claims})
+    others = [each for each in await of_items(session, items) if each.link]
+    work = await _more_than_housekeeping(session, {each.sha for each in others})
+    worked_on = {each.item for each in others if each.sha in work}
+    return {
+        (each.item, each.sha)
+        for each in claims
+        if each.item in worked_on
+        and not is_asked_for(tidying[each.sha], items[each.item].item.title)
+    }
+
+
+async def given_up(session: Session, shas: Collection[str]) -> list[str]:
+    """Those of the commits that some item has set aside."""
+    found = await found_links.of_commits((await session.index()).db, shas)
+    aside = await set_aside(session, await _corrected(session, found, []))
+    return sorted({sha for _, sha in aside})
+
+
+async def _more_than_housekeeping(session: Session, shas: Collection[str]) -> set[str]:
+    return (await with_work(session, shas, "sha")).keys() - await _housekeeping(session, shas)
+
+
+async def _housekeeping(session: Session, shas: Collection[str]) -> dict[str, Commit]:
+    if not shas:
+        return {}
+    from gembawalk.domain.evidence.housekeeping import is_housekeeping, may_be_housekeeping
+
+    db, git, where = (await session.index()).db, Git(session.workspace.root), f"sha {AMONG}"
+    await changed_files.fill(db, git, where, dump([*shas]))
+    # A merge has no `files`, so its diff is always read.
+    sql = (
+        f"SELECT sha, files FROM commits WHERE {where} AND (files != '{{}}' OR parents LIKE '% %')"
+    )
+    rows = await db.rows(sql, dump([*shas]))
+    likely = [sha for sha, files in rows if all(map(may_be_housekeeping, load(files, dict)))]
+    with suppress(ProgramError):  # what cannot be read stays the item's work
+        commits = await patches.cached(db, git, likely) if likely else []
+        return {commit.sha: commit for commit in commits if is_housekeeping(commit)}
+    return {}
 
 
 async def _corrected(session: Session, found: list[Found], kept: list[KeptLink]) -> list[Linked]:

@@ -30,7 +30,7 @@ async def results(session: Session) -> Database:
 
 async def targets_of(session: Session, evidence: Evidence) -> Targets:
     """A secret is out even if the commit that added it has been squashed away."""
-    if not (commits := (*evidence.replaced, *evidence.commits)):
+    if not (commits := (*evidence.replaced, *evidence.claimed)):
         return {}
     sql, shas = f"SELECT sha FROM commits WHERE sha {AMONG}", [commit.sha for commit in commits]
     in_git = set(await (await session.index()).db.column(sql, dump(shas)))

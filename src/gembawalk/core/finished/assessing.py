@@ -160,7 +160,9 @@ async def _committed_to(session: Session, start: float) -> list[str]:
     shas = await db.column(sql, start)
     with_work = await links.with_work(session, shas, "sha")
     owners = await links.owners(session, shas)
-    return [name for sha in with_work for name in owners.get(sha, [COMMIT + sha[:7]])]
+    # `with_work` has no merges. One that an item has set aside must still wait somewhere.
+    given_up = await links.given_up(session, set(shas) - with_work.keys() - owners.keys())
+    return [n for sha in (*with_work, *given_up) for n in owners.get(sha, [COMMIT + sha[:7]])]
 
 
 async def _commits(session: Session, works: Iterable[Work]) -> dict[str, list[str]]:

@@ -38,7 +38,7 @@ _REFERS_AFTERWARDS = (
 )
 _REFERRING_HEADING = (
     rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"
-    r"|epic|out of scope|not \w+|reopen\w*|known)\b"
+    r"|enables|epic|out of scope|not \w+|reopen\w*|known)\b"
 )
 _TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
 """Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
@@ -47,11 +47,12 @@ _TRACKER_CHORE = rf"chore(?:\([\w-]+\))?: (?:close|start|(?:un)?claim|reopen) {_
 _MOVES_IN_A_LIST = r"\b(?:(?:re)?move|promote|mark) (?:closed )?$"
 _PLACE_IN_A_LIST = r" (?:from|to|in|as)\b"
 """In `move gw-1 to the done list`, the item is what is moved, and not what is worked on."""
-_ABOUT_THE_TRACKER = (
-    r"(?:\w+(?:\([\w-]+\))?: )?(?:add|file|create|open)(?:e?d)? (?:\d+|new|follow-up)"
+_FILES_TICKETS = (
+    r"(?:\w+(?:\([\w-]+\))?: )?(?:add|file|create|open|seed)(?:e?d)? (?:\d+|new|follow-up)"
     r" (?:[\w-]+ ){0,2}(?:beads|issues|tickets)\b"
-    rf"|chore\((?:beads?|bd|issues)\): |{_TRACKER_CHORE}\w+-\w"
 )
+_ABOUT_THE_TRACKER = rf"{_FILES_TICKETS}|chore\((?:beads?|bd|issues)\): |{_TRACKER_CHORE}\w+-\w"
+_RANGE_END = r"(?:[\u2013\u2014]|\.\.| to | through )[\w-]*\d"
 _ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
@@ -88,6 +89,9 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     subject, *body = normalised(message[:_MAX_MESSAGE_LENGTH]).strip().split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
+    if re.match(_FILES_TICKETS, subject):  # a range of ids there is of the new tickets
+        ranges = {e.name for e in find_ids(subject) if re.match(_RANGE_END, subject[e.end :])}
+        found = [Naming(n.name, Strength.MENTION) if n.name in ranges else n for n in found]
     # Under a subject such as "Add 6 new issues", a list is of tickets and not of work.
     lists_tickets, under_referring_heading = bool(re.match(_ABOUT_THE_TRACKER, subject)), False
     # A squash lists its commits' subjects as bullets, each with its id in brackets. Under a subject
@@ -95,9 +99,12 @@ def namings(message: str) -> list[Naming]:
     is_one_items = bool(_ENDS_WITH_AN_ID.search(subject[-200:].rstrip()))
     for line in body:
         bullet = _BULLET.match(line)
-        if not bullet or bullet[0].lstrip()[0] == "#":
-            heading = bullet or line.rstrip().endswith(":")
-            if heading or line.strip():
+        opens_list = line.rstrip().endswith((":", "**"))
+        if bullet and opens_list and re.match(_FILES_TICKETS, line[bullet.end() :]):
+            under_referring_heading = True
+        elif not bullet or bullet[0].lstrip()[0] == "#":
+            heading = bullet or opens_list
+            if heading or line[:1].strip():  # an indented line goes on with the list
                 under_referring_heading = bool(
                     heading and re.search(_REFERRING_HEADING, line[:200])
                 )
@@ -118,9 +125,12 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
         start, end = ids[run[0]].start, ids[run[-1]].end
         before, after = line[max(0, start - _REACH) : start], line[end : end + _REACH]
         opens_line, alone = not before.strip(" [(`*"), bool(_NOTHING_MORE.fullmatch(after))
-        label = (opens_line and re.match(r"[\])`*]*(?::| [-\u2013\u2014] )|\]", after)) or (
-            before.endswith(("(", "[")) and after.startswith((")", "]"))
-        )
+        closes_bracket = after.startswith(")") and "(" not in before  # a sentence was wrapped
+        label = (
+            opens_line
+            and not closes_bracket
+            and re.match(r"[\])`*]*(?::| [-\u2013\u2014] )|\]", after)
+        ) or (before.endswith(("(", "[")) and after.startswith((")", "]")))
         trailer = alone and start <= _REACH and _TRAILER.fullmatch(before)
         refers = re.search(_REFERS, before) or re.match(_REFERS_AFTERWARDS, after)
         if trailer:

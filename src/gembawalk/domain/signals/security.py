@@ -52,7 +52,7 @@ def _add_auth_label(case: Case) -> Action | None:
 )
 def secret_in_diff(case: Case) -> Finding | None:
     # The scan covers the children's commits too, which the evidence may have been cut down from.
-    shas = {commit.sha for commit in (*case.evidence.commits, *case.evidence.replaced)}
+    shas = {commit.sha for commit in (*case.evidence.claimed, *case.evidence.replaced)}
     if not (secrets := [each for each in case.scan.secrets if each.sha in shas]):
         return None
     advice = needs_rotating(secrets)

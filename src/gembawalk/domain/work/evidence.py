@@ -145,6 +145,8 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     """The other items whose work it is too."""
     raised_on: str = ""
     """The other item on which notes about it are raised, so that they are raised once."""
+    housekeeping: bool = False
+    """It claims the item but only tidies up, while another commit does the work."""
 
     @property
     def how_linked(self) -> str:
@@ -180,11 +182,33 @@ class Evidence(Struct, frozen=True):
     release_notes: ReleaseNotes = ReleaseNotes()
     doubts: Doubts = Doubts()
     """What parsing its own commits has found, about tests, stubs and checks."""
+    with_housekeeping: tuple[Commit, ...] = ()
+    """`commits`, and among them those that were set aside as housekeeping, if any were."""
+
+    @property
+    def claimed(self) -> tuple[Commit, ...]:
+        """What is scanned for secrets, and what a review is tied to: a squash would hold it all."""
+        return self.with_housekeeping or self.commits
+
+    def housekeeping_set_aside(self) -> "Evidence":
+        """With each commit that only tidies up listed as a mention."""
+        if not (aside := [commit for commit in self.commits if commit.housekeeping]):
+            return self
+        return replace(
+            self,
+            commits=tuple(commit for commit in self.commits if not commit.housekeeping),
+            mentions=(*self.mentions, *(Mention(c.sha, c.subject) for c in aside if not c.child)),
+            with_housekeeping=self.commits,
+        )
 
     @property
     def own(self) -> "Evidence":
         """Without its children's commits, which are judged on the children."""
-        return replace(self, commits=tuple(c for c in self.commits if c.link is not Link.CHILD))
+        commits, claimed = (
+            tuple(commit for commit in some if commit.link is not Link.CHILD)
+            for some in (self.commits, self.with_housekeeping)
+        )
+        return replace(self, commits=commits, with_housekeeping=claimed)
 
     def inferred_links(self, item: str) -> tuple[KeptLink, ...]:
         """The links to `item`, or to its children, that are only likely."""
@@ -216,7 +240,7 @@ class Evidence(Struct, frozen=True):
     def version(self) -> str:
         """A digest of exactly these commits, which any amend, rebase or squash alters."""
         return digest(
-            [(c.sha, [(f.path, f.old_blob, f.new_blob) for f in c.files]) for c in self.commits]
+            [(c.sha, [(f.path, f.old_blob, f.new_blob) for f in c.files]) for c in self.claimed]
         )
 
     @property
@@ -232,7 +256,8 @@ class Evidence(Struct, frozen=True):
                     file.new_blob if file.binary else "",
                     [n.sign + n.text for n in file.lines if n.sign in (ADDED, REMOVED)],
                 )
-                for file in self.files
+                for commit in self.claimed
+                for file in commit.files
             ]
         )
 

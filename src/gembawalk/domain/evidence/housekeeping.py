@@ -1,0 +1,59 @@
+"""Tell a commit that only tidies up from one that does some of an item's work.
+
+Agents put an item's id on whatever they commit meanwhile. Code, tests, dependencies and the
+settings of checks are never housekeeping, since a gate has to see them whatever they are for.
+"""
+
+import re
+from posixpath import basename, splitext
+
+from gembawalk.domain.evidence.inference.terms import terms_of
+from gembawalk.domain.work import paths
+from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, Commit, FileDiff
+
+_LIST = (
+    r"(?i)\.(git(attributes|ignore)|editorconfig|mailmap)"
+    r"|\.?(cspell|[\w-]*(words|wordlist|dictionary))\.(json|txt|ya?ml)"
+)
+"""The names of the files that only set up git, an editor or a spelling checker."""
+_PROSE = r"(?i).*\.(md|rst|adoc)"
+_DATA = r"(?i).*\.(json|txt|ya?ml|toml)"
+_STAMP = r'(?m)^\s*"[^"\n]*": "([0-9a-f]{32,}|\d{4}-\d\d-\d\dT[\d:.]+Z)",?$'
+"""A line of JSON that records a checksum or a time."""
+
+
+def may_be_housekeeping(path: str) -> bool:
+    """Going by the path alone, which spares reading most diffs."""
+    if any(re.fullmatch(kind, basename(path)) for kind in (_LIST, _PROSE)):
+        return True
+    checks = (paths.is_pipeline(path) and not path.endswith(".json")) or "golden" in path
+    matters = (paths.is_test, paths.is_manifest, paths.is_generated, paths.is_secret_file)
+    return bool(re.fullmatch(_DATA, path)) and not checks and not any(it(path) for it in matters)
+
+
+def is_housekeeping(commit: Commit) -> bool:
+    """Whether it changes only such lists, recorded checksums and times, and layout."""
+    return all(map(_only_tidied, commit.files))
+
+
+def is_asked_for(commit: Commit, title: str) -> bool:
+    """Housekeeping is an item's work if the title names one of the files."""
+    names = (terms_of(splitext(basename(file.path))[0]) for file in commit.files)
+    return any(name and name <= terms_of(title) for name in names)
+
+
+def _only_tidied(file: FileDiff) -> bool:
+    if file.binary or file.deleted or file.old_path or not may_be_housekeeping(file.path):
+        return False
+    if re.fullmatch(_LIST, basename(file.path)):
+        return True
+    return not file.created and _substance(file, ADDED) == _substance(file, REMOVED)
+
+
+def _substance(file: FileDiff, left_out: str) -> str:
+    """One side of the diff, without layout. The unchanged lines show if something has moved."""
+    text = "\n".join("@" if n.sign == GAP else n.text for n in file.lines if n.sign != left_out)
+    if re.fullmatch(_PROSE, file.path):
+        return re.sub(r"[\s|*_\\-]", "", text)
+    text = re.sub(_STAMP, "", text)
+    return re.sub(r"[\s,]" if file.path.endswith(".json") else r"(?<=\S) +|['\"]", "", text)
