@@ -11,7 +11,6 @@ import argparse
 import asyncio
 import os
 import random
-import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -26,26 +25,12 @@ from gembawalk.domain.base.dates import DAY, day
 from gembawalk.domain.base.text import shorten
 from gembawalk.domain.walk.agenda import Section
 from gembawalk.domain.work.actions import LINKS
+from tests.benchmarks.past_days import replay
 
 QUESTION = """You lead this project. For each numbered proposal, would you ratify it as it is, without
 editing it? Say no if it is wrong, premature, or not worth a write. Answer with a line for each:
 the number, a tab, yes or no, a tab, and a short reason.
 """
-
-
-def git(root, *words):
-    return subprocess.run(
-        ["git", *words], cwd=root, check=True, capture_output=True, text=True
-    ).stdout.strip()
-
-
-def mornings(project, days, offset):
-    """Spread over the days on which the backlog changed, give the last commit of each and its time."""
-    log = git(project, "log", "--first-parent", "--format=%H %ct", "--", ".beads").splitlines()
-    last = {day(int(at)): (sha, int(at)) for sha, at in map(str.split, reversed(log))}
-    every = [last[name] for name in sorted(last)]
-    step = max(1, len(every) // days)
-    return every[::-1][offset % step :: step][:days][::-1]
 
 
 def ticket(item, limit):
@@ -110,12 +95,7 @@ def measure(options, scratch):
     print("|---|---|---|---|---|")
     for project in options.projects:
         root, sizes = scratch / project.name, []
-        git(scratch, "init", "-q", "-b", "main", str(root))
-        objects = git(project, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-        (root / ".git/objects/info/alternates").write_text(objects)
-        git(root, "sparse-checkout", "set", "--no-cone", "/.beads/", "/.git*")
-        for sha, at in mornings(project, options.days, options.offset):
-            git(root, "reset", "-q", "--hard", sha)
+        for at in replay(project, root, options.days, options.offset):
             sizes.append(asyncio.run(walk(root, at + DAY / 2, proposals)))
             for days in options.left:
                 asyncio.run(walk(root, at + days * DAY, proposals, counted=False))

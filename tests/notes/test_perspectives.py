@@ -117,12 +117,10 @@ def test_bad_noise_controls_are_refused(project):
 
 
 def test_a_note_that_fits_much_of_the_agenda_is_said_once(project):
-    project.beads(
-        *(bead(f"v-{n}", description="Make it nicer.", issue_type="feature") for n in range(6))
-    )
+    project.beads(*(bead(f"v-{n}", priority=1) for n in range(6)))
     result = project.run("perspectives", "v-1", "--json")
     assert result.json == []
-    assert result.err.count("6 of 6 items: nothing says when it is done") == 1
+    assert result.err.count("6 of 6 items: urgent, with no description") == 1
 
 
 def test_a_note_is_logged_the_first_time_only(shop):

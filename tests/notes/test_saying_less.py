@@ -5,11 +5,12 @@ from msgspec.structs import replace
 
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.releases import ReleaseNotes
-from tests.notes.test_signals import diff, ref, ticket
+from tests.notes.test_signals import UNDERWAY, creating, diff, naming, ref, ticket
 from tests.support.project import bead
 from tests.support.screen import walking
 
 LOGIC = "\n".join(f"+if a > {n}:\n+    step_{n}()" for n in range(20))
+SMALL = LOGIC[: LOGIC.index("\n+if a > 6")]
 CARELESS = "try:\n    save()\nexcept Exception:\n    pass"
 NOTE, MINOR, NOTHING = "note", "minor", "nothing"
 
@@ -53,6 +54,10 @@ CASES = {
         (diff({"a.py": LOGIC[: LOGIC.index("\n+if a > 8")]}), MINOR),
         (diff({"a.py": "+if a:\n+    b()"}, type="bug"), NOTE),
         (diff({"a.py": "+a = 2"}, type="bug"), MINOR),
+        (diff({"a.py": SMALL}, title="fix: round down", source="git"), NOTE),
+        (diff({"a.py": SMALL}, title="feat: round down", source="git"), MINOR),
+        (diff({"a.js": LOGIC.replace("step", "document.step")}), MINOR),
+        (diff({"a.py": LOGIC}, title="Optimize the cart"), MINOR),
         (diff({"a.py": "+a = 2"}, type="bug", acceptance="Add a regression test."), NOTE),
     ],
     "destructive_migration": [
@@ -78,10 +83,43 @@ CASES = {
     ],
     "undocumented_option": [
         (diff({"a.py": '+os.getenv("FAST")'}), NOTE),
+        (diff({"a.ts": "+go(process.env['FAST'])"}), NOTE),
+        (diff({"a.py": '+os.getenv("CART_DEBUG")'}), MINOR),
         (diff({"a.py": '+os.environ["FAST"] = "1"'}), NOTHING),
         (diff({"a.py": '+print(os.getenv("FAST"))'}), NOTHING),
         (diff({"a.ts": "-go(process.env['FAST'])\n+go(process.env.FAST)"}), NOTHING),
         (diff({"a.py": '+os.getenv("FAST")', ".env.example": "+FAST="}), NOTHING),
+    ],
+    "beyond_its_title": [
+        (diff({"a.py": SMALL}, "docs(cart): explain rounding"), NOTE),
+        (diff({"a.py": SMALL}, "Add tests and fix the rounding"), NOTHING),
+        (diff({"scripts/a.py": SMALL}, "docs: explain rounding"), NOTHING),
+    ],
+    "stray_files": [
+        (creating("web/node_modules/a/index.js"), NOTE),
+        (creating("tests/fixtures/a.orig"), NOTHING),
+        (diff({"a.py.orig": "+a"}), NOTHING),
+    ],
+    "commented_out_code": [
+        (diff({"a.py": "-check()\n+# check()"}, title="Disable the check"), MINOR),
+        (diff({"a.py": "-print(a)\n+# print(a)"}), NOTHING),
+    ],
+    "reverted": [
+        (diff({"a.py": "+a"}, 'Revert "Cache"', title="Cache prices"), NOTE),
+        (diff({"a.py": "+a"}, 'Revert "Cache"', title='Revert "Cache"'), MINOR),
+    ],
+    "no_description": [
+        (ticket(priority=1, title="Better search"), NOTE),
+        (ticket(priority=1, title="Sort the orders page by date, with the newest first"), MINOR),
+        (ticket(priority=1, links={"parents": (ref(),)}), MINOR),
+        (ticket(priority=1, **UNDERWAY), MINOR),
+    ],
+    "started_while_blocked": [
+        (ticket(**UNDERWAY, links={"blockers": (ref("in_progress"),)}), MINOR),
+    ],
+    "unlinked_dependency": [
+        (naming("**Depends on:** t-7, t-8 and t-2"), NOTE),
+        (naming("Depends on t-7. Related: t-2"), NOTHING),
     ],
     "swallowed_error": [
         (diff({"a.py": added(CARELESS.replace("save()", "body = reply.json()"))}), MINOR),
@@ -149,7 +187,7 @@ def plans(project):
     """The Documentarian has one note on each of five items, and another on the sixth."""
     local = [bead(f"p-{n}", description=f"See /Users/me/plan{n}.md", priority=3) for n in range(5)]
     others = [bead(f"q-{n}", issue_type="chore") for n in range(12)]
-    project.beads(*local, bead("p-5", description="The format is TBD."), *others)
+    project.beads(*local, bead("p-5", description="Depends on q-1."), *others)
     return project
 
 
@@ -157,7 +195,7 @@ async def test_a_rule_that_keeps_being_noise_goes_quiet_and_leaves_its_persona(p
     rated = [plans.json("rate", f"p-{n}", "documentarian", "noise") for n in range(3)]
     assert [each["quiet_rule"] for each in rated] == [None, None, "local_reference"]
     assert signals(plans, "p-3") == []
-    assert signals(plans, "p-5") == ["open_question"]
+    assert signals(plans, "p-5") == ["unlinked_dependency"]
     assert "gone quiet, as mostly noise: local_reference" in plans.run("cap").out
     async with walking(plans) as walk:
         await walk.go_to("p-5")

@@ -28,7 +28,8 @@ AWS_KEY = "AKIA" + "Q7ZX" * 4
 
 
 def ticket(description="", *, title="A change", case=None, links=None, **fields):
-    item = Item("t-1", title, "beads", description=description, **{"updated_at": NOW, **fields})
+    fields = {"updated_at": NOW, "source": "beads", **fields}
+    item = Item("t-1", title, description=description, **fields)
     return Case(item, NOW, Relations(**links or {}), **case or {})
 
 
@@ -42,6 +43,13 @@ def diff(files, subject="A commit", **fields):
     return replace(
         ticket(**fields), evidence=Evidence((commit,)), scan=Scan(tuple(secrets_added(commit)))
     )
+
+
+def creating(path):
+    commit = Commit(
+        "abc1234", "a", NOW, "A commit", (FileDiff(path, (Line("+", 1, "a"),), created=True),)
+    )
+    return replace(ticket(), evidence=Evidence((commit,)))
 
 
 def ref(status="open", priority=2):
@@ -223,6 +231,15 @@ EXAMPLES = {
         diff({"a.js": '+alert("Something went wrong")'}),
         diff({"a.js": '+alert("The card was declined")'}),
     ),
+    "stray_files": (creating("cart.py.orig"), creating("origin.py")),
+    "commented_out_code": (
+        diff({"a.py": "-check(cart)\n+# check(cart)"}),
+        diff({"a.py": "+# check(cart)"}),
+    ),
+    "beyond_its_title": tuple(
+        diff({"a.py": "+if a:\n+    b()\n+elif c:\n+    d()"}, subject)
+        for subject in ("docs: explain it", "feat: round it")
+    ),
     "reverted": (diff({"a.py": "+a"}, 'Revert "Cache"'), diff({"a.py": "+a"})),
     "open_critical_bugs": (Project(critical_bugs=(ref(),)), Project()),
     "dirty_tree": (Project(dirty=("a.py",)), Project()),
@@ -318,6 +335,11 @@ def test_ordinary_code_is_left_alone(line):
 )
 def test_secrets_are_redacted_as_they_are_really_pasted(text, secret):
     assert secret not in redact(text)
+
+
+def test_a_file_with_no_lines_leaves_the_rest_of_a_models_context():
+    case = diff({"a.py": "+pay()", "empty.py": "+"})
+    assert "pay()" in context.build(case, Overlay(), [], 100_000).text
 
 
 def test_a_keys_header_hides_no_code_after_it():

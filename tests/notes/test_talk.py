@@ -176,7 +176,7 @@ def test_a_consult_uses_the_personas_model_and_skill(live, model):
 def test_with_no_model_a_consult_gives_rule_findings_and_says_so(shop):
     answer = shop.json("consult", "qa", "Is it ready?", "--item", "gw-2")
     assert answer["origin"] == "rules"
-    assert ("no test changed" in answer["text"]) is True
+    assert ("changes no test" in answer["text"]) is True
 
 
 def test_a_hand_off_keeps_the_answer_on_the_item(live):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from gembawalk.core.backlog import inbox, work
+from gembawalk.core.evidence import hindsight
 from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
 from gembawalk.core.walk import triage
@@ -24,7 +25,7 @@ from gembawalk.store import events, last_seen, turns, walks, writes
 async def brief(session: Session, found: Work, *, infer: bool = True) -> Brief:
     db, item = session.db, found.item
     case = await work.case(session, found, infer=infer)
-    findings = await asyncio.to_thread(examine, case)
+    findings = await hindsight.reconsider(session, case, await asyncio.to_thread(examine, case))
     raised = [each for each in await inbox.listed(session) if each.entry_id == item.id]
     waiting = [write for write in await writes.outstanding(db) if write.action.item == item.id]
     waiting = [write for write in waiting if not write.is_overtaken(item)]

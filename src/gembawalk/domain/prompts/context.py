@@ -162,6 +162,8 @@ def _redacted_lines(file: FileDiff, keep: Container[str]) -> list[Line]:
     An old and a new value may follow the same name, so each side of the diff is read by itself.
     """
     lines = [line for line in _without_keys(file) if line.sign != GAP and line.text.strip()]
+    if not lines:
+        return []
     texts = [clean(line.text).replace("\n", " ") for line in lines]
     for sign in sorted({line.sign for line in lines} - {KEPT}) or [KEPT]:
         side = [at for at, line in enumerate(lines) if line.sign in (sign, KEPT)]

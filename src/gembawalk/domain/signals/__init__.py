@@ -5,7 +5,20 @@ in one of these modules and decorate it with `signal`.
 The modules are imported here because that is what registers their signals.
 """
 
-from . import backlog, code, done, interface, omissions, project, proof, security, shipping, ticket  # noqa: F401
+from . import (  # noqa: F401
+    backlog,
+    code,
+    done,
+    interface,
+    leftovers,
+    omissions,
+    options,
+    project,
+    proof,
+    security,
+    shipping,
+    ticket,
+)
 from .examining import all_signals, examine, item_signals
 from .registry import ITEM_SIGNALS, PROJECT_SIGNALS, SERIOUS, SIGNALS, Finding
 

@@ -9,10 +9,11 @@ from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import says, sentence
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.items import Item, Stage
+from gembawalk.domain.work.items import Item, Stage, stage_of
 
 STALE_AFTER = 7 * DAY
 NEEDS = r"depends on|blocked (?:by|on)|requires|needs|after|waiting (?:on|for)"
+_OTHER_IDS = r"(?:`?\w+-[\w.-]+`?(?:,| and|, and) ){0,8}"
 _WIDE_EPIC = 15
 
 
@@ -64,7 +65,8 @@ def started_while_blocked(case: Case) -> Finding | None:
         return Finding(text, str(ancestor), "blocked through", minor=True)
     names = listing([ref.id for ref in blockers], 2)
     text = f"Work began with {names} still open. Either the link is wrong or this may need redoing."
-    return Finding(text, str(blockers[0]), "blocked by")
+    go_together = all(stage_of(ref.status, ref.category) is Stage.UNDERWAY for ref in blockers)
+    return Finding(text, str(blockers[0]), "blocked by", minor=go_together)
 
 
 @signal(58, "marked blocked with every blocker closed", "Set it back to open.")
@@ -138,9 +140,10 @@ def unlinked_dependency(case: Case) -> Finding | None:
     item, relations = case.item, case.relations
     linked = _linked_ids(case) | {item.id} | {waiter.id for waiter in relations.blocks}
     for other in case.mentioned if item.live and not relations.blocked else ():
-        needs = rf"(?:{NEEDS}):? {_mention(other)}"
+        needs = rf"(?:{NEEDS})\W{{1,6}}{_OTHER_IDS}{_mention(other)}"
         if other.live and other.id not in linked and (quote := sentence(item.prose, needs)):
-            text = f"It needs {other.id} first, but with no link it shows as ready."
+            title = shorten(redact(other.title), 50)
+            text = f'It needs {other.id}, "{title}", first, but with no link it shows as ready.'
             leads_back = item.id in (*other.blockers, *other.parents)
             link = Action(Kind.BLOCKED_BY, item.id, other.id)
             return Finding(text, quote, remedy=None if leads_back else link)

@@ -3,7 +3,7 @@
 import re
 
 from gembawalk.domain.base.text import count, listing
-from gembawalk.domain.signals.omissions import KEEPS_BEHAVIOUR
+from gembawalk.domain.signals.omissions import IS_TOOLING, KEEPS_BEHAVIOUR
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import (
     Hit,
@@ -61,7 +61,9 @@ def removed_public_api(case: Case) -> Finding | None:
     text = f"This removes {listing(names_in(gone))}, with no changelog entry for whoever used that."
     # A project that keeps no changelog has no users to tell, and a removal that was asked for is no news.
     has_users = evidence.release_notes.files or evidence.release_notes.places
-    is_asked = says(case.item.title, rf"remov|delet|drop|retir|replac|{KEEPS_BEHAVIOUR}")
+    is_asked = says(
+        case.item.title, rf"remov|delet|drop|retir|replac|dead |unused|rewrit|{KEEPS_BEHAVIOUR}"
+    )
     return minor(at_line(text, gone[0].path, gone[0].line), is_asked or not has_users)
 
 
@@ -166,14 +168,20 @@ def query_in_loop(case: Case) -> Finding | None:
         hit
         for hit in hits
         if re.search(r"await|requests|httpx", lines.get((hit.path, hit.line.number + 1), ""))
+        and not re.search(IS_TOOLING, hit.path)
     ]
     return first_of(remote[:1], text) or minor(first_of(hits[:1], text))
 
 
 @signal(56, "a commit was reverted", "Say in the ticket what went wrong.", reads_diff=True)
 def reverted(case: Case) -> Finding | None:
-    for commit in reversed(case.evidence.commits):
-        if commit.subject.startswith("Revert"):
-            text = "Part of this was reverted. Is it known why the first attempt failed?"
-            return Finding(text, commit.subject, commit.sha[:7])
-    return None
+    commits = case.evidence.commits
+    if not (revert := next((c for c in reversed(commits) if c.subject.startswith("Revert")), None)):
+        return None
+    is_last = revert is commits[-1]
+    text = f"{revert.sha[:7]} reverts part of this" + (
+        ", and no later commit was found for it." if is_last else ", and more work followed."
+    )
+    # A commit's own title says as much, and so does a ticket that asks for the revert.
+    is_plain = says(case.item.title, r"revert|roll(ed)? ?back")
+    return Finding(text, revert.subject, revert.sha[:7], minor=is_plain or not is_last)

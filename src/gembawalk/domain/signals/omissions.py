@@ -1,35 +1,54 @@
-"""Signals in what a change leaves out: its tests, and its docs."""
+"""Signals in what a change leaves out: a test for its logic, or a word of that logic in its title."""
 
 import re
 from collections import Counter
+
+from msgspec.structs import replace
 
 from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import (
     at_line,
+    changed,
     inside_text,
-    introduced,
     minor,
     names_in,
     says,
     sentence,
 )
-from gembawalk.domain.work import paths
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, Line
+from gembawalk.domain.work.evidence import ADDED, REMOVED, Evidence, FileDiff, Line
 from gembawalk.domain.work.public_names import is_product_code
+
+Lines = list[tuple[str, Line]]
+"""Changed lines, each with its path."""
 
 _MIN_LINES_TO_TEST = 5
 _MIN_LINES_FOR_A_NOTE = 40
 _MIN_BRANCHES_FOR_A_NOTE = 4
-"""More than the change takes away, since logic that is only reworded is still under its old tests."""
+_MIN_LINES_FOR_A_FIX = 10
+_MIN_BRANCHES_FOR_A_FIX = 2
+_SHARE_OF_A_VIEW = 0.1
+"""A script is a view if more than this share of its new lines work on a web page."""
+_DRAWS = re.compile(
+    r"\bdocument\.|classList|innerHTML|querySelector|addEventListener|\.style\.|textContent|</\w+>"
+)
+_FUNCTION = (
+    r"\s*(?:export |pub(?:\(\w+\))? |async )*(?:def|function|fn|func(?: \([^)]*\))?) +"
+    r"(?!__|main\b)(\w+)"
+)
+_IS_ABOUT_DOCS_OR_TESTS = (
+    r"(?i)(docs?|tests?)(\([^)]*\))?:|(add|update) (\w+ ){0,2}(docs|documentation|readme|tests)\b"
+)
 _IS_CODE = r"\s*(?!#|//|/?\*|import |from |\"\"\")\S"
-_BRANCHES = r"\s*(\} *)?(if|elif|else if|for|while|match|switch|guard|except|catch|unless)\b"
+_BRANCHES = re.compile(
+    r"\s*(\} *)?(if|elif|else if|for|while|match|switch|guard|except|catch|unless)\b"
+)
 _IS_VIEW = r"\.([jt]sx|vue|svelte)$|(View|Screen)\.(swift|kt)$"
-_IS_TOOLING = (
-    r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
-    r"|test[-_]?(helper|util)|(^|/)bench(marks?)?/"
+IS_TOOLING = (
+    r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|docker|qa|public|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
+    r"|test[-_]?(helper|util)|(^|/)bench(marks?)?/|(^|/)cmd/.*main\.go$"
 )
 KEEPS_BEHAVIOUR = (
     r"refactor|extract|renam|mov(e|ing)\b|split|decompos|consolidat|dedup|clean ?up|simplif"
@@ -42,17 +61,11 @@ _IS_NOT_LOGIC = (
     r"|colou?r|icons?\b|font|spacing|padding|margin|spike|prototype|theme|build (error|issue)"
     r"|layout|rearrang|redesign|cosmetic|polish|animation|tooltip|diagnostics|wip\b"
     r"|gesture|swipe|portrait|landscape|responsive|debugging|test data|initial commit"
+    r"|perf(ormance)?\b|optimi[sz]|speed up|debug logs?|demo\b"
 )
 _ASKS_FOR_TESTS = (
     r"(add|write|include|with|new)s? (\S+ ){0,3}tests?\b|(unit|regression|integration) tests?\b"
     r"(?! (still |all )?pass)|tests? (that |to )?(cover|verif)"
-)
-_ONLY_SHOWS = r"\b([pP]rint(f|ln)?|(log|logger|console)\.\w+)\("
-_SET_BY_THE_SYSTEM = (
-    r"PATH|HOME|USER(NAME|PROFILE)?|SHELL|(COLOR)?TERM\w*|LANG|EDITOR|VISUAL|PAGER|TMPDIR|NO_COLOR"
-    r"|PORT|GOOGLE_CLOUD_PROJECT"
-    r"|NODE_ENV|(LOCAL)?APPDATA|DISPLAY|TMUX\w*|COLUMNS|LINES|(XDG|GITHUB|GAE|LC|SSH|PYTEST)_\w+"
-    r"|CLAUDE_(PROJECT|PLUGIN)_\w+|(RUNNER|VSCODE|CARGO|VITEST|JEST)_\w+"
 )
 
 
@@ -60,46 +73,111 @@ _SET_BY_THE_SYSTEM = (
 def code_without_tests(case: Case) -> Finding | None:
     if any(file.changes_tests for file in case.evidence.files):
         return None
-    added, bug = _new_code(case), case.item.type == "bug"
-    if len(added) < (1 if bug else _MIN_LINES_TO_TEST):
+    added, item = _new_code(case), case.item
+    if len(added) < (1 if item.type == "bug" else _MIN_LINES_TO_TEST):
         return None
-    tooling = {path for path in dict(added) if re.search(_IS_TOOLING, path)}
-    shipped = [(path, line) for path, line in added if path not in tooling]
-    branches = [(path, line) for path, line in shipped if _is_logic(path, line)]
-    most = Counter(path for path, _ in shipped or added).most_common(1)[0][0]
-    line = next(line for path, line in branches + added if path == most)
-    is_asked = sentence(case.item.prose, _ASKS_FOR_TESTS)
+    shipped = _shipped(added)
+    branches = _branches(shipped)
+    path = Counter(path for path, _ in branches or shipped or added).most_common(1)[0][0]
+    lines = [line for place, line in added if place == path]
+    functions = _new_functions(case, lines)
+    names = f" ({listing(functions, 2)})" if functions else ""
+    gains = f"{count(len(lines), 'line')} of code to {path}{names}"
     text = (
-        f"The fix changes {most} and no test, so nothing new stops this bug coming back."
-        if bug
-        else f"{count(len(added), 'line')} of new code, most in {most}, and no test changed."
+        f"The fix adds {gains} and changes no test, so nothing new stops this bug coming back."
+        if _is_a_fix(case)
+        else f"This adds {gains} and changes no test."
     )
+    is_asked = item.tracked and sentence(item.prose, _ASKS_FOR_TESTS)
     text += " The ticket asks for tests." if is_asked else ""
-    removed = case.evidence.net(REMOVED, is_product_code)
-    old_branches = [line for path, line in removed if _is_logic(path, line)]
-    moved = {line.text.strip() for _, line in case.evidence.net(ADDED, is_product_code)}
-    more_branches = len(branches) - sum(line.text.strip() not in moved for line in old_branches)
-    is_sizeable = len(shipped) >= _MIN_LINES_FOR_A_NOTE
-    is_sizeable = is_sizeable and more_branches >= _MIN_BRANCHES_FOR_A_NOTE
-    has_logic = bool(branches) if bug else is_sizeable
-    is_owed = is_asked and not says(case.item.title, KEEPS_BEHAVIOUR)
-    is_worth_a_test = (
-        is_owed or (case.auth and branches) or (has_logic and not _needs_no_new_test(case))
+    line = next((line for place, line in branches if place == path), lines[0])
+    title = f"Add a test for the {'fix' if _is_a_fix(case) else 'new code'} in {shorten(path, 200)}"
+    follow_up = Action(Kind.FOLLOW_UP, item.id, title, f"{text} See {path}:{line.number}.")
+    found = Finding(text, line.text, f"{path}:{line.number}", follow_up, names=tuple(functions))
+    is_owed = is_asked and not says(item.title, KEEPS_BEHAVIOUR)
+    is_worth_a_test = is_owed or (case.auth and branches) or _adds_behaviour(case, shipped)
+    # An inferred or a shared commit may hold other work, and this item's tests may be elsewhere.
+    is_unsure = all(c.likely_because or c.shared_with for c in case.evidence.commits)
+    return minor(found, not shipped or not is_worth_a_test or is_unsure)
+
+
+@signal(
+    59,
+    "changes behaviour under a title about docs or tests",
+    "Review that part, or commit it apart.",
+    reads_diff=True,
+)
+def beyond_its_title(case: Case) -> Finding | None:
+    for commit in case.evidence.commits:
+        if not (about := re.match(_IS_ABOUT_DOCS_OR_TESTS, commit.subject)):
+            continue
+        if says(commit.subject[about.end() :], r"and |fix|implement|feat|bug|refactor|with "):
+            continue
+        alone = replace(case, evidence=Evidence((commit,)))
+        shipped = _shipped(_new_code(alone))
+        if _more_branches(alone, shipped) >= _MIN_BRANCHES_FOR_A_FIX:
+            path, line = _branches(shipped)[0]
+            topic = "tests" if "test" in about[0].lower() else "docs"
+            text = f"{commit.sha[:7]} has a title about {topic}, but it also adds logic to {path}."
+            return at_line(text, path, line)
+    return None
+
+
+def _is_a_fix(case: Case) -> bool:
+    item = case.item
+    return item.type == "bug" or (not item.tracked and bool(re.match(r"(?i)fix\b", item.title)))
+
+
+def _adds_behaviour(case: Case, shipped: Lines) -> bool:
+    if _needs_no_new_test(case):
+        return False
+    if case.item.type == "bug":
+        return bool(_branches(shipped))
+    lines, branches = (
+        (_MIN_LINES_FOR_A_FIX, _MIN_BRANCHES_FOR_A_FIX)
+        if _is_a_fix(case)
+        else (_MIN_LINES_FOR_A_NOTE, _MIN_BRANCHES_FOR_A_NOTE)
     )
-    what = "fix" if case.item.type == "bug" else "new code"
-    title = f"Add a test for the {what} in {shorten(most, 200)}"
-    follow_up = Action(Kind.FOLLOW_UP, case.item.id, title, f"{text} See {most}:{line.number}.")
-    found = Finding(text, line.text, f"{most}:{line.number}", follow_up)
-    return minor(found, not shipped or not is_worth_a_test)
+    return len(shipped) >= lines and _more_branches(case, shipped) >= branches
 
 
-def _is_logic(path: str, line: Line) -> bool:
-    """Whether it is a branch, other than one in a view or one that only passes an error on."""
-    is_branch = re.match(_BRANCHES, line.text) and not line.text.endswith("err != nil {")
-    return bool(is_branch and not re.search(_IS_VIEW, path))
+def _more_branches(case: Case, shipped: Lines) -> int:
+    """Logic that is only reworded is still under its old tests, so what goes is taken off."""
+    moved = {line.text.strip() for _, line in case.evidence.net(ADDED, is_product_code)}
+    old = _branches(case.evidence.net(REMOVED, is_product_code))
+    return len(_branches(shipped)) - sum(line.text.strip() not in moved for _, line in old)
 
 
-def _new_code(case: Case) -> list[tuple[str, Line]]:
+def _shipped(added: Lines) -> Lines:
+    tooling = {path for path in dict(added) if re.search(IS_TOOLING, path)}
+    return [(path, line) for path, line in added if path not in tooling]
+
+
+def _branches(lines: Lines) -> Lines:
+    """The branches, other than those in a view and those that only pass an error on."""
+    sizes = Counter(path for path, _ in lines)
+    drawing = Counter(path for path, line in lines if _DRAWS.search(line.text))
+    views = {p for p in sizes if re.search(_IS_VIEW, p) or drawing[p] > sizes[p] * _SHARE_OF_A_VIEW}
+    return [
+        (path, line)
+        for path, line in lines
+        if path not in views
+        and _BRANCHES.match(line.text)
+        and not line.text.endswith("err != nil {")
+    ]
+
+
+def _new_functions(case: Case, lines: list[Line]) -> list[str]:
+    """The functions that these lines declare, longest first, without any that was there before."""
+    old = set(names_in(changed(case.evidence, _FUNCTION, FileDiff.is_code, REMOVED)))
+    sizes, name = Counter[str](), ""
+    for line in lines:
+        name = found[1] if (found := re.match(_FUNCTION, line.text[:400])) else name
+        sizes[name] += 1
+    return [name for name, _ in sizes.most_common() if name and name not in old]
+
+
+def _new_code(case: Case) -> Lines:
     moved = {line.text.strip() for _, line in case.evidence.net(REMOVED, FileDiff.is_code)}
     quoted = inside_text(case.evidence)
     return [
@@ -118,30 +196,3 @@ def _needs_no_new_test(case: Case) -> bool:
     others = (*case.relations.blocks, *case.relations.children)
     has_own_ticket = any(says(other.title, r"tests?\b") for other in others)
     return has_own_ticket or says(case.item.title, f"{KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}")
-
-
-@signal(44, "a new option, and no docs changed", "Describe it in the docs.", reads_diff=True)
-def undocumented_option(case: Case) -> Finding | None:
-    if any(paths.is_doc(path) or paths.is_secret_template(path) for path in case.evidence.paths):
-        return None
-    pattern = (
-        r"""(?:(?:add_argument|[oO]ption)\(["']|environ(?:\.get\(|\[)["']|[gG]etenv\(["']"""
-        r"|process\.env\.)(--[a-z][\w-]+|[A-Z][A-Z_]{3,})"
-    )
-    hits = [
-        hit
-        for hit in introduced(case, pattern, is_product_code)
-        if not re.fullmatch(_SET_BY_THE_SYSTEM, hit.match[1])
-        and not re.search(_ONLY_SHOWS, hit.line.text[: hit.match.start()])
-        and not re.match(r"""["']?\]? *=[^=]""", hit.line.text[hit.match.end() :])
-    ]
-    # A name on a line that the change removes was there already, however it was read then.
-    old = "\n".join(n.text for _, n in case.evidence.net(REMOVED, FileDiff.is_code)) if hits else ""
-    known = set(re.findall(r"[\w-]+", old))
-    if not (hits := [hit for hit in hits if hit.match[1] not in known]):
-        return None
-    shipped = [hit for hit in hits if not re.search(_IS_TOOLING, hit.path)]
-    hits = shipped or hits
-    text = f"New code reads {listing(names_in(hits))}, but no page of the docs changed."
-    found = at_line(text, hits[0].path, hits[0].line)
-    return minor(found, not shipped or says(case.item.title, f"{KEEPS_BEHAVIOUR}|debugging"))

@@ -34,6 +34,8 @@ class Finding(Struct, frozen=True):
     about: str = ""
     minor: bool = False
     """It is true, and counts at a gate, but here it would seldom be worth a note."""
+    names: tuple[str, ...] = ()
+    """The functions or files that it is about."""
 
     def presentable(self) -> "Finding":
         """Redact secrets, put the text on one line, and shorten the quote."""

@@ -11,6 +11,7 @@ from gembawalk.domain.work.items import PULL_REQUEST, Stage
 
 _MANY_FILES = 7
 _WORDS_THAT_SAY_ENOUGH = 15
+_WORDS_OF_A_FULL_TITLE = 8
 _CRITERIA = (
     r"acceptance|done when|definition of done|(success|exit) criteria|expected|test (coverage|plan)"
     r"|verif(y|ication)|deliverable|given .{1,200} then "
@@ -45,8 +46,9 @@ def bug_without_repro(case: Case) -> Finding | None:
     question = "How can this be reproduced? Steps or a failing test, please."
     # A bug that was found by reading the code names that code, and needs no steps.
     names_code = re.search(r"[a-z]_[a-z]|[a-z][A-Z]|\w\(\)|\w/\w|\w\.[a-z]{1,4}\b", detail)
+    says_enough = len(item.prose.split()) >= _WORDS_THAT_SAY_ENOUGH
     ask = Action(Kind.COMMENT, item.id, question)
-    return Finding(text, item.title, remedy=ask, minor=bool(names_code))
+    return Finding(text, item.title, remedy=ask, minor=bool(names_code or says_enough))
 
 
 @signal(42, "urgent, with no description", "Say what is wanted and why.")
@@ -54,8 +56,12 @@ def no_description(case: Case) -> Finding | None:
     item = case.item
     if not item.live_in_tracker or item.priority > 1 or item.prose != item.title:
         return None
-    text = f"A P{item.priority} that is only a title: whoever takes it must guess."
-    return Finding(text, item.title)
+    text = f"This P{item.priority} {item.type} is only a title: whoever takes it must guess what is wanted."
+    family = case.relations.children or case.relations.parents
+    is_told_elsewhere = item.comments or family or case.evidence.commits
+    says_enough = item.type != "bug" and len(item.title.split()) >= _WORDS_OF_A_FULL_TITLE
+    is_taken = item.stage is Stage.UNDERWAY
+    return Finding(text, item.title, minor=bool(is_told_elsewhere or says_enough or is_taken))
 
 
 @signal(57, "closed with boxes left unticked", "Tick the boxes, or file what is left.")

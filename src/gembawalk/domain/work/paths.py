@@ -63,7 +63,7 @@ def is_generated(path: str) -> bool:
     """This is only a guess. `FileDiff.generated` first asks what the project says."""
     return _like(
         r"\.(lock|snap|svg|map|raw)$|\.min\.\w+$|-lock\.(json|yaml)$|(^|/)go\.sum$"
-        r"|(^|/)(vendor|node_modules|dist|third_party)/",
+        r"|(^|/)(vendor|node_modules|dist|third_party|site-packages|\.?venv)/",
         path,
     )
 

@@ -55,6 +55,8 @@ class _Record(Struct):
     priority: int | Annotated[str, Meta(pattern=r"^[Pp]?\d$")] | None = None
     labels: list[str] | None = None
     description: str | None = None
+    body: object = None
+    """Some scripts that write this file themselves put the description here."""
     design: str | None = None
     acceptance_criteria: str | None = None
     notes: str | None = None
@@ -114,6 +116,7 @@ def _item(record: _Record, categories: Mapping[str, str]) -> Item | None:
         (_word(d.dependency_type or d.type, "").replace("_", "-"), d.depends_on_id or str(d.id))
         for d in record.dependencies or ()
     ]
+    body = record.body if isinstance(record.body, str) else None
     design = record.design and f"## Design\n{record.design}"
     category = categories.get(status, "")
     return Item(
@@ -125,7 +128,7 @@ def _item(record: _Record, categories: Mapping[str, str]) -> Item | None:
         type=kind,
         priority=min(4, max(0, int(str(record.priority or 0).lstrip("Pp")))),
         labels=labels,
-        description="\n\n".join(filter(None, (record.description, design))),
+        description="\n\n".join(filter(None, (record.description or body, design))),
         acceptance=record.acceptance_criteria or "",
         notes=record.notes or "",
         assignee=record.assignee or "",
