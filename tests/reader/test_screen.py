@@ -112,13 +112,15 @@ async def test_a_line_inside_a_long_string_is_coloured_as_one(project):
     begin(project, {"a.py": text.format("")})
     own(project, {"a.py": text.format(" sold")})
     async with reading(project) as walk:
-        assert style_of(walk, "v58").color == walk.app.palette.style("syntax-string").color
+        assert (
+            style_of(walk, "v58").color == walk.app.appearance.palette.style("syntax-string").color
+        )
 
 
 async def test_a_changed_word_is_marked(work):
     async with reading(work) as walk:
-        assert style_of(walk, "needle").bgcolor != walk.app.palette.style("").bgcolor
-        mark = walk.app.palette.style("added-word").bgcolor
+        assert style_of(walk, "needle").bgcolor != walk.app.appearance.palette.style("").bgcolor
+        mark = walk.app.appearance.palette.style("added-word").bgcolor
         assert next(s.text for row in walk.strips for s in row if s.style.bgcolor == mark) == "11"
 
 
@@ -261,7 +263,7 @@ async def test_any_keys_leave_every_row_as_wide_as_the_screen(awkward, size):
         for key in rng.choices(keys + ["enter", "]", "j"] * 4, k=600):
             await screen.take(Key(key, key if len(key) == 1 else None))
             await walk.until(lambda: not screen.ui.loading) if screen.ui.loading else None
-            widths = {cells(screen._body.render_line(y).text) for y in range(size[1])}
+            widths = {cells(screen.canvas.render_line(y).text) for y in range(size[1])}
             assert widths == {size[0]}
 
 

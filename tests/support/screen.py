@@ -25,8 +25,7 @@ class Walker:
     def pane(self, name):
         """One pane's words, with its frame and line breaks taken out."""
         pane = self.app.screen_stack[0].panes[name]
-        rows = pane._painted if pane.area.width else ()
-        lines = ("".join(span.text for span in row).strip("│ ") for row in rows)
+        lines = ("".join(span.text for span in row).strip("│ ") for row in pane.rows)
         return " ".join(" ".join(lines).split())
 
     async def until(self, condition, seconds=60):

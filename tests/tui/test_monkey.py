@@ -12,9 +12,9 @@ from textual import events
 from textual.geometry import Size
 
 from gembawalk.demo import sample_project
+from gembawalk.tui.canvas import Canvas
 from gembawalk.tui.input_guard import ForgivingParser
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.pane import Pane
 from gembawalk.tui.reader.field import Field
 from gembawalk.tui.rows import cells
 from tests.support.project import COMMAND, Project, bead
@@ -44,9 +44,9 @@ def click(x, y, button=0):
 
 def targets(app):
     """Each place on the top screen that has a click of its own."""
-    for pane in app.screen.query(Pane):
-        for y, row in enumerate(pane._painted, pane.region.y):
-            x = pane.region.x
+    for canvas in app.screen.query(Canvas):
+        for y, row in enumerate(canvas.rows, canvas.region.y):
+            x = canvas.region.x
             for span in row:
                 yield from [(x, y)] if span.click else []
                 x += cells(span.text)
@@ -125,10 +125,10 @@ async def test_a_click_on_a_picker_and_what_comes_with_it_choose_once(project, s
     async with walking(project) as walker:
         await walker.press(":", *"theme")
         await walker.shows("Next theme")
-        before, place = walker.app.palette.name, next(targets(walker.app))
+        before, place = walker.app.appearance.palette.name, next(targets(walker.app))
         await send(walker, ForgivingParser(), click(*place) + second(*place))
         await walker.until(lambda: walker.app.screen is walker.app.walk)
-        assert (before, walker.app.palette.name) == ("dark", "light")
+        assert (before, walker.app.appearance.palette.name) == ("dark", "light")
 
 
 @pytest.mark.parametrize("width", [-8, 0, 1])

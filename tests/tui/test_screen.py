@@ -269,7 +269,7 @@ async def test_the_palette_runs_a_command_and_the_theme_is_remembered(shop):
     async with walking(shop) as walk:
         await walk.press(":", *"theme", "enter")
     async with walking(shop) as walk:
-        assert walk.app.palette.name == "light"
+        assert walk.app.appearance.palette.name == "light"
 
 
 async def test_keys_can_be_rebound(shop, isolated):

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import termios
 
 import pytest
 
@@ -140,6 +141,38 @@ def test_a_plain_terminal_is_sent_only_what_it_can_show(shop, env, never):
         terminal.send("v", then="CAN BLOCK")
         terminal.send("v/", then="Checkout times out on large carts")
         assert not re.search(never, terminal.raw)
+
+
+def test_keys_typed_at_the_first_frame_are_kept_and_the_terminal_is_left_as_it_was(shop):
+    shop.json("agenda")
+    with Terminal([COMMAND], shop.root) as terminal:
+        terminal.wait_for("Agenda")
+        terminal.send("aHiring\r", then="Your topic")
+        terminal.send("q")
+        assert terminal.exit_code() == 0
+        assert terminal.raw.count(b"\x1b[?1049h") == 1
+        assert termios.tcgetattr(terminal.fd)[3] & termios.ECHO
+        assert termios.tcgetattr(terminal.fd)[0] & termios.ICRNL
+
+
+def test_the_terminal_is_put_back_if_the_start_fails_after_the_first_frame(shop, tmp_path):
+    (tmp_path / "textual.py").write_text("raise ImportError('a broken installation')")
+    with Terminal([COMMAND], shop.root, env={"PYTHONPATH": str(tmp_path)}) as terminal:
+        assert terminal.exit_code() == 1
+        assert b"Agenda" in terminal.raw
+        assert b"a broken installation" in terminal.raw.partition(b"\x1b[?1049l")[2]
+        assert termios.tcgetattr(terminal.fd)[3] & termios.ECHO
+
+
+def test_nothing_of_a_dialog_or_of_the_reader_stays_on_the_screen(shop):
+    with Terminal([COMMAND], shop.root) as terminal:
+        terminal.wait_for("Proposed")
+        for key, shown in (("v", "CAN BLOCK"), ("D", "c comment")):
+            terminal.send("/gw-8\r", then="─ gw-8 ─")
+            terminal.wait_for("Proposed")
+            terminal.send(key, then=shown)
+            terminal.send(key, then="╭─ Agenda")
+            terminal.wait_for(shown, gone=True)
 
 
 def test_it_copies_through_osc_52_and_survives_being_squeezed(shop):

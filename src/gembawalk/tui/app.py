@@ -7,17 +7,18 @@ from typing import ClassVar
 from gembawalk.core.setup import preferences
 from gembawalk.tui.base_app import BaseApp
 from gembawalk.tui.keymap import Command
+from gembawalk.tui.loader.first_board import painter_for
+from gembawalk.tui.output.painter import Painter
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.walk.screen import WalkScreen
 
 
 class GembaApp(BaseApp, inherit_bindings=False):
     TITLE = "gembawalk"
-    CSS_PATH: ClassVar = [preferences.STYLES / "walk.tcss", preferences.STYLES / "dialog.tcss"]
+    CSS_PATH: ClassVar = preferences.STYLES / "dialog.tcss"
 
-    def __init__(self, board: Board, *, ascii_only: bool = False) -> None:
-        theme = preferences.theme(board.session)
-        super().__init__(theme, ascii_only, warn=lambda text: board.view.tell(text, "yellow"))
+    def __init__(self, board: Board, painter: Painter | None = None) -> None:
+        super().__init__(painter or painter_for(board))
         self._board = board
 
     @cached_property

@@ -1,21 +1,31 @@
 """What the application and its screens need of each other: a palette, and input in order."""
 
-import os
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar, cast
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from textual import events, getters
+from textual._compositor import CompositorUpdate
 from textual.app import App
 from textual.screen import Screen
 
-from gembawalk.domain.base.errors import unknown
-from gembawalk.tui import terminal, themes
 from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.short_output import ShortOutputDriver
+from gembawalk.tui.output.driver import Driver
+from gembawalk.tui.output.painter import Painter
+from gembawalk.tui.rows import Row
 
 T = TypeVar("T")
+
+
+class _Painting(CompositorUpdate):
+    """The painter is asked only if Textual really sends the update."""
+
+    def __init__(self, painter: Painter, rows: Sequence[Row]) -> None:
+        self._painter, self._rows = painter, rows
+
+    def render_segments(self, console: Console) -> str:
+        return self._painter.paint(self._rows)
 
 
 class BaseApp(App[str], inherit_bindings=False):
@@ -24,31 +34,32 @@ class BaseApp(App[str], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     _last_clicked: Screen[Any] | None = None
 
-    def __init__(self, theme: str, ascii_only: bool, warn: Callable[[str], None]) -> None:
-        self.ascii_only, self._palettes = ascii_only, themes.palettes()
-        no_colour = "NO_COLOR" in os.environ
-        if no_colour:
-            self._palettes, theme = {"terminal": self._palettes["terminal"]}, "terminal"
-        if theme and theme not in self._palettes:
-            warn(unknown("theme", theme, self._palettes))
-        if theme not in self._palettes:
-            theme = "terminal" if terminal.few_colours() else "dark"
+    def __init__(self, painter: Painter) -> None:
+        self._painter, self.appearance = painter, painter.appearance
         # Left to itself, Textual answers NO_COLOR with shades of grey, and the default colours are black.
-        super().__init__(ShortOutputDriver, ansi_color=True if no_colour else None)
+        super().__init__(Driver, ansi_color=True if self.appearance.no_colour else None)
         # Neither is used, and their widgets have each new screen laid out and painted again.
         self._disable_notifications = self._disable_tooltips = True
-        self.set_class(ascii_only, "ascii", update=False)
-        self._use_palette(theme)
+        self.set_class(self.appearance.ascii_only, "ascii", update=False)
+        self._use_palette()
 
-    def _use_palette(self, name: str) -> None:
-        self.palette = self._palettes[name]
-        self.register_theme(theme := self.palette.textual)
+    def _use_palette(self) -> None:
+        self.register_theme(theme := self.appearance.palette.textual)
         self.theme = theme.name
 
     def next_palette(self) -> str:
-        names = list(self._palettes)
-        self._use_palette(names[(names.index(self.palette.name) + 1) % len(names)])
-        return self.palette.name
+        self.appearance.next_palette()
+        self._use_palette()
+        return self.appearance.palette.name
+
+    def paint(self, rows: Sequence[Row]) -> None:
+        """Send whatever the terminal lacks of these rows, which fill it."""
+        if not self._painter.has_sent(rows):
+            super()._display(self.screen, cast(Any, _Painting(self._painter, rows)))
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        self._painter.forget()
+        super()._display(screen, renderable)
 
     @property
     def _background_screens(self) -> list[Screen[Any]]:
@@ -64,6 +75,9 @@ class BaseApp(App[str], inherit_bindings=False):
         """Each key is dealt with whole before the next is read, so keys typed ahead keep their aim."""
         if isinstance(event, events.InputEvent | events.Paste) and self._is_ending:
             return
+        if isinstance(event, events.Resize) and self.screen_stack:
+            self._painter.forget()  # this also comes when another program hands the terminal back
+            self.screen.refresh()
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             screen = self.screen
             if isinstance(screen, PaneScreen) and await screen.take(event):

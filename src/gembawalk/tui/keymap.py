@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import Enum
 
-from textual.keys import Keys
-
 from gembawalk.domain.base.errors import unknown
 from gembawalk.domain.walk.own_command import OwnCommand
 
@@ -148,6 +146,8 @@ _KEY_LABELS = _ARROWS | _ABBREVIATED | _CAPITALISED
 
 def _fault(keys: list[str], owners: Mapping[str, str]) -> str:
     """Say why `keys` cannot be bound, if they cannot. `owners` has the user's earlier bindings."""
+    from textual.keys import Keys
+
     for key in keys:
         name = re.sub(r"^((ctrl|alt|shift|meta|super)\+)+", "", key)
         if len(name) != 1 and name not in {each.value for each in Keys}:

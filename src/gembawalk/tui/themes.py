@@ -1,11 +1,17 @@
 """Themes are data, in `styles/themes.toml`. Views name roles, and this turns them into styles."""
 
-from typing import Any
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from rich.style import Style
-from textual.theme import Theme
 
 from gembawalk.core.setup import preferences
+from gembawalk.domain.base.errors import unknown
+from gembawalk.tui import terminal
+
+if TYPE_CHECKING:
+    from textual.theme import Theme
 
 
 class Palette:
@@ -26,7 +32,9 @@ class Palette:
         return self._styles[roles]
 
     @property
-    def textual(self) -> Theme:
+    def textual(self) -> "Theme":
+        from textual.theme import Theme
+
         ansi = self._theme.get("ansi", False)
         prefix = "ansi_" if ansi else ""
         colours = {name: prefix + value for name, value in self._colours.items()}
@@ -53,6 +61,21 @@ class Palette:
         )
 
 
-def palettes() -> dict[str, Palette]:
-    data = preferences.themes()
-    return {name: Palette(name, theme, data["roles"]) for name, theme in data["themes"].items()}
+class Appearance:
+    """The palette in use, and what the terminal can show."""
+
+    def __init__(self, theme: str, warn: Callable[[str], None], *, ascii_only: bool) -> None:
+        self.ascii_only, self.no_colour = ascii_only, "NO_COLOR" in os.environ
+        data = preferences.themes()
+        names, theme = (["terminal"], "terminal") if self.no_colour else (data["themes"], theme)
+        self._palettes = {
+            name: Palette(name, data["themes"][name], data["roles"]) for name in names
+        }
+        if theme and theme not in self._palettes:
+            warn(unknown("theme", theme, self._palettes))
+        usual = "terminal" if terminal.few_colours() else "dark"
+        self.palette = self._palettes.get(theme) or self._palettes[usual]
+
+    def next_palette(self) -> None:
+        names = list(self._palettes)
+        self.palette = self._palettes[names[(names.index(self.palette.name) + 1) % len(names)]]

@@ -14,6 +14,7 @@ from textual.widgets import Input
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.work.actions import Action
 from gembawalk.tui.base_app import PaneScreen
+from gembawalk.tui.canvas import Canvas
 from gembawalk.tui.handlers import Click, ClickCommand
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, Pane, View, inner
@@ -57,9 +58,10 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
         self._rows: list[Row] = []
         self._resumed, self._finished = "", False
         top = Frame([Span(title, "title")], lit=True, bottom=False)
-        self._top = Pane(lambda _: View((), top), id="top")
-        self.body = Pane(self._draw_body, id="body")
-        self._box = Widget(self._top, self.field, self.body, id="box")
+        self.body = Pane(self._draw_body)
+        self._top = Canvas(Pane(lambda _: View((), top)), id="top")
+        self._canvas = Canvas(self.body, id="body")
+        self._box = Widget(self._top, self.field, self._canvas, id="box")
 
     def rows(self, width: int) -> Iterable[Row]:
         return ()
@@ -116,10 +118,10 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
         wanted = len(self._rows) + len(self.pinned(width)) + 1
         self.field.display = self.typing
         self.set_focus(self.field if self.typing else None)
-        self.body.styles.height = max(1, min(wanted, size.height - 1 - self.typing))
+        self._canvas.styles.height = max(1, min(wanted, size.height - 1 - self.typing))
         self.drafted(*self.draft())
         self._top.redraw()
-        self.body.redraw()
+        self._canvas.redraw()
 
     async def take(self, event: events.Key | events.Paste) -> bool:
         if isinstance(event, events.Paste) or (self.typing and event.is_printable):

@@ -12,9 +12,11 @@ from gembawalk.core.sources import sources
 from gembawalk.core.walk import drafts, triage, walks
 from gembawalk.core.writes import outbox
 from gembawalk.domain.work.items import BUILTIN, GIT
+from gembawalk.tui.output.painter import Painter
 from gembawalk.tui.state.board import Board, Overview
 from gembawalk.tui.state.notes import NotesState
 from gembawalk.tui.state.view import ViewState
+from gembawalk.tui.themes import Appearance
 
 
 async def first_board(session: Session) -> Board:
@@ -32,6 +34,13 @@ async def first_board(session: Session) -> Board:
         wanted = board.near_cursor()
         board.agenda.add_works(wanted, await work.get(session, wanted))
     return board
+
+
+def painter_for(board: Board, *, ascii_only: bool = False) -> Painter:
+    def warn(text: str) -> None:
+        board.view.tell(text, "yellow")
+
+    return Painter(Appearance(preferences.theme(board.session), warn, ascii_only=ascii_only))
 
 
 async def overview(session: Session) -> Overview:

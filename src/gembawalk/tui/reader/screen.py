@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from textual import events
-from textual.app import ComposeResult
 
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.brief import Brief
-from gembawalk.tui.base_app import PaneScreen
+from gembawalk.tui.canvas import FullCanvas, FullScreen
 from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import FOCUS_PANE, Pane, View
@@ -46,24 +45,18 @@ _WITH_A_SHEET = {
 handlers.on_click(FOCUS_PANE)(lambda ui, pane: None)
 
 
-class _Body(Pane):
-    def __init__(self, draw: Callable[[int], View]) -> None:
-        super().__init__(draw, id="reader")
-        self.styles.height = "100%"
-
-    def move(self, rows: int) -> None:
+class _Canvas(FullCanvas):
+    def turn_wheel(self, event: events.MouseEvent, rows: int) -> None:
         """The wheel moves the cursor, and the page follows it."""
         for _ in range(abs(rows)):
             self.app.clicked(Command.DOWN if rows > 0 else Command.UP, self.screen)
 
 
-class ReaderScreen(PaneScreen[None], inherit_bindings=False):
+class ReaderScreen(FullScreen, inherit_bindings=False):
     def __init__(self, host: Host) -> None:
-        super().__init__()
+        super().__init__(_Canvas(Pane(self._draw)))
         self._host, self._commands_by_key = host, host.keys.bindings(handlers.commands)
         self._items: dict[str, Context] = {}
-        self._body = _Body(self._draw)
-        self.styles.overflow_y = "hidden"
         self._typed_ahead = False
         self.ui: Context | None = None
 
@@ -105,23 +98,20 @@ class ReaderScreen(PaneScreen[None], inherit_bindings=False):
         ui.exits, ui.redraw = exits, self.redraw
         self._typed_ahead = False
         await ui.attempt(partial(_arrive, ui, at))
-        with self._host.app.batch_update():  # or it is painted at each step of being laid out
-            await self._host.app.push_screen(self)
-            self.redraw()
+        mounted = self._host.app.push_screen(self)
+        self.redraw()
+        await mounted
         ui.read_ahead.wake()
-
-    def compose(self) -> ComposeResult:
-        yield self._body
 
     def _draw(self, width: int) -> View:
         if self.ui is None:
             return View(())
-        self.ui.reading.width, self.ui.reading.height = self._body.size
+        self.ui.reading.width, self.ui.reading.height = self._host.app.size
         return View(layout.draw(self.ui.reading, self._host.keys))
 
     def redraw(self) -> None:
-        if self.is_running:
-            self._body.redraw()
+        if self in self._host.app.screen_stack:
+            self.canvas.redraw()
 
     async def take(self, event: events.Key | events.Paste) -> bool:
         if isinstance(event, events.Paste):

@@ -70,10 +70,12 @@ class ViewState:
     def begin_quitting(self) -> None:
         self.quitting = True
 
-    def fit(self, width: int, height: int, *, in_dialog: bool) -> None:
-        self.height = height
-        self.narrow, self.in_dialog = width < _MIN_WIDTH_FOR_THREE, in_dialog
+    def fit(self, width: int, height: int) -> None:
+        self.height, self.narrow = height, width < _MIN_WIDTH_FOR_THREE
         self.single = self.wide or width < _MIN_WIDTH_FOR_TWO
+
+    def set_in_dialog(self, in_dialog: bool) -> None:
+        self.in_dialog = in_dialog
 
     def show_sidebar(self, shown: bool) -> None:
         self.has_sidebar = shown

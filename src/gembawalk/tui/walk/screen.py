@@ -1,24 +1,23 @@
-"""The walk screen: its panes, and the way from a key to the code that answers it."""
+"""The walk screen, and the way from a key to the code that answers it."""
 
 import asyncio
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from textual import events
-from textual.app import ComposeResult
-from textual.widget import Widget
 
 from gembawalk import deferred_imports
 from gembawalk.core.models import gateway
 from gembawalk.core.walk import walks
 from gembawalk.domain.base.text import shorten
 from gembawalk.tui.base_app import PaneScreen
+from gembawalk.tui.canvas import FullCanvas, FullScreen
 from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import COMMANDS_BY_ID, Command
-from gembawalk.tui.pane import Pane, View
 from gembawalk.tui.state.board import Board
-from gembawalk.tui.walk.panes import agenda, band, bars, item, markdown, sidebar
+from gembawalk.tui.walk.layout import WalkLayout
+from gembawalk.tui.walk.panes import markdown
 
 if TYPE_CHECKING:
     from gembawalk.tui.walk.commands.context import Context
@@ -28,21 +27,12 @@ _RESUMABLE = ("say", "add_topic", "defer", "modify", "end", "search")
 _MAX_SAVE_SECONDS = 0.7
 
 
-class WalkScreen(PaneScreen[None], inherit_bindings=False):
+class WalkScreen(FullScreen, inherit_bindings=False):
     def __init__(self, board: Board) -> None:
-        super().__init__()
-        self.board, self._heights = board, {"status": 1, "band": 1}
+        super().__init__(FullCanvas(layout := WalkLayout(board)))
+        self.board, self.panes = board, layout.panes
         self._after_redraw: Callable[[], None] = lambda: None
         self._commands_by_key: dict[bool, dict[str, Command | Click]] = {}
-        self.panes = {
-            "header": Pane(partial(bars.header, board), id="header"),
-            "band": Pane(partial(band.draw, board), id="band"),
-            "agenda": Pane(partial(agenda.draw, board), id="agenda"),
-            "item": Pane(partial(item.draw, board), id="item"),
-            "sidebar": Pane(partial(sidebar.draw, board), id="sidebar"),
-            "footer": Pane(partial(bars.footer, board), id="footer"),
-            "status": Pane(lambda width: View(bars.status_rows(board, width)), id="status"),
-        }
 
     @cached_property
     def ui(self) -> "Context":
@@ -54,13 +44,6 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
         for in_a_list in (False, True):
             self._commands_by_key[in_a_list] = table.bindings(ui.keys, in_a_list=in_a_list)
         return ui
-
-    def compose(self) -> ComposeResult:
-        self._arrange()
-        panes = self.panes
-        yield from (panes["header"], panes["band"])
-        yield Widget(panes["agenda"], panes["item"], panes["sidebar"], id="panes")
-        yield from (panes["status"], panes["footer"])
 
     def on_mount(self) -> None:
         def load() -> None:
@@ -109,33 +92,11 @@ class WalkScreen(PaneScreen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.redraw()
 
-    def _arrange(self) -> None:
-        board, view, (width, height) = self.board, self.board.view, self.app.size
-        view.fit(width, height, in_dialog=self.app.screen is not self)
-        view.show_sidebar(sidebar.is_wanted(board))
-        single = view.single or (view.narrow and board.open_list is not None)
-        classes = {
-            "narrow": view.narrow,
-            "single": single,
-            f"on-{view.pane}": single,
-            "notes": view.pane == "sidebar" and (view.narrow or view.wide),
-        }
-        if (wanted := {name for name, on in classes.items() if on}) != self.classes:
-            self.set_classes(wanted)
-        beside = view.has_sidebar and not (view.narrow or single)
-        sidebar_width = max(30, min(int(width * 0.27), 56)) if beside else 0
-        self.panes["item"].make_room_for(self.panes["sidebar"], sidebar_width)
-        heights = {"status": len(bars.status_rows(board, width)), "band": band.height(height)}
-        for name, rows in heights.items() - self._heights.items():
-            self.panes[name].styles.height = self._heights[name] = rows
-
     def redraw(self) -> None:
         if not self.is_running:
             return
-        self._arrange()
-        moved = self.board.view.arrive(self.board.agenda.cursor)
-        for name, pane in self.panes.items():
-            pane.redraw(from_top=moved and name != "agenda")
+        self.board.view.set_in_dialog(self.app.screen is not self)
+        self.canvas.redraw()
         self._after_redraw()
         if (above := self.app.screen) is not self and isinstance(above, PaneScreen):
             above.redraw()

@@ -1,15 +1,9 @@
-"""Send fewer bytes for a repaint, which is what a slow link waits for.
-
-Textual spells out each run of text's whole style, and resets it afterwards. That is two thirds of
-its output. This sends only what differs from the run before.
-"""
+"""Send only the part of a style that differs from the one in force. A slow link waits for bytes."""
 
 import re
 from functools import lru_cache
 
-from textual.drivers.linux_driver import LinuxDriver
-
-_RESET = "\x1b[0m"
+RESET = "\x1b[0m"
 _RUN = re.compile(r"\x1b\[([\d;]+)m([^\x1b\n]*)\x1b\[0m")
 _MOVE = re.compile(r"\n?(\x1b\[\d+;\d+H)")
 _CODE = re.compile(r"[34]8;2;\d+;\d+;\d+|[34]8;5;\d+|\d+")
@@ -28,7 +22,8 @@ def _by_part(style: str) -> dict[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _change(old: str, new: str) -> str:
+def switch(old: str, new: str) -> str:
+    """Return the escape sequence that leads from one style's codes to another's."""
     before, after = _by_part(old), _by_part(new)
     codes = [code for part, code in after.items() if before.get(part) != code]
     dropped = before.keys() - after.keys()
@@ -39,20 +34,23 @@ def _change(old: str, new: str) -> str:
     return f"\x1b[{';'.join(codes)}m" if codes else ""
 
 
+def codes_in(output: str) -> str:
+    """Return the codes of the first styled text in `output`."""
+    return found[1] if (found := _RUN.search(output)) else ""
+
+
 def shortened(output: str) -> str:
-    """Return output that paints the same cells, and that also ends with no style in force."""
+    """Return output that paints the same cells, and that also ends with no style in force.
+
+    Textual spells out each run of text's whole style, and resets it afterwards.
+    """
     pieces, shown, style = _RUN.split(output), [], ""
     for gap, wanted, text in zip(pieces[:-1:3], pieces[1::3], pieces[2::3], strict=True):
         if move := gap and _MOVE.fullmatch(gap):
             shown.append(move[1])
         elif gap:
-            shown += [_RESET if style else "", gap]
+            shown += [RESET if style else "", gap]
             style = ""
-        shown += [_change(style, wanted), text]
+        shown += [switch(style, wanted), text]
         style = wanted
-    return "".join([*shown, _RESET if style else "", pieces[-1]])
-
-
-class ShortOutputDriver(LinuxDriver):
-    def write(self, data: str) -> None:
-        super().write(shortened(data))
+    return "".join([*shown, RESET if style else "", pieces[-1]])

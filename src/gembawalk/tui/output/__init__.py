@@ -1,0 +1,1 @@
+"""What is sent to the terminal, in as few bytes and as soon as it can be."""
