@@ -47,6 +47,8 @@ def watch(on_hangup: Callable[[], Coroutine[Any, Any, None]]) -> None:
         nowhere = os.open(os.devnull, os.O_WRONLY)
         for descriptor in (1, 2):
             os.dup2(nowhere, descriptor)
+        # Textual's input thread would spin on the dead terminal, and starve what is being saved.
+        os.dup2(os.pipe()[0], 0)
         try:
             asyncio.run_coroutine_threadsafe(on_hangup(), loop).result(_MAX_HANGUP_SECONDS)
         finally:
