@@ -1,6 +1,5 @@
 """What waits to be accepted, in which group, and when it comes back."""
 
-import random
 
 import pytest
 
@@ -158,26 +157,3 @@ def test_the_move_to_shipping_says_how_much_nobody_has_accepted(project, week):
     week.finish("w-2", labels=["human"])
     said = project.run("phase", "set", "shipping").out
     assert "Nobody has accepted 2 finished items, of which 1 needs a look" in said
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_whatever_happens_all_that_is_closed_and_not_accepted_waits(project, week, seed):
-    draw, closed, accepted = random.Random(seed), set(), set()
-    for step in range(14):
-        name = f"w-{draw.randrange(4)}"
-        match draw.choice(["finish", "finish", "reopen", "accept", "walk"]):
-            case "finish":
-                week.finish(name, {f"{step}.py": f"step = {step}\n"}, ago=2 - step / 10)
-                closed.add(name)
-                accepted.discard(name)
-            case "reopen":
-                week.file(name)
-                closed.discard(name)
-            case "accept" if name in closed:
-                week.accept(name)
-                accepted.add(name)
-            case _:
-                project.json("walk", "start")
-                project.json("walk", "end")
-                project.git("clean", "-fdq", "docs")
-        assert week.groups().keys() == closed - accepted

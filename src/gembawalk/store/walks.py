@@ -97,13 +97,6 @@ async def last_decisions(db: Database) -> dict[str, LastDecision]:
     return {row[0]: LastDecision(*row[1:]) for row in await db.rows(sql)}
 
 
-async def passed_over(db: Database, walk: int | None) -> dict[str, float]:
-    """When each item was last decided on in this walk, in a way that neither accepts nor sends back."""
-    unjudged = "NOT undone AND id NOT IN (SELECT decision FROM finished)"
-    sql = f"SELECT item, max(at) FROM decisions WHERE walk = ? AND {unjudged} GROUP BY item"
-    return dict(await db.rows(sql, walk))
-
-
 async def expect_change(db: Database, item: str, version: str) -> None:
     """Our own write is about to take `item` from `version`, which is no reason to show it again."""
     sql = "UPDATE decisions SET version = ? WHERE item = ? AND version = ?"

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
-from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group
+from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group, Seen
 from gembawalk.domain.work.items import WALK, Item
-from gembawalk.store.database import AMONG, dump
+from gembawalk.store.database import AMONG, dump, load
 from gembawalk.store.review import finished, reading
 from gembawalk.store.values import Value
 
@@ -30,10 +30,35 @@ SORTED = Value("finished_sorted", Sorted, Sorted())
 async def groups(session: Session) -> dict[str, Group]:
     """The group of each piece of work that waits. A decision counts at once, with no new sorting."""
     db = (await session.index()).db
-    decided = await finished.decided_after(session.db, (await SORTED.get(db)).last_decision)
+    verdicts = await finished.latest(session.db, (await SORTED.get(db)).last_decision)
+    now = await _seen(session, verdicts)
+    decided = {name for name in now if verdicts[name].covers(now[name])}
     rows = await db.rows("SELECT id, grouped FROM finished WHERE waits")
     by_name = {group.value: group for group in Group}
     return {name: by_name[group] for name, group in rows if name not in decided}
+
+
+async def _seen(session: Session, ids: Collection[str]) -> dict[str, Seen]:
+    sql = f"SELECT id, json_extract(body, '$.seen') FROM finished WHERE id {AMONG}"
+    rows = await (await session.index()).db.rows(sql, dump([*ids])) if ids else []
+    return {name: load(seen, Seen) for name, seen in rows}
+
+
+async def put_off(session: Session, decisions: Collection[int]) -> set[str]:
+    """The items and lists that `decisions` put off, and that have gained nothing since."""
+    then = await finished.put_off(session.db, decisions)
+    lists = then.keys() & LISTED_GROUPS.keys()
+    waits = await groups(session) if lists else {}
+    now = await _seen(session, {*then, *waits})
+
+    def is_unchanged(entry: str, item: str) -> bool:
+        return item in then[entry] and then[entry][item].covers(now[item])
+
+    away = {name for name in then if name in now and is_unchanged(name, name)}
+    for entry in lists:
+        members = {name for name in now if waits.get(name) is LISTED_GROUPS[entry]} - away
+        away |= {entry} if all(is_unchanged(entry, name) for name in members) else set()
+    return away
 
 
 async def unsent_comments(session: Session) -> dict[str, int]:

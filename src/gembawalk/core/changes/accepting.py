@@ -49,6 +49,12 @@ async def accept(session: Session, shown: Sequence[Finished]) -> list[str]:
     return [each.id for each in shown]
 
 
+async def in_list(session: Session, group: Group) -> list[Finished]:
+    """The work in a group's list, which leaves out what the operator has put off."""
+    shown = await agenda.not_put_off(session)
+    return await waiting.get(session, [name for name in shown if shown[name] is group])
+
+
 async def accept_named(
     session: Session, typed: Sequence[str], *, routine: bool = False
 ) -> list[str]:
@@ -56,19 +62,18 @@ async def accept_named(
     session.must_be_writable()
     await sync(session)
     waits = {each.id: each for each in await queue.listed(session)}
-    listed = await agenda.not_put_off(session) if routine else {}
-    chosen = {name: each for name, each in waits.items() if listed.get(name) is Group.ROUTINE}
+    chosen = {each.id: each for each in await in_list(session, Group.ROUTINE) if routine}
     verdicts = await finished.latest(session.db) if typed else {}
     for name in typed:
         found = await work.find(session, name)
         item, verdict = found.item, verdicts.get(found.item.id)
         if item.id in LISTED_GROUPS:
-            chosen |= {n: each for n, each in waits.items() if each.group is LISTED_GROUPS[item.id]}
+            chosen |= {each.id: each for each in await in_list(session, LISTED_GROUPS[item.id])}
         elif not item.finished:
             what = item.status.replace("_", " ") if item.tracked else f"a {item.type}"
             raise GembaError(f"{item.id} is {what}, not finished work; nothing was accepted")
         elif item.id in waits:
             chosen[item.id] = waits[item.id]
-        elif not verdict or verdict.sent_back or not verdict.covers_closing(item.closed_at):
+        elif not await queue.is_judged(session, item, verdict) or (verdict and verdict.sent_back):
             chosen[item.id] = await assessing.one(session, found, await work.case(session, found))
     return await accept(session, list(chosen.values()))

@@ -8,7 +8,7 @@ from gembawalk.core.backlog import waiting, work
 from gembawalk.core.changes import accepting, item_links, transitions
 from gembawalk.core.changes.gatekeeper import Change, in_parts, submit
 from gembawalk.core.evidence import links
-from gembawalk.core.finished import assessing
+from gembawalk.core.finished import contents
 from gembawalk.core.models import consent
 from gembawalk.core.reader import comments
 from gembawalk.core.session import Session
@@ -18,13 +18,13 @@ from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.text import capital, count
 from gembawalk.domain.finished import feedback
-from gembawalk.domain.finished.queue import LISTED_GROUPS, Seen
+from gembawalk.domain.finished.queue import LISTED_GROUPS, NOT_CLOSED_YET, Seen
 from gembawalk.domain.walk.last_seen import of_case
 from gembawalk.domain.walk.outcome import Answer, Outcome
 from gembawalk.domain.walk.walk import Choice, Decision, Verb, Write
 from gembawalk.domain.work.actions import Action
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.items import Stage, Work
+from gembawalk.domain.work.items import Item, Stage, Work
 from gembawalk.store import last_seen, walks
 from gembawalk.store.review import finished
 
@@ -57,14 +57,9 @@ async def decide(
         case = await work.case(session, found)
         await comments.checked(session, case, choice.comments)
         judges = choice.accepts or choice.sends_back
-        shown = (await assessing.one(session, found, case)).seen if judges else None
-
-        if (
-            choice.accepts
-            and shown
-            and seen_commits is not None
-            and {*shown.commits} - {*seen_commits}
-        ):
+        now = await contents.of_case(session, case)
+        shown = contents.as_shown(now, case, seen_commits)
+        if choice.accepts and shown != now:
             raise GembaError(f"{choice.item} has gained a commit since it was shown; look again")
 
         async def commit() -> Sequence[Write]:
@@ -97,16 +92,14 @@ async def record(
     shown: Seen | None = None,
     version: str | None = None,
 ) -> Sequence[Write]:
-    """Store a decision and queue its actions. `shown` is the finished work that it judges."""
+    """Store a decision and queue its actions. `shown` is the work as the operator saw it."""
     db, name = session.db, choice.item
     decision = Decision(0, walk, choice, found.item.title, session.now(), session.caller.actor)
     number = await walks.add_decision(db, decision, version or found.version)
     if case:
         await last_seen.save(db, name, of_case(case))
         await links.keep_inferred(session, case)
-    closes = any(action.item == name and action.stage is Stage.DONE for action in choice.actions)
-    if closes or choice.accepts or choice.sends_back:
-        await finished.add(db, number, number, shown, sent_back=choice.sends_back)
+    await _keep_what_was_seen(session, number, choice, found.item, shown)
     await session.log(
         EventType.WALK_DECIDED,
         walk=walk,
@@ -118,14 +111,35 @@ async def record(
     return await outbox.enqueue(session, choice.actions, number, waivers)
 
 
+async def _keep_what_was_seen(
+    session: Session,
+    decision: int,
+    choice: Choice,
+    item: Item,
+    shown: Seen | None,
+) -> None:
+    """Finished work that is judged, closed or put off comes back once it is more than this."""
+    db, judges = session.db, choice.accepts or choice.sends_back
+    closes = any(action.item == item.id and action.stage is Stage.DONE for action in choice.actions)
+    if group := LISTED_GROUPS.get(item.id):
+        members = await waiting.listed(session, group)
+        await finished.add_put_off(db, decision, {each.id: each.seen for each in members})
+    elif (item.finished or closes) and not session.caller.is_agent:
+        seen = shown or (await contents.outlines(session, [item]))[item.id]
+        if judges or closes:
+            seen = replace(seen, closed_at=NOT_CLOSED_YET) if item.live else seen
+            await finished.add(db, decision, decision, seen, sent_back=choice.sends_back)
+        else:
+            await finished.add_put_off(db, decision, {item.id: seen})
+
+
 async def _accept_group(session: Session, choice: Choice, seen: str | None) -> Outcome:
     if choice.actions:
         raise UsageError("a group can only be accepted; decide on one of its items instead")
     if seen not in (None, (await work.find(session, choice.item)).version):
         raise GembaError("that group has changed since it was shown; look again")
-    names = await accepting.accept(
-        session, await waiting.listed(session, LISTED_GROUPS[choice.item])
-    )
+    shown = await accepting.in_list(session, LISTED_GROUPS[choice.item])
+    names = await accepting.accept(session, shown)
     return Outcome("done", (f"Accepted {count(len(names), 'item')}",))
 
 

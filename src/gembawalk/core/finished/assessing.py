@@ -1,13 +1,13 @@
 """Find the finished work that nobody has accepted, and read each piece once to put it in its group."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
 from gembawalk.core.evidence import links
+from gembawalk.core.finished import arrivals, contents
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.finished import grouping
@@ -29,7 +29,7 @@ _AT_ONCE = 25
 
 class _Candidate(NamedTuple):
     work: Work
-    commits: list[str]
+    outline: Seen
     verdict: Verdict | None
     sent_back: bool
     key: str
@@ -39,7 +39,9 @@ class _Candidate(NamedTuple):
 async def update(session: Session, since: float, inputs: waiting.Sorted) -> None:
     """Bring the table up to date, a few rows at a time, so that the walk can show them as they come."""
     db = (await session.index()).db
-    candidates = await _candidates(session, since)
+    late = [*await finished.seen_to_close(session.db), *await _judged(session)]
+    late += await _owners(session, await arrivals.commits(session, since))
+    candidates = await _candidates(session, await finished_work(session, since, also=late))
     # A review, or a secret that is rotated or dismissed, can end a reason to look.
     reviewed = (await waiting.SORTED.get(db)).gates != inputs.gates
     sql = "SELECT id, key FROM finished WHERE NOT (? AND grouped = ?)"
@@ -61,7 +63,8 @@ async def update(session: Session, since: float, inputs: waiting.Sorted) -> None
 
 async def since(session: Session, start: float) -> list[Finished]:
     """All that would wait if the first run had looked back to `start`. Nothing is kept."""
-    candidates, rebased = await _candidates(session, start), await _accepted_commits(session)
+    candidates = await _candidates(session, await finished_work(session, start))
+    rebased = await _accepted_commits(session)
     known = {
         each.id: each for each in await waiting.get(session, [c.work.item.id for c in candidates])
     }
@@ -74,7 +77,7 @@ async def since(session: Session, start: float) -> list[Finished]:
 
 async def one(session: Session, found: Work, case: Case) -> Finished:
     """Assess an item as it is now, whether it waits or not."""
-    shown = grouping.seen(case, (await _commits(session, [found]))[found.item.id])
+    shown = await contents.of_case(session, case)
     sent_back = found.item.id in await finished.reworked(session.db)
     return await _assessed(found, case, shown, sent_back)
 
@@ -83,26 +86,36 @@ def _waits(candidate: _Candidate, found: Finished, accepted_commits: set[str]) -
     if found.type == "commit":
         return not found.seen.changes or found.seen.changes[-1] not in accepted_commits
     verdict = candidate.verdict
-    same_closing = verdict and verdict.covers_closing(candidate.work.item.closed_at)
-    return not (verdict and same_closing and verdict.covers_changes(found.seen))
+    return not (verdict and verdict.seen and verdict.covers(found.seen))
 
 
 async def _accepted_commits(session: Session) -> set[str]:
-    """A rebase gives a commit that was accepted a new id, but leaves its change as it was."""
+    """The changes of the accepted commits that a rebase has taken off the main line."""
     verdicts = (await finished.latest(session.db)).values()
-    accepted = (v.seen for v in verdicts if not v.sent_back and v.item.startswith(COMMIT))
-    return {change for seen in accepted if seen for change in seen.changes}
+    accepted = [
+        v.seen for v in verdicts if v.seen and not v.sent_back and v.item.startswith(COMMIT)
+    ]
+    sql = f"SELECT sha FROM commits WHERE on_main AND sha {AMONG}"
+    shas = dump([sha for seen in accepted for sha in seen.commits])
+    there = set(await (await session.index()).db.column(sql, shas))
+    return {c for seen in accepted if there.isdisjoint(seen.commits) for c in seen.changes}
 
 
-async def finished_work(session: Session, start: float) -> list[Work]:
+async def _judged(session: Session) -> list[str]:
+    return [name for name, each in (await finished.latest(session.db)).items() if each.seen]
+
+
+async def finished_work(session: Session, start: float, also: Collection[str] = ()) -> list[Work]:
     """The items closed or committed to from `start` on, and the commits that belong to none.
 
-    That is whether they have been decided on or not.
+    That is whether they have been decided on or not. Those in `also` count whatever their dates.
     """
     db = (await session.index()).db
     closed = "SELECT id FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?"
-    names = [*await db.column(closed, start), *await _committed_to(session, start)]
-    return [each for each in (await work.get(session, names)).values() if each.item.finished]
+    commits = "SELECT sha FROM commits WHERE on_main AND folder = '' AND max(at, merged_at) >= ?"
+    names = await db.column(closed, start) + await _owners(session, await db.column(commits, start))
+    found = await work.get(session, dict.fromkeys([*names, *also]))
+    return [each for each in found.values() if each.item.finished]
 
 
 async def start_of_last(session: Session, most: int) -> float:
@@ -115,28 +128,23 @@ async def start_of_last(session: Session, most: int) -> float:
     return 0.0
 
 
-async def _candidates(session: Session, start: float) -> list[_Candidate]:
+async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidate]:
     """The finished work that no decision is known to cover, going by commits' ids alone."""
     db, verdicts = (await session.index()).db, await finished.latest(session.db)
     sent_back = await finished.reworked(session.db)
-    works = await finished_work(session, start)
-    commits = await _commits(session, works)
-    old = [v.item for v in verdicts.values() if v.seen is None and v.item in commits]
+    outlines = await contents.outlines(session, (each.item for each in works))
+    old = [v.item for v in verdicts.values() if v.seen is None and v.item in outlines]
     last_commit = await links.last_worked_on(session, old)
-    auth = await item_stages.auth_marks(session.db, commits)
-    proved = await proofs.times(session.db, commits)
-    judged = await checklists.versions(session.db, commits)
+    auth = await item_stages.auth_marks(session.db, outlines)
+    proved = await proofs.times(session.db, outlines)
+    judged = await checklists.versions(session.db, outlines)
     shallow = (await history.SEEN.get(db)).shallow
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     rules, found = digest(session.roster.rules), []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
         if verdict and (
-            each.item.type == "commit"
-            or (
-                verdict.covers_closing(each.item.closed_at)
-                and verdict.covers_commits(commits[name], last_commit.get(name, 0))
-            )
+            each.item.type == "commit" or verdict.covers(outlines[name], last_commit.get(name, 0))
         ):
             continue
         state = (
@@ -148,16 +156,13 @@ async def _candidates(session: Session, start: float) -> list[_Candidate]:
             shallow,
             reopened,
         )
-        key = digest(each.version, each.relations, commits[name], state, proved.get(name), rules)
-        found.append(_Candidate(each, commits[name], verdict, name in sent_back, key))
+        key = digest(each.version, each.relations, outlines[name], state, proved.get(name), rules)
+        found.append(_Candidate(each, outlines[name], verdict, name in sent_back, key))
     return found
 
 
-async def _committed_to(session: Session, start: float) -> list[str]:
-    """The items that own the main line's commits, with a commit standing for itself if none does."""
-    db = (await session.index()).db
-    sql = "SELECT sha FROM commits WHERE on_main AND folder = '' AND max(at, merged_at) >= ?"
-    shas = await db.column(sql, start)
+async def _owners(session: Session, shas: Sequence[str]) -> list[str]:
+    """The items that own these commits, with a commit standing for itself if none does."""
     with_work = await links.with_work(session, shas, "sha")
     owners = await links.owners(session, shas)
     # `with_work` has no merges. One that an item has set aside must still wait somewhere.
@@ -165,21 +170,9 @@ async def _committed_to(session: Session, start: float) -> list[str]:
     return [n for sha in (*with_work, *given_up) for n in owners.get(sha, [COMMIT + sha[:7]])]
 
 
-async def _commits(session: Session, works: Iterable[Work]) -> dict[str, list[str]]:
-    """The ids of each item's own commits, with the heads of its pull requests."""
-    items = {each.item.id: each.item for each in works}
-    found: dict[str, set[str]] = defaultdict(set)
-    for each in await links.of_items(session, items):
-        found[each.item] |= {each.sha} if each.link else set()
-    return {
-        name: sorted(found[name] | {revision.removesuffix("^!") for revision in item.revisions})
-        for name, item in items.items()
-    }
-
-
 async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finished]:
     db = (await session.index()).db
-    shas = [*{sha: None for each in candidates for sha in each.commits}]
+    shas = [*{sha: None for each in candidates for sha in each.outline.commits}]
     # One call to git for all of them is much quicker. If it is too much, each reads its own.
     with suppress(ProgramError):
         commits = await patches.cached(db, Git(session.workspace.root), shas)
@@ -187,7 +180,7 @@ async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finish
     cases = await work.cases(session, [each.work for each in candidates], infer=False, scan=True)
     found = []
     for each, case in zip(candidates, cases, strict=True):
-        shown = grouping.seen(case, each.commits)
+        shown = contents.with_changes(each.outline, case)
         found.append(await _assessed(each.work, case, shown, each.sent_back))
     return found
 

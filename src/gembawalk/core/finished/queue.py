@@ -2,12 +2,13 @@
 
 from gembawalk.core.backlog import waiting, work
 from gembawalk.core.evidence import inference
-from gembawalk.core.finished import sorting
+from gembawalk.core.finished import contents, sorting
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import count
 from gembawalk.domain.finished.feedback import Feedback
-from gembawalk.domain.finished.queue import Finished, Group
+from gembawalk.domain.finished.queue import Finished, Group, Verdict
 from gembawalk.domain.work.actions import Kind
+from gembawalk.domain.work.items import Item
 from gembawalk.store import walks
 from gembawalk.store.review import finished
 
@@ -34,6 +35,11 @@ async def unaccepted(session: Session) -> str:
     return f"Nobody has accepted {count(total, 'finished item')}{needs}"
 
 
+async def is_judged(session: Session, item: Item, verdict: Verdict | None) -> bool:
+    """Whether `item` still has the closing and the commits that `verdict` was given on."""
+    return bool(verdict and verdict.covers((await contents.outlines(session, [item]))[item.id]))
+
+
 async def feedback(session: Session, item: str | None = None) -> list[Feedback]:
     """The last sending back of each item, or of one, newest first."""
     numbers = await finished.sent_back(session.db)
@@ -53,11 +59,7 @@ async def feedback(session: Session, item: str | None = None) -> list[Feedback]:
         )
         if verdict and verdict.decision > number and not verdict.sent_back:
             state = "accepted"
-        elif (
-            now
-            and now.item.finished
-            and not (verdict and verdict.covers_closing(now.item.closed_at))
-        ):
+        elif now and now.item.finished and not await is_judged(session, now.item, verdict):
             state = "returned"
         else:
             state = "reopened"

@@ -25,6 +25,8 @@ _GATE_EVENTS = (
 _OTHER_EVENTS = (
     EventType.WALK_UNDONE,
     EventType.ACTION_DROPPED,
+    EventType.ACTION_APPLIED,
+    EventType.ITEM_MOVED,
     EventType.ITEM_LINKED,
     EventType.ITEM_UNLINKED,
     EventType.PROOF_FINISHED,

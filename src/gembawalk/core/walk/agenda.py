@@ -167,14 +167,9 @@ async def not_put_off(session: Session) -> dict[str, Group]:
 async def _put_off(
     session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
 ) -> set[str]:
-    """What was put off stays away for this walk, or until its date."""
-    deferred = [name for name, last in decided.items() if last.until > today]
-    # A deferral from before the work was finished was about doing it, not about reading it.
-    closed = {each.id: each.at for each in await waiting.get(session, deferred)}
-    put_off = {name for name in deferred if decided[name].at >= closed.get(name, 0)}
-    passed = await walks.passed_over(session.db, walk)
-    closed |= {each.id: each.at for each in await waiting.get(session, passed)}
-    return put_off | {name for name, at in passed.items() if at >= closed.get(name, 0)}
+    """What was put off stays away for this walk, or until its date, unless it changes."""
+    in_force = [last for last in decided.values() if last.until > today or last.walk == walk]
+    return await waiting.put_off(session, [last.decision for last in in_force])
 
 
 async def _finished(session: Session, put_off: set[str]) -> Iterator[Entry]:

@@ -20,6 +20,7 @@ from gembawalk.domain.work.actions import Action, Kind, basis, inverse, took_eff
 from gembawalk.domain.work.auth import auth_label
 from gembawalk.domain.work.items import Item, Stage
 from gembawalk.store import last_seen, walks, writes
+from gembawalk.store.review import finished
 from gembawalk.trackers import programs
 from gembawalk.trackers.tracker import Tracker
 
@@ -123,6 +124,8 @@ async def _change(session: Session, tracker: Tracker, write: Write) -> None:
     async with db.transaction():
         await _end(session, write.id, WriteState.APPLIED, detail="", inverse=undo)
         await writes.rebase(db, action.item, basis(before), basis(after))
+        if action.stage is Stage.DONE:
+            await finished.note_closing(db, write.id, after.closed_at)
         if shown:
             await walks.expect_change(db, action.item, shown.version)
         if seen := await last_seen.get(db, action.item):

@@ -1,10 +1,9 @@
 """Put finished work in its group. The reasons are stated rules, and no prediction."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from gembawalk.domain.base.text import count, listing, shorten
-from gembawalk.domain.evidence.repeats import change_ids
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
 from gembawalk.domain.signals import Finding
@@ -45,12 +44,6 @@ def signals_that_matter(case: Case) -> list[str]:
     """A team's own rules matter too, unless they say that they do not."""
     rules = (name for name, each in case.rules.items() if each[0].look)
     return [*SIGNALS_THAT_MATTER, *rules]
-
-
-def seen(case: Case, commits: Sequence[str]) -> Seen:
-    item = case.item
-    closed_at = 0.0 if item.type == "commit" else item.closed_at
-    return Seen(closed_at, tuple(sorted(commits)), change_ids(case.evidence.own.commits))
 
 
 def assess(

@@ -1,6 +1,6 @@
 """A piece of finished work, and whether it still waits for the operator."""
 
-from collections.abc import Collection
+from collections import Counter
 from enum import StrEnum
 
 from msgspec import Struct
@@ -49,6 +49,28 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     commits: tuple[str, ...] = ()
     changes: tuple[str, ...] = ()
     """A digest of each commit's change, and last of the whole. A rebase or a squash keeps them."""
+    reopenings: int = 0
+    """How often it has been seen to reopen. This tells apart two closings in one second."""
+
+    def covers(self, now: "Seen") -> bool:
+        """Whether the work has neither been closed again nor gained a commit. No clock is asked."""
+        # A tracker may give the same time in whole seconds in one place, and finer in another.
+        precision = 0.001 if self.closed_at % 1 and now.closed_at % 1 else 1
+        if abs(now.closed_at - self.closed_at) >= precision or now.reopenings > self.reopenings:
+            return False
+        return {*now.commits} <= {*self.commits} or self._covers_changes(now.changes)
+
+    def _covers_changes(self, changes: tuple[str, ...]) -> bool:
+        """Whether the new commits are only the old ones, rebased or squashed."""
+        if not (self.changes and changes):
+            return False
+        *each, whole = self.changes
+        squashed = changes[-1] == whole and len(changes) <= len(self.changes)
+        return squashed or Counter(changes[:-1]) <= Counter(each) | Counter([whole])
+
+
+NOT_CLOSED_YET = -1.0
+"""The `closed_at` of what the operator has closed, until the tracker has given its own."""
 
 
 class Finished(Struct, frozen=True, omit_defaults=True):
@@ -101,27 +123,13 @@ class Verdict(Struct, frozen=True):
     at: float
     sent_back: bool
     seen: Seen | None
-    """None where it was decided before it closed, or by a release that kept no such record."""
+    """None where it was decided by a release that kept no such record, so that clocks must do."""
     written_at: float = 0.0
-    """When a decision that itself closed the item reached the tracker."""
+    """When such a decision, if it closed the item, reached the tracker."""
 
-    def covers_closing(self, closed_at: float) -> bool:
-        """Whether the item has not been closed again since."""
+    def covers(self, now: Seen, last_commit_at: float = 0.0) -> bool:
+        """Whether the work is still what this was said of."""
         if self.seen:
-            # Trackers round their times, so a second's difference counts only across the decision.
-            across = self.seen.closed_at <= self.at < closed_at
-            return abs(closed_at - self.seen.closed_at) < 1 and not across
-        return closed_at <= (self.written_at + CLOCK_SKEW if self.written_at else self.at)
-
-    def covers_commits(self, commits: Collection[str], last_commit_at: float) -> bool:
-        """Whether the item has no commit that it did not have then."""
-        if self.seen:
-            return set(commits) <= set(self.seen.commits)
-        return last_commit_at <= self.at
-
-    def covers_changes(self, now: Seen) -> bool:
-        """Whether its new commits are only the old ones, rebased or squashed."""
-        if not (self.seen and self.seen.changes and now.changes):
-            return False
-        then = self.seen.changes
-        return now.changes[-1] == then[-1] or {*now.changes[:-1]} <= {*then}
+            return self.seen.covers(now)
+        closed_by = self.written_at + CLOCK_SKEW if self.written_at else self.at // 1
+        return now.closed_at < closed_by and last_commit_at < self.at // 1

@@ -9,6 +9,8 @@ CREATE TABLE finished (
 INSERT INTO finished SELECT id, id, 0, NULL FROM decisions
     WHERE json_extract(choice, '$.verb') IN ('ratify', 'modify') AND NOT EXISTS (
         SELECT 1 FROM json_each(choice, '$.actions') WHERE json_extract(value, '$.kind') = 'answer');
+CREATE TABLE put_off (
+    decision INTEGER NOT NULL, item TEXT NOT NULL, seen TEXT NOT NULL, PRIMARY KEY (decision, item));
 CREATE TABLE unsent_comments (
     item TEXT NOT NULL, digest TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (item, digest));
 CREATE TABLE comment_drafts (item TEXT PRIMARY KEY, body TEXT NOT NULL);

@@ -1,11 +1,14 @@
 """The decisions that accept finished work, close it or send it back, with what was seen of it."""
 
+from collections.abc import Collection, Mapping
+
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.finished.queue import Seen, Verdict
-from gembawalk.store.database import Database, dump, load
+from gembawalk.store.database import AMONG, Database, dump, load
 
 _STANDING = "FROM finished JOIN decisions ON id = decision WHERE NOT undone"
-# A decision that closes an item is the operator's word on that closing too.
+_MOVES = f"FROM events WHERE type = '{EventType.ITEM_MOVED}' AND json_extract(data, ?) = 'done'"
+# Earlier releases kept no record of what was seen, so their closings are known by the time alone.
 _WRITTEN_AT = f"""iif(seen IS NULL AND EXISTS (
     SELECT 1 FROM writes WHERE writes.decision = decisions.id AND (
         json_extract(body, '$.action.kind') IN ('close', 'duplicate')
@@ -25,26 +28,59 @@ async def add(
     await db.insert("finished", [(decision, batch, sent_back, seen and dump(seen))])
 
 
-async def latest(db: Database) -> dict[str, Verdict]:
-    """A sending back that was dropped before it reached the tracker leaves the work waiting."""
+async def note_closing(db: Database, write: int, closed_at: float) -> None:
+    """The operator's own closing has reached the tracker, which dates it `closed_at`."""
+    sql = (
+        "UPDATE finished SET seen = json_set(seen, '$.closed_at', ?) WHERE decision = (SELECT decision"
+        " FROM writes JOIN decisions ON decision = decisions.id AND writes.item = decisions.item"
+        " WHERE writes.id = ?)"
+    )
+    await db.run(sql, closed_at, write)
+
+
+async def add_put_off(db: Database, decision: int, seen: Mapping[str, Seen]) -> None:
+    await db.insert("put_off", [(decision, item, dump(each)) for item, each in seen.items()])
+
+
+async def put_off(db: Database, decisions: Collection[int]) -> dict[str, dict[str, Seen]]:
+    """For each item or list that one of `decisions` put off, the work as it was then."""
+    sql = (
+        "SELECT decisions.item, put_off.item, seen FROM put_off JOIN decisions ON id = decision"
+        f" WHERE decision {AMONG}"
+    )
+    found: dict[str, dict[str, Seen]] = {}
+    for entry, item, seen in await db.rows(sql, dump([*decisions])):
+        found.setdefault(entry, {})[item] = load(seen, Seen)
+    return found
+
+
+async def reopenings(db: Database) -> dict[str, int]:
+    return dict(await db.rows(f"SELECT item, count(*) {_MOVES} GROUP BY item", "$.from"))
+
+
+async def seen_to_close(db: Database) -> list[str]:
+    return await db.column(f"SELECT DISTINCT item {_MOVES}", "$.to")
+
+
+async def latest(db: Database, after: int = 0) -> dict[str, Verdict]:
+    """The last verdict on each item that has one later than the decision `after`.
+
+    A sending back that was dropped before it reached the tracker leaves the work waiting.
+    """
     sql = (
         f"SELECT item, max(decision), at, sent_back, seen, {_WRITTEN_AT} {_STANDING}"
         " AND NOT (sent_back AND decision IN (SELECT decision FROM writes WHERE state = 'dropped'"
         " AND decision IS NOT NULL AND json_extract(body, '$.action.kind') != 'comment'))"
-        " GROUP BY item"
+        " AND decision > ? GROUP BY item"
     )
     return {
         item: Verdict(item, number, at, bool(back), seen and load(seen, Seen), written_at or 0)
-        for item, number, at, back, seen, written_at in await db.rows(sql)
+        for item, number, at, back, seen, written_at in await db.rows(sql, after)
     }
 
 
 async def last_number(db: Database) -> int:
     return int(await db.value("SELECT max(decision) FROM finished") or 0)
-
-
-async def decided_after(db: Database, number: int) -> set[str]:
-    return set(await db.column(f"SELECT item {_STANDING} AND decision > ?", number))
 
 
 async def sent_back(db: Database) -> dict[str, int]:

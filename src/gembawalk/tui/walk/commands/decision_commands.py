@@ -92,7 +92,7 @@ async def defer(ui: Context) -> None:
 
     def effect(choice: Choice) -> str:
         written = "".join(f" {describe(ui, choice.item, action)}." for action in choice.actions)
-        sooner = "it is closed again" if brief.framing.accepts else "it changes"
+        sooner = "it gains new work" if brief.framing.accepts else "it changes"
         return f"It comes back on {choice.until}, or when {sooner}.{written}"
 
     examples = "1w, or tomorrow, fri, 3d, 2027-03-01"

@@ -35,10 +35,11 @@ def describe(ui: Context, about: str, action: Action) -> str:
 async def decide(ui: Context, shown: Brief | Work, choice: Choice, preview_title: str = "") -> None:
     from gembawalk.core.changes import decisions
 
-    commits = None
+    commits = (
+        {each.sha for each in shown.case.evidence.commits} if isinstance(shown, Brief) else None
+    )
     if listed := ui.board.finished.known.get(choice.item):
-        read = shown.case.evidence.commits if isinstance(shown, Brief) else ()
-        commits = {*listed.seen.commits, *(commit.sha for commit in read)}
+        commits = {*listed.seen.commits, *(commits or ())}
     attempt = partial(
         decisions.decide, ui.session, choice, seen=shown.version, seen_commits=commits
     )
