@@ -1,6 +1,5 @@
 """What waits to be accepted, in which group, and when it comes back."""
 
-
 import pytest
 
 from gembawalk.domain.finished.grouping import VERY_LARGE, asks_for_a_person

@@ -157,8 +157,9 @@ async def test_one_key_approves_those_with_no_objection_and_each_is_logged(relea
     release.beads(bead("a-3", status="in_progress"))
     release.commit("Merge (a-3)", CONFLICT)
     async with walking(release) as walk:
-        await open_the_gate(walk, "all 6 not objecting")
+        await open_the_gate(walk, "all 2 not objecting")
         assert "Tests: test_command is not set" in walk.text
+        assert "Nothing was checked by Architect, Documentarian" in walk.text
         await walk.press("a")
         assert "approve Code Reviewer" in walk.text
         await walk.press("enter", "enter")

@@ -98,6 +98,15 @@ def test_a_secret_in_an_untracked_file_holds_until_it_is_taken_out(team, worktre
     assert waiting(team) == []
 
 
+def test_the_operator_is_not_told_to_rotate_a_secret_that_was_never_committed(team, worktree):
+    token = "ghp_" + draw(random.Random(1), LETTERS_AND_DIGITS, 36)
+    worktree.write("new.py", f'KEY = "{token}"\n')
+    ruling(worktree, "bd close a-2x")
+    said = team.run("item", "close", "a-2x").out + team.run("item", "show", "a-2x").out
+    assert "new.py:1, not committed" in said
+    assert "rotate" not in said.lower()
+
+
 def test_a_review_covers_the_uncommitted_changes_and_outlasts_their_commit(team, worktree):
     worktree.write("app.py", "x = 2\n")
     assert ruling(worktree, "bd close a-1x").refusal

@@ -69,6 +69,7 @@ def test_a_finding_has_its_kind_and_the_line_of_its_value():
         "auth: 'tBHItJI5" + "svbpez7KI4CCXg',",
         f'public_key = "{NOISE[:44]}"',
         f'deploy_key = "ssh-ed25519 {NOISE[:68]}"',
+        f'<input type="hidden" name="timestamp_secret" value="{SHORT_SECRET}" />',
         f'cache_key = "{SHORT_SECRET}"',
         f'"nextPageToken": "{SHORT_SECRET}"',
         f'commit = "{draw(random.Random(1), secrets.HEX, 40)}"',

@@ -46,8 +46,8 @@ def test_the_demo_goes_from_building_to_shipping_through_a_hold_a_fix_and_an_ove
         terminal.wait_for("Deployment Engineer")
         assert "bug is open" not in terminal.text
 
-        terminal.send("oNotes follow tomorrow\r", then="approve Architect")
-        terminal.send("\r" * 8, then="Enter confirm")
+        terminal.send("oNotes follow tomorrow\r", then="Enter approve")
+        terminal.send("a\r\r", then="Enter confirm")
         terminal.send("\r", then=" SHIPPING  managed")
     shop = Project(tmp_path / "shop")
     assert {e["data"]["persona"] for e in shop.events("purview.overridden")} == {

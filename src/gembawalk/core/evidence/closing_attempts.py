@@ -60,4 +60,7 @@ async def commits(session: Session, item: str) -> list[Commit]:
     if not await git.maybe("cat-file", "-t", attempt.sha):
         return []
     subject = f"{uncommitted.SUBJECT}, when an agent tried to close it"
-    return [replace(each, subject=subject) for each in await patches.read(git, [attempt.sha])]
+    return [
+        replace(each, subject=subject, uncommitted=True)
+        for each in await patches.read(git, [attempt.sha])
+    ]

@@ -62,6 +62,15 @@ async def descendants(session: Session, work: Work) -> list[Work]:
     return list(found.values())[1:]
 
 
+async def _ancestors(session: Session, work: Work) -> set[str]:
+    found: set[str] = set()
+    last = [work]
+    while parents := {p.id for each in last for p in each.relations.parents} - found:
+        found |= parents
+        last = list((await (await session.index()).get(sorted(parents))).values())
+    return found
+
+
 async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
     name, family = work.item.id, [work, *await descendants(session, work)]
     if infer and not all(each.item.live for each in family):
@@ -82,6 +91,8 @@ async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
         by_commit |= {sha: each for sha in shas or [each.sha] if sha not in by_commit}
     found = await _read(session, list(by_commit))
 
+    kin = {each.item.id for each in family} | await _ancestors(session, work)
+
     def labelled(commit: Commit) -> Commit:
         how = by_commit[commit.sha]
         tidies = (how.item, how.sha) in aside
@@ -89,7 +100,7 @@ async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
         if how.item != name:
             return replace(commit, link=Link.CHILD, child=how.item)
         sharing = [name] if tidies else owners[commit.sha]
-        shared_with = tuple(sorted(owner for owner in sharing if owner != name))
+        shared_with = tuple(sorted(owner for owner in sharing if owner not in kin))
         raised_on = "" if sharing[0] == name else sharing[0]
         return replace(commit, link=how.link, shared_with=shared_with, raised_on=raised_on)
 
@@ -106,7 +117,9 @@ async def _of_git_item(session: Session, item: Item) -> Evidence:
         return Evidence()
     if item.revisions[0] == WORKTREE:
         files = await patches.uncommitted(Git(session.workspace.root))
-        return Evidence((Commit(WORKTREE, "", 0, item.title, files),) if files else ())
+        return Evidence(
+            (Commit(WORKTREE, "", 0, item.title, files, uncommitted=True),) if files else ()
+        )
     if item.type != "branch":
         return await _read(session, [item.revisions[0].removesuffix("^!")])
     return await _read(

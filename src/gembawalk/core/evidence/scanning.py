@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from gembawalk.core.session import Session
 from gembawalk.core.sources import progress, sources
 from gembawalk.domain.base.errors import GembaError
@@ -54,7 +56,8 @@ async def found_in(session: Session, targets: Targets, settled: Mapping[str, flo
     for key, diff in targets.items():
         failure, secrets = rows.get(key, ("its turn has not come yet", "[]"))
         for secret in load(secrets, list[CommittedSecret]):
-            first_of_each.setdefault(secret.fingerprint, secret)
+            marked = replace(secret, uncommitted=bool(diff and diff.uncommitted))
+            first_of_each.setdefault(secret.fingerprint, marked)
         if failure and not reason:
             reason = f"{(diff.sha if diff else key)[:7]} was not scanned for secrets: {failure}"
     standing = tuple(each for each in first_of_each.values() if not each.is_among(settled))

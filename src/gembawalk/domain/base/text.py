@@ -82,3 +82,20 @@ def contains_quote(material: str, quote: str) -> bool:
 def digest(*parts: object) -> str:
     """A stable fingerprint of plain values and structs."""
     return blake2b(msgspec.json.encode(parts, order="deterministic"), digest_size=10).hexdigest()
+
+
+def unwrapped(message: str) -> str:
+    """Join the lines of a commit message that were only broken to fit git's 72 columns."""
+    lines: list[str] = []
+    last, in_code = "", False
+    for line in message.split("\n"):
+        word = next(iter(line.split()), "")
+        in_code ^= word.startswith("```")
+        starts_anew = re.fullmatch(r"[-*+•#>|]+|\d+[.)]|[\w-]+:|```.*|", word)
+        was_full = len(last) <= 100 and len(f"{last} {word}") > 66 and not last.endswith(":")
+        if last and was_full and not (starts_anew or in_code or last.startswith(("    ", "\t"))):
+            lines[-1] += f" {line.strip()}"
+        else:
+            lines.append(line.rstrip())
+        last = line.rstrip()
+    return "\n".join(lines)

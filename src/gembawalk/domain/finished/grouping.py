@@ -50,9 +50,12 @@ def assess(
     case: Case, findings: Mapping[str, Finding], version: str, shown: Seen, *, sent_back: bool
 ) -> Finished:
     item, evidence = case.item, case.evidence
-    reasons = sorted(_reasons_to_look(case, findings, sent_back), key=lambda why: -why.weight)
+    reasons = sorted(
+        _reasons_to_look(case, findings, shown, sent_back), key=lambda why: -why.weight
+    )
     group = Group.LOOK if reasons else Group.ROUTINE
-    if not evidence.commits and not case.relations.children:
+    has_work = evidence.commits or (shown.commits and evidence.incomplete_reason)
+    if not has_work and not case.relations.children:
         if closed_without_work(item):
             cause = shorten(item.close_reason or item.status, 120)
             reasons.append(
@@ -62,6 +65,9 @@ def assess(
             because = evidence.incomplete_reason and f", but {evidence.incomplete_reason}"
             reasons.append(Why("no_work", f"No commit was found for it{because}."))
             group = Group.NO_WORK if group is Group.ROUTINE else group
+    elif not has_work:
+        text = "It has no commit, and its children are judged by themselves."
+        reasons.append(Why("parent", text, label="see its children"))
     written = [file for file in evidence.files if not file.generated]
     epic = next(iter(case.relations.parents), item.ref if case.relations.children else None)
     says_nothing = item.close_reason.strip(" .").lower() in ("closed", "done")
@@ -84,6 +90,7 @@ def assess(
         removed=sum(file.tally(REMOVED) for file in written),
         has_tests=any(file.changes_tests for file in evidence.files),
         has_code=any(file.is_code() for file in evidence.files),
+        shared=sum(bool(commit.shared_with or commit.child) for commit in evidence.commits),
         likely=evidence.inferred_links(item.id),
     )
 
@@ -93,7 +100,9 @@ def _code_lines(file: FileDiff) -> int:
     return file.hand_written_lines if file.is_code() and not file.deleted else 0
 
 
-def _reasons_to_look(case: Case, findings: Mapping[str, Finding], sent_back: bool) -> Iterator[Why]:
+def _reasons_to_look(
+    case: Case, findings: Mapping[str, Finding], shown: Seen, sent_back: bool
+) -> Iterator[Why]:
     item, own = case.item, case.evidence.own
     for name in signals_that_matter(case):
         if found := findings.get(name):
@@ -106,7 +115,7 @@ def _reasons_to_look(case: Case, findings: Mapping[str, Finding], sent_back: boo
     # A parent with no commits of its own has been looked at in its children.
     if case.auth and own.commits:
         yield Why("auth", "This is auth work.", 70, "auth work")
-    if own.commits and own.incomplete_reason:
+    if (own.commits or shown.commits) and own.incomplete_reason:
         text = f"Not all of it could be read: {own.incomplete_reason}."
         yield Why("incomplete", text, 50, "not all of it could be read")
     files = [file for commit in own.commits if not commit.raised_on for file in commit.files]

@@ -98,6 +98,8 @@ class Finished(Struct, frozen=True, omit_defaults=True):
     has_tests: bool = False
     has_code: bool = False
     likely: tuple[KeptLink, ...] = ()
+    shared: int = 0
+    """How many of its commits count towards another item's size too, such as a child's."""
 
     @property
     def rank(self) -> tuple[int, int, float, str]:

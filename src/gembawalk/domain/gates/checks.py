@@ -18,10 +18,11 @@ from gembawalk.domain.work.case import Case, Project, Unreleased
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.phases import Phase
 from gembawalk.domain.work.rule import Rules
-from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, Scan
+from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, Scan, in_history
 
 REVIEW_CHECK = "unreviewed_auth"
 _MEND_OR_OVERRIDE = "Mend that, or check it yourself and override."
+_TAKE_OUT = "Take it out of the file, or have git ignore a file that is meant to hold secrets."
 _ROTATE_OR_DISMISS = (
     f"Rotate it, then record that: gembawalk secrets rotated SECRET --note TEXT. {IF_NOT_A_SECRET}"
 )
@@ -242,6 +243,7 @@ def _listing(
         evidence="\n".join(each.in_full for each in secrets),
         inputs=digest(objection.inputs, shown),
         secrets=secrets,
+        fix=objection.fix if in_history(secrets) else _TAKE_OUT,
         # Version 0.1's inputs, which come last, did not name the secrets.
         also_known_as=(*others, *objection.also_known_as[-1:]),
     )

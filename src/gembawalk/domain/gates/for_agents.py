@@ -15,8 +15,7 @@ def _reworded(objection: Objection, uncommitted: str) -> Objection:
     """A secret that was never committed is not in history, so taking it out is enough."""
     if {secret.sha for secret in objection.secrets} != {uncommitted}:
         return objection
-    fix = "Take it out of the file, or have git ignore a file that is meant to hold secrets."
-    return replace(objection, reason="The uncommitted changes hold a secret.", fix=fix)
+    return replace(objection, reason="The uncommitted changes hold a secret.")
 
 
 def _lines(

@@ -10,7 +10,7 @@ from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage
-from gembawalk.domain.work.secrets import CommittedSecret
+from gembawalk.domain.work.secrets import CommittedSecret, in_history
 
 _AUTH_TOPICS = (
     r"auth[nz]?\b|authenticat|authori[sz]ation",
@@ -55,11 +55,10 @@ def secret_in_diff(case: Case) -> Finding | None:
     shas = {commit.sha for commit in (*case.evidence.claimed, *case.evidence.replaced)}
     if not (secrets := [each for each in case.scan.secrets if each.sha in shas]):
         return None
-    advice = needs_rotating(secrets)
-    if case.item.type == "changes":
-        advice = "Take it out before this is committed."
-    first = secrets[0]
-    rotate = Action(Kind.FOLLOW_UP, case.item.id, f"Rotate the secret in {first.path}")
+    first, committed = secrets[0], in_history(secrets)
+    advice = needs_rotating(committed) if committed else "Take it out before this is committed."
+    title = f"Rotate the secret in {first.path}"
+    rotate = Action(Kind.FOLLOW_UP, case.item.id, title) if committed else None
     text = f"{where_they_are(secrets)}. {advice}"
     return Finding(text, first.quote, first.where, _add_auth_label(case) or rotate)
 

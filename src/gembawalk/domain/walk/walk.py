@@ -121,6 +121,9 @@ class Choice(Struct, frozen=True):
             return "accepted" if self.accepts else "sent back"
         if self.verb is Verb.MODIFY and {action.kind for action in self.actions} == {Kind.ANSWER}:
             return "answered"
+        if self.verb is Verb.MODIFY:
+            closes = any(a.item == self.item and a.stage is Stage.DONE for a in self.actions)
+            return "closed" if closes else "changed" if self.batch else self.verb.done
         until = f" until {self.until}" if self.until else ""
         return self.verb.done + until + (f" to {self.persona}" if self.persona else "")
 

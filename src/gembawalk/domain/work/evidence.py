@@ -142,7 +142,9 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     likely_because: str = ""
     """Why it is taken to be the item's work, or the child's, where that is only inferred."""
     shared_with: tuple[str, ...] = ()
-    """The other items whose work it is too."""
+    """The other items whose work it is too, apart from its own epics and children."""
+    uncommitted: bool = False
+    """It stands for changes that are only in a worktree."""
     raised_on: str = ""
     """The other item on which notes about it are raised, so that they are raised once."""
     housekeeping: bool = False

@@ -1,6 +1,6 @@
 """The secrets that commits have added, and what the operator has said of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -24,6 +24,8 @@ class CommittedSecret(Struct, frozen=True):
     at: float
     header_fingerprint: str = ""
     """Version 0.1 knew a key in a binary file by its header alone, which every such key shares."""
+    uncommitted: bool = False
+    """It is only in a worktree, so taking it out is enough."""
 
     def is_among(self, settled: Mapping[str, float]) -> bool:
         """`settled` gives the time at which each fingerprint was rotated or dismissed."""
@@ -42,7 +44,13 @@ class CommittedSecret(Struct, frozen=True):
 
     @property
     def in_full(self) -> str:
-        return f"{self}, commit {self.sha[:7]}: {self.quote}"
+        commit = "not committed" if self.uncommitted else f"commit {self.sha[:7]}"
+        return f"{self}, {commit}: {self.quote}"
+
+
+def in_history(secrets: Iterable[CommittedSecret]) -> list[CommittedSecret]:
+    """These have to be rotated."""
+    return [each for each in secrets if not each.uncommitted]
 
 
 class Scan(Struct, frozen=True):

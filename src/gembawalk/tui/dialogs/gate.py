@@ -57,6 +57,7 @@ class Gate(Dialog[Outcome | str]):
             self._outcome, self._follows = outcome, False
             self._cursor = 0 if any(each.other_items for each in outcome.violations) else None
         self._busy, self._committing, self._approved, self._justification = "", False, [], None
+        self._approved += shown.idle(self._outcome) if self._outcome else ()
         self.redraw()
 
     @property

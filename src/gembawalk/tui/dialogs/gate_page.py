@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 
+from gembawalk.domain.base.text import listing
 from gembawalk.domain.gates import scope
 from gembawalk.domain.gates.release import Release
 from gembawalk.domain.gates.rule import Objection
 from gembawalk.domain.personas.roster import Roster
 from gembawalk.domain.walk.outcome import Outcome
+from gembawalk.domain.work.secrets import in_history
 from gembawalk.tui.dialogs import outcome as shown
 from gembawalk.tui.dialogs.dialog import PRESS
 from gembawalk.tui.dialogs.picker import choice_row
@@ -54,6 +56,9 @@ class GatePage:
         results: tuple[scope.Result, ...] = ("overridden", "passed")
         self.rows += [row for result in results for row in shown.check_rows(outcome, result, width)]
         self._reviewers([name for name in speakers if name not in objectors])
+        if idle := [roster.role(name) for name in shown.idle(outcome)]:
+            self._gap()
+            self.rows += paragraph(f"Nothing was checked by {listing(idle, 12)}.", width, "muted")
         if self.rows and not self.rows[-1]:
             self.rows.pop()
 
@@ -81,7 +86,7 @@ class GatePage:
             self._item("   ", ref.id, ref.title, f"P{ref.priority} {ref.status}".replace("_", " "))
         self._more("    ", len(named) - _MAX_NAMED)
         if self._approved is None or objection in self._outcome.objections:
-            by_key = objection.secrets and self._approved is None
+            by_key = in_history(objection.secrets) and self._approved is None
             fix = _SETTLE_SECRETS if by_key else objection.fix
             self.rows += wrap(shown.how_to_clear(fix), self._width, shown.INDENT)
 

@@ -31,9 +31,10 @@ def objections_of(outcome: Outcome, persona: str) -> list[Objection]:
 
 
 def speakers(outcome: Outcome) -> list[str]:
-    """List those who hold, then any others that object, then the rest of the reviewers."""
+    """List those who hold, then any others that object, then the rest who checked something."""
     objectors = [each.persona for each in (*outcome.violations, *outcome.objections)]
-    return list(dict.fromkeys([*objectors, *outcome.reviewers]))
+    reviewers = [name for name in outcome.reviewers if name not in idle(outcome)]
+    return list(dict.fromkeys([*objectors, *reviewers]))
 
 
 def how_to_clear(fix: str) -> Row:
@@ -49,10 +50,16 @@ def stance(outcome: Outcome, persona: str) -> Span:
     results = [each.result for each in outcome.checks if each.persona == persona]
     if "overridden" in results:
         return Span("overridden before", "yellow")
-    if not (passed := results.count("passed")):
-        return Span("checked nothing · no objection", "muted")
-    share = f"{passed} of " if passed < len(results) else ""
-    return Span(f"{share}{count(len(results), 'check')} passed · no objection", "muted")
+    passed = f"{count(results.count('passed'), 'check')} passed"
+    left_out = results.count("not_checked")
+    return Span(passed + (f", {left_out} not checked" if left_out else ""), "muted")
+
+
+def idle(outcome: Outcome) -> list[str]:
+    """List the reviewers who checked nothing and say nothing, so that there is nothing to approve."""
+    busy = {each.persona for each in outcome.checks if each.result != "not_checked"}
+    busy |= {each.persona for each in outcome.distinct}
+    return [name for name in outcome.reviewers if name not in busy]
 
 
 def reason_rows(objection: Objection, width: int) -> Iterator[Row]:

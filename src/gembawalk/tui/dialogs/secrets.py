@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
 
-from gembawalk.domain.work.secrets import CommittedSecret, How
+from gembawalk.domain.work.secrets import CommittedSecret, How, in_history
 from gembawalk.tui.dialogs.picker import Option, Picker
 from gembawalk.tui.rows import Row, quoted
 
@@ -21,12 +21,11 @@ class SecretsPicker(Picker[Next]):
         first: Sequence[Option[Next]] = (),
     ) -> None:
         options = list(first)
-        if len(secrets) > 1:
-            options.append(
-                Option(partial(rule, "rotated", secrets), f"Rotated: all {len(secrets):,}")
-            )
+        if len(out := in_history(secrets)) > 1:
+            options.append(Option(partial(rule, "rotated", out), f"Rotated: all {len(out):,}"))
         for each in secrets:
-            options.append(Option(partial(rule, "rotated", [each]), f"Rotated: {each}"))
+            if each in out:
+                options.append(Option(partial(rule, "rotated", [each]), f"Rotated: {each}"))
             options.append(Option(partial(rule, "dismissed", [each]), f"Not a secret: {each}"))
         super().__init__(title, options)
         self._secrets = secrets

@@ -1,6 +1,7 @@
 """A list of finished work: its lines, which of them are ticked, and the line cursor."""
 
 from collections.abc import Container, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -46,17 +47,20 @@ class Checklist:
             self.at = ""
         self._arrange([*members, *kept])
 
-    def _heading(self, line: Finished) -> tuple[int, str, str]:
+    def _heading(self, line: Finished, with_children: Container[str]) -> tuple[int, str, str]:
         if self.group is Group.NO_WORK:
             return 0, "", ""
-        if line.epic:
+        if line.epic and line.epic in with_children:
             return 0, line.epic, line.epic_title
-        return (2, "", "Commits with no item") if line.type == "commit" else (1, "", "In no epic")
+        if line.epic:
+            return 1, "", "Closed epics"
+        return (3, "", "Commits with no item") if line.type == "commit" else (2, "", "In no epic")
 
     def _arrange(self, lines: Sequence[Finished]) -> None:
         before = self.position.get(self.at, 0)
-        self.lines = sorted(lines, key=lambda line: (self._heading(line), line.at, line.id))
-        by_heading = groupby(self.lines, self._heading)
+        heading = partial(self._heading, with_children={e.epic for e in lines if e.epic != e.id})
+        self.lines = sorted(lines, key=lambda line: (heading(line), line.at, line.id))
+        by_heading = groupby(self.lines, heading)
         self.epics = [Epic(name, title, list(its)) for (_, name, title), its in by_heading]
         self.position = {line.id: number for number, line in enumerate(self.lines)}
         if self.at not in self.position:

@@ -30,6 +30,7 @@ _PUBLIC = (
 # Names that end like a credential's, but are for something that gives no access.
 _NOT_A_CREDENTIAL = (
     r"public|publishable|(?:^|[_.-])pub[_.-]?key|existing|bypass"
+    r"|^timestamp_secret$"  # in a saved web page, it signs the time at which a form was served
     r"|(?:page|next|continuation|cursor|sync|csrf|xsrf|authenticity|idempotency|lock)[_.-]?token$"
     r"|(?:^|\.|cache|idempotency|dedupe?|partition|sort|primary|foreign|row|object|storage|s3|site"
     r"|lock|file|item|gpg|host|index|lookup|map|routing|unique|data)[_.-]*key$"

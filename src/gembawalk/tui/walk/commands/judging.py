@@ -1,5 +1,6 @@
 """Accept a list of finished work, approve a pull request, or send one item back."""
 
+import asyncio
 from collections.abc import Sequence
 
 from gembawalk.core.backlog import work
@@ -22,6 +23,8 @@ def accept_ticked(ui: Context, listed: Checklist) -> None:
     must_be_undecided(ui)
     if not (shown := listed.ticked):
         raise GembaError("nothing is ticked" if listed.size else "nothing is in this list")
+    # A line that has just been sent back must be stored first, or the list would not count as done.
+    earlier = set(ui.saves.tasks) if ui.saves.pending.keys() & listed.position.keys() else set()
     saving = [each.id for each in shown]
     is_all = len(shown) == sum(listed.waits(line.id) for line in listed.lines)
     saving += [listed.group.entry_id] if is_all else []
@@ -34,6 +37,8 @@ def accept_ticked(ui: Context, listed: Checklist) -> None:
 
     async def save() -> None:
         try:
+            if earlier:
+                await asyncio.wait(earlier)
             await accepting.accept(ui.session, shown)
             undo = f"{ui.keys[Command.UNDO]} takes that back."
             ui.view.tell(f"Accepted {count(len(shown), 'item')}. {undo}", "green")

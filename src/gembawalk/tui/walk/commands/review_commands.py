@@ -6,7 +6,7 @@ from functools import partial
 from gembawalk.domain.base.errors import GembaError, required
 from gembawalk.domain.base.text import count
 from gembawalk.domain.walk.brief import Brief
-from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, How
+from gembawalk.domain.work.secrets import SECRET_CHECK, CommittedSecret, How, in_history
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.walk.commands.context import Context, handlers
@@ -28,9 +28,9 @@ async def review(ui: Context) -> None:
         persona, reviewed = each.persona, partial(_review, ui, brief, each.persona.id)
         aside = [Span("would hold it" if persona.id in holding else "", "red")]
         options.append(Option[Next](reviewed, persona.role, aside))
-        if secrets and each.purview.has_check(SECRET_CHECK):
+        if in_history(secrets) and each.purview.has_check(SECRET_CHECK):
             label = f"{persona.role}, and its secrets are rotated"
-            options.append(Option(partial(reviewed, rotated=secrets), label))
+            options.append(Option(partial(reviewed, rotated=in_history(secrets)), label))
     if not options and not secrets:
         raise GembaError(f"{item.id} is not an item of work in a tracker")
 

@@ -18,7 +18,7 @@ _MIN_WIDTH_FOR_IDS, _MIN_WIDTH_FOR_FILES = 60, 96
 _MAX_WIDTH = 130
 """Further out than this, the eye loses the line between a title and its figures."""
 _NAMES = {Group.ROUTINE: "Routine", Group.NO_WORK: "No work found"}
-_LIKELY = "?"
+_LIKELY, _SHARED = "?", "="
 
 
 class _Layout(NamedTuple):
@@ -29,6 +29,7 @@ class _Layout(NamedTuple):
     added_cells: int
     removed_cells: int
     has_likely: bool
+    has_shared: bool
 
 
 def _lay_out(board: Board, listed: Checklist) -> _Layout:
@@ -44,6 +45,7 @@ def _lay_out(board: Board, listed: Checklist) -> _Layout:
         added_cells=len(f"+{max((each.added for each in lines), default=0):,}"),
         removed_cells=len(f"−{max((each.removed for each in lines), default=0):,}"),
         has_likely=any(each.likely for each in lines),
+        has_shared=any(each.shared for each in lines),
     )
 
 
@@ -52,7 +54,10 @@ def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[
         by = line.by if width >= _MIN_WIDTH_FOR_IDS else ""
         when = ago(line.at, board.opened_at)
         return [Span(f" {by[:20]}  " if by else " ", "faint-text"), Span(when, "muted")]
-    mark = Span((_LIKELY if line.likely else " ") * layout.has_likely, "yellow")
+    marks = [
+        Span((_LIKELY if line.likely else " ") * layout.has_likely, "yellow"),
+        Span((_SHARED if line.shared else " ") * layout.has_shared, "cyan"),
+    ]
     files = f"{count(line.files, 'file'):>10}" if width >= _MIN_WIDTH_FOR_FILES else ""
     size = [
         Span(files, "muted"),
@@ -63,7 +68,7 @@ def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[
     if not line.commits:
         said = line.reasons[0].label if line.reasons else "no commit found"
         return [Span(said.rjust(width_of(size)), "faint-text")]
-    return [mark, *size]
+    return [*marks, *size]
 
 
 def _tick(listed: Checklist, item: str) -> Span:
@@ -125,6 +130,7 @@ def draw(
     notes = [
         Span(f"{len(listed.ticked):,} of {listed.size:,} ticked", "muted"),
         Span(f"{_LIKELY} likely link" if layout.has_likely and not beside else "", "yellow"),
+        Span(f"{_SHARED} shared commit" if layout.has_shared and not beside else "", "cyan"),
     ]
     rows, frame = LazyRows(len(layout.slots), row), Frame(title, joined(notes), lit)
     return View(rows, frame, pinned, range(with_heading, at + 1) if has_cursor else range(0))

@@ -1,6 +1,6 @@
 """The item pane: what it is, what holds it, the proposal, and the work itself."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.text import capital, count, listing
@@ -98,7 +98,11 @@ def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
     finished = board.finished.known.get(entry.id) if not found or found.item.finished else None
     yield from wrap(_facts(board, entry, found, brief, finished), width) if found else [BLANK]
     if finished:
-        yield from _finished(finished, width)
+        view = board.view
+        beside = (
+            board.notes.about(brief) if view.has_sidebar and not (view.narrow or view.wide) else ()
+        )
+        yield from _finished(finished, {note.text for note in beside}, width)
     if changes := agenda.changes.get(entry.id):
         yield from wrap([Span("Since you last saw it: ", "cyan"), Span(", ".join(changes))], width)
     yield BLANK
@@ -122,8 +126,8 @@ def _preview(board: Board, width: int) -> Iterator[Row]:
         yield BLANK
 
 
-def _finished(work: Finished, width: int) -> Iterator[Row]:
-    """Show the size of finished work, its tests, and the reasons for its group."""
+def _finished(work: Finished, noted: Container[str], width: int) -> Iterator[Row]:
+    """Show its size, its tests and its reasons. One that is `noted` in the sidebar is only named."""
     if work.commits:
         likely = len(work.likely)
         sure = work.commits - likely if work.type != "commit" else 0
@@ -131,6 +135,7 @@ def _finished(work: Finished, width: int) -> Iterator[Row]:
             [
                 Span(count(sure, "commit") if sure else "", "muted"),
                 Span(count(likely, "likely commit") if likely else "", "yellow"),
+                Span(f"{work.shared:,} shared" if work.shared else "", "cyan"),
                 Span(count(work.files, "file"), "muted"),
             ]
         )
@@ -142,7 +147,9 @@ def _finished(work: Finished, width: int) -> Iterator[Row]:
         yield BLANK
     mark = Span("▲ ", "orange") if work.group is Group.LOOK else Span("• ", "muted")
     for why in reasons:
-        yield from paragraph(why.text, width, "", [mark])
+        yield from paragraph(
+            capital(why.label) if why.text in noted else why.text, width, "", [mark]
+        )
 
 
 def _standing(

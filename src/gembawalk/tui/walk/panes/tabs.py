@@ -1,11 +1,11 @@
 """The item pane's tabs: the ticket, its diff, the talk about it, and its history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gembawalk.domain.base.dates import ago, day
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.base.secrets import hide_credentials, redact
-from gembawalk.domain.base.text import capital
+from gembawalk.domain.base.text import capital, unwrapped
 from gembawalk.domain.notes.note import provenance
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.transcript import Turn
@@ -21,6 +21,7 @@ from gembawalk.tui.walk.panes.markdown import has_parser, markdown
 from gembawalk.tui.walk.panes.sidebar import speaker_span
 
 _MAX_RELATED = 12
+_MAX_FILE_ROW = 80
 _SIGNS = {ADDED: "added", REMOVED: "removed"}
 _UNLISTED = WALK_EVENTS | NOTE_EVENTS | WRITE_EVENTS | {EventType.ITEM_ADDED, EventType.ITEM_MOVED}
 
@@ -36,6 +37,9 @@ def draw(board: Board, found: Work, brief: Brief | None, width: int) -> Iterator
     yield [Span("─" * width, "frame")]
     if view.tab is Tab.TICKET:
         yield from view.cached_body((found, width, has_parser()), _ticket(found, width))
+        if brief and found.item.type == "commit":
+            yield from [BLANK] if found.item.description else ()
+            yield from _changed_files(brief.case.evidence.files, width)
     elif brief and view.tab is Tab.DIFF:
         made_from = (board.agenda.cursor, brief.case.evidence, width)
         yield from view.cached_body(made_from, _diff(brief, width))
@@ -46,7 +50,8 @@ def draw(board: Board, found: Work, brief: Brief | None, width: int) -> Iterator
 def _ticket(found: Work, width: int) -> Iterator[Row]:
     item, relations = found.item, found.relations
     if item.description:
-        yield from markdown(item.description, width)
+        text = unwrapped(item.description) if item.type == "commit" else item.description
+        yield from markdown(text, width)
     elif item.tracked:
         yield [Span("No description.", "faded")]
     texts = {"Acceptance": item.acceptance, "Notes": item.notes, "Closed as": item.close_reason}
@@ -70,10 +75,24 @@ def _ticket(found: Work, width: int) -> Iterator[Row]:
             yield [Span(f"  and {len(refs) - _MAX_RELATED:,} more", "faded")]
 
 
-def _file(file: FileDiff, width: int) -> Iterator[Row]:
+def _file_heading(file: FileDiff, width: int, role: str = "") -> Row:
     state = " new" if file.created else " deleted" if file.deleted else ""
     tally = [Span(f"+{file.tally(ADDED)}", "added"), Span(f" −{file.tally(REMOVED)} ", "removed")]
-    yield spread([Span(f" {file.path}", "bold"), Span(state, "muted")], tally, width, "bar")
+    name = Span(f" {file.path}", "bold" if role else "")
+    return spread([name, Span(state, "muted")], tally, width, role)
+
+
+def _changed_files(files: Sequence[FileDiff], width: int) -> Iterator[Row]:
+    """A commit has no ticket, and its message often says little."""
+    yield from [[Span("Files", "heading")]] if files else ()
+    for file in sorted(files, key=lambda file: file.generated)[:_MAX_RELATED]:
+        yield _file_heading(file, min(width, _MAX_FILE_ROW))
+    if len(files) > _MAX_RELATED:
+        yield [Span(f" and {len(files) - _MAX_RELATED:,} more", "faded")]
+
+
+def _file(file: FileDiff, width: int) -> Iterator[Row]:
+    yield _file_heading(file, width, "bar")
     if file.withheld:
         yield [Span("A secret file: scanned here, and never shown or sent.", "faded")]
         return
