@@ -442,6 +442,9 @@ def test_against_an_independent_server(shop, monkeypatch, isolated):
     monkeypatch.setattr(
         "gembawalk.core.models.gateway.DEADLINES", dict.fromkeys(("haiku", "sonnet", "opus"), 240)
     )
+    shop.persona(
+        "optimizer", 'id = "optimizer"\n[perspective]\ntriggers = ["speed_without_target"]\n'
+    )
     monkeypatch.setattr(client, "SILENCE_SECONDS", 240)
     monkeypatch.setattr("gembawalk.core.models.gateway.ROOM_TO_THINK", 200)  # it may ramble
     shop.persona("qa", 'id = "qa"\n[model]\nmax_tokens = 40\n')
