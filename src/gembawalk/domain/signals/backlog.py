@@ -63,10 +63,11 @@ def started_while_blocked(case: Case) -> Finding | None:
     if ancestor:
         text = "Work began under a parent that is itself still blocked, so it may need redoing."
         return Finding(text, str(ancestor), "blocked through", minor=True)
-    names = listing([ref.id for ref in blockers], 2)
-    text = f"Work began with {names} still open. Either the link is wrong or this may need redoing."
-    go_together = all(stage_of(ref.status, ref.category) is Stage.UNDERWAY for ref in blockers)
-    return Finding(text, str(blockers[0]), "blocked by", minor=go_together)
+    unstarted = [b for b in blockers if stage_of(b.status, b.category) is not Stage.UNDERWAY]
+    names = listing([ref.id for ref in unstarted or blockers], 2)
+    state = "not yet started" if unstarted else "still open"
+    text = f"Work began with {names} {state}. Either the link is wrong or this may need redoing."
+    return Finding(text, str((unstarted or blockers)[0]), "blocked by", minor=not unstarted)
 
 
 @signal(58, "marked blocked with every blocker closed", "Set it back to open.")
@@ -146,7 +147,9 @@ def unlinked_dependency(case: Case) -> Finding | None:
             text = f'It needs {other.id}, "{title}", first, but with no link it shows as ready.'
             leads_back = item.id in (*other.blockers, *other.parents)
             link = Action(Kind.BLOCKED_BY, item.id, other.id)
-            return Finding(text, quote, remedy=None if leads_back else link)
+            # A parent's text often says what only one of its children waits for.
+            is_parent = bool(relations.children)
+            return Finding(text, quote, remedy=None if leads_back else link, minor=is_parent)
     return None
 
 
