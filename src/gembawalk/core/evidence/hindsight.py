@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
+from gembawalk.domain.notes.choosing import signals_named
 from gembawalk.domain.signals import SERIOUS, Finding, options
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
@@ -34,9 +35,11 @@ async def reconsider(session: Session, case: Case, found: dict[str, Finding]) ->
     """Git is asked only about findings that would be notes, in work that is on the main line."""
     case = replace(case, evidence=case.evidence.own)
     commits = case.evidence.commits
+    heard = {name for persona in session.roster.personas for name in signals_named(persona)}
     wanted = [
         each
         for each in found.values()
+        if each.signal in heard
         if not each.minor and each.weight < SERIOUS and re.search(r":\d+$|^diff$", each.where)
     ]
     if not (wanted and commits and all(each.on_main and not each.pull for each in commits)):
