@@ -142,6 +142,14 @@ def test_what_the_operator_closes_on_a_walk_does_not_wait_for_them(project):
     assert project.json("finished") == []
 
 
+@pytest.mark.parametrize("verb", [["ratify"], ["defer", "--until", "1w"]])
+def test_a_commit_that_is_decided_on_by_itself_leaves_the_agenda_at_once(project, verb):
+    name = "commit:" + project.commit("Mend a typo", {"notes.txt": "typo\n"})[:7]
+    assert project.ids("agenda") == ["finished:routine"]
+    project.json("walk", "decide", name, *verb)
+    assert project.ids("agenda") == []
+
+
 def test_a_commit_stops_waiting_alone_once_it_is_linked(project, week):
     week.close("w-1", ago=5)
     project.commit("Export", age=5)

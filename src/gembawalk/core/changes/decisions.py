@@ -127,7 +127,7 @@ async def _keep_what_was_seen(
     elif (item.finished or closes) and not session.caller.is_agent:
         seen = shown or (await contents.outlines(session, [item]))[item.id]
         if judges or closes:
-            seen = replace(seen, closed_at=NOT_CLOSED_YET) if item.live else seen
+            seen = seen if item.finished else replace(seen, closed_at=NOT_CLOSED_YET)
             await finished.add(db, decision, decision, seen, sent_back=choice.sends_back)
         else:
             await finished.add_put_off(db, decision, {item.id: seen})

@@ -70,7 +70,6 @@ def assess(
         reasons.append(Why("parent", text, label="see its children"))
     written = [file for file in evidence.files if not file.generated]
     epic = next(iter(case.relations.parents), item.ref if case.relations.children else None)
-    says_nothing = item.close_reason.strip(" .").lower() in ("closed", "done")
     return Finished(
         item.id,
         item.title,
@@ -83,7 +82,7 @@ def assess(
         seen=shown,
         epic=epic.id if epic else "",
         epic_title=epic.title if epic else "",
-        closed_as="" if evidence.commits or says_nothing else shorten(item.close_reason, 120),
+        closed_as="" if evidence.commits else shorten(item.closed_as, 120),
         commits=len(evidence.commits),
         files=len(evidence.paths),
         added=sum(file.tally(ADDED) for file in written),
@@ -108,7 +107,7 @@ def _reasons_to_look(
         if found := findings.get(name):
             yield Why(name, found.text, found.weight, found.about)
     if sent_back:
-        yield Why("sent_back", "You sent this back before.", 78, "back after you sent it back")
+        yield Why("sent_back", "You sent this back before.", 78, "back after rework")
     if labels := [label for label in item.labels if asks_for_a_person(label)]:
         text = f"It is labelled {listing(labels)}."
         yield Why("asks_for_a_person", text, 76, f"labelled {labels[0]}")
@@ -117,10 +116,10 @@ def _reasons_to_look(
         yield Why("auth", "This is auth work.", 70, "auth work")
     if (own.commits or shown.commits) and own.incomplete_reason:
         text = f"Not all of it could be read: {own.incomplete_reason}."
-        yield Why("incomplete", text, 50, "not all of it could be read")
+        yield Why("incomplete", text, 50, "partly unreadable")
     files = [file for commit in own.commits if not commit.raised_on for file in commit.files]
     if (lines := sum(map(_code_lines, files))) > VERY_LARGE:
         text = (
             f"It changes {lines:,} lines of code in {count(len({f.path for f in files}), 'file')}."
         )
-        yield Why("very_large", text, 40, f"very large: {lines:,} lines of code")
+        yield Why("very_large", text, 40, f"very large: {lines:,} lines")

@@ -136,6 +136,13 @@ class Item(Struct, frozen=True, omit_defaults=True):
         return self.source not in UNTRACKED_SOURCES and self.type != "gate"
 
     @property
+    def closed_as(self) -> str:
+        """The close reason, unless it is only what a tracker writes when none is given."""
+        return (
+            "" if self.close_reason.strip(" .").lower() in ("closed", "done") else self.close_reason
+        )
+
+    @property
     def live_in_tracker(self) -> bool:
         return self.live and self.tracked
 

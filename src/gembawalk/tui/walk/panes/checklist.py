@@ -59,10 +59,12 @@ def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[
         Span((_SHARED if line.shared else " ") * layout.has_shared, "cyan"),
     ]
     files = f"{count(line.files, 'file'):>10}" if width >= _MIN_WIDTH_FOR_FILES else ""
+    # A size that is wholly another line's too is faint, so that nobody adds them up.
+    added, removed = ["faint-text"] * 2 if line.shared == line.commits else ["added", "removed"]
     size = [
         Span(files, "muted"),
-        Span(f" {f'+{line.added:,}':>{layout.added_cells}}", "added"),
-        Span(f" {f'−{line.removed:,}':>{layout.removed_cells}}", "removed"),
+        Span(f" {f'+{line.added:,}':>{layout.added_cells}}", added),
+        Span(f" {f'−{line.removed:,}':>{layout.removed_cells}}", removed),
     ]
     size.append(Span(f"  {line.tests:<8}", "" if line.has_tests else "faint-text"))
     if not line.commits:

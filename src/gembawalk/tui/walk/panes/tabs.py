@@ -54,7 +54,7 @@ def _ticket(found: Work, width: int) -> Iterator[Row]:
         yield from markdown(text, width)
     elif item.tracked:
         yield [Span("No description.", "faded")]
-    texts = {"Acceptance": item.acceptance, "Notes": item.notes, "Closed as": item.close_reason}
+    texts = {"Acceptance": item.acceptance, "Notes": item.notes, "Closed as": item.closed_as}
     for name, text in texts.items():
         if text:
             yield from (BLANK, [Span(name, "heading")])
