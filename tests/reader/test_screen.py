@@ -9,6 +9,7 @@ from textual.events import Key
 from gembawalk.core.reader import comments
 from gembawalk.domain.work.items import LineComment
 from gembawalk.tui.keymap import READER_COMMANDS, Command, Keymap
+from gembawalk.tui.reader.page import TOP
 from gembawalk.tui.reader.screen import handlers
 from gembawalk.tui.reader.sheet_commands import HELP
 from gembawalk.tui.rows import cells
@@ -273,3 +274,22 @@ async def test_the_end_of_a_fifty_thousand_line_diff_can_be_read(project):
     async with reading(project) as walk:
         await walk.press("G")
         assert "25000 + v25000 = -25000" in cursor_row(walk)
+
+
+async def test_an_earlier_comment_on_a_removed_line_is_not_put_on_another_line(project):
+    begin(project, {"a.py": numbered(v5="stop()", v20="stop()", v30="stop()")})
+    own(project, {"a.py": numbered(v5=None, v20="stop()", v30="stop()")})
+    await send_back(project, LineComment("a.py", 5, "Why did it go?", 0, True, "stop()"))
+    own(project, {"a.py": numbered(v5=None, v20="stop()", v30="stop()", v38="v38 = 0")})
+    async with reading(project) as walk:
+        assert list(walk.app.screen.ui.page.remarks) == [TOP]
+        await walk.press("g")
+        assert "The removed line was: stop()" in walk.text
+
+
+@pytest.mark.parametrize(("added", "side_by_side"), [(0, True), (30, False)])
+async def test_a_change_that_mostly_adds_keeps_the_whole_width(project, added, side_by_side):
+    begin(project, {"a.py": numbered()})
+    own(project, {"a.py": numbered(40 + added, v5="v5 = 0")})
+    async with reading(project, (200, 50)) as walk:
+        assert walk.app.screen.ui.page.layout.split is side_by_side

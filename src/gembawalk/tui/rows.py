@@ -38,11 +38,14 @@ def cells(text: str) -> int:
 
 
 def width_of(row: Row) -> int:
-    return sum(cells(span.text) for span in row)
+    return cells("".join([span.text for span in row]))
 
 
 def clip(row: Row, width: int) -> list[Span]:
     """Keep at most `width` cells, and end in an ellipsis if anything was cut."""
+    whole = "".join([span.text for span in row])
+    if len(whole) <= width and steady(whole) == whole and cells(whole) <= width:
+        return list(row)
     spans = [Span(steady(span.text[: 4 * width + 64]), span.role, span.click) for span in row]
     if width_of(spans) <= width:
         return spans

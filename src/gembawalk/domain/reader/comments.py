@@ -65,7 +65,10 @@ def place(file: FileChange, comment: LineComment) -> Place | None:
             start = quoted.partition(REDACTED)[0].strip().partition(" ")[0]
             found = sorted(near, key=lambda at: abs(at - first))
             likely = (at for at in found if start in lines[at].text and lines[at].sign != GAP)
-            first = next((at for at in likely if _reads(lines[at].text, quoted)), first)
+            same = [at for at in likely if _reads(lines[at].text, quoted)]
+            if comment.removed and len(same) > 1:  # a line that is there may only look like it
+                same = [at for at in same if lines[at].sign == REMOVED]
+            first = same[0] if same else first
         exact = _reads(lines[first].text, quoted)
     length = max(1, comment.end_line - comment.line + 1) if exact else 1
     following = range(first, min(len(lines), first + length + MAX_RANGE_LINES * 10))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from rich.console import Console
+from rich.console import COLOR_SYSTEMS, Console
 from rich.style import Style
 
 from gembawalk.tui.output.style_codes import RESET, codes_in, switch
@@ -35,8 +35,9 @@ def changes(old: Row, new: Row) -> Iterator[tuple[int, int, str, str]]:
 class Painter:
     def __init__(self, appearance: Appearance) -> None:
         self.appearance = appearance
-        colours = os.environ.get("TEXTUAL_COLOR_SYSTEM", "auto")
-        self._console = Console(force_terminal=True, color_system=colours)  # type: ignore[arg-type]
+        wanted = os.environ.get("TEXTUAL_COLOR_SYSTEM", "")
+        found = Console(force_terminal=True).color_system or ""
+        self._colours = COLOR_SYSTEMS.get(wanted) or COLOR_SYSTEMS.get(found)
         self._palette: Palette | None = None
         self._codes: dict[str, tuple[str, object]] = {}
         self._sent: Sequence[Row] = ()
@@ -71,9 +72,9 @@ class Painter:
 
     def _learn(self, role: str) -> tuple[str, object]:
         style = self.appearance.palette.style(role)
-        with self._console.capture() as captured:
-            self._console.out("x", style=style, end="")
-        self._codes[role] = codes_in(captured.get()), _look_of_spaces(style)
+        style = style.without_color if self.appearance.no_colour else style
+        codes = codes_in(style.render("x", color_system=self._colours))
+        self._codes[role] = codes, _look_of_spaces(style)
         return self._codes[role]
 
 

@@ -71,6 +71,8 @@ class Page:
             found = None  # a later commit took its line out, and any other would mislead
         if at_any_rate or (found and found.exact):
             placed = remark._replace(exact=found.exact) if found else remark
+            if remark.comment.removed and not placed.exact:
+                found = None  # its number is that of a version which is not in view
             self.remarks.setdefault(found.last if found else TOP, []).append(placed)
             if found and found.last > found.first:
                 self.covered |= dict.fromkeys(range(found.first, found.last + 1), remark.kind)

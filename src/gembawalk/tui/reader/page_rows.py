@@ -35,7 +35,8 @@ def remark_rows(remark: Remark, width: int, most: int | None = None) -> list[Row
     rows: list[Row] = [clip(joined(about), width)]
     if not remark.exact:
         was = comment.quote.partition("\n")[0].strip()
-        gone = f"Line {comment.line} has changed. It was: {was}" if was else f"On {comment.where}"
+        what = "The removed line" if comment.removed else f"Line {comment.line} has changed. It"
+        gone = f"{what} was: {was}" if was else f"On {comment.where}"
         rows.append(clip([Span(hide_credentials(gone), "quote")], width))
     text = paragraphs(hide_credentials(comment.text[: most and most * width * 2]), width)
     rows += islice(text, most)

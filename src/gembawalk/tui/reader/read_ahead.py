@@ -13,7 +13,8 @@ from gembawalk.tui.reader.state import Reading
 
 _QUIET_SECONDS = 0.025
 """A key's repaint has the interpreter to itself for this long."""
-_SLICE_SECONDS = 0.015
+_SLICE_SECONDS = 0.003
+"""A key that comes while a thread is lexing shares the interpreter with it for this long."""
 
 Step = Callable[[], Awaitable[object]]
 Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Future[None]]

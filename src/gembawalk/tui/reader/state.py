@@ -128,7 +128,8 @@ class Reading:
         """A file is laid out again only when something that bears on it has changed."""
         file = self.files[number]
         file = file.without_whitespace if self.hide_whitespace else file
-        suits = self.code_width >= MIN_WIDTH_TO_SPLIT and bool(file.opposite)
+        # Where most lines have none opposite, half of the width would be blank.
+        suits = self.code_width >= MIN_WIDTH_TO_SPLIT and 2 * len(file.opposite) > sum(file.size)
         folded = file.kind is FileKind.GENERATED and file.path not in self.unfolded
         layout = Layout(self.context, suits if self.split is None else self.split, folded)
         made_from = (self.code_of(file), self.remarks_on(number), layout)

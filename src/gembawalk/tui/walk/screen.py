@@ -1,6 +1,7 @@
 """The walk screen, and the way from a key to the code that answers it."""
 
 import asyncio
+import gc
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -69,6 +70,7 @@ class WalkScreen(FullScreen, inherit_bindings=False):
                 ui.start_watching()
         for _ in deferred_imports.load_the_rest():  # so that no key has to
             await asyncio.sleep(0.001)
+        gc.freeze()  # or the collector would look through all that code in the middle of a key
 
     def _resume_draft(self) -> None:
         """Open the dialog that was being typed in. A later one has its text when it is reached."""

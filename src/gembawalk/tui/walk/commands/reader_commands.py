@@ -30,16 +30,20 @@ def _reader(ui: Context) -> "ReaderScreen":
     return ReaderScreen.of(host)
 
 
-def warm_up(ui: Context, brief: Brief | None = None) -> None:
-    """Read and colour a change behind the screen: that of `brief`, or else of the item in view."""
+def warm_up(ui: Context) -> None:
+    """Read and colour, behind the screen, the change of the item in view and then of the next."""
 
-    async def prepare(brief: Brief) -> None:
+    async def prepare(briefs: list[Brief]) -> None:
         await asyncio.to_thread(import_module, "gembawalk.tui.reader.screen")
-        if not (reader := _reader(ui)).is_open:
-            reader.prepare(brief, ui.notes.about(brief))
+        for brief in briefs:
+            if (reader := _reader(ui)).is_open:
+                return
+            if loading := reader.prepare(brief, ui.notes.about(brief)).loading:
+                await asyncio.wait([loading])
 
-    if (brief := brief or ui.agenda.brief) and brief.case.evidence.commits:
-        ui.spawn(prepare(brief))
+    near = map(ui.agenda.briefs.get, ui.board.near_cursor((0, 1)))
+    if briefs := [brief for brief in near if brief and brief.case.evidence.commits]:
+        ui.spawn(prepare(briefs))
 
 
 async def read(ui: Context, at: Note | None = None) -> None:
