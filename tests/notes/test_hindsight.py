@@ -77,6 +77,15 @@ def test_a_stray_file_gets_a_note_while_it_is_there(project, later, is_said):
     assert ("stray_files" in notes(project, work={"a [1].bak": "a\n"}, later=later)) == is_said
 
 
+def test_work_on_a_branch_is_not_told_to_document_an_old_option(project):
+    project.commit("Begin", {"shop.py": 'use("CART_FAST")\n'})
+    project.beads(bead("p-1"))
+    project.commit("Plan")
+    project.git("switch", "-qc", "cart")
+    project.commit("Round prices (p-1)", {"cart.py": READS_FAST["cart.py"] + "breakpoint()\n"})
+    assert [note["signal"] for note in project.json("perspectives", "p-1")] == ["debug_leftover"]
+
+
 def test_a_gate_holds_on_what_a_later_commit_mended(project):
     gate = '[purview]\ndomain = "d"\nblocking_authority = "blocking"\n'
     gate += 'checks = [{signal = "debug_leftover", guards = ["close"]}]'

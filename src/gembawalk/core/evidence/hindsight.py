@@ -23,6 +23,7 @@ from gembawalk.domain.work.evidence import ADDED, REMOVED
 from gembawalk.store.database import AMONG, dump
 from gembawalk.trackers.git import history
 from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.git.repository import WORKTREE
 
 TESTS_FOLLOW_WITHIN = DAY / 4
 _MAX_COMMITS_THAT_FOLLOW = 5
@@ -32,7 +33,7 @@ _LANGUAGES = (r"\.([cm]?[jt]sx?|vue|svelte)$", r"\.(java|kt|scala)$", r"\.(c|cc|
 
 
 async def reconsider(session: Session, case: Case, found: dict[str, Finding]) -> dict[str, Finding]:
-    """Git is asked only about findings that would be notes, in work that is on the main line."""
+    """Git is asked only about findings that would be notes."""
     case = replace(case, evidence=case.evidence.own)
     commits = case.evidence.commits
     heard = {name for persona in session.roster.personas for name in signals_named(persona)}
@@ -42,13 +43,15 @@ async def reconsider(session: Session, case: Case, found: dict[str, Finding]) ->
         if each.signal in heard
         if not each.minor and each.weight < SERIOUS and re.search(r":\d+$|^diff$", each.where)
     ]
-    if not (wanted and commits and all(each.on_main and not each.pull for each in commits)):
+    if not wanted or not commits or any(each.pull or each.sha == WORKTREE for each in commits):
         return found
+    main = (await history.SEEN.get((await session.index()).db)).main
+    # Work that has not landed is judged as its own last commit leaves the project.
+    tips = main if main and all(each.on_main for each in commits) else [commits[-1].sha]
     checked = dict(found)
-    if tips := (await history.SEEN.get((await session.index()).db)).main:
-        for each in wanted:
-            with suppress(GembaError):  # the finding then stands as it is
-                checked[each.signal] = await Hindsight(session, case, tips).check(each)
+    for each in wanted:
+        with suppress(GembaError):  # the finding then stands as it is
+            checked[each.signal] = await Hindsight(session, case, tips).check(each)
     return checked
 
 

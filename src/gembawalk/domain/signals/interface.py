@@ -11,7 +11,7 @@ from gembawalk.domain.work.evidence import FileDiff
 _COMMENT = r"\s*(#|//|\{?/\*|\*|<!--)"
 _FALLS_BACK = (
     r"(\|\||\?\?|\?:|\bor|\belse|\?.*:|^\s*:|\b(get|getattr)\(.*,|\b(unwrap_or\w*|orElse)\((\|\w*\|)?"
-    r"|\b(includes|contains|startsWith)\(|[=!]=|\bdefault:( return)?|\b_ =>)\s*$"
+    r"|\b(includes|contains|startsWith)\(|\bif\b.*\breturn|[=!]=|\bdefault:( return)?|\b_ =>)\s*$"
 )
 
 

@@ -111,7 +111,9 @@ def beyond_its_title(case: Case) -> Finding | None:
     for commit in case.evidence.commits:
         if not (about := re.match(_IS_ABOUT_DOCS_OR_TESTS, commit.subject)):
             continue
-        if says(commit.subject[about.end() :], r"and |fix|implement|feat|bug|refactor|with "):
+        if says(
+            commit.subject[about.end() :], r"and |fix|implement|feat|bug|refactor|extract|with "
+        ):
             continue
         alone = replace(case, evidence=Evidence((commit,)))
         shipped = _shipped(_new_code(alone))
