@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from gembawalk.core.backlog import work
-from gembawalk.core.evidence import evidence
+from gembawalk.core.evidence import evidence, inference
 from gembawalk.core.session import Caller
 from gembawalk.core.sources import sources
 from gembawalk.core.startup import open_session
@@ -37,6 +37,7 @@ def found(root, ids):
             await sources.refresh(session)
             if trouble := await sources.unreadable(session, git=True):
                 raise SystemExit(trouble)
+            await inference.catch_up(session)
             works = await work.get(session, ids)
             return {id: await evidence.gather(session, each) for id, each in works.items()}
 

@@ -28,25 +28,38 @@ async def with_doubts(session: Session, evidence: Evidence) -> Evidence:
         return replace(evidence, incomplete_reason=evidence.incomplete_reason or str(error))
 
 
+async def read_ahead(session: Session, commits: Sequence[Commit]) -> None:
+    """Parse many items' commits at once, which spares two runs of git for each item."""
+    if wanted := [commit for commit in commits if any(map(is_wanted, commit.files))]:
+        await _answer(session, wanted, only_facts=True)
+
+
+def _key(commit: Commit) -> str:
+    return digest(commit.sha, [(f.path, f.old_blob, f.new_blob, f.generated) for f in commit.files])
+
+
 async def _doubts(session: Session, commits: Sequence[Commit]) -> Doubts:
-    db = (await session.index()).db
-    keys = [
-        digest(commit.sha, [(f.path, f.old_blob, f.new_blob, f.generated) for f in commit.files])
-        for commit in commits
-    ]
-    whole = digest(keys)
-    if kept := await db.column("SELECT body FROM doubts WHERE key = ?", whole):
+    db, keys = (await session.index()).db, [*map(_key, commits)]
+    if kept := await db.column("SELECT body FROM doubts WHERE key = ?", digest(keys)):
         return load(kept[0], Doubts)
+    return await _answer(session, commits)
+
+
+async def _answer(session: Session, commits: Sequence[Commit], only_facts: bool = False) -> Doubts:
+    db, keys = (await session.index()).db, [*map(_key, commits)]
     known = dict(await db.rows(f"SELECT key, body FROM commit_facts WHERE key {AMONG}", dump(keys)))
     unread = [commit for commit, key in zip(commits, keys, strict=True) if key not in known]
     blobs = await _blobs(session, [f for c in unread for f in c.files if is_wanted(f)])
-    question = Question(tuple(commits), tuple(known.get(key, "") for key in keys), blobs)
+    question = Question(
+        tuple(commits), tuple(known.get(key, "") for key in keys), blobs, only_facts
+    )
     answer = await _work_out(session, question)
     # What could not be read whole may be there after the next fetch, so it is not kept.
     rows = [(key, body) for key, body in zip(keys, answer.facts, strict=True) if body]
     async with db.transaction():
         await db.insert("commit_facts", [row for row in rows if row[0] not in known])
-        await db.insert("doubts", [(whole, dump(answer.doubts))] if len(rows) == len(keys) else [])
+        if len(rows) == len(keys) and not only_facts:
+            await db.insert("doubts", [(digest(keys), dump(answer.doubts))])
     return answer.doubts
 
 

@@ -74,7 +74,7 @@ async def _ancestors(session: Session, work: Work) -> set[str]:
 async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
     name, family = work.item.id, [work, *await descendants(session, work)]
     if infer and not all(each.item.live for each in family):
-        await inference.catch_up(session)
+        await inference.catch_up(session, items=[each.item.id for each in family])
     linked = await links.of_items(session, [each.item.id for each in family])
     work_links = [each for each in linked if each.link]
     owners = await links.owners(session, {each.sha for each in work_links})

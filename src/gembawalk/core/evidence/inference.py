@@ -1,8 +1,9 @@
 """Infer the work of closed items that no commit names. It is put off until something needs it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import partial
 
 from gembawalk.core.session import Session
 from gembawalk.core.sources import sources
@@ -22,31 +23,37 @@ class _Turn(asyncio.Lock):
     """Of several tasks that need the links, one infers them and the others wait."""
 
 
-async def catch_up(session: Session, closed_since: float = 0) -> None:
+async def catch_up(session: Session, closed_since: float = 0, items: Collection[str] = ()) -> None:
     """Take in the commits and items that have come or changed since it last ran.
 
-    With `closed_since`, only as much is done as the items closed from then on need.
+    Only as much is done as the items closed from `closed_since` on need, or as `items` do.
     """
+    if not session.workspace.in_git:
+        return
     index, since = await session.index(), int(max(0, closed_since - _LOOK_BACK))
     async with session.shared(_Turn):
-        if not session.workspace.in_git or not await index.inference_is_due(since):
-            return None
+        has_news = await index.inference_is_due(since)
+        if not has_news and not await index.stale_days(since, items):
+            return
         if session.caller.interactive:
             await sources.run_helper(session, [JOB])
-            return None
+            return
 
         from gembawalk.trackers.git import inferred
 
-        known = sources.known(session) or await sources.present(session)
+        if has_news:
+            await inferred.take_in(index, partial(_closings, session), since)
+        await inferred.update(
+            index, Git(session.workspace.root), await index.stale_days(since, items)
+        )
 
-        async def closings(shas: Sequence[str]) -> list[Closing]:
-            found = []
-            for tracker in (each for each in known.values() if isinstance(each, Tracker)):
-                with suppress(GembaError):  # it is one clue of several
-                    found += await tracker.closings(shas)
-            return found
 
-        return await inferred.update(index, Git(session.workspace.root), closings, since)
+async def _closings(session: Session, shas: Sequence[str]) -> list[Closing]:
+    known, found = sources.known(session) or await sources.present(session), []
+    for tracker in (each for each in known.values() if isinstance(each, Tracker)):
+        with suppress(GembaError):  # it is one clue of several
+            found += await tracker.closings(shas)
+    return found
 
 
 async def stamp(session: Session) -> str:

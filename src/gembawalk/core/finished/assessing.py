@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
@@ -24,7 +25,8 @@ from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import COMMIT
 from gembawalk.trackers.programs import ProgramError
 
-_AT_ONCE = 25
+_AT_FIRST, _AT_ONCE = 25, 100
+"""The first batch is small, so that the walk soon has something to show."""
 
 
 class _Candidate(NamedTuple):
@@ -50,8 +52,7 @@ async def update(session: Session, since: float, inputs: waiting.Sorted) -> None
     await db.run(f"DELETE FROM finished WHERE id NOT {AMONG}", names)
     stale = [each for each in candidates if keys.get(each.work.item.id) != each.key]
     rebased = await _accepted_commits(session)
-    for start in range(0, len(stale), _AT_ONCE):
-        some = stale[start : start + _AT_ONCE]
+    for some in _batches(stale):
         rows = [
             (found.id, each.key, _waits(each, found, rebased), found.group.value, dump(found))
             for each, found in zip(some, await _assess(session, some), strict=True)
@@ -69,8 +70,8 @@ async def since(session: Session, start: float) -> list[Finished]:
         each.id: each for each in await waiting.get(session, [c.work.item.id for c in candidates])
     }
     unknown = [each for each in candidates if each.work.item.id not in known]
-    for at in range(0, len(unknown), _AT_ONCE):
-        known |= {each.id: each for each in await _assess(session, unknown[at : at + _AT_ONCE])}
+    for some in _batches(unknown):
+        known |= {each.id: each for each in await _assess(session, some)}
     found = (known[c.work.item.id] for c in candidates if _waits(c, known[c.work.item.id], rebased))
     return sorted(found, key=lambda each: each.rank)
 
@@ -80,6 +81,11 @@ async def one(session: Session, found: Work, case: Case) -> Finished:
     shown = await contents.of_case(session, case)
     sent_back = found.item.id in await finished.reworked(session.db)
     return await _assessed(found, case, shown, sent_back)
+
+
+def _batches(candidates: list[_Candidate]) -> list[list[_Candidate]]:
+    edges = [0, *range(_AT_FIRST, len(candidates), _AT_ONCE), len(candidates)]
+    return [candidates[start:stop] for start, stop in pairwise(edges) if start < stop]
 
 
 def _waits(candidate: _Candidate, found: Finished, accepted_commits: set[str]) -> bool:
@@ -176,7 +182,15 @@ async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finish
     # One call to git for all of them is much quicker. If it is too much, each reads its own.
     with suppress(ProgramError):
         commits = await patches.cached(db, Git(session.workspace.root), shas)
-        await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))
+        everything = await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))
+        if not everything.incomplete_reason:
+            await doubts.read_ahead(session, everything.commits)
+            case = Case(candidates[0].work.item, session.now(), evidence=everything)
+            await work.with_matches(session, case, chain(*session.roster.rules.values()))
+
+
+async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finished]:
+    await _read_ahead(session, candidates)
     cases = await work.cases(session, [each.work for each in candidates], infer=False, scan=True)
     found = []
     for each, case in zip(candidates, cases, strict=True):

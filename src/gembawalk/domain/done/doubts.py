@@ -28,7 +28,8 @@ def answer(question: Question) -> Answer:
         for commit, known in zip(question.commits, question.facts, strict=True)
     ]
     bodies = (msgspec.json.encode(each).decode() if each.complete else "" for each in facts)
-    return Answer(doubts_of(question.commits, facts), tuple(bodies))
+    doubts = Doubts() if question.only_facts else doubts_of(question.commits, facts)
+    return Answer(doubts, tuple(bodies))
 
 
 def facts_of(commit: Commit, blobs: Mapping[str, str]) -> Facts:

@@ -134,6 +134,8 @@ class Question(Struct, frozen=True):
     facts: tuple[str, ...]
     """Each commit's facts as JSON, or nothing if they are yet to be worked out."""
     blobs: dict[str, str]
+    only_facts: bool = False
+    """The commits are not one change, so no doubts are wanted."""
 
 
 class Answer(Struct, frozen=True):

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from operator import attrgetter
 
 from msgspec.structs import astuple, replace
 
+from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.evidence.inference.added_lines import Hunch, confirmed
 from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary, InferredLink
 from gembawalk.domain.evidence.inference.matching import infer
@@ -29,8 +30,8 @@ SELECT id FROM items WHERE tracked AND stage = 'done' AND type != '{PULL_REQUEST
 """
 
 
-async def update(index: Index, git: Git, read_closings: ReadClosings, since: int) -> None:
-    """Leave what is older than `since` for another time.
+async def take_in(index: Index, read_closings: ReadClosings, since: int) -> None:
+    """Note the days whose links may have changed. What is older than `since` is left for now.
 
     `read_closings` tells which of some commits close items in a tracker's own file.
     """
@@ -47,15 +48,29 @@ async def update(index: Index, git: Git, read_closings: ReadClosings, since: int
     async with db.transaction():
         await db.insert("closings", [astuple(closing) for closing in closings])
     changed = await _times_of_changed_items(index, since, {c.item for c in closings})
-    times = [at for at in (*new.values(), *changed) if at >= since]
-    found = [(span, await _infer(index, git, span)) for span in _spans(times)]
+    reach, days = (
+        int(REACH // DAY),
+        {int(at // DAY) for at in (*new.values(), *changed) if at >= since},
+    )
+    stale = {near for day in days for near in range(day - reach, day + reach + 1)}
+    async with db.transaction():
+        await db.run_many(
+            "INSERT OR REPLACE INTO stale_days (day) VALUES (?)", [(d,) for d in stale]
+        )
+        await db.run(f"UPDATE commits SET is_new = 0 WHERE sha {AMONG}", dump([*new]))
+        await INFERRED_UP_TO.set(db, await INFERRED_UP_TO.get(db) | {since: generation})
+
+
+async def update(index: Index, git: Git, stale: Mapping[int, int]) -> None:
+    """Work out the links of the commits made on those days, which `Index.stale_days` gave."""
+    db = index.db
+    found = [(span, await _infer(index, git, span)) for span in _spans(stale)]
     async with db.transaction():
         for span, rows in found:
             within = "SELECT sha FROM commits WHERE authored_at BETWEEN ? AND ?"
             await db.run(f"DELETE FROM inferred WHERE sha IN ({within})", *span)
             await db.insert("inferred", rows)
-        await db.run(f"UPDATE commits SET is_new = 0 WHERE sha {AMONG}", dump([*new]))
-        await INFERRED_UP_TO.set(db, await INFERRED_UP_TO.get(db) | {since: generation})
+        await db.run(f"DELETE FROM stale_days WHERE mark {AMONG}", dump([*stale.values()]))
 
 
 async def _times_of_changed_items(index: Index, since: int, also: set[str]) -> list[float]:
@@ -76,15 +91,15 @@ async def _times_of_changed_items(index: Index, since: int, also: set[str]) -> l
     )
 
 
-def _spans(times: Iterable[float]) -> Iterator[Span]:
-    """The stretches of time whose commits a change at these times can affect."""
+def _spans(days: Iterable[int]) -> Iterator[Span]:
+    """Stretches of time that cover the days. Those that would read the same commits are joined."""
     span = None
-    for at in sorted(times):
-        if span and at > span.end + 4 * REACH:
-            yield span.widened()
+    for start in (day * DAY for day in sorted(days)):
+        if span and start > span.end + 2 * REACH:
+            yield span
             span = None
-        span = Span(span.start if span else at, at)
-    yield from [span.widened()] if span else ()
+        span = Span(span.start if span else start, start + DAY - 1)
+    yield from [span] if span else ()
 
 
 async def _borne_out(index: Index, git: Git, hunches: Iterable[Hunch]) -> list[InferredLink]:

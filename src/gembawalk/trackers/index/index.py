@@ -16,7 +16,7 @@ from gembawalk.trackers.index.cache_database import CacheDatabase
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-5.db"
+_FILE = "index-6.db"
 _RANK = ", ".join(f'"{name}"' for name in Rank._fields)
 _SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -60,6 +60,7 @@ CREATE TABLE commit_names (
 CREATE INDEX commit_names_by_sha ON commit_names (sha);
 CREATE TABLE inferred (item TEXT, sha TEXT, reason TEXT, PRIMARY KEY (item, sha)) WITHOUT ROWID;
 CREATE INDEX inferred_by_sha ON inferred (sha);
+CREATE TABLE stale_days (mark INTEGER PRIMARY KEY AUTOINCREMENT, day INTEGER UNIQUE);
 CREATE TABLE closings (
     item TEXT, sha TEXT, authored_at REAL, closed_at REAL, together INTEGER, PRIMARY KEY (item, sha)
 ) WITHOUT ROWID;
@@ -75,6 +76,8 @@ CREATE TABLE rule_matches (key TEXT PRIMARY KEY, body TEXT) WITHOUT ROWID;
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
 INFERRED_UP_TO = Value[dict[int, int]]("inferred_up_to", dict[int, int], {})
+_DAYS_AROUND_A_CLOSING = 5
+"""An item's inferred commits were made on days that begin within this many of a closing."""
 _LAST_GENERATION = Value("last_generation", int, 0)
 _IDENTITY = Value("identity", str, "")
 
@@ -249,10 +252,24 @@ class Index:
         return int(await self.db.value("SELECT count(*) FROM items WHERE tracked"))
 
     async def inference_is_due(self, since: float = 0) -> bool:
-        """Whether a commit from `since` on, or an item, has changed since links were inferred."""
+        """Whether a commit from `since` on, or an item, has changed since inference took it in."""
         news = "SELECT 1 FROM commits INDEXED BY new_commits WHERE is_new AND authored_at >= ?"
         news += " UNION ALL SELECT 1 FROM items WHERE generation > ? AND tracked LIMIT 1"
         return bool(await self.db.value(news, since, await self.inferred_up_to(since)))
+
+    async def stale_days(self, since: float, items: Collection[str] = ()) -> dict[int, int]:
+        """The days whose links are out of date, or only those around the closings and links of `items`.
+
+        Each has a mark, which is new whenever the day goes out of date again.
+        """
+        near = f"""AND EXISTS (SELECT 1 FROM (
+            SELECT moved_at AS at FROM items WHERE id {AMONG} AND stage = 'done'
+            UNION SELECT authored_at FROM inferred JOIN commits USING (sha) WHERE item {AMONG}
+            UNION SELECT value FROM closings, json_each(json_array(authored_at, closed_at))
+            WHERE item {AMONG}) WHERE abs(at / 86400.0 - day) <= {_DAYS_AROUND_A_CLOSING})"""
+        sql = f"SELECT day, mark FROM stale_days WHERE day >= ? {near if items else ''}"
+        ids = [dump([*items])] * 3 if items else []
+        return dict(await self.db.rows(sql, since // 86400, *ids))
 
     async def inferred_up_to(self, since: float) -> int:
         """The last generation of items that inference has taken in, from `since` on."""
