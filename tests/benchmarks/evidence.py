@@ -11,8 +11,10 @@ import asyncio
 import csv
 import os
 import random
+import re
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from gembawalk.core.backlog import work
@@ -27,6 +29,7 @@ from tests.benchmarks.evidence_copies import Original, seconds, without_citation
 HOUR = 3600
 DECOY_ROUNDS, MAX_DECOYS_IN_A_ROUND = 4, 30
 SAMPLE_SIZE, SEED = 100, 1
+MAX_FILES, MAX_LINES = 4, 8
 
 
 def found(root, ids):
@@ -70,8 +73,8 @@ def closed_later(records, most_hours):
         yield each | {"closed_at": late} if at else each
 
 
-def decoys(project, root):
-    """Close tickets that nobody worked on, each a minute after a random commit."""
+def decoys(project, root, together=1):
+    """Close tickets that nobody worked on, `together` at a time, a minute after a random commit."""
     parents = {
         link["depends_on_id"]
         for each in project.records.values()
@@ -88,8 +91,9 @@ def decoys(project, root):
     with_work = total = 0
     for seed in range(DECOY_ROUNDS if unworked else 0):
         rng, fakes = random.Random(seed), {}
-        for each in rng.sample(unworked, min(len(unworked), MAX_DECOYS_IN_A_ROUND)):
-            at = rng.choice(hosts).authored_at + 60
+        for n, each in enumerate(rng.sample(unworked, min(len(unworked), MAX_DECOYS_IN_A_ROUND))):
+            if n % together == 0:
+                at = rng.choice(hosts).authored_at + 60
             times = {"created_at": iso(at - 5 * DAY), "closed_at": iso(at), "updated_at": iso(at)}
             fakes[each["id"]] = each | times | {"status": "closed"}
         write_export(root, (project.records | fakes).values())
@@ -114,25 +118,37 @@ def laid_out(project, id, link):
     record, commit = project.records[id], project.commits[link.sha]
     ticket = project.records.get(link.child, record)
     fields = ("description", "close_reason", "notes")
-    texts = [
-        *(ticket.get(key) or "" for key in fields),
-        *(c["text"] for c in ticket.get("comments") or ()),
-    ]
-    citing = [line for text in texts for line in text.splitlines() if link.sha[:7] in line]
-    naming = [line for line in commit.message.splitlines() if ticket["id"].lower() in line.lower()]
     closed_at = seconds(ticket.get("closed_at"))
     rows = {
         "item": f"{project.root.name} {id} {flat(record['title'], 200)}",
         "its child": link.child and f"{link.child} {flat(ticket['title'], 200)}",
         **{key: flat(ticket.get(key), 400) for key in fields},
-        "citing line": flat(" | ".join(citing), 300),
-        "commit": f"{link.sha[:10]} {flat(' | '.join(filter(None, commit.message.splitlines())), 600)}",
-        "naming line": flat(" | ".join(naming), 300),
-        "files": f"{len(link.files)}: {' '.join(file.path for file in link.files[:8])}",
+        "commit": f"{link.sha[:10]} {flat(' | '.join(filter(None, commit.message.splitlines())), 1500)}",
+        "files": f"{len(link.files)}: {' '.join(file.path for file in link.files[:40])}",
         "made": closed_at
         and f"{(commit.authored_at - closed_at) / HOUR:+.1f} hours from the closing",
     }
-    return "\n".join(f"  {key}: {text}" for key, text in rows.items() if text)
+    head = [f"  {key}: {text}" for key, text in rows.items() if text]
+    return "\n".join([*head, *excerpts(link.files, ticket["title"])])
+
+
+def excerpts(files, title):
+    """Some changed lines of a few files. In a large commit, those with most of the title's words."""
+    words = set(re.findall(r"\w{4,}", title.lower()))
+    changed = {
+        file.path: [f"{n.sign}{n.text.strip()[:140]}" for n in file.lines if n.sign in "+-"]
+        for file in files
+        if not file.withheld and (not file.generated or not files[1:])
+    }
+
+    def shared(text):
+        return sum(word in text.lower() for word in words)
+
+    for path in sorted(changed, key=lambda path: (-shared(path), -len(changed[path])))[:MAX_FILES]:
+        lines = [line for line in changed[path] if line[1:]]
+        best = sorted(range(len(lines)), key=lambda at: -shared(lines[at]))[:MAX_LINES]
+        yield f"  --- {path} ({len(changed[path])} lines changed)"
+        yield from (f"    {lines[at]}" for at in sorted(best))
 
 
 def measure(project, scratch, only_links):
@@ -152,7 +168,11 @@ def measure(project, scratch, only_links):
     as_it_is = copy("as-it-is", records, wipe=False)
     items = found(as_it_is, project.closed)
     say("ids left in: closed items with evidence", coverage(items.values()))
-    links = [laid_out(project, id, c) for id, each in sorted(items.items()) for c in each.commits]
+    links = [
+        (project.root.name, id, c.sha, partial(laid_out, project, id, c))
+        for id, each in sorted(items.items())
+        for c in each.commits
+    ]
     if only_links:
         return links
     wiped = copy("wiped", records)
@@ -163,6 +183,7 @@ def measure(project, scratch, only_links):
     say("and closed 1-24 h late, no export history", against_named(project, late))
     say("decoys that get work: ids left in", decoys(project, as_it_is))
     say("decoys that get work: ids wiped", decoys(project, wiped))
+    say("and closed five at a time", decoys(project, wiped, together=5))
     return links
 
 
@@ -190,8 +211,10 @@ def main():
                 Original(clones[0].resolve(), row["commit"]), Path(scratch), options.only_links
             )
     if options.links:
-        sample = random.Random(options.seed).sample(sorted(links), min(len(links), SAMPLE_SIZE))
-        text = "".join(f"{number}.\n{each}\n\n" for number, each in enumerate(sample, 1))
+        sample = random.Random(options.seed).sample(
+            sorted(links, key=lambda each: each[:3]), min(len(links), SAMPLE_SIZE)
+        )
+        text = "".join(f"{number}.\n{show()}\n\n" for number, (*_, show) in enumerate(sample, 1))
         options.links.write_text(f"{len(sample)} of {len(links)} links\n\n{text}", errors="replace")
 
 

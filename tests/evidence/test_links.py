@@ -341,3 +341,22 @@ def test_links_reach_another_clone_through_the_record(tracked, tmp_path):
     clone = tracked.clone(tmp_path / "clone")
     clone.confirmed("share", "--take")
     assert links(clone, "bd-a1") == [("Unnamed", "manual")]
+
+
+def test_showing_an_item_infers_only_around_its_closing_and_leaves_the_rest_for_later(project):
+    old = "Translate the invoice footer"
+    project.commit(old, {"invoice/footer.py": "x = 1\n"})
+    project.git("commit", "-q", "--amend", "--no-edit", f"--date={days_ago(60)}")
+    project.commit(WEBHOOK, {"hooks/retry.py": "RETRIES = 3\n"})
+    long_ago = bead("bd-2", old, age=61, status="closed", closed_at=days_ago(60))
+    project.beads(closed_now("bd-1", WEBHOOK), long_ago)
+    assert links(project, "bd-1") == [(WEBHOOK, "inferred")]
+    assert asyncio.run(inferred_items(project)) == ["bd-1"]
+    assert links(project, "bd-2") == [(old, "inferred")]
+    project.beads(closed_now("bd-1", WEBHOOK), closed_now("bd-2", old))
+    assert links(project, "bd-2") == []
+
+
+async def inferred_items(project):
+    async with project.session() as session:
+        return await (await session.index()).db.column("SELECT item FROM inferred")

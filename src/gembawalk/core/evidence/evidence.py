@@ -53,13 +53,13 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
     return replace(found, incomplete_reason=next(filter(None, reasons), ""), ignored=ignored)
 
 
-async def descendants(session: Session, work: Work) -> list[Work]:
-    index, found = await session.index(), {work.item.id: work}
-    waiting = [work]
+async def descendants(session: Session, *works: Work) -> list[Work]:
+    index, found = await session.index(), {work.item.id: work for work in works}
+    waiting = [*works]
     while wanted := {c.id for each in waiting for c in each.relations.children} - found.keys():
         waiting = list((await index.get(sorted(wanted))).values())
         found |= {each.item.id: each for each in waiting}
-    return list(found.values())[1:]
+    return list(found.values())[len(works) :]
 
 
 async def _ancestors(session: Session, work: Work) -> set[str]:

@@ -25,8 +25,9 @@ from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import COMMIT
 from gembawalk.trackers.programs import ProgramError
 
-_AT_FIRST, _AT_ONCE = 25, 100
+_AT_FIRST, _AT_ONCE = 25, 50
 """The first batch is small, so that the walk soon has something to show."""
+_MAX_READ_AHEAD = 500
 
 
 class _Candidate(NamedTuple):
@@ -184,8 +185,9 @@ async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finish
         commits = await patches.cached(db, Git(session.workspace.root), shas)
         everything = await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))
         if not everything.incomplete_reason:
-            await doubts.read_ahead(session, everything.commits)
-            case = Case(candidates[0].work.item, session.now(), evidence=everything)
+            parsed = tuple(commit for commit in everything.commits if commit.sha in own)
+            await doubts.read_ahead(session, parsed)
+            case = Case(works[0].item, session.now(), evidence=Evidence(parsed))
             await work.with_matches(session, case, chain(*session.roster.rules.values()))
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from operator import attrgetter
 
 from msgspec.structs import astuple, replace
@@ -23,6 +22,7 @@ from gembawalk.trackers.programs import ProgramError
 
 ReadClosings = Callable[[Sequence[str]], Awaitable[list[Closing]]]
 
+_DIFFS_AT_ONCE = 25
 _CLOSED_BETWEEN = f"""
 SELECT id FROM items WHERE tracked AND stage = 'done' AND type != '{PULL_REQUEST}' AND (
     moved_at BETWEEN ?1 AND ?2 OR id IN (
@@ -106,11 +106,14 @@ async def _borne_out(index: Index, git: Git, hunches: Iterable[Hunch]) -> list[I
     by_commit: dict[str, list[Hunch]] = defaultdict(list)
     for hunch in hunches:
         by_commit[hunch.sha].append(hunch)
-    found = []
-    for sha, some in by_commit.items():
-        with suppress(ProgramError):  # a diff that is too large to read tells nothing
-            for commit in await patches.cached(index.db, git, [sha]):
-                found += await asyncio.to_thread(confirmed, some, commit)
+    found, shas = [], [*by_commit]
+    batches = [shas[at : at + _DIFFS_AT_ONCE] for at in range(0, len(shas), _DIFFS_AT_ONCE)]
+    for batch in batches:
+        try:
+            for commit in await patches.cached(index.db, git, batch):
+                found += await asyncio.to_thread(confirmed, by_commit[commit.sha], commit)
+        except ProgramError:  # each is tried alone, and one that is too large tells nothing
+            batches += [[sha] for sha in batch] if batch[1:] else []
     return found
 
 
