@@ -34,3 +34,13 @@ def test_each_item_gets_the_commit_only_if_its_code_speaks_of_the_item(project, 
     found = {id: project.item(id)["commits"] for id in TITLES}
     assert [id for id in TITLES if found[id]] == ["bd-1", "bd-2", "bd-3"]
     assert 'it adds the words "Folder", "service" and "watcher"' in found["bd-1"][0]["reason"]
+
+
+def test_a_small_commit_that_is_one_items_work_is_not_searched_for_anothers(project):
+    titles = {"bd-1": "Review the sales adapter tests", "bd-2": "Review the sales adapter"}
+    project.beads(*(bead(id, title) for id, title in titles.items()))
+    project.commit("Start")
+    now = days_ago(0)
+    project.beads(*(bead(id, text, status="closed", closed_at=now) for id, text in titles.items()))
+    project.commit("Done (bd-1)", {"notes.py": "# A review of the sales adapter and its tests\n"})
+    assert project.item("bd-2")["commits"] == []

@@ -48,6 +48,8 @@ TRUST_IN_CLOSING_COMMIT = 1.3
 TRUST_IF_OLDER_THAN_ITEM = 0.6
 MAX_CLOSED_TOGETHER = 4
 """A commit that closes more items than this may only be catching up, so its lines have to tell."""
+MIN_FILES_TO_SHARE = 3
+"""The lines of a smaller commit, which is one item's work already, are not read for another."""
 CLOSED_WITH = 1800
 """The added lines of the commits next to a closing are read, if they are within these seconds."""
 
@@ -115,7 +117,10 @@ def infer(
         for id, claim in _winners(rivals).items()
     )
     linked = {(link.item, link.sha) for link in links}
-    return Inferred(links, [each for each in hunches if (each.item.id, each.sha) not in linked])
+    taken = {link.sha for link in links} | {c.sha for c in timeline.commits if c.owners}
+    full = taken & {c.sha for c in timeline.commits if len(c.paths) < MIN_FILES_TO_SHARE}
+    hunches = [h for h in hunches if h.sha not in full and (h.item.id, h.sha) not in linked]
+    return Inferred(links, hunches)
 
 
 def _body(item: Item) -> list[str]:
