@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
-from gembawalk.core.evidence import links
+from gembawalk.core.evidence import doubts, evidence, links
 from gembawalk.core.finished import arrivals, contents
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
@@ -177,10 +177,15 @@ async def _owners(session: Session, shas: Sequence[str]) -> list[str]:
     return [n for sha in (*with_work, *given_up) for n in owners.get(sha, [COMMIT + sha[:7]])]
 
 
-async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finished]:
+async def _read_ahead(session: Session, candidates: list[_Candidate]) -> None:
+    """Start git and the parsers once for all of them. If that is too much, each reads its own."""
     db = (await session.index()).db
-    shas = [*{sha: None for each in candidates for sha in each.outline.commits}]
-    # One call to git for all of them is much quicker. If it is too much, each reads its own.
+    works = [each.work for each in candidates]
+    family = [*works, *await evidence.descendants(session, *works)]
+    linked = await links.of_items(session, [each.item.id for each in family])
+    await links.with_work(session, {each.sha for each in linked}, "sha")  # git is asked once
+    own = [sha for each in candidates for sha in each.outline.commits]
+    shas = [*dict.fromkeys([*own, *(each.sha for each in linked if each.link)])][:_MAX_READ_AHEAD]
     with suppress(ProgramError):
         commits = await patches.cached(db, Git(session.workspace.root), shas)
         everything = await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))
