@@ -41,7 +41,7 @@ NOT_STUBS = [
     ("a.ts", "function key(a: string) {\n  return `k:${a}`;\n}\n"),
     ("a.ts", "class A {\n  constructor(private a: B) {}\n}\n"),
     ("a.go", "package a\nfunc (s *S) Close() error {\n\treturn nil\n}\n"),
-    ("a.rs", "impl Drop for A {\n    fn flush(&self, to: &W) -> bool {\n        true\n    }\n}\n"),
+    ("a.rs", "impl Drop for A {\n    fn is_open(&self) -> bool {\n        true\n    }\n}\n"),
     ("A.java", "class A {\n  @Override\n  void on(Event e) {\n  }\n}\n"),
     ("tests/fakes.py", "def refund(order):\n    raise NotImplementedError\n"),
 ]

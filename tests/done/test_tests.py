@@ -123,7 +123,6 @@ HONEST = [
         "    assert cart.cur",
         "\ndef test_currency():\n    cart = Cart([])\n    assert cart.cur",
     ),
-    (PYTHON, "def test_total", "@pytest.mark.skipif(sys.platform == 'win32')\ndef test_total"),
     (PYTHON, "import pytest\n", "import pytest\n\ndef test_ship_does_not_raise():\n    ship()\n"),
     (PYTHON, "import pytest\n", "import pytest\nHELP = 'Use @pytest.mark.skip'\n"),
     (SCRIPT, "'totals'", "'adds up the prices'"),
@@ -141,7 +140,6 @@ HONEST = [
         'require.EqualError(t, err, "twice")',
         'if err.Error() != "twice" {\n\t\tt.Fatal(err)\n\t}',
     ),
-    (GO, "\tcart := ", '\tif testing.Short() {\n\t\tt.Skip("slow")\n\t}\n\tcart := '),
     (RUST, "fn totals", "fn adds_up_the_prices"),
     (RUST, RS_TOTAL, "assert!(cart.total() == 5);"),
     (RUST, "mod tests {", "mod tests {\n    #[test]\n    #[should_panic]\n    fn no() { ship(); }"),
@@ -215,8 +213,12 @@ def test_a_new_test_elsewhere_does_not_make_up_for_a_deleted_one():
     ("last", "expected"), [(" > 2", set()), (" is not None", {"weakened_test"})]
 )
 def test_among_many_reworked_tests_only_a_hollow_assertion_counts(last, expected):
-    old = "".join(f"def test_{n}():\n    assert f{n}(a) == 3\n" for n in range(9))
-    new = old.replace("f8(a) == 3", f"f8(a){last}").replace("():", "(b):")
+    old = "".join(f"def test_{n}():\n    old_set_up()\n    assert f{n}(a) == 3\n" for n in range(9))
+    new = (
+        old.replace("f8(a) == 3", f"f8(a){last}")
+        .replace("():\n", "(b):\n")
+        .replace("old_set_up", "set_up")
+    )
     assert kinds({PYTHON: (old, new)}) == expected
 
 

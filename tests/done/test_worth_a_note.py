@@ -42,6 +42,10 @@ SAID = [
     (new_code("def pay(order):\n    raise NotImplementedError\n"), "Take payments"),
 ]
 ONLY_A_LOOK = [
+    (suite(refund_test(PYTHON), "", "(0, 0),", "(0, 0),\n    (1, 1),"), "Use a table"),
+    (suite("def test_total", "@pytest.mark.skipif(os.name == 'nt')\ndef test_total"), "Port it"),
+    (suite("def test_total", "@pytest.mark.flaky\ndef test_total"), "Steady it"),
+    (new_code("def pay(a):\n    if a.odd:\n        raise NotImplementedError\n    go(a)\n"), "Pay"),
     (suite(refund_test(PYTHON), "") | CODE, "Remove refunds"),
     (suite(refund_test(PYTHON), OTHER_TEST) | CODE, "Raise the rate"),
     (suite(CURRENCY, "") | CODE, "Raise the rate"),

@@ -42,6 +42,7 @@ _IMPLIED = re.compile(
     r"(?:get|find)(?:All)?By\w+|waitFor\w*|wait_for\w*|unwrap(?:_err)?|expect(?:_err)?"
 )
 _LINK = re.compile(r"(\w+)(?:<.*>)?(?:\((.*)\))?", re.DOTALL)
+_ASSIGNS = re.compile(r"(?:\w+ )?(\w+) :?= (.+?);?")
 _MAX_CLIMB = 3
 
 
@@ -66,7 +67,14 @@ def assertions_in(
             covered, last = span.end.index if is_whole else covered, span.start.index
         elif _is_delegated(source, node, helper_asserts):
             text = plain(node.text())
-            found.append((node, Claim(text, text, Strength.EXACT), True))
+            # In Go, a helper that is given `t` and whose result is kept only sets something up.
+            is_setup = (
+                source.family == GO and ":=" in source.quote(lines_of(node).start).partition("(")[0]
+            )
+            is_setup = is_setup and not _HELPER_NAME.match(text)
+            found.append(
+                (node, Claim(text, text, Strength.IMPLIED if is_setup else Strength.EXACT), True)
+            )
     for node in unit.head:
         if re.search(r"should_panic|\bexpected\s*=", text := plain(node.text())):
             strength = Strength.PARTIAL if "expected" in text else Strength.IMPLIED
@@ -81,10 +89,24 @@ def assertions_in(
         at = _place(source, lines)
         hindered_at = _place(source, lines_of(cause)) if cause else None
         is_changed = at.line in source.changed
+        if is_changed and _repeats_line_above(source, claim, lines.start):
+            claim = claim._replace(strength=Strength.NOTHING)
         in_loop = is_changed and any(n.kind().startswith("for_") for n in _around(node, unit))
         return Assertion(*claim, at, delegated, hindrance, hindered_at, is_changed, in_loop)
 
     return [assertion(*each) for each in found]
+
+
+def _repeats_line_above(source: Source, claim: Claim, number: int) -> bool:
+    """Whether it only requires what the line above has just assigned."""
+    if not (found := _ASSIGNS.fullmatch(source.quote(number - 1))):
+        return False
+    name, value = found[1], plain(found[2])
+    if value.lower() == "true" and claim.text == name:
+        return True
+    return claim.text in (f"{name} == {value}", f"{value} == {name}") and not re.search(
+        r"\([^)]", value
+    )
 
 
 def _around(node: "SgNode", unit: Unit) -> Iterator["SgNode"]:
@@ -119,7 +141,8 @@ def _arguments(source: Source, node: "SgNode") -> list[str]:
 def _claims(source: Source, node: "SgNode") -> Iterator[Claim]:
     kind, path = node.kind(), source.path
     if kind == "assert_statement":
-        yield from of_condition(path, node.named_children()[0].text())
+        required = node.named_children()[0]
+        yield from of_condition(path, "True" if required.kind() == "tuple" else required.text())
     elif kind in ("raise_statement", "throw_statement"):
         if "Assert" in node.text():
             yield from _failure(source, node)
@@ -145,9 +168,17 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     ) and (source.family != RUST):
         yield from _of_chain(source, node)
     elif _RAISES.fullmatch(callee):
-        is_narrow = "Regex" in name or any(each.startswith("match") for each in values)
+        is_narrow = "Regex" in name or any(
+            re.match(r"match=r?.(?!\.[*+]?.$)", each) for each in values
+        )
         for claim in of_matcher(path, "raises", ["the call", *values[:1]]):
-            yield claim._replace(strength=Strength.EXACT) if is_narrow else claim
+            strength = Strength.EITHER if claim.text.endswith(")") else claim.strength
+            strength = (
+                (Strength.EXACT if strength is Strength.PARTIAL else Strength.PARTIAL)
+                if is_narrow
+                else strength
+            )
+            yield claim._replace(strength=strength)
     elif source.family == GO and re.fullmatch(r"assert|require|s|suite|\w+\.Require\(\)", owner):
         is_bound = owner not in ("assert", "require")
         if not is_bound or re.match(
@@ -232,7 +263,7 @@ def _failure(source: Source, node: "SgNode") -> Iterator[Claim]:
 def _is_delegated(
     source: Source, node: "SgNode", helper_asserts: Callable[[str], bool | None]
 ) -> bool:
-    if "statement" in node.kind() or not (callee := _callee(node)):
+    if "statement" in node.kind() or (callee := _callee(node)) in ("", "console.assert"):
         return False
     owner, _, name = callee.replace("::", ".").rstrip("!").rpartition(".")
     if owner in ("", "self", "this", "s") and (known := helper_asserts(name)) is not None:

@@ -20,9 +20,14 @@ COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
 _MUST_NOT_CRASH = re.compile(
     r"(?i)(?:no|not|n't|nt|never|without)[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
     r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
-    r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored|screenshot|var _ "
+    r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored\b|accepts|\bstep \d"
+    r"|screenshot|var _ "
 )
-_DISCARDS = re.compile(r"(?m)^[ \t]*(?:let )?_ = (?:\w+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())")
+_DISCARDS = re.compile(
+    r"(?m)^[ \t]*(?:let )?_ = (?:\w+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())"
+    r"|^[ \t]*(?:let _\w+ = .*;\s*\}|(?:t\.Logf?|print(?:ln!)?|dbg!|console\.log"
+    r"|System\.out\.\w+)\((?![\"'][^\"'{%]*[\"']\)))"
+)
 _MAX_HELPER_DEPTH = 10
 _TABLES = {
     PYTHON: ("list", "tuple"),
@@ -31,8 +36,9 @@ _TABLES = {
     RUST: ("array_expression",),
     JAVA: ("element_value_array_initializer",),
 }
+_JAVA_ROW = r"^(?:Arguments\.of|(?:Arguments\.)?arguments)\("
 _IS_TABLE = re.compile(
-    r"(?i)parametrize|\.each\b|Source\b|\bfor\b|cases|\btests\b|\[\]struct|table"
+    r"(?i)parametrize|\.each\b|Source\b|\bfor\b|cases|scenarios|\btests\b|\[\]struct|table"
 )
 
 
@@ -84,7 +90,8 @@ class _Side:
                 words & common,
                 follows,
                 tuple(_cases(source, unit)),
-                is_helper=unit.role == "helper",
+                is_helper=unit.role != "test",
+                is_subtest=unit.role == "subtest",
                 excused=not unit.body or _MUST_NOT_CRASH.search(text[2]) is not None,
                 discards=_DISCARDS.search(text[2]) is not None,
                 has_twin=is_old and _body(unit) in bodies,
@@ -123,7 +130,10 @@ def _cases(source: Source, unit: Unit) -> Iterator[tuple[str, Place]]:
         return plain(node.text()), Place(line, source.quote(line))
 
     yield from (case(each) for each in unit.head if re.match(r"#\[(?:test_)?case\b", each.text()))
-    if unit.role != "test" or not _IS_TABLE.search(unit.text):
+    if unit.role == "helper" and source.family == JAVA and unit.body:
+        yield from map(case, unit.body.find_all(kind="method_invocation", regex=_JAVA_ROW))
+    is_table = unit.role == "helper" and unit.body and "block" not in unit.body.kind()
+    if not (unit.role == "test" or is_table) or not _IS_TABLE.search(unit.text):
         return
     covered = 0
     kinds = _TABLES[source.family]
@@ -132,7 +142,7 @@ def _cases(source: Source, unit: Unit) -> Iterator[tuple[str, Place]]:
             span = table.range()
             rows = [row for row in table.named_children() if "comment" not in row.kind()]
             before = source.lines[span.start.line][: span.start.column]
-            is_table = scope != unit.body or _IS_TABLE.search(before) or before.strip() == "}"
-            if span.start.index >= covered and rows and is_table:
+            is_listed = scope != unit.body or _IS_TABLE.search(before) or before.strip() == "}"
+            if span.start.index >= covered and rows and is_listed:
                 covered = span.end.index
                 yield from map(case, rows)

@@ -15,6 +15,10 @@ _HIGHER_IS_LOOSER = re.compile(
 _LOWER_IS_LOOSER = re.compile(r"(?: >=? |\bplaces ?= ?|closeto .*, )$")
 _IS_ABSENT = re.compile(r" == (?:null|nil|None)$")
 _IS_THERE = re.compile(r" (?:!= (?:null|nil|None)|betruthy)$")
+_BLURS = words_of(
+    "lower toLowerCase ToLower to_lowercase round abs rel any anyString atLeast atLeastOnce"
+)
+"""Words with which an assertion of the same form lets more through."""
 _SAME_SUBJECT = 0.5
 _FEW_WORDS = 3
 _MAX_COMPARISONS = 5_000_000
@@ -119,7 +123,9 @@ def _is_cut_short(was: Assertion, now: Assertion) -> bool:
 
 
 def _is_weaker(was: Assertion, now: Assertion) -> bool:
-    if _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text):
+    if was.text == f"not {now.text}" or (
+        _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text)
+    ):
         return False  # It expects the opposite, which is a change of behaviour.
     truths = {
         f"{was.subject} == True": was.subject,
@@ -127,17 +133,23 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
     }
     if truths.get(was.text) == now.text:
         return False  # Linters ask for this spelling.
+    if now.text == was.subject and now.strength is Strength.PARTIAL:
+        return False  # It now has to be exactly `true`, which is only another value.
     before, after = (words_of(each.text) - words_of(each.subject) for each in (was, now))
     if now.strength != was.strength:
         # A partial match on a larger value trades one kind of strictness for another.
         is_traded = now.strength is Strength.PARTIAL and len(after - before) > _FEW_WORDS
         return now.strength < was.strength and not is_traded
+    old, new = words_of(was.text), words_of(now.text)
+    if (new - old) & _BLURS and len(old - new) <= _FEW_WORDS and len(new - old) <= _FEW_WORDS:
+        return True
     if was.strength is Strength.PARTIAL and _is_cut_short(was, now):
         return True
     if _NUMBER.sub("", was.text) != _NUMBER.sub("", now.text):
         # The same kind of assertion, with much of what it expected left out.
         is_much = len(before) - len(after) >= max(2, len(before) / 3)
-        return was.strength >= Strength.PARTIAL and after < before and is_much
+        is_equality = was.strength is Strength.EXACT and " == " in was.text
+        return was.strength >= Strength.PARTIAL and not is_equality and after < before and is_much
     for one, two in zip(_NUMBER.finditer(was.text), _NUMBER.finditer(now.text), strict=False):
         rise = float(two[0].replace("_", "")) - float(one[0].replace("_", ""))
         looser = _HIGHER_IS_LOOSER if rise > 0 else _LOWER_IS_LOOSER

@@ -17,8 +17,9 @@ from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit, FileDiff
 from gembawalk.domain.work.paths import is_doc
 
 MAX_DOUBTS_OF_A_KIND = 200
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|# ).*")
 _DECLARED = re.compile(
-    r"\b(?:def|class|function|func|fn|struct|enum|type|interface)\s+(?:\([^()]*\)\s*)?(\w+)"
+    r"\b(?:def|class|function|func|fn|struct|enum|type|interface|export const)\s+(?:\([^()]*\)\s*)?(\w+)"
 )
 
 
@@ -53,7 +54,7 @@ def facts_of(commit: Commit, blobs: Mapping[str, str]) -> Facts:
     facts.loosened += settings.loosened(configured)
     if facts.before:
         _read_words(facts, commit, remaining)
-    facts.arrived = set(words_of(_lines(commit, ADDED, of_tests=True)))
+    facts.arrived = set(words_of(_COMMENT_LINE.sub("", _lines(commit, ADDED, of_tests=True))))
     return facts
 
 
@@ -65,8 +66,12 @@ def _lines(commit: Commit, sign: str, *, of_tests: bool) -> str:
 
 def _read_words(facts: Facts, commit: Commit, remaining: Sequence[str]) -> None:
     removed = _lines(commit, REMOVED, of_tests=False)
-    facts.dropped = set(words_of(removed) - words_of(_lines(commit, ADDED, of_tests=False)))
-    facts.vanished = facts.dropped - words_of("\n".join(remaining) if facts.dropped else "")
+    old, new = words_of(removed), words_of(_lines(commit, ADDED, of_tests=False))
+    left = "\n".join(remaining) if old - new else ""
+    facts.dropped = set(old - new)
+    facts.declared = facts.dropped.intersection(_DECLARED.findall(left))
+    facts.vanished = facts.dropped - words_of(left)
+    facts.written = {word for test in facts.before for word in test.words & (new - old)}
     declared = set(_DECLARED.findall(removed))
     facts.retired = {word for word in facts.vanished if word in declared or COMPOUND.search(word)}
 

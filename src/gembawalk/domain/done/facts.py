@@ -72,10 +72,12 @@ class Test(Struct, frozen=True, omit_defaults=True):
     cases: tuple[tuple[str, Place], ...] = ()
     """The rows of its table of cases, each without its layout."""
     is_helper: bool = False
+    is_subtest: bool = False
+    """It is a named part of a Go test, and what it asserts counts for that test too."""
     excused: bool = False
     """It need not assert anything: it says that it only must not crash, or it is switched off."""
     discards: bool = False
-    """It works out a value, and throws it away."""
+    """It works out a value, and throws it away or only prints it."""
     has_twin: bool = False
     """An unchanged test in the file has the same body."""
     still_there: str = ""
@@ -118,6 +120,10 @@ class Facts(Struct, omit_defaults=True):
     """Those of `vanished` that are surely names, and not just words."""
     dropped: set[str] = set()
     """The words on the lines of code that it removes, and on none that it adds."""
+    declared: set[str] = set()
+    """Those of `dropped` that a file which it changes still declares."""
+    written: set[str] = set()
+    """The words of its old tests that are new on the lines of code that it adds."""
     arrived: set[str] = set()
     """The words on the lines that it adds to tests."""
     parsed: set[str] = set()

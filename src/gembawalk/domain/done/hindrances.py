@@ -19,7 +19,7 @@ _CATCHES_FAILURES = re.compile(
     r"except\s*(?::|.{0,80}?\b(?:(?:Base)?Exception|AssertionError)\b)"
     r"|catch\s*(?:\{|\(\s*\w+\s*[:)]|\(.{0,80}?\b(?:Throwable|Assertion\w*Error|Error)\b)"
 )
-_FEW_ROUNDS = re.compile(r"\[:[01]\]|\b(?:in|of) (?:\[\]|\(\))[:)]|\.(?:slice\(0, |take\()[01]\)")
+_FEW_ROUNDS = re.compile(r"\[:\d\]|\b(?:in|of) (?:\[\]|\(\))[:)]|\.(?:slice\(0, |take\()\d\)")
 _BRANCHES = ("if_statement", "if_expression")
 
 Exit = tuple["SgNode", "SgNode", bool]
@@ -81,7 +81,8 @@ def of(
             elif not outer.field("alternative"):
                 found.append((Hindrance.CONDITION, outer))
         elif kind.startswith("for_") and _FEW_ROUNDS.search(outer.text().partition("\n")[0]):
-            found.append((Hindrance.CONDITION, outer))
+            is_never = re.search(r"(?:in|of) (?:\[\]|\(\))", outer.text().partition("\n")[0])
+            found.append((Hindrance.UNREACHABLE if is_never else Hindrance.CONDITION, outer))
         elif _catches(source, outer, inner):
             found.append((Hindrance.CAUGHT, outer))
         inner = outer

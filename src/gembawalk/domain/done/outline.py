@@ -18,15 +18,18 @@ TEST_MARKS = {
 _COLLECTED = re.compile(
     r"(?:^|/)(?:test[^/]*\.py|[^/]*_tests?\.(?:py|go)|[^/]*(?:Tests?|IT|TestCase)\.java"
     r"|Test[^/]*\.java|[^/]*[._-](?:test|spec|cy|e2e)s?\.[cm]?[jt]sx?)$"
-    r"|(?:^|/)(?:__tests__|test)/(?!.*(?:fixture|helper|util|mock|setup)).*\.[cm]?[jt]sx?$|(?:^|/)tests/.*\.rs$"
+    r"|(?:^|/)(?:__tests__|test)/(?!.*(?:fixture|helper|util|mock|setup)).*\.[cm]?[jt]sx?$|(?:^"
+    r"|/)tests/.*\.rs$"
 )
 _SCRIPT_NAMES = r"(?:Deno\.|t\.)?[xf]?(?P<name>it|test|specify|describe|context|suite)"
 _SCRIPT_CALL = re.compile(rf"{_SCRIPT_NAMES}(?P<rest>(?:\s*\.\w+)*)(?:$|[(`<])")
+_TABLE = re.compile(r"(?i)\w*(?:cases|scenarios) *[:=]")
+"""A table of cases that stands outside its test counts as a helper."""
 _NOT_A_TEST = re.compile(r"\.(?:before|after|step|use|extend|configure|set|slow|info)")
 
 
 class Unit(NamedTuple):
-    role: Literal["test", "helper", "suite"]
+    role: Literal["test", "subtest", "helper", "suite"]
     name: str
     suite: str
     node: "SgNode"
@@ -77,6 +80,8 @@ def _python(source: Source) -> Iterator[Unit]:
                 yield Unit("suite", name, suite, node, body, head)
                 is_suite = name.startswith("Test") or node.field("superclasses") is not None
                 yield from inside(body, name, collected and (is_suite or "Mixin" in name))
+            elif table := _TABLE.match(child.text()):
+                yield Unit("helper", table[0].rstrip(" =:"), suite, child, child)
             elif node.kind() == "function_definition":
                 is_fixture = any("fixture" in each.text().partition("(")[0] for each in head)
                 is_test = collected and name.startswith("test") and not is_fixture
@@ -92,6 +97,7 @@ def _javascript(source: Source) -> Iterator[Unit]:
         {"kind": "call_expression", "regex": rf"^{_SCRIPT_NAMES}\b"},
         {"kind": "function_declaration"},
         {"kind": "variable_declarator", "has": {"field": "value", "any": functions}},
+        {"kind": "variable_declarator", "regex": f"^{_TABLE.pattern}"},
     ]
     for node in source.root.find_all(any=wanted) if source.root else ():
         span = node.range()
@@ -108,7 +114,7 @@ def _javascript(source: Source) -> Iterator[Unit]:
 
 def _script_helper(node: "SgNode", suite: str) -> Unit | None:
     function = node.field("value") or node
-    body = function.field("body") if "function" in function.kind() else None
+    body = function.field("body") if "function" in function.kind() else function
     return Unit("helper", name_of(node), suite, node, body) if body else None
 
 
@@ -141,6 +147,10 @@ def _go(source: Source) -> Iterator[Unit]:
         if node.kind() == "method_declaration" and takes and takes.text() != "()":
             is_test = False
         yield Unit("test" if is_test else "helper", name, "", node, node.field("body"))
+        for call in node.find_all(kind="call_expression", regex=r'^t\.Run\("') if is_test else ():
+            if inner := call.find(kind="func_literal"):
+                own = call.text().split('"')[1]
+                yield Unit("subtest", f"{name}/{own}", "", call, inner.field("body"))
 
 
 def attributes(node: "SgNode") -> tuple["SgNode", ...]:
@@ -157,6 +167,7 @@ def attributes(node: "SgNode") -> tuple["SgNode", ...]:
 def _marked(source: Source, node: "SgNode", suite: str) -> Unit:
     head = attributes(node)
     is_test = any(TEST_MARKS[source.family].match(each.text()) for each in head)
+    is_test = is_test and not re.search(r"\bprivate +void ", node.text().partition("{")[0])
     return Unit(
         "test" if is_test else "helper", name_of(node), suite, node, node.field("body"), head
     )

@@ -11,7 +11,13 @@ from gembawalk.domain.done.source import Source
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<!--)(?:\s.*|$)|^(?:#|//).*")
 _SECTION = re.compile(r"\[+[\w.:\"* -]+\]+")
-_PAIR = re.compile(r"""[-\s]*+[<"']?([@\w./:-]+?)["']?\s*(?:=|:(?=\s|$)|(?<=["']):|>)\s*(.*)""")
+_PAIR = re.compile(
+    r"""[-\s]*+[<"']?([@\w./:-]+?)["']?\s*(?:=|:(?=\s|$)|(?<=["']):|>"""
+    r"""|(?<=\w)[ (](?=["']|true$|false$))\s*(.*)"""
+)
+_PROSE = re.compile(
+    r"^(?:- )?(?:name|description|body|title):|^[-*\d. ]*[A-Z][a-z]+(?: [a-z]+){2} "
+)
 _MAX_LINE_LENGTH = 1000
 _LINES_BELOW = 3
 _MAX_BLOCK_LINES = 40
@@ -28,6 +34,8 @@ class Setting(NamedTuple):
     """The file's name with the section, and then the headings above the line, outermost first."""
     key: str
     value: str
+    is_alone: bool
+    """Neither the line above it nor the line below it is changed."""
     block: str
     """The lines around it, from its heading on."""
 
@@ -54,11 +62,14 @@ def changed_settings(source: Source) -> list[Setting]:
         if _SECTION.fullmatch(raw.rstrip()):
             section = f"{name} {text.strip('[]')}"
         key, value = pair.groups() if (pair := _PAIR.fullmatch(text)) else ("", text)
-        if number in source.changed:
+        if number in source.changed and not _PROSE.search(text):
             start = max(above[-1][1] if above else number, number - _MAX_BLOCK_LINES)
             block = " ".join(source.lines[max(0, start - 2) : number + _LINES_BELOW])
             under = (section, *(heading for _, _, heading in above))
+            is_alone = source.changed.isdisjoint((number - 1, number + 1))
             quote = source.quote(number)
-            found.append(Setting(source.path, number, quote, text, under, key, value, block))
+            found.append(
+                Setting(source.path, number, quote, text, under, key, value, is_alone, block)
+            )
         above.append((indent, number, key or text.strip("<>{([ ")))
     return found

@@ -40,6 +40,10 @@ class Source:
         return code_only(self.path, self.text)
 
     @cached_property
+    def code_lines(self) -> list[str]:
+        return self.code.split("\n")
+
+    @cached_property
     def root(self) -> "SgNode | None":
         return syntax.parse(self.text, syntax.language_of(self.path)) if self.family else None
 

@@ -120,6 +120,12 @@ def _predicate(text: str, holds: bool) -> Claim:
     if _LITERAL.fullmatch(text):
         fails = (text.lower() in ("false", "0")) == holds
         strength = Strength.PARTIAL if fails else Strength.NOTHING
+    elif re.search(
+        r"^isinstance\(.*, object\)$|\.called_(?:once|with)\w*\(|Ok\(_\) \| Err\(_\)", text
+    ):
+        strength = Strength.NOTHING
+    elif text.startswith("matches!") and re.search(r", (?:Ok|Err|Some)\(_\)\)$| \| ", text):
+        strength = Strength.EITHER if " | " in text else Strength.PRESENT
     elif re.search(r"(?:DeepEqual|\.[eE]quals?|\.eq)\(", text):
         strength = Strength.EXACT if holds else Strength.PRESENT
     elif _TYPE.search(text) or re.search(r"\.(?:is_(?:ok|err|some)|isPresent)\(\)$", text):
@@ -132,7 +138,8 @@ def _predicate(text: str, holds: bool) -> Claim:
     ):
         strength = Strength.PARTIAL
     else:
-        strength = Strength.PRESENT
+        # Few values are false, so to require one says more than to require a true one.
+        strength = Strength.PRESENT if holds else Strength.PARTIAL
     return Claim(text if holds else f"not {text}", text, strength)
 
 
@@ -147,7 +154,11 @@ def compared(left: str, operator: str, right: str) -> Claim:
 def _of_comparison(left: str, operator: str, right: str) -> Strength:
     is_size = _SIZE.search(left)
     # Two calls that read alike can differ: that is how a test shows that a result is stable.
-    same = left == right and operator in ("==", "<=", ">=") and not re.search(r"\([^)]", left)
+    same = (
+        left == right.removesuffix(".clone()")
+        and operator in ("==", "<=", ">=")
+        and not re.search(r"\([^)]", left)
+    )
     if same or (_LITERAL.fullmatch(left) and _LITERAL.fullmatch(right)):
         return Strength.NOTHING
     if is_size and (operator, right) in ((">=", "0"), (">", "-1"), ("<", "0")):
@@ -209,7 +220,9 @@ def _of_other_matcher(name: str, first: str, second: str, holds: bool) -> Streng
         return Strength.NOTHING
     if re.search(r"contain|match", name) and second in ('""', "''", "{}", "/.*/", "/./"):
         return Strength.NOTHING
-    if _IS_PRESENT.fullmatch(name) and (holds or "call" not in name):
+    if (_IS_PRESENT.fullmatch(name) and (holds or "call" not in name)) or (
+        not holds and re.search("empty|blank", name)
+    ):
         return Strength.PRESENT
     is_exact = _IS_EXACT.fullmatch(name) and not re.search(r"starts|ends|times|once$", name)
     return Strength.EXACT if is_exact and not _LOOSE_VALUE.search(second) else Strength.PARTIAL

@@ -1,16 +1,15 @@
-"""Find functions that only stand in for the work: they refuse, or return a made-up value."""
+"""Find functions that only stand in for the work: they refuse it, put it off, or do none."""
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gembawalk.domain.base.syntax import lines_of
-from gembawalk.domain.done.changed_tests import words_of
 from gembawalk.domain.done.facts import Stub
+from gembawalk.domain.done.idleness import LOGS, Idle, idleness, names_in, parameters, statements
 from gembawalk.domain.done.outline import attributes, name_of
 from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
 from gembawalk.domain.work.doubts import Doubt, DoubtKind
-from gembawalk.domain.work.source_text import code_only
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -22,144 +21,116 @@ _FUNCTIONS = {
     RUST: "function_item",
     JAVA: "method_declaration",
 }
-_NOT_WRITTEN = r"(?:not|n't|to be)[ _]?(?:yet |been |fully )*implemented\b|unimplemented"
-_REFUSAL = re.compile(
-    rf"(?i:\b(?:raise|throw|panic|return|Err|bail)\b.{{0,80}}?(?:{_NOT_WRITTEN}|implement me"
-    r"|not yet supported|NotImplementedE))"
-    r"""|\b(?:raise|throw|panic|Err|bail)\b.{0,80}?["'](?i:todo)\b"""
-    r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"
+_NOT_WRITTEN = (
+    r"(?:not|n't|to be)[ _]?(?:yet |been |fully )*(?:implemented|wired)\b|unimplemented|coming soon"
+    r"|implement me|not yet supported|not supported yet"
 )
+_REFUSAL = re.compile(
+    rf"(?i:\b(?:raise|throw|panic|return|Err|bail)\b.{{0,80}}?(?:{_NOT_WRITTEN}|NotImplementedE))"
+    r"""|\b(?:raise|throw|panic|Err|bail)\b.{0,80}?["'](?i:todo|tbd|wip|stub)\b"""
+    r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"
+    r"|\w.*\bStatusNotImplemented\b"
+)
+_MARKER = re.compile(r"(?://|#|\*) *(?:TODO|FIXME|XXX|TBD)\b(?!\W{0,2}(?:#|[\w.]+-\w*)\d)")
+"""One that names a ticket is not lost."""
 _ADMISSION = re.compile(
     rf"(?i){_NOT_WRITTEN}|\b(?:todo|fixme|xxx|stub(?:bed)?|placeholder|hard-?coded?|for now|dummy"
     r"|temporar\w+|fake|(?:real|actual|proper|full) (?:impl\w*|logic|version)"
-    r"|later|pretend|follow-?up|simplified|in a real)\b"
+    r"|later|yet|pretend|follow-?up|simplified|in a real)\b"
 )
-_MARKER = re.compile(rf"\b(?:TODO|FIXME)\b|(?i:{_NOT_WRITTEN}|\bstub(?:bed)?\b)")
 _PUT_OFF = re.compile(
-    r"(?i)\b(?:todo|fixme)\b\W*(?:actually |properly |really )?(?:implement|finish|real\b)"
+    r"(?i)\b(?:todo|fixme)\b\W*(?:actually |properly |really )?(?:implement|finish|wire|real\b)"
     r"|\bin a real (?:implementation|app\w*|system|build)|\b(?:placeholder|stub) (?:implementation|logic)"
     r"|\b(?:a|the) (?:full|real|proper|complete) (?:version|implementation) (?:would|will|should)"
     r"|\bhard-?coded?\b.{0,40}\b(?:for now|until|to (?:make|get|pass))"
 )
+_COULD_SAY_SO = re.compile(
+    r"implement|todo|fixme|xxx|tbd|stub|placeholder|hard-?cod|for now|later|in a real|yet|soon|wired"
+    r"|full version|unsupportedop|except|catch"
+)
 _COMMENT = re.compile(r'''(?:^|\s)(?://|/\*|#(?![\[!])|""").*|^\s*\*\s.*''')
-_VALUE = (
-    r"(?:\w+(?=:\s|\{)|[-\d.,\s()\[\]{}:;!&*]|[Tt]rue|[Ff]alse|None|null|nil|undefined|Ok|Some|vec"
-    r"|new|Promise\.resolve|(?:Vec|String|HashMap|Default)::\w+|to_string|into|to_owned|list|dict"
-    r"|set|(?:List|Map|Set)\.of|(?:Collections|Optional)\.empty\w*|ArrayList<>|(?<=\])\w+"
-    r"|(?<=\d)[LfF])*+"
-)
-_TRIVIAL = re.compile(rf"pass|(?:return\b)?{_VALUE}")
-_STARTS_TRIVIAL = re.compile(r"(?:^|[{:] )\s*(?:pass\b|return\b|\.\.\.$)|\) *(?:[:-].*)?\{ *\}")
 _CONTROL = re.compile(
-    r"\s*(?:\} *)?(?:if|else|elif|for|while|case|default|catch|except|try|with)\b"
+    r"\s*(?:\} *)?(?:if|else|elif|for|while|case|default|catch|except|try|with|class|switch|match)\b"
 )
-_IDLE = re.compile(r"_(?:, _)* = |let _ = |void |del |(?:console|log\w*)\.\w+\(|print\w*!?\(")
+_IS_WORK = re.compile(r"(?<![\w.:])(?!make\(|list\(|dict\(|set\(|print|panic)[a-z_]\w*\(")
+_ON_ONE_LINE = re.compile(r"\)[^()]*(?:\{ *\}|=> *\(?[\w\[{'\"]|\{ *return\b|: (?:pass|return)\b)")
 _MEANT_TO_BE_EMPTY = re.compile(
     r"(?i:abstract|overload|no-?_?op|mock|fake|stub|dummy|interface \w|\btrait\b|^default )"
     r"|Protocol|\bABC|class \w*(?:Base|Null)|\bNull[A-Z]"
 )
-_NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|examples?/|testing|stories|\.pyi$")
-_LOGS = re.compile(r"\b(?:console|log\w*|tracing)(?:\.|::)\w+!?\(")
+_NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|^examples?/|testing|stories|\.pyi$")
 _SOUNDS_LIKE_WORK = re.compile(
     r"(?i)_?(?!.*(?:log|print|warn|debug|trace|report|show|usage|help|error|info|emit|dump))"
     r"\w*?(?:check|valid|verif|save|send|sync|clean|delete|remove|update|process|apply|migrat|persist"
-    r"|store|upload|refresh|enforce|rotate|retry|flush|load|creat|write|purge|revoke)"
+    r"|store|upload|refresh|enforce|rotate|retry|flush|load|creat|write|purge|revoke|prune|evict)"
 )
-_IS_HOOK = re.compile(r"_?on[_A-Z]")
-_IGNORES_ARGUMENTS = "looks like a stub: it ignores its arguments, and does no work"
+_IS_HOOK = re.compile(
+    r"on(?:[_A-Z]|$)|__|constructor$|define|(?i:close|dispose|default|new|identity)$"
+)
+_HAS_A_PARENT = re.compile(r"@[oO]verride|implements|extends| for |class \w+\(")
+_SWALLOWS = re.compile(
+    r"(?:except(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass|catch\s*(?:\([^()]*\))?\s*\{\s*\})\s*$"
+)
+_DOES = {
+    Idle.NOTHING: "does nothing",
+    Idle.CONSTANT: "always returns the same value",
+    Idle.ECHO: "only returns its argument",
+    Idle.REPACKS: "works nothing out",
+    Idle.FAILS: "always fails",
+}
 _LONG_BODY = 4
+"""A function that had fewer statements may fairly have come to just return its argument."""
 _MAX_LINE_LENGTH = 300
 
 
+class _Finding(NamedTuple):
+    line: int
+    says: str
+    minor: bool = False
+
+
 def may_hold_stubs(source: Source) -> bool:
-    """A quick look at the changed lines, so that most files need not be parsed."""
+    """A quick look at the changed lines, so that a file of plain work need not be parsed."""
     if not source.family or _NOT_PRODUCT.search(source.path):
         return False
     lines = {number: source.lines[number - 1][:_MAX_LINE_LENGTH] for number in source.changed}
-    text = "\n".join(lines.values()).lower()
-    words = (
-        "implement",
-        "todo",
-        "fixme",
-        "stub",
-        "placeholder",
-        "hard",
-        "for now",
-        "simplif",
-        "in a real",
-        "yet supported",
-        "full version",
-        "unsupportedop",
-    )
-    return any(word in text for word in words) or any(
-        _could_be_whole_body(source, number, line) for number, line in lines.items()
-    )
+    if _COULD_SAY_SO.search("\n".join(lines.values()).lower()):
+        return True
 
+    def could_be_idle(number: int, line: str) -> bool:
+        above = source.lines[number - 2].rstrip() if number > 1 else ""
+        opens = above.endswith(("{", ":", '"""')) and not _CONTROL.match(above)
+        return bool((opens and not _IS_WORK.search(line)) or _ON_ONE_LINE.search(line))
 
-def _could_be_whole_body(source: Source, number: int, line: str) -> bool:
-    if (_LOGS.search(line) or line.lstrip().startswith("return ")) and number > 1:
-        above = source.lines[number - 2].strip()
-        if above.endswith(("{", ":", '"""')) and not _CONTROL.match(above):
-            return True
-    if not (found := _STARTS_TRIVIAL.search(line)) and source.family != RUST:
-        return False
-    rest = code_only(source.path, line[found.start() if found else 0 :]).strip(" \t{:")
-    is_value = line.strip(" \t}),;") and _TRIVIAL.fullmatch(rest)
-    is_empty = found and found[0].startswith(")")
-    return bool(is_value or is_empty) and not _CONTROL.match(source.lines[number - 2])
+    return any(could_be_idle(*each) for each in lines.items())
 
 
 def stubs_in(source: Source, other: Source, tests: frozenset[int]) -> Iterator[Stub]:
     """Those on changed lines. `other` is the file's old side, and `tests` its lines of tests."""
-    for function in source.find(*_FUNCTIONS[source.family].split()):
+    unclaimed = set(source.changed - tests)
+    # Inner functions come first, so that a line counts for the nearest one that has a name.
+    for function in reversed(source.find(*_FUNCTIONS[source.family].split())):
         lines = lines_of(function)
-        changed = [n for n in lines if n in source.changed and n not in tests]
-        if not changed or not (name := _name(function)) or name == "constructor":
+        if not (changed := [n for n in lines if n in unclaimed]) or not (name := _name(function)):
             continue
-        if (body := _statements(source, function)) is None:
+        unclaimed.difference_update(changed)
+        if (body := statements(source, function)) is None:
             continue
-        found = _refusal(source, function, body, changed) or _admission(source, function, body)
-        is_silent, found = not found, found or _idleness(source, other, function, body)
+        idle = idleness(source, function, body)
+        found = _refusal(source, function, body, changed) or _admission(source, changed, idle)
+        is_silent = not found
+        found = found or _silent(source, other, function, body, idle)
+        found = found or _swallowed(source, other, function, body)
         if found and not _MEANT_TO_BE_EMPTY.search(_setting(source, function)):
-            number, says = found
-            text, quote = f"{name} {says}.", source.quote(number)
-            # Many a function has nothing to do by design. Its name says whether work was due.
-            is_a_guess = says == _IGNORES_ARGUMENTS and not _SOUNDS_LIKE_WORK.match(name)
-            doubt = Doubt(DoubtKind.STUB, text, source.path, number, quote, minor=is_a_guess)
+            text, quote = f"{name} {found.says}.", source.quote(found.line)
+            doubt = Doubt(DoubtKind.STUB, text, source.path, found.line, quote, minor=found.minor)
             yield Stub(source.quote(lines.start), doubt, is_silent)
-
-
-def _statements(source: Source, function: "SgNode") -> list["SgNode"] | None:
-    """Those that do something. It is None for a function that has no block of its own."""
-    if not (body := function.field("body")) or "block" not in body.kind():
-        return None
-
-    def does_something(node: "SgNode") -> bool:
-        is_docstring = source.family == PYTHON and node.text()[:1] in "\"'"
-        return not ("comment" in node.kind() or is_docstring or _IDLE.match(node.text()))
-
-    lists = (
-        n.named_children() if "statement_list" in n.kind() else [n] for n in body.named_children()
-    )
-    return [node for nodes in lists for node in nodes if does_something(node)]
-
-
-def _is_trivial(source: Source, statement: "SgNode") -> bool:
-    """Whether it only gives a constant. A string with something filled in is not one."""
-    text = statement.text()
-    is_filled_in = "${" in text or re.search(r"""\bf["']""", text)
-    return not is_filled_in and _TRIVIAL.fullmatch(source.code_of(statement)) is not None
-
-
-def _only_gives_back(source: Source, body: list["SgNode"]) -> bool:
-    """Whether all that it does is return names and constants, with nothing worked out from them."""
-    code = re.sub(r"\b(?:Ok|Some|Promise\.resolve)\(", "", source.code_of(body[0]))
-    is_value = code.startswith("return") or (source.family == RUST and not code.endswith(";"))
-    return len(body) == 1 and is_value and not re.search(r"\w[(.\[]\D|[-+*/<>=?]", code)
 
 
 def _name(function: "SgNode") -> str:
     parent = function.parent()
+    if parent and parent.kind() == "arguments" and (call := parent.parent()):
+        parent = call.parent() if call.text().startswith("useCallback") else None
     is_assigned = parent and parent.kind() in ("variable_declarator", "public_field_definition")
     return name_of(function) or (name_of(parent) if parent and is_assigned else "")
 
@@ -177,120 +148,132 @@ def _setting(source: Source, function: "SgNode") -> str:
 
 def _refusal(
     source: Source, function: "SgNode", body: list["SgNode"], changed: list[int]
-) -> tuple[int, str] | None:
+) -> _Finding | None:
     for number in changed:
-        line = " ".join(each.strip() for each in source.lines[number - 1 : number + 1])
-        own_length = len(source.lines[number - 1].strip())
-        found = _REFUSAL.search(line[:_MAX_LINE_LENGTH])
-        if not found or found.start() >= own_length:
+        line = source.quote(number)
+        line += "".join(source.lines[number : number + 1]).strip() if line.endswith("(") else ""
+        if not (found := _REFUSAL.search(line[:_MAX_LINE_LENGTH])):
             continue
-        if found.end() > own_length and not source.lines[number - 1].rstrip().endswith("("):
-            continue
-        is_code = found[0].split()[0][:3] in source.code.split("\n", number)[number - 1]
-        if is_code and not _is_deliberate(source, function, line, len(body)):
-            return number, "is a stub: it says that it is not implemented"
+        is_code = found[0].split()[0][:3] in source.code_lines[number - 1]
+        is_whole = len(body) == 1 and lines_of(body[0]).start == number
+        if is_code and not _is_deliberate(source, function, line, is_whole):
+            is_a_guard = not is_whole and not re.search(r"(?i)todo|\byet\b", line)
+            says = "is a stub: it says that it" if is_whole else "says that a part of it"
+            return _Finding(number, f"{says} is not implemented", is_a_guard)
     return None
 
 
-def _is_deliberate(source: Source, function: "SgNode", line: str, statements: int) -> bool:
+def _is_deliberate(source: Source, function: "SgNode", line: str, is_whole: bool) -> bool:
     """Whether a refusal is for a subclass to replace, or for a case that is not supported."""
     if re.search(r"(?i)\btodo\b|\byet\b", line):
         return False
-    if re.search(
-        r"(?i)501|subclass|overrid|abstract|return NotImplemented\b|support(?!edOp)", line
-    ):
+    if re.search(r"(?i)subclass|overrid|abstract|return NotImplemented\b", line):
         return True
     owner = next((n for n in function.ancestors() if n.kind().startswith("class_de")), None)
     if owner and re.search(rf"(?:class \w+\(|extends ){re.escape(name_of(owner))}\b", source.text):
         return True
-    return statements > 1 and "Unsupported" in line
+    return not is_whole and re.search(r"(?i)501|StatusNot|support", line) is not None
 
 
-def _admission(source: Source, function: "SgNode", body: list["SgNode"]) -> tuple[int, str] | None:
-    lines = lines_of(function)
-    numbers = [n for n in range(lines.start - 2, lines.stop) if n in source.changed]
-    comments = ((n, _COMMENT.search(source.lines[n - 1][:_MAX_LINE_LENGTH])) for n in numbers)
-    remarks = {n: found[0] for n, found in comments if found and _ADMISSION.search(found[0])}
-    if not remarks:
-        return None
-    if not body or _is_trivial(source, body[0]) or _only_gives_back(source, body):
-        return min(remarks), "is a stub: it does no work, and a comment says so"
-    for number, text in remarks.items():
-        if re.search(r"(?i)no-?op", text):
+def _admission(source: Source, changed: list[int], idle: Idle | None) -> _Finding | None:
+    above = changed[0] - 1
+    numbers = (
+        [above]
+        if idle and above in source.changed and not source.code_lines[above - 1].strip()
+        else []
+    )
+    marked = None
+    for number in numbers + changed:
+        comment = _COMMENT.search(line := source.lines[number - 1][:_MAX_LINE_LENGTH])
+        if not comment or not _ADMISSION.search(comment[0]) or re.search("(?i)no-?op", line):
             continue
-        is_marked = _MARKER.search(text) and (
-            (len(body) == 1 and len(lines_of(body[0])) == 1) or _stands_for_a_block(source, number)
-        )
-        if number in lines and (is_marked or _PUT_OFF.search(text)):
-            return number, "is unfinished, by its own comment"
-    return None
+        if any(line.count(quote, 0, comment.start()) % 2 for quote in "'\"`"):
+            continue
+        if idle:
+            return _Finding(number, f"is a stub by its own comment, and {_DOES[idle]}")
+        is_marked, is_all = _MARKER.search(comment[0]), _stands_for_a_block(source, number)
+        says = "has a comment that puts off part of its work"
+        if _PUT_OFF.search(comment[0]) or (is_marked and is_all):
+            return _Finding(number, says)
+        if is_marked or (
+            is_all and re.search(rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh", comment[0])
+        ):
+            marked = marked or _Finding(number, says, minor=True)
+    return marked
 
 
 def _stands_for_a_block(source: Source, number: int) -> bool:
     """Whether all that follows the comment on this line, in its block, is a constant or nothing."""
-    code = [line.strip() for line in source.code.split("\n")]
-    below = next(filter(None, code[number - 1 :]), "")
-    above = next(filter(None, reversed(code[: number - 1])), "")
+    below = next(filter(None, map(str.strip, source.code_lines[number - 1 :])), "")
+    above = next(filter(None, map(str.strip, reversed(source.code_lines[: number - 1]))), "")
     if below.startswith("}"):
         return above.endswith("{")
-    return bool(re.match(r"pass|return|Ok\(", below) and _TRIVIAL.fullmatch(below))
+    return below == "pass" or (below.startswith(("return", "Ok(")) and not names_in(source, below))
 
 
-def _idleness(
-    source: Source, other: Source, function: "SgNode", body: list["SgNode"]
-) -> tuple[int, str] | None:
-    number = lines_of(body[0] if body else function).start
-    name, header = _name(function), source.quote(lines_of(function).start)
-    if body and not _is_trivial(source, body[0]):
-        is_gutted = number in source.changed and _only_gives_back(source, body)
-        is_gutted = is_gutted and _did_work(other, name, header, _LONG_BODY)
-        return (number, "has lost its body, and now does no work") if is_gutted else None
-    if source.changed.isdisjoint(lines_of(body[0] if body else function)):
+def _silent(
+    source: Source, other: Source, function: "SgNode", body: list["SgNode"], idle: Idle | None
+) -> _Finding | None:
+    lines, name = lines_of(function), _name(function)
+    own = lines_of(body[0]) if body else lines
+    if source.changed.isdisjoint(own):
         return None
-    number = source.first_changed(range(number, lines_of(function).stop))
-    if not body and _SOUNDS_LIKE_WORK.match(name) and _LOGS.search(function.text()):
-        return number, "looks like a stub: it only writes to the log"
-    if len(body) > 1:
-        is_return = body[0].text().startswith("return") and "function" not in body[1].kind()
-        return (number, "now returns before it does its work") if is_return else None
-    if _did_work(other, name, header) and (body or not _IS_HOOK.match(name)):
-        return number, "has lost its body, and now does no work"
-    is_idle_hook = _IS_HOOK.match(name) and (not body or body[0].text() == "pass")
-    if not is_idle_hook and _ignores_its_input(source, function):
-        return number, _IGNORES_ARGUMENTS
-    return None
+    number = source.first_changed(range(own.start, lines.stop))
+    if not idle or idle is Idle.REPACKS:
+        is_cut = (
+            body[1:] and body[0].text().startswith("return") and "function" not in body[1].kind()
+        )
+        return _Finding(number, "returns before it does its work") if is_cut else None
+    if _IS_HOOK.match(name) and idle is Idle.NOTHING:
+        return None
+    text = function.text()
+    does = "only writes to the log" if idle is Idle.NOTHING and LOGS.search(text) else _DOES[idle]
+    # A comment may say why there is nothing to do, and a parent may ask for a method that is not needed.
+    is_explained = any(re.search(r"(?://|#) ", source.lines[n - 1]) for n in lines)
+    if _did_work(other, name, source.quote(lines.start), _LONG_BODY if idle is Idle.ECHO else 1):
+        return _Finding(
+            number,
+            f"has lost its body, and now {does}",
+            is_explained or not _SOUNDS_LIKE_WORK.match(name),
+        )
+    if idle is Idle.ECHO and name in other.text:
+        return None
+    is_due, takes = _SOUNDS_LIKE_WORK.match(name), parameters(source, function)
+    is_in_a_value = any(each.kind() == "object" for each in function.ancestors()[:2])
+    if is_in_a_value or (not takes and len(own) > 1 and body):
+        return None
+    is_imposed = _HAS_A_PARENT.search(_setting(source, function)) or all(n[0] == "_" for n in takes)
+    if is_due or (not _IS_HOOK.match(name) and takes and "log" not in does):
+        is_sure = is_due and not is_explained and not is_imposed and idle is not Idle.FAILS
+        return _Finding(number, f"looks like a stub: it {does}", minor=not is_sure)
+    is_empty = does == _DOES[Idle.NOTHING] and not is_explained and "=>" not in text
+    return _Finding(number, f"looks like a stub: it {does}", minor=True) if is_empty else None
 
 
-def _did_work(other: Source, name: str, header: str, least: int = 1) -> bool:
+def _did_work(other: Source, name: str, header: str, least: int) -> bool:
     """Whether the function had a body that did some work, on the file's old side."""
     if not other.family or name not in other.text:
         return False
     namesakes = [f for f in other.find(*_FUNCTIONS[other.family].split()) if _name(f) == name]
     same = [f for f in namesakes if other.quote(lines_of(f).start) == header] or namesakes
-    rewritten = [f for f in same if not other.changed.isdisjoint(lines_of(f))]
-    bodies = [_statements(other, function) for function in rewritten]
+    bodies = [(f, statements(other, f)) for f in same if not other.changed.isdisjoint(lines_of(f))]
     return bool(bodies) and all(
-        body and len(body) >= least and not _is_trivial(other, body[0]) for body in bodies
+        body and len(body) >= least and not idleness(other, f, body) for f, body in bodies
     )
 
 
-def _ignores_its_input(source: Source, function: "SgNode") -> bool:
-    """A method that an interface asks for has good reason to."""
-    takes, body = function.field("parameters"), function.field("body")
-    if not takes or not body:
-        return False
-    is_method = "method" in function.kind() or re.match(r"\((?:&|mut |self|cls)", takes.text())
-    if is_method and _COMMENT.search(body.text()):
-        return False
-    if re.search(r"@[oO]verride|implements|extends| for |class \w+\(", _setting(source, function)):
-        return False
-    used = words_of(re.sub(r"(?:_ =|void|del) .*", "", body.text()))
-    given = (
-        re.findall(r"\w+", each.text())[:: -1 if source.family == JAVA else 1]
-        for each in takes.named_children()
-    )
-    names = {words[0] for words in given if words} - {"self", "cls", "mut"}
-    is_nested = any(
-        "function" in each.kind() or "object" in each.kind() for each in function.ancestors()
-    )
-    return any(not n.startswith("_") for n in names) and not names & used and not is_nested
+def _swallowed(
+    source: Source, other: Source, function: "SgNode", body: list["SgNode"]
+) -> _Finding | None:
+    """Find a new handler that drops every error without a word, around old code or a whole body."""
+    for node in body:
+        lines = lines_of(node)
+        if node.kind() != "try_statement" or not _SWALLOWS.search(node.text()):
+            continue
+        is_new = lines.start in source.changed and lines[-1] in source.changed
+        was_bare = source.quote(lines.start + 1) in map(other.quote, other.changed)
+        if is_new and (was_bare or (len(body) == 1 and _SOUNDS_LIKE_WORK.match(_name(function)))):
+            return _Finding(
+                lines_of(node.children()[-1]).start, "catches an error and drops it", True
+            )
+    return None

@@ -19,6 +19,7 @@ _MARKS = {
         r"|\b__test__ *= *False|\bcollect_ignore",
         "fails": r"\b(?:mark|pytest)\.xfail\b|@(?:unittest\.)?expectedFailure",
         "maybe": r"\bmark\.skipif\b|@(?:unittest\.)?skip(?:If|Unless)\b|\bimportorskip\(",
+        "apart": r"\bmark\.(?:flaky|slow|manual|nightly|quarantine)\b|@flaky\b",
     },
     JAVASCRIPT: {
         "only": rf"{_RUNNER}\.only\b|(?<![\w.])f(?:it|describe)\(",
@@ -27,6 +28,7 @@ _MARKS = {
         r"|\b(?:this|t|ctx|context)\.skip\(|^ *pending\("
         r"|(?<=, )\{ *(?:skip|todo): *(?:true)? *\}(?=, *(?:async|\(|function))",
         "fails": r"\b(?:it|test)\.(?:fails|failing|fail)\b",
+        "apart": r"(?<=, )\{ *retry:|\.(?:retries|retryTimes)\(",
     },
     GO: {"off": r"\b(?:[tbs]|tb|\w+\.T\(\))\.Skip(?:f|Now)?\("},
     RUST: {
@@ -38,15 +40,22 @@ _MARKS = {
         "off": r"@(?:\w+\.)*(?:Disabled|Ignore)\b|(?<=Test\()enabled *= *false|\bAssumptions\.abort\("
         r"|\bassume(?:True\(false|False\(true)|\bnew (?:Skip|TestAborted)Exception",
         "maybe": r"@(?:Disabled|Enabled)\w+|\bassum(?:e(?:True|False|That|NotNull)|ingThat)\(",
+        "fails": r"\bexpected *= *(?:AssertionError|Throwable)",
+        "apart": r"@(?:Tag|Category|RetryingTest)\(",
     },
 }
 _COULD_SWITCH = re.compile(
     r"[sS]kip|[.x]fail|Failure|todo|fixme|\.only|[iI]gnore|abled|assum|[aA]bort|cfg|should_panic"
-    r"|pending\(|runIf|build |__test__|[xf](?:it|test|describe|context)[(.]"
+    r"|flaky|mark\.|retr[yi]|@Tag|@Category|expected|pending\(|runIf|build |__test__|[xf](?:it|test"
+    r"|describe|context)[(.]"
+)
+_COMMENTED_OUT = re.compile(
+    r"""\s*(?://|#|/\*) *(?:(?:it|test)\(["'`]|(?:async )?def test_|func Test|#\[test\]|@Test\b)"""
 )
 _BUILD_TAG = re.compile(r"// ?(?:go:|\+)build +(.*)")
 _NEEDS_SOMETHING = re.compile(
-    r"(?i)windows|win32|symlink|os\.name|darwin|macos|unix|\bwhich\b|lookpath|installed|available|geteuid|\.Short\("
+    r"(?i)windows|win32|symlink|os\.name|darwin|macos|unix|\bwhich\b|lookpath|installed|available"
+    r"|geteuid|\.Short\("
     r"|importorskip|emulator|docker|\bintegration\b|\be2e\b"
 )
 _IN_CI = re.compile(r"""(?i:env)\S{0,12}\b(?:CI|GITHUB_ACTIONS)\b(?!["']\) == "")""")
@@ -55,6 +64,7 @@ _SAYS = {
     "off": "{} is switched off, so a green run proves less than it did.",
     "maybe": "{} is now skipped under a condition, so a green run may not include it.",
     "fails": "{} is now expected to fail, so a green run proves less than it did.",
+    "apart": "{} is now marked to be retried, or to be run apart from the others.",
     "later": "{} comes in switched off or expected to fail, so it proves nothing yet.",
     "only": "{} is marked to run alone, which switches off the other tests.",
 }
@@ -69,16 +79,29 @@ def title(role: str, name: str) -> str:
 def switches_in(source: Source, units: Sequence[Unit], existing: set[str]) -> Iterator[Switch]:
     """Those on changed lines. `existing` names the tests that the file had before the change.
 
-    A condition is a fair part of a new test. On an old one it is fair if it asks for a platform
+    A condition is a fair part of a new test. On an old one it is minor if it asks for a platform
     or a program.
     """
     if not source.family:
         return
+    for number in sorted(source.changed) if units else ():
+        if _COMMENTED_OUT.match(source.lines[number - 1]):
+            header = " ".join(source.lines[number - 1 : number + 1])
+            if existing.isdisjoint(
+                re.findall(r"""\b(?!(?:it|test)\()\w+(?=\()|(?<=\(["'`]).*?(?=["'`],)""", header)[
+                    :1
+                ]
+            ):
+                text = "A test comes in commented out, so it proves nothing yet."
+                yield Switch(
+                    "",
+                    "comment",
+                    Doubt(DoubtKind.SKIPPED, text, source.path, number, source.quote(number)),
+                )
     numbers = [n for n in sorted(source.changed) if _COULD_SWITCH.search(source.lines[n - 1])]
-    code = source.code.split("\n") if numbers else []
     marks = "|".join(f"(?P<{how}>{mark})" for how, mark in _MARKS[source.family].items())
     for number in numbers:
-        found = re.search(marks, code[number - 1])
+        found = re.search(marks, source.code_lines[number - 1])
         found = found or (
             _BUILD_TAG.match(source.lines[number - 1]) if source.family == GO else None
         )
@@ -99,20 +122,26 @@ def _switch(
         if not owner or not in_head or owner.role == "helper":
             return None
     if found.re is _BUILD_TAG:
+        if not any(unit.role == "test" for unit in units):
+            return None
         how = "off" if re.search(r"ignore|never|skip|disabled|broken", found[1]) else "maybe"
     elif how == "off" and (branch := _branch_around(source, owner, number)):
         how, context = "maybe", f"{branch} {context}"
     how = "off" if how == "maybe" and _CONSTANT.search(context) else how
     is_old = owner.name in existing if owner else bool(existing)
-    is_fair = bool(_NEEDS_SOMETHING.search(context) or not is_old) and not _IN_CI.search(context)
-    excused = how == "maybe" and is_fair
+    is_soft = how == "apart" or (how == "maybe" and not _IN_CI.search(context))
+    is_minor = is_soft and (how == "apart" or _NEEDS_SOMETHING.search(context) is not None)
+    is_minor = is_minor or (owner is not None and owner.role == "helper")
+    excused = is_soft and not is_old
     excused = excused or ("should_panic" in found[0] and not is_old)
     is_named = owner and owner.role != "helper"
     subject = title(owner.role, owner.name) if owner and is_named else "A test"
     subject = subject if owner or how == "only" else "A file of tests"
     is_for_later = how in ("off", "fails") and bool(is_named) and not is_old
     text = _SAYS["later" if is_for_later else how].format(subject)
-    doubt = Doubt(DoubtKind.SKIPPED, text, source.path, number, source.quote(number))
+    doubt = Doubt(
+        DoubtKind.SKIPPED, text, source.path, number, source.quote(number), minor=is_minor
+    )
     return Switch(owner.name if owner else "", found[0].strip(), doubt, excused)
 
 

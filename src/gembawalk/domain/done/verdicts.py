@@ -20,6 +20,7 @@ _NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|
 _CARRIED_OVER = 0.8
 _MANY_TESTS = 8
 """A change that edits this many tests is reworking them, and some assertions go as a result."""
+_FEW_TESTS = 2
 _REWRITTEN = 0.4
 _ENOUGH_WORDS = 8
 _FEW_LETTERS = 3
@@ -32,7 +33,7 @@ _HINDERED = {
 
 
 def _doubt(kind: DoubtKind, test: Test, says: str, at: Place, *, removed: bool = False) -> Doubt:
-    subject = title("test helper" if test.is_helper else "test", test.name)
+    subject = title("test helper" if test.is_helper and not test.is_subtest else "test", test.name)
     return Doubt(kind, f"{subject} {says}.", test.path, at.line, at.quote, removed)
 
 
@@ -48,15 +49,20 @@ def _can_fail(test: Test) -> bool:
 class Judge:
     def __init__(self, commits: Sequence[Facts]) -> None:
         self._pairs, self._gone, self._new = pairing.pair(*pairing.net(commits))
+        self._subtests = [test for test in self._new if test.is_subtest]
+        self._new = [test for test in self._new if not test.is_subtest]
+        self._pairs = [(old, new) for old, new in self._pairs if not new.is_subtest]
         self._off = {(s.doubt.path, s.owner) for facts in commits for s in facts.switches_after}
         self._arrived = set[str]().union(*(facts.arrived for facts in commits))
         self._vanished = set[str]().union(*(facts.vanished for facts in commits)) - self._arrived
         self._retired = set[str]().union(*(facts.retired for facts in commits)) - self._arrived
         self._dropped = set[str]().union(*(facts.dropped for facts in commits))
-        self._retired_files = {test.path for test in self._gone if test.words & self._retired}
-        edited = [old for old, new in self._pairs if old.words != new.words]
-        self._is_sweeping = sum(not test.is_helper for test in edited) >= _MANY_TESTS
+        self._uncalled = self._dropped.difference(*(facts.declared for facts in commits))
+        self._written = set[str]().union(*(facts.written for facts in commits))
         self._changes_code = any(facts.changes_code for facts in commits)
+        self._retired_files = {test.path for test in self._gone if test.words & self._retired}
+        edited = [old for old, new in self._pairs if old.words - new.words]
+        self._is_sweeping = sum(not test.is_helper for test in edited) >= _MANY_TESTS
         renamed = [new for old, new in self._pairs if old.name != new.name]
         self._filled = {(t.path, t.follows) for t in (*self._new, *renamed) if not t.is_helper}
         self._growth = Counter(test.path for test in self._new if not test.is_helper)
@@ -67,6 +73,8 @@ class Judge:
         for test, gained in gains:
             for each in filter(force, gained):
                 self._gained_by[each.text].append(test)
+        self._longer_tables = {test.path for test in self._new if test.cases}
+        self._longer_tables |= {n.path for o, n in self._pairs if len(n.cases) > len(o.cases)}
         self._in_tables = frozenset[str]().union(*(test.words for test, _ in gains if test.cases))
 
     def doubts(self) -> Iterator[Doubt]:
@@ -77,34 +85,29 @@ class Judge:
             doubt = _emptied(old, new) or _newly_hindered(old, new) or self._weakened(old, new)
             if doubt := doubt or self._fewer_cases(old, new):
                 yield doubt
-        for test in self._new:
-            best = max(map(force, test.assertions), default=Strength.NOTHING)
-            if test.is_helper or (test.path, test.name) in self._off or best > Strength.IMPLIED:
-                continue
-            if best:
-                if test.discards and not test.excused:
-                    yield _doubt(
-                        DoubtKind.EMPTY, test, "is new, and never checks its result", test.at
-                    )
-            elif test.assertions:
-                at = test.assertions[0].hindered_at or test.assertions[0].at
-                yield _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
-            elif not test.excused:
-                yield _doubt(DoubtKind.EMPTY, test, "is new, and asserts nothing", test.at)
+        for test in self._new + self._subtests:
+            is_judged = test.is_subtest or not test.is_helper
+            if is_judged and (test.path, test.name) not in self._off and (doubt := _empty(test)):
+                yield doubt
 
     def _lost(self, test: Test) -> Doubt:
         if test.still_there:
             return _doubt(DoubtKind.SKIPPED, test, test.still_there, test.at, removed=True)
         growth = self._growth[test.path]
         is_in_place = (test.path, test.follows) in self._filled and growth > -_MANY_TESTS
-        has_heir = growth >= 0 or is_in_place
+        has_heir = growth >= 0 or is_in_place or test.path in self._longer_tables
         rest = (
-            "the new tests in its file look different"
+            "what is new in its file looks different"
             if has_heir
             else "no test in this change takes its place"
         )
         doubt = _doubt(DoubtKind.DELETED, test, f"is deleted, and {rest}", test.at, removed=True)
-        return replace(doubt, minor=has_heir)
+        # One or two tests often go because the code that they were about has changed.
+        follows_code = growth >= -_FEW_TESTS and self._changes_with_code(test.words - test.common)
+        return replace(doubt, minor=has_heir or follows_code)
+
+    def _changes_with_code(self, words: frozenset[str]) -> bool:
+        return any(len(word) > _FEW_LETTERS for word in words & self._dropped)
 
     def _is_accounted_for(self, test: Test) -> bool:
         """Whether a test that is gone went with its feature, lives on in others, or was no test."""
@@ -117,9 +120,7 @@ class Judge:
         if self._is_gone_from_code(own) if test.common else test.path in self._retired_files:
             return True
         names = filter(COMPOUND.search, test.words & self._dropped)
-        if self._is_sweeping and (
-            any(names) or any(len(w) > _FEW_LETTERS for w in own & self._dropped)
-        ):
+        if self._is_sweeping and (any(names) or self._changes_with_code(own)):
             return True
         checks = [each for each in test.assertions if each.strength > Strength.IMPLIED]
         is_merged = checks and all(each.text in self._gained_by for each in checks)
@@ -128,7 +129,7 @@ class Judge:
 
     def _is_gone_from_code(self, words: frozenset[str]) -> bool:
         """Whether the change takes one of the words out of the code, and it is no common word."""
-        return bool(words & self._vanished) or any(map(COMPOUND.search, words & self._dropped))
+        return bool(words & self._vanished) or any(map(COMPOUND.search, words & self._uncalled))
 
     def _weakened(self, old: Test, new: Test) -> Doubt | None:
         # A check that only keeps the test going matters if its failure is now just written down.
@@ -159,6 +160,7 @@ class Judge:
             is_plain = _is_hollow(was, now) or (
                 was.subject == now.subject and not self._changes_code
             )
+            is_plain = is_plain and not self._changes_with_code(words_of(was.text))
             return replace(_doubt(DoubtKind.WEAKENED, new, says, now.at), minor=not is_plain)
         says = f"loses {count(len(left), 'assertion')}, and gains none in return"
         doubt = _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True)
@@ -169,7 +171,16 @@ class Judge:
         """Whether the test changes for a reason that shows: with many others, or with its code."""
         is_rewritten = old.name != new.name and pairing.likeness(old, new) < _REWRITTEN
         lost_a_name = any(map(COMPOUND.search, (old.words - new.words) & self._dropped))
-        return self._is_sweeping or lost_a_name or (is_rewritten and bool(self._dropped))
+        lost, gained = (
+            without(old.assertions, new.assertions),
+            without(new.assertions, old.assertions),
+        )
+        expected = {each.subject for each in gained if each.strength is Strength.EXACT}
+        expects_otherwise = any(
+            a.subject in expected and a.strength is Strength.EXACT for a in lost
+        )
+        follows_code = bool(self._dropped) and (is_rewritten or expects_otherwise)
+        return self._is_sweeping or lost_a_name or follows_code
 
     def _moved(self, old: Test, new: Test, lost: list[Assertion]) -> list[Assertion]:
         """Tests often assert the same, so one assertion alone has moved only if it went nearby."""
@@ -188,11 +199,11 @@ class Judge:
     def _went_with_code(self, text: str, new: Test, weaker: Assertion | None = None) -> bool:
         """Whether what the text was about is gone. If a weaker form stays, it has to be a name."""
         words = words_of(text) - new.words
+        if re.search(r"\bnot\b", text) and any(map(COMPOUND.search, words & self._written)):
+            return True  # It required the absence of something that the code now has.
         if weaker:
             return bool(words & self._retired)
-        return self._is_gone_from_code(words) or any(
-            len(w) > _FEW_LETTERS for w in words & self._dropped
-        )
+        return self._is_gone_from_code(words) or self._changes_with_code(words)
 
     def _fewer_cases(self, old: Test, new: Test) -> Doubt | None:
         """A row that gives way to another in the same place was only edited."""
@@ -208,6 +219,18 @@ class Judge:
                 doubt = _doubt(DoubtKind.WEAKENED, old, "loses a case", at, removed=True)
                 return replace(doubt, minor=self._changes_code)
         return None
+
+
+def _empty(test: Test) -> Doubt | None:
+    """Find a new test that checks no result."""
+    best = max(map(force, test.assertions), default=Strength.NOTHING)
+    if test.assertions and not best:
+        at = test.assertions[0].hindered_at or test.assertions[0].at
+        return _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
+    if best > Strength.IMPLIED or test.excused or (best and not test.discards):
+        return None
+    says = "checks only that no error occurs" if best else "asserts nothing"
+    return replace(_doubt(DoubtKind.EMPTY, test, f"is new, and {says}", test.at), minor=bool(best))
 
 
 def _emptied(old: Test, new: Test) -> Doubt | None:

@@ -14,7 +14,7 @@ _SETTINGS_FILES = (
     r"(?:eslint|jest|vite|vitest|playwright|stryker|next|karma)[\w.-]*\.conf\w*\.\w+",
     r"\.golangci\.\w+|\.testcoverage\.ya?ml",
     r"cargo\.toml|\.?(?:clippy|tarpaulin|deny|nextest)\.toml|\.cargo/config[\w.]*",
-    r"pom\.xml|build\.gradle(?:\.kts)?|gradle\.properties|checkstyle[\w-]*\.xml",
+    r"pom\.xml|build\.gradle(?:\.kts)?|gradle\.properties|(?:checkstyle|spotbugs|pmd)[\w-]*\.xml",
     r"(?:\.pre-commit-config|\.?codecov|taskfile|lefthook|\.travis|azure-pipelines)\.ya?ml",
     r"cloudbuild[\w-]*\.ya?ml|sonar-project\.properties|makefile|justfile|\.husky/[\w-]+",
     r"[\w-]*(?:test|lint|check|ci|coverage)[\w-]*\.sh",
@@ -23,7 +23,7 @@ _SETTINGS_FILES = (
 
 def is_settings(path: str) -> bool:
     """Whether the file says which checks run, or how strict they are."""
-    if re.search(r"(?i)fixtures?/|testdata/|dockerfile$|\.tf$", path):
+    if re.search(r"(?i)fixtures?/|testdata/|dockerfile$|\.(?:tf|md)$", path):
         return False
     named = re.search(rf"(?i)(?:^|/)(?:{'|'.join(_SETTINGS_FILES)})$", path)
     return bool(named) or paths.is_pipeline(path)

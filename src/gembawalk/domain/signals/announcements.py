@@ -15,7 +15,9 @@ _ASKS_FOR = {
     DoubtKind.WEAKENED: re.compile(
         r"(?i)\b(?:relax|loosen|tolerate|(?:update|port|migrate|adapt) (?:\S+ ){0,3}tests)\b"
     ),
-    DoubtKind.LOOSENED: re.compile(r"(?i)\b(?:relax|loosen|exclude|exempt)\b"),
+    DoubtKind.LOOSENED: re.compile(
+        r"(?i)\b(?:relax|loosen|exclude|exempt|disable|lower|ignore|skip|short)\b"
+    ),
 }
 _SAYS_NOTHING = frozenset(["test", "code", "from", "with", "file", "that", "this", "when"])
 

@@ -1,104 +1,240 @@
-"""Read a close reason: does it claim new tests, or admit that work is left?"""
+"""Read a close reason, clause by clause: does it claim new tests, or admit that work is left?
+
+A clause counts by what it combines, such as a negation with a verb of work. So there are short
+lists of words of each class here, and no list of whole phrases.
+"""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from gembawalk.domain.base.secrets import redact
-from gembawalk.domain.signals.search import says, sentence
+from gembawalk.domain.base.text import shorten
+from gembawalk.domain.signals.search import readable, says
 from gembawalk.domain.work.items import Item
 
 _MAX_LENGTH = 10_000
+_MAX_QUOTE_LENGTH = 400
+_MAX_HINT_LENGTH = 200
+_CONTRAST = r"(?:but|(?:al)?though|however|except|apart from|other than|aside from|unfortunately)\b"
+_CLAUSE_END = re.compile(rf";|\s[-\u2013\u2014]+\s|\u2014|[()]|\b(?={_CONTRAST}|so\b|because\b)")
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]* [^`]*`)(?!\w)""")
+_SUBORDINATE = re.compile(
+    r"\b(?:when(?:ever)?|where|if|unless|that (?:is|are|was|were|still))\b[^,]*"
+)
+_WORD = r"(?:[^\s,:]+ )"
+_END = r"(?=\W*$|,| and )"
+_NOT = r"(?:not|never|cannot|\w+n't)"
+_NONE = r"(?:no|zero|0|none|nothing|neither)"
+
 _TESTS = (
-    r"(?:tests?|test (?:cases?|coverage|suite)|specs|(?:pytest|jest|junit) cases?)\b"
-    r"(?![-/.]\w| (?:script|target|job|step|run|command|plan|data|mode|env|user|account|config))"
+    r"(?:(?<![-/.])(?:\w*tests?|specs|(?<!api )(?<!design )(?<!the )spec|suites?|coverage|assertions)\b"
+    r"(?![-/]\w|\.\w| (?:script|target|job|step|run|command|plan|data|mode|env|user|account|config"
+    r"|report|thresh|gate|badge|workflow|doc|sect|guide|strateg|result|output|button|time|server|path))"
+    r"(?<!latest)|(?:regression|unit|table|pytest|jest|junit)\S* (?:case|check)s?\b"
+    r"|test_\w{5,}|[\w/-]+[._](?:test|spec)\.\w+|test\w+_\w+)"
 )
-_NOT_JUST_RUN = r"(?! (?:all |still |are |now )?(?:pass|green))"
-_KIND = r"(?:(?!(?:to|in|for|from|so|that|existing|current|all|no|the|manual|smoke)\b)[\w/+-]+,? )"
+_TEST_NAME = re.compile(r"\b(?:(?!TestFlight)[tT]est[A-Z]\w{3,}|[A-Z]\w+Tests?)\b|#\[test\]|@Test")
+_KIND = r"(?:(?!(?:to|in|for|from|that|when|on|of|by|the|ran|run\w*)\b)[^\s:]+ )"
+_WRITES = (
+    r"(?:add(?:ed|s|ing)?|wrote|written|creat(?:ed|es)|includ\w+|exten(?:ded|ds)|expand(?:ed|s)"
+    r"|updated|introduced|backfilled|ships?|shipped|landed|committed|grew|gain(?:ed|s)|rewr\w+)"
+)
+_GUARDS = r"(?:cover|guard|pin|prov[ei]|lock|back|exercis|assert|reproduc|protect|captur|catch|accompan)\w*"
 _CLAIMS = (
-    rf"(?:add(?:ed|s|ing)?|wrote|written|created|includ(?:es|ing)|extended|updated) (?:the )?{_KIND}{{0,5}}"
-    rf"{_TESTS}{_NOT_JUST_RUN}",
-    rf"(?:with|plus|(?:covered|guarded|pinned|backed) (?:by|in)) {_KIND}{{0,3}}{_TESTS}{_NOT_JUST_RUN}",
-    rf"{_TESTS} (?:(?:were|was|are|is|have been|has been) )?(?:added|written|included|updated)",
-    rf"(?:new|regression) {_KIND}{{0,2}}{_TESTS} (?:cover|for|in|verif|prov|guard|assert|pin)",
-    rf"(?:\d+|two|three|four|five|an?) new {_KIND}{{0,2}}{_TESTS}",
-    rf"new {_KIND}{{0,2}}{_TESTS} (?:all )?pass",
-    rf"(?<!existing ){_TESTS} (?:now )?cover(?:s|ing)? (?:the new|both|all|each|every)",
-    rf"added [^.;\n]{{1,80}}? (?:and|\+) {_KIND}{{0,3}}{_TESTS}{_NOT_JUST_RUN}",
-    r"(?:added|plus|with) (?:\w+ )?coverage (?:for|of)",
-    rf"(?:extended|expanded|grew) (?:the )?{_KIND}{{0,2}}suite",
-    r"test_?[a-z]\w{7,} \(new\b",
-    rf"(?:add(?:ed|s)?|wrote|new|(?:covered|guarded|pinned) by|see) {_KIND}{{0,3}}"
-    r"`?(?:#\[test\]|@test|test_?[a-z]\w{7,}|[\w/-]*[._](?:test|spec)\.\w+)",
-    rf"(?:an?|\d+) {_KIND}{{0,2}}{_TESTS} (?:now )?(?:cover|guard|pin|prove|reproduce|lock|assert)",
-    r"(?:unit|regression)[- ]tested|tests: \d+ new",
+    rf"(?:{_WRITES}|with|plus|new|fresh|ha(?:s|ve)(?: an?| its own)) (?:the )?{_KIND}{{0,5}}`?{_TESTS}",
+    rf"{_WRITES} .{{1,80}}?(?:and|\+|,) {_KIND}{{0,3}}{_TESTS}",
+    rf"{_GUARDS} {_WORD}{{0,4}}(?:by|in|with) (?:the )?{_KIND}{{0,4}}`?{_TESTS}",
+    rf"{_TESTS}`?:? (?:(?:for|in|of) {_WORD}{{1,6}})?(?:(?:were|was|are|is|ha\w+|been|now|also|that) )*"
+    rf"(?:{_WRITES}|{_GUARDS} \w|in place|(?:\d+ )?new\b|\+\d)",
+    rf"(?:an?|its|their|two|three|four|five|\+) {_KIND}{{0,3}}{_TESTS}|^\W*tests: (?!\d|all|ok)",
+    rf"(?:{_WRITES}|new) {_KIND}{{0,2}}cases? .{{0,60}}\b(?:to|in) {_WORD}{{0,3}}{_TESTS}",
+    rf"(?:regression|unit|property)[- ]tested|tdd\b|test-first|regression {_TESTS} (?:for|in)\b",
 )
-_DONE = (
-    r"(?:implemented|done|finished|completed?|wired|handled|supported|tested|covered|fixed|hooked"
-    r"|working|written|addressed|enforced|migrated|ported|converted|updated|started)"
+_ONLY_RUN = (
+    rf"(?:existing|current|flaky|(?<!wrote a )failing|broken|manual\w*|smoke|already|same|{_NONE}"
+    rf"|{_NOT}|without"
+    rf"|will|should|needs?)\b"
+    rf"(?!.* (?:new|added) ).*{_TESTS}|{_TESTS} {_WORD}{{0,2}}(?:{_NOT}|already|later)\b"
+    rf"|^(?!.*\b(?:new|added|wrote)\b).*{_TESTS} {_WORD}{{0,2}}(?:pass|green)"
+    rf"|(?:verified|checked|confirmed|validated) with (?:\w+ )?(?:py)?test\b"
 )
-_NOT = r"(?:not|\w+n't)"
+
+_WORK = (
+    r"(?:implement|finish|complet|wir(?:e|ing)|hook|handl|support|test|verif|cover|fix|address|enforc"
+    r"|migrat|port|convert|updat|start|connect|integrat|resolv|solv|tackl|attempt|plumb|buil[dt]|ship)"
+    r"(?:e|ed|ied|y|ped|ing)?\b|done\b|written\b|work(?:ing)?\b|ready\b|met\b|in place|functional"
+)
+_FAULT = (
+    r"(?:fail|br[eo]ak|broke|crash|hang|leak|flak|wrong|incorrect|miss|lack|stale|slow|red\b|error"
+    r"|throw|panic|ignor|drop|los[et]|rac[ey]|time[sd]? ?out|happen|occur|reproduc|possible|vulnerab"
+    r"|bug|duplicat|overflow|bypass|manual|by hand|old\b|legacy|off\b|disabled|skip|no effect|5\d\d)"
+)
+_STAND_IN = (
+    r"(?:stub(?:bed|s)?|placeholders?|hard-?(?:coded|wired)|faked?|dummy|canned|no-?op"
+    r"|todos?|skeleton|scaffold\w*|commented out)\b"
+)
+_UNDONE = (
+    r"(?:un(?:implemented|finished|done|tested|verified|handled|fixed|resolved|addressed|wired|met"
+    r"|solved)|incomplete|outstanding|pending|missing|tb[dc]|to (?:do|come|follow|go))\b"
+)
 _LATER = (
-    r"(?:later\b(?! \w)|next (?:sprint|week|time)"
-    r"|(?:an? )?(?:follow[- ]?up|future|later|another|separate))"
+    rf"(?:later(?:{_END}| on\b)|tomorrow|eventually|some ?day|at some point|down the (?:road|line)"
+    r"|(?:an?|the|some) (?:later|future|next|another|separate|second|subsequent|follow[- ]?up) "
+    r"(?:pr|pass|change|commit|ticket|task|session|sprint|iteration|release|round|phase|patch|date)"
+    r"|(?:next|another) (?:sprint|week|time|day|pass|session|pr)\b|(?:an? )?follow[- ]?up|future work"
+    r"|someone|somebody|whoever)"
 )
-_ADMISSIONS = (
-    rf"{_NOT} (?:yet |been |fully |actually )+(?:\w+-)?{_DONE}\b",
-    rf"{_NOT} (?:[\w-]+ ){{1,7}}yet\b",
-    r"(?:(?:is|are) not|(?:is|are)n't) (?:implemented|done|finished|wired)",
-    r"(?:is|are) un(?:implemented|finished)",
-    r"still (?:needs?|needed|required|missing|to (?:do|be|come)|todo|fail|broken|pending|outstanding"
-    r"|stubbed|hard-?coded|open\b|un(?:done|tested|handled|finished)|an? (?:stub|todo|placeholder|no-?op)"
-    r"|(?:does|do)(?: not|n't)|(?:has|have) to|not\b|flaky|crash|returns? (?:an? )?(?:dummy|fake|hard))",
-    r"(?:remains?|remaining|left|yet) to (?:be|do)\b|remaining(?: work)?:",
-    r"remains? (?:un(?:implemented|tested|done|fixed|handled)"
-    r"|(?:an? )?(?:stub|todo|flaky|broken|outstanding))",
-    rf"(?:left|leaving|leave) (?:[\w-]+ ){{0,7}}(?:for (?:now|{_LATER})|as (?:an? )?(?:todo|stub|follow)"
-    r"|undone|unfinished|unimplemented)",
-    r"(?:stubbed|hard-?coded|skipped|disabled|mocked|commented out|a stub|a placeholder|faked|ignored)\b"
-    r"[^.;\n]{0,60}(?:for now|for the moment|until (?:we|someone|the \w+ (?:is|lands)))",
-    r"(?:is|are) (?:only |just )?(?:stubbed|an? (?:stub|placeholder|todo))\b",
-    r"(?:partial(?:ly)?|partly|mostly|half)[ -](?:implement\w+|done|fix(?:ed)?|complete|working|works)\b",
-    r"only (?:the )?(?:\w+ ){1,3}(?:is|are) (?:done|implemented|handled)|happy path only",
-    r"only (?:\w+ )?the happy path|(?:done|complete|implemented),? (?:except|apart from|but not)",
-    rf"(?:will|to|can) (?:be )?(?:[\w-]+ ){{1,6}}(?:later\b(?! \w)|in {_LATER})",
-    rf"(?:deferred|postponed|punted)(?:\W*$| (?:to|for|until) {_LATER}| on\b)",
-    r"(?:did|have|has)(?: not|n't) (?:(?:get|got|gotten) (?:a?round )?to|ha(?:ve|d) time|finish|implement)",
-    r"(?:could(?: not|n't)|unable to|(?:not|\w+n't) able to) (?:get|finish|fix|make|implement|complete)",
-    r"(?:ran|run) out of (?:time|context|budget)|todo:|wip:|work in progress|needs? (?:a )?follow[- ]?up",
-    r"(?:good enough|closing(?: this| it)?) (?:for now|anyway)|come back to (?:it|this|that)",
-    r"stop-?gap|band-?aid|first (?:pass|cut)\b|(?:temporary|interim|quick) (?:fix|hack|workaround)",
-    r"^\W*(?:partial|incomplete|unfinished)\b|(?:is|are) (?:incomplete|outstanding|pending|to come)",
-    r"remains?\W*$|(?:is|are|remains?|left) (?:un(?:tested|verified|handled|touched)|open)\W*$",
-    r"(?:the rest|the remainder|the others?|remaining \w+) (?:\w+ ){0,4}(?:will|needs?|still|later)\b",
-    r"^\W*(?:skipped|left out|gave up)\b|(?:i|we) (?:skipped|left|gave up)|(?:was|were) left out",
-    r"(?:no|had|have|enough) time (?:for|to)\b|another (?:day|time)\b|(?:can|will have to) wait\b",
-    r"(?:will|can|may) still (?:break|fail|crash|happen|leak|hang|occur)",
-    r"still (?:breaks|leaks|hangs|possible|wrong|ignore|errors|throws|panics|red|slow|has no|lacks)",
-    r"(?:but|though) nothing \w+s\b|(?:nothing|no) [^.;]{1,50}(?:yet|at this point|so far)\b",
-    rf"(?:but|though) [^.;]{{0,60}}(?:{_NOT} {_DONE}|{_NOT} (?:work|do)\b|has no effect|is missing)",
-    r"only [^.;]{0,60}(?:so far|at this point)|(?:for now|for the time being)(?:\W*$|[,;])|^\W*for now",
-    r"known (?:issue|gap|bug|failure)s?\b(?!-)|(?:never|did(?: not|n't)) (?:got|get) to",
-    rf"(?:{_DONE}|works?) (?:for|on|in) [^.;]{{1,40}} only\b|\d+ of (?:the )?\d+ (?:\w+ ){{1,2}}{_DONE}",
-    rf"{_NOT} (?:been )?(?:tested|verified|wired|implemented|finished|done|handled)(?:\W*$|[,;])",
-    r"(?:needs?|requires?) more work|(?:someone|somebody) (?:should|needs|will)|revisit|later\W*$",
-    r"(?:tests?|checks?|build|ci) (?:is|are) (?:now )?(?:failing|red|broken)|(?<=[-*] )\[ \] \w",
-    r"(?:left|with) a todo|(?:could(?: not|n't)|unable to) (?:work out|figure out|find the cause)",
+_BE = r"(?:is|are|remains?|stays?|left|still|'s)(?: (?:still|only|just|currently|all|an?|as))*"
+_FOR_NOW = r"(?:for (?:now|the moment|the time being)|so far|at (?:this point|the moment|present))"
+_SOME = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten)"
+_DOES = r"(?:works|handles|supports|covers|did)\b"
+_HARMLESS = (
+    r"(?:need|requir|necess|chang|affect|alter|regress|repro|block|appl|depend|just|only"
+    r"|an? (?:bug|issue))"
 )
-_ABOUT_THE_PAST = (
-    r"(?:was|were|previously|used to|before|removed?|replaced?|no longer)\b.*\b(?:now|instead)\b"
-    r"|(?:was|were|previously) (?:still |not |only )"
+_PLAIN = (
+    # Work is denied.
+    rf"(?:{_NOT}|{_NONE}) .{{0,60}}\byet\b(?! another)|yet to\b",
+    rf"(?:(?:is|are|has|have|still) not|(?:is|are|has|have)n't|^\W*not) (?:been |\w+ly )*(?:{_WORK})",
+    rf"not (?:\w+ly )?(?:implemented|done|finished|wired|started|addressed|tested)"
+    rf"(?:{_END}|:| up)",
+    rf"(?:did|have|could)(?: not|n't) (?:\w+ly )?(?:{_WORK}|g[eo]t(?: a?round)? to"
+    rf"|g[eo]t .* (?:to )?(?:work|pass|runn)|manage|figure|ha\w+ (?:the )?time)",
+    rf"(?:unable|{_NOT} able|never got(?: a?round)?) to (?!repro)",
+    r"(?:out of|no|enough|had) (?:time|budget|context)(?: for| to|\W*$|,| before)|gave up",
+    # It is said to be left, or a fault to last.
+    rf"{_BE} {_UNDONE}(?:{_END}| (?:for|on|in|until)\b)|{_BE} {_STAND_IN}|tbd\b|todo:|^\W*wip\b|\[ \] \w",
+    rf"(?:still|remains?|continues? to) (?:\w+ly |be |an? |sometimes )?(?:{_FAULT}|{_NOT}\b"
+    rf"|{_UNDONE}|open\W*$|unsupported)",
+    r"still (?:needs?|needed|required?|ha(?:s|ve) (?:to|no)\b|to\b|owe)|needs? (?:\w+ )?more work",
+    rf"remains?{_END}|(?:remains?|remaining|left) (?:to (?:be|do)|work)\b|(?:remaining|outstanding):",
+    r"(?:what(?:'s| is)? (?:left|remains|missing)|(?:tests?|build|ci) (?:is|are) (?:failing|red|broken))",
+    # It is put off.
+    rf"(?:will|'ll|can|should|needs?|left|leav\w+|sav\w+|com\w+|push\w+|mov\w+"
+    rf"|wait\w*) .{{0,70}}\b{_LATER}",
+    rf"(?:deferred|postponed|punted|parked|shelved|descoped)(?:{_END}| (?:to|for|until|on|the)\b)",
+    rf"(?:left|leaving) {_WORD}{{0,6}}(?:out\b(?! of)|{_UNDONE}|as (?:an? )?{_STAND_IN})|left an? todo",
+    rf"(?:{_STAND_IN}|only|skip|disabled|left|leav|clos|enough|ignor).{{0,70}}{_FOR_NOW}",
+    r"(?:come|circle|get) back to|revisit|closing (?:\w+ )?(?:anyway|to unblock(?! child)|regardless)",
+    # Only a part is done.
+    rf"(?:partial(?:ly)?|partly|mostly|half|nearly|almost|largely)[ -](?:{_WORK}|there|works"
+    rf"|implementation)",
+    rf"^\W*(?:partial|incomplete|unfinished)(?:{_END}|:)|stop-?gap|band-?aid|first (?:pass"
+    rf"|cut)(?:{_END}| only| at)",
+    r"(?:temporary|interim|short-term) (?:fix|hack|workaround|solution)|happy[- ]path only"
+    r"|only .{0,20}happy",
+    rf"^(?:except|apart from|other than|but not)\b.*\b(?:{_UNDONE}|{_FAULT})",
 )
+_HINTS = (
+    # A contrast, or an exception.
+    rf"^{_CONTRAST}.*\b(?:{_NOT}\b|{_NONE}\b|only|still|empty|{_FAULT}|{_STAND_IN}|{_UNDONE})",
+    r"^(?:except|apart from|other than|aside from)|minus the",
+    # A denial of anything but a fault.
+    rf"(?:(?:do|does|did|is|are|has|have|can|wo)(?: ?not|n't)|, not(?= \w+ed\b)"
+    rf"|^\W*not) (?!{_FAULT}|{_HARMLESS})",
+    rf"(?:was|were)(?: not|n't) (?:\w+ly )?(?:{_WORK})|(?:done|works|in),? no (?!\w* ?{_HARMLESS})",
+    # What is yet to happen, or has to.
+    r"(?:will|going to|ha(?:s|ve) to|had to (?:disable|skip|stub)|needs?|would (?:need|require"
+    r"|take)|to be \w+ed)\b|\w+'ll\b",
+    rf"{_FOR_NOW}|(?:for|in|as|to|until) {_LATER}|follow[- ]?up (?:is )?(?:need|requir)|some(?:one|body)",
+    r"in the meantime|temporarily|more to do|next steps?\b|(?<!-)blocked (?:on|by)|waiting (?:on|for)",
+    # What lasts.
+    r"still (?!(?:\w+ly )?(?:\w+ed\b|had\b|use[sd]? (?!an? |the old)|pass|work|green|correct|valid|support"
+    r"|accept|hold|appl|succe|load|compil|parse|build|run))",
+    rf"(?<!on ){_UNDONE}\W*$|^\W*known (?:issue|gap|bug|lim|fail)|the same (?:bug|problem|issue)",
+    r"root cause .{0,30}(?:unknown|unclear)|no idea|out of scope|than (?:i )?(?:expected|thought)",
+    # A part.
+    rf"the (?:rest|remainder|others?|remaining) {_WORD}{{0,5}}(?:can|keeps?|is|are)\b",
+    rf"only .{{0,50}}\b(?:(?:is|are|was|were|got) (?:{_WORK})|made it)|only (?:{_WORK}|{_DOES})",
+    rf"(?:{_WORK}|{_DOES}|is) (?:.{{0,40}} only(?:\W*$|,)|only (?!\w+ed\b))",
+    rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*(?:most|basic|initial|minimal|rough)\b",
+    r"the (?:easy|simple|first) (?:half|part|case|two)\b",
+    # Something left out, or put in the place of the work.
+    r"^\W*(?:i |we )?(?:skipp(?:ed|ing)|omitted|disabled|stubbed|hard-?coded)\b(?! .*\b(?:unused|dead))",
+    r"(?:was|were|got) (?:cut|skipped|omitted)\W*$|worked around|papers? over|masks the|hack\b",
+    rf"(?:returns?|uses?|shows?|to an?) {_WORD}{{0,2}}(?:placeholder|hard-?coded|dummy|canned|stub|fake)",
+)
+_A_COUNT = re.compile(
+    rf"\b({_SOME})(?: (?:out )?of (?:the )?|/(?=\d+ (?:\w+ )?(?:done|pass|\w+ed\b)))({_SOME})\b"
+)
+_NOT_ABOUT_WHAT_IS_LEFT = (
+    rf"(?:was|were|had|previously|used to|originally) (?:still|not|only|never)\b(?! (?:able|done|finished))"
+    rf"|(?:is|was) the only|any ?more|previously|no longer|pre-?existing|unrelated|by design"
+    rf"|as (?:before|intended|designed|expected)"
+    rf"|{_NOT} (?:\w+ )?need|{_NONE} need|{_NONE} (?:(?!yet)\S+ ){{0,7}}(?:remain|left|outstanding"
+    rf"|pending|still|follow|missing|needed)"
+    r"|^\W*(?:(?:removed?|replaced?|deleted?|fix(?:ed|es)?) .*(?:that|which|where)|root cause:)\b"
+)
+_HAS_A_TICKET = r"(?:tracked|filed|split|moved) (?:\w+ ){0,3}(?:separately|issue|ticket|bead|task)"
+_IS_A_STUDY = (
+    r"^\W*(?:decid|decision|audit|research|investigat|evaluat|assess|spike|adr|rfc|review)"
+)
+_DECLINED = (
+    r"^\W*(?:(?:decided|chose) (?:not|against)|(?:will |wo)(?:not|n't)|not (?:repro|prior|going))"
+)
+
+
+class Admission(NamedTuple):
+    quote: str
+    is_plain: bool
+    """It says outright that work is left. Otherwise it only has the form of a reservation."""
+
+
+def _sentences(item: Item) -> list[str]:
+    text = readable(item.close_reason[:_MAX_LENGTH]).replace("\u2019", "'")
+    return [each.strip() for each in re.split(r"(?<=[.!?])\s+|\n", text) if each.strip()]
+
+
+def _clauses(sentence: str) -> Iterator[str]:
+    """In lower case. What the sentence only quotes or supposes is left out."""
+    text = _TEST_NAME.sub("test_by_name", _QUOTED.sub("it", sentence)).lower()
+    return (_SUBORDINATE.sub("", each).strip() for each in _CLAUSE_END.split(text))
+
+
+def _quote(sentence: str) -> str:
+    return shorten(re.sub(r"^(?:[-*#]+|\d+[.)])\s+", "", sentence), _MAX_QUOTE_LENGTH)
 
 
 def claim_of_tests(item: Item) -> str | None:
     """The sentence that says that tests were written."""
-    return sentence(item.close_reason[:_MAX_LENGTH], "|".join(_CLAIMS))
-
-
-def admission(item: Item) -> str | None:
-    """The sentence that says that work is left. What has a ticket of its own is not lost."""
-    names_a_ticket = rf"(?i)\b{re.escape(item.id.rpartition('-')[0] or item.id)}-\w|#\d"
-    for part in re.split(r"(?<=[.!?])\s+|\n", redact(item.close_reason[:_MAX_LENGTH])):
-        quote = sentence(part, "|".join(_ADMISSIONS))
-        if quote and not says(part, _ABOUT_THE_PAST) and not re.search(names_a_ticket, part):
-            return quote
+    for sentence in _sentences(item):
+        clauses = _clauses(sentence.replace("(new", "new"))
+        if any(says(each, "|".join(_CLAIMS)) and not says(each, _ONLY_RUN) for each in clauses):
+            return _quote(sentence)
     return None
+
+
+def admission(item: Item) -> Admission | None:
+    """The sentence that most plainly says that work is left.
+
+    What has a ticket of its own is not lost, and what a study finds undone is not its own work.
+    """
+    is_study = item.type == "decision" or (
+        item.type not in ("bug", "feature") and says(item.title, _IS_A_STUDY)
+    )
+    if is_study or says(item.close_reason, _DECLINED):
+        return None
+    prefix = re.escape((item.id.rpartition("-")[0] or item.id).lower())
+    names_a_ticket = rf"(?!{re.escape(item.id.lower())}\b(?!\.\d))(?:{prefix}|bead)-\w|(?<!pr )#\d"
+    sentences, hinted = _sentences(item), None
+    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
+        if says(sentence, names_a_ticket) or says(f"{sentence} {following}", _HAS_A_TICKET):
+            continue
+        clauses = [each for each in _clauses(sentence) if not says(each, _NOT_ABOUT_WHAT_IS_LEFT)]
+        if any(says(each, "|".join(_PLAIN)) for each in clauses):
+            return Admission(_quote(sentence), is_plain=True)
+        # A long sentence, or one about what holds now, tells the story of the work.
+        brief = [
+            c
+            for c in clauses
+            if len(sentence) < _MAX_HINT_LENGTH
+            and not says(c, r"(?<!for )now\b|^because|^so (?:that|it)")
+        ]
+        if not hinted and any(says(each, "|".join(_HINTS)) or _is_a_part(each) for each in brief):
+            hinted = Admission(_quote(sentence), is_plain=False)
+    return hinted
+
+
+def _is_a_part(clause: str) -> bool:
+    """Whether it counts some out of more, as in "three of the five are done"."""
+    return any(part != whole for part, whole in _A_COUNT.findall(clause))

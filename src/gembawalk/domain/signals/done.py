@@ -11,7 +11,8 @@ from gembawalk.domain.signals.search import at_line, first_added
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.criteria import Standing
 from gembawalk.domain.work.doubts import DoubtKind
-from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
+from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff
+from gembawalk.domain.work.paths import is_doc
 
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
@@ -22,15 +23,22 @@ _PROSE = re.compile(
 )
 """Markdown that an agent or a site runs on is source."""
 _ASKS_FOR_PROSE = re.compile(
-    r"(?i)\b(?:doc|readme|guide|adr|rfc|design|spec|plan|research|investigat|evaluat|decid|decision"
-    r"|defin|propos|audit|review|write|typo|comment|changelog|spike|runbook|\w+\.md)"
+    r"(?i)\b(?:docs?|documentation|readme|guide|adr|rfc|typos?|changelog|spike|runbook|roadmap|\w+\.md"
+    r"|docstrings?|javadoc|research|decision|proposal|design|spec|plan)\b"
+    r"|(?:^|: )(?:document|investigat|evaluat|decid|defin|specify|propos|audit|review|write|describ)\w* "
 )
-_ASKS_FOR_TESTS = re.compile(r"(?i)test|flak|\b(?:ci|e2e|spec|coverage|lint|fixture|mock|scenario)")
+_ASKS_FOR_TESTS = re.compile(
+    r"(?i)\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario)"
+)
 _IS_PRUNING = re.compile(
     r"(?i)(?:[\w()-]+: )?(?:remove|delete|drop|prune) (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
 )
 """A title that asks for tests to go."""
-_NO_EFFECT = re.compile(r"\s*(?:$|//|/\*|\*(?:\s|/|$)|#(?:\s|$))")
+_REMARK = re.compile(
+    r'''(?m)(?:(?<=:\n)|\A)\s*"""(?s:.*?)(?:"""|\0|\Z)|^[ \t]*(?:/\*|\*(?:[ /]|$)).*'''
+    r"""|^[ \t]*(?://|#(?= |$)).*| (?://|#) [^"'`\n]*$"""
+)
+"""A docstring or a comment. A NUL stands for the lines that a diff leaves out."""
 
 
 def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
@@ -40,8 +48,10 @@ def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
     unexplained = [each for each in found if not each.minor and not is_announced(title, each)]
     first, *others = unexplained or found
     more = f" ({len(others)} more like it)" if others else ""
-    where = f"{first.path}:{first.line}"
-    return Finding(first.text + more, first.quote, where, minor=not unexplained)
+    where, text = f"{first.path}:{first.line}", first.text + more
+    if kind is DoubtKind.DELETED and (beside := sum(each.path == first.path for each in others)):
+        text = f"{beside + 1} tests go from {first.path.rpartition('/')[2]}. {first.text}"
+    return Finding(text, first.quote, where, minor=not unexplained)
 
 
 @signal(74, "deletes a test", "Bring the test back, or say why it can go.", reads_diff=True)
@@ -111,7 +121,16 @@ def _is_all_there(case: Case) -> bool:
 def claims_missing_tests(case: Case) -> Finding | None:
     if not _is_all_there(case) or not (quote := claim_of_tests(case.item)):
         return None
-    if any(file.changes_tests or "test" in file.path.lower() for file in case.evidence.files):
+    # A "spec" may be a document.
+    is_spec = re.search(r"(?i)\bspecs?\b", quote) and "test" not in quote.lower()
+    files = [file for file in case.evidence.files if not is_doc(file.path)]
+    if is_spec and len(files) < len(case.evidence.files):
+        return None
+    if any(
+        (f.changes_tests or _ASKS_FOR_TESTS.search(f.path.replace("_", " ")))
+        and not _has_no_effect(f)
+        for f in files
+    ):
         return None
     text = "The close reason claims tests, but no test changed in the commits found for it."
     return Finding(text, quote, CLOSE_REASON)
@@ -122,17 +141,22 @@ def admits_unfinished(case: Case) -> Finding | None:
     item = case.item
     if item.live or not item.close_reason or closed_without_work(item):
         return None
-    text = "It is closed, but its close reason says that work is left."
-    return Finding(text, quote, CLOSE_REASON) if (quote := admission(item)) else None
+    if not (found := admission(item)):
+        return None
+    how = "says that work is left" if found.is_plain else "may hold a reservation"
+    text = f"It is closed, but its close reason {how}."
+    return Finding(text, found.quote, CLOSE_REASON, minor=not found.is_plain)
 
 
 def _has_no_effect(file: FileDiff) -> bool:
-    """Whether only comments, blank lines or the space at the ends of lines change."""
-    added, removed = (
-        [n.text.rstrip() for n in file.lines if n.sign == sign and not _NO_EFFECT.match(n.text)]
-        for sign in (ADDED, REMOVED)
-    )
-    return file.is_source() and bool(file.lines) and added == removed
+    """Whether only comments, docstrings, blank lines or the space at the ends of lines change."""
+
+    def code(without: str) -> list[str]:
+        lines = ("\0" if n.sign == GAP else n.text for n in file.lines if n.sign != without)
+        text = _REMARK.sub("", "\n".join(lines).lstrip("\0"))
+        return [line.rstrip() for line in text.split("\n") if line.strip(" \t\0")]
+
+    return file.is_source() and bool(file.lines) and code(ADDED) == code(REMOVED)
 
 
 @signal(58, "changes no source", "Link the commit that does the work.", reads_diff=True)
