@@ -1,5 +1,6 @@
 """What the rules propose, and how the agenda's places follow from that."""
 
+import re
 from itertools import permutations
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.walk import triage
 from gembawalk.domain.walk.agenda import Claim, Rank, Reason, choose_entries
+from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.work.duplicates import original_of
 from gembawalk.domain.work.items import Item, Work
 from tests.support.project import bead, days_ago
@@ -16,8 +18,8 @@ async def proposed(project):
     async with project.session() as session:
         await sync(session)
         works = await (await session.index()).listed(closed_too=False)
-        found = await triage.proposals(session, works)
         nominated = (await triage.latest(session, 0)).reasons
+        found = await triage.proposals(session, works)
     assert nominated.keys() == found.keys()  # or the agenda would not know of a proposal
     return {name: "; ".join(a.describe(name) for a in p.actions) for name, p in found.items()}
 
@@ -44,6 +46,9 @@ async def test_what_the_tickets_alone_propose(project):
         bead("t-waits", priority=1, blocked_by=["t-slow"]),
         bead("t-parked", status="deferred", priority=0, age=400),
         bead("t-dusty", priority=4, age=200),
+        bead("t-login", "Lock the login after ten tries"),
+        bead("t-whole", issue_type="feature"),
+        *(bead(f"t-whole.{n}", status="closed", parent="t-whole") for n in (1, 2)),
     )
     found = await proposed(project)
     assert found.pop("t-junk").startswith('close it: "Not real work')
@@ -55,6 +60,8 @@ async def test_what_the_tickets_alone_propose(project):
         "t-left": "set it to open; unassign it",
         "t-said": 'close it: "Done. It went out with the last release."',
         "t-slow": "set it to P1",
+        "t-login": "label it auth",
+        "t-whole": 'close it: "Every child is closed"',
     }
 
 
@@ -91,6 +98,68 @@ async def test_only_work_that_has_plainly_landed_is_proposed_for_closing(project
     ].items()
 
 
+async def test_a_commit_that_says_it_closes_an_item_is_believed(project):
+    messages = {
+        "test: restore a lost assertion (closes {})": True,
+        "docs: how to start\n\nFixes gw-90, {}": True,
+        "Initial version, resolves {}": True,
+        "WIP: closes {}": False,
+        "test: restore a lost assertion\n\nRefs {}": False,
+        "Sort the basket\n\nPart of {}": False,
+    }
+    items = [project.add(f"Sort basket {n}") for n in range(len(messages))]
+    project.confirmed("item", "start", items[0])
+    for item, message in zip(items, messages, strict=True):
+        project.commit(message.format(item), {f"{item}.py": "x = 1\n"})
+    project.commit(f"Tidy up after it ({items[2]})", {"b.py": "x = 1\n"}, age=-0.001)
+    found = await proposed(project)
+    assert [item in found for item in items] == [*messages.values()]
+
+
+def test_a_parent_that_a_commit_closes_too_early_says_why_it_stays(project):
+    project.beads(bead("t-1", issue_type="epic"), bead("t-1.1", parent="t-1"))
+    project.commit("Wrap up (closes t-1)", {"a.py": "x = 1\n"})
+    assert "says that it closes this, but its children come first" in project.item("t-1")["framing"]
+
+
+async def test_work_that_may_have_landed_unnamed_is_not_lowered_or_put_back(project):
+    project.beads(
+        bead("t-1", "Retry failed image uploads", priority=1, age=60),
+        bead(
+            "t-2", "Cache rendered invoice totals for large customer accounts", priority=1, age=60
+        ),
+        bead(
+            "t-3", "Compress nightly database backups before every transfer", status="in_progress"
+        ),
+        bead("t-4", "Android: feed screen with unread counts"),
+        bead("t-5", "iOS: feed screen with unread counts", status="closed"),
+        bead("t-6", "Rotate stale signing certificates"),
+    )
+    project.commit("Add the backlog", age=30)
+    subjects = [
+        "Retry image uploads that failed",
+        "Cache rendered invoice totals",
+        "Compress nightly database backups",
+        "iOS: feed screen with unread counts",
+        "docs: plan to rotate stale signing certificates",
+    ]
+    shas = [project.commit(s, {f"{n}.py": "x = 1\n"}, age=10) for n, s in enumerate(subjects)]
+    assert await proposed(project) == {"t-1": f'close it: "Landed in {shas[0][:7]}"'}
+
+
+async def test_closing_a_duplicate_loses_no_blocker(project):
+    project.beads(
+        bead("t-first"),
+        bead("t-a", "Cache the price list", age=9),
+        bead("t-b", "Cache the price list", age=3, blocked_by=["t-first"]),
+        bead("t-c", "Print the packing slip", blocked_by=["t-first"]),
+        bead("t-d", "[UPDATED] Print the packing slip"),
+    )
+    found = await proposed(project)
+    assert found.keys() == {"t-a", "t-c"}
+    assert found["t-c"] == "link t-d as blocked by t-first; close it as a duplicate of t-d"
+
+
 def test_of_any_duplicates_exactly_one_stays():
     works = [Work(Item(name, "The same title", "beads")) for name in "abc"]
     for order in permutations(works):
@@ -98,23 +167,59 @@ def test_of_any_duplicates_exactly_one_stays():
         assert [each and each.id for each in originals] == [None, "a", "a"]
 
 
-@pytest.mark.parametrize(("proposals", "others"), [(30, 0), (18, 6), (2, 3)])
+@pytest.mark.parametrize(("proposals", "others"), [(30, 0), (18, 7)])
 def test_an_item_with_nothing_to_decide_takes_no_place_from_one_that_has(proposals, others):
     waiting = [Claim(f"u{n}", Reason.URGENT, Rank(priority=1)) for n in range(40)]
     names = [f"p{n}" for n in range(proposals)]
-    chosen = choose_entries([*waiting, *(Claim(n, Reason.PROPOSAL) for n in names)], 25, names, 3)
+    chosen = choose_entries([*waiting, *(Claim(n, Reason.PROPOSAL) for n in names)], 25, names)
     assert sum(name[0] == "p" for name in chosen) == min(25, proposals)
     assert sum(name[0] == "u" for name in chosen) == others
+
+
+def with_a_history(project, *beads):
+    old = (bead(f"old-{n}", status="closed", closed_at=days_ago(30)) for n in range(25))
+    project.beads(*old, *beads)
+
+
+def test_work_that_merely_waits_is_one_entry(project):
+    with_a_history(
+        project,
+        bead("t-bug", priority=0, issue_type="bug", age=9),
+        bead("t-junk", "Test issue"),
+        bead("t-new", "A *new* idea", priority=1, age=1),
+        bead("t-urgent", priority=1, age=9),
+        bead("t-plain"),
+    )
+    entries = project.json("walk", "start")["agenda"]
+    assert [entry["id"] for entry in entries] == ["t-bug", "t-junk", REST]
+    assert entries[-1]["reason"] == "1 new, 1 urgent"
+    listed = project.item(REST)["description"]
+    assert re.findall(r"`(.*?)`", listed) == ["t-new", "t-urgent", "t-plain"]
+    assert r"A \*new\* idea" in listed
+    assert len(project.ids("agenda", "--all")) == 5
+
+
+def test_the_rest_is_left_for_one_walk_or_until_its_date(project):
+    with_a_history(project, bead("t-plain"))
+    project.json("walk", "decide", REST, "ratify")
+    assert project.ids("agenda") == []
+    project.json("walk", "end")
+    assert project.ids("agenda") == [REST]
+    project.json("walk", "decide", REST, "defer", "--until", "3d")
+    project.json("walk", "end")
+    assert project.ids("agenda") == []
 
 
 def test_the_agenda_refills_until_it_has_reached_every_item(project):
     project.beads(*(bead(f"t-{n}") for n in range(28)))
     seen = [entry["id"] for entry in project.json("walk", "start")["agenda"]]
-    for expected in (10, 10, 5, 0):
+    assert seen == [REST]
+    for expected in (10, 10, 8, 0):
         added = project.ids("walk", "refill")
         assert len(added) == expected
         seen += added
-    assert len(set(seen)) == 28
+    assert len(set(seen) - {REST}) == 28
+    assert REST not in [entry["id"] for entry in project.json("walk", "start")["agenda"]]
 
 
 def test_a_saved_query_is_a_section_and_a_wrong_one_a_warning(project):

@@ -12,8 +12,9 @@ from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.query.catalog import Catalog
 from gembawalk.domain.query.completion import complete
 from gembawalk.domain.query.syntax import parse
-from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.items import Item, Work
 from gembawalk.domain.work.relations import relate
+from gembawalk.tui.state import search
 from tests.support.project import bead
 from tests.support.servers import Server, call, mcp_client
 
@@ -213,3 +214,16 @@ def test_any_page_of_the_results_is_that_part_of_the_whole_list():
     for start in range(8):
         assert matches.page(start, 3) == whole[start : start + 3]
     assert list(matches.without(whole[2])) == whole[:2] + whole[3:]
+
+
+def test_half_a_word_on_a_large_backlog_is_read_in_full_once_typing_stops(monkeypatch):
+    monkeypatch.setattr(search, "_LARGE", 1)
+    catalog, state = Catalog(), search.SearchState([], {}, time.time)
+    catalog.add(
+        [Work(Item("a-1", "QA plan", "beads")), Work(Item("a-2", "Ship", "beads", notes="Ask QA"))]
+    )
+    state.set_catalog(catalog, knows_commits=True)
+    state.set_text("qa", typing=True)
+    assert [row.id for row in state.matches] == ["a-1"]
+    state.set_text("qa")
+    assert [row.id for row in state.matches] == ["a-1", "a-2"]

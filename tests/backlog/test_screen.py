@@ -85,6 +85,18 @@ async def test_a_saved_query_has_a_heading_and_a_key_refills_the_agenda(project)
     project.commit("Add the backlog", age=30)
     async with walking(project) as walk:
         assert "BUGS 1" in walk.pane("agenda")
-        assert "27 more F" in walk.pane("agenda")
+        assert "30 more F" in walk.pane("agenda")
         await walk.press("F")
-        await walk.shows("17 more F")
+        await walk.shows("20 more F")
+
+
+async def test_enter_opens_the_rest_of_the_backlog_with_the_new_first(project):
+    bug, new = bead("t-bug", priority=0, issue_type="bug"), bead("t-new", priority=4, age=1)
+    project.beads(bug, new, *(bead(f"t-{n}") for n in range(30)))
+    project.commit("Add the backlog", age=30)
+    async with walking(project) as walk:
+        await walk.press("G", "enter")
+        await walk.shows("31 matches")
+        listed = [line.id for line in walk.app.screen.state.page(0, 50)]
+        assert listed[0] == "t-new"
+        assert "t-bug" not in listed

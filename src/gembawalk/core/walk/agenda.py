@@ -27,10 +27,10 @@ from gembawalk.domain.walk.agenda import (
     choose_entries,
     explain,
     finished_entries,
-    places_to_spare,
 )
 from gembawalk.domain.walk.branches import STALE_BRANCHES
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
+from gembawalk.domain.walk.rest import REST, SMALL_PROJECT, rest_entry
 from gembawalk.domain.walk.walk import Walk, WriteState
 from gembawalk.store import walks, writes
 from gembawalk.store.walks import ANY_VERSION, LastDecision
@@ -63,8 +63,10 @@ async def build(
     since = await walks.last_began_at(db) or now - FIRST_LOOK_BACK
     decided, walk = await walks.last_decisions(db), await walks.open_id(db)
     triaged = await (triage.kept(session) if at_once else triage.latest(session, len(decided)))
-    shown = {entry.id for entry in open_walk.entries} if open_walk and refill else set()
-    claims = await index.claims(now, since, len(decided) + len(shown))
+    on_walk = {entry.id for entry in open_walk.entries} if open_walk else set()
+    shown, size = on_walk if refill else set(), session.settings.agenda_size
+    gathers = triaged.ever > SMALL_PROJECT and not (everything or refill)
+    claims = await index.claims(now, since, len(decided) + len(on_walk) + size)
     claims += [
         Claim(item, Reason.PROPOSAL, Rank(number))
         for number, (item, text) in enumerate(triaged.reasons.items())
@@ -79,7 +81,9 @@ async def build(
 
     today = day(now)
     due = [item for item, last in decided.items() if "" < last.until <= today]
-    due = [item for item in due if item not in LISTED_GROUPS and not item.startswith(COMMIT)]
+    due = [
+        item for item in due if item not in (*LISTED_GROUPS, REST) and not item.startswith(COMMIT)
+    ]
     claims = [
         claim
         for claim in claims
@@ -114,10 +118,10 @@ async def build(
     began = open_walk.news_from if open_walk else inf
     chosen = choose_entries(
         claims,
-        None if everything else session.settings.agenda_size,
+        None if everything else size,
         triaged.reasons.keys(),
-        None if everything or refill else places_to_spare(triaged.live),
         [claim.item for claim in claims if claim.reason == Reason.NEW and claim.rank.time > began],
+        only_to_decide=gathers,
     )
     section_of: dict[str, str] = {}
     for name, matches in triaged.saved.items():
@@ -137,6 +141,10 @@ async def build(
         if item in works
     ]
     listed = {entry.id for entry in entries}
+    seen = decided.get(REST)
+    if gathers and not (seen and (seen.walk == walk or seen.until > today)):
+        placed = listed | on_walk
+        entries += filter(None, [rest_entry(c for c in claims if c.item not in placed)])
     finished = await _finished(session, await _put_off(session, decided, walk, today))
     entries += [each for each in finished if each.id not in listed]
     return Agenda(sorted(entries, key=lambda entry: entry.kind.section), more, triaged.warnings)

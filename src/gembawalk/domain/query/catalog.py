@@ -21,6 +21,8 @@ from gembawalk.domain.query.syntax import ME, NONE, Field, Query, Span, Term, st
 from gembawalk.domain.work.items import FROZEN, PULL_REQUEST, STATUSES, Item, Stage, Work
 
 _MAX_KEPT_MASKS = 200
+_MAX_LOOKED_UP = 1000
+"""Finding more rows than this one by one is slower than going through them all."""
 _ORDER = attrgetter("priority", "created_at", "id")
 _USUAL = {
     Field.STATUS: STATUSES,
@@ -102,9 +104,13 @@ class Matches:
         for mask in self._masks:
             yield from compress(self._rows, mask.to_bytes(len(self._rows), "little"))
 
-    def without(self, row: Row) -> "Matches":
-        bit = 1 << 8 * bisect_left(self._rows, _ORDER(row), key=_ORDER)
-        return Matches(self._rows, [mask & ~bit for mask in self._masks])
+    def without(self, *rows: Row) -> "Matches":
+        bits = sum(1 << 8 * bisect_left(self._rows, _ORDER(row), key=_ORDER) for row in rows)
+        return Matches(self._rows, [mask & ~bits for mask in self._masks])
+
+    def led_by(self, first: int) -> "Matches":
+        parts = (mask & part for part in (first, ~first) for mask in self._masks)
+        return Matches(self._rows, parts)
 
     def page(self, start: int, size: int) -> list[Row]:
         found: list[Row] = []
@@ -136,6 +142,7 @@ class Catalog:
         """For each word, the rows in which it has been looked for, and those that have it."""
         self._values: dict[Field, Counter[str]] = {}
         self._children: dict[str, list[str]] | None = None
+        self._parents: list[Row] | None = None
 
     def add(self, works: Iterable[Work]) -> None:
         """Take in new items, and new versions of known ones."""
@@ -201,6 +208,20 @@ class Catalog:
                     self._children[parent].append(row.id)
         return self._children
 
+    @property
+    def parents(self) -> list[Row]:
+        """The live ones come first."""
+        if self._parents is None:
+            found = (self.by_id[name] for name in self.children if name in self.by_id)
+            self._parents = sorted(found, key=lambda row: not row.live)
+        return self._parents
+
+    def prepare(self) -> Iterator[object]:
+        """Work out, a step at a time, what a key would otherwise be the first to need."""
+        yield from map(self._column, ("heading", "text", "active_at", "created_at"))
+        yield self.values(Field.IS)
+        yield self.parents
+
     def find(self, query: Query, now: float, *, closed_too: bool = False) -> Matches:
         """Live items come first, and then those that have the words in their id, title or labels."""
         live = self._among(query, now, self._having(Field.IS, ("live",)))
@@ -208,6 +229,9 @@ class Catalog:
 
     def find_closed(self, query: Query, now: float) -> Matches:
         return self._among(query, now, self._having(Field.IS, ("done",)))
+
+    def filed_since(self, at: float) -> int:
+        return self._kept(("filed", at), lambda: [t > at for t in self._column("created_at")])
 
     def _among(self, query: Query, now: float, among: int) -> Matches:
         in_heading = found = self._matching(query, now, among)
@@ -243,7 +267,8 @@ class Catalog:
     def _term(self, term: Term, now: float, among: int) -> int:
         match field := term.field:
             case None:
-                masks = [self._containing("text", word, among) for word in term.values]
+                part = "heading" if term.heading_only else "text"
+                masks = [self._containing(part, word, among) for word in term.values]
             case Field.STATUS | Field.TYPE:
                 known = dict.fromkeys([*_USUAL[field], *self.values(field)])
                 for value in (value for value in term.values if value not in known):
@@ -305,7 +330,12 @@ class Catalog:
             for parent in queue:
                 queue += (new := [c for c in self.children.get(parent, ()) if c not in below])
                 below.update(new)
-            return map(below.__contains__, self._column("id"))
+            if len(below) > _MAX_LOOKED_UP:
+                return map(below.__contains__, self._column("id"))
+            found = [False] * len(self.rows)
+            for name in below:
+                found[bisect_left(self.rows, _ORDER(self.by_id[name]), key=_ORDER)] = True
+            return found
 
         return self._kept((Field.EPIC, typed), flags)
 

@@ -75,6 +75,5 @@ def _values(field: Field, catalog: Catalog, saved: Mapping[str, str]) -> Iterabl
 
 
 def _epics(catalog: Catalog) -> Iterator[tuple[str, str]]:
-    parents = [catalog.by_id[name] for name in catalog.children if name in catalog.by_id]
-    yield from ((row.id, row.title) for row in sorted(parents, key=lambda row: not row.live))
+    yield from ((row.id, row.title) for row in catalog.parents)
     yield NONE, ""

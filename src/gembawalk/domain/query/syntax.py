@@ -56,6 +56,8 @@ class Term(NamedTuple):
     negated: bool = False
     spans: tuple[Span, ...] = ()
     queries: tuple["Query", ...] = ()
+    heading_only: bool = False
+    """Its text is looked for only in the id, title, labels and assignee."""
 
 
 class Query(NamedTuple):

@@ -20,7 +20,7 @@ _AUTH_TOPICS = (
     r"jwt|session (cookie|token)|(access|refresh) token",
     r"csrf|rbac",
 )
-_AUTH_WORDS = "|".join(_AUTH_TOPICS)
+AUTH_WORDS = "|".join(_AUTH_TOPICS)
 
 
 IF_NOT_A_SECRET = "If it is no secret: gembawalk secrets dismiss SECRET --reason TEXT"
@@ -110,14 +110,14 @@ def unlabelled_auth(case: Case) -> Finding | None:
     if not item.live or not (label := _add_auth_label(case)):
         return None
     text = "This reads as auth work but has no auth label, so it could close with no review."
-    if says(item.title, _AUTH_WORDS):
+    if says(item.title, AUTH_WORDS):
         return Finding(text, item.title, remedy=label)
     if path := next(
         (f.path for f in case.evidence.files if f.is_code() and names_auth(f.path)), None
     ):
         return Finding(text, path, "diff", label, minor=item.type == "epic")
     # One passing mention is common in long tickets; several different ones are not.
-    quote = sentence(item.prose, _AUTH_WORDS)
+    quote = sentence(item.prose, AUTH_WORDS)
     if quote and sum(says(item.prose, topic) for topic in _AUTH_TOPICS) >= 3:
         return Finding(text, quote, remedy=label, minor=True)
     return None

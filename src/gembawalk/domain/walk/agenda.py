@@ -24,7 +24,6 @@ USEFUL_LENGTH = 10
 NO_LONGER_WAITS = "No longer waits"
 """The reason of an entry that stays only because the cursor is on it, or it was decided."""
 SAVED_PLACES = 10
-_FEW_PLACES, _SMALL_BACKLOG = 3, 25
 
 
 class Section(IntEnum):
@@ -60,6 +59,7 @@ class Reason(IntEnum):
     ROUTINE = 20
     PROPOSAL = 21
     SAVED = 22
+    REST = 23
 
     @property
     def section(self) -> Section:
@@ -174,22 +174,18 @@ def claims(work: Work) -> Iterator[Claim]:
             yield claim(Reason.PROPOSAL, starts)._replace(rank=rank._replace(group=int(starts > 0)))
 
 
-def places_to_spare(live: int) -> int:
-    """How many entries with nothing to decide an agenda has room for, however few have something."""
-    return max(_FEW_PLACES, _SMALL_BACKLOG - live)
-
-
 def choose_entries(
     all_claims: Iterable[Claim],
     size: int | None,
     proposed: Collection[str] = (),
-    spare: int | None = None,
     news: Collection[str] = (),
+    *,
+    only_to_decide: bool = False,
 ) -> dict[str, list[Reason]]:
     """Return the chosen items in agenda order, each with its reasons.
 
     Those with something to decide come first: the `proposed`, the `news`, P0 bugs, and whatever
-    is not merely waiting. The others fill the entries with no proposal up to a quarter, or to `spare`.
+    is not merely waiting. The others fill the places that are left, unless `only_to_decide`.
     """
     queues: dict[int, list[str]] = defaultdict(list)
     reasons: dict[str, list[Reason]] = defaultdict(list)
@@ -210,13 +206,10 @@ def choose_entries(
     limit = len(reasons) + USEFUL_LENGTH if size is None else size
 
     chosen = {item for reason in ALWAYS_SHOWN for item in queues.pop(reason, ())}
-    always = len(chosen)
     _take_turns({r: filter(pressing.__contains__, q) for r, q in queues.items()}, chosen, limit)
-    if spare is not None:
-        with_proposal = len(chosen.intersection(proposed))
-        limit = min(limit, always + with_proposal + max(spare, with_proposal // 3))
-    _take_turns(queues, chosen, limit)
-    _take_turns({Reason.NEXT: next_in_line}, chosen, min(limit, USEFUL_LENGTH))
+    if not only_to_decide:
+        _take_turns(queues, chosen, limit)
+        _take_turns({Reason.NEXT: next_in_line}, chosen, min(limit, USEFUL_LENGTH))
     ordered = sorted(chosen, key=lambda item: (place[item], item))
     return {item: reasons.get(item) or [Reason.NEXT] for item in ordered}
 

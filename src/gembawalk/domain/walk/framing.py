@@ -15,7 +15,9 @@ from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.signals.registry import SERIOUS
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
+from gembawalk.domain.walk.landed import says_it_closes
 from gembawalk.domain.walk.proposals import Proposal, says_unfinished
+from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import Write, WriteState
 from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Action, Kind
 from gembawalk.domain.work.case import Case
@@ -76,6 +78,9 @@ def frame(
         return waiting
     if item.id in LISTED_GROUPS:
         return Framing(f"{capital(item.title)}.", otherwise="accept them all", accepts=True)
+    if item.id == REST:
+        text = "These wait their turn, and have no entry of their own."
+        return Framing(text, otherwise="leave them in the queue")
     if item.source == WALK:
         return Framing("You raised this yourself.", (Action(Kind.FOLLOW_UP, item.id, item.title),))
     standing = _repository(case) if item.source == GIT else _ticket(case)
@@ -95,8 +100,6 @@ def _is_proposed(case: Case, found: Finding) -> bool:
     """A finding is only a note, unless its remedy is plainly the next thing to do."""
     item = case.item
     match found.signal:
-        case "unlabelled_auth":
-            return found.quote == shorten(item.title, 160) and item.type != "epic"
         case "bug_without_repro":
             is_bare = item.prose == item.title and not (item.comments or case.evidence.commits)
             return is_bare and item.stage is Stage.WAITING
@@ -199,7 +202,11 @@ def _ticket(case: Case) -> _Standing:
         state = f"{len(relations.children) - len(relations.open_children)} of {children} closed"
         first = min(relations.open_children, key=lambda child: child.priority)
         urgent = f'Most urgent of the rest: {first.id}, "{shorten(redact(first.title), 60)}".'
-        return _Standing(state, [urgent], otherwise="keep it open, and decide on its children")
+        closers = [c.sha[:7] for c in commits if says_it_closes(item, c.subject)]
+        early = [f"{sha} says that it closes this, but its children come first." for sha in closers]
+        return _Standing(
+            state, [*early[-1:], urgent], otherwise="keep it open, and decide on its children"
+        )
     if item.stage is Stage.UNDERWAY:
         return _underway(case, work)
     if relations.blocked:

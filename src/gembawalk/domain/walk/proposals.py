@@ -12,6 +12,8 @@ from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import fold, shorten
 from gembawalk.domain.signals.backlog import NEEDS, STALE_AFTER, unlinked_dependency
 from gembawalk.domain.signals.search import says, sentence
+from gembawalk.domain.signals.security import AUTH_WORDS, unlabelled_auth
+from gembawalk.domain.walk.landed import WorkCommit, does_it, says_it_closes
 from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import FROZEN, PULL_REQUEST, Item, Stage, Work
@@ -34,11 +36,6 @@ _UNFINISHED = (
     r"|partial|incomplete|unfinished|wip\b|reopen|revert|blocked\b|waiting (?:on|for)|needs? "
     r"|(?:keep|leav|left|stay)\w* (?:\w+ )?open|do(?: not|n.t) close|outstanding"
 )
-_PART_OF_IT = (
-    r"wip\b|partial|part \d|step \d|phase \d|first (?:pass|cut|step|slice|half|part)|initial|start"
-    r"|begin|scaffold|skeleton|stub|prepar|groundwork|towards?\b|progress|draft|revert|\d ?/ ?\d"
-)
-_ABOUT_IT = r"(?:docs?|chore|tests?|plan|spec|design|beads?|bd)\b"
 _SAYS_DONE = re.compile(
     r"(?im)^\W{0,4}(?:(?:already )?(?:done|completed?|fixed|resolved|shipped|merged)"
     r"(?=[.!:]|$| in | by | via )|superseded by|no longer (?:needed|relevant)|obsolete\b).*"
@@ -50,18 +47,6 @@ _GRAVE = (
 )
 
 
-class WorkCommit(NamedTuple):
-    """A commit that is an item's work, without its diff."""
-
-    sha: str
-    subject: str
-    at: float
-    on_main: bool
-    names_it: bool
-    """It claims the item itself, as against being cited by the ticket or only likely."""
-    closes: bool
-
-
 class Facts(NamedTuple):
     """What a rule may look at. It all comes from the index, so that a whole agenda is cheap."""
 
@@ -70,6 +55,8 @@ class Facts(NamedTuple):
     commits: tuple[WorkCommit, ...] = ()
     original: Item | None = None
     """The item that this one repeats, and that should stay."""
+    alike: tuple[WorkCommit, ...] = ()
+    """Commits on the main line that are not linked to it, but mention it or resemble its title."""
 
     @property
     def quiet(self) -> float:
@@ -103,6 +90,8 @@ def worth_a_look_from(work: Work) -> Iterator[float]:
     if relations.children_done or (item.status == "blocked" and relations.cleared):
         yield 0.0
     if says(item.prose[:_TEXT_READ], rf"(?:{NEEDS}):? `?[\w.]+-\w") or _says_done(item):
+        yield 0.0
+    if not relations.auth_through and says(item.title, AUTH_WORDS):
         yield 0.0
     if item.touched_at and item.stage is Stage.UNDERWAY:
         yield item.touched_at + STALE_AFTER
@@ -158,53 +147,66 @@ def _duplicate(facts: Facts) -> Proposal | None:
         return None
     title, state = shorten(redact(original.title), 70), original.status.replace("_", " ")
     why = f'It repeats {original.id}, "{title}", which is {state} at P{original.priority}.'
+    waits = (ref.id for ref in facts.case.relations.blockers if ref.id not in original.blockers)
+    links = [Action(Kind.BLOCKED_BY, original.id, name) for name in waits]
+    why += " That one would show as ready without this one's blockers." if links else ""
     close = Action(Kind.DUPLICATE, facts.case.item.id, original.id)
-    return Proposal("duplicate", why, (close,), f"repeats {original.id}")
+    return Proposal("duplicate", why, (*links, close), f"repeats {original.id}")
 
 
 def _epic_done(facts: Facts) -> Proposal | None:
     item, relations = facts.case.item, facts.case.relations
-    if item.type != "epic" or not relations.children_done or relations.blockers:
+    if not relations.children_done or relations.blockers or says_unfinished(item):
         return None
-    if says_unfinished(item):
+    close = (Action(Kind.CLOSE, item.id, "Every child is closed"),)
+    if item.type == "epic":
+        return Proposal("epic_done", "", close)
+    if len(relations.children) < 2 or facts.quiet < _SETTLED_AFTER:
+        return None  # a lone child is more often an offshoot than the whole of the work
+    why = f"All {len(relations.children):,} of its children are closed."
+    return Proposal("epic_done", why, close, "every child is closed")
+
+
+def _has_moved_since(item: Item, commit: WorkCommit) -> bool:
+    """A ticket that moved after its work landed may have been reopened, or sent back."""
+    commented = any(comment.at > commit.at for comment in item.comments)
+    return commented or item.touched_at > commit.at + _SETTLED_AFTER
+
+
+def _finishing_commit(facts: Facts) -> WorkCommit | None:
+    item, commits = facts.case.item, facts.commits or facts.alike
+    closing = [
+        each
+        for each in commits
+        if each.on_main and each.names_it and says_it_closes(item, each.message)
+    ]
+    if closing and not any(says(c.subject, "revert") for c in commits if c.at > closing[-1].at):
+        # Notes from before it tell of what was left to do then.
+        is_outdone = item.touched_at > closing[-1].at and says_unfinished(item)
+        return None if is_outdone else closing[-1]
+    if not commits or item.type == "epic" or says_unfinished(item):
         return None
-    return Proposal("epic_done", "", (Action(Kind.CLOSE, item.id, "Every child is closed"),))
-
-
-def _does_it(item: Item, commit: WorkCommit) -> bool:
-    """Whether the commit says that it does the item's work, and not a part of it or its paperwork."""
-    from gembawalk.domain.evidence.inference.terms import terms_of
-
-    subject, title = fold(commit.subject).replace(fold(item.id), " "), fold(item.title)
-    for pattern in (_PART_OF_IT, f"^{_ABOUT_IT}"):
-        if says(subject, pattern) and not says(title, pattern.lstrip("^")):
-            return False
-    wanted = terms_of(item.title)
-    shared = len(wanted & terms_of(commit.subject))
-    return commit.closes or (shared > 0 and shared >= min(3, len(wanted) / 2))
+    last = next((each for each in reversed(commits) if each.matches_it), commits[-1])
+    is_fresh = item.stage is Stage.UNDERWAY and facts.case.now - last.at < _SETTLED_AFTER
+    landed = all(commit.on_main for commit in commits)
+    return last if landed and not is_fresh and does_it(item, last) else None
 
 
 def _landed(facts: Facts) -> Proposal | None:
-    case, item, commits = facts.case, facts.case.item, facts.commits
-    if case.relations.open_children or item.type == "epic" or item.revisions:
+    case, item = facts.case, facts.case.item
+    if case.relations.open_children or item.revisions:
         return None
-    if not commits or not all(commit.on_main for commit in commits) or says_unfinished(item):
+    if (last := _finishing_commit(facts)) is None or _has_moved_since(item, last):
         return None
-    last = commits[-1]
-    # A ticket that moved after its work landed may have been reopened, or sent back.
-    moved_since = item.touched_at > last.at + _SETTLED_AFTER or any(
-        comment.at > last.at for comment in item.comments
-    )
-    if moved_since or (item.stage is Stage.UNDERWAY and case.now - last.at < _SETTLED_AFTER):
-        return None
-    if not (last.names_it and _does_it(item, last)):
-        return None
-    subject = shorten(redact(last.subject), 100)
-    why = (
-        f'Its work reached the main line {ago(last.at, case.now)}, in {last.sha[:7]}, "{subject}".'
-    )
-    close = Action(Kind.CLOSE, item.id, f"Landed in {last.sha[:7]}")
-    return Proposal("landed", why, (close,), "its work has landed")
+    when, commit = ago(last.at, case.now), f'{last.sha[:7]}, "{shorten(redact(last.subject), 100)}"'
+    close = (Action(Kind.CLOSE, item.id, f"Landed in {last.sha[:7]}"),)
+    if last.matches_it:
+        why = (
+            f"Its work seems to have reached the main line {when}, going by the words of {commit}."
+        )
+        return Proposal("landed", why, close, "its work seems to have landed")
+    why = f"Its work reached the main line {when}, in {commit}."
+    return Proposal("landed", why, close, "its work has landed")
 
 
 def _said_to_be_done(facts: Facts) -> Proposal | None:
@@ -247,7 +249,7 @@ def _abandoned(facts: Facts) -> Proposal | None:
     if facts.case.relations.open_children or item.revisions:
         return None
     said = says_unfinished(item)
-    if facts.commits and not said and not says(facts.commits[-1].subject, _PART_OF_IT):
+    if (commits := facts.commits or facts.alike) and not said and not commits[-1].is_a_part:
         return None  # it may be done, and only a look at the change can tell
     why = f'It is not done: "{said}". ' if said else ""
     actions = [Action(Kind.STATUS, item.id, "open")]
@@ -271,7 +273,7 @@ def _is_left_alone(facts: Facts) -> bool:
     item, relations = facts.case.item, facts.case.relations
     tied = relations.blocks or relations.blocked or relations.children or item.assignee
     grave = facts.case.auth or says(" ".join([item.title, *item.labels]), _GRAVE)
-    return item.status == "open" and not (tied or grave or facts.commits)
+    return item.status == "open" and not (tied or grave or facts.commits or facts.alike)
 
 
 def _not_urgent(facts: Facts) -> Proposal | None:
@@ -284,7 +286,8 @@ def _not_urgent(facts: Facts) -> Proposal | None:
         return None
     level = 2 if is_forgotten and item.type != "bug" else item.priority + 1
     why = f"Nobody has taken it in that time, so it is not being treated as a P{item.priority}."
-    return Proposal("not_urgent", why, (Action(Kind.PRIORITY, item.id, str(level)),))
+    lower = Action(Kind.PRIORITY, item.id, str(level))
+    return Proposal("not_urgent", why, (lower,), f"untouched for {span(facts.quiet)}")
 
 
 def _forgotten(facts: Facts) -> Proposal | None:
@@ -296,6 +299,17 @@ def _forgotten(facts: Facts) -> Proposal | None:
     later = Action(Kind.DEFER, item.id, day(facts.case.now + 90 * DAY))
     why = "Nothing waits on it. While it is deferred, it stops showing as ready."
     return Proposal("forgotten", why, (later,), f"untouched for {span(facts.quiet)}")
+
+
+def _unlabelled_auth(facts: Facts) -> Proposal | None:
+    case, item = facts.case, facts.case.item
+    if item.type == "epic" or not says(item.title, AUTH_WORDS):
+        return None
+    if (found := unlabelled_auth(case)) is None or found.remedy is None:
+        return None
+    # Only work that may soon be closed gets an entry for this alone.
+    is_near = item.priority <= 1 or item.stage is Stage.UNDERWAY
+    return Proposal("auth", found.text, (found.remedy,), "reads as auth work" if is_near else "")
 
 
 _RULES: tuple[Callable[[Facts], Proposal | None], ...] = (
@@ -310,4 +324,5 @@ _RULES: tuple[Callable[[Facts], Proposal | None], ...] = (
     _holds_up_urgent_work,
     _not_urgent,
     _forgotten,
+    _unlabelled_auth,
 )

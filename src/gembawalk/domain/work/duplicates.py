@@ -41,7 +41,8 @@ def _claim_to_stay(work: Work) -> tuple[object, ...]:
     it = work.item
     is_newer = bool(_SUPERSEDES.search(fold(it.title)))
     has_body = bool(it.description or it.comments)
-    return not _in_use(work), not is_newer, not has_body, it.priority, it.created_at, it.id
+    is_free = not work.relations.blockers
+    return not _in_use(work), not is_newer, is_free, not has_body, it.priority, it.created_at, it.id
 
 
 def original_of(work: Work, same_title: Sequence[Work]) -> Item | None:

@@ -8,7 +8,7 @@ from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import fold
 from gembawalk.domain.query.catalog import Catalog, Matches, Row
 from gembawalk.domain.query.completion import Completion, complete, without_last_term
-from gembawalk.domain.query.syntax import parse
+from gembawalk.domain.query.syntax import Query, parse
 from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.batch import ItemResult
 
@@ -16,15 +16,21 @@ Line = Row | Entry
 """An item of a tracker, or something that is only on the agenda, such as a branch."""
 
 
+_LARGE, _SHORT_WORD = 10_000, 2
 _ROOM_FOR_CLOSED = 200
 """Closed items follow the live ones, so beyond this many nobody would reach them."""
 
 
 class SearchState:
     def __init__(
-        self, entries: Sequence[Entry], saved: Mapping[str, str], now: Callable[[], float]
+        self,
+        entries: Sequence[Entry],
+        saved: Mapping[str, str],
+        now: Callable[[], float],
+        rest_since: float | None = None,
     ) -> None:
-        self._entries, self._saved, self._now = entries, saved, now
+        """With `rest_since`, the `entries` are left out, and what was filed since then comes first."""
+        self._entries, self._saved, self._now, self._rest_since = entries, saved, now, rest_since
         self.catalog: Catalog | None = None
         self.knows_commits = False
         self.text, self.at = "", 0
@@ -38,7 +44,7 @@ class SearchState:
         self.ticks: set[str] = set()
         self.results: dict[str, ItemResult] = {}
         """The items that the last change could not be made to."""
-        self._version = -1
+        self._version, self._typing = -1, False
 
     def set_catalog(self, catalog: Catalog, *, knows_commits: bool) -> bool:
         """Return whether that changed anything. The cursor stays on its item."""
@@ -51,9 +57,10 @@ class SearchState:
         self.go_to(next(found, self.at))
         return True
 
-    def set_text(self, text: str) -> None:
-        if text != self.text:
-            self.text, self.at = text, 0
+    def set_text(self, text: str, *, typing: bool = False) -> None:
+        if text != self.text or (self._typing and not typing):
+            self.at = self.at if text == self.text else 0
+            self.text, self._typing = text, typing
             self._run()
 
     def _run(self) -> None:
@@ -85,10 +92,21 @@ class SearchState:
 
     def _find(self, catalog: Catalog, text: str) -> None:
         query = parse(text, self._saved)
+        if self._has_half_a_word(catalog, text) and query.terms:
+            query = Query((*query.terms[:-1], query.terms[-1]._replace(heading_only=True)))
         self.needs_commits = query.needs_commits and not self.knows_commits
         self._listed = self.matches = catalog.find(query, self._now())
-        if query.is_only_text and len(self.matches) < _ROOM_FOR_CLOSED:
+        if self._rest_since is not None:
+            rest = self.matches.without(*filter(None, (catalog.named(e.id) for e in self._entries)))
+            self._listed = self.matches = rest.led_by(catalog.filed_since(self._rest_since))
+        elif query.is_only_text and len(self.matches) < _ROOM_FOR_CLOSED:
             self._listed += catalog.find_closed(query, self._now())
+
+    def _has_half_a_word(self, catalog: Catalog, text: str) -> bool:
+        """A large backlog's descriptions are not read for a word's first letters, or for half a field."""
+        word = text[len(without_last_term(text)) :].removeprefix("-")
+        begun = word != "" and (len(word) <= _SHORT_WORD or bool(self.completions))
+        return self._typing and begun and len(catalog.by_id) > _LARGE
 
     def _lines(self) -> Iterator[Line]:
         return chain(self._first, self._listed)

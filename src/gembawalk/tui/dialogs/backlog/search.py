@@ -11,7 +11,7 @@ from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, shorten
 from gembawalk.domain.query import catalog
 from gembawalk.domain.query.completion import without_last_term
-from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.items import Item, Work
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.dialogs.picker import choice_row
 from gembawalk.tui.handlers import Click, ClickCommand
@@ -48,11 +48,17 @@ class Search(Dialog[str]):
 
     WIDTH = 116
 
-    def __init__(self, board: Board, act: Act) -> None:
-        super().__init__("Search", "Words, or such as type:bug quiet:>90d -label:keep")
+    def __init__(self, board: Board, act: Act, rest: Item | None = None) -> None:
+        """With `rest`, it opens on the list of what has no entry on the agenda, the new first."""
+        hint = "Words, or such as type:bug quiet:>90d -label:keep"
+        super().__init__(rest.title if rest else "Search", hint)
+        self.typing, self._all = rest is None, "All that waits" if rest else "All the live work"
         self._board, self._session, self._act = board, board.session, act
         self.state = SearchState(
-            board.agenda.listed, board.session.settings.queries, board.session.now
+            board.agenda.listed,
+            board.session.settings.queries,
+            board.session.now,
+            rest.created_at if rest else None,
         )
         self._keys = board.keys.bindings(
             (*_ACTS, *_STEPS, *_PAGES, Command.SEARCH, Command.TICK, Command.TICK_ALL)
@@ -68,6 +74,8 @@ class Search(Dialog[str]):
             await self._load(with_commits=False)
             while True:
                 await self._load(with_commits=True)
+                for _ in self.state.catalog.prepare() if self.state.catalog else ():
+                    await asyncio.sleep(0)
                 await asyncio.sleep(_POLL_SECONDS)
         except GembaError as error:
             self._board.view.tell(capital(str(error)), "red")
@@ -80,7 +88,7 @@ class Search(Dialog[str]):
             self.redraw()
 
     def edited(self) -> None:
-        self.state.set_text(self.field.value)
+        self.state.set_text(self.field.value, typing=self.typing)
 
     def on_screen_resume(self) -> None:
         self.redraw()
@@ -109,8 +117,8 @@ class Search(Dialog[str]):
 
     def rows(self, width: int) -> Iterator[Row]:
         state, page = self.state, self._page
-        yield from () if self.typing else [[Span(state.text or "All the live work", "title")]]
-        yield self._help(width)
+        yield from () if self.typing else [[Span(state.text or self._all, "title")]]
+        yield from (help_rows := self._help(width)[:page])
         self._first = max(0, min(self._first, state.at, state.size - page), state.at - page + 1)
         shown = state.page(self._first, page)
         names = short_ids([line.id for line in shown])
@@ -122,13 +130,14 @@ class Search(Dialog[str]):
             yield self._line(line, number, f"{name:<{id_cells}} ", width)
         empty = "Nothing matches." if state.catalog else "Reading the backlog…"
         yield from () if shown else [[Span("" if state.refusal else f"  {empty}", "faded")]]
-        yield from [BLANK] * (page - max(1, len(shown)))
+        yield from [BLANK] * (page - max(1, len(shown)) - len(help_rows[1:]))
 
-    def _help(self, width: int) -> Row:
+    def _help(self, width: int) -> list[Row]:
         """Offer what the last word could become, or say what is wrong with the query."""
         state = self.state
         if not (self.typing and state.completions):
-            return clip([Span(capital(state.refusal), "red")], width)
+            refusal = [*paragraph(capital(state.refusal), width, "red")] or [BLANK]
+            return refusal[:1] if state.size else refusal
         spans = []
         for number, each in enumerate(state.completions):
             role = "heading" if number == 0 and self._completes else "muted"
@@ -137,7 +146,7 @@ class Search(Dialog[str]):
                 Span(each.word, role, _COMPLETE(each.query)),
                 Span(f"{about}  ", "faint-text"),
             ]
-        return clip(spans, width)
+        return [clip(spans, width)]
 
     def _line(self, line: Line, number: int, name: str, width: int) -> Row:
         state, here = self.state, number == self.state.at
@@ -172,7 +181,11 @@ class Search(Dialog[str]):
             Span(f"{closed:,} more" if closed > 0 and not state.refusal else "", "faint-text"),
             Span("reading the commits…" if state.needs_commits else "", "yellow"),
         ]
-        right = [Span(" "), *joined(tally), Span(" ─", "frame")] if state.catalog else []
+        right = (
+            [Span(" "), *joined(tally), Span(" ─", "frame")]
+            if state.catalog and any(each.text for each in tally)
+            else []
+        )
         rule = spread([], right, width)
         rule[0] = Span("─" * len(rule[0].text), "frame")
         about = paragraph(message, width, role) if message else self._about(width)
@@ -204,6 +217,8 @@ class Search(Dialog[str]):
         return bool(state.completions) and without_last_term(state.text) != state.text
 
     def keys(self) -> Sequence[tuple[str, str]]:
+        if self.typing and not (self.state.size or self._completes):
+            return (("Ctrl+U", "clear"), ("Esc", "close"))
         if self.typing:
             tab = "complete" if self._completes else "tick and change"
             return (("Tab", tab), ("↓", "list"), ("Enter", "open"), ("Esc", "close"))
@@ -237,7 +252,7 @@ class Search(Dialog[str]):
 
     async def _catch_up(self, *, with_commits: bool) -> None:
         """A key that was typed ahead acts on the results of all that was typed before it."""
-        self.edited()
+        self.state.set_text(self.field.value)
         if self.state.catalog is None:
             await self._load(with_commits=False)
         if with_commits and self.state.needs_commits:
@@ -282,6 +297,7 @@ class Search(Dialog[str]):
         elif isinstance(command, Click) and command.command is _TICK:
             self.state.go_to(command.argument)
             self.state.tick()
+            self.state.set_text(self.field.value)
             self.typing = False
         elif isinstance(command, Click) and command.command is _COMPLETE:
             self._take(command.argument)

@@ -22,6 +22,7 @@ _MARKS = {
     Reason.TOPIC: Span("+", "violet"),
     Reason.NO_WORK: Span("▸", "accent"),
     Reason.ROUTINE: Span("▸", "accent"),
+    Reason.REST: Span("▸", "accent"),
 }
 _VERB_MARKS = {
     Verb.RATIFY: Span("✓", "green"),
@@ -130,7 +131,7 @@ def _lay_out(board: Board, awaits_finished: bool) -> _Layout:
             slots.append(_EntryRow(entry, is_reason=False))
             to_look_at = entry.kind is Reason.LOOK and section is Section.FINISHED
             is_list = entry.id in LISTED_GROUPS and section is Section.FINISHED
-            if to_look_at or not (board.view.narrow or is_list):
+            if to_look_at or entry.kind is Reason.REST or not (board.view.narrow or is_list):
                 slots.append(_EntryRow(entry, is_reason=True))
             layout.rows_of[entry.id], start = range(start, len(slots)), len(slots)
     return layout

@@ -5,6 +5,7 @@ from itertools import islice
 from gembawalk.core.models import consent
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import WriteState
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import View
@@ -143,6 +144,9 @@ def _offered(board: Board) -> dict[Command, str]:
         ticks = {Command.TICK: "tick", **epic, Command.TICK_ALL: "all"}
         line = {Command.CONFIRM: "open", **read, Command.REJECT: "send back", Command.BACK: "back"}
         return accept | ticks | line | usual
+    if board.agenda.cursor == REST:
+        keys = {Command.CONFIRM: "open the list", Command.RATIFY: "leave them"}
+        return keys | {Command.REFILL: "add the next", Command.SEARCH: "search"} | usual
     if not board.on_finished_work:
         found = board.agenda.works.get(board.agenda.cursor)
         close = {Command.CLOSE: "close"} if found and found.item.live_in_tracker else {}
