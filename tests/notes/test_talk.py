@@ -335,6 +335,8 @@ async def test_a_persona_that_is_mostly_noise_drops_to_on_demand_and_can_come_ba
     )
     project.persona("documentarian", f'id = "documentarian"\n{rules}')
     items = [project.add(f"Plan {n}", "--label", label) for n, label in enumerate("aabbc")]
+    # Another persona's note keeps the sidebar open.
+    project.persona("security", 'id = "security"\n[perspective]\ntriggers = ["unlabelled_auth"]\n')
     items.append(project.add("Sign in", "--description", "See /Users/me/plan.md"))
     for n in range(14):
         project.add(f"Other {n}", "--type", "chore")
