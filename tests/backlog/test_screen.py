@@ -7,6 +7,7 @@ import pytest
 from gembawalk.core.backlog import queries
 from gembawalk.core.sources import sources
 from gembawalk.domain.base.dates import DAY
+from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.work.items import Item
 from tests.support.project import bead
 from tests.support.screen import walking
@@ -100,3 +101,7 @@ async def test_enter_opens_the_rest_of_the_backlog_with_the_new_first(project):
         listed = [line.id for line in walk.app.screen.state.page(0, 50)]
         assert listed[0] == "t-new"
         assert "t-bug" not in listed
+
+        await walk.press("escape", "F")
+        await walk.until(lambda: walk.agenda.cursor != REST)
+        assert walk.agenda.listed[-1].id == REST
