@@ -48,8 +48,8 @@ _STRICT_FLAG = re.compile(
     r"|\b(?:checkstyle|pmd|spotbugs|japicmp|jacoco):check|<goal>check"
 )
 _STRICT_KEY = re.compile(
-    r"(?i)(?:always)?strict\w*|useUnknownIn\w+|overflow-checks|(?:doc|auto)?tests?|no(?:Implicit"
-    r"|Unused|Unchecked|Fallthrough|EmitOnError)\w*|exactOptional\w+"
+    r"(?i)(?:always)?strict\w*|useUnknownIn\w+|overflow-checks|(?:doc|auto)?tests?"
+    r"|no(?:Implicit|Unused|Unchecked|Fallthrough|EmitOnError)\w*|exactOptional\w+"
     r"|checkJs|(?:disallow|warn|no_implicit)_\w+|check_untyped_defs|xfail_strict|forbidOnly"
     r"|check-?coverage|(?:fail|break|halt|abort)\w*(?:On\w+|Errors?|Warnings?|Violation)"
     r"|\w*warningsAsErrors"

@@ -31,7 +31,7 @@ _TESTS = (
     r"(?![-/]\w|\.\w| (?:script|target|job|step|run|command|plan|data|mode|env|user|account|config"
     r"|report|thresh|gate|badge|workflow|doc|sect|guide|strateg|result|output|button|time|server|path))"
     r"(?<!latest)|(?:regression|unit|table|pytest|jest|junit)\S* (?:case|check)s?\b"
-    r"|test_\w{5,}|[\w/-]+[._](?:test|spec)\.\w+|test\w+_\w+)"
+    r"|test_\w{5,}|[\w/-]{1,80}[._](?:test|spec)\.\w+|test[a-z\d]+_\w+)"
 )
 _TEST_NAME = re.compile(r"\b(?:(?!TestFlight)[tT]est[A-Z]\w{3,}|[A-Z]\w+Tests?)\b|#\[test\]|@Test")
 _KIND = r"(?:(?!(?:to|in|for|from|that|when|on|of|by|the|ran|run\w*)\b)[^\s:]+ )"
