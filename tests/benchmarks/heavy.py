@@ -25,11 +25,15 @@ ESCAPE, RIGHT = "\x1b", "\x1b[C"
 DIALOGS = {"modify": "m", "defer": "d", "hand off": "h", "search": "/", "consult": "c", "say": "s"}
 DIALOGS |= {"mute": "M", "phase": "p", "purviews": "v", "inbox": "e", "help": "?", "palette": ":"}
 DIALOGS |= {"past walks": "W", "statistics": "S", "actions": "O", "end": "E"}
+DIALOGS |= {"briefing": "B", "close": "C", "assign": "@", "label": "#", "unlink": "X"}
 COMMANDS = [
     "phase",
     "purviews",
     "agenda",
     "items",
+    "finished",
+    "briefing",
+    "secrets",
     "escalations",
     "actions",
     "log --limit 50",
@@ -66,7 +70,9 @@ async def a_year_of_walks(project):
 
 
 def build(root):
-    project = Project(workload.make(root, 10_000, 5000))
+    project = Project(
+        workload.first_opened(workload.make(root, 10_000, 5000, waiting=200), time.time())
+    )
     project.commit(
         "Big (huge-2)",
         {"big.py": "".join(f"value_{n} = compute({n}, 'x')\n" for n in range(50_000))},
@@ -107,11 +113,15 @@ def time_keys(root):
             yield f"ask for perspectives, {title}", terminal.timed("o")[0]
             yield f"next tab, {title}", terminal.timed(RIGHT if item == "huge-1" else "w")[0]
         terminal.timed("w")
+        yield "open the reader, 50,000-line diff", terminal.timed("D")[0]
+        terminal.drain(3)
+        terminal.timed("D")
         for name, key in DIALOGS.items():
             yield f"open {name}", terminal.timed(key)[0]
             terminal.drain(1)
             terminal.timed(ESCAPE)
         for name, key in (
+            ("refill", "F"),
             ("raise the cap", "+"),
             ("theme", "t"),
             ("reject, until saved", "x"),
@@ -119,6 +129,13 @@ def time_keys(root):
         ):
             yield name, terminal.timed(key)[0]
             terminal.drain(3)
+        for name, key in (
+            ("open the routine list", "l"),
+            ("tick all", "a"),
+            ("tick all again", "a"),
+        ):
+            yield name, terminal.timed(key)[0]
+        yield "accept the routine list, until saved", terminal.timed("r")[0]
 
 
 def time_commands(root):

@@ -1,6 +1,7 @@
 """First frame, key latency, bytes, idle cost and memory, beside Posting and Harlequin in one run.
 
 uv run python -m tests.benchmarks.peers [--items N] [--waiting N] [--backlog FILE] [--peers DIR]
+    [--project CLONE]
 """
 
 import argparse
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -51,13 +53,26 @@ def first_frame(command, ready, cwd=None, env=None, runs=7):
     return statistics.median(once() for _ in range(runs)) * 1000
 
 
-def keys(terminal, presses, between=lambda number: None):
-    """Down and up through 25 tickets."""
+def first_key(root, runs=7):
+    """The first frame comes before Textual is loaded, and a key has to wait for that."""
+
+    def once():
+        with Terminal([COMMAND], root) as terminal:
+            while b"Agenda" not in terminal.raw:
+                terminal.drain(0.002)
+            terminal.send("j")
+            return terminal.wait_for("Agenda 2/")
+
+    return statistics.median(once() for _ in range(runs)) * 1000
+
+
+def keys(terminal, presses, tickets, between=lambda number: None):
+    """Down and up through as many tickets as the agenda has, and at most 25."""
     terminal.drain(2.5)
-    samples = []
+    samples, steps = [], min(24, tickets - 1)
     for number in range(presses):
         between(number)
-        samples.append(terminal.timed("jk"[number // 24 % 2]))
+        samples.append(terminal.timed("jk"[number // steps % 2]))
     times = sorted(seconds * 1000 for seconds, _ in samples)
     return {
         "key p50 ms": statistics.median(times),
@@ -115,9 +130,11 @@ def as_requests(root, folder):
 
 
 def measure(options, scratch):
-    root = workload.make(
-        scratch / "big", options.items, options.commits, options.backlog, options.waiting
-    )
+    if options.project:
+        root = workload.copy_of(options.project, scratch / "real")
+    else:
+        sizes = options.items, options.commits, options.backlog, options.waiting
+        root = workload.make(scratch / "big", *sizes)
     export, ours = root / ".beads" / "issues.jsonl", {}
     subprocess.run([COMMAND, "demo", scratch / "warm"], check=True, capture_output=True)
     with Terminal([COMMAND], root) as terminal:
@@ -132,13 +149,15 @@ def measure(options, scratch):
     with Terminal([COMMAND], root) as terminal:
         settle(terminal)
     collection = as_requests(root, scratch / "requests")
+    pressing = partial(keys, presses=options.presses, tickets=len(list(collection.iterdir())))
     ours["first frame ms"] = first_frame([COMMAND], "Agenda 1/", root)
+    ours["a key typed at the first frame, answered at ms"] = first_key(root)
 
     def walk(label, env, between=lambda number: None):
         with Terminal([COMMAND], root, env=env) as terminal:
             terminal.wait_for("In the last week")
             terminal.send("g")
-            figures = keys(terminal, options.presses, lambda number: between(terminal, number))
+            figures = pressing(terminal, between=lambda number: between(terminal, number))
             if label:
                 return {f"key p95 ms, {label}": figures["key p95 ms"]}
             return figures | at_rest(terminal)
@@ -177,7 +196,7 @@ def measure(options, scratch):
     with sshd(scratch) as over_ssh, Terminal(over_ssh([COMMAND], root)) as terminal:
         terminal.wait_for("In the last week")
         terminal.send("g")
-        ours |= {f"{name}, real ssh": value for name, value in keys(terminal, 48).items()}
+        ours |= {f"{name}, real ssh": value for name, value in pressing(terminal).items()}
         walks = [
             p
             for p in psutil.process_iter(["cmdline"])
@@ -199,7 +218,7 @@ def measure(options, scratch):
             terminal.wait_for("Collection")
             terminal.drain(1)
             terminal.send("j")
-            results["Posting"] |= keys(terminal, options.presses) | at_rest(terminal)
+            results["Posting"] |= pressing(terminal) | at_rest(terminal)
         (scratch / "ssh").mkdir()
         os.environ |= focused
         with sshd(scratch / "ssh") as over_ssh, Terminal(over_ssh(posting, scratch)) as terminal:
@@ -207,7 +226,7 @@ def measure(options, scratch):
             terminal.drain(1)
             terminal.send("j")
             results["Posting"] |= {
-                f"{name}, real ssh": value for name, value in keys(terminal, 48).items()
+                f"{name}, real ssh": value for name, value in pressing(terminal).items()
             }
         harlequin = [
             options.peers / "harlequin/bin/harlequin",
@@ -229,6 +248,7 @@ def main():
     parser.add_argument("--waiting", type=int, default=2_000)
     parser.add_argument("--presses", type=int, default=96)
     parser.add_argument("--backlog", help="a Beads export to take the tickets' text from")
+    parser.add_argument("--project", type=Path, help="a clone to take in place of a generated one")
     parser.add_argument("--peers", type=Path, default=Path(".tools/peers").resolve())
     parser.add_argument("--no-peers", dest="peers", action="store_const", const=None)
     options = parser.parse_args()
@@ -240,7 +260,8 @@ def main():
         results = measure(options, scratch)
     finally:
         shutil.rmtree(scratch)
-    print(f"| {options.items:,} items | {' | '.join(results)} |\n|---|{'---|' * len(results)}")
+    title = options.project.name if options.project else f"{options.items:,} items"
+    print(f"| {title} | {' | '.join(results)} |\n|---|{'---|' * len(results)}")
     for figure in results["gembawalk"]:
         cells = (f"{each[figure]:,.1f}" if figure in each else "" for each in results.values())
         print(f"| {figure} | {' | '.join(cells)} |")

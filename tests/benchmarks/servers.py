@@ -19,10 +19,10 @@ RUNS = 15
 TASK = "Fix the crash on empty input"
 
 
-async def median_ms(action):
+async def median_ms(action, runs=RUNS):
     """After one run that is not counted."""
     times = []
-    for _ in range(RUNS + 1):
+    for _ in range(runs + 1):
         start = time.perf_counter()
         await action()
         times.append((time.perf_counter() - start) * 1000)

@@ -1,12 +1,15 @@
-"""A large workspace, made from any Beads backlog or from generated text."""
+"""A large workspace, made from any Beads backlog or from generated text, or a real project's."""
 
+import asyncio
 import json
 import random
 import subprocess
 import time
 from pathlib import Path
 
-from gembawalk.domain.base.dates import DAY, iso
+from gembawalk.domain.base.dates import DAY, instant, iso
+from gembawalk.store import values
+from tests.support.project import Project
 
 _VOCABULARY = """cache request handler retry index query session export invoice parser timeout schema
 worker the of when should after before each with from queue report upload client server config"""
@@ -89,3 +92,22 @@ def make(root, items, commits, backlog=None, waiting=0, *, up_to_today=False):
     time.sleep(1.1)
     subprocess.run(["git", "update-index", "-q", "--refresh"], cwd=root, check=True)
     return root
+
+
+def first_opened(root, at):
+    """What was finished from a week before that time on is to wait. Nothing is read yet."""
+
+    async def store():
+        async with Project(root).session() as session:
+            await values.FIRST_RUN.set(session.db, at)
+
+    asyncio.run(store())
+    return root
+
+
+def copy_of(project, root):
+    """A real project, in which the last week that had closings waits for review."""
+    subprocess.run(["cp", "-a", project, root], check=True)
+    subprocess.run(["git", "update-index", "-q", "--refresh"], cwd=root)
+    lines = (root / ".beads" / "issues.jsonl").read_text().splitlines()
+    return first_opened(root, max(instant(json.loads(line).get("closed_at")) for line in lines))
