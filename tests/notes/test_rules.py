@@ -242,3 +242,15 @@ def test_a_fault_is_named_with_its_file_and_key(project, change, complaint):
     assert checked.code == 1
     assert checked.out.startswith("error: .gemba/personas/house.toml: rules.")
     assert complaint in checked.out
+
+
+def test_finished_work_is_searched_by_one_run_of_the_parser(project, monkeypatch):
+    house(project, NO_PRINT, holds="no_print")
+    project.beads(*(bead(f"p-{n}", status="closed", closed_at=days_ago(0)) for n in range(3)))
+    project.commit("Start")
+    for n in range(3):
+        project.commit(f"Print (p-{n})", {f"services/s{n}.py": f"print({n})\n"})
+    parse, runs = rule_matches._parse, []
+    monkeypatch.setattr(rule_matches, "_parse", lambda *a: runs.append(len(a[1])) or parse(*a))
+    project.json("finished")
+    assert runs == [3]
