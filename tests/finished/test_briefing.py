@@ -32,6 +32,13 @@ def test_after_a_walk_it_counts_from_that_walk_and_still_says_what_waits(project
     assert sum(made["waiting"].values()) == 2
 
 
+def test_what_is_closed_in_the_second_in_which_a_walk_began_is_counted_next_time(project, week):
+    began = project.json("walk", "start")["started_at"]
+    project.json("walk", "end")
+    week.close("w-1", closed_at=began[:19] + "Z")
+    assert project.json("briefing")["closed"] == 1
+
+
 def test_titles_stay_text_in_markdown(project, week):
     week.file("w-1", "[click](http://example.com) <b>", status="in_progress")
     assert r"\[click\]" in project.run("briefing", "--markdown").out

@@ -22,10 +22,9 @@ async def build(session: Session) -> Briefing:
     """Call `sync` and `sorting.catch_up` first to have the latest."""
     index, now = await session.index(), session.now()
     last_walk = await walks.last_began_at(session.db)
-    since, first_day = (
-        last_walk or now - FIRST_LOOK_BACK,
-        midnight(day(now - (CHART_DAYS - 1) * DAY)),
-    )
+    # Trackers and git give whole seconds, so the second in which that walk began is counted again.
+    since = (last_walk or now - FIRST_LOOK_BACK) // 1
+    first_day = midnight(day(now - (CHART_DAYS - 1) * DAY))
     start = min(since, first_day)
     closed = dict(
         await index.db.rows(

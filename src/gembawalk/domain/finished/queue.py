@@ -20,10 +20,10 @@ class Group(StrEnum):
         """The id of the one agenda entry that stands for the whole group."""
         return f"finished:{self}"
 
-    def heading(self, size: int) -> str:
+    def heading(self, size: int, *, short: bool = False) -> str:
         return {
             Group.LOOK: f"{size:,} to look at",
-            Group.NO_WORK: f"{size:,} closed with no work found",
+            Group.NO_WORK: f"{size:,} {'' if short else 'closed '}with no work found",
             Group.ROUTINE: count(size, "routine item"),
         }[self]
 

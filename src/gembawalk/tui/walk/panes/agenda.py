@@ -80,7 +80,11 @@ def _entry(board: Board, entry: Entry, is_reason: bool, width: int) -> Row:
     here, state = entry.id == board.agenda.place, decided_as(board, entry.id)
     if not is_reason:
         listed = board.finished.lists.get(entry.id) if board.finished.loaded and not state else None
-        text = listed.group.heading(listed.size) if listed else board.agenda.title(entry)
+        text = (
+            listed.group.heading(listed.size, short=board.view.narrow)
+            if listed
+            else board.agenda.title(entry)
+        )
         title = Span(f" {text}", "title" if here else "muted" if state else "")
         return _row((_mark(board, entry), title), entry.id, here, width)
     found, look = board.agenda.works.get(entry.id), entry.kind is Reason.LOOK

@@ -54,7 +54,7 @@ def header(board: Board, width: int) -> View:
     # While the bar is too long, its parts give way to shorter ones in this order.
     short_waiting = f"? {waiting}" if waiting else ""
     for place, shorter in ((1, ""), (3, short_waiting), (0, short_lead), (0, ""), (2, "")):
-        if width_of(left) + width_of(joined(right)) + 2 > width:
+        if width_of(left) + width_of(joined(right)) + 3 > width:
             right[place] = right[place]._replace(text=shorter)
     return View([spread(left, [*joined(right), Span(" ")] if width > 40 else [], width, "bar")])
 

@@ -11,6 +11,7 @@ from gembawalk.tui.pane import Frame, LazyRows, View, inner
 from gembawalk.tui.rows import BLANK, Row, Span, cells, clip, joined, spread, width_of
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.checklist import Checklist, Epic
+from gembawalk.tui.state.order import short_ids
 from gembawalk.tui.walk import clicks
 
 _MAX_ID_CELLS = 12
@@ -69,7 +70,7 @@ def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[
     size.append(Span(f"  {line.tests:<8}", "" if line.has_tests else "faint-text"))
     if not line.commits:
         said = line.reasons[0].label if line.reasons else "no commit found"
-        return [Span(said.rjust(width_of(size)), "faint-text")]
+        return [Span(said.rjust(width_of([*marks, *size])), "faint-text")]
     return [*marks, *size]
 
 
@@ -81,11 +82,13 @@ def _tick(listed: Checklist, item: str) -> Span:
     return Span("[✓] ", "green", clicks.TICK(item))
 
 
-def _heading(board: Board, listed: Checklist, epic: Epic, width: int) -> Row:
+def _heading(listed: Checklist, epic: Epic, width: int) -> Row:
     left_out = sum(line.id in listed.unticked for line in epic.lines)
     total = len(epic.lines)
     tally = f"{total - left_out:,} of {total:,}" if left_out else f"{total:,}"
-    name = Span(f" {board.short_id(epic.id)}" if epic.id else "", "faint-text")
+    # An epic that is still open is in no list, so it is shortened beside its children.
+    short = short_ids([epic.id, epic.lines[0].id]).get(epic.id, epic.id)
+    name = Span(f" {short}" if epic.id else "", "faint-text")
     title = clip([name, Span(f" {epic.title}", "heading")], width - len(tally) - 2)
     return [*title, Span(f"  {tally}", "muted")]
 
@@ -109,7 +112,7 @@ def draw(
     def row(number: int) -> Row:
         slot = layout.slots[number]
         if not isinstance(slot, Finished):
-            return _heading(board, listed, slot, width) if slot else BLANK
+            return _heading(listed, slot, width) if slot else BLANK
         here, left = has_cursor and slot.id == listed.at, [_tick(listed, slot.id)]
         if width >= _MIN_WIDTH_FOR_IDS:
             left.append(Span(f"{board.short_id(slot.id):<{layout.id_cells}} ", "faint-text"))

@@ -131,11 +131,12 @@ def _finished(work: Finished, noted: Container[str], width: int) -> Iterator[Row
     if work.commits:
         likely = len(work.likely)
         sure = work.commits - likely if work.type != "commit" else 0
+        shared = "shared" if work.shared == work.commits else f"{work.shared:,} shared"
         size = joined(
             [
                 Span(count(sure, "commit") if sure else "", "muted"),
                 Span(count(likely, "likely commit") if likely else "", "yellow"),
-                Span(f"{work.shared:,} shared" if work.shared else "", "cyan"),
+                Span(shared if work.shared else "", "cyan"),
                 Span(count(work.files, "file"), "muted"),
             ]
         )
