@@ -30,18 +30,22 @@ SORTED = Value("finished_sorted", Sorted, Sorted())
 async def groups(session: Session) -> dict[str, Group]:
     """The group of each piece of work that waits. A decision counts at once, with no new sorting."""
     db = (await session.index()).db
-    verdicts = await finished.latest(session.db, (await SORTED.get(db)).last_decision)
-    now = await _seen(session, verdicts)
-    decided = {name for name in now if verdicts[name].covers(now[name])}
+    then = await finished.seen_after(session.db, (await SORTED.get(db)).last_decision)
+    now = await _seen(session, then)
+    # Nearly all are the same text, which spares parsing thousands after one key has accepted them.
+    decided = {
+        name
+        for name, seen in now.items()
+        if seen == then[name] or load(then[name], Seen).covers(load(seen, Seen))
+    }
     rows = await db.rows("SELECT id, grouped FROM finished WHERE waits")
     by_name = {group.value: group for group in Group}
     return {name: by_name[group] for name, group in rows if name not in decided}
 
 
-async def _seen(session: Session, ids: Collection[str]) -> dict[str, Seen]:
+async def _seen(session: Session, ids: Collection[str]) -> dict[str, str]:
     sql = f"SELECT id, json_extract(body, '$.seen') FROM finished WHERE id {AMONG}"
-    rows = await (await session.index()).db.rows(sql, dump([*ids])) if ids else []
-    return {name: load(seen, Seen) for name, seen in rows}
+    return dict(await (await session.index()).db.rows(sql, dump([*ids]))) if ids else {}
 
 
 async def put_off(session: Session, decisions: Collection[int]) -> set[str]:
@@ -52,7 +56,7 @@ async def put_off(session: Session, decisions: Collection[int]) -> set[str]:
     now = await _seen(session, {*then, *waits})
 
     def is_unchanged(entry: str, item: str) -> bool:
-        return item in then[entry] and then[entry][item].covers(now[item])
+        return item in then[entry] and then[entry][item].covers(load(now[item], Seen))
 
     away = {name for name in then if name in now and is_unchanged(name, name)}
     for entry in lists:

@@ -62,20 +62,23 @@ async def seen_to_close(db: Database) -> list[str]:
     return await db.column(f"SELECT DISTINCT item {_MOVES}", "$.to")
 
 
-async def latest(db: Database, after: int = 0) -> dict[str, Verdict]:
-    """The last verdict on each item that has one later than the decision `after`.
+async def seen_after(db: Database, number: int) -> dict[str, str]:
+    """What was last seen, as JSON, of each item that was judged after the decision `number`."""
+    sql = f"SELECT item, seen {_STANDING} AND decision > ? AND seen NOT NULL ORDER BY decision"
+    return dict(await db.rows(sql, number))
 
-    A sending back that was dropped before it reached the tracker leaves the work waiting.
-    """
+
+async def latest(db: Database) -> dict[str, Verdict]:
+    """A sending back that was dropped before it reached the tracker leaves the work waiting."""
     sql = (
         f"SELECT item, max(decision), at, sent_back, seen, {_WRITTEN_AT} {_STANDING}"
         " AND NOT (sent_back AND decision IN (SELECT decision FROM writes WHERE state = 'dropped'"
         " AND decision IS NOT NULL AND json_extract(body, '$.action.kind') != 'comment'))"
-        " AND decision > ? GROUP BY item"
+        " GROUP BY item"
     )
     return {
         item: Verdict(item, number, at, bool(back), seen and load(seen, Seen), written_at or 0)
-        for item, number, at, back, seen, written_at in await db.rows(sql, after)
+        for item, number, at, back, seen, written_at in await db.rows(sql)
     }
 
 
