@@ -199,6 +199,19 @@ def test_work_that_merely_waits_is_one_entry(project):
     assert len(project.ids("agenda", "--all")) == 5
 
 
+@pytest.mark.parametrize(("blockers", "shown"), [([], True), (["t-first"], False)])
+def test_an_epic_whose_children_are_closed_has_an_entry_only_if_it_can_close(
+    project, blockers, shown
+):
+    with_a_history(
+        project,
+        bead("t-epic", issue_type="epic", blocked_by=blockers),
+        bead("t-epic.1", status="closed", closed_at=days_ago(30), parent="t-epic"),
+        bead("t-first"),
+    )
+    assert ("t-epic" in project.ids("agenda")) is shown
+
+
 def test_the_rest_is_left_for_one_walk_or_until_its_date(project):
     with_a_history(project, bead("t-plain"))
     project.json("walk", "decide", REST, "ratify")

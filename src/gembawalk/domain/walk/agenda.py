@@ -82,7 +82,7 @@ _SECTIONS = {
 
 _ORDER: dict[int, float] = {reason: reason.place[1] for reason in Reason}
 ALWAYS_SHOWN = (Reason.VIOLATION, Reason.BYPASS, Reason.ESCALATION, Reason.TOPIC)
-_MERELY_WAITING = (Reason.URGENT, Reason.BLOCKING, Reason.NEW)
+_MERELY_WAITING = (Reason.URGENT, Reason.BLOCKING, Reason.EPIC_DONE, Reason.NEW)
 """With no proposal, these reasons leave nothing to decide."""
 
 
