@@ -46,6 +46,7 @@ async def test_what_the_tickets_alone_propose(project):
         bead("t-waits", priority=1, blocked_by=["t-slow"]),
         bead("t-parked", status="deferred", priority=0, age=400),
         bead("t-dusty", priority=4, age=200),
+        bead("t-quick", "Remove the unused enum", priority=4, age=200),
         bead("t-login", "Lock the login after ten tries"),
         bead("t-whole", issue_type="feature"),
         *(bead(f"t-whole.{n}", status="closed", parent="t-whole") for n in (1, 2)),
@@ -120,6 +121,18 @@ def test_a_parent_that_a_commit_closes_too_early_says_why_it_stays(project):
     project.beads(bead("t-1", issue_type="epic"), bead("t-1.1", parent="t-1"))
     project.commit("Wrap up (closes t-1)", {"a.py": "x = 1\n"})
     assert "says that it closes this, but its children come first" in project.item("t-1")["framing"]
+
+
+async def test_words_alone_close_nothing_that_is_blocked_and_two_of_them_stop_a_lowering(project):
+    project.beads(
+        bead("t-1", "Retry failed image uploads", blocked_by=["t-3"]),
+        bead("t-2", "Show the economics panel columns", priority=1, age=60),
+        bead("t-3"),
+    )
+    project.commit("Add the backlog", age=30)
+    project.commit("Retry image uploads that failed", {"a.py": "x = 1\n"}, age=10)
+    project.commit("Query the economics panel", {"b.py": "x = 1\n"}, age=10)
+    assert await proposed(project) == {}
 
 
 async def test_work_that_may_have_landed_unnamed_is_not_lowered_or_put_back(project):

@@ -73,7 +73,7 @@ async def _resembling(session: Session) -> _Resembling:
     )
     found: _Resembling = defaultdict(list)
     for each in await asyncio.to_thread(lambda: [pair for pair in pairs if pair.item in live]):
-        found[each.item] += [each] if len(found[each.item]) < _MAX_ALIKE else []
+        found[each.item] += [each] if each.close or len(found[each.item]) < _MAX_ALIKE else []
     return dict(found)
 
 
@@ -97,7 +97,7 @@ async def latest(session: Session, decided: int) -> Triage:
     live, ever = await index.live_count(), await index.tracked_count()
     compared = digest(git and git.stamp, ever)
     alike = old.alike if old.compared == compared else await _resembling(session)
-    names += alike
+    names += [name for name, found in alike.items() if any(each.close for each in found)]
     works = sorted((await index.get(names)).values(), key=lambda work: work.item.priority)
     reasons = {name: each.reason for name, each in (await proposals(session, works, alike)).items()}
     saved, warnings = {}, []

@@ -18,8 +18,10 @@ _PART_OF_IT = (
 _ABOUT_IT = r"(?:docs?|chore|tests?|plan|spec|design|beads?|bd)\b"
 _CLOSES = r"(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|complete[sd]?|finishe[sd])"
 _OTHER_IDS = r"(?:(?:#|\w+-)[\w.-]+(?:, ?| and | & | )){0,20}"
-_MIN_SHARED, _RESEMBLES, _SAME_WORK = 3, 0.5, 0.7
-"""The words that a subject has to share with a title, and the two shares of the title that matter."""
+_MIN_SHARED, _SAME_WORK = 3, 0.7
+"""The words that a subject has to share with a title to be its work, and their share of the title."""
+_MIN_ALIKE, _RESEMBLES = 2, 0.4
+"""The same, for it to be unsafe to say that nobody has taken the item."""
 
 
 class WorkCommit(NamedTuple):
@@ -95,6 +97,8 @@ def resemblances(
         shared = Counter(name for term in _terms(subject) for name in having.get(term, ()))
         shares = {name: n / sizes[name] for name, n in shared.items() if n >= _MIN_SHARED}
         best, second, *_ = *sorted(shares.values(), reverse=True), 0.0, 0.0
-        for name, share in shares.items():
-            if share >= _RESEMBLES:
-                yield Resemblance(name, sha, share == best > second and share >= _SAME_WORK)
+        for name, n in shared.items():
+            if n >= _MIN_ALIKE and n / sizes[name] >= _RESEMBLES:
+                yield Resemblance(
+                    name, sha, shares.get(name) == best > second and best >= _SAME_WORK
+                )

@@ -41,6 +41,7 @@ _SAYS_DONE = re.compile(
     r"(?=[.!:]|$| in | by | via )|superseded by|no longer (?:needed|relevant)|obsolete\b).*"
 )
 _ABOUT_A_PART = rf"(?:child|sub-?task|steps?\b|phase|later|optional|part\b|follow-?up).*(?:{NEEDS})"
+_QUICK_JOB = r"^(?:[\w./-]+: )?(?:remove|delete|rename|replace|fix|clean)\b|^[\w/-]+\.\w{1,4}: "
 _GRAVE = (
     r"secur|vulnerab|leak|data loss|crash|outage|cve\b|inject|complian|deadline|threat"
     r"|o?auth(?!or\b)|secret|password|saniti[sz]|xss|csrf"
@@ -188,6 +189,8 @@ def _finishing_commit(facts: Facts) -> WorkCommit | None:
         return None
     last = next((each for each in reversed(commits) if each.matches_it), commits[-1])
     is_fresh = item.stage is Stage.UNDERWAY and facts.case.now - last.at < _SETTLED_AFTER
+    if last.matches_it and facts.case.relations.blocked:
+        return None  # going by words alone, it may as well be the blocker's work
     landed = all(commit.on_main for commit in commits)
     return last if landed and not is_fresh and does_it(item, last) else None
 
@@ -248,7 +251,8 @@ def _abandoned(facts: Facts) -> Proposal | None:
         return None
     if facts.case.relations.open_children or item.revisions:
         return None
-    said = says_unfinished(item)
+    if not (said := says_unfinished(item)) and any(each.matches_it for each in facts.alike):
+        return None
     if (commits := facts.commits or facts.alike) and not said and not commits[-1].is_a_part:
         return None  # it may be done, and only a look at the change can tell
     why = f'It is not done: "{said}". ' if said else ""
@@ -294,8 +298,8 @@ def _forgotten(facts: Facts) -> Proposal | None:
     item = facts.case.item
     if item.priority < 3 or facts.quiet < FORGOTTEN_AFTER or not _is_left_alone(facts):
         return None
-    if item.type == "bug":
-        return None
+    if item.type in ("bug", "chore") or says(item.title, _QUICK_JOB):
+        return None  # putting it off settles nothing: it is for doing, or for closing
     later = Action(Kind.DEFER, item.id, day(facts.case.now + 90 * DAY))
     why = "Nothing waits on it. While it is deferred, it stops showing as ready."
     return Proposal("forgotten", why, (later,), f"untouched for {span(facts.quiet)}")
