@@ -167,6 +167,10 @@ def test_a_merge_names_what_it_brings_in(message, gives_its_name):
         ({"close_reason": "It works. See #7. The form is from #6."}, {"pr:7"}),
         ({"close_reason": "Form in #7. Its tests landed in #8."}, {"pr:7", "pr:8"}),
         ({"close_reason": "Deployed as staging-abc1234"}, set()),
+        ({"close_reason": "Landed in #6 (gw-2), #7 (gw-1) and #8 (z7.3)"}, {"pr:7"}),
+        ({"close_reason": "Landed in #6 (v1.2) and #7 (read-only mode)"}, {"pr:6", "pr:7"}),
+        ({"description": "See alert #20", "close_reason": "Dismissed #20 and #23"}, set()),
+        ({"description": "See alert #20", "close_reason": "Merged as #23"}, {"pr:23"}),
         ({"notes": "Fixed in abc1234"}, {"commit:abc1234"}),
         ({"notes": "The bug was introduced in commit abc1234"}, set()),
         ({"notes": "Measured at abc1234"}, set()),
@@ -199,3 +203,8 @@ def test_every_commit_that_a_tip_reaches_has_one_origin_and_follows_its_parents(
     order = graph.oldest_first(commits, [tip])
     assert graph.came_on(commits, [tip]).keys() == set(order)
     assert all(order.index(p) < order.index(sha) for sha in order for p in commits[sha])
+
+
+def test_an_id_that_is_given_as_an_example_is_only_mentioned():
+    message = "Rework the hooks (#4)\n\n- Replace the id examples (gw-1, gw-2) with a pattern"
+    assert not [each for each in namings(message) if each.strength and each.name.startswith("gw")]

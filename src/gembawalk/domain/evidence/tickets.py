@@ -32,6 +32,12 @@ _NO_WORK = re.compile(
     r"|cancell?ed|out of scope|(?:won\W?t|will not) ?(?:do|fix)"
     r"|(?:not|no longer)[ _](?:needed|planned|relevant|a bug))\b"
 )
+_NUMBERS_OTHER_THINGS = re.compile(
+    r"(?i)\b(?:alert|finding|step|check|test|case|rule|point|question|option|run|build)s? #\d"
+)
+_SPEAKS_OF_PULLS = re.compile(r"\b(?:prs?|pull|merged?)\b")
+_WHOSE = re.compile(r" ?\((?:(?P<family>[\w-]+)-\w[\w.]*|(?!v?\d+\.)\w+\.\d+)\b")
+"""An id in brackets after a citation, whole or without its prefix, as in `#45 (z78.1)`."""
 _REACH = 80
 _PULL_SLACK = 14 * DAY
 """A cited pull request is merged within this of the item's life. Forks use a number twice."""
@@ -82,6 +88,7 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
     merged_from = not_before or item.created_at - _PULL_SLACK
     # The first that a close reason cites is its work. Later sentences often give the background.
     taken_as_done = in_close_reason
+    numbers_others = "#" in text and _NUMBERS_OTHER_THINGS.search(f"{item.prose}\n{text}")
     for sentence in re.split(r"[.!?]\s+|[\n。]", text):
         others = {name for name in named_ids(sentence) if name.startswith(family)}
         if for_several and others and own not in others:
@@ -91,6 +98,15 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
             before = sentence[max(0, found.start() - _REACH) : found.start()]
             done = taken_as_done or _SAYS_DONE.search(sentence, 0, found.end() + _REACH)
             if not done or _SAYS_OTHERWISE.search(before):
+                continue
+            if found[0][0] == "#" and numbers_others and not _SPEAKS_OF_PULLS.search(sentence):
+                continue
+            whose = _WHOSE.match(sentence, found.end())
+            if (
+                whose
+                and whose["family"] in (family, None)
+                and not own.endswith(whose[0].strip(" ("))
+            ):
                 continue
             cites = True
             if sha := found["hash"]:
