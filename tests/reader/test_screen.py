@@ -293,3 +293,21 @@ async def test_a_change_that_mostly_adds_keeps_the_whole_width(project, added, s
     own(project, {"a.py": numbered(40 + added, v5="v5 = 0")})
     async with reading(project, (200, 50)) as walk:
         assert walk.app.screen.ui.page.layout.split is side_by_side
+
+
+async def test_returned_work_opens_on_the_file_that_changed(work):
+    await send_back(work, LineComment("a.py", 30, "Name it better", quote="needle = 1"))
+    own(work, {"b.py": numbered(v3="stock = 2")})
+    async with reading(work) as walk:
+        assert walk.app.screen.ui.page.file.path == "b.py"
+
+
+async def test_it_opens_at_the_reason_to_look_though_no_persona_may_speak(project):
+    test = "def test_total():\n    assert total([1, 2]) == 3\n"
+    begin(project, {"a.py": numbered(), "tests/test_a.py": f"import pytest\n\n\n{test}"})
+    skipped = f"import pytest\n\n\n@pytest.mark.skip\n{test}"
+    own(project, {"a.py": numbered(v5="v5 = 0"), "tests/test_a.py": skipped})
+    project.json("mute", "qa")
+    async with reading(project) as walk:
+        assert "Needs a look" in walk.text
+        assert "@pytest.mark.skip" in cursor_row(walk)

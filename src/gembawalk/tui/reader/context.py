@@ -55,7 +55,7 @@ class Context:
         self.redraw: Callable[[], None] = lambda: None
         self.read_ahead = ReadAhead(self.reading, host.keys, host.spawn, lambda: self.redraw())
         self.loading: asyncio.Future[None] | None = None
-        self.draft_is_due = False
+        self.draft_is_due = self.was_opened = False
         self._waiting: list[Callable[[], object]] = []
         self._saves_begun = 0
 
@@ -111,7 +111,8 @@ class Context:
         reading.set_progress(progress)
         reading.scopes |= {Part.WHOLE: whole, Part.SINCE: since}
         reading.set_scope(Part.SINCE if since else Part.WHOLE)
-        reading.go_to_file(reading.next_unread(0) or 0)
+        changed = next((number for number, file in enumerate(since) if file.blocks), 0)
+        reading.go_to_file(changed or reading.next_unread(0) or 0)
         if progress.sent_back_at and not since:
             reading.tell("Nothing has changed since it was sent back.", "yellow")
 

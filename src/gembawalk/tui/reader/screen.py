@@ -5,6 +5,7 @@ from functools import partial
 
 from textual import events
 
+from gembawalk.domain.finished.grouping import signals_that_matter
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.tui.canvas import FullCanvas, FullScreen
@@ -97,7 +98,7 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
         self.ui = ui = self.prepare(brief, notes)
         ui.exits, ui.redraw = exits, self.redraw
         self._typed_ahead = False
-        await ui.attempt(partial(_arrive, ui, at))
+        await ui.attempt(partial(_arrive, ui, at, notes))
         mounted = self._host.app.push_screen(self)
         self.redraw()
         await mounted
@@ -149,7 +150,14 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
         return command and handlers.call(ui, command)
 
 
-def _arrive(ui: Context, note: Note | None) -> None:
+def _arrive(ui: Context, note: Note | None, notes: Sequence[Note]) -> None:
+    """Work that has not been read at all opens at its gravest reason to look."""
+    progress = ui.reading.progress
+    if not (note or ui.was_opened or progress.files_read or progress.sent_back_at):
+        reasons = signals_that_matter(ui.reading.case)
+        on_lines = [each for each in notes if each.signal in reasons and ":" in each.where]
+        note = min(on_lines, key=lambda each: reasons.index(each.signal), default=None)
+    ui.was_opened = True
     if note and (note.points_at_code or note.where in ui.reading.change.patches):
         _go_to_note(ui, note)
     comment_commands.resume_draft(ui)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
-from gembawalk.domain.notes.note import Note
+from gembawalk.domain.finished.grouping import signals_that_matter
+from gembawalk.domain.notes.note import Note, Occasion
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.items import PULL_REQUEST, LineComment
@@ -30,6 +31,26 @@ def _reader(ui: Context) -> "ReaderScreen":
     return ReaderScreen.of(host)
 
 
+def _remarks(ui: Context, brief: Brief) -> list[Note]:
+    """The notes on an item, and the reasons to look at it that no persona has given."""
+    notes, case = ui.notes.about(brief), brief.case
+    said = {note.signal for note in notes}
+    unsaid = (brief.findings.get(name) for name in signals_that_matter(case) if name not in said)
+    return notes + [
+        Note(
+            "Needs a look",
+            case.item.id,
+            f.text,
+            f.quote,
+            f.where,
+            Occasion.AGENDA,
+            case.now,
+            signal=f.signal,
+        )
+        for f in filter(None, unsaid)
+    ]
+
+
 def warm_up(ui: Context) -> None:
     """Read and colour, behind the screen, the change of the item in view and then of the next."""
 
@@ -38,7 +59,7 @@ def warm_up(ui: Context) -> None:
         for brief in briefs:
             if (reader := _reader(ui)).is_open:
                 return
-            if loading := reader.prepare(brief, ui.notes.about(brief)).loading:
+            if loading := reader.prepare(brief, _remarks(ui, brief)).loading:
                 await asyncio.wait([loading])
 
     near = map(ui.agenda.briefs.get, ui.board.near_cursor((0, 1)))
@@ -61,7 +82,7 @@ async def read(ui: Context, at: Note | None = None) -> None:
         )
 
     exits = Exits(partial(_decide, ui, brief, True), partial(_decide, ui, brief, False), closed)
-    await _reader(ui).open(brief, ui.notes.about(brief), exits, at)
+    await _reader(ui).open(brief, _remarks(ui, brief), exits, at)
 
 
 handlers.on(Command.READ)(read)
