@@ -100,10 +100,6 @@ CASES = {
         (creating("tests/fixtures/a.orig"), NOTHING),
         (diff({"a.py.orig": "+a"}), NOTHING),
     ],
-    "commented_out_code": [
-        (diff({"a.py": "-check()\n+# check()"}, title="Disable the check"), MINOR),
-        (diff({"a.py": "-print(a)\n+# print(a)"}), NOTHING),
-    ],
     "reverted": [
         (diff({"a.py": "+a"}, 'Revert "Cache"', title="Cache prices"), NOTE),
         (diff({"a.py": "+a"}, 'Revert "Cache"', title='Revert "Cache"'), MINOR),

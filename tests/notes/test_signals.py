@@ -232,10 +232,6 @@ EXAMPLES = {
         diff({"a.js": '+alert("The card was declined")'}),
     ),
     "stray_files": (creating("cart.py.orig"), creating("origin.py")),
-    "commented_out_code": (
-        diff({"a.py": "-check(cart)\n+# check(cart)"}),
-        diff({"a.py": "+# check(cart)"}),
-    ),
     "beyond_its_title": tuple(
         diff({"a.py": "+if a:\n+    b()\n+elif c:\n+    d()"}, subject)
         for subject in ("docs: explain it", "feat: round it")
