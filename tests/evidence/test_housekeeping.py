@@ -23,7 +23,7 @@ def change(path, *lines):
         change(".gitignore", "+build/"),
         change("cspell.json", '+  "numkeys",'),
         change(".ci/sums.json", f'-  "a.txt": "{OLD}",', f'+  "a.txt": "{NEW}",'),
-        change("report.json", '+  "madeAt": "2026-02-01T10:00:00.5Z",'),
+        change("a.json", '-  "madeAt": "2026-01-01T09:00Z"', '+  "madeAt": "2026-02-01T10:00Z"'),
         change("README.md", "-|a|b|", "-|-|-|", "+| a | b |", "+| --- | --- |"),
         change("compose.yml", '-  image: "redis"', "+  image: 'redis'"),
     ],
@@ -35,6 +35,14 @@ def test_lists_checksums_times_and_layout_are_housekeeping(commit):
 @pytest.mark.parametrize(
     "commit",
     [
+        change(".gitignore", "+<<<<<<< HEAD"),
+        change(".gitattributes", "+src/** linguist-generated"),
+        change("auth/common-passwords.txt", "-hunter2"),
+        change("pins.json", f'-  "rev": "{OLD}"', f'+  "rev": "{NEW}"'),
+        change("users.json", f'+  "admin": "{NEW}",'),
+        change("grant.json", '-  "expires": "2026-02-01T10:00:00Z",'),
+        change("jobs.json", '-  "run": "rm -r /tmp/x"', '+  "run": "rm -r / tmp/x"'),
+        change("jobs.yml", "-  run: rm -r /tmp/x", "+  run: rm -r / tmp/x"),
         change("pay.py", "-    pay()", "+pay()"),
         change("README.md", "+Run it as root."),
         change("package.json", f'+  "a": "{NEW}",'),
@@ -89,6 +97,12 @@ def test_a_merge_that_only_tidies_waits_too(worked):
     sha = worked.commit("Merge (bd-1)", TIDYING)
     assert subjects(worked, "mentions") == ["Merge (bd-1)"]
     assert f"commit:{sha[:7]}" in worked.run("finished", "--json").out
+
+
+def test_an_item_keeps_it_until_it_is_closed_so_that_its_gate_sees_it(worked):
+    worked.beads(bead("bd-1", "Retry a webhook"))
+    worked.commit("Tidy (bd-1)", TIDYING)
+    assert subjects(worked, "commits") == ["Retry (bd-1)", "Tidy (bd-1)"]
 
 
 def test_it_is_the_work_of_an_item_that_has_no_other(project):

@@ -178,6 +178,7 @@ def test_nothing_of_a_dialog_or_of_the_reader_stays_on_the_screen(shop):
 def test_it_copies_through_osc_52_and_survives_being_squeezed(shop):
     with Terminal([COMMAND], shop.root) as terminal:
         terminal.wait_for("Proposed")
+        terminal.wait_for("1 routine item")
         terminal.send("y", then="Copied")
         assert (
             b"\x1b]52;c;" + base64.b64encode(b"gw-9 Refund an order from the back office")
@@ -186,7 +187,7 @@ def test_it_copies_through_osc_52_and_survives_being_squeezed(shop):
         for size in ((40, 10), (4, 3), (1, 1), (100, 30)):
             terminal.resize(*size)
             terminal.drain(0.3)
-        terminal.send("j", then="Three wholesale customers")
+        terminal.send("jj", then="Three wholesale customers")
         terminal.process.terminate()
         assert terminal.exit_code() == 0
 

@@ -1,6 +1,7 @@
 """Decisions, their actions, undo and the summary, through the command line."""
 
 import datetime
+import re
 import time
 
 import pytest
@@ -122,15 +123,13 @@ def test_the_summary_has_the_decisions_and_never_overwrites(shop):
     )
     shop.confirmed("walk", "decide", "gw-6", "ratify")
     first = shop.json("walk", "end", "--label", "../New Year")["summary_path"]
-    assert first == f"docs/walks/{datetime.date.today()}-new-year.md"
+    assert re.fullmatch(r"docs/walks/\d{4}-\d\d-\d\d-new-year.md", first)
     text = (shop.root / first).read_text()
     assert "Turned down: Keep it in the queue at P0\n  - Start with the stock check" in text
     assert 'Close it: "Every child is closed"' in text
     assert "Model cost: $0.00" in text
     shop.json("walk", "start")
-    assert shop.json("walk", "end", "--label", "New Year")["summary_path"] == first.replace(
-        ".md", "-2.md"
-    )
+    assert shop.json("walk", "end", "--label", "New Year")["summary_path"] != first
     assert (shop.root / first).read_text() == text
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-_MAX_HANGUP_SECONDS = 1.5
+_MAX_HANGUP_SECONDS = 10
+"""Saving the place and the draft takes a moment, unless the disk or the machine is very busy."""
 _ASCII = str.maketrans("╭╮╰╯─│┊▌•·…✓×»→←↑↓▸◂■▲○−█▇▆▅▄▃▂▁░━›", "++++-|:>*.~+x>><^v><#^o-###==-__.=>")
 
 

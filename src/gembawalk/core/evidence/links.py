@@ -61,7 +61,10 @@ async def owners(session: Session, shas: Collection[str]) -> dict[str, list[str]
 
 
 async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str, str]]:
-    """The items and commits of those links that are only housekeeping beside the item's work."""
+    """The items and commits of those links that are only housekeeping beside the item's work.
+
+    A live item keeps them all, since its gate has to see every commit that claims it.
+    """
     claims = [e for e in links if e.link in (Link.NAMED, Link.BRANCH) and not e.kept]
     if not (tidying := await _housekeeping(session, {each.sha for each in claims})):
         return set()
@@ -76,6 +79,7 @@ async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str,
         (each.item, each.sha)
         for each in claims
         if each.item in worked_on
+        and not items[each.item].item.live
         and not is_asked_for(tidying[each.sha], items[each.item].item.title)
     }
 

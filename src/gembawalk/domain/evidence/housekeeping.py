@@ -13,13 +13,18 @@ from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, Commit, FileDiff
 
 _LIST = (
     r"(?i)\.(git(attributes|ignore)|editorconfig|mailmap)"
-    r"|\.?(cspell|[\w-]*(words|wordlist|dictionary))\.(json|txt|ya?ml)"
+    r"|\.?(cspell(-?(words|dictionary))?|(project|spelling)-words)\.(json|txt|ya?ml)"
 )
 """The names of the files that only set up git, an editor or a spelling checker."""
 _PROSE = r"(?i).*\.(md|rst|adoc)"
 _DATA = r"(?i).*\.(json|txt|ya?ml|toml)"
-_STAMP = r'(?m)^\s*"[^"\n]*": "([0-9a-f]{32,}|\d{4}-\d\d-\d\dT[\d:.]+Z)",?$'
-"""A line of JSON that records a checksum or a time."""
+_STAMP = (
+    r'(?im)^(\s*"[^"\n]*(?:\.\w+|sha\d*|hash|checksum)": )"[0-9a-f]{32,}"'
+    r'|^(\s*"(?:made|generated|updated|recorded)_?at": )"[\dTZ:.-]+"'
+)
+"""A file's checksum in JSON, or the time at which the JSON was written."""
+_MORE_THAN_A_LIST = r"[<>]{7} |.*\b(linguist-|filter=)|.*\s(-diff|binary)\b"
+"""A conflict that was left in, or an attribute that hides a file's changes or runs a program."""
 
 
 def may_be_housekeeping(path: str) -> bool:
@@ -46,7 +51,7 @@ def _only_tidied(file: FileDiff) -> bool:
     if file.binary or file.deleted or file.old_path or not may_be_housekeeping(file.path):
         return False
     if re.fullmatch(_LIST, basename(file.path)):
-        return True
+        return not any(re.match(_MORE_THAN_A_LIST, n.text) for n in file.lines if n.sign == ADDED)
     return not file.created and _substance(file, ADDED) == _substance(file, REMOVED)
 
 
@@ -55,5 +60,6 @@ def _substance(file: FileDiff, left_out: str) -> str:
     text = "\n".join("@" if n.sign == GAP else n.text for n in file.lines if n.sign != left_out)
     if re.fullmatch(_PROSE, file.path):
         return re.sub(r"[\s|*_\\-]", "", text)
-    text = re.sub(_STAMP, "", text)
-    return re.sub(r"[\s,]" if file.path.endswith(".json") else r"(?<=\S) +|['\"]", "", text)
+    if file.path.endswith(".json"):
+        return " ".join(re.findall(r'"(?:[^"\\\n]|\\.)*"?|[^\s,"]', re.sub(_STAMP, r"\1\2", text)))
+    return re.sub(r"(?<=\S) +", " ", re.sub(r"['\"]", "", text))
