@@ -93,7 +93,7 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
         others = {name for name in named_ids(sentence) if name.startswith(family)}
         if for_several and others and own not in others:
             continue
-        cites = False
+        cites, listed = False, _listed_for_others(sentence, own, family)
         for found in _CITATION.finditer(sentence):
             before = sentence[max(0, found.start() - _REACH) : found.start()]
             done = taken_as_done or _SAYS_DONE.search(sentence, 0, found.end() + _REACH)
@@ -101,12 +101,7 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
                 continue
             if found[0][0] == "#" and numbers_others and not _SPEAKS_OF_PULLS.search(sentence):
                 continue
-            whose = _WHOSE.match(sentence, found.end())
-            if (
-                whose
-                and whose["family"] in (family, None)
-                and not own.endswith(whose[0].strip(" ("))
-            ):
+            if found.end() in listed:
                 continue
             cites = True
             if sha := found["hash"]:
@@ -115,3 +110,17 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
                 name, repo = f"pr:{found['pull'] or found['page']}", found["repo"] or ""
                 yield ItemName(name, item.id, Link.CITED, repo, merged_from, merged_by)
         taken_as_done &= not cites
+
+
+def _listed_for_others(sentence: str, own: str, family: str) -> set[int]:
+    """Where each citation ends, in a list that gives one to each of several other tickets.
+
+    One or two, as in "covered by #45 (gw-2)", say that the other ticket's work was this one's too.
+    """
+    labels = (_WHOSE.match(sentence, each.end()) for each in _CITATION.finditer(sentence))
+    ends = {
+        label.start()
+        for label in filter(None, labels)
+        if label["family"] in (family, None) and not own.endswith(label[0].strip(" ("))
+    }
+    return ends if len(ends) > 2 else set()
