@@ -252,7 +252,8 @@ def _condition_of(node: "SgNode") -> "SgNode | None":
 def _failure(source: Source, node: "SgNode") -> Iterator[Claim]:
     """A call that fails the test asserts that the condition around it does not hold."""
     if not (condition := _condition_of(node)):
-        yield Claim(text := plain(node.text()), text, Strength.PARTIAL)
+        is_caught = any(re.match("catch_|except_", n.kind()) for n in node.ancestors()[:_MAX_CLIMB])
+        yield _implied(node)._replace(strength=Strength.IMPLIED if is_caught else Strength.PARTIAL)
         return
     for claim in of_condition(source.path, condition.text(), holds=False):
         if re.fullmatch(r"\w*[eE]rr\w* == nil", claim.text):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from gembawalk.domain.base.syntax import lines_of
@@ -44,6 +45,15 @@ _IS_TABLE = re.compile(
 
 def words_of(text: str) -> frozenset[str]:
     return frozenset(WORD.findall(text))
+
+
+def pairs_of(text: str) -> set[str]:
+    return set(map(" ".join, pairwise(WORD.findall(text))))
+
+
+def phrases_of(code: str) -> set[str]:
+    """Each two words that stand side by side in one of the code's strings."""
+    return {pair for _, text in re.findall(r"""(["'`])(.*?)\1""", code) for pair in pairs_of(text)}
 
 
 class _Side:
@@ -115,7 +125,10 @@ def _still_there(unit: Unit, new: _Side) -> str:
     if any(each.name == unit.name and each.role == "test" for each in new.units):
         return ""
     body = unit.body.text() if unit.body else None
-    if any(u.role == "helper" and u.body and u.body.text() == body for u in new.units):
+    helpers = [each for each in new.units if each.role == "helper" and each.body]
+    namesakes = [u.name for u in helpers if u.name.lower().endswith(unit.name.lower())]
+    is_uncalled = any(new.source.text.count(name) == 1 for name in namesakes)
+    if is_uncalled or any(each.body and each.body.text() == body for each in helpers):
         return "is no longer named or marked as a test"
     header = next((line for line in unit.node.text().split("\n") if unit.name in line), None)
     is_there = (

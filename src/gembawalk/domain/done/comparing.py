@@ -15,10 +15,14 @@ _HIGHER_IS_LOOSER = re.compile(
 _LOWER_IS_LOOSER = re.compile(r"(?: >=? |\bplaces ?= ?|closeto .*, )$")
 _IS_ABSENT = re.compile(r" == (?:null|nil|None)$")
 _IS_THERE = re.compile(r" (?:!= (?:null|nil|None)|betruthy)$")
+_DENIES = re.compile(r"\bnot | != ")
 _BLURS = words_of(
     "lower toLowerCase ToLower to_lowercase round abs rel any anyString atLeast atLeastOnce"
 )
 """Words with which an assertion of the same form lets more through."""
+_IS_A_TIME = re.compile(r"(?i)elapsed|duration|runtime|millis|time\.Since")
+_LEEWAY = 3
+"""A limit on the time taken depends on the machine, so it may grow by this factor."""
 _SAME_SUBJECT = 0.5
 _FEW_WORDS = 3
 _MAX_COMPARISONS = 5_000_000
@@ -64,13 +68,15 @@ def unanswered(
                 spare.remove(worthy)
         elif not _is_spelt_out(was, heirs) and not _is_implied(was, now):
             left.append(was)
-    # What is left may have been replaced, in the same place, by an assertion about something else.
+    # What is left may have been replaced in the same place, or anywhere if it said little.
     others = [each for each in spare if not any(_is_heir(was, each) for was in left)]
 
     def is_replaced(was: Assertion) -> bool:
-        there = (each for each in others if place(each, now) == place(was, before))
+        revised = [each for each in gained if each not in spare and each.subject == was.subject]
+        there = (each for each in others + revised if place(each, now) == place(was, before))
         is_enough = any(each.strength >= min(was.strength, Strength.PARTIAL) for each in there)
-        return is_enough and not has_weaker_form(was, spare)
+        is_outdone = any(each.strength > Strength.PRESENT >= was.strength for each in others)
+        return (is_enough or is_outdone) and not has_weaker_form(was, spare)
 
     left = [was for was in left if not is_replaced(was)]
     # One exact assertion about a whole value can stand for several about its parts.
@@ -78,7 +84,10 @@ def unanswered(
     left = [was for was in left if not any(_is_within(was, words) for words in whole)]
 
     def nearest(was: Assertion) -> Assertion | None:
-        return max(spare, key=lambda a: overlap(words_of(was.text), words_of(a.text)), default=None)
+        weaker = (each for each in spare if _is_weaker(was, each))
+        return max(
+            weaker, key=lambda a: overlap(words_of(was.text), words_of(a.text)), default=None
+        )
 
     return [(was, nearest(was)) for was in left]
 
@@ -122,17 +131,22 @@ def _is_cut_short(was: Assertion, now: Assertion) -> bool:
     return old[0].startswith(new[0]) and any(map(str.isdigit, old[0][len(new[0]) :]))
 
 
+def _contradicts(was: Assertion, now: Assertion) -> bool:
+    """Whether what passed before fails now. That is a change of behaviour, and no loosening."""
+    if _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text):
+        return True
+    if was.text == f"{now.subject} == 0" and re.search(r" (?:(?:==|>=) [1-9]\d*|> \d+)$", now.text):
+        return True
+    old, new = (words_of(_DENIES.sub(" ", each.text)) for each in (was, now))
+    is_turned = bool(_DENIES.search(was.text)) != bool(_DENIES.search(now.text))
+    is_said = new > words_of(now.subject) or new == old
+    return is_turned and is_said and all(any(w.startswith(n) for w in old) for n in new)
+
+
 def _is_weaker(was: Assertion, now: Assertion) -> bool:
-    if was.text == f"not {now.text}" or (
-        _IS_ABSENT.search(was.text) and _IS_THERE.search(now.text)
-    ):
-        return False  # It expects the opposite, which is a change of behaviour.
-    truths = {
-        f"{was.subject} == True": was.subject,
-        f"{was.subject} == False": f"not {was.subject}",
-    }
-    if truths.get(was.text) == now.text:
-        return False  # Linters ask for this spelling.
+    truths = {" == true": was.subject, " == false": f"not {was.subject}"}
+    if _contradicts(was, now) or truths.get(was.text.removeprefix(was.subject).lower()) == now.text:
+        return False
     if now.text == was.subject and now.strength is Strength.PARTIAL:
         return False  # It now has to be exactly `true`, which is only another value.
     before, after = (words_of(each.text) - words_of(each.subject) for each in (was, now))
@@ -151,8 +165,9 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
         is_equality = was.strength is Strength.EXACT and " == " in was.text
         return was.strength >= Strength.PARTIAL and not is_equality and after < before and is_much
     for one, two in zip(_NUMBER.finditer(was.text), _NUMBER.finditer(now.text), strict=False):
-        rise = float(two[0].replace("_", "")) - float(one[0].replace("_", ""))
-        looser = _HIGHER_IS_LOOSER if rise > 0 else _LOWER_IS_LOOSER
-        if rise and looser.search(was.text, 0, one.start()):
+        first, second = (float(each[0].replace("_", "")) for each in (one, two))
+        looser = _HIGHER_IS_LOOSER if second > first else _LOWER_IS_LOOSER
+        is_leeway = _IS_A_TIME.search(was.subject) and first < second <= _LEEWAY * first
+        if first != second and not is_leeway and looser.search(was.text, 0, one.start()):
             return True
     return False

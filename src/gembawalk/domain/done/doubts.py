@@ -6,7 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from gembawalk.domain.done import outline, settings, stubs
-from gembawalk.domain.done.changed_tests import COMPOUND, changed_tests, words_of
+from gembawalk.domain.done.changed_tests import (
+    COMPOUND,
+    changed_tests,
+    pairs_of,
+    phrases_of,
+    words_of,
+)
 from gembawalk.domain.done.facts import Answer, Facts, Question, Stub, Switch
 from gembawalk.domain.done.source import Source, sides
 from gembawalk.domain.done.switches import switches_in
@@ -17,7 +23,7 @@ from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit, FileDiff
 from gembawalk.domain.work.paths import is_doc
 
 MAX_DOUBTS_OF_A_KIND = 200
-_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|# ).*")
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|# |/?\*+ ).*")
 _DECLARED = re.compile(
     r"\b(?:def|class|function|func|fn|struct|enum|type|interface|export const)\s+(?:\([^()]*\)\s*)?(\w+)"
 )
@@ -54,14 +60,15 @@ def facts_of(commit: Commit, blobs: Mapping[str, str]) -> Facts:
     facts.loosened += settings.loosened(configured)
     if facts.before:
         _read_words(facts, commit, remaining)
-    facts.arrived = set(words_of(_COMMENT_LINE.sub("", _lines(commit, ADDED, of_tests=True))))
+    facts.arrived = set(words_of(_lines(commit, ADDED, of_tests=True)))
     return facts
 
 
 def _lines(commit: Commit, sign: str, *, of_tests: bool) -> str:
     parts = (part for file in commit.files if not file.generated for part in file.parts)
     wanted = (part for part in parts if part.is_test() == of_tests and not is_doc(part.path))
-    return "\n".join(line.text for part in wanted for line in part.lines if line.sign == sign)
+    lines = (line.text for part in wanted for line in part.lines if line.sign == sign)
+    return _COMMENT_LINE.sub("", "\n".join(lines))
 
 
 def _read_words(facts: Facts, commit: Commit, remaining: Sequence[str]) -> None:
@@ -72,6 +79,8 @@ def _read_words(facts: Facts, commit: Commit, remaining: Sequence[str]) -> None:
     facts.declared = facts.dropped.intersection(_DECLARED.findall(left))
     facts.vanished = facts.dropped - words_of(left)
     facts.written = {word for test in facts.before for word in test.words & (new - old)}
+    expected = {p for test in facts.before for a in test.assertions for p in phrases_of(a.text)}
+    facts.rephrased = expected & pairs_of(removed) if expected else set()
     declared = set(_DECLARED.findall(removed))
     facts.retired = {word for word in facts.vanished if word in declared or COMPOUND.search(word)}
 

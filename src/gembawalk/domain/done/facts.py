@@ -124,6 +124,8 @@ class Facts(Struct, omit_defaults=True):
     """Those of `dropped` that a file which it changes still declares."""
     written: set[str] = set()
     """The words of its old tests that are new on the lines of code that it adds."""
+    rephrased: set[str] = set()
+    """The pairs of words that its old tests expect, on lines of code that it changes."""
     arrived: set[str] = set()
     """The words on the lines that it adds to tests."""
     parsed: set[str] = set()

@@ -33,7 +33,7 @@ def exits(source: Source, unit: Unit) -> list[Exit]:
     ending = "expression" if source.family == RUST else "statement"
     found = []
     for node in unit.body.find_all(any=[{"kind": f"{k}_{ending}"} for k in ("return", "continue")]):
-        if re.fullmatch(r"(?:return|continue)\s*(?:None|Ok\(\(\)\))?;?", node.text()):
+        if re.fullmatch(r"(?:return|continue)\s*(?:None|Ok\(\(\)\))?[;\s]*", source.code_of(node)):
             found += _exit(source, node)
     return found
 

@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from gembawalk.domain.done.changed_tests import words_of
-from gembawalk.domain.done.facts import Facts, Test
+from gembawalk.domain.done.facts import Facts, Strength, Test
 
-_SOMEWHAT, _VERY = 0.4, 0.7
+MANY_TESTS = 8
+"""A change that edits this many tests is reworking them, and some assertions go as a result."""
+_UNRELATED, _SOMEWHAT, _VERY = 0.25, 0.4, 0.7
 _IN_PLACE = 0.38
 """A test that takes the very place of another needs less in common with it."""
 _FILLER = frozenset(["test", "should", "a", "an", "the", "is", "it", "when", "with", "for", "to"])
@@ -41,6 +43,18 @@ def likeness(old: Test, new: Test) -> float:
     return (whole + 2 * overlap(*own)) / 3 if any(own) else whole
 
 
+def _checks_other_things(old: Test, new: Test) -> bool:
+    """Tests that stand side by side look alike, since they set the same things up."""
+    subjects = [
+        {a.subject for a in t.assertions if a.strength > Strength.IMPLIED} for t in (old, new)
+    ]
+    return old.name != new.name and all(subjects) and subjects[0].isdisjoint(subjects[1])
+
+
+def name_likeness(old: Test, new: Test) -> float:
+    return overlap(name_words(old.name), name_words(new.name))
+
+
 def pair(
     before: Sequence[Test], after: Sequence[Test]
 ) -> tuple[list[tuple[Test, Test]], list[Test], list[Test]]:
@@ -56,12 +70,15 @@ def pair(
         if sum(len(others) for _, others in options) > _MAX_COMPARISONS:
             return
         scored = [
-            (likeness(gone[n], new[m]), overlap(_named(gone[n].name), _named(new[m].name)), n, m)
+            (likeness(gone[n], new[m]), name_likeness(gone[n], new[m]), n, m)
             for n, others in options
             for m in others
         ]
         for body, name, n, m in sorted(scored, key=lambda each: -2 * each[0] - each[1]):
-            if n in gone and m in new and fits(body, name):
+            if n not in gone or m not in new or not fits(body, name):
+                continue
+            is_unlike = len(before) < MANY_TESTS and min(name, 2 * body) < _UNRELATED
+            if not (is_unlike and _checks_other_things(gone[n], new[m])):
                 pairs.append((gone.pop(n), new.pop(m)))
 
     match(lambda test: test.key, lambda *_: True)
@@ -74,6 +91,6 @@ def pair(
 
 
 @lru_cache(maxsize=4096)
-def _named(name: str) -> frozenset[str]:
+def name_words(name: str) -> frozenset[str]:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)
     return frozenset(word.lower() for word in words) - _FILLER

@@ -13,7 +13,9 @@ _LITERAL = re.compile(
 )
 _EMPTY = re.compile(rf"""{_NONE}|0|""|''|\[\]|\{{\}}""")
 _SIZE = re.compile(r"(?:^len\(.*\)|\.(?:length|size|len|count)(?:\(\))?)$")
-_TYPE = re.compile(r"^(?:typeof\b|type\(|isinstance\(|Array\.isArray\(|callable\(|hasattr\()")
+_TYPE = re.compile(
+    r"^(?:typeof\b|type\(|isinstance\(|Array\.isArray\(|callable\(|hasattr\()|\.getClass\(\)"
+)
 _COMPARISON = r"[=!]==?|[<>]=|(?<=\s)(?:[<>]|is not|is|not in|in|instanceof)(?=\s)"
 _OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in", "instanceof": "not in"}
 _OPPOSITES |= {two: one for one, two in _OPPOSITES.items()}

@@ -243,6 +243,8 @@ def _silent(
     if is_in_a_value or (not takes and len(own) > 1 and body):
         return None
     is_imposed = _HAS_A_PARENT.search(_setting(source, function)) or all(n[0] == "_" for n in takes)
+    if "log" in does and re.search(f"(?i:{_NOT_WRITTEN})|TODO", text):
+        return _Finding(number, f"is a stub by its own words, and {does}")
     if is_due or (not _IS_HOOK.match(name) and takes and "log" not in does):
         is_sure = is_due and not is_explained and not is_imposed and idle is not Idle.FAILS
         return _Finding(number, f"looks like a stub: it {does}", minor=not is_sure)

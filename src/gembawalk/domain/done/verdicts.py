@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, shorten
 from gembawalk.domain.done import pairing
-from gembawalk.domain.done.changed_tests import COMPOUND, words_of
+from gembawalk.domain.done.changed_tests import COMPOUND, phrases_of, words_of
 from gembawalk.domain.done.comparing import force, has_weaker_form, unanswered, without
 from gembawalk.domain.done.facts import Assertion, Facts, Hindrance, Place, Strength, Test
 from gembawalk.domain.done.switches import title
@@ -18,10 +18,8 @@ from gembawalk.domain.work.doubts import Doubt, DoubtKind
 
 _NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
 _CARRIED_OVER = 0.8
-_MANY_TESTS = 8
-"""A change that edits this many tests is reworking them, and some assertions go as a result."""
 _FEW_TESTS = 2
-_REWRITTEN = 0.4
+_REWORDED = 0.4
 _ENOUGH_WORDS = 8
 _FEW_LETTERS = 3
 _HINDERED = {
@@ -53,6 +51,9 @@ class Judge:
         self._new = [test for test in self._new if not test.is_subtest]
         self._pairs = [(old, new) for old, new in self._pairs if not new.is_subtest]
         self._off = {(s.doubt.path, s.owner) for facts in commits for s in facts.switches_after}
+        was_off = (s for facts in commits for s in facts.switches_before if not s.excused)
+        self._was_off = {(s.doubt.path, s.owner) for s in was_off if not s.doubt.minor}
+        self._rephrased = set[str]().union(*(facts.rephrased for facts in commits))
         self._arrived = set[str]().union(*(facts.arrived for facts in commits))
         self._vanished = set[str]().union(*(facts.vanished for facts in commits)) - self._arrived
         self._retired = set[str]().union(*(facts.retired for facts in commits)) - self._arrived
@@ -62,7 +63,7 @@ class Judge:
         self._changes_code = any(facts.changes_code for facts in commits)
         self._retired_files = {test.path for test in self._gone if test.words & self._retired}
         edited = [old for old, new in self._pairs if old.words - new.words]
-        self._is_sweeping = sum(not test.is_helper for test in edited) >= _MANY_TESTS
+        self._is_sweeping = sum(not test.is_helper for test in edited) >= pairing.MANY_TESTS
         renamed = [new for old, new in self._pairs if old.name != new.name]
         self._filled = {(t.path, t.follows) for t in (*self._new, *renamed) if not t.is_helper}
         self._growth = Counter(test.path for test in self._new if not test.is_helper)
@@ -73,6 +74,8 @@ class Judge:
         for test, gained in gains:
             for each in filter(force, gained):
                 self._gained_by[each.text].append(test)
+                if each.strength is Strength.EXACT and '("' in each.subject:
+                    self._gained_by[each.subject].append(test)
         self._longer_tables = {test.path for test in self._new if test.cases}
         self._longer_tables |= {n.path for o, n in self._pairs if len(n.cases) > len(o.cases)}
         self._in_tables = frozenset[str]().union(*(test.words for test, _ in gains if test.cases))
@@ -94,7 +97,7 @@ class Judge:
         if test.still_there:
             return _doubt(DoubtKind.SKIPPED, test, test.still_there, test.at, removed=True)
         growth = self._growth[test.path]
-        is_in_place = (test.path, test.follows) in self._filled and growth > -_MANY_TESTS
+        is_in_place = (test.path, test.follows) in self._filled and growth > -pairing.MANY_TESTS
         has_heir = growth >= 0 or is_in_place or test.path in self._longer_tables
         rest = (
             "what is new in its file looks different"
@@ -102,9 +105,7 @@ class Judge:
             else "no test in this change takes its place"
         )
         doubt = _doubt(DoubtKind.DELETED, test, f"is deleted, and {rest}", test.at, removed=True)
-        # One or two tests often go because the code that they were about has changed.
-        follows_code = growth >= -_FEW_TESTS and self._changes_with_code(test.words - test.common)
-        return replace(doubt, minor=has_heir or follows_code)
+        return replace(doubt, minor=has_heir)
 
     def _changes_with_code(self, words: frozenset[str]) -> bool:
         return any(len(word) > _FEW_LETTERS for word in words & self._dropped)
@@ -112,6 +113,8 @@ class Judge:
     def _is_accounted_for(self, test: Test) -> bool:
         """Whether a test that is gone went with its feature, lives on in others, or was no test."""
         if test.has_twin or not _can_fail(test) or test.words & self._retired:
+            return True
+        if self._was_off & {(test.path, test.name), (test.path, test.suite)}:
             return True
         if test.still_there:
             return False
@@ -121,6 +124,10 @@ class Judge:
             return True
         names = filter(COMPOUND.search, test.words & self._dropped)
         if self._is_sweeping and (any(names) or self._changes_with_code(own)):
+            return True
+        # One or two tests often go because the code no longer has what they are named after.
+        named = pairing.name_words(test.name) - test.common
+        if self._growth[test.path] >= -_FEW_TESTS and self._changes_with_code(named):
             return True
         checks = [each for each in test.assertions if each.strength > Strength.IMPLIED]
         is_merged = checks and all(each.text in self._gained_by for each in checks)
@@ -162,30 +169,29 @@ class Judge:
             )
             is_plain = is_plain and not self._changes_with_code(words_of(was.text))
             return replace(_doubt(DoubtKind.WEAKENED, new, says, now.at), minor=not is_plain)
-        says = f"loses {count(len(left), 'assertion')}, and gains none in return"
+        says = f"loses {count(len(left), 'assertion')}"
         doubt = _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True)
         is_slight = all(was.strength <= Strength.PRESENT for was, _ in left)
         return replace(doubt, minor=self._changes_code or is_slight)
 
     def _is_reworked(self, old: Test, new: Test) -> bool:
         """Whether the test changes for a reason that shows: with many others, or with its code."""
-        is_rewritten = old.name != new.name and pairing.likeness(old, new) < _REWRITTEN
         lost_a_name = any(map(COMPOUND.search, (old.words - new.words) & self._dropped))
-        lost, gained = (
-            without(old.assertions, new.assertions),
-            without(new.assertions, old.assertions),
-        )
-        expected = {each.subject for each in gained if each.strength is Strength.EXACT}
-        expects_otherwise = any(
-            a.subject in expected and a.strength is Strength.EXACT for a in lost
-        )
-        follows_code = bool(self._dropped) and (is_rewritten or expects_otherwise)
+        sides = without(old.assertions, new.assertions), without(new.assertions, old.assertions)
+        was, now = ({a.subject for a in side if a.strength is Strength.EXACT} for side in sides)
+        is_reworded = old.name != new.name and pairing.name_likeness(old, new) >= _REWORDED
+        follows_code = bool(self._dropped and (is_reworded or was & now))
         return self._is_sweeping or lost_a_name or follows_code
 
     def _moved(self, old: Test, new: Test, lost: list[Assertion]) -> list[Assertion]:
         """Tests often assert the same, so one assertion alone has moved only if it went nearby."""
         others = {
-            each.text: [t for t in self._gained_by.get(each.text, ()) if t is not new]
+            each.text: [
+                t
+                for key in (each.text, each.subject)
+                for t in self._gained_by.get(key, ())
+                if t is not new
+            ]
             for each in lost
         }
         several = sum(map(bool, others.values())) > 1
@@ -201,6 +207,10 @@ class Judge:
         words = words_of(text) - new.words
         if re.search(r"\bnot\b", text) and any(map(COMPOUND.search, words & self._written)):
             return True  # It required the absence of something that the code now has.
+        is_firm = not weaker or weaker.strength >= Strength.PARTIAL
+        expected = phrases_of(text)
+        if is_firm and len(expected & self._rephrased) > len(expected) / 3:
+            return True  # The text that it expected was itself rewritten.
         if weaker:
             return bool(words & self._retired)
         return self._is_gone_from_code(words) or self._changes_with_code(words)

@@ -2,7 +2,9 @@
 
 import re
 
+from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.doubts import Doubt, DoubtKind
+from gembawalk.domain.work.evidence import ADDED, REMOVED
 
 _REMOVES = re.compile(
     r"(?i)\b(?:remov|delet|drop|retir|prun|eliminat|replac)\w* (.+?)(?= and | with |[,;:(]| [-\u2014] |$)"
@@ -25,6 +27,18 @@ _SAYS_NOTHING = frozenset(["test", "code", "from", "with", "file", "that", "this
 def _words(text: str) -> set[str]:
     words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)
     return {word.lower().removesuffix("s") for word in words if len(word) > 3} - _SAYS_NOTHING
+
+
+def without_removed_features(case: Case, doubts: list[Doubt]) -> list[Doubt]:
+    """Leave out the lines of tests that name what the title removes, if the code has less of it too."""
+    named = _words(" ".join(_REMOVES.findall(case.item.title)))
+    of_tests = [d for d in doubts if d.removed and d.kind is not DoubtKind.LOOSENED]
+    if not (named := {word for doubt in of_tests for word in named & _words(doubt.quote)}):
+        return doubts
+    lines = [n for file in case.evidence.files for p in file.parts if p.is_code() for n in p.lines]
+    old, new = (" ".join(n.text for n in lines if n.sign == s).lower() for s in (REMOVED, ADDED))
+    gone = {word for word in named if old.count(word) > 2 * new.count(word)}
+    return [d for d in doubts if d not in of_tests or not gone & _words(d.quote)]
 
 
 def is_announced(title: str, doubt: Doubt) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
-from gembawalk.domain.signals.announcements import is_announced
+from gembawalk.domain.signals.announcements import is_announced, without_removed_features
 from gembawalk.domain.signals.close_reasons import admission, claim_of_tests
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import at_line, first_added
@@ -25,13 +25,13 @@ _PROSE = re.compile(
 _ASKS_FOR_PROSE = re.compile(
     r"(?i)\b(?:docs?|documentation|readme|guide|adr|rfc|typos?|changelog|spike|runbook|roadmap|\w+\.md"
     r"|docstrings?|javadoc|research|decision|proposal|design|spec|plan)\b"
-    r"|(?:^|: )(?:document|investigat|evaluat|decid|defin|specify|propos|audit|review|write|describ)\w* "
+    r"|(?:^|: )(?:document|investigat|evaluat|decid|defin|specify|propos|audit|review|describ)\w* "
 )
 _ASKS_FOR_TESTS = re.compile(
     r"(?i)\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario)"
 )
 _IS_PRUNING = re.compile(
-    r"(?i)(?:[\w()-]+: )?(?:remove|delete|drop|prune) (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
+    r"(?i)(?:[\w()-]+: )?(?:remov|delet|drop|prun)\w* (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
 )
 """A title that asks for tests to go."""
 _REMARK = re.compile(
@@ -42,7 +42,8 @@ _REMARK = re.compile(
 
 
 def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
-    if not (found := [each for each in case.evidence.doubts.found if each.kind is kind]):
+    found = [each for each in case.evidence.doubts.found if each.kind is kind]
+    if not (found := without_removed_features(case, found)):
         return None
     title = case.item.title
     unexplained = [each for each in found if not each.minor and not is_announced(title, each)]
@@ -117,6 +118,11 @@ def _is_all_there(case: Case) -> bool:
     return bool(is_done and is_whole)
 
 
+def _serves_tests(path: str) -> bool:
+    *folders, name = path.replace("_", " ").split("/")
+    return bool(_ASKS_FOR_TESTS.search(name) or any(map(_ASKS_FOR_TESTS.match, folders)))
+
+
 @signal(77, "claims tests, but none changed", "Commit the tests.", reads_diff=True)
 def claims_missing_tests(case: Case) -> Finding | None:
     if not _is_all_there(case) or not (quote := claim_of_tests(case.item)):
@@ -126,11 +132,7 @@ def claims_missing_tests(case: Case) -> Finding | None:
     files = [file for file in case.evidence.files if not is_doc(file.path)]
     if is_spec and len(files) < len(case.evidence.files):
         return None
-    if any(
-        (f.changes_tests or _ASKS_FOR_TESTS.search(f.path.replace("_", " ")))
-        and not _has_no_effect(f)
-        for f in files
-    ):
+    if any((f.changes_tests or _serves_tests(f.path)) and not _has_no_effect(f) for f in files):
         return None
     text = "The close reason claims tests, but no test changed in the commits found for it."
     return Finding(text, quote, CLOSE_REASON)

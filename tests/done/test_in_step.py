@@ -1,0 +1,120 @@
+"""A test that moves in step with its code raises no doubt. The same edit without that reason does."""
+
+import pytest
+
+from gembawalk.domain.signals import examine
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import Item
+from tests.done.changes import doubts, edit, evidence_of, kinds
+from tests.done.samples import JAVA, PYTHON, SCRIPT
+
+OTHER_CODE = {"cart.py": ("RATE = 1\n", "RATE = 2\n")}
+
+
+def python_test(*lines, name="test_cart"):
+    return f"def {name}():\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def asserting(before, after):
+    return {PYTHON: tuple(python_test(f"assert {each}") for each in (before, after))}
+
+
+def signals(change, title, kind="task", close_reason=""):
+    item = Item(
+        "c-1", title=title, type=kind, source="beads", status="closed", close_reason=close_reason
+    )
+    return set(examine(Case(item, 0, evidence=evidence_of(change))))
+
+
+@pytest.mark.parametrize(
+    ("before", "otherwise", "looser"),
+    [
+        ("len(rows) == 0", "len(rows) > 0", "len(rows) < 9"),
+        ("'edge: thin solid red' in css", "'edge:' not in css", "css != ''"),
+        ("state == 'sent'", "state != 'sent'", "state != 'lost'"),
+        ("elapsed < 10", "elapsed < 25", "elapsed < 900"),
+    ],
+)
+def test_another_expectation_is_not_a_looser_one(before, otherwise, looser):
+    assert doubts(asserting(before, otherwise)) == ()
+    assert kinds(asserting(before, looser)) == {"weakened_test"}
+
+
+def test_expected_text_may_follow_the_line_that_made_it():
+    code = {"cart.py": edit("SAYS = 'No such item'\n", "item'", "item: ' + where()")}
+    change = asserting("says == 'No such item'", "says.startswith('No such item')")
+    assert doubts(change | code) == ()
+    assert kinds(change | OTHER_CODE) == {"weakened_test"}
+    assert kinds(asserting("says == 'No such item'", "says") | code) == {"weakened_test"}
+
+
+def test_a_call_may_move_to_another_test_with_another_result():
+    old = python_test("assert find('a') == 1", "assert find('B') is None")
+    kept = python_test("assert find('a') == 1")
+    moved, other = (python_test(f"assert find('{n}') == 2", name="test_case") for n in "BC")
+    assert doubts({PYTHON: (old, kept + moved)}) == ()
+    assert kinds({PYTHON: (old, kept + other)}) == {"weakened_test"}
+
+
+def test_a_flag_set_in_a_catch_may_become_an_assertion_that_it_throws():
+    check = 'assertEquals("no", e.getMessage());'
+    bodies = (
+        f"try {{ pay(); }} catch (Refusal e) {{ threw = true;\n{check} }}\nassertTrue(threw);",
+        f"Refusal e = assertThrows(Refusal.class, () -> pay());\n{check}",
+    )
+    texts = (f"class CartTest {{\n@Test void pays() {{\n{body}\n}}\n}}\n" for body in bodies)
+    assert doubts({JAVA: tuple(texts)}) == ()
+
+
+KEPT = python_test("assert total(cart) == 5")
+
+
+def test_a_test_may_go_with_what_it_is_named_after_but_not_with_a_comment():
+    change = {PYTHON: (KEPT + python_test("assert '3s' in show(1)", name="test_shows_age"), KEPT)}
+    code, comment = ("shows = 1\nb = shows\n", "b = 1\n"), ("# It shows it.\nb = 1\n", "b = 1\n")
+    assert doubts(change | {"cart.py": code}) == ()
+    assert kinds(change | {"cart.py": comment}) == {"deleted_test"}
+
+
+def test_a_test_that_was_switched_off_may_go():
+    off = "@pytest.mark.skip\n" + python_test("assert ship() == 1", name="test_ship")
+    assert doubts({PYTHON: (KEPT + off, KEPT)}) == ()
+
+
+def test_a_title_lets_an_assertion_go_only_if_the_code_loses_the_same_thing():
+    lines = "row.folded = 1", "assert row.size == 1"
+    change = {PYTHON: (python_test(*lines, "assert box.folded == 1"), python_test(*lines))}
+    code = {"cart.py": edit("box.folded = 0\nrow.size = 1\n", "box.folded = 0\n", "")}
+    assert "weakened_test" not in signals(change | code, "Remove folded boxes")
+    assert "weakened_test" in signals(change | OTHER_CODE, "Remove folded boxes")
+
+
+def test_a_new_test_with_the_same_set_up_does_not_take_an_old_ones_place():
+    set_up = "store = Store(open_till(), clock)", "store.begin(order, customer)"
+    old = python_test(*set_up, "assert store.lanes() == 1", name="test_counts_lanes")
+    new = python_test(*set_up, "assert store.chips() == 1", name="test_keeps_chips")
+    assert kinds({PYTHON: (old, new)}) == {"deleted_test"}
+
+
+def test_a_test_that_is_hidden_by_its_name_is_found_though_its_body_changes():
+    assert kinds({PYTHON: edit(KEPT, "test_", "_test_", "5", "6")}) == {"skipped_test"}
+
+
+def test_a_comment_does_not_hide_an_early_return():
+    old = "it('a', () => {\n  const b = f()\n  expect(b).toBe(1)\n})\n"
+    assert kinds({SCRIPT: edit(old, "{\n", "{\n  return // later\n")}) == {"skipped_test"}
+
+
+def test_a_function_that_only_logs_that_it_is_not_written_is_a_stub():
+    text = "function hide(row) {\n  console.warn('hide: not implemented', row);\n}\n"
+    assert kinds({"src/rows.js": ("", text)}) == {"stub_left"}
+
+
+def test_a_folder_that_only_mentions_tests_holds_none():
+    change = {"cmd/make-test-data/main.go": ("", "package main\n")}
+    assert "claims_missing_tests" in signals(change, "Make data", close_reason="Added unit tests.")
+
+
+def test_a_feature_that_writes_something_needs_source():
+    change = {"CHANGES.md": ("", "Pages can be streamed.\n")}
+    assert "no_source_change" in signals(change, "Write pages to a stream", "feature")
