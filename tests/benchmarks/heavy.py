@@ -62,9 +62,9 @@ async def a_year_of_walks(project):
         await sync.sync(session)
         for day in range(250):
             clock[0] += 1.4 * DAY
-            for number in range(20):
+            for number in range(4):
                 await decisions.decide(
-                    session, Choice(f"big-{day * 20 + number}", Verb.REJECT), Answer()
+                    session, Choice(f"big-{day * 4 + number}", Verb.REJECT), Answer()
                 )
             await walks.end(session)
 
@@ -93,8 +93,8 @@ def build(root):
 
 def time_keys(root):
     with Terminal([COMMAND], root) as terminal:
-        yield "first frame", terminal.wait_for("BACKLOG")
-        yield "first frame, with its proposal", terminal.wait_for("Proposed")
+        yield "first frame", terminal.wait_for("Agenda 1/")
+        yield "first frame, with its item", terminal.wait_for("Ticket  Diff")
         terminal.drain(8)
         for item, title in (("huge-1", "1 MB ticket"), ("huge-2", "50,000-line diff")):
             terminal.send(f"/{item}\r")

@@ -139,7 +139,7 @@ def measure(options, scratch):
     subprocess.run([COMMAND, "demo", scratch / "warm"], check=True, capture_output=True)
     with Terminal([COMMAND], root) as terminal:
         ours["first run, frame ms"] = terminal.wait_for("Agenda") * 1000
-        ours["first run, agenda ms"] = terminal.wait_for("BACKLOG", 120) * 1000
+        ours["first run, agenda ms"] = terminal.wait_for("Agenda 1/", 120) * 1000
     started = time.perf_counter()
     found = subprocess.run(
         [COMMAND, "finished", "--json"], cwd=root, capture_output=True, check=True
