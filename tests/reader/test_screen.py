@@ -311,3 +311,29 @@ async def test_it_opens_at_the_reason_to_look_though_no_persona_may_speak(projec
     async with reading(project) as walk:
         assert "Needs a look" in walk.text
         assert "@pytest.mark.skip" in cursor_row(walk)
+
+
+async def test_a_comment_keeps_the_joiners_of_emoji_and_of_persian(work):
+    text = "\U0001f468\u200d\U0001f469 \u26a0\ufe0f \u0645\u06cc\u200c\u0631\u0648\u062f"
+    async with reading(work) as walk:
+        await walk.press("c")
+        for character in text:
+            await walk.app.screen.take(Key(character, character))
+        await walk.press("enter")
+        assert [said for _, said, _ in await unsent(work)] == [text]
+
+
+async def test_it_does_not_open_on_a_file_that_came_and_went(project):
+    begin(project, {"b.py": numbered()})
+    own(project, {"a.py": "trial = 1\n", "b.py": numbered(v5="v5 = 0")})
+    project.git("rm", "-q", "a.py")
+    own(project)
+    async with reading(project) as walk:
+        assert walk.app.screen.ui.page.file.path == "b.py"
+
+
+async def test_a_line_break_that_is_added_at_the_end_is_named(project):
+    begin(project, {"a.py": "a = 1"})
+    own(project, {"a.py": "a = 1\n"})
+    async with reading(project) as walk:
+        assert "only the line break at the end differs" in walk.text

@@ -18,6 +18,11 @@ from gembawalk.tui.rows import Row
 T = TypeVar("T")
 
 
+def typed(key: events.Key) -> str:
+    """The text that a key stands for. Emoji and some scripts need joiners, which do not print."""
+    return key.character or "" if key.is_printable or key.character in ("\u200c", "\u200d") else ""
+
+
 class _Painting(CompositorUpdate):
     """The painter is asked only if Textual really sends the update."""
 

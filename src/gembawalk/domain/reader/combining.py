@@ -58,6 +58,8 @@ def combined(patches: Patches, texts: Texts) -> FileChange:
                 f"The whole file cannot be read, so its {len(edits)} commits follow one another, "
                 "each with its own line numbers."
             )
+    if [line.sign for line in lines[-2:]] == [REMOVED, ADDED] and lines[-2].text == lines[-1].text:
+        caveat = caveat or "In its last line, only the line break at the end differs."
     old_path = first.old_path or first.path
     return FileChange(
         path=last.path,

@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from gembawalk.domain.base.text import one_line
 from gembawalk.domain.work.actions import Action
-from gembawalk.tui.base_app import PaneScreen
+from gembawalk.tui.base_app import PaneScreen, typed
 from gembawalk.tui.canvas import Canvas
 from gembawalk.tui.handlers import Click, ClickCommand
 from gembawalk.tui.keymap import Command
@@ -124,7 +124,7 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
         self._canvas.redraw()
 
     async def take(self, event: events.Key | events.Paste) -> bool:
-        if isinstance(event, events.Paste) or (self.typing and event.is_printable):
+        if isinstance(event, events.Paste) or (self.typing and typed(event)):
             text = one_line(event.text) if isinstance(event, events.Paste) else event.character
             if self.typing and text:
                 self.field.replace(text, *self.field.selection)

@@ -111,8 +111,8 @@ class Context:
         reading.set_progress(progress)
         reading.scopes |= {Part.WHOLE: whole, Part.SINCE: since}
         reading.set_scope(Part.SINCE if since else Part.WHOLE)
-        changed = next((number for number, file in enumerate(since) if file.blocks), 0)
-        reading.go_to_file(changed or reading.next_unread(0) or 0)
+        first = next((number for number, file in enumerate(reading.files) if file.blocks), 0)
+        reading.go_to_file(reading.next_unread(first) or 0)
         if progress.sent_back_at and not since:
             reading.tell("Nothing has changed since it was sent back.", "yellow")
 

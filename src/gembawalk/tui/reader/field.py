@@ -13,7 +13,7 @@ class Field:
         self.text, self.at = text, len(text)
 
     def insert(self, text: str) -> None:
-        text = "\n".join(map(steady, clean(text).split("\n")))
+        text = clean(text)
         self.text = bounded(self.text[: self.at] + text + self.text[self.at :], "the text")
         self.at += len(text)
 
@@ -41,11 +41,12 @@ class Field:
         """Return at most `most` rows, among them the one with the caret."""
         rows: list[Row] = []
         width, most = max(2, width), max(1, most)
-        start = max(0, self.at - width * most)
-        for line in self.text[start : self.at + width * most].split("\n"):
-            caret = self.at - start
+        parts = self.text[: self.at][-width * most :], self.text[self.at :][: width * most]
+        before, after = ("\n".join(map(steady, part.split("\n"))) for part in parts)
+        caret = len(before)
+        for line in (before + after).split("\n"):
             marks = [(caret, caret + 1, "reverse")] if 0 <= caret <= len(line) else []
             rows += marked(f"{line} ", marks, width)
-            start += len(line) + 1
+            caret -= len(line) + 1
         at = next((n for n, row in enumerate(rows) if any(span.role for span in row)), 0)
         return rows[max(0, at + 1 - most) :][:most]

@@ -57,6 +57,8 @@ class PageRows:
 
     def shown(self, height: int) -> list[Row]:
         page = self._page
+        if len(page.steps) <= height and sum(map(self.height, range(len(page.steps)))) <= height:
+            page.top = 0  # as after the terminal has grown
         page.scroll_to_cursor(height, self.height)
         every = (row for step in range(page.top, len(page.steps)) for row in self.of(step))
         return list(islice(every, height))
@@ -79,6 +81,8 @@ class PageRows:
             why = f"Only whitespace changed. {self._keys[Command.READER_WHITESPACE]} shows that."
         elif file.old_path:
             why = "Renamed, with no change to its lines."
+        elif file.deleted and not file.lines:
+            why = "It was empty, or this work added it and took it out again."
         else:
             why = "An empty file." if file.created else "No line of it differs."
         return paragraph(why, self._width, "muted", [Span(" " * self._gutter)])

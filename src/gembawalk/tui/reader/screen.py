@@ -8,6 +8,7 @@ from textual import events
 from gembawalk.domain.finished.grouping import signals_that_matter
 from gembawalk.domain.notes.note import Note
 from gembawalk.domain.walk.brief import Brief
+from gembawalk.tui.base_app import typed
 from gembawalk.tui.canvas import FullCanvas, FullScreen
 from gembawalk.tui.handlers import Click
 from gembawalk.tui.keymap import Command
@@ -120,12 +121,11 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
             return True
         find = self._commands_by_key.get
         command = find(event.key) or find(event.character or "")
-        text = event.character or "" if event.is_printable else ""
         ui = self.ui
         if ui and ui.loading and not self._typed_ahead and command in _LEAVING:
             leave_commands.close(ui)  # however long the change takes to read
         else:
-            await self._act(partial(self._press, event.key, text, command))
+            await self._act(partial(self._press, event.key, typed(event), command))
         return True
 
     async def run_command(self, command: Command | Click) -> None:
