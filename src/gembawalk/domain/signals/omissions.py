@@ -145,8 +145,8 @@ def _adds_behaviour(case: Case, shipped: Lines) -> bool:
 
 def _more_branches(case: Case, shipped: Lines) -> int:
     """Logic that is only reworded is still under its old tests, so what goes is taken off."""
-    moved = {line.text.strip() for _, line in case.evidence.net(ADDED, is_product_code)}
     old = _branches(case.evidence.net(REMOVED, is_product_code))
+    moved = {n.text.strip() for _, n in case.evidence.net(ADDED, is_product_code)} if old else ()
     return len(_branches(shipped)) - sum(line.text.strip() not in moved for _, line in old)
 
 
@@ -157,37 +157,38 @@ def _shipped(added: Lines) -> Lines:
 
 def _branches(lines: Lines) -> Lines:
     """The branches, other than those in a view and those that only pass an error on."""
+    found = [
+        (path, line)
+        for path, line in lines
+        if _BRANCHES.match(line.text) and not line.text.endswith("err != nil {")
+    ]
+    if not found:
+        return []
     sizes = Counter(path for path, _ in lines)
     drawing = Counter(path for path, line in lines if _DRAWS.search(line.text))
     views = {p for p in sizes if re.search(_IS_VIEW, p) or drawing[p] > sizes[p] * _SHARE_OF_A_VIEW}
-    return [
-        (path, line)
-        for path, line in lines
-        if path not in views
-        and _BRANCHES.match(line.text)
-        and not line.text.endswith("err != nil {")
-    ]
+    return [(path, line) for path, line in found if path not in views]
 
 
 def _new_functions(case: Case, lines: list[Line]) -> list[str]:
     """The functions that these lines declare, longest first, without any that was there before."""
     old = set(names_in(changed(case.evidence, _FUNCTION, FileDiff.is_code, REMOVED)))
-    sizes, name = Counter[str](), ""
+    sizes, name, declares = Counter[str](), "", re.compile(_FUNCTION).match
     for line in lines:
-        name = found[1] if (found := re.match(_FUNCTION, line.text[:400])) else name
+        name = found[1] if (found := declares(line.text[:400])) else name
         sizes[name] += 1
     return [name for name, _ in sizes.most_common() if name and name not in old]
 
 
 def _new_code(case: Case) -> Lines:
     moved = {line.text.strip() for _, line in case.evidence.net(REMOVED, FileDiff.is_code)}
-    quoted = inside_text(case.evidence)
+    quoted, is_code = inside_text(case.evidence), re.compile(_IS_CODE).match
     return [
         (path, line)
         for path, line in case.evidence.net(ADDED, is_product_code)
-        if re.match(_IS_CODE, line.text)
+        if is_code(line.text)
         and line.text.strip() not in moved
-        and (path, line) not in quoted
+        and not (quoted and (path, line) in quoted)
     ]
 
 

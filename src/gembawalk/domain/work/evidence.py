@@ -272,6 +272,8 @@ class Evidence(Struct, frozen=True):
 
     def net(self, sign: str, where: Where) -> list[tuple[str, Line]]:
         """Lines added (or removed) that no later commit took back, and that did not just move."""
+        if not any(self.lines(sign, where)):
+            return []
         standing: dict[tuple[str, str], list[Line]] = {}
         for file in self.parts(where):
             for line in file.lines:

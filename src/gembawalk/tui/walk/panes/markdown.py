@@ -20,6 +20,8 @@ _MAX_BLOCK_LENGTH = 32_000
 """A longer block, such as a pasted log, is cut and read as several."""
 _MAX_INLINE_LENGTH = 4_000
 """A longer paragraph shows as typed."""
+_MAX_PARSED_LENGTH = 100_000
+"""So does the rest of a longer text, since the key that goes to its end would wait for the parser."""
 _ROLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
 _parser: "MarkdownIt | None" = None
 
@@ -44,9 +46,11 @@ def markdown(text: str, width: int, *, escaped: bool = False) -> Iterator[Row]:
     if _parser is None:
         yield from paragraphs(text.strip()[:_MAX_BLOCK_LENGTH], width)
         return
-    for number, block in enumerate(_top_blocks("\n".join(text.splitlines()))):
+    end = text.find("\n", _MAX_PARSED_LENGTH) + 1 or len(text)
+    for number, block in enumerate(_top_blocks("\n".join(text[:end].splitlines()))):
         yield from [BLANK] if number else ()
         yield from _rows(block, width, escaped)
+    yield from paragraphs(text[end:], width)
 
 
 Block = Sequence["Token"]
