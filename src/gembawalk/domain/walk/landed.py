@@ -18,6 +18,12 @@ _PART_OF_IT = (
 _ABOUT_IT = r"(?:docs?|chore|tests?|plan|spec|design|beads?|bd)\b"
 _CLOSES = r"(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|complete[sd]?|finishe[sd])"
 _OTHER_IDS = r"(?:(?:#|\w+-)[\w.-]+(?:, ?| and | & | )){0,20}"
+_END_OF_ID = r"(?![\w-]|\.\w)"
+_LEFT_TO = (
+    r"(?:remains?|remaining|left|deferred|postponed|tracked|follow-?up|todo):?"
+    r"(?: (?:in|for|to be done in|under|with|as|by))?|(?:left|deferred|postponed) to"
+)
+_STAYS = r"(?:remains|stays|is (?:still|left|not)|still (?:needs|has)|will|tracks)\b"
 _MIN_SHARED, _SAME_WORK = 3, 0.7
 """The words that a subject has to share with a title to be its work, and their share of the title."""
 _MIN_ALIKE, _RESEMBLES = 2, 0.4
@@ -57,16 +63,31 @@ def _hedges(item: Item, message: str, pattern: str) -> bool:
     return says(subject, pattern) and not says(item.title, pattern.lstrip("^"))
 
 
+def _pattern_for(name: str) -> str:
+    return re.sub(r"^gh\\-", "(?:gh-|#)", re.escape(name.lower()))
+
+
 def says_it_closes(item: Item, message: str) -> bool:
     """Its author's word outweighs all guesses. "Refs" and "part of" are not that word."""
-    name = re.sub(r"^gh\\-", "(?:gh-|#)", re.escape(item.id.lower()))
-    closing = rf"{_CLOSES}:? +{_OTHER_IDS}{name}(?![\w-]|\.\w)"
+    closing = rf"{_CLOSES}:? +{_OTHER_IDS}{_pattern_for(item.id)}{_END_OF_ID}"
     return says(message[:MAX_MESSAGE], closing) and not _hedges(item, message, _HALF_DONE)
+
+
+def _leaves_it_open(item: Item, message: str) -> bool:
+    """Whether the commit closes another item of the same tracker, or says that this one remains."""
+    name, prefix = _pattern_for(item.id) + _END_OF_ID, item.id.rpartition("-")[0]
+    another = rf"{_CLOSES}:? (?!{name}){_pattern_for(f'{prefix}-')}\w"
+    remains = rf"(?:{_LEFT_TO}) {name}|{name}(?:'s \w+)?,?(?: which)? {_STAYS}"
+    # A body is wrapped at any word, but a subject does not run on into it.
+    parts = (" ".join(part.split()) for part in message[:MAX_MESSAGE].split("\n", 1))
+    return any(says(part, f"{another}|{remains}") for part in parts)
 
 
 def does_it(item: Item, commit: WorkCommit) -> bool:
     """Whether the commit reads as the item's work, and not as a part of it or its paperwork."""
     if any(_hedges(item, commit.message, each) for each in (_PART_OF_IT, f"^{_ABOUT_IT}")):
+        return False
+    if _leaves_it_open(item, commit.message):
         return False
     if not commit.names_it:
         return commit.matches_it
