@@ -8,6 +8,7 @@ import pytest
 from gembawalk.core.sync.sync import sync
 from gembawalk.core.walk import triage
 from gembawalk.domain.walk.agenda import Claim, Rank, Reason, choose_entries
+from gembawalk.domain.walk.landed import WorkCommit, does_it
 from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.work.duplicates import original_of
 from gembawalk.domain.work.items import Item, Work
@@ -117,6 +118,26 @@ async def test_a_commit_that_says_it_closes_an_item_is_believed(project):
     assert [item in found for item in items] == [*messages.values()]
 
 
+@pytest.mark.parametrize(
+    ("body", "finishes"),
+    [
+        ("", True),
+        ("Closes t-2.", False),
+        ("Fixes: t-1.1", False),
+        ("Full removal remains\nt-1's cutover task.", False),
+        ("The back-off is left for t-1.", False),
+        ("T-1 stays open for the back-off.", False),
+        ("See t-1, which is still to do.", False),
+        ("The back-off is left for t-12.", True),
+        ("No caller remains. The fix t-1 asked for is in.", True),
+        ("Fixes a time-out, and closes #12 upstream.", True),
+    ],
+)
+def test_a_commit_that_closes_another_item_or_leaves_this_one_does_not_finish_it(body, finishes):
+    commit = WorkCommit("a1", f"Retry failed uploads (t-1)\n\n{body}", 0, True, names_it=True)
+    assert does_it(Item("t-1", "Retry failed uploads", "beads"), commit) is finishes
+
+
 def test_a_parent_that_a_commit_closes_too_early_says_why_it_stays(project):
     project.beads(bead("t-1", issue_type="epic"), bead("t-1.1", parent="t-1"))
     project.commit("Wrap up (closes t-1)", {"a.py": "x = 1\n"})
@@ -202,14 +223,15 @@ def test_work_that_merely_waits_is_one_entry(project):
         bead("t-new", "A *new* idea", priority=1, age=1),
         bead("t-urgent", priority=1, age=9),
         bead("t-plain"),
+        bead("t-idea", priority=3, age=1),
     )
     entries = project.json("walk", "start")["agenda"]
     assert [entry["id"] for entry in entries] == ["t-bug", "t-junk", REST]
-    assert entries[-1]["reason"] == "1 new, 1 urgent"
+    assert entries[-1]["reason"] == "New P1: t-new; 2 urgent, 1 new"
     listed = project.item(REST)["description"]
-    assert re.findall(r"`(.*?)`", listed) == ["t-new", "t-urgent", "t-plain"]
+    assert re.findall(r"`(.*?)`", listed) == ["t-new", "t-urgent", "t-idea", "t-plain"]
     assert r"A \*new\* idea" in listed
-    assert len(project.ids("agenda", "--all")) == 5
+    assert len(project.ids("agenda", "--all")) == 6
 
 
 @pytest.mark.parametrize(("blockers", "shown"), [([], True), (["t-first"], False)])

@@ -1,5 +1,6 @@
 """Search, ticks, direct keys and refilling, on the walk's screen."""
 
+import re
 import time
 
 import pytest
@@ -91,17 +92,48 @@ async def test_a_saved_query_has_a_heading_and_a_key_refills_the_agenda(project)
         await walk.shows("20 more F")
 
 
-async def test_enter_opens_the_rest_of_the_backlog_with_the_new_first(project):
+async def test_enter_opens_the_rest_of_the_backlog_under_its_headings(project):
     bug, new = bead("t-bug", priority=0, issue_type="bug"), bead("t-new", priority=4, age=1)
-    project.beads(bug, new, *(bead(f"t-{n}") for n in range(30)))
+    urgent = bead("t-old", priority=1, age=9), bead("t-hot", priority=1, age=1)
+    project.beads(bug, new, *urgent, *(bead(f"t-{n}") for n in range(28)))
     project.commit("Add the backlog", age=30)
     async with walking(project) as walk:
+        assert "New P1: t-hot 2 urgent, 1 new" in walk.pane("agenda")
         await walk.press("G", "enter")
         await walk.shows("31 matches")
         listed = [line.id for line in walk.app.screen.state.page(0, 50)]
-        assert listed[0] == "t-new"
+        assert listed[:3] == ["t-hot", "t-old", "t-new"]
+        in_order = r"Urgent: P0.*\n.*t-hot.*\n.*t-old.*\n.*New, and.*\n.*t-new.*\n.*Next in line"
+        assert re.search(in_order, walk.text)
         assert "t-bug" not in listed
 
         await walk.press("escape", "F")
         await walk.until(lambda: walk.agenda.cursor != REST)
         assert walk.agenda.listed[-1].id == REST
+
+
+async def test_a_change_that_cannot_be_written_says_so_before_and_after(project):
+    project.beads(*(bead(f"t-{n}", f"Old idea {n}") for n in (1, 2)))
+    async with walking(project) as walk:
+        await walk.press("/", *"old", "tab", "a", "C")
+        assert "Nothing can be written now" in walk.text
+        await walk.press("enter")
+        await walk.until(lambda: walk.text.count("pending: close ") >= 2)
+        assert walk.text.count("not yet in the tracker") == 1
+        await walk.press("escape", "E", "enter")
+        await walk.until(lambda: walk.app.return_value)
+        assert "2 items decided, 2 actions not yet in the tracker" in walk.app.return_value
+
+
+async def test_a_deferral_gives_its_date_once(project):
+    project.add("One")
+    async with walking(project) as walk:
+        await walk.press("d", *"3d")
+        assert len(re.findall(r"\d{4}-\d\d-\d\d", walk.text)) == 1
+
+
+@pytest.mark.parametrize(("prefix", "shown"), [("gr", "gr-79"), ("goodreads", "…79")])
+async def test_a_short_id_before_a_reason_is_never_a_bare_number(project, prefix, shown):
+    project.beads(bead(f"{prefix}-79", priority=0, age=1), bead(f"{prefix}-oksi.10"))
+    async with walking(project) as walk:
+        assert f" {shown} P0" in walk.pane("agenda")

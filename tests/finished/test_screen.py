@@ -1,5 +1,7 @@
 """Finished work on the walk, by keyboard."""
 
+import re
+
 import pytest
 
 from tests.finished.week import CART, finish
@@ -146,3 +148,25 @@ async def test_the_lists_are_followed_by_the_finished_work_that_was_passed_over(
         await walk.press("l", "x", *"No", "enter", "enter", "r")
         await walk.shows("✓ 2 routine items", "agenda")
         assert walk.agenda.cursor == "w-look"
+
+
+async def test_a_direct_key_on_finished_work_names_the_keys_that_apply(monday):
+    async with walking(monday.project) as walk:
+        await walk.press("C")
+        assert "finished already; r accepts it, x sends it back" in walk.pane("status")
+
+
+async def test_a_send_back_that_cannot_be_written_warns_and_is_summed_up_once(monday):
+    async with walking(monday.project) as walk:
+        await walk.press("x", *"Too slow", "enter")
+        await walk.shows("Nothing can be written now", "item")
+        await walk.press("enter")
+    path = monday.project.json("walk", "end")["summary_path"]
+    assert (monday.project.root / path).read_text().count("Too slow") == 1
+
+
+async def test_the_briefing_gives_closed_and_filed_work_their_own_rows(monday):
+    monday.file("w-new", age=1)
+    async with walking(monday.project) as walk:
+        await walk.press("B")
+        await walk.until(lambda: re.search(r"█.*\n.*│ closed .*\n.*[▁-█].*\n", walk.text))

@@ -1,5 +1,7 @@
 """A gate says what it looked at, and a commit that items share meets it once."""
 
+import re
+
 import pytest
 
 from tests.gates.test_secrets import leak
@@ -184,10 +186,10 @@ async def test_a_close_in_the_walk_says_what_its_gate_looks_at(project):
     async with walking(project) as walk:
         await walk.go_to("gw-1")
         await walk.press("r")
-        await walk.shows("Passed: Conflict markers", "item")
-        assert "Tests (test_command is not set)" in walk.pane("item")
+        await walk.shows("Not checked: ", "item")
+        assert re.search(r"│ +Not checked: .*Tests.* more\. +│", walk.text)
         await walk.press("enter")
-        await walk.shows("gw-1 passed its gate. Not checked: ", "status")
+        await walk.shows("checks not made.", "status")
 
 
 async def test_enter_on_an_item_that_a_hold_names_goes_to_it(project):

@@ -13,6 +13,7 @@ from gembawalk.domain.base.errors import GembaError, LimitError, UsageError
 from gembawalk.domain.walk.outcome import Answer
 from gembawalk.domain.work.actions import Action, Kind
 from tests.support.project import bead
+from tests.support.screen import walking
 
 
 @pytest.fixture
@@ -184,3 +185,18 @@ async def test_an_item_stays_queued_until_each_of_its_questions_is_dealt_with(pr
     assert item not in (await walks.catch_up(agent.session)).settled
     project.confirmed("walk", "decide", item, "defer")
     assert item in (await walks.catch_up(agent.session)).settled
+
+
+@pytest.mark.parametrize(("options", "meant"), [(["SQLite", "Redis"], "SQLite"), (["2", "4"], "2")])
+async def test_an_answer_by_number_is_previewed_as_its_option(project, agent, options, meant):
+    asked = await serving.ask(agent, "Which?", None, options=options)
+    async with walking(project) as walk:
+        await walk.press("r", "1")
+        await walk.shows(f'Answer with option 1: "{meant}"')
+        await walk.press("enter")
+        assert "Enter confirm" in walk.text
+        assert "f follow" not in walk.text
+        await walk.press("tab")
+        assert "f follow" in walk.text
+        await walk.press("enter")
+    assert (await serving.answer_to(agent, asked["id"], 0))["answer"] == meant

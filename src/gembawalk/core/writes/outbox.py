@@ -1,6 +1,6 @@
 """Preview actions and queue them. Each is stored here before `delivery` applies it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -64,6 +64,15 @@ def preview(session: Session, action: Action, item: Item | None, about: str = ""
         return f"Comment on {'it' if action.item == about else action.item}, in {title}:\n{action.value}"
     body = f"\n{action.body}" if action.body else ""
     return f"{words}, in {title}" + (f": {own_terms}" if own_terms else "") + body
+
+
+def why_it_waits(session: Session, actions: Iterable[Action], items: Mapping[str, Item]) -> str:
+    """Warn, for a preview, if a tracker that the actions are for cannot be written to."""
+    known = ((action, items.get(action.item)) for action in actions)
+    for source in dict.fromkeys(destination(session, action, item) for action, item in known):
+        if source != WALK and isinstance(why := tracker(session, source), str):
+            return f"Nothing can be written now, so this will be pending: {why.rstrip('.')}."
+    return ""
 
 
 async def subject(session: Session, action: Action) -> Item | None:

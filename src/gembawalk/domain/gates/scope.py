@@ -17,6 +17,8 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.secrets import SECRET_CHECK
 
 VERDICT = "verdict"
+_NAMED_FIRST = ("Tests", "Secrets")
+"""Of the checks that were not made, these matter most."""
 Result = Literal["passed", "failed", "overridden", "not_checked"]
 HEADINGS: dict[Result, str] = {
     "passed": "Passed",
@@ -192,14 +194,17 @@ def merged(checks: Iterable[CheckResult]) -> tuple[CheckResult, ...]:
     )
 
 
-def in_brief(checks: Sequence[CheckResult]) -> list[str]:
-    """Sum up a gate that is yet to be met, which is when a model would be asked."""
-    by_rule = [each for each in checks if each.check != VERDICT]
-    passed = ", ".join(titles for titles, _ in lines(by_rule, "passed"))
-    left_out = "; ".join(f"{titles} ({why})" for titles, why in lines(by_rule, "not_checked"))
-    return [
-        *filter(None, [passed and f"Passed: {passed}", left_out and f"Not checked: {left_out}"])
-    ]
+def in_brief(checks: Sequence[CheckResult]) -> str:
+    """Sum up in a line a gate that is yet to be met, which is when a model would be asked."""
+    by_rule = sorted(checks, key=lambda each: each.title not in _NAMED_FIRST)
+    passed, left_out = (
+        [*dict.fromkeys(c.title for c in by_rule if c.result == result and c.check != VERDICT)]
+        for result in ("passed", "not_checked")
+    )
+    if left_out:
+        named = sum(title in _NAMED_FIRST for title in left_out) or 1
+        return f"Not checked: {listing(left_out, named)}."
+    return f"{count(len(passed), 'check')} passed." if passed else ""
 
 
 def lines(checks: Iterable[CheckResult], result: Result) -> list[tuple[str, str]]:

@@ -78,7 +78,10 @@ class Brief(Struct, frozen=True):
         return [kind for kind in kinds if answerable or kind is not Kind.ANSWER]
 
     def with_target(self, action: Action) -> Action:
-        """An answer goes to the item's first open escalation, unless it names one."""
+        """An answer goes to the item's first open escalation, unless it names one.
+
+        An answer that is an option's number is given in that option's words.
+        """
         item = self.case.item
         if action.item != item.id:
             return action
@@ -88,7 +91,11 @@ class Brief(Struct, frozen=True):
             lack = "no open question" if action.kind is Kind.ANSWER else "no tracker to write to"
             raise UsageError(f"'{action.kind}' cannot apply to {item.id}: it has {lack}")
         if action.kind is Kind.ANSWER:
-            return replace(action, item=next(e.id for e in self.escalations if e.answerable))
+            asked = next(each for each in self.escalations if each.answerable)
+            option = asked.meaning(action.value)
+            # An option that is itself a number would be taken for another one when it is stored.
+            value = option if asked.meaning(option) == option else action.value
+            return replace(action, item=asked.id, value=value)
         return action
 
     def choose(

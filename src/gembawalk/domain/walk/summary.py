@@ -12,6 +12,7 @@ from gembawalk.domain.base.text import capital, count, listing
 from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group
 from gembawalk.domain.walk.agenda import Section
 from gembawalk.domain.walk.walk import Choice, Decision, Verb, Walk, WriteState
+from gembawalk.domain.work.actions import REVIEWS, Kind
 from gembawalk.domain.work.items import Stage
 
 _MAX_NAMED = 20
@@ -52,7 +53,7 @@ def render(
         f"- From {minute(walk.started_at)} to {minute(now)}, ending in the {phase} phase",
         f"- {capital(', '.join(tally)) or 'Nothing was decided'}",
     ]
-    if outstanding := sum(len(decision.outstanding) for decision in walk.decisions):
+    if outstanding := len(walk.outstanding):
         lines.append(f"- **{count(outstanding, 'action')} not yet in the tracker**")
     lines.append(f"- Model cost: {cost}")
 
@@ -98,7 +99,9 @@ def _decision(decision: Decision) -> Iterator[str]:
         # The comment that sends work back is given below, in its parts.
         repeated = choice.sends_back or choice.verb is Verb.DEFER
         if write.state is not WriteState.APPLIED or write.detail:
-            details.append(capital(write.describe(choice.item)))
+            is_note = choice.sends_back and write.action.kind in (Kind.COMMENT, *REVIEWS)
+            note = f"Send the note below ({write.state_in_words})"
+            details.append(note if is_note else capital(write.describe(choice.item)))
         elif not repeated:
             details.append(capital(write.action.describe(choice.item)))
     details += [choice.note] if choice.note else []

@@ -76,11 +76,14 @@ class Write(Struct, frozen=True):
             return action.value == phase
         return action.kind is Kind.ANSWER or (item is not None and took_effect(action, item, item))
 
+    @property
+    def state_in_words(self) -> str:
+        return self.state + (f": {self.detail}" if self.detail else "")
+
     def describe(self, about: str = "") -> str:
-        detail = f": {self.detail}" if self.detail else ""
         first_line, more, _ = self.action.value.partition("\n")
         brief = replace(self.action, value=f"{first_line} …") if more else self.action
-        return f"{brief.describe(about)} ({self.state}{detail})"
+        return f"{brief.describe(about)} ({self.state_in_words})"
 
     def is_overtaken(self, item: Item) -> bool:
         """Whether the item has been closed again since this was decided."""
@@ -194,6 +197,10 @@ class Walk(Struct, frozen=True):
     def standing(self) -> list[Decision]:
         """The decisions that were not undone, oldest first."""
         return [decision for decision in self.decisions if not decision.undone]
+
+    @property
+    def outstanding(self) -> list[Write]:
+        return [write for decision in self.decisions for write in decision.outstanding]
 
     @property
     def last_batch(self) -> list[Decision]:

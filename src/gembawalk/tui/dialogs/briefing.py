@@ -1,6 +1,6 @@
 """The whole briefing: the chart, what became of work sent back, the tallies, and what is stuck."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from math import ceil
 
@@ -10,7 +10,7 @@ from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread, wrap
 from gembawalk.tui.state.board import Board
 
 _BARS = " ▁▂▃▄▅▆▇█"
-_CHART_ROWS, _LABEL_CELLS, _FIGURE_CELLS = 4, 6, 9
+_CHART_ROWS, _LABEL_CELLS, _FIGURE_CELLS = 3, 6, 9
 _MIN_DAY_CELLS = 4
 _STATE_ROLES = {"reopened": "muted", "returned": "cyan", "accepted": "green"}
 
@@ -51,27 +51,27 @@ def _rows(briefing: Briefing, width: int) -> Iterator[Row]:
 
 
 def _chart(days: Sequence[Day], width: int) -> Iterator[Row]:
-    """Two bars for each day, on one scale. A narrow terminal gets the latest days."""
+    """Closed and filed work each have their own rows, on one scale. The latest days that fit show."""
     each = max(_MIN_DAY_CELLS, (width - _LABEL_CELLS) // len(days))
     days = days[-max(1, (width - _LABEL_CELLS) // each) :]
-    most, thick = max(max(day.closed, day.filed) for day in days), (each - 1) // 2
+    most, thick = max(max(day.closed, day.filed) for day in days), (each + 1) // 2
 
     def bar(value: int, level: int) -> str:
         eighths = ceil(8 * _CHART_ROWS * value / most) - 8 * level
         return _BARS[max(0, min(eighths, 8))] * thick
 
-    for level in reversed(range(_CHART_ROWS if most else 0)):
-        row = [Span(" " * _LABEL_CELLS)]
-        for day in days:
-            closed, filed = bar(day.closed, level), bar(day.filed, level)
-            row += [Span(closed.rjust(each - thick), "green"), Span(filed, "blue")]
-        yield row
-    for label, role, texts in (
-        ("", "muted", [f"{date.fromisoformat(day.day):%a}" for day in days]),
-        ("closed", "green", [str(day.closed or "·") for day in days]),
-        ("filed", "blue", [str(day.filed or "·") for day in days]),
+    def row(label: str, texts: Iterable[str], role: str) -> Row:
+        return [Span(label.ljust(_LABEL_CELLS) + "".join(text.rjust(each) for text in texts), role)]
+
+    for label, role, values in (
+        ("closed", "green", [day.closed for day in days]),
+        ("filed", "blue", [day.filed for day in days]),
     ):
-        yield [Span(label.ljust(_LABEL_CELLS) + "".join(text.rjust(each) for text in texts), role)]
+        levels = ceil(_CHART_ROWS * max(values) / most) if most else 0
+        for level in reversed(range(levels)):
+            yield row("", (bar(value, level) for value in values), role)
+        yield row(label, (str(value or "·") for value in values), role)
+    yield row("", (f"{date.fromisoformat(day.day):%a}" for day in days), "muted")
 
 
 def _table(title: str, tallies: Sequence[Tally], width: int, *, with_filed: bool) -> Iterator[Row]:

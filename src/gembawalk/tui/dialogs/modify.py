@@ -1,6 +1,7 @@
 """Change a proposal: add, edit and remove its actions. What is listed is what will be written."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, assert_never
 
 from msgspec.structs import replace
@@ -75,7 +76,11 @@ def editor(kind: Kind) -> Editor:
 
 class Modify(Dialog[Choice]):
     def __init__(
-        self, brief: Brief, now: Callable[[], float], preview: Callable[[Action], str]
+        self,
+        brief: Brief,
+        now: Callable[[], float],
+        preview: Callable[[Action], str],
+        warning: Callable[[Sequence[Action]], str],
     ) -> None:
         title = "Answer the question on" if brief.to_answer else "Modify the proposal for"
         super().__init__(f"{title} {brief.case.item.id}")
@@ -83,7 +88,8 @@ class Modify(Dialog[Choice]):
         self._actions, self._at = list(brief.framing.actions), 0
         self._kinds = {key: kind for kind in brief.kinds() if (key := editor(kind).key)}
         self._editing = Action(Kind.COMMENT, self._item)
-        self._refusal, self._preview = "", preview
+        self._refusal, self._preview, self._warning = "", preview, warning
+        self._wants_more = False
         if question := brief.to_answer:
             self._editing, self.typing = Action(Kind.ANSWER, self._item), True
             by_number = ", or an option's number" if question.options else ""
@@ -106,15 +112,21 @@ class Modify(Dialog[Choice]):
         if question := self._brief.question:
             yield from (*paragraphs(question.with_options, width, "muted"), BLANK)
         yield [Span("Will be written", "bold muted")]
-        for n, action in enumerate(self._actions):
+        actions = self._actions
+        if self.typing and self.field.value.strip():
+            with suppress(UsageError):
+                actions = self._with_typed()
+        for n, action in enumerate(actions):
             here = n == self._at and not self.typing
             prefix = [Span("▌ " if here else "• ", "accent")]
-            yield from paragraph(self._preview(action), width, "title" if here else "", prefix)
-        written = self._brief.framing.instead(tuple(self._actions))
-        for action in (each for each in written if each not in self._actions):
+            yield from paragraph(self._describe(action), width, "title" if here else "", prefix)
+        written = self._brief.framing.instead(tuple(actions))
+        for action in (each for each in written if each not in actions):
             yield from paragraph(self._preview(action), width, "muted", [Span("• ", "accent")])
         yield from [[Span("  Nothing yet.", "faded")]] if not written else ()
-        if self.typing:
+        if warning := self._warning(written):
+            yield from paragraph(warning, width, "yellow", [Span("  ")])
+        if self.typing or self._only_confirms:
             return
         yield BLANK
         size = max(len(f" k {kind}  ") for kind in self._kinds.values())
@@ -126,9 +138,25 @@ class Modify(Dialog[Choice]):
         for start in range(0, len(buttons), across):
             yield [span for button in buttons[start : start + across] for span in button]
 
+    def _describe(self, action: Action) -> str:
+        question = self._brief.question
+        answers = question and (action.kind, action.item) == (Kind.ANSWER, question.id)
+        if question and answers and (meant := question.meaning(action.value)) in question.options:
+            return f'Answer with option {question.options.index(meant) + 1}: "{meant}"'
+        return self._preview(action)
+
+    @property
+    def _only_confirms(self) -> bool:
+        """A plain answer needs no menu of other actions, until that is asked for."""
+        is_answer = [action.kind for action in self._actions] == [Kind.ANSWER]
+        return is_answer and bool(self._brief.to_answer) and not self._wants_more
+
     def keys(self) -> list[tuple[str, str]]:
         if self.typing:
-            return [("Enter", f"add {self._editing.kind}"), ("Esc", "back")]
+            answers = self._editing.kind is Kind.ANSWER
+            return [("Enter", "next" if answers else f"add {self._editing.kind}"), ("Esc", "back")]
+        if self._only_confirms:
+            return [("Enter", "confirm"), ("e", "edit"), ("Tab", "more actions"), ("Esc", "cancel")]
         editing = [("e", "edit"), ("d", "remove")] if self._actions else []
         return [("Enter", "confirm"), *editing, ("Esc", "cancel")]
 
@@ -139,6 +167,8 @@ class Modify(Dialog[Choice]):
         actions = self._actions
         if key == "enter":
             await self.finish(self._brief.choose(Verb.MODIFY, self._now(), actions=actions))
+        elif key == "tab":
+            self._wants_more = True
         elif key in self._kinds:
             kind, title = self._kinds[key], self._brief.case.item.title
             self._edit(Action(kind, self._item, title if kind is Kind.TITLE else ""))
@@ -146,7 +176,7 @@ class Modify(Dialog[Choice]):
             self._edit(actions[self._at])
         elif key in ("d", "backspace", "delete") and actions:
             del actions[self._at]
-            self._keep(actions)
+            self._actions = self._kept(actions)
             self._at = max(0, min(self._at, len(self._actions)) - 1)
         elif key in ("j", "down", "k", "up"):
             self._at = (self._at + (1 if key in ("j", "down") else -1)) % max(1, len(actions))
@@ -154,10 +184,10 @@ class Modify(Dialog[Choice]):
             return await super().press(key)
         return True
 
-    def _keep(self, actions: list[Action]) -> None:
+    def _kept(self, actions: list[Action]) -> list[Action]:
         """Once a proposal is changed, its asker is no longer told that it was ratified."""
         written = self._brief.framing.instead(tuple(actions))
-        self._actions = [action for action in actions if action in written]
+        return [action for action in actions if action in written]
 
     def _edit(self, action: Action) -> None:
         self._editing, self.typing = action, True
@@ -165,17 +195,20 @@ class Modify(Dialog[Choice]):
         self.field.cursor_position = len(action.value)
         self.field.placeholder = editor(action.kind).hint
 
+    def _with_typed(self) -> list[Action]:
+        """Give the actions as they would be with what is being typed."""
+        old = self._editing
+        typed = make_action(old.kind, old.item, self.field.value, self._now())
+        new = self._brief.with_target(replace(typed, comments=old.comments))
+        return self._kept([*(a for a in self._actions if a != old and not _replaces(new, a)), new])
+
     def _typed(self, key: str) -> bool:
         if key == "enter":
-            old = self._editing
             try:
-                typed = make_action(old.kind, old.item, self.field.value, self._now())
-                new = self._brief.with_target(replace(typed, comments=old.comments))
+                self._actions = self._with_typed()
             except UsageError as error:
                 self._refusal = str(error)
                 return True
-            kept = [a for a in self._actions if a != old and not _replaces(new, a)]
-            self._keep([*kept, new])
             self._at = max(0, len(self._actions) - 1)
         self.typing = key not in ("enter", "escape", "ctrl+c")
         return not self.typing

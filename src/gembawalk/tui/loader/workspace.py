@@ -202,6 +202,9 @@ class Loader:
         commented = await waiting.unsent_comments(session)
         agenda.add_works(wanted, await work.get(session, wanted))
         board.finished.set_unsent_comments(commented)
+        on_walk = {entry.id for entry in walk.entries}
+        placed = {i for i in shown if (found[i].group.entry_id if i in in_lists else i) in on_walk}
+        board.finished.notice_arrivals(placed, are_news=board.finished.loaded or not self._resumed)
         board.finished.set_waiting(found, in_lists, board.list_in_use)
         board.saves.finish(saved)
         agenda.set_walk(walk, in_lists)

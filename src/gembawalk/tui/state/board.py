@@ -8,7 +8,7 @@ from gembawalk.core.gates.phases import PurviewStatus
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import count
 from gembawalk.domain.personas.persona import Authority, Persona
-from gembawalk.domain.walk.agenda import FINISHED_REASONS, Entry, Reason
+from gembawalk.domain.walk.agenda import FINISHED_REASONS, Entry, Reason, Section
 from gembawalk.domain.walk.escalations import Escalation
 from gembawalk.domain.walk.walk import Walk, Write
 from gembawalk.domain.work.phases import Mode, Phase
@@ -17,6 +17,7 @@ from gembawalk.tui.state.agenda import AgendaState
 from gembawalk.tui.state.checklist import Checklist
 from gembawalk.tui.state.finished import FinishedState
 from gembawalk.tui.state.notes import NotesState
+from gembawalk.tui.state.order import MAX_ID_LENGTH
 from gembawalk.tui.state.proofs import Proofs
 from gembawalk.tui.state.saves import Saves
 from gembawalk.tui.state.view import ViewState
@@ -111,6 +112,24 @@ class Board:
 
     def short_id(self, item: str) -> str:
         return self.agenda.short_ids.get(item, item)
+
+    def id_among_words(self, item: str) -> str:
+        """A bare number beside words would read as a count, so it keeps a trace of its prefix."""
+        short = self.short_id(item)
+        if not (short.replace(".", "").isdigit() and item.endswith(f"-{short}")):
+            return short
+        return item if len(item) <= MAX_ID_LENGTH else f"…{short}"
+
+    def notice_place(self) -> None:
+        """Finished work that arrived is news only while the cursor is still below it."""
+        if self.finished.arrived:
+            order = self.agenda.order
+            above = order.sections.get(Section.FINISHED)
+            if (
+                not above
+                or order.position.get(self.agenda.place, 0) <= order.position[above[-1].id]
+            ):
+                self.finished.forget_arrivals()
 
     def near_cursor(self, steps: Sequence[int] = _NEAR) -> list[str]:
         agenda, listed = self.agenda, self.list_in_use

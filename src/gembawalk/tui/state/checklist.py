@@ -3,6 +3,8 @@
 from collections.abc import Container, Sequence
 from functools import partial
 from itertools import groupby
+from math import inf
+from time import monotonic
 from typing import NamedTuple
 
 from gembawalk.domain.finished.queue import Finished, Group
@@ -28,6 +30,8 @@ class Checklist:
         self.gone = ""
         """The line cursor's item, if that has left the group. Its line stays until the cursor moves."""
         self.unticked: set[str] = set()
+        self.grew_at = -inf
+        """When a line last came in."""
         self._ever_listed: set[str] = set()
         self._was_used = False
 
@@ -38,6 +42,7 @@ class Checklist:
         ids, here = {each.id for each in members}, self.line
         choosing = self._was_used and bool(self.unticked)
         self.unticked |= {new for new in ids - self._ever_listed if choosing or new in commented}
+        self.grew_at = self.grew_at if ids <= self._ever_listed else monotonic()
         self._ever_listed |= ids
         stays = here and in_use and here.id not in ids and here.id not in self._saves.pending
         kept = [here] if here and stays else []

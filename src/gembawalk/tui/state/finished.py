@@ -20,6 +20,9 @@ class FinishedState:
         self.waiting = 0
         """How many items nobody has accepted, with those that were put off."""
         self.unsent_comments: Mapping[str, int] = {}
+        self.arrived = 0
+        """How many items have come in above the cursor since it was last among them."""
+        self._ever_on_agenda: set[str] = set()
         self.loaded = False
         self.sorting = True
         """There may be finished work that is in no group yet."""
@@ -37,6 +40,13 @@ class FinishedState:
         for each in self.lists.values():
             members = [waiting[item] for item in listed if waiting[item].group is each.group]
             each.set_members(members, self.unsent_comments, in_use=each is in_use)
+
+    def notice_arrivals(self, on_agenda: set[str], *, are_news: bool) -> None:
+        self.arrived += len(on_agenda - self._ever_on_agenda) if are_news else 0
+        self._ever_on_agenda |= on_agenda
+
+    def forget_arrivals(self) -> None:
+        self.arrived = 0
 
     def set_unsent_comments(self, counts: Mapping[str, int]) -> None:
         """A line that has been commented on is unticked, so that it is not accepted with the rest."""

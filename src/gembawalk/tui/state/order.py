@@ -8,7 +8,7 @@ from itertools import groupby
 from gembawalk.domain.walk.agenda import Entry, Section
 from gembawalk.domain.walk.walk import Choice, Verb
 
-_MAX_ID_LENGTH = 8
+MAX_ID_LENGTH = 8
 
 
 class Done(IntEnum):
@@ -51,7 +51,7 @@ class Order:
 def short_ids(ids: Collection[str]) -> dict[str, str]:
     """A long id is mostly its project's prefix. As much goes as leaves it unlike every other."""
     parts = {item: item.removeprefix("commit:").split("-") for item in ids}
-    long_prefixes = {each[0] for item, each in parts.items() if len(item) > _MAX_ID_LENGTH}
+    long_prefixes = {each[0] for item, each in parts.items() if len(item) > MAX_ID_LENGTH}
     endings = {
         item: ["-".join(p[n:]) for n in reversed(range(len(p)))] for item, p in parts.items()
     }

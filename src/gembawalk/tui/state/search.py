@@ -9,8 +9,9 @@ from gembawalk.domain.base.text import fold
 from gembawalk.domain.query.catalog import Catalog, Matches, Row
 from gembawalk.domain.query.completion import Completion, complete, without_last_term
 from gembawalk.domain.query.syntax import Query, parse
-from gembawalk.domain.walk.agenda import Entry
+from gembawalk.domain.walk.agenda import Entry, Reason
 from gembawalk.domain.walk.batch import ItemResult
+from gembawalk.domain.walk.rest import HEADINGS
 
 Line = Row | Entry
 """An item of a tracker, or something that is only on the agenda, such as a branch."""
@@ -29,8 +30,10 @@ class SearchState:
         now: Callable[[], float],
         rest_since: float | None = None,
     ) -> None:
-        """With `rest_since`, the `entries` are left out, and what was filed since then comes first."""
+        """With `rest_since`, the `entries` are left out, and the others come under headings."""
         self._entries, self._saved, self._now, self._rest_since = entries, saved, now, rest_since
+        self.groups: dict[Reason, frozenset[str]] = {}
+        """The items under each heading of the rest of the backlog, apart from the last."""
         self.catalog: Catalog | None = None
         self.knows_commits = False
         self.text, self.at = "", 0
@@ -45,6 +48,15 @@ class SearchState:
         self.results: dict[str, ItemResult] = {}
         """The items that the last change could not be made to."""
         self._version, self._typing = -1, False
+
+    def set_groups(self, groups: Mapping[Reason, Sequence[str]]) -> None:
+        """This comes before the catalog, and only once, so that no line jumps when it is changed."""
+        self.groups = {r: frozenset(ids) for r, ids in groups.items() if r is not Reason.NEXT}
+
+    def heading(self, number: int, line: Line) -> str:
+        if not self.groups or number < len(self._first):
+            return ""
+        return HEADINGS[next((r for r, ids in self.groups.items() if line.id in ids), Reason.NEXT)]
 
     def set_catalog(self, catalog: Catalog, *, knows_commits: bool) -> bool:
         """Return whether that changed anything. The cursor stays on its item."""
@@ -98,7 +110,10 @@ class SearchState:
         self._listed = self.matches = catalog.find(query, self._now())
         if self._rest_since is not None:
             rest = self.matches.without(*filter(None, (catalog.named(e.id) for e in self._entries)))
-            self._listed = self.matches = rest.led_by(catalog.filed_since(self._rest_since))
+            rest = rest.led_by(catalog.filed_since(self._rest_since))
+            for ids in reversed(self.groups.values()):
+                rest = rest.led_by(catalog.with_ids(ids))
+            self._listed = self.matches = rest
         elif query.is_only_text and len(self.matches) < _ROOM_FOR_CLOSED:
             self._listed += catalog.find_closed(query, self._now())
 

@@ -12,7 +12,7 @@ from gembawalk.tui.rows import Row
 
 T = TypeVar("T")
 PANES = ("agenda", "item", "sidebar")
-_UNSEEN_SECONDS = 0.8
+UNSEEN_SECONDS = 0.8
 _MIN_WIDTH_FOR_THREE, _MIN_WIDTH_FOR_TWO = 104, 56
 
 
@@ -29,6 +29,8 @@ class Preview(NamedTuple):
     title: str
     lines: Sequence[str]
     proceed: Callable[[], None]
+    warning: str = ""
+    footnote: str = ""
 
 
 class ViewState:
@@ -42,8 +44,12 @@ class ViewState:
         """A list's line was opened only for one command, so deciding on it returns to the list."""
         self.preview: Preview | None = None
         self.message = ("", "")
+        self.message_in_dialog = False
+        """The open dialog shows the message, so the status line does not."""
         self.touched = False
         """A key has been pressed."""
+        self.typed_at = -inf
+        """When the last key came in, which may be well before its turn."""
         self.jumped_at = -inf
         """When the cursor went to the top by itself. Any key sets this back."""
         self.unseen = False
@@ -58,10 +64,11 @@ class ViewState:
         """Show a line in the status bar until the next key."""
         self.message = (text, role)
 
-    def begin_command(self) -> None:
+    def begin_command(self, typed_at: float) -> None:
+        self.typed_at = min(typed_at, monotonic())
         self.offer_seen = self.offering_models and not self.message[0]
         self.touched = True
-        self.unseen, self.jumped_at = monotonic() - self.jumped_at < _UNSEEN_SECONDS, -inf
+        self.unseen, self.jumped_at = monotonic() - self.jumped_at < UNSEEN_SECONDS, -inf
         self.tell("")
 
     def jumped(self) -> None:
@@ -75,7 +82,10 @@ class ViewState:
         self.single = self.wide or width < _MIN_WIDTH_FOR_TWO
 
     def set_in_dialog(self, in_dialog: bool) -> None:
-        self.in_dialog = in_dialog
+        self.in_dialog, self.message_in_dialog = in_dialog, self.message_in_dialog and in_dialog
+
+    def show_message_in_dialog(self) -> None:
+        self.message_in_dialog = True
 
     def show_sidebar(self, shown: bool) -> None:
         self.has_sidebar = shown

@@ -98,6 +98,7 @@ class WalkScreen(FullScreen, inherit_bindings=False):
         if not self.is_running:
             return
         self.board.view.set_in_dialog(self.app.screen is not self)
+        self.board.notice_place()
         self.canvas.redraw()
         self._after_redraw()
         if (above := self.app.screen) is not self and isinstance(above, PaneScreen):
@@ -109,7 +110,7 @@ class WalkScreen(FullScreen, inherit_bindings=False):
             ui = self.ui
             find = self._commands_by_key[self.board.open_list is not None].get
             if command := find(event.key) or find(event.character or ""):
-                await ui.run(command, event.character or "")
+                await ui.run(command, event.character or "", event.time)
         return True
 
     async def run_command(self, command: Command | Click) -> None:

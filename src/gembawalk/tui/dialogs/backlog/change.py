@@ -112,6 +112,9 @@ class Change(Dialog[Confirmed]):
             )
         for waiver in change.waivers:
             yield from paragraph(waiver, width, "yellow", _BULLET)
+        actions = [replace(change.action, item=item.id) for item in firsts.values()]
+        if why := outbox.why_it_waits(self._session, actions, {i.id: i for i in firsts.values()}):
+            yield from paragraph(why, width, "yellow", [Span("  ")])
 
     def keys(self) -> Sequence[tuple[str, str]]:
         tab = [("Tab", "complete")] if self._offered() else []

@@ -5,12 +5,15 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
 from gembawalk.core.backlog import queries, work
+from gembawalk.core.backlog.rest import groups
 from gembawalk.domain.base.dates import span
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, shorten
 from gembawalk.domain.query import catalog
 from gembawalk.domain.query.completion import without_last_term
+from gembawalk.domain.walk.rest import HEADINGS
+from gembawalk.domain.walk.walk import Write
 from gembawalk.domain.work.items import Item, Work
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.dialogs.picker import choice_row
@@ -49,7 +52,7 @@ class Search(Dialog[str]):
     WIDTH = 116
 
     def __init__(self, board: Board, act: Act, rest: Item | None = None) -> None:
-        """With `rest`, it opens on the list of what has no entry on the agenda, the new first."""
+        """With `rest`, it opens on the list of what has no entry on the agenda, under headings."""
         hint = "Words, or such as type:bug quiet:>90d -label:keep"
         super().__init__(rest.title if rest else "Search", hint)
         self.typing, self._all = rest is None, "All that waits" if rest else "All the live work"
@@ -63,10 +66,11 @@ class Search(Dialog[str]):
         self._keys = board.keys.bindings(
             (*_ACTS, *_STEPS, *_PAGES, Command.SEARCH, Command.TICK, Command.TICK_ALL)
         )
-        self._first, self._detail_of = 0, ""
+        self._first, self._detail_of, self._is_rest = 0, "", rest is not None
         self._detail: Work | None = None
 
     def on_mount(self) -> None:
+        self._board.view.show_message_in_dialog()
         self.start(self._keep_up, "load")
 
     async def _keep_up(self) -> None:
@@ -82,6 +86,8 @@ class Search(Dialog[str]):
             self.redraw()
 
     async def _load(self, *, with_commits: bool) -> None:
+        if self._is_rest and not self.state.groups:
+            self.state.set_groups(await groups(self._session))
         found = await queries.catalog(self._session, with_commits=with_commits)
         if self.state.set_catalog(found, knows_commits=with_commits or self.state.knows_commits):
             self._detail_of = ""
@@ -111,9 +117,13 @@ class Search(Dialog[str]):
         return 3 if self.app.size.height >= _MIN_HEIGHT_FOR_TEXT else 1
 
     @property
-    def _page(self) -> int:
+    def _room(self) -> int:
         margin = 4 if self.app.size.height >= _MIN_HEIGHT_FOR_TEXT else 0
         return max(1, self.app.size.height - margin - 7 - self._text_rows)
+
+    @property
+    def _page(self) -> int:
+        return max(1, self._room - len(HEADINGS) * self._is_rest)
 
     def rows(self, width: int) -> Iterator[Row]:
         state, page = self.state, self._page
@@ -126,11 +136,18 @@ class Search(Dialog[str]):
             names.get(line.id, line.id) if isinstance(line, catalog.Row) else "" for line in shown
         ]
         id_cells = min(_MAX_ID_CELLS, max(map(cells, ids), default=0))
+        pending = {write.action.item: write for write in self._board.overview.writes}
+        listed: list[Row] = []
+        above = ""
         for number, (line, name) in enumerate(zip(shown, ids, strict=True), self._first):
-            yield self._line(line, number, f"{name:<{id_cells}} ", width)
+            if (heading := state.heading(number, line)) != above and page < self._room:
+                listed.append([Span(above := heading, "heading")])
+            listed.append(
+                self._line(line, number, f"{name:<{id_cells}} ", pending.get(line.id), width)
+            )
         empty = "Nothing matches." if state.catalog else "Reading the backlog…"
-        yield from () if shown else [[Span("" if state.refusal else f"  {empty}", "faded")]]
-        yield from [BLANK] * (page - max(1, len(shown)) - len(help_rows[1:]))
+        yield from listed or [[Span("" if state.refusal else f"  {empty}", "faded")]]
+        yield from [BLANK] * (self._room - max(1, len(listed)) - len(help_rows[1:]))
 
     def _help(self, width: int) -> list[Row]:
         """Offer what the last word could become, or say what is wrong with the query."""
@@ -148,7 +165,7 @@ class Search(Dialog[str]):
             ]
         return [clip(spans, width)]
 
-    def _line(self, line: Line, number: int, name: str, width: int) -> Row:
+    def _line(self, line: Line, number: int, name: str, write: Write | None, width: int) -> Row:
         state, here = self.state, number == self.state.at
         if not isinstance(line, catalog.Row):
             label = [Span(f"{' ' * (7 + len(name))}{line.title}", "title" if here else "")]
@@ -158,11 +175,15 @@ class Search(Dialog[str]):
         mark = priority_span(line.priority) if line.live else Span("✓ ", "green")
         label = [Span(*box, _TICK(number)), mark, Span(f" {name}", "faint-text")]
         label.append(Span(line.title, "title" if here else "" if line.live else "muted"))
-        return choice_row(label, self._aside(line, width), width, here=here, click=_OPEN(number))
+        facts = self._aside(line, write, width)
+        return choice_row(label, facts, width, here=here, click=_OPEN(number))
 
-    def _aside(self, line: catalog.Row, width: int) -> Row:
+    def _aside(self, line: catalog.Row, write: Write | None, width: int) -> Row:
+        """`write` is the last action on the item that is not in its tracker."""
         if result := self.state.results.get(line.id):
             return [Span(result.words, "hold")]
+        if write:
+            return [Span(f"{write.state}: {write.action.kind}", "yellow")]
         if width < _MIN_WIDTH_FOR_FACTS:
             return BLANK
         status = "" if line.status == "open" else line.status.replace("_", " ")

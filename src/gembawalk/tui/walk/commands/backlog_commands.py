@@ -77,8 +77,16 @@ async def change_directly(ui: Context, kind: Kind) -> None:
     ui.session.must_be_writable()
     item = ui.agenda.cursor
     found = ui.agenda.works.get(item)
-    if ui.board.list_in_view or found is None or not found.item.live_in_tracker:
-        raise GembaError("that is for a live item in a tracker")
+    if ui.board.list_in_view or ui.board.on_finished_work:
+        accept, send = ui.keys[Command.RATIFY], ui.keys[Command.REJECT]
+        raise GembaError(
+            f"this work is finished already; {accept} accepts it, {send} sends it back"
+        )
+    if found is None and (ui.agenda.reading or ui.loader.briefs.lacks(item)):
+        raise ui.still_reading("this item")
+    if found is None or not found.item.live_in_tracker:
+        is_closed = found and found.item.tracked
+        raise GembaError("this is closed already" if is_closed else "this is no item in a tracker")
     await _ask(ui, [found], None, ui.last_key, kind)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gembawalk.core.walk.drafts import Draft
@@ -39,9 +40,9 @@ class Context:
         self._last_command = self.last_key = ""
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def run(self, command: Command | Click, key: str = "") -> None:
+    async def run(self, command: Command | Click, key: str = "", typed_at: float = inf) -> None:
         self.last_key = key
-        self.view.begin_command()
+        self.view.begin_command(typed_at)
         if isinstance(command, Command):
             self._last_command = command.id
         if command not in _KEEP_THE_PREVIEW:
@@ -105,6 +106,10 @@ class Context:
         dialog.then, dialog.drafted = lambda result: self._attempt(partial(then, result)), drafted
         await self.app.push_screen(dialog)
 
+    def still_reading(self, what: str) -> GembaError:
+        """Make the refusal of a key that came early. It has to hold once the reading is over, too."""
+        return GembaError(f"{what} was still being read, so nothing was done; press the key again")
+
     async def current_brief(self) -> Brief:
         """In an open list, a command that needs an item is meant for the line, which it opens."""
         if self.board.open_list:
@@ -126,7 +131,9 @@ class Context:
         if brief := self.agenda.briefs.get(item):
             return brief
         if loader.lacks(item):
-            raise GembaError("this item is still being read; try again in a moment")
+            raise self.still_reading("this item")
+        if self.agenda.reading or (not item and self.board.finished.sorting):
+            raise self.still_reading("the workspace")
         raise GembaError("there is no item here")
 
 

@@ -18,7 +18,13 @@ from gembawalk.tui.state.view import Tab
 from gembawalk.tui.walk.commands import backlog_commands, reader_commands, talk_commands
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.judging import accept_ticked, send_back
-from gembawalk.tui.walk.commands.saving import decide, describe, must_be_undecided, submit
+from gembawalk.tui.walk.commands.saving import (
+    decide,
+    describe,
+    must_be_undecided,
+    submit,
+    why_it_waits,
+)
 
 _MAX_TO_WAIT_FOR = 3
 """An undo waits for a few decisions to be stored, but not for a long batch."""
@@ -42,6 +48,8 @@ def _finished_but_unread(ui: Context) -> Work | None:
 
 @handlers.on(Command.RATIFY)
 async def ratify(ui: Context) -> None:
+    if ui.view.unseen and ui.board.finished.sorting:
+        raise ui.still_reading("finished work")
     if ui.view.unseen:
         raise GembaError("this has only just come up, so nothing was decided")
     if listed := ui.board.list_in_view:
@@ -73,7 +81,8 @@ async def modify(ui: Context) -> None:
     from gembawalk.tui.dialogs.modify import Modify
 
     brief = await _undecided(ui)
-    dialog = Modify(brief, ui.session.now, partial(describe, ui, brief.case.item.id))
+    preview = partial(describe, ui, brief.case.item.id)
+    dialog = Modify(brief, ui.session.now, preview, partial(why_it_waits, ui))
     await ui.open(dialog, partial(decide, ui, brief))
 
 
@@ -92,9 +101,10 @@ async def defer(ui: Context) -> None:
         return brief.choose(Verb.DEFER, ui.session.now(), until=text.strip())
 
     def effect(choice: Choice) -> str:
-        written = "".join(f" {describe(ui, choice.item, action)}." for action in choice.actions)
+        written = [f"{describe(ui, choice.item, action)}." for action in choice.actions]
         sooner = "it gains new work" if brief.framing.accepts else "it changes"
-        return f"It comes back on {choice.until}, or when {sooner}.{written}"
+        back = f"It comes back {'then' if written else f'on {choice.until}'}, or when {sooner}."
+        return " ".join(filter(None, [*written, back, why_it_waits(ui, choice.actions)]))
 
     examples = "1w, or tomorrow, fri, 3d, 2027-03-01"
     prompt = Prompt("Defer until", parse, placeholder=examples, effect=effect)

@@ -21,14 +21,18 @@ def open_a_list(ui: Context) -> None:
     agenda, here = ui.agenda, ui.board.open_list
     names = [g.entry_id for g in (Group.ROUTINE, Group.NO_WORK) if g.entry_id in agenda.queued]
     names.sort(key=lambda name: here is not None and name == here.group.entry_id)
+    if not names and ui.board.finished.sorting:
+        ui.view.jumped()  # a key that follows at once was meant for the list
+        raise ui.still_reading("finished work")
     if not names:
-        sorting = ui.board.finished.sorting
-        raise GembaError("finished work is still being sorted" if sorting else "no list waits")
+        raise GembaError("no list waits")
     agenda.go_to(agenda.place if agenda.opened else names[0])
     ui.view.focus("item")
 
 
 def _list(ui: Context) -> Checklist:
+    if not ui.board.finished.loaded:
+        raise ui.still_reading("finished work")
     if (listed := ui.board.list_here) is None or listed.line is None:
         raise GembaError(f"there is no list here; {ui.keys[Command.LIST]} opens one")
     return listed

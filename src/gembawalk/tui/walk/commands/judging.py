@@ -12,6 +12,7 @@ from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.items import LineComment
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.state.checklist import Checklist
+from gembawalk.tui.state.view import UNSEEN_SECONDS
 from gembawalk.tui.walk.commands.context import Context
 from gembawalk.tui.walk.commands.saving import decide, must_be_undecided
 
@@ -21,6 +22,11 @@ def accept_ticked(ui: Context, listed: Checklist) -> None:
 
     ui.session.must_be_writable()
     must_be_undecided(ui)
+    finished = ui.board.finished
+    # At the start, lines come in by themselves, and nobody can have read those of a moment ago.
+    unseen = ui.view.typed_at < listed.grew_at + UNSEEN_SECONDS * finished.first_sort
+    if unseen or not finished.loaded or (finished.sorting and not listed.size):
+        raise ui.still_reading("this list")
     if not (shown := listed.ticked):
         raise GembaError("nothing is ticked" if listed.size else "nothing is in this list")
     # A line that has just been sent back must be stored first, or the list would not count as done.

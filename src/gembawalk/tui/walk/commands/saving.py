@@ -5,14 +5,14 @@ from functools import partial
 
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import listing, shorten
+from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.gates import scope
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.outcome import Answer, Attempt, Outcome
 from gembawalk.domain.walk.walk import Choice, Verb, WriteState
 from gembawalk.domain.work.actions import Action, Kind
-from gembawalk.domain.work.items import Stage, Work
+from gembawalk.domain.work.items import Item, Stage, Work
 from gembawalk.domain.work.phases import Mode
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.state.view import Preview
@@ -30,6 +30,15 @@ def must_be_undecided(ui: Context) -> None:
 def describe(ui: Context, about: str, action: Action) -> str:
     found = ui.agenda.works.get(action.item) or ui.agenda.related.get(action.item)
     return outbox.preview(ui.session, action, found.item if found else None, about)
+
+
+def _items(ui: Context, actions: Sequence[Action]) -> dict[str, Item]:
+    known = (ui.agenda.works.get(a.item) or ui.agenda.related.get(a.item) for a in actions)
+    return {found.item.id: found.item for found in known if found}
+
+
+def why_it_waits(ui: Context, actions: Sequence[Action]) -> str:
+    return outbox.why_it_waits(ui.session, actions, _items(ui, actions))
 
 
 async def decide(ui: Context, shown: Brief | Work, choice: Choice, preview_title: str = "") -> None:
@@ -56,9 +65,7 @@ async def submit(
     remarks: Sequence[str] = (),
 ) -> None:
     """`preview_title` is empty where the operator has seen the writes already."""
-    known = (ui.agenda.works.get(a.item) or ui.agenda.related.get(a.item) for a in actions)
-    items = {found.item.id: found.item for found in known if found}
-    waivers = list(outbox.waivers(ui.session, actions, items).values())
+    waivers = list(outbox.waivers(ui.session, actions, _items(ui, actions)).values())
 
     def proceed() -> None:
         ui.view.set_preview(None)
@@ -72,10 +79,10 @@ async def submit(
     elif waivers or (preview_title and _needs_preview(ui, item, actions)):
         lines = [describe(ui, ui.agenda.cursor, action) for action in actions]
         closes = any(action.item == item and action.stage is Stage.DONE for action in actions)
-        if closes and (brief := ui.agenda.briefs.get(item)):
-            remarks = [*remarks, *scope.in_brief(brief.checks)]
-        title = preview_title or "Will be written"
-        ui.view.set_preview(Preview(title, [*lines, *waivers, *remarks], proceed))
+        brief = ui.agenda.briefs.get(item) if closes else None
+        gate = scope.in_brief(brief.checks) if brief else ""
+        title, lines = preview_title or "Will be written", [*lines, *waivers, *remarks]
+        ui.view.set_preview(Preview(title, lines, proceed, why_it_waits(ui, actions), gate))
     else:
         proceed()
 
@@ -137,5 +144,6 @@ def _report(ui: Context, item: str, choice: Choice | None, outcome: Outcome) -> 
     elif choice.sends_back:
         tell(f"{item} is sent back.", "muted")
     elif outcome.checks and any(action.stage is Stage.DONE for action in choice.actions):
-        left_out = ", ".join(titles for titles, _ in scope.lines(outcome.checks, "not_checked"))
-        tell(f"{item} passed its gate." + (left_out and f" Not checked: {left_out}."), "muted")
+        left_out = len({each.title for each in outcome.checks if each.result == "not_checked"})
+        but = f", with {count(left_out, 'check')} not made" if left_out else ""
+        tell(f"{item} passed its gate{but}.", "muted")

@@ -107,7 +107,10 @@ async def end_walk(ui: Context) -> None:
         except BaseException:
             ui.start_watching()
             raise
-        ui.app.exit(f"Walk ended, {count(ui.agenda.decided, 'item')} decided: {walk.summary_path}")
+        said = f"Walk ended, {count(ui.agenda.decided, 'item')} decided"
+        if waiting := walk.outstanding:
+            said += f", {count(len(waiting), 'action')} not yet in the tracker"
+        ui.app.exit(f"{said}: {walk.summary_path}")
 
     def begin_ending(answer: tuple[str, int]) -> None:
         ui.spawn(end(*answer))  # not returned, or the next key would wait for it

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason, Section
+from gembawalk.domain.walk.rest import news_and_counts
 from gembawalk.domain.walk.walk import Verb, WriteState
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, LazyRows, View, inner
@@ -42,6 +43,8 @@ _HEADING_ROLES: dict[Heading, str] = {
 class _EntryRow(NamedTuple):
     entry: Entry
     is_reason: bool
+    news: str = ""
+    """The urgent work that is new among the rest of the backlog, which has a row of its own."""
 
 
 class _Layout(NamedTuple):
@@ -76,8 +79,11 @@ def _mark(board: Board, entry: Entry) -> Span:
     return Span(" ")
 
 
-def _entry(board: Board, entry: Entry, is_reason: bool, width: int) -> Row:
+def _entry(board: Board, slot: _EntryRow, width: int) -> Row:
+    entry, is_reason, news = slot
     here, state = entry.id == board.agenda.place, decided_as(board, entry.id)
+    if news:
+        return _row((Span("  "), Span(news, "bold orange")), entry.id, here, width)
     if not is_reason:
         listed = board.finished.lists.get(entry.id) if board.finished.loaded and not state else None
         text = (
@@ -89,9 +95,10 @@ def _entry(board: Board, entry: Entry, is_reason: bool, width: int) -> Row:
         return _row((_mark(board, entry), title), entry.id, here, width)
     found, look = board.agenda.works.get(entry.id), entry.kind is Reason.LOOK
     named = not board.view.narrow and (look or (found and found.item.tracked))
-    name = Span(f"{board.short_id(entry.id)} " if named else "", "faint-text")
+    name = Span(f"{board.id_among_words(entry.id)} " if named else "", "faint-text")
     asks = look and entry.reason != NO_LONGER_WAITS
-    why = Span(entry.short_reason or entry.reason, "orange" if asks else "muted")
+    text = news_and_counts(entry)[1] if entry.kind is Reason.REST else entry.short_reason
+    why = Span(text or entry.reason, "orange" if asks else "muted")
     return _row((Span("  "), name, state or why), entry.id, here, width)
 
 
@@ -133,6 +140,9 @@ def _lay_out(board: Board, awaits_finished: bool) -> _Layout:
         slots.append(section)
         for entry in sections.get(section, ()):
             slots.append(_EntryRow(entry, is_reason=False))
+            waits = entry.kind is Reason.REST and section is Section.BACKLOG
+            if waits and (news := news_and_counts(entry)[0]):
+                slots.append(_EntryRow(entry, is_reason=True, news=news))
             to_look_at = entry.kind is Reason.LOOK and section is Section.FINISHED
             is_list = entry.id in LISTED_GROUPS and section is Section.FINISHED
             if to_look_at or entry.kind is Reason.REST or not (board.view.narrow or is_list):
@@ -154,7 +164,7 @@ def draw(board: Board, width: int) -> View:
     def row(number: int) -> Row:
         slot = layout.slots[number]
         if isinstance(slot, _EntryRow):
-            return _entry(board, slot.entry, slot.is_reason, width)
+            return _entry(board, slot, width)
         return _heading(board, slot) if slot else BLANK
 
     empty = [[Span("Reading the workspace…" if agenda.reading else "Nothing queued", "muted")]]

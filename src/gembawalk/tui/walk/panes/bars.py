@@ -5,6 +5,7 @@ from itertools import islice
 from gembawalk.core.models import consent
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.personas.persona import Persona
+from gembawalk.domain.walk.agenda import Section
 from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import WriteState
 from gembawalk.tui.keymap import Command
@@ -79,14 +80,25 @@ def _nothing_queued(board: Board) -> Span:
     return Span(f"Everything is decided. {ending}", "green")
 
 
+def _arrivals(board: Board) -> Row:
+    said = count(board.finished.arrived, "finished item has", "finished items have")
+    if board.agenda.listed[0].kind.section is Section.FINISHED:
+        way = board.keys[Command.FIRST], "go there"
+    else:
+        way = board.keys[Command.PREVIOUS_SECTION], "go back a section"
+    return [Span(f"{said} come in above.", "green"), *hints(way)]
+
+
 def status_rows(board: Board, width: int) -> list[Row]:
     keys, view, (text, role) = board.keys, board.view, board.view.message
-    if text:
+    if text and not view.message_in_dialog:
         spans = [Span(text, role)]
     elif view.offering_models:
         offer = f"Use Claude? It sends {consent.SENT}, to {board.notes.models.endpoint}."
         answers = hints((keys[Command.MODELS], "switch on"), (keys[Command.BACK], "no"))
         spans = [Span(offer, "accent"), *answers]
+    elif board.finished.arrived:
+        spans = [*_arrivals(board)]
     elif warnings := board.warnings:
         more = f" (+{len(warnings) - 1} more: gembawalk doctor)" if warnings[1:] else ""
         spans = [Span(warnings[0] + more, "yellow")]

@@ -122,6 +122,8 @@ def _preview(board: Board, width: int) -> Iterator[Row]:
             yield from paragraph(first, width, "", [Span("• ", "yellow")])
             for text in filter(str.strip, quoted):
                 yield from paragraph(text, width, "", [Span("  │ ", "frame")])
+        for text, role in ((preview.warning, "yellow"), (preview.footnote, "muted")):
+            yield from paragraph(text, width, role, [Span("  ")]) if text else ()
         yield hints((board.keys[Command.CONFIRM], "confirm"), (board.keys[Command.BACK], "cancel"))
         yield BLANK
 
