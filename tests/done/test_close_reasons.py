@@ -33,7 +33,7 @@ The endpoint returns canned numbers.
 The other backends keep the old behaviour.
 Skipped the cache invalidation.
 Sorting works; haven't looked at paging.
-The formatter doesn't know the new syntax.
+Login needs a manual pass.
 The real fix would need a schema change."""
 ADMITS_NOTHING = """Won't implement: it is not supported upstream yet.
 Decided not to implement, since there is not enough payoff for now.
@@ -48,7 +48,12 @@ Removed the branch that still crashed.
 One test still fails, which is pre-existing.
 Fixed by a direct, non-deferred call.
 Does not crash when the file is missing.
-Empty input no longer fails."""
+Empty input no longer fails.
+Renamed the account, since "cicd" is only 4 letters.
+Cancelled the run (did not approve it myself).
+The variable doesn't refer to that commit, so the name now comes from the event.
+With the import in place, the bundler will emit a stylesheet.
+Moved the backend, and 125/126 tests pass."""
 CLAIMS = """Fixed, and there is now a regression test for it.
 Locked in with two table-driven cases in parser_test.go.
 CartTest now covers the empty cart.
@@ -87,6 +92,15 @@ def test_a_reservation_is_only_a_hint(reason):
 @pytest.mark.parametrize("reason", ADMITS_NOTHING.split("\n"))
 def test_what_is_declined_denied_past_or_filed_is_no_admission(reason):
     assert admission(closed(reason)) is None
+
+
+def test_what_the_ticket_planned_to_defer_is_only_a_hint():
+    assert not admission(closed("CSV is in, XML deferred.", "Export, and defer XML")).is_plain
+
+
+def test_a_long_sentence_is_quoted_from_near_the_admission():
+    reason = f"Changed {'this and that, ' * 20}and the export is still missing."
+    assert "still missing" in admission(closed(reason)).quote[:160]
 
 
 def test_what_a_study_finds_undone_is_not_its_own_work():

@@ -25,7 +25,8 @@ def test_a_weakened_test_is_a_reason_to_look(week):
     assert found["reasons"] == [
         {
             "rule": "weakened_test",
-            "text": "The test test_total is weaker: it used to require `cart.total() == 5`.",
+            "text": "The test test_total is weaker: it used to require `cart.total() == 5`. "
+            "(tests/test_cart.py:5: \u201cassert cart.total() is not None\u201d)",
         }
     ]
 

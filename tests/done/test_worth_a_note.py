@@ -56,6 +56,14 @@ ONLY_A_LOOK = [
         suite("def test_total", f"@pytest.mark.skip\n{OTHER_TEST}def test_total"),
         "Add a failing test",
     ),
+    ({PYTHON: ("", "def test_id():\n    uuid.UUID(make_id())\n")}, "Make ids"),
+    ({PYTHON: ("", "def test_plan_passes():\n    approve(PLAN)\n")}, "Approve plans"),
+    (new_code('def pay(a):\n    raise NotImplementedError("use send instead")\n'), "Pay"),
+    (suite(CURRENCY, ""), "Align the expectations with the cart"),
+    (
+        {".eslintignore": ("dist\n", "dist\nsrc/sdk.ts\n")},
+        "Publish the SDK",
+    ),
     (new_code("def spacer(block):\n    return None\n"), "Draw blocks"),
     (new_code("def pay(order):\n    raise NotImplementedError\n"), "Scaffold payments"),
 ]
@@ -73,6 +81,14 @@ def test_a_minor_doubt_is_still_a_reason_to_look(change, title):
     assert grouping.assess(case, examine(case), "", Seen(), sent_back=False).group is Group.LOOK
 
 
+@pytest.mark.parametrize(("change", "title"), SAID + ONLY_A_LOOK)
+def test_a_reason_to_look_names_its_line_and_quotes_it(change, title):
+    case = closed(change, title)
+    (found,) = examine(case, [kind.value for kind in DoubtKind]).values()
+    (why,) = grouping.assess(case, {found.signal: found}, "", Seen(), sent_back=False).reasons
+    assert why.text == f"{found.text} ({found.where}: \u201c{found.quote}\u201d)"
+
+
 def in_a_test(*bodies):
     return {PYTHON: tuple(f"def test_a():\n    {body}\n" for body in bodies)}
 
@@ -87,6 +103,20 @@ NO_DOUBT = {
     "a double's error": in_a_test(f"{DOUBLE}assert run() == 1", "assert run() == 1"),
     "a quote in a regex": {
         SCRIPT: ("", "it('a', () => {\n  expect(/say \"(a|b/.test(page)).toBe(true);\n});\n")
+    },
+    "a helper that throws": {
+        SCRIPT: (
+            "",
+            "const assertHas = (a, b) => {\n  if (!a.includes(b)) {\n    throw new Error(b);\n  }\n};\n"
+            "it('a', () => {\n  assertHas(page(), 'b');\n});\n",
+        )
+    },
+    "a double in memory": new_code("class InMemoryCart:\n    def save(self, a):\n        pass\n"),
+    "a level's option": {
+        "eslint.config.mjs": (
+            "rules: {\n}\n",
+            "rules: {\n  'ts-ignore': 'allow-with-description',\n}\n",
+        )
     },
     "an idle hook": new_code("class Sink:\n    def on_line(self, line):\n        pass\n"),
     "another plugin's rule": {

@@ -28,7 +28,7 @@ def _lines(found: Sequence[Finished]) -> Iterator[str]:
         for each, row in zip(members, rows, strict=True):
             yield f"  {row}"
             reasons = each.reasons if group is Group.LOOK else ()
-            yield from (f"      {shorten(why.text, 300)}" for why in reasons)
+            yield from (f"      {shorten(why.text, 600)}" for why in reasons)
 
 
 @command(app.command("finished"))

@@ -16,6 +16,7 @@ from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.notes.choosing import signals_named
+from gembawalk.domain.notes.relevance import is_beside_the_point
 from gembawalk.domain.signals import SERIOUS, Finding, options
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
@@ -61,6 +62,8 @@ class Hindsight:
         self._case, self._commits, self._tips = case, case.evidence.commits, tips
 
     async def check(self, found: Finding) -> Finding:
+        if is_beside_the_point(self._case, found):
+            return replace(found, minor=True)
         if found.signal == "undocumented_option":
             return await self._without_known_options(found)
         if found.signal == "stray_files":

@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 WORD = re.compile(r"\w+")
 COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
 """A word with such a joint in it is a name, and not part of a sentence."""
+NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
 _MUST_NOT_CRASH = re.compile(
     r"(?i)(?:no|not|n't|nt|never|without)[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
     r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
     r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored\b|accepts|\bstep \d"
-    r"|screenshot|var _ "
+    r"|screenshot|var _ |HelperProcess"
 )
 _DISCARDS = re.compile(
     r"(?m)^[ \t]*(?:let )?_ = (?:\w+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())"
@@ -74,7 +75,9 @@ class _Side:
             self._depth += 1
             found = assertions_in(self.source, self._helpers[name], self.helper_asserts)
             self._depth -= 1
-            self._asserting[name] = any(each.strength > Strength.IMPLIED for each in found)
+            # One that is named as a check may do no more than throw.
+            least = Strength.NOTHING if NAMED_AS_A_CHECK.match(name) else Strength.IMPLIED
+            self._asserting[name] = any(each.strength > least for each in found)
         return self._asserting.get(name)
 
     def changed(self, other: "_Side", *, is_old: bool) -> Iterator[Test]:

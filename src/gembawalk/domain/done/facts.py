@@ -87,6 +87,11 @@ class Test(Struct, frozen=True, omit_defaults=True):
     def key(self) -> tuple[str, str, str]:
         return self.path, self.suite, self.name
 
+    @property
+    def file_name(self) -> str:
+        """It stays the same when the file moves to another folder."""
+        return self.path.rpartition("/")[2]
+
 
 class Switch(Struct, frozen=True, omit_defaults=True):
     """A mark or a call that keeps tests from running, or from counting."""

@@ -85,7 +85,7 @@ def pair(
     match(lambda test: (test.path, test.name), lambda *_: True)
     match(lambda test: test.name, lambda body, _: body >= _SOMEWHAT)
     match(lambda test: test.words - words_of(test.name), lambda *_: True)
-    match(lambda test: (test.path, test.follows), lambda body, name: body + name >= _IN_PLACE)
+    match(lambda test: (test.file_name, test.follows), lambda body, name: body + name >= _IN_PLACE)
     match(lambda _: None, lambda body, name: body >= (_SOMEWHAT if name >= _VERY else _VERY))
     return pairs, list(gone.values()), list(new.values())
 

@@ -11,7 +11,7 @@ from gembawalk.domain.work.doubts import Doubt, DoubtKind
 _RUNNER = r"\b(?:go|cargo|make|npm|pnpm|yarn|bun|deno|mvnw?|gradlew?|node)\b[^&|;]{0,40}?[ -]"
 _CHECKS = {
     "the tests": rf"{_RUNNER}(?:test|verify)\b|pytest|unittest|\btox\b|vitest|\bjest\b|mocha"
-    r"|playwright test|nextest|gotestsum|test\.sh",
+    r"|playwright test|nextest|gotestsum|(?:test|e2e)\.sh",
     "the linter": rf"{_RUNNER}(?:lint|vet)\b|\bruff\b|flake8|pylint|eslint|biome (?:check|lint|ci)"
     r"|golangci-lint|staticcheck|clippy|checkstyle|spotbugs",
     "the type check": rf"{_RUNNER}type-?check|\bmypy\b|pyright|\btsc\b",
@@ -82,6 +82,11 @@ _NOT_THE_PRODUCT = re.compile(
 )
 _ON_A_CONDITION = "now runs a check only under a condition"
 _RETRIES = "now retries a test that fails"
+_IS_ROUTINE = re.compile(
+    r"exempts (?!(?:\*\*/)?\*\.\w+ |(?:src|lib)\b[^.]* |\S*(?:[tT]est|spec))\S*[./]"
+    r"|turns \S*(?:complexity|max-|unresolved)|drops [\w@-]+/"
+)
+"""A few files or a side folder are exempted, or a rule of size or of one plugin gives way."""
 _SEVERITIES = {"forbid": 2, "deny": 2, "error": 2, "strict": 2, "2": 2, "warn": 1, "warning": 1}
 _SEVERITIES |= {"basic": 1, "1": 1, "off": 0, "allow": 0, "none": 0, "ignore": 0, "0": 0}
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?![\w.])")
@@ -113,8 +118,8 @@ def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
 
     def doubt(line: Setting, says: str, *, removed: bool = False) -> Doubt:
         text = f"{line.path.rpartition('/')[2]} {says}."
-        is_a_folder = re.match(r"exempts (?!src|lib)[\w-]+/\** ", says) is not None
-        minor = line.path not in existing or says in (_ON_A_CONDITION, _RETRIES) or is_a_folder
+        minor = line.path not in existing or says in (_ON_A_CONDITION, _RETRIES)
+        minor = minor or _IS_ROUTINE.match(says) is not None
         return Doubt(DoubtKind.LOOSENED, text, line.path, line.number, line.quote, removed, minor)
 
     for line in fresh:
@@ -264,7 +269,8 @@ def _of_value(line: Setting, replaced: Sequence[Setting]) -> str:
     if word == "true" and _LENIENT_KEY.fullmatch(key) and not is_for_a_library:
         return f"switches {key} on"
     earlier = [each for each in replaced if (each.key, each.under) == (key, line.under)]
-    if key and word in _SEVERITIES and re.search(r"(?i)lint|rules|pyright|biome", line.place):
+    is_a_level = word in _SEVERITIES and f"{word}-" not in line.value
+    if key and is_a_level and re.search(r"(?i)lint|rules|pyright|biome", line.place):
         was = _SEVERITIES.get(earlier[0].word, 0) if earlier else int(not word.isdigit())
         scope = re.search(r"files: *\[(.*?)\]", line.block)
         if _SEVERITIES[word] < was and not (scope and _NOT_THE_PRODUCT.search(scope[1])):
@@ -319,7 +325,8 @@ def silenced(old: Source, new: Source) -> Iterator[Doubt]:
         line = new.lines[number - 1]
         is_off = _WHOLE_CHECK_OFF.match(line) or (old.lines and _RULE_OFF.match(line))
         if is_off and line not in old.lines:
-            yield Doubt(DoubtKind.LOOSENED, text, new.path, number, new.quote(number))
+            quote = new.quote(number)
+            yield Doubt(DoubtKind.LOOSENED, text, new.path, number, quote, minor=not old.lines)
     for number in sorted(old.changed) if new.lines else ():
         if _DENIAL.match(old.lines[number - 1]) and not _DENIAL.search(new.text):
             yield Doubt(DoubtKind.LOOSENED, text, new.path, number, old.quote(number), True)

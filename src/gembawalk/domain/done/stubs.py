@@ -56,7 +56,7 @@ _IS_WORK = re.compile(r"(?<![\w.:])(?!make\(|list\(|dict\(|set\(|print|panic)[a-
 _ON_ONE_LINE = re.compile(r"\)[^()]*(?:\{ *\}|=> *\(?[\w\[{'\"]|\{ *return\b|: (?:pass|return)\b)")
 _MEANT_TO_BE_EMPTY = re.compile(
     r"(?i:abstract|overload|no-?_?op|mock|fake|stub|dummy|interface \w|\btrait\b|^default )"
-    r"|Protocol|\bABC|class \w*(?:Base|Null)|\bNull[A-Z]"
+    r"|Protocol|\bABC|class \w*(?:Base|Null|InMemory)|\bNull[A-Z]"
 )
 _NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|^examples?/|testing|stories|\.pyi$")
 _SOUNDS_LIKE_WORK = re.compile(
@@ -159,7 +159,8 @@ def _refusal(
         if is_code and not _is_deliberate(source, function, line, is_whole):
             is_a_guard = not is_whole and not re.search(r"(?i)todo|\byet\b", line)
             says = "is a stub: it says that it" if is_whole else "says that a part of it"
-            return _Finding(number, f"{says} is not implemented", is_a_guard)
+            has_another_way = re.search(r"(?i)[(;,.] ?use \w|\binstead\b", line) is not None
+            return _Finding(number, f"{says} is not implemented", is_a_guard or has_another_way)
     return None
 
 

@@ -125,13 +125,15 @@ def _switch(
         if not any(unit.role == "test" for unit in units):
             return None
         how = "off" if re.search(r"ignore|never|skip|disabled|broken", found[1]) else "maybe"
+    elif how == "off" and re.search(r"\btest\.skip\(\s*[\w!]", context):
+        how = "maybe"  # Playwright's condition is on the next line.
     elif how == "off" and (branch := _branch_around(source, owner, number)):
         how, context = "maybe", f"{branch} {context}"
     how = "off" if how == "maybe" and _CONSTANT.search(context) else how
     is_old = owner.name in existing if owner else bool(existing)
     is_soft = how == "apart" or (how == "maybe" and not _IN_CI.search(context))
     is_minor = is_soft and (how == "apart" or _NEEDS_SOMETHING.search(context) is not None)
-    is_minor = is_minor or (owner is not None and owner.role == "helper")
+    is_minor = is_minor or (owner is not None and (owner.role == "helper" or "${" in owner.name))
     excused = is_soft and not is_old
     excused = excused or ("should_panic" in found[0] and not is_old)
     is_named = owner and owner.role != "helper"

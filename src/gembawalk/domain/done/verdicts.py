@@ -10,13 +10,17 @@ from msgspec.structs import replace
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, shorten
 from gembawalk.domain.done import pairing
-from gembawalk.domain.done.changed_tests import COMPOUND, phrases_of, words_of
+from gembawalk.domain.done.changed_tests import COMPOUND, NAMED_AS_A_CHECK, phrases_of, words_of
 from gembawalk.domain.done.comparing import force, has_weaker_form, unanswered, without
 from gembawalk.domain.done.facts import Assertion, Facts, Hindrance, Place, Strength, Test
 from gembawalk.domain.done.switches import title
 from gembawalk.domain.work.doubts import Doubt, DoubtKind
 
-_NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
+_RAISES_IF_WRONG = re.compile(
+    r"(?i)_?(?:validat|parse|verify|ensure|decode|unmarshal|from_?(?:iso|str|json)|strptime|raise_for)"
+    r"|(?-i:UUID|URL|loads)$"
+)
+_SAYS_IT_PASSES = frozenset(["passes", "validates", "succeeds", "allows", "allowed", "ok"])
 _CARRIED_OVER = 0.8
 _FEW_TESTS = 2
 _REWORDED = 0.4
@@ -65,7 +69,9 @@ class Judge:
         edited = [old for old, new in self._pairs if old.words - new.words]
         self._is_sweeping = sum(not test.is_helper for test in edited) >= pairing.MANY_TESTS
         renamed = [new for old, new in self._pairs if old.name != new.name]
-        self._filled = {(t.path, t.follows) for t in (*self._new, *renamed) if not t.is_helper}
+        heirs = [test for test in (*self._new, *renamed) if not test.is_helper]
+        self._filled = {(test.file_name, test.follows) for test in heirs}
+        self._inherited = {(test.file_name, a.text) for test in heirs for a in test.assertions}
         self._growth = Counter(test.path for test in self._new if not test.is_helper)
         self._growth.subtract(test.path for test in self._gone if not test.is_helper)
         self._gained_by = defaultdict[str, list[Test]](list)
@@ -90,15 +96,22 @@ class Judge:
                 yield doubt
         for test in self._new + self._subtests:
             is_judged = test.is_subtest or not test.is_helper
-            if is_judged and (test.path, test.name) not in self._off and (doubt := _empty(test)):
+            is_off = (test.path, test.name) in self._off
+            if is_judged and not is_off and (doubt := _empty(test)):
+                is_in_a_skipped_suite = (test.path, test.suite) in self._off
+                doubt = replace(doubt, minor=doubt.minor or is_in_a_skipped_suite)
                 yield doubt
 
     def _lost(self, test: Test) -> Doubt:
         if test.still_there:
             return _doubt(DoubtKind.SKIPPED, test, test.still_there, test.at, removed=True)
         growth = self._growth[test.path]
-        is_in_place = (test.path, test.follows) in self._filled and growth > -pairing.MANY_TESTS
-        has_heir = growth >= 0 or is_in_place or test.path in self._longer_tables
+        is_in_place = (
+            test.file_name,
+            test.follows,
+        ) in self._filled and growth > -pairing.MANY_TESTS
+        lives_on = all((test.file_name, each.text) in self._inherited for each in test.assertions)
+        has_heir = growth >= 0 or is_in_place or lives_on or test.path in self._longer_tables
         rest = (
             "what is new in its file looks different"
             if has_heir
@@ -142,7 +155,7 @@ class Judge:
         # A check that only keeps the test going matters if its failure is now just written down.
         least = Strength.NOTHING if {"Log", "Logf"} & (new.words - old.words) else Strength.IMPLIED
         lost = [each for each in without(old.assertions, new.assertions) if force(each) > least]
-        lost = [each for each in lost if not each.delegated or _NAMED_AS_A_CHECK.match(each.text)]
+        lost = [each for each in lost if not each.delegated or NAMED_AS_A_CHECK.match(each.text)]
         gained = without(new.assertions, old.assertions)
         if vacuous := next((each for each in gained if lost and not each.strength), None):
             return _doubt(DoubtKind.WEAKENED, new, "has an assertion that cannot fail", vacuous.at)
@@ -172,7 +185,7 @@ class Judge:
         says = f"loses {count(len(left), 'assertion')}"
         doubt = _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True)
         is_slight = all(was.strength <= Strength.PRESENT for was, _ in left)
-        return replace(doubt, minor=self._changes_code or is_slight)
+        return replace(doubt, minor=self._changes_code or is_slight or old.is_helper)
 
     def _is_reworked(self, old: Test, new: Test) -> bool:
         """Whether the test changes for a reason that shows: with many others, or with its code."""
@@ -239,8 +252,15 @@ def _empty(test: Test) -> Doubt | None:
         return _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
     if best > Strength.IMPLIED or test.excused or (best and not test.discards):
         return None
-    says = "checks only that no error occurs" if best else "asserts nothing"
-    return replace(_doubt(DoubtKind.EMPTY, test, f"is new, and {says}", test.at), minor=bool(best))
+    can_raise = bool(best) or (not test.discards and _checks_by_raising(test))
+    says = "checks only that no error occurs" if can_raise else "asserts nothing"
+    return replace(_doubt(DoubtKind.EMPTY, test, f"is new, and {says}", test.at), minor=can_raise)
+
+
+def _checks_by_raising(test: Test) -> bool:
+    """Whether it uses a validator or a parser, or is named for something that just has to pass."""
+    uses_one = any(map(_RAISES_IF_WRONG.match, test.words - words_of(test.name)))
+    return uses_one or not _SAYS_IT_PASSES.isdisjoint(pairing.name_words(test.name))
 
 
 def _emptied(old: Test, new: Test) -> Doubt | None:
@@ -271,4 +291,9 @@ def _newly_hindered(old: Test, new: Test) -> Doubt | None:
 def _hindered(test: Test, assertion: Assertion) -> Doubt:
     is_off = assertion.hindrance is Hindrance.UNREACHABLE
     kind = DoubtKind.SKIPPED if is_off else DoubtKind.WEAKENED
-    return _doubt(kind, test, _HINDERED[assertion.hindrance], assertion.hindered_at or assertion.at)
+    at = assertion.hindered_at or assertion.at
+    has_free = any(not each.hindrance and each.strength for each in test.assertions)
+    if has_free and assertion.hindrance is Hindrance.CONDITION:
+        says = "now makes one of its assertions only under a condition"
+        return replace(_doubt(kind, test, says, at), minor=True)
+    return _doubt(kind, test, _HINDERED[assertion.hindrance], at)

@@ -105,7 +105,7 @@ def _reasons_to_look(
     item, own = case.item, case.evidence.own
     for name in signals_that_matter(case):
         if found := findings.get(name):
-            yield Why(name, found.text, found.weight, found.about)
+            yield Why(name, found.with_evidence(), found.weight, found.about)
     if sent_back:
         yield Why("sent_back", "You sent this back before.", 78, "back after rework")
     if labels := [label for label in item.labels if asks_for_a_person(label)]:

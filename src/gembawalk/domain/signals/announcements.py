@@ -15,7 +15,8 @@ _ASKS_FOR = {
         r"(?i)\b(?:failing|red|skip|disable|quarantine) (?:\S+ ){0,3}tests?\b"
     ),
     DoubtKind.WEAKENED: re.compile(
-        r"(?i)\b(?:relax|loosen|tolerate|(?:update|port|migrate|adapt) (?:\S+ ){0,3}tests)\b"
+        r"(?i)\b(?:relax|loosen|tolerate|(?:update|port|migrate|adapt|align) (?:\S+ ){0,3}"
+        r"(?:tests|expectations|assertions))\b"
     ),
     DoubtKind.LOOSENED: re.compile(
         r"(?i)\b(?:relax|loosen|exclude|exempt|disable|lower|ignore|skip|short)\b"

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gembawalk.domain.base.text import shorten
+from gembawalk.domain.signals.registry import QUOTE_LENGTH
 from gembawalk.domain.signals.search import readable, says
 from gembawalk.domain.work.items import Item
 
 _MAX_LENGTH = 10_000
 _MAX_QUOTE_LENGTH = 400
 _MAX_HINT_LENGTH = 200
+_MAX_LEAD_IN = 90
 _CONTRAST = r"(?:but|(?:al)?though|however|except|apart from|other than|aside from|unfortunately)\b"
 _CLAUSE_END = re.compile(rf";|\s[-\u2013\u2014]+\s|\u2014|[()]|\b(?={_CONTRAST}|so\b|because\b)")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]* [^`]*`)(?!\w)""")
@@ -129,13 +131,12 @@ _HINTS = (
     # A contrast, or an exception.
     rf"^{_CONTRAST}.*\b(?:{_NOT}\b|{_NONE}\b|only|still|empty|{_FAULT}|{_STAND_IN}|{_UNDONE})",
     r"^(?:except|apart from|other than|aside from)|minus the",
-    # A denial of anything but a fault.
-    rf"(?:(?:do|does|did|is|are|has|have|can|wo)(?: ?not|n't)|, not(?= \w+ed\b)"
-    rf"|^\W*not) (?!{_FAULT}|{_HARMLESS})",
+    # A denial of work. Any other denial mostly explains how something behaves.
+    rf"(?:do|does)(?: not|n't) (?:{_WORK})|ha(?:s|ve)(?: not|n't) (?:look|tri|touch)ed",
     rf"(?:was|were)(?: not|n't) (?:\w+ly )?(?:{_WORK})|(?:done|works|in),? no (?!\w* ?{_HARMLESS})",
     # What is yet to happen, or has to.
-    r"(?:will|going to|ha(?:s|ve) to|had to (?:disable|skip|stub)|needs?|would (?:need|require"
-    r"|take)|to be \w+ed)\b|\w+'ll\b",
+    r"(?:i|we)(?: will|'ll)\b|had to (?:disable|skip|stub)|would (?:need|require|take)\b"
+    r"|needs? (?:an? |some )?(?:manual|more|further|another)\b|(?:needs?|ha(?:s|ve)) to be \w+ed\b",
     rf"{_FOR_NOW}|(?:for|in|as|to|until) {_LATER}|follow[- ]?up (?:is )?(?:need|requir)|some(?:one|body)",
     r"in the meantime|temporarily|more to do|next steps?\b|(?<!-)blocked (?:on|by)|waiting (?:on|for)",
     # What lasts.
@@ -146,7 +147,7 @@ _HINTS = (
     # A part.
     rf"the (?:rest|remainder|others?|remaining) {_WORD}{{0,5}}(?:can|keeps?|is|are)\b",
     rf"only .{{0,50}}\b(?:(?:is|are|was|were|got) (?:{_WORK})|made it)|only (?:{_WORK}|{_DOES})",
-    rf"(?:{_WORK}|{_DOES}|is) (?:.{{0,40}} only(?:\W*$|,)|only (?!\w+ed\b))",
+    rf"(?:{_WORK}|{_DOES}) (?:.{{0,40}} only(?:\W*$|,)|only (?!\w+ed\b))",
     rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*(?:most|basic|initial|minimal|rough)\b",
     r"the (?:easy|simple|first) (?:half|part|case|two)\b",
     # Something left out, or put in the place of the work.
@@ -155,7 +156,7 @@ _HINTS = (
     rf"(?:returns?|uses?|shows?|to an?) {_WORD}{{0,2}}(?:placeholder|hard-?coded|dummy|canned|stub|fake)",
 )
 _A_COUNT = re.compile(
-    rf"\b({_SOME})(?: (?:out )?of (?:the )?|/(?=\d+ (?:\w+ )?(?:done|pass|\w+ed\b)))({_SOME})\b"
+    rf"\b({_SOME})(?: (?:out )?of (?:the )?|/(?=\d+ (?:\w+ )?(?:done|(?!pass)\w+ed\b)))({_SOME})\b"
 )
 _NOT_ABOUT_WHAT_IS_LEFT = (
     rf"(?:was|were|had|previously|used to|originally) (?:still|not|only|never)\b(?! (?:able|done|finished))"
@@ -191,7 +192,11 @@ def _clauses(sentence: str) -> Iterator[str]:
     return (_SUBORDINATE.sub("", each).strip() for each in _CLAUSE_END.split(text))
 
 
-def _quote(sentence: str) -> str:
+def _quote(sentence: str, pattern: str = "") -> str:
+    """A long sentence is quoted from shortly before `pattern`, so that a cut spares those words."""
+    found = re.search(rf"(?<!\w)(?:{pattern})", sentence.lower())
+    if found and found.start() > _MAX_LEAD_IN and len(sentence) > QUOTE_LENGTH:
+        sentence = sentence[found.start() - _MAX_LEAD_IN :].split(" ", 1)[-1]
     return shorten(re.sub(r"^(?:[-*#]+|\d+[.)])\s+", "", sentence), _MAX_QUOTE_LENGTH)
 
 
@@ -200,7 +205,7 @@ def claim_of_tests(item: Item) -> str | None:
     for sentence in _sentences(item):
         clauses = _clauses(sentence.replace("(new", "new"))
         if any(says(each, "|".join(_CLAIMS)) and not says(each, _ONLY_RUN) for each in clauses):
-            return _quote(sentence)
+            return _quote(sentence, "|".join(_CLAIMS))
     return None
 
 
@@ -222,7 +227,8 @@ def admission(item: Item) -> Admission | None:
             continue
         clauses = [each for each in _clauses(sentence) if not says(each, _NOT_ABOUT_WHAT_IS_LEFT)]
         if any(says(each, "|".join(_PLAIN)) for each in clauses):
-            return Admission(_quote(sentence), is_plain=True)
+            was_planned = says(sentence, "deferred") and says(item.prose, "defer")
+            return Admission(_quote(sentence, "|".join(_PLAIN)), is_plain=not was_planned)
         # A long sentence, or one about what holds now, tells the story of the work.
         brief = [
             c
@@ -231,7 +237,7 @@ def admission(item: Item) -> Admission | None:
             and not says(c, r"(?<!for )now\b|^because|^so (?:that|it)")
         ]
         if not hinted and any(says(each, "|".join(_HINTS)) or _is_a_part(each) for each in brief):
-            hinted = Admission(_quote(sentence), is_plain=False)
+            hinted = Admission(_quote(sentence, "|".join(_HINTS)), is_plain=False)
     return hinted
 
 

@@ -52,6 +52,7 @@ def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
     where, text = f"{first.path}:{first.line}", first.text + more
     if kind is DoubtKind.DELETED and (beside := sum(each.path == first.path for each in others)):
         text = f"{beside + 1} tests go from {first.path.rpartition('/')[2]}. {first.text}"
+        text += f" ({len(others) - beside} more in other files)" if len(others) > beside else ""
     return Finding(text, first.quote, where, minor=not unexplained)
 
 

@@ -23,6 +23,7 @@ _SET_BY_THE_SYSTEM = (
     r"|CLAUDE_(PROJECT|PLUGIN)_\w+|(RUNNER|VSCODE|CARGO|VITEST|JEST)_\w+"
 )
 _IS_FOR_DEVELOPERS = r"(?i)(^|[_-])(debug|test|trace|dev|build|internal|mock|fake|e2e)([_-]|$)"
+_IS_FINE_TUNING = r"_(ttl|timeout|interval|delay|retries|ms|sec(ond)?s|size|bytes)(_|$)"
 
 
 @signal(44, "a new option, and no docs changed", "Describe it in the docs.", reads_diff=True)
@@ -51,7 +52,10 @@ def new_options(case: Case) -> list[Hit]:
 
 
 def is_for_users(hit: Hit) -> bool:
-    return not (re.search(IS_TOOLING, hit.path) or re.search(_IS_FOR_DEVELOPERS, hit.match[1]))
+    """Whether a user would have to know of it, as they need not of a second name or of fine tuning."""
+    is_an_alias = re.search(r"(\bor|\|\||\?\?) [\w.]*$", hit.line.text[: hit.match.start()])
+    is_obscure = re.search(f"{_IS_FOR_DEVELOPERS}|{_IS_FINE_TUNING}", hit.match[1])
+    return not (re.search(IS_TOOLING, hit.path) or is_an_alias or is_obscure)
 
 
 def about_options(hits: list[Hit], what_is_missing: str) -> Finding:

@@ -16,6 +16,8 @@ from gembawalk.domain.work.case import Case, Project
 SERIOUS = 80
 """A finding of this weight is said on its item, however many other items share it."""
 
+QUOTE_LENGTH = 160
+
 Subject = TypeVar("Subject", Case, Project)
 
 
@@ -39,8 +41,14 @@ class Finding(Struct, frozen=True):
 
     def presentable(self) -> "Finding":
         """Redact secrets, put the text on one line, and shorten the quote."""
-        text, quote = one_line(redact(self.text)), shorten(redact(self.quote), 160)
+        text, quote = one_line(redact(self.text)), shorten(redact(self.quote), QUOTE_LENGTH)
         return replace(self, text=text, quote=quote)
+
+    def with_evidence(self) -> str:
+        """Its text, and then its place and its quote, for where no note shows them."""
+        if not (quote := one_line(self.quote)):
+            return self.text
+        return f"{self.text} ({one_line(self.where)}: \u201c{quote}\u201d)"
 
 
 class Signal(Struct, Generic[Subject], frozen=True):

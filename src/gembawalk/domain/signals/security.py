@@ -1,8 +1,10 @@
 """Signals about auth, secrets and handling other people's data."""
 
+import re
 from collections.abc import Sequence
 
 from gembawalk.domain.base.secrets import find_secrets, redact
+from gembawalk.domain.base.secrets.assignments import BY_ITS_NAME
 from gembawalk.domain.base.text import capital, count, listing, without_escapes
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import says, sentence
@@ -10,6 +12,7 @@ from gembawalk.domain.work.actions import Action, Kind
 from gembawalk.domain.work.auth import AUTH_LABEL, names_auth
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Stage
+from gembawalk.domain.work.paths import is_test
 from gembawalk.domain.work.secrets import CommittedSecret, in_history
 
 _AUTH_TOPICS = (
@@ -21,6 +24,7 @@ _AUTH_TOPICS = (
     r"csrf|rbac",
 )
 AUTH_WORDS = "|".join(_AUTH_TOPICS)
+_HOLDS_FIXTURES = r"(?:^|/)(?:evals?|fixtures|mocks?|testdata)/"
 
 
 IF_NOT_A_SECRET = "If it is no secret: gembawalk secrets dismiss SECRET --reason TEXT"
@@ -60,7 +64,15 @@ def secret_in_diff(case: Case) -> Finding | None:
     title = f"Rotate the secret in {first.path}"
     rotate = Action(Kind.FOLLOW_UP, case.item.id, title) if committed else None
     text = f"{where_they_are(secrets)}. {advice}"
-    return Finding(text, first.quote, first.where, _add_auth_label(case) or rotate)
+    is_made_up = all(map(_could_be_a_fixture, secrets))
+    remedy = _add_auth_label(case) or rotate
+    return Finding(text, first.quote, first.where, remedy, minor=is_made_up)
+
+
+def _could_be_a_fixture(secret: CommittedSecret) -> bool:
+    """Only the name that it is given marks it as a secret, and it stands among tests or trials."""
+    is_among_tests = is_test(secret.path) or re.search(_HOLDS_FIXTURES, secret.path) is not None
+    return secret.kind == BY_ITS_NAME and is_among_tests
 
 
 @signal(90, "a secret in the ticket", "Rotate the secret, and edit it out.")

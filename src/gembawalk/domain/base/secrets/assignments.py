@@ -71,6 +71,7 @@ _BEFORE_NAME = {
 }
 _SETTER = r"(?:^|\.)(?:set|with)"
 
+BY_ITS_NAME = "a hard-coded credential"
 _BEARER = "a bearer token"
 _IN_COMMAND = "a password in a command"
 _OPTIONS = r"(?:[^\n]|(?<=\\)\n){0,200}?"
@@ -182,9 +183,7 @@ def _read_value(text: str, lower: str, join: re.Match[str]) -> Assignment | None
     if how == "spaced" and not quote and text[start:end].rstrip(".:)").isalpha():
         certain = certain and (flag or name_and_join.isupper())  # else a sentence, most likely
     literal = bool(quote) or _is_literal(how, name_and_join, text[start:end])
-    return Assignment(
-        "a hard-coded credential", name, start, end, max(end, string_end), literal, certain
-    )
+    return Assignment(BY_ITS_NAME, name, start, end, max(end, string_end), literal, certain)
 
 
 def _is_literal(how: str, name_and_join: str, value: str) -> bool:

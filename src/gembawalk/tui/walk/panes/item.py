@@ -1,6 +1,6 @@
 """The item pane: what it is, what holds it, the proposal, and the work itself."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from gembawalk.domain.base.dates import ago
 from gembawalk.domain.base.text import capital, count, listing
@@ -102,7 +102,7 @@ def _rows(board: Board, entry: Entry, width: int) -> Iterator[Row]:
         beside = (
             board.notes.about(brief) if view.has_sidebar and not (view.narrow or view.wide) else ()
         )
-        yield from _finished(finished, {note.text for note in beside}, width)
+        yield from _finished(finished, tuple(note.text for note in beside), width)
     if changes := agenda.changes.get(entry.id):
         yield from wrap([Span("Since you last saw it: ", "cyan"), Span(", ".join(changes))], width)
     yield BLANK
@@ -128,7 +128,7 @@ def _preview(board: Board, width: int) -> Iterator[Row]:
         yield BLANK
 
 
-def _finished(work: Finished, noted: Container[str], width: int) -> Iterator[Row]:
+def _finished(work: Finished, noted: tuple[str, ...], width: int) -> Iterator[Row]:
     """Show its size, its tests and its reasons. One that is `noted` in the sidebar is only named."""
     if work.commits:
         likely = len(work.likely)
@@ -150,9 +150,8 @@ def _finished(work: Finished, noted: Container[str], width: int) -> Iterator[Row
         yield BLANK
     mark = Span("▲ ", "orange") if work.group is Group.LOOK else Span("• ", "muted")
     for why in reasons:
-        yield from paragraph(
-            capital(why.label) if why.text in noted else why.text, width, "", [mark]
-        )
+        text = capital(why.label) if why.text.startswith(noted) else why.text
+        yield from paragraph(text, width, "", [mark])
 
 
 def _standing(
