@@ -7,6 +7,7 @@ from gembawalk.domain.base.text import count, listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Why
 from gembawalk.domain.signals import Finding
+from gembawalk.domain.work.auth import auth_label
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff
@@ -99,6 +100,13 @@ def _code_lines(file: FileDiff) -> int:
     return file.hand_written_lines if file.is_code() and not file.deleted else 0
 
 
+def _why_auth(case: Case) -> str:
+    if label := auth_label(case.item.labels):
+        return f"it is labelled {label}"
+    origin = case.relations.auth_through
+    return f"{origin} has an auth label" if origin else "it was marked so"
+
+
 def _reasons_to_look(
     case: Case, findings: Mapping[str, Finding], shown: Seen, sent_back: bool
 ) -> Iterator[Why]:
@@ -113,7 +121,7 @@ def _reasons_to_look(
         yield Why("asks_for_a_person", text, 76, f"labelled {labels[0]}")
     # A parent with no commits of its own has been looked at in its children.
     if case.auth and own.commits:
-        yield Why("auth", "This is auth work.", 70, "auth work")
+        yield Why("auth", f"This is auth work: {_why_auth(case)}.", 70, "auth work")
     if (own.commits or shown.commits) and own.incomplete_reason:
         text = f"Not all of it could be read: {own.incomplete_reason}."
         yield Why("incomplete", text, 50, "partly unreadable")
