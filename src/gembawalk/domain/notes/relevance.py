@@ -1,7 +1,6 @@
 """Whether a true finding in a diff has so little to do with its item that it is not worth a note."""
 
 import re
-from pathlib import PurePosixPath
 
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.search import says
@@ -34,7 +33,7 @@ def is_beside_the_point(case: Case, found: Finding) -> bool:
 
 def _names(case: Case, path: str) -> bool:
     """Whether the ticket names the file, or what the file tests, however the words are joined."""
-    stem = re.sub(r"^test_|_test$|Tests?$", "", PurePosixPath(path).name.lstrip(".").split(".")[0])
+    stem = re.sub(r"^test_|_test$|Tests?$", "", path.rpartition("/")[2].lstrip(".").split(".")[0])
     name, prose = (re.sub(r"[\W_]", "", text.lower()) for text in (stem, case.item.prose))
     return name in prose
 
