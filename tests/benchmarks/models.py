@@ -36,6 +36,8 @@ from tests.support.messages import MessagesServer
 from tests.support.project import COMMAND, Project
 from tests.support.terminal import Terminal
 
+MOVES = 6
+
 
 def counters():
     found = {"three bytes a token": context.tokens}
@@ -54,7 +56,8 @@ def whole(request):
 def cost(requests, count, reply=None):
     """With every reply as long as its cap allows, unless `reply` says how long."""
     return sum(
-        price(r["model"], Usage(count(whole(r)), reply or r["max_tokens"])) for r in requests
+        price("anthropic", r["model"], Usage(count(whole(r)), reply or r["max_tokens"]))
+        for r in requests
     )
 
 
@@ -81,9 +84,10 @@ async def hear_the_agenda(project):
 
 def next_item_is_ready(root):
     with Terminal([COMMAND], root) as terminal:
-        terminal.wait_for("Proposed")
+        terminal.wait_for("1 routine item")
+        terminal.send("jj")  # past the question and the list, to the backlog
         ready = 0
-        for _ in range(8):
+        for _ in range(MOVES):
             terminal.drain(3)
             before = len(terminal.raw)
             terminal.send("j")
@@ -100,7 +104,7 @@ async def pruning(project, repository):
     async with project.session() as session:
         personas = [p for p in session.roster.personas if signals_named(p)]
     git = Git(repository)
-    commits = await patches.read(git, (await git("rev-list", "--no-merges", "HEAD")).split())
+    commits = await patches.read(git, (await git("rev-list", "--no-merges", "-60", "HEAD")).split())
     pointed = kept = 0
     ratios = []
     for commit in commits:
@@ -153,7 +157,7 @@ def main():
         big = Project(workload.make(scratch / "big", 1000, 3000, options.backlog))
         print(
             f"Next item's framing and notes in its first frame: "
-            f"{next_item_is_ready(sample_project(scratch / 'a', week=False))} of 8"
+            f"{next_item_is_ready(sample_project(scratch / 'a', week=False))} of {MOVES}"
         )
 
         server.requests.clear()
