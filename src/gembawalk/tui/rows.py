@@ -126,5 +126,16 @@ def hints(*pairs: tuple[str, str]) -> list[Span]:
     return [s for key, does in pairs for s in (Span(f" {key} ", "key"), Span(f"{does} ", "muted"))]
 
 
+def path_spans(path: str, width: int, role: str) -> list[Span]:
+    """The folder gives way first, and from its start, so that the file's name stays."""
+    folder, slash, name = steady(path).rpartition("/")
+    folder, room = folder + slash, width - cells(name)
+    while cells(folder) > room and folder.count("/") > 1:
+        folder = "…/" + folder.removeprefix("…/").partition("/")[2]
+    if cells(name) > width > 8:  # names that are this long tend to differ at both ends
+        name = f"{name[: width // 2]}…{name[-((width - 1) // 2) :]}"
+    return [Span(folder if cells(folder) <= room else "", "muted"), Span(name, role)]
+
+
 def priority_span(priority: int) -> Span:
     return Span(f"P{priority}", ("bold red", "orange")[priority] if priority < 2 else "muted")

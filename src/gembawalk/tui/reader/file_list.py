@@ -6,7 +6,7 @@ from gembawalk.domain.base.text import count
 from gembawalk.domain.reader.files import FileChange, FileKind
 from gembawalk.tui.handlers import ClickCommand
 from gembawalk.tui.reader.state import Reading
-from gembawalk.tui.rows import BLANK, Row, Span, cells, clip, spread, steady, width_of
+from gembawalk.tui.rows import BLANK, Row, Span, clip, path_spans, spread, width_of
 
 PICK_FILE = ClickCommand[int]()
 _Entry = int | FileKind | str | None
@@ -18,17 +18,6 @@ def size_of(files: Iterable[FileChange]) -> list[Span]:
     added, removed = sum(size[0] for size in sizes), sum(size[1] for size in sizes)
     spans = [Span(f" +{added:,}", "added")] if added else []
     return spans + ([Span(f" −{removed:,}", "removed")] if removed else [])
-
-
-def path_spans(path: str, width: int, role: str) -> list[Span]:
-    """The folder gives way first, and from its start, so that the file's name stays."""
-    folder, slash, name = steady(path).rpartition("/")
-    folder, room = folder + slash, width - cells(name)
-    while cells(folder) > room and folder.count("/") > 1:
-        folder = "…/" + folder.removeprefix("…/").partition("/")[2]
-    if cells(name) > width > 8:  # names that are this long tend to differ at both ends
-        name = f"{name[: width // 2]}…{name[-((width - 1) // 2) :]}"
-    return [Span(folder if cells(folder) <= room else "", "muted"), Span(name, role)]
 
 
 def _file_row(reading: Reading, number: int, width: int, here: bool) -> Row:

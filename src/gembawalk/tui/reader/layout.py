@@ -13,7 +13,18 @@ from gembawalk.tui.reader import checklist, file_list
 from gembawalk.tui.reader.page import RemarkKind
 from gembawalk.tui.reader.page_rows import PageRows
 from gembawalk.tui.reader.state import Part, Reading, Sheet
-from gembawalk.tui.rows import BLANK, Row, Span, clip, hints, joined, paragraph, spread, width_of
+from gembawalk.tui.rows import (
+    BLANK,
+    Row,
+    Span,
+    clip,
+    hints,
+    joined,
+    paragraph,
+    path_spans,
+    spread,
+    width_of,
+)
 
 BARS = 4
 """The rows that the code never has: the item, the scope, the file's name and the footer."""
@@ -107,7 +118,7 @@ def _file_bar(reading: Reading) -> Row:
     right = [*file_list.size_of([file]), Span("  "), *joined(facts), Span(" ")]
     if width_of(right) > width // 2:
         right = [facts[-1], Span(" ")]
-    name = file_list.path_spans(file.path, width - width_of(right) - 2, "title")
+    name = path_spans(file.path, width - width_of(right) - 2, "title")
     was = [Span(f" ← {file.old_path}", "muted")] if file.old_path else []
     return spread([Span(" "), *name, *was], right, width, "bar")
 

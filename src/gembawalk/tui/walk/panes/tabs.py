@@ -13,7 +13,19 @@ from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff
 from gembawalk.domain.work.items import Work
 from gembawalk.tui.event_groups import NOTE_EVENTS, WALK_EVENTS, WRITE_EVENTS
 from gembawalk.tui.keymap import Command
-from gembawalk.tui.rows import BLANK, Row, Span, hints, joined, paragraph, quoted, spread, wrap
+from gembawalk.tui.rows import (
+    BLANK,
+    Row,
+    Span,
+    hints,
+    joined,
+    paragraph,
+    path_spans,
+    quoted,
+    spread,
+    width_of,
+    wrap,
+)
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.view import Tab
 from gembawalk.tui.walk import clicks
@@ -78,14 +90,14 @@ def _ticket(found: Work, width: int) -> Iterator[Row]:
 def _file_heading(file: FileDiff, width: int, role: str = "") -> Row:
     state = " new" if file.created else " deleted" if file.deleted else ""
     tally = [Span(f"+{file.tally(ADDED)}", "added"), Span(f" −{file.tally(REMOVED)} ", "removed")]
-    name = Span(f" {file.path}", "bold" if role else "")
-    return spread([name, Span(state, "muted")], tally, width, role)
+    name = path_spans(file.path, width - width_of(tally) - len(state) - 2, "bold" if role else "")
+    return spread([Span(" "), *name, Span(state, "muted")], tally, width, role)
 
 
 def _changed_files(files: Sequence[FileDiff], width: int) -> Iterator[Row]:
     """A commit has no ticket, and its message often says little."""
     yield from [[Span("Files", "heading")]] if files else ()
-    for file in sorted(files, key=lambda file: file.generated)[:_MAX_RELATED]:
+    for file in sorted(files, key=lambda file: (file.generated, not file.is_code()))[:_MAX_RELATED]:
         yield _file_heading(file, min(width, _MAX_FILE_ROW))
     if len(files) > _MAX_RELATED:
         yield [Span(f" and {len(files) - _MAX_RELATED:,} more", "faded")]
