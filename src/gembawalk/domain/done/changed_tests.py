@@ -20,7 +20,8 @@ COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
 """A word with such a joint in it is a name, and not part of a sentence."""
 NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
 _MUST_NOT_CRASH = re.compile(
-    r"(?i)(?:no|not|n't|nt|never|without)[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
+    r"(?i)(?:(?:(?<![a-z])|(?-i:(?=[NW])))(?:not?|non|nothing|never|without)|n't|(?:do|does|wo|ca|ld)nt|cannot)"
+    r"[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
     r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
     r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored\b|accepts|\bstep \d"
     r"|screenshot|var _ |HelperProcess"
@@ -30,6 +31,11 @@ _DISCARDS = re.compile(
     r"|^[ \t]*(?:let _\w+ = .*;\s*\}|(?:t\.Logf?|print(?:ln!)?|dbg!|console\.log"
     r"|System\.out\.\w+)\((?![\"'][^\"'{%]*[\"']\)))"
 )
+_SWALLOWS = re.compile(
+    r"\bexcept(?: (?:Base)?Exception(?: as \w+)?)?:\s*(?:pass|\.\.\.)|\bsuppress\((?:Base)?Exception\)"
+    r"|\bcatch\s*(?:\((?:Exception |Throwable )?\w+\)\s*)?\{\s*\}|\b_ = (?:recover\(|[\w:]*catch_unwind)"
+)
+"""With this in it, not even a crash fails a test that has no assertion."""
 _MAX_HELPER_DEPTH = 10
 _TABLES = {
     PYTHON: ("list", "tuple"),
@@ -90,7 +96,7 @@ class _Side:
             if text in kept:
                 follows = unit.name if unit.role == "test" else follows
                 continue
-            words = words_of(text[2])
+            words, swallows = words_of(text[2]), _SWALLOWS.search(text[2]) is not None
             line = source.first_changed(range(lines_of(unit.node).start, unit.lines.stop))
             line = line if line in source.changed else source.first_changed(unit.lines)
             yield Test(
@@ -105,8 +111,8 @@ class _Side:
                 tuple(_cases(source, unit)),
                 is_helper=unit.role != "test",
                 is_subtest=unit.role == "subtest",
-                excused=not unit.body or _MUST_NOT_CRASH.search(text[2]) is not None,
-                discards=_DISCARDS.search(text[2]) is not None,
+                excused=not unit.body or bool(_MUST_NOT_CRASH.search(text[2]) and not swallows),
+                discards=swallows or _DISCARDS.search(text[2]) is not None,
                 has_twin=is_old and _body(unit) in bodies,
                 still_there=_still_there(unit, other) if is_old and unit.role == "test" else "",
             )

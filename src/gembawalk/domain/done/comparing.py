@@ -15,6 +15,8 @@ _HIGHER_IS_LOOSER = re.compile(
 _LOWER_IS_LOOSER = re.compile(r"(?: >=? |\bplaces ?= ?|closeto .*, )$")
 _IS_ABSENT = re.compile(r" == (?:null|nil|None)$")
 _IS_THERE = re.compile(r" (?:!= (?:null|nil|None)|betruthy)$")
+_EMPTY_FIELD = re.compile(r"(\w+)(?:\[\S+\]|\.\w+) == (?:null|nil|None|\[\]|\{\})")
+_LACKS_A_FIELD = re.compile(r"(?i)\bnot\b.*(?: in |haveproperty|hasattr|contains_?key)|\bnot in ")
 _DENIES = re.compile(r"\bnot | != ")
 _BLURS = words_of(
     "lower toLowerCase ToLower to_lowercase round abs rel any anyString atLeast atLeastOnce"
@@ -66,7 +68,7 @@ def unanswered(
         if worthy := next((each for each in heirs if not _is_weaker(was, each)), None):
             if not worthy.in_loop:
                 spare.remove(worthy)
-        elif not _is_spelt_out(was, heirs) and not _is_implied(was, now):
+        elif not (_is_spelt_out(was, heirs) or _is_implied(was, now) or _is_left_out(was, gained)):
             left.append(was)
     # What is left may have been replaced in the same place, or anywhere if it said little.
     others = [each for each in spare if not any(_is_heir(was, each) for was in left)]
@@ -112,6 +114,14 @@ def _is_implied(lost: Assertion, now: Sequence[Assertion]) -> bool:
     """Beside a stricter assertion on the same value, one that it is there adds nothing."""
     return lost.strength is Strength.PRESENT and any(
         each.strength > lost.strength and lost.subject in each.subject for each in now
+    )
+
+
+def _is_left_out(was: Assertion, gained: Sequence[Assertion]) -> bool:
+    """Whether a field had to be empty, and now what held it has to lack a field."""
+    field = _EMPTY_FIELD.fullmatch(was.text)
+    return field is not None and any(
+        field[1] in words_of(each.text) and _LACKS_A_FIELD.search(each.text) for each in gained
     )
 
 

@@ -77,7 +77,7 @@ class Test(Struct, frozen=True, omit_defaults=True):
     excused: bool = False
     """It need not assert anything: it says that it only must not crash, or it is switched off."""
     discards: bool = False
-    """It works out a value, and throws it away or only prints it."""
+    """It works out a value, and throws it away or only prints it. Or it swallows every error."""
     has_twin: bool = False
     """An unchanged test in the file has the same body."""
     still_there: str = ""

@@ -37,8 +37,9 @@ _LENIENT_FLAG = re.compile(
     r"|exclude[= ]|cap-lints|noCheck|no-run\b|collect-only|co\b|lf\b|reruns|retr(?:y|ies)"
     r"|new-from-rev|lib\b)|grep -v|eslint.* --quiet|-vet=off|--audit-level[= ]critical"
     r"|-D(?:skipTests|test=|maven\.test\.failure\.ignore|[\w.]+\.skip)"
-    r"|(?<!\S)-(?:[kt] (?=\S)(?<!docker build -t )|p no:warn|m \W{0,2}not\b|(?:skip|run)[= ]"
-    r"|short\b|x (?:test|check)"
+    r"|--grep-invert|--invert\b|-DexcludedGroups"
+    r"|(?<![^\s\"'=])-(?:[kt] (?=\S)(?<!docker build -t )|p no:warn|[mkE]\W{1,5}not\b"
+    r"|(?:skip|run)[= ]|short\b|x (?:test|check)"
     r"|A ?(?:warnings|clippy|dead_code|unused))"
 )
 _STRICT_FLAG = re.compile(
@@ -72,6 +73,9 @@ _EXEMPTIONS = re.compile(
     r"(?i)(?:extend-|per-file-|global|\w+Path)?(?:ignores?|exclud\w+|omit|disable\w*)"
     r"(?:Patterns|-\w+)?|skip-(?:dirs|files)|norecursedirs|exclusions|testIgnore|eslintignore"
 )
+_FILTERS_TESTS = re.compile(r"grepInvert|testNamePattern|default-filter")
+_PREREQUISITES = re.compile(r"needs|requires|depends_?[oO]n|runAfter")
+"""The keys under which a job of CI lists the jobs that have to pass first."""
 _IS_BLUNT = re.compile(r"(?i)strict$|ignore_?(?:errors|failures)|skipTests|testFailureIgnore")
 _SELECTIONS = re.compile(r"(?:extend-)?select|enable|testpaths|include|testMatch|filterwarnings")
 _NOT_THE_PRODUCT = re.compile(
@@ -162,6 +166,8 @@ def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
             or _NOT_THE_PRODUCT.fullmatch(entry)
         ):
             yield doubt(line, f"takes {entry} out of what is checked", removed=True)
+    for line, job in _no_longer_needed(gone, added, {new.path: new for _, new in files}):
+        yield doubt(line, f"no longer waits for {job} to pass", removed=True)
     yield from (doubt(n, says, removed=True) for n in gone if (says := _of_removed(n, now)))
 
 
@@ -175,6 +181,26 @@ def _adopted(added: Sequence[Setting], before: Mapping[str, str]) -> set[str]:
 
     sizes = Counter(line.under[0] for line in added if is_new(line))
     return {section for section, size in sizes.items() if size >= _MANY_LINES}
+
+
+def _no_longer_needed(
+    gone: Sequence[Setting], added: Sequence[Setting], after: Mapping[str, Source]
+) -> Iterator[tuple[Setting, str]]:
+    """The checks that a job used to wait for, where both are still there."""
+
+    def jobs(line: Setting) -> list[str]:
+        is_listed = any(map(_PREREQUISITES.fullmatch, (line.key, *line.under[-1:])))
+        return re.findall(r"\w[\w:-]*", line.value) if is_listed else []
+
+    # A job may now wait for the check by way of another.
+    kept = {job for line in added for job in jobs(line)}
+    headings = {(*line.under, line.key) for line in gone if not _PREREQUISITES.fullmatch(line.key)}
+    for line in gone:
+        goes_whole = line.under in headings or line.under[:-1] in headings
+        for job in () if goes_whole else filter(_ABOUT_A_CHECK.search, jobs(line)):
+            named = rf"(?m)(?<![\w-]){re.escape(job)}(?:[:\"']|\s*$)"
+            if job not in kept and re.search(named, after[line.path].text):
+                yield line, job
 
 
 def _entries(lines: Sequence[Setting], heading: re.Pattern[str]) -> dict[str, Setting]:
@@ -211,13 +237,13 @@ def _of_command(line: Setting, replaced: Sequence[Setting]) -> str:
         if was_binding or (found.start() and _RUNS_A_CHECK.search(command)):
             return may_fail
     was = [each for each in replaced if (each.key, each.under) == (line.key, line.under)]
-    if (was or "addopts" in line.place) and _ABOUT_A_CHECK.search(line.place):
+    if (was or "addopts" in line.place.lower()) and _ABOUT_A_CHECK.search(line.place):
         for flag in _LENIENT_FLAG.findall(line.text):
             if before.count(flag) < line.text.count(flag):
                 return f"now runs a check with {flag.strip(' =')}"
     for each in was:
         old, new = (set(re.findall(r"[^\s\"',\[\]]+", one.value)) for one in (each, line))
-        if new < old and re.fullmatch(r"check|ci|all|verify|needs", line.key):
+        if new < old and re.fullmatch(r"check|ci|all|verify", line.key):
             return next(
                 (
                     f"no longer runs {n} in {line.key}"
@@ -262,6 +288,8 @@ def _of_value(line: Setting, replaced: Sequence[Setting]) -> str:
         and _TOOLS.search(line.place)
     ):
         return _RETRIES
+    if _FILTERS_TESTS.fullmatch(key) and word and _TOOLS.search(line.place):
+        return f"now leaves tests out with {key}"
     negated = re.fullmatch(r"""(?:- )?["']!(.+)["']""", line.text)
     if negated and _TOOLS.search(line.place) and not _NOT_THE_PRODUCT.search(negated[1]):
         return f"exempts {negated[1]} from a check"

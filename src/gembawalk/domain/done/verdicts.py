@@ -48,11 +48,16 @@ def _can_fail(test: Test) -> bool:
     return any(map(force, test.assertions))
 
 
+def _best(test: Test) -> Strength:
+    return max(map(force, test.assertions), default=Strength.NOTHING)
+
+
 class Judge:
     def __init__(self, commits: Sequence[Facts]) -> None:
         self._pairs, self._gone, self._new = pairing.pair(*pairing.net(commits))
         self._subtests = [test for test in self._new if test.is_subtest]
         self._new = [test for test in self._new if not test.is_subtest]
+        self._edited_subtests = [(old, new) for old, new in self._pairs if new.is_subtest]
         self._pairs = [(old, new) for old, new in self._pairs if not new.is_subtest]
         self._off = {(s.doubt.path, s.owner) for facts in commits for s in facts.switches_after}
         was_off = (s for facts in commits for s in facts.switches_before if not s.excused)
@@ -92,7 +97,10 @@ class Judge:
                 yield self._lost(test)
         for old, new in self._pairs:
             doubt = _emptied(old, new) or _newly_hindered(old, new) or self._weakened(old, new)
-            if doubt := doubt or self._fewer_cases(old, new):
+            if doubt := doubt or self._fewer_cases(old, new) or _discarded(old, new):
+                yield doubt
+        for old, new in self._edited_subtests:
+            if doubt := _discarded(old, new):
                 yield doubt
         for test in self._new + self._subtests:
             is_judged = test.is_subtest or not test.is_helper
@@ -246,7 +254,7 @@ class Judge:
 
 def _empty(test: Test) -> Doubt | None:
     """Find a new test that checks no result."""
-    best = max(map(force, test.assertions), default=Strength.NOTHING)
+    best = _best(test)
     if test.assertions and not best:
         at = test.assertions[0].hindered_at or test.assertions[0].at
         return _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
@@ -274,6 +282,14 @@ def _emptied(old: Test, new: Test) -> Doubt | None:
         return None
     at = old.assertions[0].at
     return _doubt(DoubtKind.EMPTY, old, "no longer asserts anything", at, removed=True)
+
+
+def _discarded(old: Test, new: Test) -> Doubt | None:
+    """Find a test that throws away its result, and is left with only the checks of its set-up."""
+    is_judged = new.is_subtest or not new.is_helper
+    if is_judged and new.discards > old.discards and _best(new) <= Strength.IMPLIED < _best(old):
+        return _doubt(DoubtKind.EMPTY, new, "now discards what it used to check", new.at)
+    return None
 
 
 def _newly_hindered(old: Test, new: Test) -> Doubt | None:

@@ -53,9 +53,8 @@ _CLAIMS = (
     rf"(?:regression|unit|property)[- ]tested|tdd\b|test-first|regression {_TESTS} (?:for|in)\b",
 )
 _ONLY_RUN = (
-    rf"(?:existing|current|flaky|(?<!wrote a )failing|broken|manual\w*|smoke|already|same|{_NONE}"
-    rf"|{_NOT}|without"
-    rf"|will|should|needs?)\b"
+    rf"(?:existing|current|flaky|broken|manual\w*|smoke|already|same|{_NONE}|{_NOT}|without"
+    rf"|(?<!wrote a )(?<!added a )(?<!with a )(?<!from a )failing|will|should|needs?)\b"
     rf"(?!.* (?:new|added) ).*{_TESTS}|{_TESTS} {_WORD}{{0,2}}(?:{_NOT}|already|later)\b"
     rf"|^(?!.*\b(?:new|added|wrote)\b).*{_TESTS} {_WORD}{{0,2}}(?:pass|green)"
     rf"|(?:verified|checked|confirmed|validated) with (?:\w+ )?(?:py)?test\b"
@@ -106,6 +105,7 @@ _PLAIN = (
     r"(?:out of|no|enough|had) (?:time|budget|context)(?: for| to|\W*$|,| before)|gave up",
     # It is said to be left, or a fault to last.
     rf"{_BE} {_UNDONE}(?:{_END}| (?:for|on|in|until)\b)|{_BE} {_STAND_IN}|tbd\b|todo:|^\W*wip\b|\[ \] \w",
+    rf"{_BE} (?:wip|(?:work[- ])?in[- ]progress|under ?way|in the works|ongoing){_END}",
     rf"(?:still|remains?|continues? to) (?:\w+ly |be |an? |sometimes )?(?:{_FAULT}|{_NOT}\b"
     rf"|{_UNDONE}|open\W*$|unsupported)",
     r"still (?:needs?|needed|required?|ha(?:s|ve) (?:to|no)\b|to\b|owe)|needs? (?:\w+ )?more work",
@@ -148,7 +148,9 @@ _HINTS = (
     rf"the (?:rest|remainder|others?|remaining) {_WORD}{{0,5}}(?:can|keeps?|is|are)\b",
     rf"only .{{0,50}}\b(?:(?:is|are|was|were|got) (?:{_WORK})|made it)|only (?:{_WORK}|{_DOES})",
     rf"(?:{_WORK}|{_DOES}) (?:.{{0,40}} only(?:\W*$|,)|only (?!\w+ed\b))",
-    rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*(?:most|basic|initial|minimal|rough)\b",
+    rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*most\b",
+    rf"^\W*(?:basic|initial|minimal|rough) {_WORD}{{0,2}}(?:version|implementation|support|pass|cut"
+    r"|draft|attempt|work|sketch|prototype|skeleton|scaffold\w*)\b",
     r"the (?:easy|simple|first) (?:half|part|case|two)\b",
     # Something left out, or put in the place of the work.
     r"^\W*(?:i |we )?(?:skipp(?:ed|ing)|omitted|disabled|stubbed|hard-?coded)\b(?! .*\b(?:unused|dead))",

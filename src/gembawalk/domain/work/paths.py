@@ -36,6 +36,9 @@ def _like(pattern: str, path: str) -> bool:
 
 @lru_cache(1 << 16)
 def is_test(path: str) -> bool:
+    # No runner of Python or Go collects such a name, so only a folder can make it a test.
+    if _like(r"_specs?\.(py|go)$|_tests\.go$|(^|/)(src|lib)/.*_tests\.py$", path):
+        path = path.rpartition(".")[0]
     return _like(
         r"(^|/)(tests?|specs?|__tests__|e2e|testdata)/|(^|/)(test_|conftest)|[._-](test|spec)s?\.\w+$"
         r"|(^|/)tests?\.(rs|py|zig)$",
