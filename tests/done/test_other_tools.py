@@ -96,7 +96,8 @@ def test_a_test_that_swallows_a_crash_does_not_check_for_one(path, text):
 
 
 @pytest.mark.parametrize(
-    ("call", "found"), [("ContentBlock()", 1), ("piano.hang()", 1), ("runWithoutError()", 0)]
+    ("call", "found"),
+    [("ContentBlock()", 1), ("piano.hang()", 1), ("SmokeStep()", 1), ("runWithoutError()", 0)],
 )
 def test_only_a_whole_word_says_that_a_test_must_not_crash(call, found):
     assert len(doubts({"test_a.py": ("", f"def test_draws():\n    {call}\n")})) == found

@@ -22,12 +22,12 @@ NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|r
 _MUST_NOT_CRASH = re.compile(
     r"(?i)(?:(?:(?<![a-z])|(?-i:(?=[NW])))(?:not?|non|nothing|never|without)|n't|(?:do|does|wo|ca|ld)nt|cannot)"
     r"[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
-    r"|block|deadlock|exception)|smoke|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
+    r"|block|deadlock|exception)|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
     r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored\b|accepts|\bstep \d"
-    r"|screenshot|var _ |HelperProcess"
+    r"|screenshot|var _ |HelperProcess|\bsmoke\b|(?:\bdef|\bfunc|\bfn|\bvoid) \w*smoke"
 )
 _DISCARDS = re.compile(
-    r"(?m)^[ \t]*(?:let )?_ = (?:\w+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())"
+    r"(?m)^[ \t]*(?:let )?_ = (?:[\w.]+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())"
     r"|^[ \t]*(?:let _\w+ = .*;\s*\}|(?:t\.Logf?|print(?:ln!)?|dbg!|console\.log"
     r"|System\.out\.\w+)\((?![\"'][^\"'{%]*[\"']\)))"
 )
