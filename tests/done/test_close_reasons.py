@@ -98,6 +98,11 @@ def test_what_the_ticket_planned_to_defer_is_only_a_hint():
     assert not admission(closed("CSV is in, XML deferred.", "Export, and defer XML")).is_plain
 
 
+def test_an_admission_in_a_long_report_is_only_a_hint():
+    report = "The importer reads each column and checks it. " * 8
+    assert not admission(closed(f"{report}XML is not implemented.")).is_plain
+
+
 def test_a_long_sentence_is_quoted_from_near_the_admission():
     reason = f"Changed {'this and that, ' * 20}and the export is still missing."
     assert "still missing" in admission(closed(reason)).quote[:160]

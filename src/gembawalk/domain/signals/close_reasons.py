@@ -17,6 +17,8 @@ _MAX_LENGTH = 10_000
 _MAX_QUOTE_LENGTH = 400
 _MAX_HINT_LENGTH = 200
 _MAX_LEAD_IN = 90
+_MAX_PLAIN_LENGTH = 300
+"""A longer close reason is a report, in which such words are mostly about other things."""
 _CONTRAST = r"(?:but|(?:al)?though|however|except|apart from|other than|aside from|unfortunately)\b"
 _CLAUSE_END = re.compile(rf";|\s[-\u2013\u2014]+\s|\u2014|[()]|\b(?={_CONTRAST}|so\b|because\b)")
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]* [^`]*`)(?!\w)""")
@@ -230,7 +232,8 @@ def admission(item: Item) -> Admission | None:
         clauses = [each for each in _clauses(sentence) if not says(each, _NOT_ABOUT_WHAT_IS_LEFT)]
         if any(says(each, "|".join(_PLAIN)) for each in clauses):
             was_planned = says(sentence, "deferred") and says(item.prose, "defer")
-            return Admission(_quote(sentence, "|".join(_PLAIN)), is_plain=not was_planned)
+            is_plain = not was_planned and len(item.close_reason) <= _MAX_PLAIN_LENGTH
+            return Admission(_quote(sentence, "|".join(_PLAIN)), is_plain)
         # A long sentence, or one about what holds now, tells the story of the work.
         brief = [
             c
