@@ -37,7 +37,7 @@ def percentiles(seconds):
 def type_queries(root):
     """A key is timed to the end of the last repaint that it causes, results and all."""
     with Terminal([COMMAND], root, env=peers.SSH) as terminal:
-        terminal.wait_for("BACKLOG", 600)
+        terminal.wait_for("Agenda 1/", 600)
         terminal.wait_for("sorting", 600, gone=True)
         terminal.drain(2)
         process, opened = psutil.Process(terminal.process.pid), time.perf_counter()
@@ -67,7 +67,7 @@ def posting_keys(root, scratch, folder):
         terminal.wait_for("Collection")
         terminal.drain(1)
         terminal.send("j")
-        return peers.keys(terminal, 96)
+        return peers.keys(terminal, 48, 25)
 
 
 def query(options, scratch):

@@ -118,14 +118,14 @@ def as_requests(root, folder):
     listed = subprocess.run(
         [COMMAND, "agenda", "--json"], cwd=root, capture_output=True, check=True
     )
-    with (root / ".beads" / "issues.jsonl").open() as file:
-        tickets = {record["id"]: record for record in map(json.loads, file)}
     folder.mkdir()
     for number, entry in enumerate(json.loads(listed.stdout)[:30]):
-        text = tickets.get(entry["id"], {}).get("description", "")
+        shown = [COMMAND, "item", "show", entry["id"], "--json"]
+        found = subprocess.run(shown, cwd=root, capture_output=True, check=True)
+        text = json.loads(found.stdout)["description"] or entry["title"]
         request = {"name": f"{number:02} {entry['title']}", "description": text, "method": "POST"}
         request |= {"url": "http://127.0.0.1/", "body": {"content": text}}
-        (folder / f"{number:02}.posting.yaml").write_text(json.dumps(request))
+        (folder / f"{number:02}.posting.yaml").write_text(json.dumps(request, ensure_ascii=False))
     return folder
 
 

@@ -143,6 +143,7 @@ def ours(root, files, options):
     figures["open, with no rest on the item"] = opening(root, size, 0.1, 3)
     with at_the_item(root, size, REST_SECONDS) as terminal:
         terminal.send("D", then="commits together")
+        terminal.send("[" * files)  # it opens at a finding, if there is one
         terminal.drain(1)
         samples = []
         for key in there_and_back("]", "[", files, options.presses):
