@@ -55,7 +55,7 @@ class Context:
         self.redraw: Callable[[], None] = lambda: None
         self.read_ahead = ReadAhead(self.reading, host.keys, host.spawn, lambda: self.redraw())
         self.loading: asyncio.Future[None] | None = None
-        self.draft_is_due = self.was_opened = False
+        self.draft_is_due = False
         self._waiting: list[Callable[[], object]] = []
         self._saves_begun = 0
 

@@ -82,7 +82,7 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
             ui = None
         if ui is None:
             ui = Context(self._host, case)
-            ui.load(ui.read_change)
+            ui.load(partial(_start, ui, notes))
         elif not ui.loading:
             self._host.spawn(ui.catch_up())
         self._items[case.item.id] = ui
@@ -99,7 +99,7 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
         self.ui = ui = self.prepare(brief, notes)
         ui.exits, ui.redraw = exits, self.redraw
         self._typed_ahead = False
-        await ui.attempt(partial(_arrive, ui, at, notes))
+        await ui.attempt(partial(_arrive, ui, at))
         mounted = self._host.app.push_screen(self)
         self.redraw()
         await mounted
@@ -150,14 +150,17 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
         return command and handlers.call(ui, command)
 
 
-def _arrive(ui: Context, note: Note | None, notes: Sequence[Note]) -> None:
-    """Work that has not been read at all opens at its gravest reason to look."""
-    progress = ui.reading.progress
-    if not (note or ui.was_opened or progress.files_read or progress.sent_back_at):
-        reasons = signals_that_matter(ui.reading.case)
-        on_lines = [each for each in notes if each.signal in reasons and ":" in each.where]
-        note = min(on_lines, key=lambda each: reasons.index(each.signal), default=None)
-    ui.was_opened = True
+async def _start(ui: Context, notes: Sequence[Note]) -> None:
+    """Work that has not been read at all starts at its gravest reason to look."""
+    await ui.read_change()
+    reading, reasons = ui.reading, signals_that_matter(ui.reading.case)
+    on_lines = [each for each in notes if each.signal in reasons and ":" in each.where]
+    if on_lines and not (reading.progress.files_read or reading.progress.sent_back_at):
+        _go_to_note(ui, min(on_lines, key=lambda each: reasons.index(each.signal)))
+        layout.draw(reading, ui.keys)  # which scrolls there, so that those lines are read ahead
+
+
+def _arrive(ui: Context, note: Note | None) -> None:
     if note and (note.points_at_code or note.where in ui.reading.change.patches):
         _go_to_note(ui, note)
     comment_commands.resume_draft(ui)
