@@ -14,6 +14,7 @@ async def test_an_agent_asks_the_operator_answers_in_the_walk_and_the_agent_read
     async with mcp_client(project) as client:
         with Terminal([COMMAND], project.root, size=(80, 24)) as terminal:
             terminal.wait_for("Proposed")
+            terminal.send("y", then="Copied")  # until a key is pressed, the cursor follows the top
             asked = await call(
                 client,
                 "escalate",
