@@ -51,7 +51,7 @@ _IS_TABLE = re.compile(
 
 
 def words_of(text: str) -> frozenset[str]:
-    return frozenset(WORD.findall(text))
+    return frozenset(WORD.findall(" ".join({*text.split()})))  # repeats are searched once
 
 
 def pairs_of(text: str) -> set[str]:
@@ -89,8 +89,9 @@ class _Side:
     def changed(self, other: "_Side", *, is_old: bool) -> Iterator[Test]:
         kept, source, follows = set(other.texts), self.source, ""
         pairs = list(zip(self.units, self.texts, strict=True))
-        unchanged = [words_of(t[2]) for unit, t in pairs if t in kept and unit.role == "test"]
-        common = frozenset[str]().union(*unchanged)
+        if kept.issuperset(self.texts):
+            return
+        common = words_of("\n".join(t[2] for unit, t in pairs if t in kept and unit.role == "test"))
         bodies = {_body(unit) for unit, t in pairs if is_old and t in kept and unit.role == "test"}
         for unit, text in pairs:
             if text in kept:

@@ -29,7 +29,7 @@ _REFUSAL = re.compile(
     rf"(?i:\b(?:raise|throw|panic|return|Err|bail)\b.{{0,80}}?(?:{_NOT_WRITTEN}|NotImplementedE))"
     r"""|\b(?:raise|throw|panic|Err|bail)\b.{0,80}?["'](?i:todo|tbd|wip|stub)\b"""
     r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"
-    r"|\w.*\bStatusNotImplemented\b"
+    r"|\b\w.*\bStatusNotImplemented\b"
 )
 _MARKER = re.compile(r"(?://|#|\*) *(?:TODO|FIXME|XXX|TBD)\b(?!\W{0,2}(?:#|[\w.]+-\w*)\d)")
 """One that names a ticket is not lost."""

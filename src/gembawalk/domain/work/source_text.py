@@ -4,17 +4,18 @@ import re
 from functools import cache
 
 # No pattern needs its closing mark, so that one left open is not searched for again and again.
-_DOUBLE = r'"(?:\\.|[^"\\\n])*+"?'
-_SINGLE = r"'(?:\\.|[^'\\\n])*+'?"
+_DOUBLE = r'"(?:[^"\\\n]++|\\.)*+"?'
+_SINGLE = r"'(?:[^'\\\n]++|\\.)*+'?"
 _TRIPLE = r'"""(?:\\.|[^"\\]|"(?!""))*+(?:""")?'
 _CHARACTER = r"'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
 _SLASH_COMMENTS = [r"//[^\n]*", r"/\*.*?(?:\*/|\Z)"]
+# Each starts with its opening mark, which lets the search skip the code in between.
 _JAVASCRIPT = [
     *_SLASH_COMMENTS,
     _DOUBLE,
-    rf"(?<!\w){_SINGLE}",  # after a letter it is an apostrophe in JSX
-    r"`(?:\\.|[^`\\])*+`?",
-    r"(?:(?<=[(=,:!])|(?<=[=,:&|] ))/(?:\\.|[^/\\\n]){1,200}+/",
+    r"'(?<!\w')(?:[^'\\\n]++|\\.)*+'?",  # after a letter it is an apostrophe in JSX
+    r"`(?:[^`\\]++|\\.)*+`?",
+    r"/(?:(?<=[(=,:!]/)|(?<=[=,:&|] /))(?:\\.|[^/\\\n]){1,200}+/",
 ]
 _NOT_CODE = {
     r"pyi?": [r"#[^\n]*", _TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE],
