@@ -47,8 +47,10 @@ async def note_failure(db: Database, keys: Sequence[str], cause: str) -> None:
 
 
 async def _scan_commits(db: Database, git: Git, shas: Sequence[str], folder: str) -> None:
+    read = {sha: each for sha, each in (await patches.kept(db, shas)).items() if each.files}
     try:
-        read = {each.sha: each for each in await patches.as_git_shows(git, shas, folder)}
+        if unread := [sha for sha in shas if sha not in read]:
+            read |= {each.sha: each for each in await patches.as_git_shows(git, unread, folder)}
     except GembaError as error:
         if len(shas) == 1:
             return await note_failure(db, shas, str(error))

@@ -61,6 +61,10 @@ class VendorScanner:
         """Whether the next scan must first compile the rules, which takes some seconds."""
         return self._scanner is None and not any(self._rules_folder().glob("*.vscdb"))
 
+    def set_up(self) -> None:
+        """Load the rules ahead of the first scan."""
+        self._loaded()
+
     def scan(self, texts: Iterable[str]) -> list[list[Secret]]:
         """The matches in each text, in order. `secrets_in_file` says which of them are findings."""
         return [self._scan(text) if text else [] for text in texts]

@@ -17,6 +17,9 @@ from gembawalk.domain.work.evidence import Commit, Evidence, FileDiff
 from gembawalk.store.database import AMONG, dump, load
 from gembawalk.trackers.git.commands import Git
 
+_LENGTH_FOR_A_HELPER = 500_000
+"""Parsing this many characters on another core saves more than starting a process costs."""
+
 
 async def with_doubts(session: Session, evidence: Evidence) -> Evidence:
     commits = evidence.own.commits
@@ -72,8 +75,16 @@ async def _blobs(session: Session, files: Sequence[FileDiff]) -> dict[str, str]:
     return {name: data.decode(errors="replace") for name, data in found.items()}
 
 
+def _length(question: Question) -> int:
+    """About how many characters there are to parse."""
+    unread = (c for c, facts in zip(question.commits, question.facts, strict=True) if not facts)
+    lines = (line for c in unread for file in filter(is_wanted, c.files) for line in file.lines)
+    return sum(map(len, question.blobs.values())) + sum(len(line.text) for line in lines)
+
+
 async def _work_out(session: Session, question: Question) -> Answer:
-    if session.caller.interactive:
+    is_large = question.only_facts and _length(question) > _LENGTH_FOR_A_HELPER
+    if session.caller.interactive or is_large:
         asked = await asyncio.to_thread(msgspec.msgpack.encode, question)
         said = await sources.run_helper(session, [], "core.evidence.doubts_helper", asked)
         return msgspec.msgpack.decode(said, type=Answer)

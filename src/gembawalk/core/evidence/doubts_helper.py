@@ -1,5 +1,6 @@
 """The helper process that parses a change. The parser holds the interpreter lock, so keys would lag."""
 
+import gc
 import os
 import sys
 
@@ -10,5 +11,6 @@ from gembawalk.domain.done.facts import Question
 
 if __name__ == "__main__":
     os.nice(5)
+    gc.disable()  # it makes many objects, and soon ends
     found = answer(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Question))
     sys.stdout.buffer.write(msgspec.msgpack.encode(found))

@@ -1,7 +1,7 @@
 """Say which secrets some commits add. Each is scanned once, when something first needs it."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -71,19 +71,27 @@ async def look_up(session: Session, secret_id: str) -> list[CommittedSecret]:
     return [*{s.fingerprint: s for row in rows for s in row if s.id == secret_id}.values()]
 
 
+async def _unscanned(session: Session, keys: Collection[str]) -> list[str]:
+    sql = f"SELECT key FROM scans WHERE failure = '' AND key {AMONG}"
+    done = set(await (await results(session)).column(sql, dump([*keys])))
+    return [key for key in keys if key not in done]
+
+
+async def prepare(session: Session, shas: Collection[str]) -> None:
+    """Load the scanner's rules, if these commits will need them. Other work can go on meanwhile."""
+    if not session.caller.interactive and await _unscanned(session, shas):
+        from gembawalk.trackers.vendor_secrets import users_scanner
+
+        await asyncio.to_thread(users_scanner().set_up)
+
+
 async def catch_up(session: Session, wanted: Iterable[Targets]) -> None:
     """Scan whatever has not been, and try again what could not be."""
-    if not (targets := {key: diff for each in wanted for key, diff in each.items()}):
-        return
-    db, sql = await results(session), f"SELECT key FROM scans WHERE failure = '' AND key {AMONG}"
-
-    async def missing() -> list[str]:
-        done = set(await db.column(sql, dump([*targets])))
-        return [key for key in targets if key not in done]
-
-    if await missing():  # a long scan must not keep those waiting who need none of it
+    targets = {key: diff for each in wanted for key, diff in each.items()}
+    # A long scan must not keep those waiting who need none of it.
+    if targets and await _unscanned(session, targets):
         async with session.shared(_Turn):
-            await _scan(session, await missing(), targets)
+            await _scan(session, await _unscanned(session, targets), targets)
 
 
 async def _scan(session: Session, keys: Sequence[str], targets: Targets) -> None:

@@ -1,33 +1,29 @@
 """Find the finished work that nobody has accepted, and read each piece once to put it in its group."""
 
 import asyncio
-from collections.abc import Collection, Sequence
-from contextlib import suppress
-from itertools import chain, pairwise
+from collections.abc import AsyncGenerator, Collection, Sequence
+from contextlib import aclosing
+from itertools import pairwise
 from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
-from gembawalk.core.evidence import doubts, evidence, links
-from gembawalk.core.finished import arrivals, contents
+from gembawalk.core.evidence import links
+from gembawalk.core.finished import arrivals, contents, read_ahead
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.finished import grouping
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import Work
 from gembawalk.store import gates, item_stages
 from gembawalk.store.database import AMONG, dump
 from gembawalk.store.review import checklists, finished, proofs
-from gembawalk.trackers.git import file_kinds, history, patches
-from gembawalk.trackers.git.commands import Git
+from gembawalk.trackers.git import history
 from gembawalk.trackers.git.repository import COMMIT
-from gembawalk.trackers.programs import ProgramError
 
 _AT_FIRST, _AT_ONCE = 25, 50
 """The first batch is small, so that the walk soon has something to show."""
-_MAX_READ_AHEAD = 500
 
 
 class _Candidate(NamedTuple):
@@ -53,13 +49,14 @@ async def update(session: Session, since: float, inputs: waiting.Sorted) -> None
     await db.run(f"DELETE FROM finished WHERE id NOT {AMONG}", names)
     stale = [each for each in candidates if keys.get(each.work.item.id) != each.key]
     rebased = await _accepted_commits(session)
-    for some in _batches(stale):
-        rows = [
-            (found.id, each.key, _waits(each, found, rebased), found.group.value, dump(found))
-            for each, found in zip(some, await _assess(session, some), strict=True)
-        ]
-        async with db.transaction():
-            await db.insert("finished", rows)
+    async with aclosing(_assess_all(session, stale)) as batches:
+        async for batch in batches:
+            rows = [
+                (found.id, each.key, _waits(each, found, rebased), found.group.value, dump(found))
+                for each, found in batch
+            ]
+            async with db.transaction():
+                await db.insert("finished", rows)
     await waiting.SORTED.set(db, inputs)
 
 
@@ -71,8 +68,9 @@ async def since(session: Session, start: float) -> list[Finished]:
         each.id: each for each in await waiting.get(session, [c.work.item.id for c in candidates])
     }
     unknown = [each for each in candidates if each.work.item.id not in known]
-    for some in _batches(unknown):
-        known |= {each.id: each for each in await _assess(session, some)}
+    known |= {
+        found.id: found async for batch in _assess_all(session, unknown) for _, found in batch
+    }
     found = (known[c.work.item.id] for c in candidates if _waits(c, known[c.work.item.id], rebased))
     return sorted(found, key=lambda each: each.rank)
 
@@ -177,27 +175,19 @@ async def _owners(session: Session, shas: Sequence[str]) -> list[str]:
     return [n for sha in (*with_work, *given_up) for n in owners.get(sha, [COMMIT + sha[:7]])]
 
 
-async def _read_ahead(session: Session, candidates: list[_Candidate]) -> None:
-    """Start git and the parsers once for all of them. If that is too much, each reads its own."""
-    db = (await session.index()).db
-    works = [each.work for each in candidates]
-    family = [*works, *await evidence.descendants(session, *works)]
-    linked = await links.of_items(session, [each.item.id for each in family])
-    await links.with_work(session, {each.sha for each in linked}, "sha")  # git is asked once
-    own = [sha for each in candidates for sha in each.outline.commits]
-    shas = [*dict.fromkeys([*own, *(each.sha for each in linked if each.link)])][:_MAX_READ_AHEAD]
-    with suppress(ProgramError):
-        commits = await patches.cached(db, Git(session.workspace.root), shas)
-        everything = await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))
-        if not everything.incomplete_reason:
-            parsed = tuple(commit for commit in everything.commits if commit.sha in own)
-            await doubts.read_ahead(session, parsed)
-            case = Case(works[0].item, session.now(), evidence=Evidence(parsed))
-            await work.with_matches(session, case, chain(*session.roster.rules.values()))
+async def _assess_all(
+    session: Session, candidates: list[_Candidate]
+) -> AsyncGenerator[list[tuple[_Candidate, Finished]], None]:
+    """Yield a batch at a time, while the later ones are read."""
+    batches = _batches(candidates)
+    wanted = [[(each.work, each.outline.commits) for each in some] for some in batches]
+    async with read_ahead.started(session, wanted) as readings:
+        for some, reading in zip(batches, readings, strict=True):
+            await reading
+            yield [*zip(some, await _assess(session, some), strict=True)]
 
 
 async def _assess(session: Session, candidates: list[_Candidate]) -> list[Finished]:
-    await _read_ahead(session, candidates)
     cases = await work.cases(session, [each.work for each in candidates], infer=False, scan=True)
     found = []
     for each, case in zip(candidates, cases, strict=True):

@@ -82,11 +82,16 @@ def _loaded(body: str) -> Commit:
     return load(body, Commit)
 
 
-async def cached(db: Database, git: Git, shas: Sequence[str]) -> list[Commit]:
-    """As `read`, for commits that the index knows, in whichever submodule, and in their order."""
+async def kept(db: Database, shas: Sequence[str]) -> dict[str, Commit]:
+    """Those of the commits whose diffs have been read before."""
     bodies = await db.column(f"SELECT body FROM patches WHERE sha {AMONG}", dump(shas))
     loaded = await asyncio.to_thread(lambda: [*map(_loaded, bodies)]) if bodies else []
-    known = {commit.sha: commit for commit in loaded}
+    return {commit.sha: commit for commit in loaded}
+
+
+async def cached(db: Database, git: Git, shas: Sequence[str]) -> list[Commit]:
+    """As `read`, for commits that the index knows, in whichever submodule, and in their order."""
+    known = await kept(db, shas)
     if missing := [sha for sha in shas if sha not in known]:
         known |= {sha: Commit(sha, "", 0, "") for sha in missing}
         sql = f"SELECT folder, group_concat(sha) FROM commits WHERE sha {AMONG} GROUP BY folder"
