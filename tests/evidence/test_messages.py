@@ -46,6 +46,9 @@ CLAIMS = [
     "Two forms\n\n- The login form (gw-1)\n- The other (gw-2)",
     "Two forms (gw-2)\n\n* Add the login form (gw-1)",
     "Two forms\n\nFiled:\n- gw-2\n\nThe rest is done.\nCloses gw-1",
+    "Two forms\n\nCloses gw-2,\n  gw-1",
+    "Mend the upload\n\nCloses gw-1: it failed if the file was already there.",
+    "Two forms\n\nAlso closes gw-1. The other was already there.",
 ]
 MENTIONS = [
     "Add the form (follow-up to gw-1)",
@@ -78,6 +81,12 @@ MENTIONS = [
     "Add the form\n\n**Unblocks**\n- gw-1: the sign-up form",
     "Triage\n\n- Seed 2 hardening beads:\n  gw-2: the login form\n  gw-1: the sign-up form",
     "Add 16 new beads (gw-1..16)",
+    "Set priorities\n\n- Forms (P0): gw-2, gw-3,\n  gw-1, gw-4",
+    "Plan\n\nNew review and docs tickets:\n- gw-1: review the form",
+    "Add the form (gw-2, gw-1)\n\n- gw-1 closed: the leak was\n  already mended",
+    "Add the form (gw-2, gw-1)\n\nAlso re-close gw-1 (the index), which is already\nthere.",
+    "Add the form\n\nAlso closes gw-1 (duplicate of gw-2).",
+    "Update the report\n\nAll five tickets closed (gw-2, gw-1).",
     "Add the form\n\nThe old one is gone (by way of\ngw-1) - so this is short.",
 ]
 

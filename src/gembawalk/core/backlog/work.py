@@ -108,6 +108,17 @@ async def cases(
     ]
 
 
+async def with_set_aside(session: Session, case: Case) -> Case:
+    """Put back the commits that claim the item but seem not to be its work. A gate sees them all."""
+    if not case.evidence.with_set_aside:
+        return case
+    from gembawalk.core.evidence import evidence
+
+    work = Work(case.item, case.relations)
+    found = await evidence.gather(session, work, infer=False, whole=True)
+    return replace(case, evidence=with_templates_marked(found))
+
+
 async def scan(session: Session, pending: Sequence[Case]) -> None:
     """Scan the commits of cases that were made without waiting."""
     wanted = [await scanning.targets_of(session, each.evidence) for each in pending]

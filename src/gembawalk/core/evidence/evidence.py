@@ -22,8 +22,13 @@ MAX_COMMITS = 500
 MAX_MENTIONS = 50
 
 
-async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidence:
-    """Without `infer`, links that are yet to be inferred are not waited for."""
+async def gather(
+    session: Session, work: Work, *, infer: bool = True, whole: bool = False
+) -> Evidence:
+    """Without `infer`, links that are yet to be inferred are not waited for.
+
+    With `whole`, no commit that claims the item is set aside.
+    """
     item = work.item
     if not session.workspace.in_git or item.source == WALK:
         return Evidence()
@@ -38,7 +43,8 @@ async def gather(session: Session, work: Work, *, infer: bool = True) -> Evidenc
     if item.live_in_tracker:
         uncommitted = await closing_attempts.commits(session, item.id)
         found = replace(found, commits=(*found.commits, *uncommitted))
-    found = await file_kinds.described(db, session.workspace, found.housekeeping_set_aside())
+    found = found if whole else found.without_set_aside()
+    found = await file_kinds.described(db, session.workspace, found)
     if found.commits:
         from gembawalk.core.evidence import doubts
 
@@ -95,11 +101,11 @@ async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
 
     def labelled(commit: Commit) -> Commit:
         how = by_commit[commit.sha]
-        tidies = (how.item, how.sha) in aside
-        commit = replace(commit, likely_because=how.reason, housekeeping=tidies)
+        is_aside = (how.item, how.sha) in aside
+        commit = replace(commit, likely_because=how.reason, set_aside=is_aside)
         if how.item != name:
             return replace(commit, link=Link.CHILD, child=how.item)
-        sharing = [name] if tidies else owners[commit.sha]
+        sharing = [name] if is_aside else owners[commit.sha]
         shared_with = tuple(sorted(owner for owner in sharing if owner not in kin))
         raised_on = "" if sharing[0] == name else sharing[0]
         return replace(commit, link=how.link, shared_with=shared_with, raised_on=raised_on)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gembawalk.core.session import Session
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Commit, KeptLink, Link
+from gembawalk.domain.work.items import Item
 from gembawalk.store.database import AMONG, dump, load
 from gembawalk.store.review import kept_links
 from gembawalk.trackers.git import changed_files, patches
@@ -17,6 +18,7 @@ from gembawalk.trackers.git.links import Found
 from gembawalk.trackers.programs import ProgramError
 
 SUREST_FIRST = [*Link, None]
+_CLAIMS = (Link.NAMED, Link.BRANCH)
 
 
 class Linked(NamedTuple):
@@ -61,27 +63,40 @@ async def owners(session: Session, shas: Collection[str]) -> dict[str, list[str]
 
 
 async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str, str]]:
-    """The items and commits of those links that are only housekeeping beside the item's work.
+    """The items and commits of those links that are housekeeping, or unrelated to the item's work.
 
-    A live item keeps them all, since its gate has to see every commit that claims it.
+    A live item keeps them all, since there is no telling yet what its work will be.
     """
-    claims = [e for e in links if e.link in (Link.NAMED, Link.BRANCH) and not e.kept]
-    if not (tidying := await _housekeeping(session, {each.sha for each in claims})):
-        return set()
-    from gembawalk.domain.evidence.housekeeping import is_asked_for
+    claims = {(each.item, each.sha) for each in links if each.link in _CLAIMS and not each.kept}
+    work: dict[str, list[Linked]] = defaultdict(list)
+    for each in await of_items(session, {item for item, _ in claims}) if claims else ():
+        work[each.item] += [each] if each.link else []
+    several = [item for item, its in work.items() if its[1:]]
+    found = await (await session.index()).get(several) if several else {}
+    aside = set()
+    for item in (each.item for each in found.values() if not each.item.live):
+        aside |= {(item.id, sha) for sha in await _beside_the_work(session, item, work[item.id])}
+    return aside & claims
 
-    claims = [each for each in claims if each.sha in tidying]
-    items = await (await session.index()).get({each.item for each in claims})
-    others = [each for each in await of_items(session, items) if each.link]
-    work = await _more_than_housekeeping(session, {each.sha for each in others})
-    worked_on = {each.item for each in others if each.sha in work}
-    return {
-        (each.item, each.sha)
-        for each in claims
-        if each.item in worked_on
-        and not items[each.item].item.live
-        and not is_asked_for(tidying[each.sha], items[each.item].item.title)
-    }
+
+async def _beside_the_work(session: Session, item: Item, links: list[Linked]) -> set[str]:
+    from gembawalk.domain.evidence.housekeeping import is_asked_for
+    from gembawalk.domain.evidence.unrelated import Claimed, unrelated
+
+    how = {each.sha: each.link for each in links if each.link}
+    tidying = await _housekeeping(session, how)
+    messages = await with_work(session, how.keys() - tidying.keys(), "message")
+    if not messages:
+        return set()
+    files = await with_work(session, messages, "files")
+    rivals = await found_links.of_commits((await session.index()).db, messages)
+    shared = {each.sha for each in rivals if each.link in _CLAIMS and each.item != item.id}
+    rest = [
+        Claimed(sha, how[sha], message, load(files[sha], dict), sha in shared)
+        for sha, message in messages.items()
+    ]
+    not_asked_for = {sha for sha, each in tidying.items() if not is_asked_for(each, item.title)}
+    return not_asked_for | unrelated(item, rest)
 
 
 async def given_up(session: Session, shas: Collection[str]) -> list[str]:

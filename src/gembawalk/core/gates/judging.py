@@ -69,6 +69,7 @@ async def judge(
         cases = await work.cases(session, [underway[name] for name in sorted(underway)])
     else:
         cases = [case or await work.case(session, await work.find(session, transition.subject))]
+    cases = [await work.with_set_aside(session, each) for each in cases]
     overrides = await gates.overrides(session.db)
     if transition.guards(phase) and (overrides or effort > Effort.SIGNALS):
         cases = [await work.with_net_change(session, each) for each in cases]

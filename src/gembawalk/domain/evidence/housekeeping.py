@@ -1,7 +1,7 @@
 """Tell a commit that only tidies up from one that does some of an item's work.
 
 Agents put an item's id on whatever they commit meanwhile. Code, tests, dependencies and the
-settings of checks are never housekeeping, since a gate has to see them whatever they are for.
+settings of checks are never housekeeping.
 """
 
 import re

@@ -31,14 +31,22 @@ _REFERS = (
     r"[:\s]+(?:(?:to|by|in|on|as|of|for|with|under|while|during) )?"
     rf"|(?:\b(?:not|never|will|won't|would)|n't) (?:\w+ ){{1,2}}){_NOUNS}{_OPENING}"
     r"|(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$"
+    r"|\b(?:beads|issues|tickets) (?:are |were )?closed \($"
 )
 _REFERS_AFTERWARDS = (
     r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)"
     r"|[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)"
-    r"|,? which (?:was|were) already\b"
+    r"|,? which (?:was|were) already\b|,? \(?(?:as )?(?:an? )?(?:duplicate|dup|stale|obsolete)(?: of|\))"
 )
+_CLOSED_IN_PASSING = (
+    r"(?is)(?:\b(?:also |re-?)clos\w+ (?P<after>\S{0,80}\w)"
+    r"|(?<!\S)(?P<before>\S{1,80}) (?:was )?(?:re-?)?closed:)"
+    r"(?:(?!\. |\n\s*[-*\n]).){0,160}?\balready\b"
+)
+"""A ticket that is closed along with other work, because it turned out to be done before."""
 _REFERRING_HEADING = (
-    rf"\b(?:{_REFERRING}|new (?:issue|bead|ticket|task)s?|next|todo|future|open|pending|parent"
+    rf"\b(?:{_REFERRING}|next|todo|future|open|pending|parent"
+    r"|new (?:issue|bead|ticket|task)|new (?:[\w-]+ ){0,4}(?:issues|beads|tickets|tasks)"
     r"|enables|epic|out of scope|not \w+|reopen\w*|known)\b"
 )
 _TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
@@ -56,6 +64,7 @@ _ABOUT_THE_TRACKER = rf"{_FILES_TICKETS}|chore\((?:beads?|bd|issues)\): |{_TRACK
 _RANGE_END = r"(?:[\u2013\u2014]|\.\.| to | through )[\w-]*\d"
 _ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
+_WRAPPED_AFTER_A_COMMA = re.compile(r",\r?\n[ \t]*(?=[\w#])")
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
 _TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
 _NOTHING_MORE = re.compile(r"[\s.,;)\]`*]*")
@@ -88,7 +97,9 @@ class Naming(NamedTuple):
 
 def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
-    subject, *body = normalised(message[:_MAX_MESSAGE_LENGTH]).strip().split("\n")
+    text = normalised(message[:_MAX_MESSAGE_LENGTH]).strip()
+    subject, _, rest = text.partition("\n")
+    body = _WRAPPED_AFTER_A_COMMA.sub(", ", rest).split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     if re.match(_FILES_TICKETS, subject):  # a range of ids there is of the new tickets
         ranges = {e.name for e in find_ids(subject) if re.match(_RANGE_END, subject[e.end :])}
@@ -115,9 +126,21 @@ def namings(message: str) -> list[Naming]:
             squashed = bullet and ("*" in bullet[0] or not is_one_items)
             in_brackets = Strength.SUBJECT if squashed else Strength.MENTION
             found += _in_line(line[bullet.end() if bullet else 0 :], Strength.MENTION, in_brackets)
+    if done_before := _closed_in_passing(rest):
+        found = [Naming(n.name, Strength.MENTION) if n.name in done_before else n for n in found]
     if pull := _PULL_NUMBER.search(subject):
         found.append(Naming(f"pr:{pull[1] or pull[2]}", Strength.SUBJECT))
     return list({each.name: each for each in sorted(found, key=lambda n: n.strength)}.values())
+
+
+def without_closings_in_passing(message: str) -> str:
+    """The words on a ticket that was done before are no sign that this commit is its work."""
+    return re.sub(_CLOSED_IN_PASSING, "", message) if "already" in message else message
+
+
+def _closed_in_passing(body: str) -> set[str]:
+    said = re.finditer(_CLOSED_IN_PASSING, body) if "already" in body else ()
+    return {id.name for each in said for id in find_ids(each["after"] or each["before"])}
 
 
 def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Naming]:

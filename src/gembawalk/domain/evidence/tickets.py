@@ -32,6 +32,7 @@ _NO_WORK = re.compile(
     r"|cancell?ed|out of scope|(?:won\W?t|will not) ?(?:do|fix)"
     r"|(?:not|no longer)[ _](?:needed|planned|relevant|a bug))\b"
 )
+_MARKED_AS_DUPLICATE = re.compile(r"(?i)\[dup(?:e|licate)?\]|duplicate:")
 _NUMBERS_OTHER_THINGS = re.compile(
     r"(?i)\b(?:alert|finding|step|check|test|case|rule|point|question|option|run|build)s? #\d"
 )
@@ -58,7 +59,8 @@ class ItemName(NamedTuple):
 
 def closed_without_work(item: Item) -> bool:
     """Whether the item was closed for a reason that calls for no work, such as "duplicate"."""
-    return item.status.startswith("cancel") or bool(_NO_WORK.search(item.close_reason[:_REACH]))
+    said = _NO_WORK.search(item.close_reason[:_REACH]) or _MARKED_AS_DUPLICATE.match(item.title)
+    return item.status.startswith("cancel") or bool(said)
 
 
 def names_of(item: Item) -> Iterator[ItemName]:

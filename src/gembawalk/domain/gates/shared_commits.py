@@ -23,7 +23,7 @@ def once_for_all(
         return objection
 
     def is_at_fault(commit: Commit) -> bool:
-        alone = replace(evidence, commits=(commit,), replaced=(), with_housekeeping=())
+        alone = replace(evidence, commits=(commit,), replaced=(), with_set_aside=())
         return signal(replace(case, evidence=alone)) is not None
 
     at_fault = tuple(filter(is_at_fault, evidence.commits))

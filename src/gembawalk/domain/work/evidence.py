@@ -147,8 +147,8 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     """It stands for changes that are only in a worktree."""
     raised_on: str = ""
     """The other item on which notes about it are raised, so that they are raised once."""
-    housekeeping: bool = False
-    """It claims the item but only tidies up, while another commit does the work."""
+    set_aside: bool = False
+    """It claims the item but only tidies up, or is unrelated, while another commit does the work."""
 
     @property
     def how_linked(self) -> str:
@@ -184,23 +184,23 @@ class Evidence(Struct, frozen=True):
     release_notes: ReleaseNotes = ReleaseNotes()
     doubts: Doubts = Doubts()
     """What parsing its own commits has found, about tests, stubs and checks."""
-    with_housekeeping: tuple[Commit, ...] = ()
-    """`commits`, and among them those that were set aside as housekeeping, if any were."""
+    with_set_aside: tuple[Commit, ...] = ()
+    """`commits`, and among them those that were set aside, if any were."""
 
     @property
     def claimed(self) -> tuple[Commit, ...]:
         """What is scanned for secrets, and what a review is tied to: a squash would hold it all."""
-        return self.with_housekeeping or self.commits
+        return self.with_set_aside or self.commits
 
-    def housekeeping_set_aside(self) -> "Evidence":
-        """With each commit that only tidies up listed as a mention."""
-        if not (aside := [commit for commit in self.commits if commit.housekeeping]):
+    def without_set_aside(self) -> "Evidence":
+        """With each commit that is set aside listed as a mention."""
+        if not (aside := [commit for commit in self.commits if commit.set_aside]):
             return self
         return replace(
             self,
-            commits=tuple(commit for commit in self.commits if not commit.housekeeping),
+            commits=tuple(commit for commit in self.commits if not commit.set_aside),
             mentions=(*self.mentions, *(Mention(c.sha, c.subject) for c in aside if not c.child)),
-            with_housekeeping=self.commits,
+            with_set_aside=self.commits,
         )
 
     @property
@@ -208,9 +208,9 @@ class Evidence(Struct, frozen=True):
         """Without its children's commits, which are judged on the children."""
         commits, claimed = (
             tuple(commit for commit in some if commit.link is not Link.CHILD)
-            for some in (self.commits, self.with_housekeeping)
+            for some in (self.commits, self.with_set_aside)
         )
-        return replace(self, commits=commits, with_housekeeping=claimed)
+        return replace(self, commits=commits, with_set_aside=claimed)
 
     def inferred_links(self, item: str) -> tuple[KeptLink, ...]:
         """The links to `item`, or to its children, that are only likely."""

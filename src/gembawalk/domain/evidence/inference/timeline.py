@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary
 from gembawalk.domain.evidence.inference.similarity import Text, Vocabulary
+from gembawalk.domain.evidence.messages import without_closings_in_passing
 from gembawalk.domain.work.items import Item
 
 DAYS_BEFORE, DAYS_AFTER = 4, 1
@@ -65,14 +66,17 @@ def nearness(distance: float) -> float:
     return 1 / (1 + FADING * math.log2(max(1, distance)))
 
 
+def _text(commit: CommitSummary) -> Text:
+    message = without_closings_in_passing(commit.message)
+    return Text(message.partition("\n")[0], [message, " ".join(commit.paths)])
+
+
 class Timeline:
     """Commits in the order of time. A commit is known by its place in that order."""
 
     def __init__(self, commits: Iterable[CommitSummary]) -> None:
         self.commits = sorted((c for c in commits if c.paths), key=lambda c: (c.authored_at, c.sha))
-        self.texts = [
-            Text(c.message.partition("\n")[0], [c.message, " ".join(c.paths)]) for c in self.commits
-        ]
+        self.texts = [_text(commit) for commit in self.commits]
         self._times = [commit.authored_at for commit in self.commits]
         self._place_of = {commit.sha: place for place, commit in enumerate(self.commits)}
         self._places_with: dict[str, list[int]] = defaultdict(list)

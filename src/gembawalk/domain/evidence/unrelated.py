@@ -1,0 +1,73 @@
+"""Tell a commit that came with an item's work from one that is part of it.
+
+A branch picks up stray commits, and a message closes one ticket while it describes another's work.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from posixpath import basename, splitext
+from typing import NamedTuple
+
+from gembawalk.domain.evidence.ids import find_ids, normalised
+from gembawalk.domain.evidence.inference.terms import terms_of
+from gembawalk.domain.work.evidence import Link
+from gembawalk.domain.work.items import Item
+
+MIN_TERMS_OF_SUBJECT, MIN_TERMS_OF_TICKET = 2, 5
+"""With fewer words than these, it shows nothing that the two have none in common."""
+LONG_TITLE = 6
+"""From this many terms on, a title has one in common with almost anything, as a ticket does."""
+_KIND = re.compile(r"^\w+(?=[(:!])")
+_TELLS_OF_CLOSING = re.compile(r"(?i)\bclosed?\b")
+
+
+class Claimed(NamedTuple):
+    """One of an item's commits, as far as the index knows it without reading its diff."""
+
+    sha: str
+    link: Link
+    message: str
+    paths: Collection[str]
+    is_shared: bool
+
+
+def unrelated(item: Item, commits: Collection[Claimed]) -> set[str]:
+    """The commits that are only loosely tied to the item, and have nothing in common with it.
+
+    Such a commit has none of the ticket's words in its subject or in its files' names, and none of
+    the files of the item's other work. An item never loses its only work.
+    """
+    title, ticket = terms_of(item.title), terms_of(f"{item.title} {item.description}")
+    ticket |= terms_of(item.acceptance) | terms_of(item.close_reason)
+    if len(ticket) < MIN_TERMS_OF_TICKET:
+        return set()
+    doubted = [c for c in commits if _says_other_things(c, title, ticket) and _is_loosely_tied(c)]
+    worked_on = {path for each in commits if each not in doubted for path in each.paths}
+    return {each.sha for each in doubted if worked_on and worked_on.isdisjoint(each.paths)}
+
+
+def _says_other_things(commit: Claimed, title: set[str], ticket: set[str]) -> bool:
+    subject = _KIND.sub("", commit.message.partition("\n")[0])
+    said = terms_of(" ".join(_without_ids(subject)))
+    words = said.union(*map(terms_of, _file_names(commit.paths)))
+    in_common = len(words & ticket) > 1 or (words & title and len(title) < LONG_TITLE)
+    says_enough = len(said) >= MIN_TERMS_OF_SUBJECT or commit.link is not Link.BRANCH
+    return says_enough and not in_common
+
+
+def _without_ids(subject: str) -> Iterator[str]:
+    """An id has a digit, or is in brackets. Other words with a hyphen are words."""
+    for word in subject.split():
+        is_id = re.search(r"\d|^[(\[]", word) and any(find_ids(normalised(word)))
+        yield "" if is_id else word
+
+
+def _file_names(paths: Iterable[str]) -> Iterator[str]:
+    return (splitext(basename(path))[0] for path in paths)
+
+
+def _is_loosely_tied(commit: Claimed) -> bool:
+    """It only came on the branch, or it tells of closing the item, or it is another's work too."""
+    closes = _TELLS_OF_CLOSING.search(commit.message.partition("\n")[0])
+    is_loosely_named = commit.link is Link.NAMED and bool(commit.is_shared or closes)
+    return is_loosely_named or commit.link is Link.BRANCH
