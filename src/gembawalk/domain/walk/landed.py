@@ -23,6 +23,7 @@ _LEFT_TO = (
     r"(?:remains?|remaining|left|deferred|postponed|tracked|follow-?up|todo):?"
     r"(?: (?:in|for|to be done in|under|with|as|by))?|(?:left|deferred|postponed) to"
 )
+_TOWARDS = r"(?:part of|(?:work|progress) on)"
 _STAYS = r"(?:remains|stays|is (?:still|left|not)|still (?:needs|has)|will|tracks)\b"
 _MIN_SHARED, _SAME_WORK = 3, 0.7
 """The words that a subject has to share with a title to be its work, and their share of the title."""
@@ -67,10 +68,16 @@ def _pattern_for(name: str) -> str:
     return re.sub(r"^gh\\-", "(?:gh-|#)", re.escape(name.lower()))
 
 
+def _says_of_an_id(text: str, cue: str, pattern: str) -> bool:
+    """A pattern with an id in it is compiled for each item, so a part that it needs is tried first."""
+    return says(text, cue) and says(text, pattern)
+
+
 def says_it_closes(item: Item, message: str) -> bool:
     """Its author's word outweighs all guesses. "Refs" and "part of" are not that word."""
     closing = rf"{_CLOSES}:? +{_OTHER_IDS}{_pattern_for(item.id)}{_END_OF_ID}"
-    return says(message[:MAX_MESSAGE], closing) and not _hedges(item, message, _HALF_DONE)
+    closes = _says_of_an_id(message[:MAX_MESSAGE], _CLOSES, closing)
+    return closes and not _hedges(item, message, _HALF_DONE)
 
 
 def _leaves_it_open(item: Item, message: str) -> bool:
@@ -80,7 +87,8 @@ def _leaves_it_open(item: Item, message: str) -> bool:
     remains = rf"(?:{_LEFT_TO}) {name}|{name}(?:'s \w+)?,?(?: which)? {_STAYS}"
     # A body is wrapped at any word, but a subject does not run on into it.
     parts = (" ".join(part.split()) for part in message[:MAX_MESSAGE].split("\n", 1))
-    return any(says(part, f"{another}|{remains}") for part in parts)
+    cue = rf"{_CLOSES}:? {_pattern_for(f'{prefix}-')}|{_LEFT_TO}|{_STAYS}"
+    return any(_says_of_an_id(part, cue, f"{another}|{remains}") for part in parts)
 
 
 def does_it(item: Item, commit: WorkCommit) -> bool:
@@ -91,7 +99,7 @@ def does_it(item: Item, commit: WorkCommit) -> bool:
         return False
     if not commit.names_it:
         return commit.matches_it
-    if says(commit.message, rf"(?:part of|(?:work|progress) on):? {re.escape(item.id.lower())}"):
+    if _says_of_an_id(commit.message, _TOWARDS, rf"{_TOWARDS}:? {re.escape(item.id.lower())}"):
         return False
     wanted = _terms(item.title)
     in_subject, in_all = (len(wanted & _terms(text)) for text in (commit.subject, commit.message))
