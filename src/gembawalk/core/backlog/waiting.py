@@ -22,6 +22,8 @@ class Sorted(Struct, frozen=True):
     stamp: str = ""
     last_decision: int = 0
     gates: int = 0
+    amount: int = 0
+    """How many closed items and commits there were."""
 
 
 SORTED = Value("finished_sorted", Sorted, Sorted())

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
 from gembawalk.core.backlog import waiting
 from gembawalk.core.evidence import inference
 from gembawalk.core.session import Session
@@ -13,6 +15,8 @@ from gembawalk.store import events, values
 from gembawalk.store.review import finished
 from gembawalk.trackers.git import history
 
+MAX_TO_WAIT_FOR = 1000
+"""New closed items and commits, counted together. A busy week has about 300 of each."""
 _GATE_EVENTS = (
     EventType.PURVIEW_REVIEWED,
     EventType.ITEM_NOT_AUTH,
@@ -72,4 +76,24 @@ async def catch_up(session: Session) -> None:
         from gembawalk.core.finished import assessing
 
         await inference.catch_up(session, since := await start(session))
-        return await assessing.update(session, since, await _inputs(session))
+        inputs = replace(await _inputs(session), amount=await _amount(session))
+        return await assessing.update(session, since, inputs)
+
+
+async def catch_up_unless_long(session: Session) -> int:
+    """As `catch_up`, up to a limit. Past it, sort nothing, and return how much is new."""
+    if await is_current(session):
+        return 0
+    last = await waiting.SORTED.get((await session.index()).db)
+    if (new := await _amount(session) - last.amount) > MAX_TO_WAIT_FOR:
+        return new
+    await catch_up(session)
+    return 0
+
+
+async def _amount(session: Session) -> int:
+    """Count the closed items and the main line's commits from `start` on. No link is needed."""
+    closed = "SELECT count(*) FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?1"
+    commits = "SELECT count(*) FROM commits WHERE on_main AND max(at, merged_at) >= ?1"
+    db = (await session.index()).db
+    return int(await db.value(f"SELECT ({closed}) + ({commits})", await start(session)))

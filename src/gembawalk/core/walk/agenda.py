@@ -27,6 +27,7 @@ from gembawalk.domain.walk.agenda import (
     choose_entries,
     explain,
     finished_entries,
+    with_unsorted,
 )
 from gembawalk.domain.walk.branches import STALE_BRANCHES
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
@@ -158,9 +159,10 @@ async def left_out(session: Session, shown: Collection[str]) -> int:
 
 
 async def latest(session: Session, *, everything: bool = False) -> Agenda:
-    """As `build`, once what has been finished is sorted."""
-    await sorting.catch_up(session)
-    return await build(session, everything=everything)
+    """As `build`, once what has been finished is sorted. If that would take long, an entry says so."""
+    unsorted = await sorting.catch_up_unless_long(session)
+    built = await build(session, everything=everything)
+    return replace(built, entries=with_unsorted(built.entries, unsorted)) if unsorted else built
 
 
 async def not_put_off(session: Session) -> dict[str, Group]:

@@ -60,6 +60,7 @@ class Reason(IntEnum):
     PROPOSAL = 21
     SAVED = 22
     REST = 23
+    UNSORTED = 24
 
     @property
     def section(self) -> Section:
@@ -75,7 +76,7 @@ _SECTIONS = {
     **dict.fromkeys((Reason.VIOLATION, Reason.BYPASS, Reason.UNAPPLIED), Section.HELD),
     Reason.ESCALATION: Section.QUESTIONS,
     Reason.SAVED: Section.SAVED,
-    **dict.fromkeys(FINISHED_REASONS, Section.FINISHED),
+    **dict.fromkeys((*FINISHED_REASONS, Reason.UNSORTED), Section.FINISHED),
     # Only the walks of earlier releases have these two.
     **dict.fromkeys((Reason.CLOSED, Reason.COMMIT), Section.FINISHED),
 }
@@ -252,6 +253,15 @@ def finished_entries(looks: Sequence[Finished], sizes: Mapping[Group, int]) -> I
     ):
         if sizes.get(group):
             yield Entry(group.entry_id, group.heading(sizes[group]), kind, reason)
+
+
+def with_unsorted(entries: Iterable[Entry], amount: int) -> list[Entry]:
+    """One entry takes the place of the lists, since what was routine may have gained a commit."""
+    title = f"Finished work is not sorted yet: {amount:,} closed items and commits are new"
+    reason = "Run `gembawalk finished`, or open the walk, to sort it"
+    kept = [each for each in entries if each.kind not in (Reason.NO_WORK, Reason.ROUTINE)]
+    kept.append(Entry("finished:unsorted", title, Reason.UNSORTED, reason))
+    return sorted(kept, key=lambda entry: entry.kind.section)
 
 
 def _wording(work: Work, reason: Reason, now: float) -> str:
