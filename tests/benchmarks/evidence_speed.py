@@ -7,6 +7,7 @@ Times are seconds of CPU, git's included, since those vary least on a busy machi
 
 import argparse
 import json
+import math
 import os
 import re
 import resource
@@ -44,6 +45,16 @@ def cpu(command, root, *words):
     return used() - before
 
 
+def sort(command, root):
+    """A version that has no finished work to sort gives NaN."""
+    try:
+        return cpu(command, root, "finished")
+    except subprocess.CalledProcessError:
+        if command == COMMAND:
+            raise
+        return math.nan
+
+
 def walk(command, root, presses=0):
     """The CPU used until the walk shows its agenda, and the mean for a key that moves in it."""
     with Terminal([command], root, env=_home(root)) as terminal:
@@ -67,6 +78,7 @@ def walk(command, root, presses=0):
 def walk_timings(command, root):
     found = {"the first agenda": walk(command, root)[0]}
     cpu(command, root, "agenda")
+    sort(command, root)
     cpu(command, root, "item", "show", _closed_item(root))
     found["a warm start"] = statistics.median(walk(command, root)[0] for _ in range(REPEATS))
     found["a key"] = walk(command, root, presses=20)[1]
@@ -119,6 +131,7 @@ def timings(command, root):
         return cpu(command, root, "agenda"), show()
 
     found = {"the first agenda": cpu(command, root, "agenda"), "the first item show": show()}
+    found["the first sort"] = sort(command, root)
     found["a warm agenda"] = statistics.median(cpu(command, root, "agenda") for _ in range(REPEATS))
     found["a warm item show"] = statistics.median(show() for _ in range(REPEATS))
     agendas, shows = zip(*(after_a_commit() for _ in range(REPEATS)), strict=True)

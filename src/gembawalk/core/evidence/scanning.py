@@ -1,10 +1,12 @@
 """Say which secrets some commits add. Each is scanned once, when something first needs it."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from msgspec.structs import replace
 
+from gembawalk.core.evidence import links
 from gembawalk.core.session import Session
 from gembawalk.core.sources import progress, sources
 from gembawalk.domain.base.errors import GembaError
@@ -17,6 +19,7 @@ from gembawalk.trackers.git.commands import Git
 JOB = "--scan"
 """The argument that has the helper process do it."""
 _COMMITS_PER_REPORT = 250
+_LATEST = 50
 
 Targets = Mapping[str, Commit | None]
 """What to scan, by the key of its result: a commit's hash alone, or a diff that git lacks."""
@@ -77,12 +80,25 @@ async def _unscanned(session: Session, keys: Collection[str]) -> list[str]:
     return [key for key in keys if key not in done]
 
 
-async def prepare(session: Session, shas: Collection[str]) -> None:
-    """Load the scanner's rules, if these commits will need them. Other work can go on meanwhile."""
-    if not session.caller.interactive and await _unscanned(session, shas):
-        from gembawalk.trackers.vendor_secrets import users_scanner
+@asynccontextmanager
+async def setting_up(session: Session, since: float) -> AsyncIterator[None]:
+    """Load the scanner's rules in a thread meanwhile, if the latest commits will need them."""
+    sql = "SELECT sha FROM commits WHERE on_main AND at >= ? ORDER BY at DESC LIMIT ?"
+    latest = await (await session.index()).db.column(sql, since, _LATEST)
 
-        await asyncio.to_thread(users_scanner().set_up)
+    async def set_up() -> None:
+        with suppress(GembaError):  # the scan meets the same error, and reports it
+            if await _unscanned(session, await links.with_work(session, latest, "sha")):
+                from gembawalk.trackers.vendor_secrets import users_scanner
+
+                await asyncio.to_thread(users_scanner().set_up)
+
+    task = asyncio.create_task(set_up())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 async def catch_up(session: Session, wanted: Iterable[Targets]) -> None:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from itertools import chain
 
 from gembawalk.core.backlog import work
-from gembawalk.core.evidence import doubts, evidence, links, scanning
+from gembawalk.core.evidence import doubts, evidence, links
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.case import Case
@@ -29,11 +29,9 @@ async def started(
 ) -> AsyncIterator[list[asyncio.Task[None]]]:
     """Give a task for each batch. It only fills caches, so what it cannot read is left to each item."""
     reader = _Reader(session)
-    commits = {sha for batch in batches for _, shas in batch for sha in shas}
-    tasks = [asyncio.create_task(scanning.prepare(session, commits))]
-    tasks += [asyncio.create_task(reader.read(batch)) for batch in batches]
+    tasks = [asyncio.create_task(reader.read(batch)) for batch in batches]
     try:
-        yield tasks[1:]
+        yield tasks
     finally:
         for task in tasks:
             task.cancel()

@@ -5,7 +5,7 @@ import asyncio
 from msgspec.structs import replace
 
 from gembawalk.core.backlog import waiting
-from gembawalk.core.evidence import inference
+from gembawalk.core.evidence import inference, scanning
 from gembawalk.core.session import Session
 from gembawalk.core.sources import sources
 from gembawalk.domain.base.events import EventType
@@ -75,9 +75,10 @@ async def catch_up(session: Session) -> None:
 
         from gembawalk.core.finished import assessing
 
-        await inference.catch_up(session, since := await start(session))
-        inputs = replace(await _inputs(session), amount=await _amount(session))
-        return await assessing.update(session, since, inputs)
+        async with scanning.setting_up(session, since := await start(session)):
+            await inference.catch_up(session, since)
+            inputs = replace(await _inputs(session), amount=await _amount(session))
+            return await assessing.update(session, since, inputs)
 
 
 async def catch_up_unless_long(session: Session) -> int:

@@ -138,7 +138,7 @@ async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str
         for sha, at, message, files in rows
         if kept[sha] == sha
     ]
-    sql = f"SELECT * FROM closings WHERE item {AMONG} AND sha IN (SELECT sha FROM commits)"
+    sql = f"SELECT closings.* FROM closings CROSS JOIN commits USING (sha) WHERE item {AMONG}"
     closed = await db.rows(sql, dump([*works]))
     closings = [Closing(item, kept.get(sha, sha), *rest) for item, sha, *rest in closed]
     items = [work.item for work in works.values()]
