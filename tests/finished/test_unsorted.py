@@ -40,6 +40,7 @@ def test_past_the_limit_one_entry_stands_for_it_until_it_is_sorted(project, week
     assert finished_entries(project, "--all") == [UNSORTED]
     assert "w-urgent" in project.ids("agenda")
     assert "gembawalk finished" in project.run("agenda").out
+    assert "gembawalk finished" in project.item(UNSORTED)["description"]
 
     project.json("finished")
     assert finished_entries(project) == ["w-marks", "finished:no_work"]

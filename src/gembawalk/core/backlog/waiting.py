@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
-from gembawalk.domain.finished.queue import LISTED_GROUPS, Finished, Group, Seen
+from gembawalk.domain.finished.queue import LISTED_GROUPS, UNSORTED, Finished, Group, Seen
 from gembawalk.domain.work.items import WALK, Item
 from gembawalk.store.database import AMONG, dump, load
 from gembawalk.store.review import finished, reading
@@ -91,7 +91,7 @@ async def listed(session: Session, group: Group | None = None) -> list[Finished]
 
 async def group_items(session: Session, ids: Collection[str]) -> list[Item]:
     """The items that stand for whole groups on the agenda, for those of `ids` that name one."""
-    items = []
+    items = [UNSORTED] if UNSORTED.id in ids else []
     for group in (LISTED_GROUPS[name] for name in LISTED_GROUPS.keys() & set(ids)):
         members = sorted(name for name, its in (await groups(session)).items() if its is group)
         shown = await get(session, members[:MAX_LISTED])

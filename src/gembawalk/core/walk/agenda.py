@@ -15,7 +15,7 @@ from gembawalk.core.session import Session
 from gembawalk.core.walk import triage
 from gembawalk.domain.base.dates import day
 from gembawalk.domain.base.text import count, listing
-from gembawalk.domain.finished.queue import LISTED_GROUPS, Group
+from gembawalk.domain.finished.queue import LISTED_GROUPS, UNSORTED, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.agenda import (
     FIRST_LOOK_BACK,
@@ -82,9 +82,8 @@ async def build(
 
     today = day(now)
     due = [item for item, last in decided.items() if "" < last.until <= today]
-    due = [
-        item for item in due if item not in (*LISTED_GROUPS, REST) and not item.startswith(COMMIT)
-    ]
+    lists = (*LISTED_GROUPS, UNSORTED.id, REST)
+    due = [item for item in due if item not in lists and not item.startswith(COMMIT)]
     claims = [
         claim
         for claim in claims

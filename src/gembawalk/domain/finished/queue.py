@@ -8,6 +8,7 @@ from msgspec import Struct
 from gembawalk.domain.base.dates import CLOCK_SKEW
 from gembawalk.domain.base.text import count
 from gembawalk.domain.work.evidence import KeptLink
+from gembawalk.domain.work.items import WALK, Item
 
 
 class Group(StrEnum):
@@ -30,6 +31,14 @@ class Group(StrEnum):
 
 LISTED_GROUPS = {group.entry_id: group for group in (Group.NO_WORK, Group.ROUTINE)}
 """The groups that have one entry on the agenda, by its id."""
+UNSORTED = Item(
+    "finished:unsorted",
+    "Finished work is not sorted yet",
+    WALK,
+    type="group",
+    description="Run `gembawalk finished`, or open the walk, to sort it",
+)
+"""This stands on the agenda for more finished work than the agenda waits for."""
 
 
 class Why(Struct, frozen=True):

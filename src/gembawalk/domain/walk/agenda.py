@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.text import capital, count
-from gembawalk.domain.finished.queue import Finished, Group
+from gembawalk.domain.finished.queue import UNSORTED, Finished, Group
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.branches import STALE_BRANCH_AFTER
 from gembawalk.domain.walk.proposals import worth_a_look_from
@@ -257,10 +257,9 @@ def finished_entries(looks: Sequence[Finished], sizes: Mapping[Group, int]) -> I
 
 def with_unsorted(entries: Iterable[Entry], amount: int) -> list[Entry]:
     """One entry takes the place of the lists, since what was routine may have gained a commit."""
-    title = f"Finished work is not sorted yet: {amount:,} closed items and commits are new"
-    reason = "Run `gembawalk finished`, or open the walk, to sort it"
+    title = f"{UNSORTED.title}: {amount:,} closed items and commits are new"
     kept = [each for each in entries if each.kind not in (Reason.NO_WORK, Reason.ROUTINE)]
-    kept.append(Entry("finished:unsorted", title, Reason.UNSORTED, reason))
+    kept.append(Entry(UNSORTED.id, title, Reason.UNSORTED, UNSORTED.description))
     return sorted(kept, key=lambda entry: entry.kind.section)
 
 

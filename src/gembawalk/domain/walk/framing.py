@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gembawalk.domain.base.dates import DAY, ago, day, span
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, listing, shorten
-from gembawalk.domain.finished.queue import LISTED_GROUPS
+from gembawalk.domain.finished.queue import LISTED_GROUPS, UNSORTED
 from gembawalk.domain.notes.note import RULES
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.backlog import STALE_AFTER
@@ -81,6 +81,8 @@ def frame(
     if item.id == REST:
         text = "These wait their turn, and have no entry of their own."
         return Framing(text, otherwise="leave them in the queue")
+    if item.id == UNSORTED.id:
+        return Framing("None of it has been checked.", otherwise="leave it waiting")
     if item.source == WALK:
         return Framing("You raised this yourself.", (Action(Kind.FOLLOW_UP, item.id, item.title),))
     standing = _repository(case) if item.source == GIT else _ticket(case)
