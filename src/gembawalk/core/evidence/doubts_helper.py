@@ -10,7 +10,8 @@ from gembawalk.domain.done.doubts import answer
 from gembawalk.domain.done.facts import Question
 
 if __name__ == "__main__":
-    os.nice(5)
     gc.disable()  # it makes many objects, and soon ends
-    found = answer(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Question))
-    sys.stdout.buffer.write(msgspec.msgpack.encode(found))
+    question = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Question)
+    if not question.only_facts:  # a sort's helpers keep the priority of the sort
+        os.nice(5)
+    sys.stdout.buffer.write(msgspec.msgpack.encode(answer(question)))
