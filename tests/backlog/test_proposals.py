@@ -1,17 +1,17 @@
 """What the rules propose, and how the agenda's places follow from that."""
 
-import re
 from itertools import permutations
 
 import pytest
+from msgspec.structs import replace
 
 from gembawalk.core.sync.sync import sync
-from gembawalk.core.walk import triage
-from gembawalk.domain.walk.agenda import Claim, Rank, Reason, choose_entries
+from gembawalk.core.walk import triage, walks
+from gembawalk.domain.walk.agenda import Claim, Entry, Rank, Reason, choose_entries
 from gembawalk.domain.walk.landed import WorkCommit, does_it
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.work.duplicates import original_of
 from gembawalk.domain.work.items import Item, Work
+from gembawalk.store import walks as stored_walks
 from tests.support.project import bead, days_ago
 
 
@@ -215,7 +215,7 @@ def with_a_history(project, *beads):
     project.beads(*old, *beads)
 
 
-def test_work_that_merely_waits_is_one_entry(project):
+def test_work_that_merely_waits_has_no_entry_and_the_briefing_names_what_is_new(project):
     with_a_history(
         project,
         bead("t-bug", priority=0, issue_type="bug", age=9),
@@ -226,11 +226,11 @@ def test_work_that_merely_waits_is_one_entry(project):
         bead("t-idea", priority=3, age=1),
     )
     entries = project.json("walk", "start")["agenda"]
-    assert [entry["id"] for entry in entries] == ["t-bug", "t-junk", REST]
-    assert entries[-1]["reason"] == "New P1: t-new; 2 urgent, 1 new"
-    listed = project.item(REST)["description"]
-    assert re.findall(r"`(.*?)`", listed) == ["t-new", "t-urgent", "t-idea", "t-plain"]
-    assert r"A \*new\* idea" in listed
+    assert [entry["id"] for entry in entries] == ["t-bug", "t-junk"]
+    briefing = project.json("briefing")
+    assert [each["id"] for each in briefing["new"]] == ["t-new", "t-idea"]
+    assert briefing["urgent"] == 3
+    assert r"P1 t-new A \*new\* idea" in project.run("briefing", "--markdown").out
     assert len(project.ids("agenda", "--all")) == 6
 
 
@@ -247,27 +247,25 @@ def test_an_epic_whose_children_are_closed_has_an_entry_only_if_it_can_close(
     assert ("t-epic" in project.ids("agenda")) is shown
 
 
-def test_the_rest_is_left_for_one_walk_or_until_its_date(project):
-    with_a_history(project, bead("t-plain"))
-    project.json("walk", "decide", REST, "ratify")
-    assert project.ids("agenda") == []
-    project.json("walk", "end")
-    assert project.ids("agenda") == [REST]
-    project.json("walk", "decide", REST, "defer", "--until", "3d")
-    project.json("walk", "end")
-    assert project.ids("agenda") == []
+async def test_an_earlier_walks_entry_for_the_rest_of_the_backlog_leaves_it(project):
+    with_a_history(project, bead("t-junk", "Test issue"), bead("t-plain"))
+    async with project.session() as session:
+        await sync(session)
+        walk = await walks.begin(session)
+        old = Entry("backlog:rest", "The rest of the backlog", Reason.REST, "1 new")
+        await stored_walks.save(session.db, replace(walk, entries=(*walk.entries, old)))
+        assert [entry.id for entry in (await walks.start(session)).entries] == ["t-junk"]
 
 
 def test_the_agenda_refills_until_it_has_reached_every_item(project):
     project.beads(*(bead(f"t-{n}") for n in range(28)))
     seen = [entry["id"] for entry in project.json("walk", "start")["agenda"]]
-    assert seen == [REST]
+    assert seen == []
     for expected in (10, 10, 8, 0):
         added = project.ids("walk", "refill")
         assert len(added) == expected
         seen += added
-    assert len(set(seen) - {REST}) == 28
-    assert REST not in [entry["id"] for entry in project.json("walk", "start")["agenda"]]
+    assert len(set(seen)) == 28
 
 
 def test_a_saved_query_is_a_section_and_a_wrong_one_a_warning(project):

@@ -8,7 +8,6 @@ import pytest
 from gembawalk.core.backlog import queries
 from gembawalk.core.sources import sources
 from gembawalk.domain.base.dates import DAY
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.work.items import Item
 from tests.support.project import bead
 from tests.support.screen import walking
@@ -92,24 +91,31 @@ async def test_a_saved_query_has_a_heading_and_a_key_refills_the_agenda(project)
         await walk.shows("20 more F")
 
 
-async def test_enter_opens_the_rest_of_the_backlog_under_its_headings(project):
+async def test_the_band_names_new_urgent_work_and_search_lists_what_is_new_first(project):
     bug, new = bead("t-bug", priority=0, issue_type="bug"), bead("t-new", priority=4, age=1)
     urgent = bead("t-old", priority=1, age=9), bead("t-hot", priority=1, age=1)
     project.beads(bug, new, *urgent, *(bead(f"t-{n}") for n in range(28)))
     project.commit("Add the backlog", age=30)
     async with walking(project) as walk:
-        assert "New P1: t-hot 2 urgent, 1 new" in walk.pane("agenda")
-        await walk.press("G", "enter")
-        await walk.shows("31 matches")
+        await walk.shows("new P1: t-hot")
+        await walk.press("/")
+        await walk.shows("32 matches")
         listed = [line.id for line in walk.app.screen.state.page(0, 50)]
-        assert listed[:3] == ["t-hot", "t-old", "t-new"]
-        in_order = r"Urgent: P0.*\n.*t-hot.*\n.*t-old.*\n.*New, and.*\n.*t-new.*\n.*Next in line"
+        assert listed[:4] == ["t-hot", "t-new", "t-bug", "t-old"]
+        in_order = r"Filed since.*\n.*t-hot.*\n.*t-new.*\n.*Filed earlier.*\n.*t-bug"
         assert re.search(in_order, walk.text)
-        assert "t-bug" not in listed
 
-        await walk.press("escape", "F")
-        await walk.until(lambda: walk.agenda.cursor != REST)
-        assert walk.agenda.listed[-1].id == REST
+        await walk.press(*"t-")
+        assert "Filed earlier" not in walk.text
+
+
+async def test_with_nothing_to_decide_it_says_how_to_reach_the_backlog(project):
+    project.beads(*(bead(f"t-{n}") for n in range(28)))
+    project.commit("Add the backlog", age=30)
+    async with walking(project) as walk:
+        await walk.shows("28 items wait their turn")
+        await walk.press("F")
+        await walk.until(lambda: walk.agenda.cursor == "t-0")
 
 
 async def test_a_change_that_cannot_be_written_says_so_before_and_after(project):

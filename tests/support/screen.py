@@ -5,7 +5,6 @@ import time
 from contextlib import asynccontextmanager
 
 from gembawalk.domain.finished.queue import LISTED_GROUPS
-from gembawalk.domain.walk.rest import REST
 from gembawalk.tui.app import GembaApp
 from gembawalk.tui.loader.first_board import first_board
 
@@ -44,7 +43,7 @@ class Walker:
                 self.board.finished.briefing
                 and not self.board.finished.sorting
                 and not loader.briefs.lacking_near()
-                and agenda.leads.keys() == agenda.briefs.keys() - {*LISTED_GROUPS, REST}
+                and agenda.leads.keys() == agenda.briefs.keys() - {*LISTED_GROUPS}
             )
         )
 

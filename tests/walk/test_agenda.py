@@ -65,7 +65,7 @@ def test_no_reason_crowds_out_the_rest(project):
     urgent = [bead(f"u-{n}", priority=1) for n in range(69)]
     project.beads(*urgent, *(bead(f"s-{n}", status="in_progress") for n in range(3)))
     result = project.run("agenda", "--json")
-    assert Counter(entry["kind"] for entry in result.json) == {"urgent": 22, "stale": 3, "rest": 1}
+    assert Counter(entry["kind"] for entry in result.json) == {"urgent": 22, "stale": 3}
     assert "47 more" in result.err
     assert len(project.json("agenda", "--all")) == 72
 
@@ -73,7 +73,7 @@ def test_no_reason_crowds_out_the_rest(project):
 def test_a_backlog_untouched_for_months_still_has_an_agenda(project):
     project.beads(*(bead(f"b-{n}", age=300, priority=4 - n % 3) for n in range(40)))
     entries = project.json("agenda")
-    assert [entry["reason"] for entry in entries[:-1]] == ["Untouched for 9 months"] * 25
+    assert [entry["reason"] for entry in entries] == ["Untouched for 9 months"] * 25
 
 
 def test_a_repository_with_no_tracker_has_its_commits(project):

@@ -11,7 +11,6 @@ from gembawalk.core.walk import briefs, drafts, walks
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.walk.brief import Brief
-from gembawalk.domain.walk.rest import REST
 from gembawalk.tui.loader.briefs import BriefLoader
 from gembawalk.tui.state.board import Board
 
@@ -100,7 +99,7 @@ class Prefetcher:
         agenda, notes = self._agenda, self._notes
         if brief is None or (item := brief.case.item.id) in notes.awaiting_model:
             return
-        if item in (*LISTED_GROUPS, REST):
+        if item in LISTED_GROUPS:
             return
         if notes.context.with_model and agenda.choice(item) is None and self._needs_model(brief):
             with notes.asking_model(item):

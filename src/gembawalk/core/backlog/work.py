@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from gembawalk.config import release_notes
-from gembawalk.core.backlog import branches, coverage, inbox, rest, waiting
+from gembawalk.core.backlog import branches, coverage, inbox, waiting
 from gembawalk.core.evidence import scanning, secret_status
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
@@ -18,7 +18,6 @@ from gembawalk.domain.evidence.ids import named_ids
 from gembawalk.domain.evidence.withheld import with_templates_marked
 from gembawalk.domain.walk.branches import STALE_BRANCHES
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.work.case import Case, Project
 from gembawalk.domain.work.evidence import Evidence
 from gembawalk.domain.work.items import WALK, Item, Work
@@ -64,7 +63,6 @@ async def get(session: Session, ids: Collection[str]) -> dict[str, Work]:
             *await waiting.group_items(session, missing),
         ]
         own += filter(None, [await branches.stale(session)] if STALE_BRANCHES in missing else [])
-        own += [await rest.item(session)] if REST in missing else []
         found |= {item.id: Work(item) for item in own if item.id in missing}
     return found
 

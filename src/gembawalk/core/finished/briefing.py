@@ -9,7 +9,7 @@ from gembawalk.core.finished import queue
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import DAY, day, midnight, span
 from gembawalk.domain.base.text import listing
-from gembawalk.domain.finished.briefing import CHART_DAYS, Briefing, Day, Stuck, Tally
+from gembawalk.domain.finished.briefing import CHART_DAYS, Briefing, Day, NewItem, Stuck, Tally
 from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.agenda import FIRST_LOOK_BACK
 from gembawalk.domain.work.items import PULL_REQUEST, Stage, Work
@@ -64,6 +64,8 @@ async def build(session: Session) -> Briefing:
     for sha, who in authors.items():
         author(who).commits += 1
         epic(owners.get(sha, [""])[0]).commits += 1
+    live = (works[name].item for name in filed if name in works and works[name].item.live)
+    new = sorted(live, key=lambda item: (item.priority, item.created_at, item.id))
     sent_back = await queue.feedback(session)
     return Briefing(
         since,
@@ -78,6 +80,10 @@ async def build(session: Session) -> Briefing:
         days=[Day(date, closed_on[date], filed_on[date]) for date in dates],
         stuck=await _stuck(session),
         sent_back=[each for each in sent_back if each.state != "accepted" or each.at >= start],
+        new=[NewItem(item.id, item.title, item.priority) for item in new],
+        urgent=await index.db.value(
+            f"SELECT count(*) {_TICKETS} AND stage != 'done' AND priority < 2"
+        ),
     )
 
 

@@ -20,6 +20,7 @@ from gembawalk.domain.signals.backlog import STALE_AFTER
 from gembawalk.domain.walk.agenda import (
     FIRST_LOOK_BACK,
     SAVED_PLACES,
+    SMALL_PROJECT,
     Claim,
     Entry,
     Rank,
@@ -31,7 +32,6 @@ from gembawalk.domain.walk.agenda import (
 )
 from gembawalk.domain.walk.branches import STALE_BRANCHES
 from gembawalk.domain.walk.escalations import URGENCIES, Escalation, EscalationKind
-from gembawalk.domain.walk.rest import REST, SMALL_PROJECT, rest_entry
 from gembawalk.domain.walk.walk import Walk, WriteState
 from gembawalk.store import walks, writes
 from gembawalk.store.walks import ANY_VERSION, LastDecision
@@ -66,7 +66,6 @@ async def build(
     triaged = await (triage.kept(session) if at_once else triage.latest(session, len(decided)))
     on_walk = {entry.id for entry in open_walk.entries} if open_walk else set()
     shown, size = on_walk if refill else set(), session.settings.agenda_size
-    gathers = triaged.ever > SMALL_PROJECT and not (everything or refill)
     claims = await index.claims(now, since, len(decided) + len(on_walk) + size)
     claims += [
         Claim(item, Reason.PROPOSAL, Rank(number))
@@ -82,7 +81,7 @@ async def build(
 
     today = day(now)
     due = [item for item, last in decided.items() if "" < last.until <= today]
-    lists = (*LISTED_GROUPS, UNSORTED.id, REST)
+    lists = (*LISTED_GROUPS, UNSORTED.id)
     due = [item for item in due if item not in lists and not item.startswith(COMMIT)]
     claims = [
         claim
@@ -121,7 +120,7 @@ async def build(
         None if everything else size,
         triaged.reasons.keys(),
         [claim.item for claim in claims if claim.reason == Reason.NEW and claim.rank.time > began],
-        only_to_decide=gathers,
+        only_to_decide=triaged.ever > SMALL_PROJECT and not (everything or refill),
     )
     section_of: dict[str, str] = {}
     for name, matches in triaged.saved.items():
@@ -141,10 +140,6 @@ async def build(
         if item in works
     ]
     listed = {entry.id for entry in entries}
-    seen = decided.get(REST)
-    if gathers and not (seen and (seen.walk == walk or seen.until > today)):
-        placed = listed | on_walk
-        entries += filter(None, [rest_entry(c for c in claims if c.item not in placed)])
     finished = await _finished(session, await _put_off(session, decided, walk, today))
     entries += [each for each in finished if each.id not in listed]
     return Agenda(sorted(entries, key=lambda entry: entry.kind.section), more, triaged.warnings)

@@ -133,7 +133,7 @@ async def catch_up(session: Session) -> Walk:
             touched = entry.id in works and works[entry.id].item.touched_at > walk.news_from
             has_space = not walk.decisions and len(entries) + len(admitted) < len(fresh.entries)
             finished = entry.kind.section is Section.FINISHED
-            urgent = finished or entry.kind in (*ALWAYS_SHOWN, Reason.DUE, Reason.REST)
+            urgent = finished or entry.kind in (*ALWAYS_SHOWN, Reason.DUE)
             # A query that was saved during the walk gets its section at once.
             urgent |= bool(entry.saved) and all(each.saved != entry.saved for each in walk.entries)
             if (urgent or touched or has_space) and (finished or entry.id not in filed_here):
@@ -156,8 +156,7 @@ async def refill(session: Session) -> list[Entry]:
     def add(walk: Walk) -> Walk:
         there = {entry.id for entry in walk.entries} | walk.settled.keys()
         added.extend(entry for entry in fresh.entries if entry.id not in there)
-        entries = sorted((*walk.entries, *added), key=lambda entry: entry.kind is Reason.REST)
-        return replace(walk, entries=tuple(entries), more=fresh.more)
+        return replace(walk, entries=(*walk.entries, *added), more=fresh.more)
 
     await _edit(session, add)
     return added

@@ -41,6 +41,12 @@ class Stuck(Struct, frozen=True):
     why: str
 
 
+class NewItem(Struct, frozen=True):
+    id: str
+    title: str
+    priority: int
+
+
 class Briefing(Struct, frozen=True):
     since: float
     until: float
@@ -56,6 +62,10 @@ class Briefing(Struct, frozen=True):
     """The last two weeks, oldest first."""
     stuck: list[Stuck]
     sent_back: list[Feedback]
+    new: list[NewItem]
+    """What was filed and is still live, the most urgent first."""
+    urgent: int
+    """How many live items are P0 or P1, new or not."""
 
     @property
     def period(self) -> str:
@@ -64,6 +74,13 @@ class Briefing(Struct, frozen=True):
             if self.first
             else f"Since the last walk, {ago(self.since, self.until)}"
         )
+
+    @property
+    def urgent_news(self) -> str:
+        """Name the new P0 and P1 work, if there is any."""
+        urgent = [each for each in self.new if each.priority < 2]
+        levels = ", ".join(dict.fromkeys(f"P{each.priority}" for each in urgent))
+        return f"new {levels}: {listing([each.id for each in urgent], 2)}" if urgent else ""
 
     @property
     def totals(self) -> str:
@@ -91,6 +108,7 @@ def sections(briefing: Briefing) -> Iterator[tuple[str, list[str]]]:
         "Waiting for you": [waiting] if waiting else [],
         "By epic": [f"{e.name} {e.title}: {in_words(e)}".strip() for e in briefing.by_epic],
         "By author": [f"{each.name}: {in_words(each)}" for each in briefing.by_author],
+        "New": [f"P{each.priority} {each.id} {each.title}" for each in briefing.new],
         "Stuck": [f"{each.id} {each.title}: {each.why}" for each in briefing.stuck],
         "Sent back": [f"{e.item} {e.title}: {state_in_words(e)}" for e in briefing.sent_back],
     }

@@ -231,10 +231,7 @@ class Catalog:
         return self._among(query, now, self._having(Field.IS, ("done",)))
 
     def filed_since(self, at: float) -> int:
-        return self._kept(("filed", at), lambda: [t > at for t in self._column("created_at")])
-
-    def with_ids(self, ids: frozenset[str]) -> int:
-        return self._kept(("ids", ids), lambda: [name in ids for name in self._column("id")])
+        return self._kept(("filed", at), lambda: [t >= at for t in self._column("created_at")])
 
     def _among(self, query: Query, now: float, among: int) -> Matches:
         in_heading = found = self._matching(query, now, among)

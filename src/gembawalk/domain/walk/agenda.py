@@ -24,6 +24,8 @@ USEFUL_LENGTH = 10
 NO_LONGER_WAITS = "No longer waits"
 """The reason of an entry that stays only because the cursor is on it, or it was decided."""
 SAVED_PLACES = 10
+SMALL_PROJECT = 25
+"""Until a project has had more items than this, work with nothing to decide gets entries too."""
 
 
 class Section(IntEnum):
@@ -60,6 +62,7 @@ class Reason(IntEnum):
     PROPOSAL = 21
     SAVED = 22
     REST = 23
+    """Only earlier walks have this: one entry for all the work that merely waited."""
     UNSORTED = 24
 
     @property

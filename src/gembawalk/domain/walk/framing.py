@@ -17,7 +17,6 @@ from gembawalk.domain.signals.registry import SERIOUS
 from gembawalk.domain.walk.escalations import Escalation, EscalationKind
 from gembawalk.domain.walk.landed import says_it_closes
 from gembawalk.domain.walk.proposals import Proposal, says_unfinished
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import Write, WriteState
 from gembawalk.domain.work.actions import MAX_TEXT_LENGTH, Action, Kind
 from gembawalk.domain.work.case import Case
@@ -78,9 +77,6 @@ def frame(
         return waiting
     if item.id in LISTED_GROUPS:
         return Framing(f"{capital(item.title)}.", otherwise="accept them all", accepts=True)
-    if item.id == REST:
-        text = "These wait their turn, and have no entry of their own."
-        return Framing(text, otherwise="leave them in the queue")
     if item.id == UNSORTED.id:
         return Framing("None of it has been checked.", otherwise="leave it waiting")
     if item.source == WALK:

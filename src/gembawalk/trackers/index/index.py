@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable
-from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -206,15 +205,6 @@ class Index:
     async def claiming(self, reason: Reason, now: float) -> list[str]:
         sql = "SELECT item FROM claims WHERE reason = ? AND starts <= ?"
         return await self.db.column(sql, reason.value, now)
-
-    async def first_claiming(
-        self, reason: Reason, now: float, since: float | None, most: int
-    ) -> list[str]:
-        """The most urgent items that have the reason. With `since`, it has to be news since then."""
-        sign, news = ("=", inf) if since is None else (">", since)
-        sql = f"SELECT item FROM claims WHERE reason = ? AND news {sign} ? AND starts <= ?"
-        sql += f" ORDER BY {_RANK} LIMIT ?"
-        return await self.db.column(sql, reason.value, news, now, most)
 
     async def live_count(self, among: Iterable[str] | None = None) -> int:
         sql = "SELECT count(*) FROM items WHERE tracked AND stage != 'done'"

@@ -1,12 +1,12 @@
-"""The whole briefing: the chart, what became of work sent back, the tallies, and what is stuck."""
+"""The whole briefing: the chart, work sent back, what is new, the tallies, and what is stuck."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from math import ceil
 
-from gembawalk.domain.finished.briefing import Briefing, Day, Tally, state_in_words
+from gembawalk.domain.finished.briefing import MAX_ROWS, Briefing, Day, Tally, state_in_words
 from gembawalk.tui.dialogs.dialog import Dialog
-from gembawalk.tui.rows import BLANK, Row, Span, paragraph, spread, wrap
+from gembawalk.tui.rows import BLANK, Row, Span, paragraph, priority_span, spread, wrap
 from gembawalk.tui.state.board import Board
 
 _BARS = " ▁▂▃▄▅▆▇█"
@@ -40,6 +40,7 @@ def _rows(briefing: Briefing, width: int) -> Iterator[Row]:
     for sent in briefing.sent_back:
         state = Span(state_in_words(sent), _STATE_ROLES[sent.state])
         yield spread([Span(f"{sent.item} ", "faint-text"), Span(sent.title)], [state], width)
+    yield from _new(briefing, width)
     if any(each.name for each in briefing.by_epic):
         yield from _table("By epic", briefing.by_epic, width, with_filed=True)
     yield from _table("By author", briefing.by_author, width, with_filed=False)
@@ -48,6 +49,15 @@ def _rows(briefing: Briefing, width: int) -> Iterator[Row]:
     for stuck in briefing.stuck:
         yield [Span(f"{stuck.id} ", "faint-text"), Span(stuck.title)]
         yield from paragraph(stuck.why, width, "yellow", [Span("  ")])
+
+
+def _new(briefing: Briefing, width: int) -> Iterator[Row]:
+    yield from (BLANK, [Span("New, and still open", "heading")]) if briefing.new else ()
+    for each in briefing.new[:MAX_ROWS]:
+        name = Span(f" {each.id} ", "faint-text")
+        yield spread([priority_span(each.priority), name, Span(each.title)], [], width)
+    if more := len(briefing.new[MAX_ROWS:]):
+        yield [Span(f"and {more:,} more, which search lists first", "muted")]
 
 
 def _chart(days: Sequence[Day], width: int) -> Iterator[Row]:

@@ -12,7 +12,6 @@ from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.notes.choosing import common_signals
 from gembawalk.domain.walk.agenda import Section
 from gembawalk.domain.walk.brief import Brief
-from gembawalk.domain.walk.rest import REST
 from gembawalk.tui.state.board import Board
 
 _TICKETS_AHEAD = range(-20, 40)
@@ -72,7 +71,7 @@ class BriefLoader:
     async def prepare(self, item: str) -> None:
         """Work out the item's notes and its lead persona now, so that no key has to."""
         agenda = self._agenda
-        if (brief := agenda.briefs.get(item)) and item not in (*LISTED_GROUPS, REST):
+        if (brief := agenda.briefs.get(item)) and item not in LISTED_GROUPS:
             self._board.notes.panel(brief)
             agenda.set_lead(item, await lead_persona.lead_for(self._session, brief.case))
         if item == agenda.cursor:

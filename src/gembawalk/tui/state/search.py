@@ -9,14 +9,13 @@ from gembawalk.domain.base.text import fold
 from gembawalk.domain.query.catalog import Catalog, Matches, Row
 from gembawalk.domain.query.completion import Completion, complete, without_last_term
 from gembawalk.domain.query.syntax import Query, parse
-from gembawalk.domain.walk.agenda import Entry, Reason
+from gembawalk.domain.walk.agenda import Entry
 from gembawalk.domain.walk.batch import ItemResult
-from gembawalk.domain.walk.rest import HEADINGS
 
 Line = Row | Entry
 """An item of a tracker, or something that is only on the agenda, such as a branch."""
 
-
+HEADINGS = NEW, OLDER = "Filed since the last walk", "Filed earlier"
 _LARGE, _SHORT_WORD = 10_000, 2
 _ROOM_FOR_CLOSED = 200
 """Closed items follow the live ones, so beyond this many nobody would reach them."""
@@ -28,12 +27,10 @@ class SearchState:
         entries: Sequence[Entry],
         saved: Mapping[str, str],
         now: Callable[[], float],
-        rest_since: float | None = None,
+        new_since: float | None = None,
     ) -> None:
-        """With `rest_since`, the `entries` are left out, and the others come under headings."""
-        self._entries, self._saved, self._now, self._rest_since = entries, saved, now, rest_since
-        self.groups: dict[Reason, frozenset[str]] = {}
-        """The items under each heading of the rest of the backlog, apart from the last."""
+        """Until something is typed, what was filed from `new_since` on comes first."""
+        self._entries, self._saved, self._now, self._new_since = entries, saved, now, new_since
         self.catalog: Catalog | None = None
         self.knows_commits = False
         self.text, self.at = "", 0
@@ -49,14 +46,14 @@ class SearchState:
         """The items that the last change could not be made to."""
         self._version, self._typing = -1, False
 
-    def set_groups(self, groups: Mapping[Reason, Sequence[str]]) -> None:
-        """This comes before the catalog, and only once, so that no line jumps when it is changed."""
-        self.groups = {r: frozenset(ids) for r, ids in groups.items() if r is not Reason.NEXT}
+    @property
+    def has_headings(self) -> bool:
+        return self._new_since is not None and not self.text.strip()
 
-    def heading(self, number: int, line: Line) -> str:
-        if not self.groups or number < len(self._first):
+    def heading(self, line: Line) -> str:
+        if not self.has_headings or not isinstance(line, Row):
             return ""
-        return HEADINGS[next((r for r, ids in self.groups.items() if line.id in ids), Reason.NEXT)]
+        return NEW if line.created_at >= (self._new_since or 0) else OLDER
 
     def set_catalog(self, catalog: Catalog, *, knows_commits: bool) -> bool:
         """Return whether that changed anything. The cursor stays on its item."""
@@ -108,12 +105,9 @@ class SearchState:
             query = Query((*query.terms[:-1], query.terms[-1]._replace(heading_only=True)))
         self.needs_commits = query.needs_commits and not self.knows_commits
         self._listed = self.matches = catalog.find(query, self._now())
-        if self._rest_since is not None:
-            rest = self.matches.without(*filter(None, (catalog.named(e.id) for e in self._entries)))
-            rest = rest.led_by(catalog.filed_since(self._rest_since))
-            for ids in reversed(self.groups.values()):
-                rest = rest.led_by(catalog.with_ids(ids))
-            self._listed = self.matches = rest
+        if self.has_headings:
+            new = catalog.filed_since(self._new_since or 0)
+            self._listed = self.matches = self.matches.led_by(new)
         elif query.is_only_text and len(self.matches) < _ROOM_FOR_CLOSED:
             self._listed += catalog.find_closed(query, self._now())
 

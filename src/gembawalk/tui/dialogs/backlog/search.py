@@ -5,16 +5,14 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
 from gembawalk.core.backlog import queries, work
-from gembawalk.core.backlog.rest import groups
 from gembawalk.domain.base.dates import span
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import capital, count, shorten
 from gembawalk.domain.query import catalog
 from gembawalk.domain.query.completion import without_last_term
-from gembawalk.domain.walk.rest import HEADINGS
 from gembawalk.domain.walk.walk import Write
-from gembawalk.domain.work.items import Item, Work
+from gembawalk.domain.work.items import Work
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.dialogs.picker import choice_row
 from gembawalk.tui.handlers import Click, ClickCommand
@@ -32,7 +30,7 @@ from gembawalk.tui.rows import (
 )
 from gembawalk.tui.state.board import Board
 from gembawalk.tui.state.order import short_ids
-from gembawalk.tui.state.search import Line, SearchState
+from gembawalk.tui.state.search import HEADINGS, Line, SearchState
 
 _OPEN, _TICK, _COMPLETE = ClickCommand[int](), ClickCommand[int](), ClickCommand[str]()
 _ACTS = (*CHANGE_COMMANDS, Command.MODIFY, Command.DEFER, Command.UNDO)
@@ -51,22 +49,21 @@ class Search(Dialog[str]):
 
     WIDTH = 116
 
-    def __init__(self, board: Board, act: Act, rest: Item | None = None) -> None:
-        """With `rest`, it opens on the list of what has no entry on the agenda, under headings."""
+    def __init__(self, board: Board, act: Act) -> None:
         hint = "Words, or such as type:bug quiet:>90d -label:keep"
-        super().__init__(rest.title if rest else "Search", hint)
-        self.typing, self._all = rest is None, "All that waits" if rest else "All the live work"
+        super().__init__("Search", hint)
+        self.typing, briefing = True, board.finished.briefing
         self._board, self._session, self._act = board, board.session, act
         self.state = SearchState(
             board.agenda.listed,
             board.session.settings.queries,
             board.session.now,
-            rest.created_at if rest else None,
+            briefing.since if briefing and briefing.new else None,
         )
         self._keys = board.keys.bindings(
             (*_ACTS, *_STEPS, *_PAGES, Command.SEARCH, Command.TICK, Command.TICK_ALL)
         )
-        self._first, self._detail_of, self._is_rest = 0, "", rest is not None
+        self._first, self._detail_of = 0, ""
         self._detail: Work | None = None
 
     def on_mount(self) -> None:
@@ -86,8 +83,6 @@ class Search(Dialog[str]):
             self.redraw()
 
     async def _load(self, *, with_commits: bool) -> None:
-        if self._is_rest and not self.state.groups:
-            self.state.set_groups(await groups(self._session))
         found = await queries.catalog(self._session, with_commits=with_commits)
         if self.state.set_catalog(found, knows_commits=with_commits or self.state.knows_commits):
             self._detail_of = ""
@@ -123,11 +118,11 @@ class Search(Dialog[str]):
 
     @property
     def _page(self) -> int:
-        return max(1, self._room - len(HEADINGS) * self._is_rest)
+        return max(1, self._room - len(HEADINGS) * self.state.has_headings)
 
     def rows(self, width: int) -> Iterator[Row]:
         state, page = self.state, self._page
-        yield from () if self.typing else [[Span(state.text or self._all, "title")]]
+        yield from () if self.typing else [[Span(state.text or "All the live work", "title")]]
         yield from (help_rows := self._help(width)[:page])
         self._first = max(0, min(self._first, state.at, state.size - page), state.at - page + 1)
         shown = state.page(self._first, page)
@@ -140,7 +135,7 @@ class Search(Dialog[str]):
         listed: list[Row] = []
         above = ""
         for number, (line, name) in enumerate(zip(shown, ids, strict=True), self._first):
-            if (heading := state.heading(number, line)) != above and page < self._room:
+            if (heading := state.heading(line)) != above and page < self._room:
                 listed.append([Span(above := heading, "heading")])
             listed.append(
                 self._line(line, number, f"{name:<{id_cells}} ", pending.get(line.id), width)

@@ -10,10 +10,9 @@ from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import count
 from gembawalk.domain.walk.outcome import Attempt, Outcome
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.actions import Action, Kind
-from gembawalk.domain.work.items import Item, Work
+from gembawalk.domain.work.items import Work
 from gembawalk.domain.work.phases import Mode
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.walk.commands.context import Context, handlers
@@ -35,17 +34,9 @@ _KINDS = {
 
 @handlers.on(Command.SEARCH)
 async def search(ui: Context) -> None:
-    await _open_search(ui, None)
-
-
-async def open_the_rest(ui: Context) -> None:
-    await _open_search(ui, (await ui.current_brief()).case.item)
-
-
-async def _open_search(ui: Context, rest: Item | None) -> None:
     from gembawalk.tui.dialogs.backlog.search import Search
 
-    await ui.open(Search(ui.board, partial(_act_on_results, ui), rest), partial(look_up, ui))
+    await ui.open(Search(ui.board, partial(_act_on_results, ui)), partial(look_up, ui))
 
 
 async def _act_on_results(ui: Context, command: Command, key: str, state: "SearchState") -> None:
@@ -204,7 +195,7 @@ def refill(ui: Context) -> None:
 
     async def add() -> None:
         added = await walks.refill(ui.session)
-        was_done = not ui.agenda.queued or ui.agenda.cursor == REST
+        was_done = not ui.agenda.queued
         await ui.loader.reload()
         if added and was_done and ui.board.go_to(added[0].id):
             ui.view.jumped()

@@ -9,7 +9,6 @@ from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.agenda import Reason
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.outcome import Outcome
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import Choice, Verb, Write
 from gembawalk.domain.work.items import PULL_REQUEST, Work
 from gembawalk.tui.keymap import Command
@@ -172,8 +171,6 @@ async def confirm(ui: Context) -> None:
         ui.board.open_line()
     elif ui.board.list_in_view:
         ui.view.focus("item")
-    elif ui.agenda.cursor == REST:
-        await backlog_commands.open_the_rest(ui)
 
 
 @handlers.on(Command.WRITES)

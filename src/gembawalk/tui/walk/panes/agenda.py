@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from gembawalk.domain.finished.queue import LISTED_GROUPS
 from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason, Section
-from gembawalk.domain.walk.rest import news_and_counts
 from gembawalk.domain.walk.walk import Verb, WriteState
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, LazyRows, View, inner
@@ -23,7 +22,6 @@ _MARKS = {
     Reason.TOPIC: Span("+", "violet"),
     Reason.NO_WORK: Span("▸", "accent"),
     Reason.ROUTINE: Span("▸", "accent"),
-    Reason.REST: Span("▸", "accent"),
 }
 _VERB_MARKS = {
     Verb.RATIFY: Span("✓", "green"),
@@ -43,8 +41,6 @@ _HEADING_ROLES: dict[Heading, str] = {
 class _EntryRow(NamedTuple):
     entry: Entry
     is_reason: bool
-    news: str = ""
-    """The urgent work that is new among the rest of the backlog, which has a row of its own."""
 
 
 class _Layout(NamedTuple):
@@ -80,10 +76,8 @@ def _mark(board: Board, entry: Entry) -> Span:
 
 
 def _entry(board: Board, slot: _EntryRow, width: int) -> Row:
-    entry, is_reason, news = slot
+    entry, is_reason = slot
     here, state = entry.id == board.agenda.place, decided_as(board, entry.id)
-    if news:
-        return _row((Span("  "), Span(news, "bold orange")), entry.id, here, width)
     if not is_reason:
         listed = board.finished.lists.get(entry.id) if board.finished.loaded and not state else None
         text = (
@@ -97,8 +91,7 @@ def _entry(board: Board, slot: _EntryRow, width: int) -> Row:
     named = not board.view.narrow and (look or (found and found.item.tracked))
     name = Span(f"{board.id_among_words(entry.id)} " if named else "", "faint-text")
     asks = look and entry.reason != NO_LONGER_WAITS
-    text = news_and_counts(entry)[1] if entry.kind is Reason.REST else entry.short_reason
-    why = Span(text or entry.reason, "orange" if asks else "muted")
+    why = Span(entry.short_reason or entry.reason, "orange" if asks else "muted")
     return _row((Span("  "), name, state or why), entry.id, here, width)
 
 
@@ -140,12 +133,9 @@ def _lay_out(board: Board, awaits_finished: bool) -> _Layout:
         slots.append(section)
         for entry in sections.get(section, ()):
             slots.append(_EntryRow(entry, is_reason=False))
-            waits = entry.kind is Reason.REST and section is Section.BACKLOG
-            if waits and (news := news_and_counts(entry)[0]):
-                slots.append(_EntryRow(entry, is_reason=True, news=news))
             to_look_at = entry.kind is Reason.LOOK and section is Section.FINISHED
             is_list = entry.id in LISTED_GROUPS and section is Section.FINISHED
-            if to_look_at or entry.kind is Reason.REST or not (board.view.narrow or is_list):
+            if to_look_at or not (board.view.narrow or is_list):
                 slots.append(_EntryRow(entry, is_reason=True))
             layout.rows_of[entry.id], start = range(start, len(slots)), len(slots)
     return layout

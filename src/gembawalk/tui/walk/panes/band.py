@@ -51,9 +51,11 @@ def _rows(board: Board, briefing: "Briefing", width: int, rows: int) -> Sequence
     returned = sum(each.state == "returned" for each in briefing.sent_back)
     reopened = sum(each.state == "reopened" for each in briefing.sent_back)
     news = [
+        Span(briefing.urgent_news, "bold orange"),
         Span(f"{returned:,} back after rework" if returned else "", "cyan"),
         Span(f"{len(briefing.stuck):,} stuck" if briefing.stuck else "", "yellow"),
         Span(f"{reopened:,} sent back and not redone" if reopened else "", "muted"),
+        Span(f"{briefing.urgent:,} open at P0 or P1" if briefing.urgent else "", "muted"),
     ]
     news = [span for span in news if span.text]
     epics = [

@@ -6,7 +6,6 @@ from gembawalk.core.models import consent
 from gembawalk.domain.base.text import count, listing
 from gembawalk.domain.personas.persona import Persona
 from gembawalk.domain.walk.agenda import Section
-from gembawalk.domain.walk.rest import REST
 from gembawalk.domain.walk.walk import WriteState
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import View
@@ -76,7 +75,8 @@ def _nothing_queued(board: Board) -> Span:
     if beyond := board.beyond_the_agenda:
         return Span(beyond if board.finished.sorting else f"{beyond} {ending}", "yellow")
     if more := board.agenda.walk.more:
-        ending = f"{board.keys[Command.REFILL]} brings more of the {more:,} left out, and {ending}"
+        search, refill = board.keys[Command.SEARCH], board.keys[Command.REFILL]
+        ending = f"{search} lists the {more:,} that wait, {refill} adds some, {ending}"
     return Span(f"Everything is decided. {ending}", "green")
 
 
@@ -156,9 +156,6 @@ def _offered(board: Board) -> dict[Command, str]:
         ticks = {Command.TICK: "tick", **epic, Command.TICK_ALL: "all"}
         line = {Command.CONFIRM: "open", **read, Command.REJECT: "send back", Command.BACK: "back"}
         return accept | ticks | line | usual
-    if board.agenda.cursor == REST:
-        keys = {Command.CONFIRM: "open the list", Command.RATIFY: "leave them"}
-        return keys | {Command.REFILL: "add the next", Command.SEARCH: "search"} | usual
     if not board.on_finished_work:
         found = board.agenda.works.get(board.agenda.cursor)
         close = {Command.CLOSE: "close"} if found and found.item.live_in_tracker else {}

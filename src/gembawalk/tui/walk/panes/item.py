@@ -80,6 +80,12 @@ def _empty(board: Board, width: int) -> Iterator[Row]:
         yield from paragraph(beyond, width, "muted")
         return
     yield from (*paragraph("Nothing needs a decision.", width, "title"), BLANK)
+    if more := board.agenda.walk.more:
+        waits = count(more, "item waits its turn", "items wait their turn")
+        yield from (*paragraph(f"{waits} in the backlog.", width), BLANK)
+        yield hints((board.keys[Command.SEARCH], "list them, the new and the urgent first"))
+        yield hints((board.keys[Command.REFILL], "add the next to the agenda"))
+        return
     advice = "Work comes from a Beads backlog, from git, and from the built-in tracker:"
     yield from paragraph(advice, width)
     yield from (*paragraph('gembawalk item add "A title"', width, "code"), BLANK)
