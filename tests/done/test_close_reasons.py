@@ -34,7 +34,48 @@ The other backends keep the old behaviour.
 Skipped the cache invalidation.
 Sorting works; haven't looked at paging.
 Login needs a manual pass.
-The real fix would need a schema change."""
+The real fix would need a schema change.
+Implemented the main flow. Error handling could use some more love.
+Fixed on Linux. Can't test on macOS, so it may or may not work there.
+Reduced the flakiness, though it fails about one run in ten.
+Got the first stage working and stopped there.
+Done, apart from the docs and the Windows installer.
+Export produces CSV. XLSX was dropped for lack of time.
+Basic support added, the advanced options will be done separately.
+Laid the groundwork; the actual sync has to be built on top.
+Timeout is configurable; cancellation remains an open problem.
+The dialog opens, saving from it is broken.
+Didn't add the index.
+Import side finished, export side outstanding.
+Still working on the dark theme.
+Deletion is disabled until the lock problem is sorted out.
+Punting on the Safari bug.
+Could not find the root cause, added logging.
+Several call sites were missed and need updating.
+Rename works, move doesn't.
+Sync is one-way for the moment.
+Blocked by the missing API key; only scaffolding landed.
+Pushed what I have.
+Config is parsed, nothing consumes it.
+Encryption is sketched out only.
+There are a couple of loose ends in the exporter.
+Set aside the migration for another time.
+Doesn't cover the websocket case.
+Closing although the benchmark target was missed.
+Added the hook, the handler is empty.
+Not all pages use it.
+Markdown renders; tables are broken and lists lose nesting.
+Got most of the way; the last migration errors out.
+Closing this now, although the flake shows up occasionally.
+Good enough for the demo; concurrency is not safe.
+Cleanup runs daily. I skipped the metrics requirement.
+This only addresses the symptom.
+Implemented with a fixed list rather than the lookup the ticket asks for.
+Rollback is a manual step until someone writes the script.
+Endpoints are in place minus authentication.
+Mobile is unchanged and will need its own fix.
+Several TODOs are left in the code.
+Scheduling falls short of the spec: no jitter."""
 ADMITS_NOTHING = """Won't implement: it is not supported upstream yet.
 Decided not to implement, since there is not enough payoff for now.
 Zero references to the old name remain.
@@ -53,7 +94,21 @@ Renamed the account, since "cicd" is only 4 letters.
 Cancelled the run (did not approve it myself).
 The variable doesn't refer to that commit, so the name now comes from the event.
 With the import in place, the bundler will emit a stylesheet.
-Moved the backend, and 125/126 tests pass."""
+Moved the backend, and 125/126 tests pass.
+Missing files now give a clear error.
+Invalid tokens are rejected and not stored.
+Only admins can delete a feed.
+Retries stop after three failures.
+Done. No behaviour change.
+Replaced the stub with a real implementation.
+Pending jobs are flushed at shutdown.
+Unsupported formats raise a clear error.
+Nothing else was changed.
+Did not need a migration.
+The panel stays open after a reload.
+The flag is off by default.
+Secrets are never logged.
+Deferred loading is in."""
 CLAIMS = """Fixed, and there is now a regression test for it.
 Locked in with two table-driven cases in parser_test.go.
 CartTest now covers the empty cart.
@@ -64,7 +119,43 @@ All green, including the three new tests.
 Added validation, logging and tests.
 Backfilled unit tests.
 Done test-first.
-Coverage added for the retry path."""
+Coverage added for the retry path.
+Fixed and added a smoke test.
+Fix plus test.
+Covered with tests.
+Added a case to the existing table test.
+Existing tests updated to match.
+I also wrote two pytest cases.
+A new test guards against this.
+12 new tests, all passing.
+Added an e2e scenario for the login flow.
+Test coverage was extended to the error path.
+Code, docs and tests all landed.
+The behaviour is pinned by a golden test.
+Added a doctest.
+Strengthened the test to check the order.
+Supplied a JUnit test.
+New spec file covers it.
+I made sure to add tests, no regressions.
+Added a test that should catch this in future.
+Added tests for manual refresh.
+Property-based tests added using hypothesis.
+Every branch is unit tested.
+The repro is now part of the suite.
+Implemented tests for the three modes.
+Added a benchmark and a test.
+Checked in a regression test.
+Fixed w/ test.
+Added a new test; the existing tests pass.
+Tests were expanded.
+Escapes the name; a spec asserts the output.
+Two parametrized cases were added.
+Wrote it TDD style.
+New unit tests pass.
+Test added in the same commit.
+I turned the bug report into a test.
+An integration test exercises the whole flow.
+Shipped with snapshot tests."""
 CLAIMS_NOTHING = """All 40 tests pass.
 Covered by the existing tests.
 Tested by hand; no tests added.
@@ -72,7 +163,23 @@ Verified with go test.
 Updated to the latest version.
 Added the coverage report to CI.
 Ran the suite with the tests passing.
-Tests will be added by the other team."""
+Tests will be added by the other team.
+Replaced the hard-coded number with TEST_COUNT.
+Added TEST_COUNT to the script.
+Added a TEST_MODE variable.
+Set TEST_DATABASE_URL in the workflow.
+Added test_timeout to the config.
+Verified with a manual test in the browser.
+Did a quick test by hand.
+Confirmed with a smoke test against staging.
+Checked with a test request using curl.
+Ran a load test on the staging server.
+Verified with a live test.
+Sent a test email and it arrived.
+Added a Test connection button.
+Added the tests to CI.
+Created a test project in the console to check it.
+Verified end-to-end with a test deploy."""
 
 
 def closed(reason, title="Export"):

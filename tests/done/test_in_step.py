@@ -118,3 +118,23 @@ def test_a_folder_that_only_mentions_tests_holds_none():
 def test_a_feature_that_writes_something_needs_source():
     change = {"CHANGES.md": ("", "Pages can be streamed.\n")}
     assert "no_source_change" in signals(change, "Write pages to a stream", "feature")
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "about_it"),
+    [
+        ("go.mod", "require example.com/chroma v2", "Chroma drops the last line"),
+        ("package.json", '"left-pad": "2"', "The build fails"),
+        ("skills/review/SKILL.md", "Be brief.", "The skill rambles"),
+        (".github/workflows/ci.yml", "timeout-minutes: 9", "CI hangs"),
+    ],
+)
+def test_a_file_beside_the_code_is_source_only_for_a_ticket_about_it(path, line, about_it):
+    change = {path: ("a\n", f"a\n{line}\n")}
+    assert "no_source_change" in signals(change, "Unread counts are wrong", "bug")
+    assert "no_source_change" not in signals(change, about_it, "bug")
+
+
+def test_the_settings_of_a_test_runner_hold_no_tests():
+    change = {"vitest.config.ts": ("a\n", "b\n")}
+    assert "claims_missing_tests" in signals(change, "Export", close_reason="Added unit tests.")

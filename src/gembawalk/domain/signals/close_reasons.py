@@ -30,36 +30,60 @@ _END = r"(?=\W*$|,| and )"
 _NOT = r"(?:not|never|cannot|\w+n't)"
 _NONE = r"(?:no|zero|0|none|nothing|neither)"
 
+_AFTER_THE_NOUN = (
+    r"(?:cases?|files?|suites?|coverage|class|module|table|expect\w+|that|which|for|to|in|of|on|at"
+    r"|with\w*|and|or|so|is|was|has|now|too|also|first|i|we|around|against|next|alongside|under|per"
+    r"|plus|\w+(?:ing|ed|s)|written|test_\w+)\b"
+)
+"""Before any other word, "test" only says what kind of thing that is, as in "a test account"."""
 _TESTS = (
-    r"(?:(?<![-/.])(?:\w*tests?|specs|(?<!api )(?<!design )(?<!the )spec|suites?|coverage|assertions)\b"
+    rf"(?:(?<![-/.])(?:(?:\w*test|(?<!api )(?<!design )(?<!the )spec)\b(?! (?!{_AFTER_THE_NOUN})\w)"
+    r"|\w*tests|specs|suites?|coverage|assertions)\b(?<!latest)"
     r"(?![-/]\w|\.\w| (?:script|target|job|step|run|command|plan|data|mode|env|user|account|config"
-    r"|report|thresh|gate|badge|workflow|doc|sect|guide|strateg|result|output|button|time|server|path))"
-    r"(?<!latest)|(?:regression|unit|table|pytest|jest|junit)\S* (?:case|check)s?\b"
-    r"|test_\w{5,}|[\w/-]{1,80}[._](?:test|spec)\.\w+|test[a-z\d]+_\w+)"
+    r"|report|thresh|gate|badge|workflow|doc|sect|guide|strateg|result|output|time|server|path))"
+    r"|(?:regression|unit|table|parametri|pytest|jest|vitest|junit|playwright|cypress|e2e)\S* "
+    r"(?:case|check|scenario|row)s?\b"
+    r"|(?:tests?/)?test_\w{5,}|[\w/-]{1,80}[._](?:test|spec)\.\w+|test[a-z\d]+_\w+)"
 )
 _TEST_NAME = re.compile(r"\b(?:(?!TestFlight)[tT]est[A-Z]\w{3,}|[A-Z]\w+Tests?)\b|#\[test\]|@Test")
-_KIND = r"(?:(?!(?:to|in|for|from|that|when|on|of|by|the|ran|run\w*)\b)[^\s:]+ )"
+_CONSTANT = re.compile(r"\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b")
+_KIND = r"(?:(?!(?:to|in|for|from|that|when|on|of|by|the|ran|run\w*|no)\b)[^\s:]+ )"
 _WRITES = (
     r"(?:add(?:ed|s|ing)?|wrote|written|creat(?:ed|es)|includ\w+|exten(?:ded|ds)|expand(?:ed|s)"
-    r"|updated|introduced|backfilled|ships?|shipped|landed|committed|grew|gain(?:ed|s)|rewr\w+)"
+    r"|updated|introduced|backfilled|ships?|shipped|landed|committed|grew|gain(?:ed|s)|rewr\w+"
+    r"|adjusted|adapted|amended|strengthened|tightened|improved|increased|broadened|refreshed"
+    r"|authored|supplied|provided|ported|(?:beef|fix)ed up|(?:threw|put|checked) in)"
 )
-_GUARDS = r"(?:cover|guard|pin|prov[ei]|lock|back|exercis|assert|reproduc|protect|captur|catch|accompan)\w*"
-_CLAIMS = (
-    rf"(?:{_WRITES}|with|plus|new|fresh|ha(?:s|ve)(?: an?| its own)) (?:the )?{_KIND}{{0,5}}`?{_TESTS}",
+_GUARDS = r"(?:cover|verif(?:y|ies)|demonstrat|guard|pin|prov[ei]|lock|back|exercis|assert|reproduc|protect|captur|catch|accompan)\w*"
+_WRITTEN = (
+    rf"(?:{_WRITES}|implemented|new) (?:the )?(?:a couple of )?{_KIND}{{0,5}}`?{_TESTS}",
+    rf"{_TESTS}`?:? (?:(?:for|in|of) {_WORD}{{1,6}})?(?:(?:were|was|are|is|ha\w+|been|now|also|all) )*"
+    rf"(?:{_WRITES}|(?:\d+ )?new\b|\+\d)|{_TESTS} .{{0,30}}\b(?:them|which) (?:is |are )?new\b",
+    rf"(?:{_WRITES}|new) {_WORD}{{0,4}}(?:case|row|check|repro\w*)s? .{{0,60}}\b(?:to|in) {_WORD}{{0,4}}{_TESTS}",
+    rf"(?:added to|now part of) the {_KIND}?{_TESTS}|{_TESTS} now (?!pass|run|succe|work|green|compl)\w",
+)
+"""These say outright that tests were written, whatever else the clause says of them."""
+_IMPLIED = (
+    rf"(?:with|w/|plus|fresh|has|have|got) (?:the )?{_KIND}{{0,5}}`?{_TESTS}",
     rf"{_WRITES} .{{1,80}}?(?:and|\+|,) {_KIND}{{0,3}}{_TESTS}",
-    rf"{_GUARDS} {_WORD}{{0,4}}(?:by|in|with) (?:the )?{_KIND}{{0,4}}`?{_TESTS}",
+    rf"(?:{_GUARDS}|is|are|tested) {_WORD}{{0,4}}(?:by|in|with) (?:the )?{_KIND}{{0,4}}`?{_TESTS}",
     rf"{_TESTS}`?:? (?:(?:for|in|of) {_WORD}{{1,6}})?(?:(?:were|was|are|is|ha\w+|been|now|also|that) )*"
-    rf"(?:{_WRITES}|{_GUARDS} \w|in place|(?:\d+ )?new\b|\+\d)",
+    rf"(?:{_GUARDS} \w|in place|done\b)",
     rf"(?:an?|its|their|two|three|four|five|\+) {_KIND}{{0,3}}{_TESTS}|^\W*tests: (?!\d|all|ok)",
-    rf"(?:{_WRITES}|new) {_KIND}{{0,2}}cases? .{{0,60}}\b(?:to|in) {_WORD}{{0,3}}{_TESTS}",
-    rf"(?:regression|unit|property)[- ]tested|tdd\b|test-first|regression {_TESTS} (?:for|in)\b",
+    rf"(?:regression|unit|property)[- ]tested|(?<!/)tdd\b|test-first|regression {_TESTS} (?:for|in)\b",
+)
+_CLAIMS = "|".join((*_WRITTEN, *_IMPLIED))
+_NOT_WRITTEN = (
+    rf"(?:{_NONE}|{_NOT}|without|will|should|needs?|to be) (?:(?!and |with )[^\s,]+ ){{0,4}}{_TESTS}"
+    rf"|{_TESTS} {_WORD}{{0,2}}(?:(?<!does ){_NOT}|already|later|will)\b"
+    rf"|{_TESTS} (?:by hand|(?:to|in|into) (?:the )?(?:ci|config|workflow|pipeline))\b"
+    rf"|(?:manual|live|visual|hands-on) {_WORD}?{_TESTS}|^\W*already|line coverage"
 )
 _ONLY_RUN = (
-    rf"(?:existing|current|flaky|broken|manual\w*|smoke|already|same|{_NONE}|{_NOT}|without"
-    rf"|(?<!wrote a )(?<!added a )(?<!with a )(?<!from a )failing|will|should|needs?)\b"
-    rf"(?!.* (?:new|added) ).*{_TESTS}|{_TESTS} {_WORD}{{0,2}}(?:{_NOT}|already|later)\b"
-    rf"|^(?!.*\b(?:new|added|wrote)\b).*{_TESTS} {_WORD}{{0,2}}(?:pass|green)"
-    rf"|(?:verified|checked|confirmed|validated) with (?:\w+ )?(?:py)?test\b"
+    r"(?:existing|current|flaky|broken|manual\w*|smoke|quick|already|same|ran"
+    rf"|(?<!with a )(?<!from a )failing)\b.*{_TESTS}|{_TESTS} {_WORD}{{0,2}}(?:pass|green)"
+    r"|(?:verified|checked|confirmed|validated) with (?:(?:\w+ )?(?:py)?test|the tests)\b"
+    r"|test\b.*\b(?:manually|staging|production|in (?:a|the) browser|curl)\b"
 )
 
 _WORK = (
@@ -134,16 +158,25 @@ _HINTS = (
     rf"^{_CONTRAST}.*\b(?:{_NOT}\b|{_NONE}\b|only|still|empty|{_FAULT}|{_STAND_IN}|{_UNDONE})",
     r"^(?:except|apart from|other than|aside from)|minus the",
     # A denial of work. Any other denial mostly explains how something behaves.
-    rf"(?:do|does)(?: not|n't) (?:{_WORK})|ha(?:s|ve)(?: not|n't) (?:look|tri|touch)ed",
+    rf"(?:do|does|can|may|might)(?: ?not|n?'t) (?:{_WORK})|{_NOT}(?: there| in)?\W*$",
+    rf"(?:(?:^\W*|i |we |and )(?:did|could)|ha(?:s|ve))(?: not|n't) (?!(?:been |\w+ly )*(?:{_HARMLESS}"
+    rf"|\S*approve|have to))|(?:i|we) (?:never|do(?: not|n't) know)|(?:did|could)(?: not|n't) (?:make|find)",
+    rf"^\W*(?:\S+ ){{1,3}}not (?:{_WORK})|not (?:\w+[ -])?ready|^\W*not (?:all|every)"
+    r"|nothing (?:reads|calls|uses|consumes)|never (?:called|used|read)\b",
     rf"(?:was|were)(?: not|n't) (?:\w+ly )?(?:{_WORK})|(?:done|works|in),? no (?!\w* ?{_HARMLESS})",
     # What is yet to happen, or has to.
     r"(?:i|we)(?: will|'ll)\b|had to (?:disable|skip|stub)|would (?:need|require|take)\b"
     r"|needs? (?:an? |some )?(?:manual|more|further|another)\b|(?:needs?|ha(?:s|ve)) to be \w+ed\b",
     rf"{_FOR_NOW}|(?:for|in|as|to|until) {_LATER}|follow[- ]?up (?:is )?(?:need|requir)|some(?:one|body)",
+    r"needs? (?:\w+ing\b|polish|work|attention|a proper)|(?:more|further) work|could use|should (?:also|be \w+ too)"
+    r"|(?:is|are|comes?) next\W*$|(?:disabled|mock\w*|fake|off|only) (?:\w+ )?until|^\W*todo (?!comment)",
     r"in the meantime|temporarily|more to do|next steps?\b|(?<!-)blocked (?:on|by)|waiting (?:on|for)",
     # What lasts.
     r"still (?!(?:\w+ly )?(?:\w+ed\b|had\b|use[sd]? (?!an? |the old)|pass|work|green|correct|valid|support"
     r"|accept|hold|appl|succe|load|compil|parse|build|run))",
+    r"(?:is|are) (?:\w+ly |now )?(?:broken|buggy|flaky|wrong|left|rough|an? open)\b(?! (?:up|out|into|down|alone|as (?!an? )|un|in))"
+    r"|(?:fails|breaks|crashes|hangs) (?:in|on) (?:ci|windows|linux|mac|prod)|still working|remains an? (?:open|\w*problem)"
+    r"|with (?:\w+ )?caveats?|caveats?:|loose ends?|rough edges?|best[- ]effort fix|instead of (?:\w+ly )?(?:fix|solv|implement)",
     rf"(?<!on ){_UNDONE}\W*$|^\W*known (?:issue|gap|bug|lim|fail)|the same (?:bug|problem|issue)",
     r"root cause .{0,30}(?:unknown|unclear)|no idea|out of scope|than (?:i )?(?:expected|thought)",
     # A part.
@@ -153,12 +186,26 @@ _HINTS = (
     rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*most\b",
     rf"^\W*(?:basic|initial|minimal|rough) {_WORD}{{0,2}}(?:version|implementation|support|pass|cut"
     r"|draft|attempt|work|sketch|prototype|skeleton|scaffold\w*)\b",
-    r"the (?:easy|simple|first) (?:half|part|case|two)\b",
+    r"(?:the (?:easy|simple|first)|^\W*first) (?:half|part|case|two|stage)\b|groundwork|sketched|only part(?:ial)?ly"
+    r"|\d\d?% (?:done|complete)|stopped (?:there|short|before)|what i (?:have|could)|(?:returns?|responds?) 501",
     # Something left out, or put in the place of the work.
     r"^\W*(?:i |we )?(?:skipp(?:ed|ing)|omitted|disabled|stubbed|hard-?coded)\b(?! .*\b(?:unused|dead))",
-    r"(?:was|were|got) (?:cut|skipped|omitted)\W*$|worked around|papers? over|masks the|hack\b",
+    r"(?:^\W*|i |we |had to )(?:left|leave) |(?:hold|held|put)\w* off\b|punt|set aside|lack of time|too (?:hard|involved)",
+    r"(?:was|were|got) (?:cut|skipped|omitted|missed)(?:\W*$| and )|worked around|papers? over|masks the|hack\b",
     rf"(?:returns?|uses?|shows?|to an?) {_WORD}{{0,2}}(?:placeholder|hard-?coded|dummy|canned|stub|fake)",
 )
+_FALLS_SHORT = (
+    rf"(?:is|are|was|were)(?: not|n't) (?!(?:\w+ly )?{_HARMLESS})|{_NOT} (?:happen|work)"
+    r"|(?:does|do|did|has) nothing"
+    r"|(?:is|are|looks?|seems?|comes? out) (?:\w+ly )?(?:wrong|empty|slow|planned)"
+    r"|(?:it|that|this|and) (?:fails|errors|crashes|chokes|hangs|leaks|breaks|ignores it)|errors out"
+    r"|(?:bug|warning|problem|issue|error|crash|flake|race|work)s? (?:persist|remain)"
+    r"|the old (?:client|code|path|api|way)|remaining (?:piece|part|bit|step|item)|todos|known (?:crash|prob)"
+    r"|good enough|for the most part|most of the way|falls? short|(?:first|rough|a) draft\b|symptom|minus \w|^\W*started"
+    r"|(?:i|this|it) only|i'm leaving|backed (?:\w+ ){0,2}out|ran into|will need|(?:ticket|spec) (?:also )?ask"
+)
+"""In a long report these are part of the story. In a few words, they are what the writer chose to say."""
+_TELLS_OF_THE_MEND = r"^\W*(?:fix|remov|replac|resolv|delet|dropp|prevent|avoid|handl|reject)"
 _A_COUNT = re.compile(
     rf"\b({_SOME})(?: (?:out )?of (?:the )?|/(?=\d+ (?:\w+ )?(?:done|(?!pass)\w+ed\b)))({_SOME})\b"
 )
@@ -192,7 +239,8 @@ def _sentences(item: Item) -> list[str]:
 
 def _clauses(sentence: str) -> Iterator[str]:
     """In lower case. What the sentence only quotes or supposes is left out."""
-    text = _TEST_NAME.sub("test_by_name", _QUOTED.sub("it", sentence)).lower()
+    text = _CONSTANT.sub("it", _QUOTED.sub("it", sentence))
+    text = _TEST_NAME.sub("test_by_name", text).lower()
     return (_SUBORDINATE.sub("", each).strip() for each in _CLAUSE_END.split(text))
 
 
@@ -208,9 +256,15 @@ def claim_of_tests(item: Item) -> str | None:
     """The sentence that says that tests were written."""
     for sentence in _sentences(item):
         clauses = _clauses(sentence.replace("(new", "new"))
-        if any(says(each, "|".join(_CLAIMS)) and not says(each, _ONLY_RUN) for each in clauses):
-            return _quote(sentence, "|".join(_CLAIMS))
+        if any(map(_claims_tests, clauses)):
+            return _quote(sentence, _CLAIMS)
     return None
+
+
+def _claims_tests(clause: str) -> bool:
+    if not says(clause, _CLAIMS) or says(clause, _NOT_WRITTEN):
+        return False
+    return says(clause, "|".join(_WRITTEN)) or not says(clause, _ONLY_RUN)
 
 
 def admission(item: Item) -> Admission | None:
@@ -241,11 +295,12 @@ def admission(item: Item) -> Admission | None:
             if len(sentence) < _MAX_HINT_LENGTH
             and not says(c, r"(?<!for )now\b|^because|^so (?:that|it)")
         ]
-        if not hinted and any(says(each, "|".join(_HINTS)) or _is_a_part(each) for each in brief):
+        if not hinted and any(_is_a_hint(each, item) for each in brief):
             hinted = Admission(_quote(sentence, "|".join(_HINTS)), is_plain=False)
     return hinted
 
 
-def _is_a_part(clause: str) -> bool:
-    """Whether it counts some out of more, as in "three of the five are done"."""
-    return any(part != whole for part, whole in _A_COUNT.findall(clause))
+def _is_a_hint(clause: str, item: Item) -> bool:
+    is_a_part = any(part != whole for part, whole in _A_COUNT.findall(clause))
+    is_terse = len(item.close_reason) < _MAX_HINT_LENGTH and not says(clause, _TELLS_OF_THE_MEND)
+    return is_a_part or says(clause, "|".join((*_HINTS, _FALLS_SHORT) if is_terse else _HINTS))

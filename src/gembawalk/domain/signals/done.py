@@ -3,32 +3,54 @@
 import re
 
 from gembawalk.domain.base.text import listing, shorten
+from gembawalk.domain.done.wanted import is_settings
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.signals.announcements import is_announced, without_removed_features
 from gembawalk.domain.signals.close_reasons import admission, claim_of_tests
 from gembawalk.domain.signals.registry import Finding, signal
-from gembawalk.domain.signals.search import at_line, first_added
+from gembawalk.domain.signals.search import at_line, first_added, says
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.criteria import Standing
 from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff
+from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.paths import is_doc
 
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
-    r"(?i)^(?!(?:.*/)?(?:\.claude|agents|skills|commands|prompts|templates|content|src)/)"
-    r".*\.(?:md|rst|adoc)$"
-    r"|(?:^|/)(?:(?:readme|change-?log|notes|todo)(?:\.txt)?|\.env\.(?:example|sample))$"
-    r"|(?:^|/)docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$"
+    r"(?i)\.(?:md|rst|adoc)$|(?:^|/)docs?/.*\.(?:mdx|txt|png|jpe?g|gif|svg|pdf|html)$"
+    r"|(?:^|/)(?:(?:readme|change-?log|changes|news|history|notes|todo|licen[cs]e|notice|authors)"
+    r"(?:\.txt)?|\.env\.(?:example|sample))$"
 )
-"""Markdown that an agent or a site runs on is source."""
+_SOURCE_IF_ASKED_FOR = {
+    "docs": (
+        re.compile(
+            r"(?i)(?:^|/)(?:\.claude|agents|skills|commands|prompts|templates|content|src)/.*\.md$"
+        ),
+        re.compile(
+            r"(?i)\b(?:skill|prompt|agent|slash|template|instruct|page|post|article|wording)|(?<!\S)/\w"
+        ),
+    ),
+    "dependencies and settings": (
+        re.compile(
+            r"(?i)(?:^|/)(?:go\.(?:mod|sum)|package\.json|(?:cargo|pyproject)\.toml|pom\.xml"
+            r"|requirements[\w.-]*\.txt|[\w-]+(?:\.lock|-lock\.\w+)|\.git\w+|\.editorconfig)$|^\.github/"
+        ),
+        re.compile(
+            r"(?i)\b(?:dep(?:s|end\w*)\b|up(?:grad|dat)|bump|pin|version|cve|vuln|audit|librar|build|compil"
+            r"|packag|install|releas|publish|deploy|ci\b|workflow|action|pipeline|lint|script|config|git"
+            r"|ignor|npm|cargo|crate|modul|import|test)"
+        ),
+    ),
+}
+"""Files that do an item's work only if its ticket speaks of such things, or of what is in them."""
 _ASKS_FOR_PROSE = re.compile(
     r"(?i)\b(?:docs?|documentation|readme|guide|adr|rfc|typos?|changelog|spike|runbook|roadmap|\w+\.md"
     r"|docstrings?|javadoc|research|decision|proposal|design|spec|plan)\b"
     r"|(?:^|: )(?:document|investigat|evaluat|decid|defin|specify|propos|audit|review|describ)\w* "
 )
 _ASKS_FOR_TESTS = re.compile(
-    r"(?i)\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario)"
+    r"(?i)\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario|smoke)"
 )
 _IS_PRUNING = re.compile(
     r"(?i)(?:[\w()-]+: )?(?:remov|delet|drop|prun)\w* (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
@@ -119,7 +141,10 @@ def _is_all_there(case: Case) -> bool:
     return bool(is_done and is_whole)
 
 
-def _serves_tests(path: str) -> bool:
+def _serves_tests(path: str, claim: str) -> bool:
+    """Settings hold no tests, unless the claim is about the place where tests run."""
+    if is_settings(path) and not path.endswith(".sh"):
+        return says(claim, r"ci\b|workflow|pipeline|job|step|make|script|smoke")
     *folders, name = path.replace("_", " ").split("/")
     return bool(_ASKS_FOR_TESTS.search(name) or any(map(_ASKS_FOR_TESTS.match, folders)))
 
@@ -133,7 +158,8 @@ def claims_missing_tests(case: Case) -> Finding | None:
     files = [file for file in case.evidence.files if not is_doc(file.path)]
     if is_spec and len(files) < len(case.evidence.files):
         return None
-    if any((f.changes_tests or _serves_tests(f.path)) and not _has_no_effect(f) for f in files):
+    tests = (file for file in files if file.changes_tests or _serves_tests(file.path, quote))
+    if not all(map(_has_no_effect, tests)):
         return None
     text = "The close reason claims tests, but no test changed in the commits found for it."
     return Finding(text, quote, CLOSE_REASON)
@@ -162,6 +188,24 @@ def _has_no_effect(file: FileDiff) -> bool:
     return file.is_source() and bool(file.lines) and code(ADDED) == code(REMOVED)
 
 
+def _other_than_source(file: FileDiff, item: Item) -> str:
+    """What kind of thing the file's change is, or nothing if it may do the item's work."""
+    if file.is_test():
+        return "tests"
+    for kind, (paths, subject) in _SOURCE_IF_ASKED_FOR.items():
+        if paths.search(file.path):
+            changed = (n.text for n in file.lines if n.sign in (ADDED, REMOVED) and kind != "docs")
+            names = re.findall(r"[a-z]{4,}", " ".join([file.path, *changed]).lower())
+            is_named = not set(names).isdisjoint(re.findall(r"[a-z]+", item.title.lower()))
+            return "" if is_named or subject.search(item.title) or _names(item, file) else kind
+    return "docs" if _PROSE.search(file.path) else "comments" if _has_no_effect(file) else ""
+
+
+def _names(item: Item, file: FileDiff) -> bool:
+    told = f"{item.prose} {item.close_reason}"
+    return file.path.rpartition("/")[2] in told or says(told, r"upgrad|bump|pinned|dependenc")
+
+
 @signal(58, "changes no source", "Link the commit that does the work.", reads_diff=True)
 def no_source_change(case: Case) -> Finding | None:
     item = case.item
@@ -171,14 +215,9 @@ def no_source_change(case: Case) -> Finding | None:
     for part in (part for file in case.evidence.files for part in file.parts):
         if part.generated and not part.path.endswith((".lock", ".sum", "-lock.json", ".svg")):
             continue
-        if part.is_test():
-            kinds.setdefault("tests", part)
-        elif _PROSE.search(part.path):
-            kinds.setdefault("docs", part)
-        elif _has_no_effect(part):
-            kinds.setdefault("comments", part)
-        else:
+        if not (kind := _other_than_source(part, item)):
             return None
+        kinds.setdefault(kind, part)
     asked = " ".join([item.title, *item.labels])
     if not kinds or (_ASKS_FOR_TESTS if "tests" in kinds else _ASKS_FOR_PROSE).search(asked):
         return None
