@@ -29,7 +29,8 @@ _COULD_ASSERT = re.compile(
 _HELPER_NAME = re.compile(r"(?i)_*(?:assert|expect|verif|check|require|should|ensure|snapshot)")
 _KNOWN_MATCHER = re.compile(
     r"(?:debug_)?assert_?(?:Not|Is|_?eq|_?ne|Array|List|Dict|Set|Tuple|Sequence|Count|Iterable"
-    r"|Almost|Equals?|True|False|None|Null|Same|In|Instance(?:Of)?|Greater|Less|Regex|_?matches)*!?"
+    r"|Almost|Equals?|True|False|None|Null|Same|In|Instance(?:Of)?|Greater|Less|Regex|_?matches"
+    r"|DoesNotThrow)*!?"
 )
 _FAILURE = re.compile(
     r"(?:self|pytest|assert|expect|Assert\w*)\.fail|fail|(?:panic|unreachable)!"
@@ -39,11 +40,12 @@ _RAISES = re.compile(
     r"(?:pytest\.)?(?:raises|warns)|(?:self\.|\w+\.)?assert(?:Raises|Throws|Warns)\w*"
 )
 _IMPLIED = re.compile(
-    r"(?:get|find)(?:All)?By\w+|waitFor\w*|wait_for\w*|unwrap(?:_err)?|expect(?:_err)?"
+    r"(?:get|find)(?:All)?By(?!Id)\w+|waitFor(?!Time)\w*|wait_for\w*|unwrap(?:_err)?|expect(?:_err)?"
 )
 _LINK = re.compile(r"(\w+)(?:<.*>)?(?:\((.*)\))?", re.DOTALL)
 _ASSIGNS = re.compile(r"(?:\w+ )?(\w+) :?= (.+?);?")
 _MAX_CLIMB = 3
+_MAX_LINES_ABOVE = 8
 
 
 def assertions_in(
@@ -89,7 +91,7 @@ def assertions_in(
         at = _place(source, lines)
         hindered_at = _place(source, lines_of(cause)) if cause else None
         is_changed = at.line in source.changed
-        if is_changed and _repeats_line_above(source, claim, lines.start):
+        if is_changed and _repeats_an_assignment(source, unit, claim, lines.start):
             claim = claim._replace(strength=Strength.NOTHING)
         in_loop = is_changed and any(n.kind().startswith("for_") for n in _around(node, unit))
         return Assertion(*claim, at, delegated, hindrance, hindered_at, is_changed, in_loop)
@@ -97,16 +99,19 @@ def assertions_in(
     return [assertion(*each) for each in found]
 
 
-def _repeats_line_above(source: Source, claim: Claim, number: int) -> bool:
-    """Whether it only requires what the line above has just assigned."""
-    if not (found := _ASSIGNS.fullmatch(source.quote(number - 1))):
-        return False
-    name, value = found[1], plain(found[2])
-    if value.lower() == "true" and claim.text == name:
-        return True
-    return claim.text in (f"{name} == {value}", f"{value} == {name}") and not re.search(
-        r"\([^)]", value
-    )
+def _repeats_an_assignment(source: Source, unit: Unit, claim: Claim, number: int) -> bool:
+    """Whether it only requires what the test has assigned, and nothing can have changed since."""
+    above = range(number - 1, max(unit.lines.start, number - _MAX_LINES_ABOVE), -1)
+    assignments = ((n, _ASSIGNS.fullmatch(source.quote(n))) for n in above)
+    for line, found in assignments:
+        if not found or found[1] not in claim.text:
+            continue
+        name, value = found[1], plain(found[2])
+        is_unused = len(re.findall(rf"\b{name}\b", unit.text)) == 2 and "(" not in value
+        forms = f"{name} == {value}", f"{value} == {name}", name * (value.lower() == "true")
+        is_fresh = line == number - 1 or (is_unused and not re.search(r"[a-z]\.[a-z]", value))
+        return is_fresh and claim.text in forms and not re.search(r"\([^)]", value)
+    return False
 
 
 def _around(node: "SgNode", unit: Unit) -> Iterator["SgNode"]:
@@ -142,7 +147,8 @@ def _claims(source: Source, node: "SgNode") -> Iterator[Claim]:
     kind, path = node.kind(), source.path
     if kind == "assert_statement":
         required = node.named_children()[0]
-        yield from of_condition(path, "True" if required.kind() == "tuple" else required.text())
+        is_true = required.kind() in ("tuple", "generator_expression")
+        yield from of_condition(path, "True" if is_true else required.text())
     elif kind in ("raise_statement", "throw_statement"):
         if "Assert" in node.text():
             yield from _failure(source, node)
@@ -161,6 +167,8 @@ def _implied(node: "SgNode") -> Claim:
 def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     path, (owner, _, name) = source.path, callee.replace("::", ".").rpartition(".")
     values = _arguments(source, node)
+    if callee == "console.assert":
+        return
     if _FAILURE.fullmatch(callee):
         yield from _failure(source, node) if values or name != "Error" else ()
     elif re.match(
@@ -168,9 +176,8 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     ) and (source.family != RUST):
         yield from _of_chain(source, node)
     elif _RAISES.fullmatch(callee):
-        is_narrow = "Regex" in name or any(
-            re.match(r"match=r?.(?!\.[*+]?.$)", each) for each in values
-        )
+        patterns = [each for each in values if re.match(r"match=r?.(?!\.[*+]?.$)", each)]
+        is_narrow = "Regex" in name or patterns
         for claim in of_matcher(path, "raises", ["the call", *values[:1]]):
             strength = Strength.EITHER if claim.text.endswith(")") else claim.strength
             strength = (
@@ -178,13 +185,14 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
                 if is_narrow
                 else strength
             )
-            yield claim._replace(strength=strength)
+            yield Claim(" ".join([claim.text, *map(plain, patterns)]), claim.subject, strength)
     elif source.family == GO and re.fullmatch(r"assert|require|s|suite|\w+\.Require\(\)", owner):
         is_bound = owner not in ("assert", "require")
         if not is_bound or re.match(
             r"(?:Not?)?(?:Equal|Nil|Error|True|False|Len|Contains|Empty)", name
         ):
-            yield from of_matcher(path, name.removesuffix("f"), values[0 if is_bound else 1 :])
+            values = _subject_first(name, values[0 if is_bound else 1 :])
+            yield from of_matcher(path, name.removesuffix("f"), values)
     elif owner in ("assert", "assert.strict", "t.assert") or callee == "assert":
         yield from of_matcher(path, name, values)
     elif _KNOWN_MATCHER.fullmatch(name):
@@ -193,11 +201,18 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
         values = values[1:] if has_message and not is_pair else values
         has_tolerance = source.family == JAVA and "Equal" in name and len(values) > 2
         has_tolerance = has_tolerance and re.fullmatch(r"[\d.eEfd-]+", values[2]) is not None
+        values = _subject_first(name, values) if source.family == JAVA else values
         yield from of_matcher(path, "closeWithin" if has_tolerance else name, values)
     elif name.startswith("assert_") and owner and re.search(r"call|await", name):
         yield from of_matcher(path, name, [owner, *values])
     elif _IMPLIED.fullmatch(name):
         yield _implied(node)
+
+
+def _subject_first(matcher: str, values: list[str]) -> list[str]:
+    """JUnit and testify take the expected value first."""
+    is_a_pair = re.search(r"(?:Equals?|Same|InDelta)f?$", matcher) and "Or" not in matcher
+    return [*values[1::-1], *values[2:]] if is_a_pair else values
 
 
 def _of_chain(source: Source, node: "SgNode") -> Iterator[Claim]:
@@ -273,5 +288,8 @@ def _is_delegated(
         return not re.match(r"(?i)new|set|create|make|open|start|seed|insert|clean", name)
     if re.match(r"(?:fc\.assert|cy\.|verify\w*\(|then\()", callee) or name.startswith("andExpect"):
         return True
-    is_statement = (parent := node.parent()) and parent.kind() != "assignment"
-    return bool(_HELPER_NAME.match(name) and is_statement and owner != "expect")
+    # A product's own `check` or `verify` gives a result, which is still to be asserted.
+    user = next((each for each in node.ancestors()[:2] if "await" not in each.kind()), node)
+    is_kept = re.search("assignment|declara|argument", user.kind())
+    is_a_check = re.match(r"(?i)_*(?:assert|expect)", name) if is_kept else _HELPER_NAME.match(name)
+    return bool(is_a_check and owner != "expect")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from gembawalk.domain.base.syntax import lines_of
 from gembawalk.domain.done.assertions import assertions_in
-from gembawalk.domain.done.facts import Place, Strength, Test
-from gembawalk.domain.done.outline import Unit
+from gembawalk.domain.done.facts import Assertion, Place, Strength, Test
+from gembawalk.domain.done.outline import Unit, steps_of
 from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
 from gembawalk.domain.done.strength import plain
 
@@ -20,23 +20,39 @@ COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
 """A word with such a joint in it is a name, and not part of a sentence."""
 NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
 _MUST_NOT_CRASH = re.compile(
-    r"(?i)(?:(?:(?<![a-z])|(?-i:(?=[NW])))(?:not?|non|nothing|never|without)|n't|(?:do|does|wo|ca|ld)nt|cannot)"
-    r"[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang"
-    r"|block|deadlock|exception)|compile|type[\W_]?check|ts-expect-error|\bsatisfies\b"
-    r"|context_?loads|no[\W_]?op\b|\brace\b|concurren|bench|importable|ignored\b|accepts|\bstep \d"
-    r"|screenshot|var _ |HelperProcess|\bsmoke\b|(?:\bdef|\bfunc|\bfn|\bvoid) \w*smoke"
+    r"(?i)(?:(?:(?<![a-z])|(?-i:(?=[NW])))(?:not?|non|nothing|never|without)|n't|(?:do|does|wo|ca"
+    r"|ld)nt|cannot)"
+    r"[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang|block|deadlock|exception)"
+    r"|\bsatisfies\b|screenshot\(|var _ |ts-expect-error"
 )
+_ONLY_HAS_TO_LOAD = re.compile(
+    r"(?i)compile|type[\W_]?check|context_?loads|no[\W_]?op\b|\brace\b|importable"
+)
+"""In a test's name or its comments."""
+_ONLY_HAS_TO_RUN = re.compile(
+    r"(?i)concurren|bench|ignored\b|accepts|\bstep \d|smoke|HelperProcess"
+)
+"""In its name, which is no excuse for throwing a result away."""
+_REMARK = re.compile(r'(?://|# |/\*).*|"""(?s:.*?)"""')
+_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1).)*+)\1""")
 _DISCARDS = re.compile(
     r"(?m)^[ \t]*(?:let )?_ = (?:[\w.]+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())"
-    r"|^[ \t]*(?:let _\w+ = .*;\s*\}|(?:t\.Logf?|print(?:ln!)?|dbg!|console\.log"
+    r"|^[ \t]*(?:void \w+;?$|(?:t\.Logf?|print(?:ln!)?|dbg!|console\.log"
     r"|System\.out\.\w+)\((?![\"'][^\"'{%]*[\"']\)))"
+)
+_KEEPS_A_VALUE = re.compile(r"(?:[\w<>\[\]]+ ){0,2}\w+(?:, \w+)*(?:: [^=]+)? :?= (?!.*unwrap\(\);)")
+_TIDIES_UP = re.compile(
+    r"(?i)defer |Ok\(\(\)\)|.*(?:close|clean|stop|dispose|unmount|restore|reset|remove|shutdown"
+    r"|cancel|wait)"
 )
 _SWALLOWS = re.compile(
     r"\bexcept(?: (?:Base)?Exception(?: as \w+)?)?:\s*(?:pass|\.\.\.)|\bsuppress\((?:Base)?Exception\)"
     r"|\bcatch\s*(?:\((?:Exception |Throwable )?\w+\)\s*)?\{\s*\}|\b_ = (?:recover\(|[\w:]*catch_unwind)"
 )
 """With this in it, not even a crash fails a test that has no assertion."""
+_IS_OFF = re.compile(r"^@(?:Disabled|Ignore)\b|^[\w.@]+\.skip(?:$|\()")
 _MAX_HELPER_DEPTH = 10
+_MAX_INPUT_LENGTH = 120
 _TABLES = {
     PYTHON: ("list", "tuple"),
     JAVASCRIPT: ("array",),
@@ -70,6 +86,8 @@ class _Side:
         self.source, self.units = source, [unit for unit in units if unit.role != "suite"]
         self.texts = [(unit.role, unit.name, unit.text) for unit in self.units]
         self._helpers = {unit.name: unit for unit in units if unit.role == "helper"}
+        suites = (unit for unit in units if unit.role == "suite")
+        self._off = {u.name for u in suites if any(_IS_OFF.search(n.text()) for n in u.head)}
         self._asserting: dict[str, bool] = {}
         self._depth = 0
 
@@ -92,12 +110,16 @@ class _Side:
         if kept.issuperset(self.texts):
             return
         common = words_of("\n".join(t[2] for unit, t in pairs if t in kept and unit.role == "test"))
+        shared = _strings("\n".join(text[2] for text in self.texts if text in kept))
         bodies = {_body(unit) for unit, t in pairs if is_old and t in kept and unit.role == "test"}
         for unit, text in pairs:
             if text in kept:
                 follows = unit.name if unit.role == "test" else follows
                 continue
             words, swallows = words_of(text[2]), _SWALLOWS.search(text[2]) is not None
+            assertions = tuple(assertions_in(source, unit, self.helper_asserts))
+            is_slight = all(each.strength <= Strength.IMPLIED for each in assertions)
+            discards = is_slight and (swallows or _discards(unit, assertions))
             line = source.first_changed(range(lines_of(unit.node).start, unit.lines.stop))
             line = line if line in source.changed else source.first_changed(unit.lines)
             yield Test(
@@ -105,16 +127,17 @@ class _Side:
                 unit.name,
                 unit.suite,
                 Place(line, source.quote(line)),
-                tuple(assertions_in(source, unit, self.helper_asserts)),
+                assertions,
                 words,
                 words & common,
                 follows,
                 tuple(_cases(source, unit)),
                 is_helper=unit.role != "test",
                 is_subtest=unit.role == "subtest",
-                excused=not unit.body or bool(_MUST_NOT_CRASH.search(text[2]) and not swallows),
-                discards=swallows or _DISCARDS.search(text[2]) is not None,
-                has_twin=is_old and _body(unit) in bodies,
+                excused=is_slight and not swallows and _need_not_assert(unit, discards),
+                discards=discards,
+                inputs=_strings(text[2]) - shared - {unit.name},
+                is_redundant=is_old and (_body(unit) in bodies or unit.suite in self._off),
                 still_there=_still_there(unit, other) if is_old and unit.role == "test" else "",
             )
 
@@ -126,8 +149,33 @@ def changed_tests(
     return list(before.changed(after, is_old=True)), list(after.changed(before, is_old=False))
 
 
-def _body(unit: Unit) -> tuple[str, ...]:
-    return tuple(WORD.findall(unit.body.text() if unit.body else unit.name))
+def _strings(code: str) -> frozenset[str]:
+    return frozenset(text[-_MAX_INPUT_LENGTH:] for _, text in _STRING.findall(code))
+
+
+def _need_not_assert(unit: Unit, discards: bool) -> bool:
+    if not unit.body or _MUST_NOT_CRASH.search(unit.text):
+        return True
+    says = " ".join([unit.name, *(each.text() for each in unit.head), *_REMARK.findall(unit.text)])
+    return bool(
+        _ONLY_HAS_TO_LOAD.search(says) or (_ONLY_HAS_TO_RUN.search(unit.name) and not discards)
+    )
+
+
+def _discards(unit: Unit, assertions: Sequence[Assertion]) -> bool:
+    """Whether it prints or drops a value, or does its last work after the checks of its set-up."""
+    if _DISCARDS.search(unit.text):
+        return True
+    steps = (each for each in steps_of(unit.body) if not _TIDIES_UP.match(each.text()))
+    if not (last := next(reversed([*steps]), None)):
+        return False
+    if assertions:
+        return all(each.at.line < lines_of(last).start for each in assertions)
+    return _KEEPS_A_VALUE.match(last.text()) is not None
+
+
+def _body(unit: Unit) -> str:
+    return "".join((unit.body.text() if unit.body else unit.name).split())
 
 
 def _still_there(unit: Unit, new: _Side) -> str:

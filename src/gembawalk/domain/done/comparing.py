@@ -19,9 +19,11 @@ _EMPTY_FIELD = re.compile(r"(\w+)(?:\[\S+\]|\.\w+) == (?:null|nil|None|\[\]|\{\}
 _LACKS_A_FIELD = re.compile(r"(?i)\bnot\b.*(?: in |haveproperty|hasattr|contains_?key)|\bnot in ")
 _DENIES = re.compile(r"\bnot | != ")
 _BLURS = words_of(
-    "lower toLowerCase ToLower to_lowercase round abs rel any anyString atLeast atLeastOnce"
+    "lower toLowerCase ToLower to_lowercase upper toUpperCase casefold strip trim TrimSpace sorted "
+    "set getattr round abs rel any anyString atLeast atLeastOnce"
 )
 """Words with which an assertion of the same form lets more through."""
+_OR_ELSE = re.compile(r"\w\|\w")
 _IS_A_TIME = re.compile(r"(?i)elapsed|duration|runtime|millis|time\.Since")
 _LEEWAY = 3
 """A limit on the time taken depends on the machine, so it may grow by this factor."""
@@ -64,7 +66,8 @@ def unanswered(
     for was in lost:
         heirs = [each for each in spare if _is_heir(was, each)]
         heirs = [each for each in heirs if each.subject == was.subject] or heirs
-        heirs = [each for each in heirs if _is_cut_short(was, each)] or heirs
+        cut = [each for each in heirs if words_of(each.text) <= words_of(was.text)]
+        heirs = [each for each in cut if _is_cut_short(was, each)] or heirs
         if worthy := next((each for each in heirs if not _is_weaker(was, each)), None):
             if not worthy.in_loop:
                 spare.remove(worthy)
@@ -78,12 +81,13 @@ def unanswered(
         there = (each for each in others + revised if place(each, now) == place(was, before))
         is_enough = any(each.strength >= min(was.strength, Strength.PARTIAL) for each in there)
         is_outdone = any(each.strength > Strength.PRESENT >= was.strength for each in others)
-        return (is_enough or is_outdone) and not has_weaker_form(was, spare)
+        rivals = gained if len(gained) < len(lost) else spare
+        return (is_enough or is_outdone) and not has_weaker_form(was, rivals)
 
     left = [was for was in left if not is_replaced(was)]
     # One exact assertion about a whole value can stand for several about its parts.
-    whole = [words_of(each.text) for each in gained if each.strength is Strength.EXACT]
-    left = [was for was in left if not any(_is_within(was, words) for words in whole)]
+    whole = [each for each in gained if each.strength is Strength.EXACT]
+    left = [was for was in left if not any(_is_within(was, each) for each in whole)]
 
     def nearest(was: Assertion) -> Assertion | None:
         weaker = (each for each in spare if _is_weaker(was, each))
@@ -105,9 +109,9 @@ def _is_heir(was: Assertion, now: Assertion) -> bool:
     return bool(is_part) or overlap(one, other) > _SAME_SUBJECT
 
 
-def _is_within(was: Assertion, words: frozenset[str]) -> bool:
+def _is_within(was: Assertion, now: Assertion) -> bool:
     expected = words_of(was.text) - words_of(was.subject)
-    return bool(expected) and words_of(was.text) < words
+    return bool(expected) and words_of(was.text) < words_of(now.text) and not _is_weaker(was, now)
 
 
 def _is_implied(lost: Assertion, now: Sequence[Assertion]) -> bool:
@@ -132,13 +136,14 @@ def _is_spelt_out(was: Assertion, heirs: Sequence[Assertion]) -> bool:
 
 
 def _is_cut_short(was: Assertion, now: Assertion) -> bool:
-    """Whether the text that a value has to contain has lost its end, where a figure stood."""
+    """Whether the text that a value has to contain has lost a figure, or much of its length."""
     old, new = (
         re.findall(r'"([^"]+)"', each.text.replace(each.subject, "")) for each in (was, now)
     )
     if len(old) != 1 or len(new) != 1 or was.subject != now.subject or "not " in was.text:
         return False
-    return old[0].startswith(new[0]) and any(map(str.isdigit, old[0][len(new[0]) :]))
+    cut = old[0].replace(new[0], "", 1)
+    return 2 * len(new[0]) <= len(old[0]) or (cut != old[0] and any(map(str.isdigit, cut)))
 
 
 def _contradicts(was: Assertion, now: Assertion) -> bool:
@@ -155,7 +160,8 @@ def _contradicts(was: Assertion, now: Assertion) -> bool:
 
 def _is_weaker(was: Assertion, now: Assertion) -> bool:
     truths = {" == true": was.subject, " == false": f"not {was.subject}"}
-    if _contradicts(was, now) or truths.get(was.text.removeprefix(was.subject).lower()) == now.text:
+    same = (was.text, truths.get(was.text.removeprefix(was.subject).lower()))
+    if _contradicts(was, now) or (now.text in same and now.strength):
         return False
     if now.text == was.subject and now.strength is Strength.PARTIAL:
         return False  # It now has to be exactly `true`, which is only another value.
@@ -167,7 +173,10 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
     old, new = words_of(was.text), words_of(now.text)
     if (new - old) & _BLURS and len(old - new) <= _FEW_WORDS and len(new - old) <= _FEW_WORDS:
         return True
-    if was.strength is Strength.PARTIAL and _is_cut_short(was, now):
+    is_a_match = was.strength is Strength.PARTIAL or " match=" in was.text
+    if is_a_match and _is_cut_short(was, now):
+        return True
+    if old <= new and len(_OR_ELSE.findall(now.text)) > len(_OR_ELSE.findall(was.text)):
         return True
     if _NUMBER.sub("", was.text) != _NUMBER.sub("", now.text):
         # The same kind of assertion, with much of what it expected left out.

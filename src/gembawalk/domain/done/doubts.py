@@ -76,7 +76,8 @@ def _read_words(facts: Facts, commit: Commit, remaining: Sequence[str]) -> None:
     old, new = words_of(removed), words_of(_lines(commit, ADDED, of_tests=False))
     left = "\n".join(remaining) if old - new else ""
     facts.dropped = set(old - new)
-    facts.declared = facts.dropped.intersection(_DECLARED.findall(left))
+    tested = {word for test in facts.before for word in test.words if COMPOUND.search(word)}
+    facts.declared = (facts.dropped | tested).intersection(_DECLARED.findall(left))
     facts.vanished = facts.dropped - words_of(left)
     facts.written = {word for test in facts.before for word in test.words & (new - old)}
     expected = {p for test in facts.before for a in test.assertions for p in phrases_of(a.text)}

@@ -78,8 +78,10 @@ class Test(Struct, frozen=True, omit_defaults=True):
     """It need not assert anything: it says that it only must not crash, or it is switched off."""
     discards: bool = False
     """It works out a value, and throws it away or only prints it. Or it swallows every error."""
-    has_twin: bool = False
-    """An unchanged test in the file has the same body."""
+    inputs: frozenset[str] = frozenset()
+    """Its strings that nothing unchanged in the file has."""
+    is_redundant: bool = False
+    """An unchanged test in the file has the same body, or its whole suite is switched off."""
     still_there: str = ""
     """How its text remains in the file, if it is no longer a test but was not deleted."""
 
@@ -126,7 +128,7 @@ class Facts(Struct, omit_defaults=True):
     dropped: set[str] = set()
     """The words on the lines of code that it removes, and on none that it adds."""
     declared: set[str] = set()
-    """Those of `dropped` that a file which it changes still declares."""
+    """The words, of `dropped` or of its old tests, that code which it changes still declares."""
     written: set[str] = set()
     """The words of its old tests that are new on the lines of code that it adds."""
     rephrased: set[str] = set()

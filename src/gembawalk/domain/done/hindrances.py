@@ -20,6 +20,7 @@ _CATCHES_FAILURES = re.compile(
     r"|catch\s*(?:\{|\(\s*\w+\s*[:)]|\(.{0,80}?\b(?:Throwable|Assertion\w*Error|Error)\b)"
 )
 _FEW_ROUNDS = re.compile(r"\[:\d\]|\b(?:in|of) (?:\[\]|\(\))[:)]|\.(?:slice\(0, |take\()\d\)")
+_LEAVES = re.compile(r"(?:return|continue)\s*(?:None|Ok\(\(\)\))?[;\s]*")
 _BRANCHES = ("if_statement", "if_expression")
 
 Exit = tuple["SgNode", "SgNode", bool]
@@ -27,14 +28,16 @@ Exit = tuple["SgNode", "SgNode", bool]
 
 
 def exits(source: Source, unit: Unit) -> list[Exit]:
-    """The `return` and `continue` statements that leave without failing the test."""
-    if not unit.body or not re.search(r"\b(?:return|continue)\b", unit.body.text()):
+    """The statements that leave without failing the test."""
+    if not unit.body or not re.search(r"\b(?:return|continue|break)\b", unit.body.text()):
         return []
     ending = "expression" if source.family == RUST else "statement"
     found = []
-    for node in unit.body.find_all(any=[{"kind": f"{k}_{ending}"} for k in ("return", "continue")]):
-        if re.fullmatch(r"(?:return|continue)\s*(?:None|Ok\(\(\)\))?[;\s]*", source.code_of(node)):
-            found += _exit(source, node)
+    kinds = ("return", "continue", "break")
+    for node in unit.body.find_all(any=[{"kind": f"{kind}_{ending}"} for kind in kinds]):
+        is_plain = _LEAVES.fullmatch(source.code_of(node))
+        ways = _exit(source, node)
+        found += [way for way in ways if is_plain or (way[2] and way[0] == node and way[0].next())]
     return found
 
 

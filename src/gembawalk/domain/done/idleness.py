@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from gembawalk.domain.done.outline import steps_of
 from gembawalk.domain.done.source import GO, JAVA, PYTHON, Source
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ class Idle(Enum):
 
     NOTHING = auto()
     CONSTANT = auto()
+    BUILDS = auto()
+    """It makes an object out of constants, as a factory does."""
     ECHO = auto()
     """It gives back an argument as it came."""
     REPACKS = auto()
@@ -24,18 +27,20 @@ class Idle(Enum):
 
 LOGS = re.compile(
     r"(?:self\.|this\.|\w\.)?_?(?:console|s?log|(?i:logger|logging|log)|tracing|System\.(?:out|err))"
-    r"(?:\.|::)(?!Fatal|Panic)\w+!?\(|(?:e?print(?:ln)?!?|(?:debug|info|warn|trace)!|fmt\.Print\w*)\("
+    r"(?:\.|::)(?!Fatal|Panic|(?i:flush|close|set|add|config))\w+!?\("
+    r"|(?:e?print(?:ln)?!?|(?:debug|info|warn|trace)!|fmt\.Print\w*)\("
 )
 _NO_EFFECT = re.compile(
     rf"{LOGS.pattern}|(?:_(?:, _)* =|let _ =|void|del) [\w&(), ]+(?<!\w\(\))(?<!\w\(\);)$"
-    r"|(?:defer )?[\w.]+\.R?(?:Unl|L)ock\(\)$|await Promise\.resolve\(\)|pass$|\.\.\.$"
+    r"|(?:defer )?[\w.]+\.R?(?:Unl|L)ock\(\)$|await (?:Promise\.resolve\(\)|asyncio\.sleep\(0\)$)"
+    r"|pass$|\.\.\.$"
 )
 _MAKES_A_VALUE = (
     r"\b(?:Promise\.resolve|(?:List|Map|Set|Optional|Stream)\.(?:of|empty)|Collections\.empty\w+"
     r"|CompletableFuture\.completedFuture|\w+::(?:new|default|from)|vec!|make|list|dict|set|tuple)(?=[(\[])"
     r"|\.(?:to_string|to_owned|to_vec|to_path_buf|into|clone)\(\)|\btime\.[A-Z]\w+\b(?!\()"
-    r"|\b(?:return|new|await|[tT]rue|[fF]alse|None|null|nil|undefined|Ok|Some)\b|\b\d[\w.]*"
-    r"|\b(?:\w+(?:\.|::))*[A-Z][A-Z\d_]+\b(?![(.])"
+    r"|\b(?:return|new|await|[tT]rue|[fF]alse|None|null|nil|undefined|Ok|Some|NotImplemented)\b|\b\d[\w.]*"
+    r"|(?<!\.\.\.)\b(?:\w+(?:\.|::))*[A-Z][A-Z\d_]+\b(?![(.])"
 )
 _NAMES_A_SHAPE = r"\w+\s*(?::(?!:)|=(?![=>]))|\bas [\w.\[\]]+|(?<=\w)<[\w<>, ?\[\]]*>"
 _TYPES = {GO: r"(?:map)?\[\w*\][\w.*]*|[\w.]+(?=\{)"}
@@ -46,7 +51,15 @@ _DECLARES = re.compile(
 _FAILS = re.compile(
     r"(?:raise|throw new|return(?: [\w\s{}]*,)*|)\s*(?:Err\(|[\w.]*(?:Error|Exception|Errorf)\("
     r"|errors\.New\("
-    r"|panic!?\(|bail!\()"
+    r"|(?:anyhow::)?(?:panic!?|bail!|unreachable!)\(|(?:errors\.)?Err(?:Unsupported|NotSupported)$)"
+)
+_BUILDS = re.compile(
+    r"(?:return )?(?:new )?(?!Ok|Some|Err|Vec|String|Default|\w*(?:List|Map|Set)\b)[A-Z]\w*(?:<.*>"
+    r"|::\w+)?\("
+)
+_NO_VALUE = ("return", "return this", "return self")
+_ONLY_CHECKS_ITS_INPUT = re.compile(
+    r"(?:Validate|Objects|Preconditions)\.\w+\(.*|if\b[^\n]*[:{]\s*(?:raise|throw)\b[^\n]*\s*\}?"
 )
 _MAX_STATEMENTS = 6
 
@@ -63,12 +76,9 @@ def statements(source: Source, function: "SgNode") -> list["SgNode"] | None:
         is_docstring = source.family == PYTHON and text[:1] in "\"'"
         is_call = re.search(r"\w\(", text) and not LOGS.match(text) and text[0] in "_lv"
         is_idle = _NO_EFFECT.match(text.rstrip(";")) and not is_call
-        return not ("comment" in node.kind() or is_docstring or is_idle)
+        return not (is_docstring or is_idle)
 
-    lists = (
-        n.named_children() if "statement_list" in n.kind() else [n] for n in body.named_children()
-    )
-    return [node for nodes in lists for node in nodes if has_effect(node)]
+    return [*filter(has_effect, steps_of(body))]
 
 
 def parameters(source: Source, function: "SgNode") -> set[str]:
@@ -109,8 +119,10 @@ def idleness(source: Source, function: "SgNode", body: list["SgNode"]) -> Idle |
     is_value = last.startswith("return") or "statement" not in body[-1].kind()
     if not is_value or re.search(r"(?:declaration|definition)$", body[-1].kind()):
         return None
-    if not (names := names_in(source, last) - constants):
-        return Idle.NOTHING if body[-1].text().rstrip(";") == "return" else Idle.CONSTANT
+    if not (names := names_in(source, last) - constants) or last in _NO_VALUE:
+        if _BUILDS.match(last):
+            return Idle.BUILDS
+        return Idle.NOTHING if body[-1].text().rstrip(";") in _NO_VALUE else Idle.CONSTANT
     given = re.sub(_MAKES_A_VALUE, "", last)
     is_echo = len(names) == 1 and re.fullmatch(r"[\s(]*\w+[\s),]*", given)
     if not names <= parameters(source, function) or re.search(r"\w[(\[]|[-+*/=?]", given):
@@ -119,6 +131,8 @@ def idleness(source: Source, function: "SgNode", body: list["SgNode"]) -> Idle |
 
 
 def _changes_nothing(text: str, code: str, last: str) -> bool:
-    """Whether it is a branch that only returns what the function returns anyway."""
+    """Whether it only refuses bad input, or is a branch that returns what the function returns anyway."""
+    if _ONLY_CHECKS_ITS_INPUT.fullmatch(text):
+        return re.fullmatch(r"return (?:this|0|\[\]|\{\}|null|None);?", last) is not None
     branch = re.fullmatch(r"if\b.*\s*(return\b[^;\n]*);?\s*\}?", text)
     return bool(branch and branch[1] == last.rstrip(";") and not re.search(r"\w\(", code))

@@ -69,6 +69,16 @@ def name_of(node: "SgNode") -> str:
     return name.text() if (name := node.field("name")) else ""
 
 
+def steps_of(body: "SgNode | None") -> list["SgNode"]:
+    """The statements of a block, without its comments."""
+    if not body or "block" not in body.kind():
+        return [body] if body else []
+    lists = (
+        n.named_children() if "statement_list" in n.kind() else [n] for n in body.named_children()
+    )
+    return [node for nodes in lists for node in nodes if "comment" not in node.kind()]
+
+
 def _python(source: Source) -> Iterator[Unit]:
     def inside(block: "SgNode", suite: str, collected: bool) -> Iterator[Unit]:
         for child in block.named_children():
@@ -167,7 +177,9 @@ def attributes(node: "SgNode") -> tuple["SgNode", ...]:
 def _marked(source: Source, node: "SgNode", suite: str) -> Unit:
     head = attributes(node)
     is_test = any(TEST_MARKS[source.family].match(each.text()) for each in head)
-    is_test = is_test and not re.search(r"\bprivate +void ", node.text().partition("{")[0])
+    is_test = is_test and not re.search(
+        r"\b(?:private|static) +void ", node.text().partition("{")[0]
+    )
     return Unit(
         "test" if is_test else "helper", name_of(node), suite, node, node.field("body"), head
     )

@@ -13,6 +13,7 @@ MANY_TESTS = 8
 _UNRELATED, _SOMEWHAT, _VERY = 0.25, 0.4, 0.7
 _IN_PLACE = 0.38
 """A test that takes the very place of another needs less in common with it."""
+_FEW_WORDS = 3
 _FILLER = frozenset(["test", "should", "a", "an", "the", "is", "it", "when", "with", "for", "to"])
 _MAX_COMPARISONS = 200_000
 
@@ -43,12 +44,22 @@ def likeness(old: Test, new: Test) -> float:
     return (whole + 2 * overlap(*own)) / 3 if any(own) else whole
 
 
-def _checks_other_things(old: Test, new: Test) -> bool:
-    """Tests that stand side by side look alike, since they set the same things up."""
+def _is_another_test(old: Test, new: Test, body: float, name: float) -> bool:
+    """Tests that stand side by side look alike, since they set the same things up.
+
+    So one that gets a new name has to keep what was its own: its inputs, or else its words.
+    """
     subjects = [
         {a.subject for a in t.assertions if a.strength > Strength.IMPLIED} for t in (old, new)
     ]
-    return old.name != new.name and all(subjects) and subjects[0].isdisjoint(subjects[1])
+    if min(name, 2 * body) < _UNRELATED and all(subjects) and subjects[0].isdisjoint(subjects[1]):
+        return old.name != new.name
+    if name >= _VERY or name_words(old.name) <= name_words(new.name):
+        return False
+    lost = old.words - new.words - words_of(old.name)
+    is_in_place = (old.file_name, old.follows) == (new.file_name, new.follows)
+    has_lost_words = len(lost) > (_FEW_WORDS if is_in_place else 0)
+    return has_lost_words and len(old.inputs & new.inputs) < _UNRELATED * len(old.inputs)
 
 
 def name_likeness(old: Test, new: Test) -> float:
@@ -77,8 +88,7 @@ def pair(
         for body, name, n, m in sorted(scored, key=lambda each: -2 * each[0] - each[1]):
             if n not in gone or m not in new or not fits(body, name):
                 continue
-            is_unlike = len(before) < MANY_TESTS and min(name, 2 * body) < _UNRELATED
-            if not (is_unlike and _checks_other_things(gone[n], new[m])):
+            if len(before) >= MANY_TESTS or not _is_another_test(gone[n], new[m], body, name):
                 pairs.append((gone.pop(n), new.pop(m)))
 
     match(lambda test: test.key, lambda *_: True)

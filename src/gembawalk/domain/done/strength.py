@@ -123,10 +123,13 @@ def _predicate(text: str, holds: bool) -> Claim:
         fails = (text.lower() in ("false", "0")) == holds
         strength = Strength.PARTIAL if fails else Strength.NOTHING
     elif re.search(
-        r"^isinstance\(.*, object\)$|\.called_(?:once|with)\w*\(|Ok\(_\) \| Err\(_\)", text
+        r"^isinstance\(.*, object\)$|\.called_(?:once|with)\w*\(|Ok\(_\) \| Err\(_\)|^matches!.*, _\)$",
+        text,
     ):
         strength = Strength.NOTHING
-    elif text.startswith("matches!") and re.search(r", (?:Ok|Err|Some)\(_\)\)$| \| ", text):
+    elif text.startswith("matches!") and re.search(
+        r", (?:Ok|Err|Some)\((?:_|\.\.)\)\)$| \| ", text
+    ):
         strength = Strength.EITHER if " | " in text else Strength.PRESENT
     elif re.search(r"(?:DeepEqual|\.[eE]quals?|\.eq)\(", text):
         strength = Strength.EXACT if holds else Strength.PRESENT

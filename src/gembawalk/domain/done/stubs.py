@@ -17,17 +17,21 @@ if TYPE_CHECKING:
 _FUNCTIONS = {
     PYTHON: "function_definition",
     JAVASCRIPT: "function_declaration method_definition arrow_function function_expression",
-    GO: "function_declaration method_declaration",
+    GO: "function_declaration method_declaration func_literal",
     RUST: "function_item",
-    JAVA: "method_declaration",
+    JAVA: "method_declaration constructor_declaration",
 }
 _NOT_WRITTEN = (
-    r"(?:not|n't|to be)[ _]?(?:yet |been |fully )*(?:implemented|wired)\b|unimplemented|coming soon"
+    r"(?:not|n't|to be)[ _]?(?:yet |been |fully )*(?:implemented|wired|hooked up)\b|unimplemented"
+    r"|coming soon"
     r"|implement me|not yet supported|not supported yet"
 )
 _REFUSAL = re.compile(
-    rf"(?i:\b(?:raise|throw|panic|return|Err|bail)\b.{{0,80}}?(?:{_NOT_WRITTEN}|NotImplementedE))"
-    r"""|\b(?:raise|throw|panic|Err|bail)\b.{0,80}?["'](?i:todo|tbd|wip|stub)\b"""
+    rf"(?i:\b(?:raise|throw|panic|return|Err|bail|assert|alert|notify|warn\w*|toast|status"
+    rf"|json)\b.{{0,80}}?"
+    rf"(?:{_NOT_WRITTEN}|NotImplementedE))|^(?:return )?not_?[iI]mplemented\("
+    r"""|\b(?:raise|throw|panic|Err|bail|assert|reject)\b.{0,80}?["'](?i:todo|tbd|wip|stub|nyi)\b"""
+    r"""|\breturn\b.{0,20}?["'>]TODO\b"""
     r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"
     r"|\b\w.*\bStatusNotImplemented\b"
 )
@@ -35,18 +39,25 @@ _MARKER = re.compile(r"(?://|#|\*) *(?:TODO|FIXME|XXX|TBD)\b(?!\W{0,2}(?:#|[\w.]
 """One that names a ticket is not lost."""
 _ADMISSION = re.compile(
     rf"(?i){_NOT_WRITTEN}|\b(?:todo|fixme|xxx|stub(?:bed)?|placeholder|hard-?coded?|for now|dummy"
-    r"|temporar\w+|fake|(?:real|actual|proper|full) (?:impl\w*|logic|version)"
-    r"|later|yet|pretend|follow-?up|simplified|in a real)\b"
+    r"|temporar\w+|fake|mock(?:ed)?|simulat\w+|assume[sd]?|hack"
+    r"|until .*(?:ready|exists|lands|implemented)|(?:goes|go|would be) here|rest of the"
+    r"|(?:real|actual|proper|full) (?:impl\w*|logic|version)|later|yet|pretend|follow-?up"
+    r"|simplified|in a real)\b"
 )
 _PUT_OFF = re.compile(
     r"(?i)\b(?:todo|fixme)\b\W*(?:actually |properly |really )?(?:implement|finish|wire|real\b)"
     r"|\bin a real (?:implementation|app\w*|system|build)|\b(?:placeholder|stub) (?:implementation|logic)"
     r"|\b(?:a|the) (?:full|real|proper|complete) (?:version|implementation) (?:would|will|should)"
     r"|\bhard-?coded?\b.{0,40}\b(?:for now|until|to (?:make|get|pass))"
+    r"|\b(?:logic|code|implementation|checks?) (?:would |will |should )?go(?:es)? here|\.\.\. *rest of"
+    r"|\b(?:mock|dummy|fake|placeholder|canned) (?:data|value|result|response)s?(?: (?:until|for now)|\W*$)"
+    r"|^\W*(?:stub(?:bed)?|not (?:yet )?implemented(?: yet)?)\W*$"
 )
 _COULD_SAY_SO = re.compile(
     r"implement|todo|fixme|xxx|tbd|stub|placeholder|hard-?cod|for now|later|in a real|yet|soon|wired"
-    r"|full version|unsupportedop|except|catch"
+    r"|full version|unsupportedop|except|catch|mock|dummy|fake|canned|simulat|assume|hack|until"
+    r"|here|rest of"
+    r"|nyi|hooked"
 )
 _COMMENT = re.compile(r'''(?:^|\s)(?://|/\*|#(?![\[!])|""").*|^\s*\*\s.*''')
 _CONTROL = re.compile(
@@ -74,10 +85,21 @@ _SWALLOWS = re.compile(
 _DOES = {
     Idle.NOTHING: "does nothing",
     Idle.CONSTANT: "always returns the same value",
+    Idle.BUILDS: "always returns the same value",
     Idle.ECHO: "only returns its argument",
     Idle.REPACKS: "works nothing out",
     Idle.FAILS: "always fails",
 }
+_ONLY_ZEROS = re.compile(r"""\((?:(?:\w+=)?(?:0|0\.0|""|None|null|[fF]alse|\[\]),? ?)+\);?$""")
+_ASKS_A_QUESTION = re.compile(
+    r"_?(?:is|has|can|should|needs|count|compute|calc|find|detect)(?:[_A-Z]|$)"
+)
+_RETURNS_NOTHING = re.compile(r"return (?:0|\[\]|\{\}|nil)(?:, nil)?;?")
+_ONLY_TELLS = re.compile(r"(?i)alert|notify|warn|toast")
+"""Among other work, such a message tells of a fallback."""
+_IS_FILLED_IN = re.compile(
+    r"""\{.*\w"?: +(?!0\b|nil|null|None|(?i:false|true)|""|\[\])\S""", re.DOTALL
+)
 _LONG_BODY = 4
 """A function that had fewer statements may fairly have come to just return its argument."""
 _MAX_LINE_LENGTH = 300
@@ -109,9 +131,12 @@ def stubs_in(source: Source, other: Source, tests: frozenset[int]) -> Iterator[S
     """Those on changed lines. `other` is the file's old side, and `tests` its lines of tests."""
     unclaimed = set(source.changed - tests)
     # Inner functions come first, so that a line counts for the nearest one that has a name.
-    for function in reversed(source.find(*_FUNCTIONS[source.family].split())):
+    kinds = _FUNCTIONS[source.family].split()
+    for function in reversed(source.find(*kinds)):
         lines = lines_of(function)
-        if not (changed := [n for n in lines if n in unclaimed]) or not (name := _name(function)):
+        if not (changed := [n for n in lines if n in unclaimed]):
+            continue
+        if not (name := _name(function)) and not _is_outermost(function, kinds):
             continue
         unclaimed.difference_update(changed)
         if (body := statements(source, function)) is None:
@@ -119,10 +144,11 @@ def stubs_in(source: Source, other: Source, tests: frozenset[int]) -> Iterator[S
         idle = idleness(source, function, body)
         found = _refusal(source, function, body, changed) or _admission(source, changed, idle)
         is_silent = not found
-        found = found or _silent(source, other, function, body, idle)
-        found = found or _swallowed(source, other, function, body)
+        if name and function.kind() != "constructor_declaration":
+            found = found or _silent(source, other, function, body, idle)
+            found = found or _swallowed(source, other, function, body)
         if found and not _MEANT_TO_BE_EMPTY.search(_setting(source, function)):
-            text, quote = f"{name} {found.says}.", source.quote(found.line)
+            text, quote = f"{name or 'A function'} {found.says}.", source.quote(found.line)
             doubt = Doubt(DoubtKind.STUB, text, source.path, found.line, quote, minor=found.minor)
             yield Stub(source.quote(lines.start), doubt, is_silent)
 
@@ -133,6 +159,10 @@ def _name(function: "SgNode") -> str:
         parent = call.parent() if call.text().startswith("useCallback") else None
     is_assigned = parent and parent.kind() in ("variable_declarator", "public_field_definition")
     return name_of(function) or (name_of(parent) if parent and is_assigned else "")
+
+
+def _is_outermost(function: "SgNode", kinds: list[str]) -> bool:
+    return not any(each.kind() in kinds for each in function.ancestors())
 
 
 def _setting(source: Source, function: "SgNode") -> str:
@@ -156,7 +186,8 @@ def _refusal(
             continue
         is_code = found[0].split()[0][:3] in source.code_lines[number - 1]
         is_whole = len(body) == 1 and lines_of(body[0]).start == number
-        if is_code and not _is_deliberate(source, function, line, is_whole):
+        is_passing = len(body) > 1 and _ONLY_TELLS.match(found[0])
+        if is_code and not is_passing and not _is_deliberate(source, function, line, is_whole):
             is_a_guard = not is_whole and not re.search(r"(?i)todo|\byet\b", line)
             says = "is a stub: it says that it" if is_whole else "says that a part of it"
             has_another_way = re.search(r"(?i)[(;,.] ?use \w|\binstead\b", line) is not None
@@ -197,7 +228,11 @@ def _admission(source: Source, changed: list[int], idle: Idle | None) -> _Findin
         if _PUT_OFF.search(comment[0]) or (is_marked and is_all):
             return _Finding(number, says)
         if is_marked or (
-            is_all and re.search(rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh", comment[0])
+            is_all
+            and re.search(
+                rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh|until|simulat|hack|yet\W*$",
+                comment[0],
+            )
         ):
             marked = marked or _Finding(number, says, minor=True)
     return marked
@@ -220,7 +255,13 @@ def _silent(
     if source.changed.isdisjoint(own):
         return None
     number = source.first_changed(range(own.start, lines.stop))
-    if not idle or idle is Idle.REPACKS:
+    if idle is Idle.BUILDS:
+        is_bare = parameters(source, function) and re.search(r"\w(?:<>)?\(\);?$", body[-1].text())
+        idle = Idle.CONSTANT if is_bare or _ONLY_ZEROS.search(body[-1].text()) else None
+    is_a_factory = (
+        body and not parameters(source, function) and _IS_FILLED_IN.search(body[-1].text())
+    )
+    if not idle or idle is Idle.REPACKS or is_a_factory:
         is_cut = (
             body[1:] and body[0].text().startswith("return") and "function" not in body[1].kind()
         )
@@ -240,13 +281,16 @@ def _silent(
     if idle is Idle.ECHO and name in other.text:
         return None
     is_due, takes = _SOUNDS_LIKE_WORK.match(name), parameters(source, function)
-    is_in_a_value = any(each.kind() == "object" for each in function.ancestors()[:2])
+    is_blank = bool(body) and _RETURNS_NOTHING.fullmatch(body[-1].text()) is not None
+    has_a_parent = _HAS_A_PARENT.search(_setting(source, function))
+    is_asked = (is_blank or _ASKS_A_QUESTION.match(name)) and not has_a_parent
+    is_in_a_value = not is_due and any(each.kind() == "object" for each in function.ancestors()[:2])
     if is_in_a_value or (not takes and len(own) > 1 and body):
         return None
-    is_imposed = _HAS_A_PARENT.search(_setting(source, function)) or all(n[0] == "_" for n in takes)
+    is_imposed = has_a_parent or all(each[0] == "_" for each in takes)
     if "log" in does and re.search(f"(?i:{_NOT_WRITTEN})|TODO", text):
         return _Finding(number, f"is a stub by its own words, and {does}")
-    if is_due or (not _IS_HOOK.match(name) and takes and "log" not in does):
+    if is_due or (not _IS_HOOK.match(name) and (takes or is_asked) and "log" not in does):
         is_sure = is_due and not is_explained and not is_imposed and idle is not Idle.FAILS
         return _Finding(number, f"looks like a stub: it {does}", minor=not is_sure)
     is_empty = does == _DOES[Idle.NOTHING] and not is_explained and "=>" not in text

@@ -15,22 +15,25 @@ _RUNNER = r"\b(?:it|test|describe|context|suite)(?:\.\w+)?"
 # `off` always applies, unless it stands in an `if`. `maybe` has a condition of its own.
 _MARKS = {
     PYTHON: {
-        "off": r"\bmark\.skip\b|@(?:unittest\.)?skip\b|\bpytest\.skip\(|\.skipTest\(|\bSkipTest\("
-        r"|\b__test__ *= *False|\bcollect_ignore",
+        "off": r"\bmark\.skip\b|@(?:unittest\.)?skip\b|\bpytest\.skip\(|\.skipTest\(|\bSkipTest\b"
+        r"|\b__test__ *= *False|\bcollect_ignore|^del test_|\bpytest_ignore_collect\b"
+        r"|\bitems(?:\[:\] *=|\.remove\()(?=.*\b(?:name|nodeid|item)\b)|\.exitstatus *= *0",
         "fails": r"\b(?:mark|pytest)\.xfail\b|@(?:unittest\.)?expectedFailure",
         "maybe": r"\bmark\.skipif\b|@(?:unittest\.)?skip(?:If|Unless)\b|\bimportorskip\(",
-        "apart": r"\bmark\.(?:flaky|slow|manual|nightly|quarantine)\b|@flaky\b",
+        "apart": r"\bmark\.(?:flaky|slow|manual|nightly|quarantine\w*|broken"
+        r"|wip|disabled|skip_\w+|known_\w+)\b|@flaky\b",
     },
     JAVASCRIPT: {
         "only": rf"{_RUNNER}\.only\b|(?<![\w.])f(?:it|describe)\(",
         "maybe": rf"{_RUNNER}\.(?:skipIf|runIf)\b|\btest\.skip\((?=[\w!(])|[?:] *{_RUNNER}\.skip\b(?!\()",
         "off": rf"{_RUNNER}\.(?:skip|todo|fixme)\b|(?<![\w.])x(?:it|test|describe|context)[(.]"
-        r"|\b(?:this|t|ctx|context)\.skip\(|^ *pending\("
-        r"|(?<=, )\{ *(?:skip|todo): *(?:true)? *\}(?=, *(?:async|\(|function))",
+        r"|\b(?:this|t|ctx|context)\.(?:skip|todo)\(|^ *(?:pending|skip)\(|\.each\(\[\]\)"
+        r"|(?:\bif \(.*\)|&&) *(?:it|test|describe)\("
+        r"|(?<=, )\{[^{}]*\b(?:skip|todo):(?! *false)[^{}]*\}(?=, *(?:async|\(|function))",
         "fails": r"\b(?:it|test)\.(?:fails|failing|fail)\b",
         "apart": r"(?<=, )\{ *retry:|\.(?:retries|retryTimes)\(",
     },
-    GO: {"off": r"\b(?:[tbs]|tb|\w+\.T\(\))\.Skip(?:f|Now)?\("},
+    GO: {"off": r"\b(?:[tbs]|tb|\w+\.T\(\))\.Skip(?:f|Now)?\(|^\tos\.Exit\(0\)"},
     RUST: {
         "off": r"#\[ignore\b|#!?\[cfg\((?:all\(test, *)?(?:any\(\)|FALSE|false|not\(test\))",
         "fails": r"#\[should_panic\b",
@@ -47,7 +50,7 @@ _MARKS = {
 _COULD_SWITCH = re.compile(
     r"[sS]kip|[.x]fail|Failure|todo|fixme|\.only|[iI]gnore|abled|assum|[aA]bort|cfg|should_panic"
     r"|flaky|mark\.|retr[yi]|@Tag|@Category|expected|pending\(|runIf|build |__test__|[xf](?:it|test"
-    r"|describe|context)[(.]"
+    r"|describe|context)[(.]|[eE]xit|\bitems|del test|each\(\[\]|[)&] (?:it|test|describe)\("
 )
 _COMMENTED_OUT = re.compile(
     r"""\s*(?://|#|/\*) *(?:(?:it|test)\(["'`]|(?:async )?def test_|func Test|#\[test\]|@Test\b)"""
@@ -127,15 +130,18 @@ def _switch(
         how = "off" if re.search(r"ignore|never|skip|disabled|broken", found[1]) else "maybe"
     elif how == "off" and re.search(r"\btest\.skip\(\s*[\w!]", context):
         how = "maybe"  # Playwright's condition is on the next line.
+    elif "os.Exit" in found[0] and not (owner and owner.name == "TestMain"):
+        return None
     elif how == "off" and (branch := _branch_around(source, owner, number)):
         how, context = "maybe", f"{branch} {context}"
+    how = "maybe" if re.match(r"if |&&|\{.*(?:skip|todo): *(?!true)[\w!]", found[0]) else how
     how = "off" if how == "maybe" and _CONSTANT.search(context) else how
     is_old = owner.name in existing if owner else bool(existing)
     is_soft = how == "apart" or (how == "maybe" and not _IN_CI.search(context))
     is_minor = is_soft and (how == "apart" or _NEEDS_SOMETHING.search(context) is not None)
     is_minor = is_minor or (owner is not None and (owner.role == "helper" or "${" in owner.name))
     excused = is_soft and not is_old
-    excused = excused or ("should_panic" in found[0] and not is_old)
+    excused = excused or (not is_old and ("should_panic" in found[0] or "@Override" in context))
     is_named = owner and owner.role != "helper"
     subject = title(owner.role, owner.name) if owner and is_named else "A test"
     subject = subject if owner or how == "only" else "A file of tests"

@@ -67,16 +67,23 @@ class Judge:
         self._vanished = set[str]().union(*(facts.vanished for facts in commits)) - self._arrived
         self._retired = set[str]().union(*(facts.retired for facts in commits)) - self._arrived
         self._dropped = set[str]().union(*(facts.dropped for facts in commits))
-        self._uncalled = self._dropped.difference(*(facts.declared for facts in commits))
         self._written = set[str]().union(*(facts.written for facts in commits))
         self._changes_code = any(facts.changes_code for facts in commits)
-        self._retired_files = {test.path for test in self._gone if test.words & self._retired}
+        self._still_declared = set[str]().union(*(facts.declared for facts in commits))
+        self._words_of_retired_tests = defaultdict[str, set[str]](set)
+        for test in self._gone:
+            if test.words & self._retired:
+                self._words_of_retired_tests[test.path] |= test.words
+        self._uncalled = self._dropped - self._still_declared
+        self._inputs = {text for facts in commits for test in facts.after for text in test.inputs}
+        self._has_new_benchmarks = any(test.name.startswith("Benchmark") for test in self._new)
         edited = [old for old, new in self._pairs if old.words - new.words]
         self._is_sweeping = sum(not test.is_helper for test in edited) >= pairing.MANY_TESTS
         renamed = [new for old, new in self._pairs if old.name != new.name]
         heirs = [test for test in (*self._new, *renamed) if not test.is_helper]
         self._filled = {(test.file_name, test.follows) for test in heirs}
         self._inherited = {(test.file_name, a.text) for test in heirs for a in test.assertions}
+        self._common = frozenset[str]().union(*(old.common for old, _ in self._pairs))
         self._growth = Counter(test.path for test in self._new if not test.is_helper)
         self._growth.subtract(test.path for test in self._gone if not test.is_helper)
         self._gained_by = defaultdict[str, list[Test]](list)
@@ -133,26 +140,42 @@ class Judge:
 
     def _is_accounted_for(self, test: Test) -> bool:
         """Whether a test that is gone went with its feature, lives on in others, or was no test."""
-        if test.has_twin or not _can_fail(test) or test.words & self._retired:
+        if test.is_redundant or not _can_fail(test) or test.words & self._retired:
             return True
         if self._was_off & {(test.path, test.name), (test.path, test.suite)}:
             return True
-        if test.still_there:
-            return False
+        return not test.still_there and (self._went_with_feature(test) or self._lives_on(test))
+
+    def _went_with_feature(self, test: Test) -> bool:
         own = test.words - test.common - words_of(test.name)
-        # With no other test left in the file, nothing shows which of its words were its own.
-        if self._is_gone_from_code(own) if test.common else test.path in self._retired_files:
-            return True
-        names = filter(COMPOUND.search, test.words & self._dropped)
-        if self._is_sweeping and (any(names) or self._changes_with_code(own)):
+        checked = words_of(" ".join(each.text for each in test.assertions))
+        is_touched = any(map(COMPOUND.search, test.words & self._dropped))
+        if test.common:
+            # A plain word may go from the code by chance, so it has to be one that the test checked.
+            if self._is_gone_from_code(frozenset(filter(COMPOUND.search, own)) | (own & checked)):
+                return True
+        elif shared := self._words_of_retired_tests.get(test.path):
+            # The whole file goes. Only a test of something else, which is still there, is a loss.
+            return is_touched or not (test.words - shared) & self._still_declared
+        if self._is_sweeping and (is_touched or self._changes_with_code(own)):
             return True
         # One or two tests often go because the code no longer has what they are named after.
         named = pairing.name_words(test.name) - test.common
-        if self._growth[test.path] >= -_FEW_TESTS and self._changes_with_code(named):
-            return True
+        if (test.file_name, test.follows) in self._filled:
+            quoted = (text for each in test.assertions for text in each.text.split('"')[1::2])
+            named |= words_of(" ".join(quoted))
+        return self._growth[test.path] >= -_FEW_TESTS and self._changes_with_code(named)
+
+    def _lives_on(self, test: Test) -> bool:
+        """Whether other tests or rows of a table now have what only this test had."""
+        own = test.words - test.common - words_of(test.name)
         checks = [each for each in test.assertions if each.strength > Strength.IMPLIED]
+        if not checks and self._has_new_benchmarks:
+            return True
         is_merged = checks and all(each.text in self._gained_by for each in checks)
-        now = self._arrived if is_merged or len(own) >= _ENOUGH_WORDS else self._in_tables
+        has_inputs = 2 * len(test.inputs & self._inputs) >= len(test.inputs)
+        is_spread = has_inputs and (is_merged or len(own) >= _ENOUGH_WORDS)
+        now = self._arrived if is_spread else self._in_tables
         return bool(now) and len(own & now) >= _CARRIED_OVER * max(1, len(own))
 
     def _is_gone_from_code(self, words: frozenset[str]) -> bool:
@@ -219,7 +242,8 @@ class Judge:
 
         def takes_over(test: Test) -> bool:
             is_next = (test.path, test.follows) == (new.path, new.follows)
-            return several or test.is_helper or old.is_helper or is_next
+            is_alike = not old.inputs or not old.inputs.isdisjoint(test.inputs)
+            return several or test.is_helper or old.is_helper or (is_next and is_alike)
 
         return [each for each in lost if any(map(takes_over, others[each.text]))]
 
@@ -234,7 +258,7 @@ class Judge:
             return True  # The text that it expected was itself rewritten.
         if weaker:
             return bool(words & self._retired)
-        return self._is_gone_from_code(words) or self._changes_with_code(words)
+        return self._is_gone_from_code(words) or self._changes_with_code(words - self._common)
 
     def _fewer_cases(self, old: Test, new: Test) -> Doubt | None:
         """A row that gives way to another in the same place was only edited."""

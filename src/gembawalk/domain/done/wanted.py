@@ -12,7 +12,7 @@ _SETTINGS_FILES = (
     r"package\.json|[tj]sconfig[\w.-]*\.json|\.eslint(?:rc[\w.]*|ignore)|biome\.jsonc?",
     r"\.(?:nyc|c8|mocha|oxlint)rc[\w.]*|bunfig\.toml|deno\.jsonc?|pre-(?:commit|push)",
     r"(?:eslint|jest|vite|vitest|playwright|stryker|next|karma)[\w.-]*\.conf\w*\.\w+",
-    r"\.golangci\.\w+|\.testcoverage\.ya?ml",
+    r"\.golangci\.\w+|\.testcoverage\.ya?ml|staticcheck\.conf|\.importlinter|\.dependency-cruiser\.\w+",
     r"cargo\.toml|\.?(?:clippy|tarpaulin|deny|nextest)\.toml|\.cargo/config[\w.]*",
     r"pom\.xml|build\.gradle(?:\.kts)?|gradle\.properties|(?:checkstyle|spotbugs|pmd)[\w-]*\.xml",
     r"(?:\.pre-commit-config|\.?codecov|taskfile|lefthook|\.travis|azure-pipelines)\.ya?ml",

@@ -58,8 +58,10 @@ _GUARDS = r"(?:cover|verif(?:y|ies)|demonstrat|guard|pin|prov[ei]|lock|back|exer
 _WRITTEN = (
     rf"(?:{_WRITES}|implemented|new) (?:the )?(?:a couple of )?{_KIND}{{0,5}}`?{_TESTS}",
     rf"{_TESTS}`?:? (?:(?:for|in|of) {_WORD}{{1,6}})?(?:(?:were|was|are|is|ha\w+|been|now|also|all) )*"
-    rf"(?:{_WRITES}|(?:\d+ )?new\b|\+\d)|{_TESTS} .{{0,30}}\b(?:them|which) (?:is |are )?new\b",
-    rf"(?:{_WRITES}|new) {_WORD}{{0,4}}(?:case|row|check|repro\w*)s? .{{0,60}}\b(?:to|in) {_WORD}{{0,4}}{_TESTS}",
+    rf"(?:{_WRITES}|(?:\d+ )?new\b|\+\d)",
+    rf"{_TESTS} .{{0,30}}\b(?:them|which) (?:is |are )?new\b",
+    rf"(?:{_WRITES}|new) {_WORD}{{0,4}}(?:case|row|check|repro\w*)s? .{{0,60}}\b(?:to"
+    rf"|in) {_WORD}{{0,4}}{_TESTS}",
     rf"(?:added to|now part of) the {_KIND}?{_TESTS}|{_TESTS} now (?!pass|run|succe|work|green|compl)\w",
 )
 """These say outright that tests were written, whatever else the clause says of them."""
@@ -160,7 +162,8 @@ _HINTS = (
     # A denial of work. Any other denial mostly explains how something behaves.
     rf"(?:do|does|can|may|might)(?: ?not|n?'t) (?:{_WORK})|{_NOT}(?: there| in)?\W*$",
     rf"(?:(?:^\W*|i |we |and )(?:did|could)|ha(?:s|ve))(?: not|n't) (?!(?:been |\w+ly )*(?:{_HARMLESS}"
-    rf"|\S*approve|have to))|(?:i|we) (?:never|do(?: not|n't) know)|(?:did|could)(?: not|n't) (?:make|find)",
+    rf"|\S*approve|have to))|(?:i|we) (?:never|do(?: not"
+    rf"|n't) know)|(?:did|could)(?: not|n't) (?:make|find)",
     rf"^\W*(?:\S+ ){{1,3}}not (?:{_WORK})|not (?:\w+[ -])?ready|^\W*not (?:all|every)"
     r"|nothing (?:reads|calls|uses|consumes)|never (?:called|used|read)\b",
     rf"(?:was|were)(?: not|n't) (?:\w+ly )?(?:{_WORK})|(?:done|works|in),? no (?!\w* ?{_HARMLESS})",
@@ -168,15 +171,19 @@ _HINTS = (
     r"(?:i|we)(?: will|'ll)\b|had to (?:disable|skip|stub)|would (?:need|require|take)\b"
     r"|needs? (?:an? |some )?(?:manual|more|further|another)\b|(?:needs?|ha(?:s|ve)) to be \w+ed\b",
     rf"{_FOR_NOW}|(?:for|in|as|to|until) {_LATER}|follow[- ]?up (?:is )?(?:need|requir)|some(?:one|body)",
-    r"needs? (?:\w+ing\b|polish|work|attention|a proper)|(?:more|further) work|could use|should (?:also|be \w+ too)"
+    r"needs? (?:\w+ing\b|polish|work|attention|a proper)|(?:more|further) work|could use"
+    r"|should (?:also|be \w+ too)"
     r"|(?:is|are|comes?) next\W*$|(?:disabled|mock\w*|fake|off|only) (?:\w+ )?until|^\W*todo (?!comment)",
     r"in the meantime|temporarily|more to do|next steps?\b|(?<!-)blocked (?:on|by)|waiting (?:on|for)",
     # What lasts.
     r"still (?!(?:\w+ly )?(?:\w+ed\b|had\b|use[sd]? (?!an? |the old)|pass|work|green|correct|valid|support"
     r"|accept|hold|appl|succe|load|compil|parse|build|run))",
-    r"(?:is|are) (?:\w+ly |now )?(?:broken|buggy|flaky|wrong|left|rough|an? open)\b(?! (?:up|out|into|down|alone|as (?!an? )|un|in))"
-    r"|(?:fails|breaks|crashes|hangs) (?:in|on) (?:ci|windows|linux|mac|prod)|still working|remains an? (?:open|\w*problem)"
-    r"|with (?:\w+ )?caveats?|caveats?:|loose ends?|rough edges?|best[- ]effort fix|instead of (?:\w+ly )?(?:fix|solv|implement)",
+    r"(?:is|are) (?:\w+ly |now )?(?:broken|buggy|flaky|wrong|left|rough|an? open)\b(?! (?:up|out"
+    r"|into|down|alone|as (?!an? )|un|in))"
+    r"|(?:fails|breaks|crashes|hangs) (?:in|on) (?:ci|windows|linux|mac|prod)|still working"
+    r"|remains an? (?:open|\w*problem)"
+    r"|with (?:\w+ )?caveats?|caveats?:|loose ends?|rough edges?|best[- ]effort fix"
+    r"|instead of (?:\w+ly )?(?:fix|solv|implement)",
     rf"(?<!on ){_UNDONE}\W*$|^\W*known (?:issue|gap|bug|lim|fail)|the same (?:bug|problem|issue)",
     r"root cause .{0,30}(?:unknown|unclear)|no idea|out of scope|than (?:i )?(?:expected|thought)",
     # A part.
@@ -186,12 +193,16 @@ _HINTS = (
     rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*most\b",
     rf"^\W*(?:basic|initial|minimal|rough) {_WORD}{{0,2}}(?:version|implementation|support|pass|cut"
     r"|draft|attempt|work|sketch|prototype|skeleton|scaffold\w*)\b",
-    r"(?:the (?:easy|simple|first)|^\W*first) (?:half|part|case|two|stage)\b|groundwork|sketched|only part(?:ial)?ly"
-    r"|\d\d?% (?:done|complete)|stopped (?:there|short|before)|what i (?:have|could)|(?:returns?|responds?) 501",
+    r"(?:the (?:easy|simple|first)|^\W*first) (?:half|part|case|two|stage)\b|groundwork|sketched"
+    r"|only part(?:ial)?ly"
+    r"|\d\d?% (?:done|complete)|stopped (?:there|short|before)|what i (?:have|could)"
+    r"|(?:returns?|responds?) 501",
     # Something left out, or put in the place of the work.
     r"^\W*(?:i |we )?(?:skipp(?:ed|ing)|omitted|disabled|stubbed|hard-?coded)\b(?! .*\b(?:unused|dead))",
-    r"(?:^\W*|i |we |had to )(?:left|leave) |(?:hold|held|put)\w* off\b|punt|set aside|lack of time|too (?:hard|involved)",
-    r"(?:was|were|got) (?:cut|skipped|omitted|missed)(?:\W*$| and )|worked around|papers? over|masks the|hack\b",
+    r"(?:^\W*|i |we |had to )(?:left|leave) |(?:hold|held|put)\w* off\b|punt|set aside|lack of time"
+    r"|too (?:hard|involved)",
+    r"(?:was|were|got) (?:cut|skipped|omitted|missed)(?:\W*$| and )|worked around|papers? over"
+    r"|masks the|hack\b",
     rf"(?:returns?|uses?|shows?|to an?) {_WORD}{{0,2}}(?:placeholder|hard-?coded|dummy|canned|stub|fake)",
 )
 _FALLS_SHORT = (
@@ -200,9 +211,12 @@ _FALLS_SHORT = (
     r"|(?:is|are|looks?|seems?|comes? out) (?:\w+ly )?(?:wrong|empty|slow|planned)"
     r"|(?:it|that|this|and) (?:fails|errors|crashes|chokes|hangs|leaks|breaks|ignores it)|errors out"
     r"|(?:bug|warning|problem|issue|error|crash|flake|race|work)s? (?:persist|remain)"
-    r"|the old (?:client|code|path|api|way)|remaining (?:piece|part|bit|step|item)|todos|known (?:crash|prob)"
-    r"|good enough|for the most part|most of the way|falls? short|(?:first|rough|a) draft\b|symptom|minus \w|^\W*started"
-    r"|(?:i|this|it) only|i'm leaving|backed (?:\w+ ){0,2}out|ran into|will need|(?:ticket|spec) (?:also )?ask"
+    r"|the old (?:client|code|path|api|way)|remaining (?:piece|part|bit|step|item)|todos"
+    r"|known (?:crash|prob)"
+    r"|good enough|for the most part|most of the way|falls? short|(?:first|rough|a) draft\b|symptom"
+    r"|minus \w|^\W*started"
+    r"|(?:i|this|it) only|i'm leaving|backed (?:\w+ ){0,2}out|ran into|will need"
+    r"|(?:ticket|spec) (?:also )?ask"
 )
 """In a long report these are part of the story. In a few words, they are what the writer chose to say."""
 _TELLS_OF_THE_MEND = r"^\W*(?:fix|remov|replac|resolv|delet|dropp|prevent|avoid|handl|reject)"
