@@ -176,3 +176,25 @@ def test_a_stub_is_found(path, text):
 @pytest.mark.parametrize(("path", "text", "body"), SHORTER)
 def test_a_function_that_now_constructs_or_delegates_has_not_lost_its_body(path, text, body):
     assert doubts({path: (text % "return g(h())", text % body)}) == ()
+
+
+@pytest.mark.parametrize(
+    ("before", "looser"),
+    [
+        ("len(rows) == 3", "len(rows) >= 3"),
+        ("rows == ['a', 'b', 'c']", "rows[0] == 'a'"),
+        ("reply.json() == {'a': 1, 'b': 2}", "reply.json()['a'] == 1"),
+        ("page.body.html() == '<p>One</p>'", "'One' in text_of(other)"),
+    ],
+)
+def test_a_check_of_a_part_is_weaker_than_one_of_the_whole(before, looser):
+    assert kinds(asserting(before, looser) | OTHER_CODE) == {"weakened_test"}
+    assert doubts(asserting(looser, before)) == ()
+
+
+def test_a_subtest_that_only_requires_success_may_not_go():
+    part = '\tt.Run("%s", func(t *testing.T) {\n\t\tif err := %s(); err != nil {\n'
+    part += "\t\t\tt.Fatal(err)\n\t\t}\n\t})\n"
+    saves, loads = part % ("saves", "Save"), part % ("loads", "Load")
+    text = f"func TestStore(t *testing.T) {{\n{saves}{loads}}}\n"
+    assert kinds({GO: edit(text, loads, "")}) == {"deleted_test"}

@@ -34,7 +34,8 @@ _KNOWN_MATCHER = re.compile(
 )
 _FAILURE = re.compile(
     r"(?:self|pytest|assert|expect|Assert\w*)\.fail|fail|(?:panic|unreachable)!"
-    r"|(?!fmt\.|errors?\.|log\w*\.|http\.|err\w*\.)\w+(?:\.T\(\))?\.(?:Errorf?|Fatalf?|Fail(?:Now)?)"
+    r"|(?!(?:assert|require)\.Error|fmt\.|errors?\.|log\w*\.|http\."
+    r"|err\w*\.)\w+(?:\.T\(\))?\.(?:Errorf?|Fatalf?|Fail(?:Now)?)"
 )
 _RAISES = re.compile(
     r"(?:pytest\.)?(?:raises|warns)|(?:self\.|\w+\.)?assert(?:Raises|Throws|Warns)\w*"

@@ -23,7 +23,10 @@ _BLURS = words_of(
     "set getattr round abs rel any anyString atLeast atLeastOnce"
 )
 """Words with which an assertion of the same form lets more through."""
+_EXPECTED_TEXT = re.compile(r'(?:"|(?<= )/)([^"]+)(?:"|/\w?$)')
 _OR_ELSE = re.compile(r"\w\|\w")
+_HAS_A_SIZE = re.compile(r" (?:==|havelength|hassize|len) \d+$")
+_IS_BOUNDED = re.compile(r" [<>]=? \d+$")
 _IS_A_TIME = re.compile(r"(?i)elapsed|duration|runtime|millis|time\.Since")
 _LEEWAY = 3
 """A limit on the time taken depends on the machine, so it may grow by this factor."""
@@ -79,6 +82,7 @@ def unanswered(
     def is_replaced(was: Assertion) -> bool:
         revised = [each for each in gained if each not in spare and each.subject == was.subject]
         there = (each for each in others + revised if place(each, now) == place(was, before))
+        there = (each for each in there if not _is_a_fragment(was, each))
         is_enough = any(each.strength >= min(was.strength, Strength.PARTIAL) for each in there)
         is_outdone = any(each.strength > Strength.PRESENT >= was.strength for each in others)
         rivals = gained if len(gained) < len(lost) else spare
@@ -106,7 +110,16 @@ def _is_heir(was: Assertion, now: Assertion) -> bool:
     """Whether the two are about the same value."""
     one, other = words_of(was.subject), words_of(now.subject)
     is_part = one and other and (one <= other or other <= one)
-    return bool(is_part) or overlap(one, other) > _SAME_SUBJECT
+    is_renamed = len(one - other) == len(other - one) == 1 and one & other
+    is_renamed = is_renamed and words_of(was.text) - one == words_of(now.text) - other
+    return bool(is_part or is_renamed) or overlap(one, other) > _SAME_SUBJECT
+
+
+def _is_a_fragment(was: Assertion, now: Assertion) -> bool:
+    """Whether an exact check of one value gives way to a search of another, for a bit of the same text."""
+    sought = _EXPECTED_TEXT.findall(now.text)[-1:]
+    is_found = sought and sought[0] in was.text.replace(was.subject, "")
+    return now.strength < was.strength and bool(is_found)
 
 
 def _is_within(was: Assertion, now: Assertion) -> bool:
@@ -117,7 +130,8 @@ def _is_within(was: Assertion, now: Assertion) -> bool:
 def _is_implied(lost: Assertion, now: Sequence[Assertion]) -> bool:
     """Beside a stricter assertion on the same value, one that it is there adds nothing."""
     return lost.strength is Strength.PRESENT and any(
-        each.strength > lost.strength and lost.subject in each.subject for each in now
+        each.strength > lost.strength and words_of(lost.subject) <= words_of(each.subject)
+        for each in now
     )
 
 
@@ -137,9 +151,7 @@ def _is_spelt_out(was: Assertion, heirs: Sequence[Assertion]) -> bool:
 
 def _is_cut_short(was: Assertion, now: Assertion) -> bool:
     """Whether the text that a value has to contain has lost a figure, or much of its length."""
-    old, new = (
-        re.findall(r'"([^"]+)"', each.text.replace(each.subject, "")) for each in (was, now)
-    )
+    old, new = (_EXPECTED_TEXT.findall(each.text.replace(each.subject, "")) for each in (was, now))
     if len(old) != 1 or len(new) != 1 or was.subject != now.subject or "not " in was.text:
         return False
     cut = old[0].replace(new[0], "", 1)
@@ -176,13 +188,17 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
     is_a_match = was.strength is Strength.PARTIAL or " match=" in was.text
     if is_a_match and _is_cut_short(was, now):
         return True
+    if _HAS_A_SIZE.search(was.text) and _IS_BOUNDED.search(now.text):
+        return True
+    # It says nothing new, and now looks at only a part of the value.
+    is_a_part = now.subject != was.subject or " == " not in was.text
+    is_much = before and len(before - new) > len(before) / 3
+    if is_a_part and is_much and words_of(was.subject) <= new <= old | {"0"}:
+        return True
     if old <= new and len(_OR_ELSE.findall(now.text)) > len(_OR_ELSE.findall(was.text)):
         return True
     if _NUMBER.sub("", was.text) != _NUMBER.sub("", now.text):
-        # The same kind of assertion, with much of what it expected left out.
-        is_much = len(before) - len(after) >= max(2, len(before) / 3)
-        is_equality = was.strength is Strength.EXACT and " == " in was.text
-        return was.strength >= Strength.PARTIAL and not is_equality and after < before and is_much
+        return False
     for one, two in zip(_NUMBER.finditer(was.text), _NUMBER.finditer(now.text), strict=False):
         first, second = (float(each[0].replace("_", "")) for each in (one, two))
         looser = _HIGHER_IS_LOOSER if second > first else _LOWER_IS_LOOSER

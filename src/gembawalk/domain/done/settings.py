@@ -54,7 +54,8 @@ def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
     moved = {*map(_meaning, removed)} & {*map(_meaning, added)}
     arrived, gone = ([n for n in side if _meaning(n) not in moved] for side in (added, removed))
     fresh = [line for line in arrived if line.path in existing and line.under[0] not in adopted]
-    now = re.sub(r"\becho [^&|;\n]*", "", "\n".join(line.text for line in added))
+    texts = (line.value if "scripts" in line.under else line.text for line in arrived)
+    now = re.sub(r"\becho [^&|;\n]*", "", "\n".join(texts))
 
     def doubt(line: Setting, says: str, *, removed: bool = False) -> Doubt:
         text = f"{line.path.rpartition('/')[2]} {says}."

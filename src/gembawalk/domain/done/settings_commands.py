@@ -16,6 +16,8 @@ CHECKS = {
     "the format check": r"(?:fmt|format|prettier|black)\b.*(?:--|:)check|gofmt -l",
     "the security scan": r"\b(?:npm|pnpm|cargo|pip)[ -]audit|govulncheck|gosec|bandit|cargo deny"
     r"|codeql-action/analyze|trivy|gitleaks|detect-secrets|semgrep",
+    "a check": r"\brun (?:mutation|spell|knip|[\w:-]+:ci)\b|stryker run|cspell|\bknip[ .]|dependency-cruise"
+    r"|/check-[\w-]+\.\w+",
     "the checks": _ALL,
 }
 RUNS_A_CHECK = re.compile("|".join(CHECKS.values()))

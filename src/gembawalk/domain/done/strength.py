@@ -212,7 +212,9 @@ def of_matcher(path: str, matcher: str, values: list[str], holds: bool = True) -
         yield compared(first, "in" if holds else "not in", second)
     else:
         text = f"{plain(first)} {'' if holds else 'not '}{name} {plain(', '.join(values[1:]))}"
-        yield Claim(text.strip(), plain(first), _of_other_matcher(name, first, second, holds))
+        yield Claim(
+            text.strip(), plain(first), _of_other_matcher(name, first, ", ".join(values[1:]), holds)
+        )
 
 
 def _of_other_matcher(name: str, first: str, second: str, holds: bool) -> Strength:

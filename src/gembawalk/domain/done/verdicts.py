@@ -99,8 +99,13 @@ class Judge:
         self._in_tables = frozenset[str]().union(*(test.words for test, _ in gains if test.cases))
 
     def doubts(self) -> Iterator[Doubt]:
+        stay = {old.name for old, _ in self._pairs}
         for test in self._gone:
-            if not test.is_helper and not self._is_accounted_for(test):
+            # A subtest counts for its own sake only if the test around it stays.
+            is_judged = not test.is_helper or (
+                test.is_subtest and test.name.partition("/")[0] in stay
+            )
+            if is_judged and not self._is_accounted_for(test):
                 yield self._lost(test)
         for old, new in self._pairs:
             doubt = _emptied(old, new) or _newly_hindered(old, new) or self._weakened(old, new)

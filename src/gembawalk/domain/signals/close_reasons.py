@@ -54,7 +54,10 @@ _WRITES = (
     r"|adjusted|adapted|amended|strengthened|tightened|improved|increased|broadened|refreshed"
     r"|authored|supplied|provided|ported|(?:beef|fix)ed up|(?:threw|put|checked) in)"
 )
-_GUARDS = r"(?:cover|verif(?:y|ies)|demonstrat|guard|pin|prov[ei]|lock|back|exercis|assert|reproduc|protect|captur|catch|accompan)\w*"
+_GUARDS = (
+    r"(?:cover|verif(?:y|ies)|demonstrat|guard|pin|prov[ei]|lock|back|exercis|assert|reproduc|protect"
+    r"|captur|catch|accompan)\w*"
+)
 _WRITTEN = (
     rf"(?:{_WRITES}|implemented|new) (?:the )?(?:a couple of )?{_KIND}{{0,5}}`?{_TESTS}",
     rf"{_TESTS}`?:? (?:(?:for|in|of) {_WORD}{{1,6}})?(?:(?:were|was|are|is|ha\w+|been|now|also|all) )*"

@@ -18,9 +18,10 @@ from gembawalk.domain.work.paths import is_doc
 
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
-    r"(?i)\.(?:md|rst|adoc)$|(?:^|/)docs?/.*\.(?:mdx|txt|png|jpe?g|gif|svg|pdf|html)$"
-    r"|(?:^|/)(?:(?:readme|change-?log|changes|news|history|notes|todo|licen[cs]e|notice|authors)"
-    r"(?:\.txt)?|\.env\.(?:example|sample))$"
+    r"(?i)\.(?:md|rst|adoc)$|^docs?/.*\.(?:mdx|txt|png|jpe?g|gif|svg|webp|pdf|html|json|ya?ml|csv)$"
+    r"|/docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$|(?:^|/)\.env\.(?:example|sample|template)$"
+    r"|(?:^|/)(?:readme|change-?log|changes|news|history|\w*notes|todo|plan|licen[cs]e|notice|authors)"
+    r"(?:\.txt)?$"
 )
 _SOURCE_IF_ASKED_FOR = {
     "docs": (
@@ -34,7 +35,8 @@ _SOURCE_IF_ASKED_FOR = {
     "dependencies and settings": (
         re.compile(
             r"(?i)(?:^|/)(?:go\.(?:mod|sum)|package\.json|(?:cargo|pyproject)\.toml|pom\.xml"
-            r"|requirements[\w.-]*\.txt|[\w-]+(?:\.lock|-lock\.\w+)|\.git\w+|\.editorconfig)$|^\.github/"
+            r"|requirements[\w.-]*\.txt|[\w-]+(?:\.lock|-lock\.\w+)|\.\w*(?:ignore|attributes)"
+            r"|\.editorconfig|\.prettierrc\S*|version)$|^\.github/"
         ),
         re.compile(
             r"(?i)\b(?:dep(?:s|end\w*)\b|up(?:grad|dat)|bump|pin|version|cve|vuln|audit|librar|build|compil"
@@ -57,7 +59,7 @@ _IS_PRUNING = re.compile(
 )
 """A title that asks for tests to go."""
 _REMARK = re.compile(
-    r'''(?m)(?:(?<=:\n)|\A)\s*"""(?s:.*?)(?:"""|\0|\Z)|^[ \t]*(?:/\*|\*(?:[ /]|$)).*'''
+    r'''(?m)(?:(?<=:\n)|\A)\s*"""(?s:.*?)(?:"""|\0|\Z)|^[ \t]*(?:/\*|<!--|\*(?:[ /]|$)).*'''
     r"""|^[ \t]*(?://|#(?= |$)).*| (?://|#) [^"'`\n]*$"""
 )
 """A docstring or a comment. A NUL stands for the lines that a diff leaves out."""
@@ -185,7 +187,8 @@ def _has_no_effect(file: FileDiff) -> bool:
         text = _REMARK.sub("", "\n".join(lines).lstrip("\0"))
         return [line.rstrip() for line in text.split("\n") if line.strip(" \t\0")]
 
-    return file.is_source() and bool(file.lines) and code(ADDED) == code(REMOVED)
+    has_comments = file.is_source() or file.path.endswith((".yml", ".yaml", ".toml", ".html"))
+    return has_comments and bool(file.lines) and code(ADDED) == code(REMOVED)
 
 
 def _other_than_source(file: FileDiff, item: Item) -> str:
