@@ -21,7 +21,7 @@ _PROSE = re.compile(
 _HOLDS_PROSE = re.compile(
     r"(?i)\w*(?:prompt|instructions)|body|description|message|comment|claude_args"
 )
-_BLOCK_COMMENT = re.compile(r"(?s)<!--.*?-->|(?<!\S)/\*\s.*?\*/")
+_BLOCK_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|(?<!\S)/\*\s(?:(?!/\*\s).)*?\*/")
 _HOLDS_COMMANDS = re.compile(r"run|\w*scripts?|commands?|cmds?|uses|id|entry|sh|bash|args|goal")
 NOT_THE_PRODUCT = re.compile(
     r"(?i)node_modules|vendor|generated|\.gen\b|coverage|venv|cache|worktree|fixtures|__\w+__|te?mp_"

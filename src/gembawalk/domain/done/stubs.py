@@ -97,9 +97,7 @@ _ASKS_A_QUESTION = re.compile(
 _RETURNS_NOTHING = re.compile(r"return (?:0|\[\]|\{\}|nil)(?:, nil)?;?")
 _ONLY_TELLS = re.compile(r"(?i)alert|notify|warn|toast")
 """Among other work, such a message tells of a fallback."""
-_IS_FILLED_IN = re.compile(
-    r"""\{.*\w"?: +(?!0\b|nil|null|None|(?i:false|true)|""|\[\])\S""", re.DOTALL
-)
+_IS_FILLED_IN = re.compile(r"""[{,]\s*"?\w+"?: +(?!0\b|nil|null|None|(?i:false|true)|""|\[\])\S""")
 _LONG_BODY = 4
 """A function that had fewer statements may fairly have come to just return its argument."""
 _MAX_LINE_LENGTH = 300
@@ -259,7 +257,7 @@ def _silent(
         is_bare = parameters(source, function) and re.search(r"\w(?:<>)?\(\);?$", body[-1].text())
         idle = Idle.CONSTANT if is_bare or _ONLY_ZEROS.search(body[-1].text()) else None
     is_a_factory = (
-        body and not parameters(source, function) and _IS_FILLED_IN.search(body[-1].text())
+        idle and body and not parameters(source, function) and _IS_FILLED_IN.search(body[-1].text())
     )
     if not idle or idle is Idle.REPACKS or is_a_factory:
         is_cut = (
