@@ -161,6 +161,7 @@ STUBS = [
 ]
 SHORTER = [
     ("A.java", "class A {\n  B f() {\n    %s;\n  }\n}\n", "return new B(new C())"),
+    ("A.java", "class A {\n  A stop() {\n    %s;\n  }\n}\n", "stopped = true; return this"),
     ("a.rs", "fn f() -> Self {\n    %s\n}\n", "Self::new()"),
     ("a.go", "func F() *A {\n\t%s\n}\n", "return &A{size: 5}"),
     ("a.ts", "function f(a) {\n  %s;\n}\n", "return { ...BASE, kind: KIND }"),

@@ -26,12 +26,10 @@ _MUST_NOT_CRASH = re.compile(
     r"|\bsatisfies\b|screenshot\(|var _ |ts-expect-error"
 )
 _ONLY_HAS_TO_LOAD = re.compile(
-    r"(?i)compile|type[\W_]?check|context_?loads|no[\W_]?op\b|\brace\b|importable"
+    r"(?i)concurren|\bstep \d|compile|type[\W_]?check|context_?loads|no[\W_]?op\b|\brace\b|importable"
 )
 """In a test's name or its comments."""
-_ONLY_HAS_TO_RUN = re.compile(
-    r"(?i)concurren|bench|ignored\b|accepts|\bstep \d|smoke|HelperProcess"
-)
+_ONLY_HAS_TO_RUN = re.compile(r"(?i)bench|ignored\b|accepts|smoke|HelperProcess")
 """In its name, which is no excuse for throwing a result away."""
 _REMARK = re.compile(r'(?://|# |/\*).*|"""(?s:.*?)"""')
 _STRING = re.compile(r"""(["'`])((?:\\.|(?!\1).)*+)\1""")

@@ -110,7 +110,7 @@ def _is_heir(was: Assertion, now: Assertion) -> bool:
     """Whether the two are about the same value."""
     one, other = words_of(was.subject), words_of(now.subject)
     is_part = one and other and (one <= other or other <= one)
-    is_renamed = len(one - other) == len(other - one) == 1 and one & other
+    is_renamed = len(one - other) == len(other - one) == 1 and not one.isdisjoint(other)
     is_renamed = is_renamed and words_of(was.text) - one == words_of(now.text) - other
     return bool(is_part or is_renamed) or overlap(one, other) > _SAME_SUBJECT
 

@@ -119,7 +119,8 @@ def idleness(source: Source, function: "SgNode", body: list["SgNode"]) -> Idle |
     is_value = last.startswith("return") or "statement" not in body[-1].kind()
     if not is_value or re.search(r"(?:declaration|definition)$", body[-1].kind()):
         return None
-    if not (names := names_in(source, last) - constants) or last in _NO_VALUE:
+    # Before `return this`, an assignment sets a field.
+    if not (names := names_in(source, last) - constants) or (last in _NO_VALUE and not constants):
         if _BUILDS.match(last):
             return Idle.BUILDS
         return Idle.NOTHING if body[-1].text().rstrip(";") in _NO_VALUE else Idle.CONSTANT

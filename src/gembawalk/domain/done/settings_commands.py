@@ -73,7 +73,7 @@ def of_added(line: Setting, replaced: Sequence[Setting], now: str) -> str:
     if (is_edited or "addopts" in line.place.lower()) and "install" not in line.text:
         for flag in _LENIENT_FLAG.findall(line.text):
             if before.count(flag) < line.text.count(flag):
-                return f"now runs a check with {flag.strip(' =')}"
+                return "now runs a check with " + re.sub(r"[\"',= ]+", " ", flag).strip()
     return next(filter(None, (_runs_less(each, line, now) for each in was)), "")
 
 

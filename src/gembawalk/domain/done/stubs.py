@@ -66,7 +66,7 @@ _CONTROL = re.compile(
 _IS_WORK = re.compile(r"(?<![\w.:])(?!make\(|list\(|dict\(|set\(|print|panic)[a-z_]\w*\(")
 _ON_ONE_LINE = re.compile(r"\)[^()]*(?:\{ *\}|=> *\(?[\w\[{'\"]|\{ *return\b|: (?:pass|return)\b)")
 _MEANT_TO_BE_EMPTY = re.compile(
-    r"(?i:abstract|overload|no-?_?op|mock|fake|stub|dummy|interface \w|\btrait\b|^default )"
+    r"(?i:abstract|overload|no-?_?op|mock|fake|stub|dummy|interface \w|\btrait\b|(?m:^ *default ))"
     r"|Protocol|\bABC|class \w*(?:Base|Null|InMemory)|\bNull[A-Z]"
 )
 _NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|^examples?/|testing|stories|\.pyi$")
@@ -228,7 +228,7 @@ def _admission(source: Source, changed: list[int], idle: Idle | None) -> _Findin
         if is_marked or (
             is_all
             and re.search(
-                rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh|until|simulat|hack|yet\W*$",
+                rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh|until|simulat|hack",
                 comment[0],
             )
         ):
