@@ -3,7 +3,6 @@
 import re
 
 from gembawalk.domain.base.text import listing, shorten
-from gembawalk.domain.done.wanted import is_settings
 from gembawalk.domain.evidence.tickets import closed_without_work
 from gembawalk.domain.signals.announcements import is_announced, without_removed_features
 from gembawalk.domain.signals.close_reasons import admission, claim_of_tests
@@ -14,7 +13,7 @@ from gembawalk.domain.work.criteria import Standing
 from gembawalk.domain.work.doubts import DoubtKind
 from gembawalk.domain.work.evidence import ADDED, GAP, REMOVED, FileDiff
 from gembawalk.domain.work.items import Item
-from gembawalk.domain.work.paths import is_doc
+from gembawalk.domain.work.paths import is_doc, is_program
 
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
@@ -145,10 +144,11 @@ def _is_all_there(case: Case) -> bool:
 
 def _serves_tests(path: str, claim: str) -> bool:
     """Settings hold no tests, unless the claim is about the place where tests run."""
-    if is_settings(path) and not path.endswith(".sh"):
-        return says(claim, r"ci\b|workflow|pipeline|job|step|make|script|smoke")
     *folders, name = path.replace("_", " ").split("/")
-    return bool(_ASKS_FOR_TESTS.search(name) or any(map(_ASKS_FOR_TESTS.match, folders)))
+    is_a_script = is_program(path) and ".config." not in name
+    may_hold_them = is_a_script or says(claim, r"ci\b|workflow|pipeline|job|step|make|script|smoke")
+    is_named = may_hold_them and _ASKS_FOR_TESTS.search(name)
+    return bool(is_named or any(map(_ASKS_FOR_TESTS.match, folders)))
 
 
 @signal(77, "claims tests, but none changed", "Commit the tests.", reads_diff=True)
