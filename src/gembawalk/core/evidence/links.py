@@ -1,7 +1,7 @@
 """Which commits are whose work: what the index has found, as the operator has corrected it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -73,30 +73,38 @@ async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str,
         work[each.item] += [each] if each.link else []
     several = [item for item, its in work.items() if its[1:]]
     found = await (await session.index()).get(several) if several else {}
-    aside = set()
-    for item in (each.item for each in found.values() if not each.item.live):
-        aside |= {(item.id, sha) for sha in await _beside_the_work(session, item, work[item.id])}
-    return aside & claims
+    closed = [each.item for each in found.values() if not each.item.live]
+    return claims & await _beside_the_work(session, closed, work) if closed else set()
 
 
-async def _beside_the_work(session: Session, item: Item, links: list[Linked]) -> set[str]:
+async def _beside_the_work(
+    session: Session, items: list[Item], links: Mapping[str, list[Linked]]
+) -> set[tuple[str, str]]:
+    """The index is asked once for all the items, since there can be thousands."""
     from gembawalk.domain.evidence.housekeeping import is_asked_for
     from gembawalk.domain.evidence.unrelated import Claimed, unrelated
 
-    how = {each.sha: each.link for each in links if each.link}
-    tidying = await _housekeeping(session, how)
-    messages = await with_work(session, how.keys() - tidying.keys(), "message")
-    if not messages:
-        return set()
+    shas = {each.sha for item in items for each in links[item.id]}
+    tidying = await _housekeeping(session, shas)
+    messages = await with_work(session, shas - tidying.keys(), "message")
     files = await with_work(session, messages, "files")
-    rivals = await found_links.of_commits((await session.index()).db, messages)
-    shared = {each.sha for each in rivals if each.link in _CLAIMS and each.item != item.id}
-    rest = [
-        Claimed(sha, how[sha], message, load(files[sha], dict), sha in shared)
-        for sha, message in messages.items()
-    ]
-    not_asked_for = {sha for sha, each in tidying.items() if not is_asked_for(each, item.title)}
-    return not_asked_for | unrelated(item, rest)
+    order = {sha: number for number, sha in enumerate(messages)}
+    claimed_by: dict[str, set[str]] = defaultdict(set)
+    for each in await found_links.of_commits((await session.index()).db, messages):
+        claimed_by[each.sha] |= {each.item} if each.link in _CLAIMS else set()
+
+    def beside(item: Item) -> set[str]:
+        how = {each.sha: each.link for each in links[item.id] if each.link}
+        rest = [
+            Claimed(s, how[s], messages[s], load(files[s], dict), bool(claimed_by[s] - {item.id}))
+            for s in sorted(how.keys() & order.keys(), key=order.__getitem__)
+        ]
+        not_asked_for = {
+            s for s in how if s in tidying and not is_asked_for(tidying[s], item.title)
+        }
+        return not_asked_for | unrelated(item, rest) if rest else set()
+
+    return {(item.id, sha) for item in items for sha in beside(item)}
 
 
 async def given_up(session: Session, shas: Collection[str]) -> list[str]:

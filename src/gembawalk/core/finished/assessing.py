@@ -39,8 +39,8 @@ async def update(session: Session, since: float, inputs: waiting.Sorted) -> None
     """Bring the table up to date, a few rows at a time, so that the walk can show them as they come."""
     db = (await session.index()).db
     late = [*await finished.seen_to_close(session.db), *await _judged(session)]
-    late += await _owners(session, await arrivals.commits(session, since))
-    candidates = await _candidates(session, await finished_work(session, since, also=late))
+    arrived = await arrivals.commits(session, since)
+    candidates = await _candidates(session, await finished_work(session, since, late, arrived))
     # A review, or a secret that is rotated or dismissed, can end a reason to look.
     reviewed = (await waiting.SORTED.get(db)).gates != inputs.gates
     sql = "SELECT id, key FROM finished WHERE NOT (? AND grouped = ?)"
@@ -110,15 +110,19 @@ async def _judged(session: Session) -> list[str]:
     return [name for name, each in (await finished.latest(session.db)).items() if each.seen]
 
 
-async def finished_work(session: Session, start: float, also: Collection[str] = ()) -> list[Work]:
+async def finished_work(
+    session: Session, start: float, also: Collection[str] = (), also_commits: Collection[str] = ()
+) -> list[Work]:
     """The items closed or committed to from `start` on, and the commits that belong to none.
 
-    That is whether they have been decided on or not. Those in `also` count whatever their dates.
+    That is whether they have been decided on or not. Those in `also` and `also_commits` count
+    whatever their dates.
     """
     db = (await session.index()).db
     closed = "SELECT id FROM items WHERE tracked AND stage = 'done' AND moved_at >= ?"
     commits = "SELECT sha FROM commits WHERE on_main AND folder = '' AND max(at, merged_at) >= ?"
-    names = await db.column(closed, start) + await _owners(session, await db.column(commits, start))
+    shas = [*{*await db.column(commits, start), *also_commits}]
+    names = await db.column(closed, start) + await _owners(session, shas)
     found = await work.get(session, dict.fromkeys([*names, *also]))
     return [each for each in found.values() if each.item.finished]
 
