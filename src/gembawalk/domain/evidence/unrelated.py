@@ -37,6 +37,8 @@ def unrelated(item: Item, commits: Collection[Claimed]) -> set[str]:
     Such a commit has none of the ticket's words in its subject or in its files' names, and none of
     the files of the item's other work. An item never loses its only work.
     """
+    if not any(map(_is_loosely_tied, commits)):
+        return set()
     title, ticket = terms_of(item.title), terms_of(f"{item.title} {item.description}")
     ticket |= terms_of(item.acceptance) | terms_of(item.close_reason)
     if len(ticket) < MIN_TERMS_OF_TICKET:

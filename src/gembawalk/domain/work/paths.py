@@ -36,6 +36,8 @@ def _like(pattern: str, path: str) -> bool:
 
 @lru_cache(1 << 16)
 def is_test(path: str) -> bool:
+    if not re.search("test|spec|e2e", path.casefold()):  # most paths, and a quicker search
+        return False
     # No runner of Python or Go collects such a name, so only a folder can make it a test.
     if _like(r"_specs?\.(py|go)$|_tests\.go$|(^|/)(src|lib)/.*_tests\.py$", path):
         path = path.rpartition(".")[0]
