@@ -14,7 +14,6 @@ import random
 import re
 import tempfile
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
 from gembawalk.core.backlog import work
@@ -23,6 +22,7 @@ from gembawalk.core.session import Caller
 from gembawalk.core.sources import sources
 from gembawalk.core.startup import open_session
 from gembawalk.domain.base.dates import DAY, iso
+from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.evidence import Link
 from tests.benchmarks.evidence_copies import Original, seconds, without_citations, write_export
 
@@ -51,17 +51,43 @@ def share(part, whole):
     return f"{part}/{whole} = {part / whole:.1%}" if whole else "none"
 
 
-def against_named(project, root):
-    """Judge the links of the closed items that a commit named before the ids were wiped."""
-    items = found(root, [id for id in project.closed if project.named.get(id)])
+def link_id(item, commit):
+    return digest(item, commit.sha)[:8]
+
+
+def against_named(project, items, labels):
+    """Judge the links of the closed items that a commit named before the ids were wiped.
+
+    A link is right if its commit had named the item, unless `labels` has a reader's word on it.
+    """
     with_right = right = inferred = 0
     for id, each in items.items():
-        named = project.named[id]
-        good = [c for c in each.commits if any(map(project.commits[c.sha].is_same_work, named))]
+        good = [c for c in each.commits if labels.get(link_id(id, c), project.had_named(id, c.sha))]
         with_right += bool(good)
         inferred += sum(c.link is Link.INFERRED for c in each.commits)
         right += sum(c.link is Link.INFERRED for c in good)
     return f"found {share(with_right, len(items))}, inferred links right {share(right, inferred)}"
+
+
+def disputed(project, items):
+    """The inferred links that no id bears out, and as many that one does, so as not to lead a reader."""
+    links = [
+        (id, c) for id, e in sorted(items.items()) for c in e.commits if c.link is Link.INFERRED
+    ]
+    borne_out = [(id, c) for id, c in links if project.had_named(id, c.sha)]
+    others = [each for each in links if each not in borne_out]
+    return others + random.Random(SEED).sample(borne_out, min(len(borne_out), len(others)))
+
+
+def read_labels(path):
+    rows = (line.split("\t") for line in path.read_text().splitlines())
+    return {row[0]: row[1] == "good" for row in rows if row[1:]}
+
+
+def write_links(path, links, total):
+    """`links` has the project, the item and the commit of each."""
+    text = "".join(f"{link_id(*link[1:])}\n{laid_out(*link)}\n\n" for link in links)
+    path.write_text(f"{len(links)} of {total} links\n\n{text}", errors="replace")
 
 
 def closed_later(records, most_hours):
@@ -151,8 +177,8 @@ def excerpts(files, title):
         yield from (f"    {lines[at]}" for at in sorted(best))
 
 
-def measure(project, scratch, only_links):
-    """Print one project's figures, and return the links that it has with its ids left in."""
+def measure(project, scratch, options):
+    """Print one project's figures. Return its links with the ids left in, and the disputed ones."""
 
     def copy(name, records, *, wipe=True, with_history=True):
         root = project.copy(scratch / name / project.root.name, wipe=wipe)
@@ -168,23 +194,23 @@ def measure(project, scratch, only_links):
     as_it_is = copy("as-it-is", records, wipe=False)
     items = found(as_it_is, project.closed)
     say("ids left in: closed items with evidence", coverage(items.values()))
-    links = [
-        (project.root.name, id, c.sha, partial(laid_out, project, id, c))
-        for id, each in sorted(items.items())
-        for c in each.commits
-    ]
-    if only_links:
-        return links
+    links = [(project, id, c) for id, each in sorted(items.items()) for c in each.commits]
+    if options.only_links:
+        return links, []
+    named = [id for id in project.closed if project.named.get(id)]
     wiped = copy("wiped", records)
-    say("ids wiped: by any link", against_named(project, wiped))
+    say("ids wiped: by any link", against_named(project, found(wiped, named), {}))
     write_export(wiped, uncited)
-    say("ids wiped: by inference alone", against_named(project, wiped))
+    inferred = found(wiped, named)
+    say("ids wiped: by inference alone", against_named(project, inferred, {}))
+    if options.labels:
+        say("and with the labels", against_named(project, inferred, read_labels(options.labels)))
     late = copy("late", closed_later(uncited, 24), with_history=False)
-    say("and closed 1-24 h late, no export history", against_named(project, late))
+    say("and closed 1-24 h late, no export history", against_named(project, found(late, named), {}))
     say("decoys that get work: ids left in", decoys(project, as_it_is))
     say("decoys that get work: ids wiped", decoys(project, wiped))
     say("and closed five at a time", decoys(project, wiped, together=5))
-    return links
+    return links, [(project, *link) for link in disputed(project, inferred)]
 
 
 def main():
@@ -195,8 +221,11 @@ def main():
     parser.add_argument("--links", type=Path, help="write a random sample of the links here")
     parser.add_argument("--only-links", action="store_true", help="leave out the other figures")
     parser.add_argument("--seed", type=int, default=SEED, help="of the sample")
+    parser.add_argument("--size", type=int, default=SAMPLE_SIZE, help="of the sample")
+    parser.add_argument("--disputed", type=Path, help="write the inferred links to label here")
+    parser.add_argument("--labels", type=Path, help="for those: lines of id, a tab, good or bad")
     options = parser.parse_args()
-    links = []
+    links, to_label = [], []
     for row in csv.DictReader(options.table.read_text().splitlines(), delimiter="\t"):
         if not row["use"].startswith(options.use):
             continue
@@ -207,15 +236,14 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             for place in ("CACHE", "CONFIG", "DATA"):
                 os.environ[f"XDG_{place}_HOME"] = f"{scratch}/{place}"
-            links += measure(
-                Original(clones[0].resolve(), row["commit"]), Path(scratch), options.only_links
-            )
+            project = Original(clones[0].resolve(), row["commit"])
+            its_links, its_disputed = measure(project, Path(scratch), options)
+            links, to_label = links + its_links, to_label + its_disputed
+    draw = random.Random(options.seed).sample
     if options.links:
-        sample = random.Random(options.seed).sample(
-            sorted(links, key=lambda each: each[:3]), min(len(links), SAMPLE_SIZE)
-        )
-        text = "".join(f"{number}.\n{show()}\n\n" for number, (*_, show) in enumerate(sample, 1))
-        options.links.write_text(f"{len(sample)} of {len(links)} links\n\n{text}", errors="replace")
+        write_links(options.links, draw(links, min(len(links), options.size)), len(links))
+    if options.disputed:
+        write_links(options.disputed, draw(to_label, len(to_label)), len(to_label))
 
 
 if __name__ == "__main__":

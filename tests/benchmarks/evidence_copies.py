@@ -107,6 +107,9 @@ class Original:
             if each.get("status") == "closed"
         }
 
+    def had_named(self, id, sha):
+        return any(map(self.commits[sha].is_same_work, self.named[id]))
+
     def _id_in(self, word):
         word = word.lower()
         while word and word not in self._ids:
