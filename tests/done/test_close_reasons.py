@@ -215,6 +215,11 @@ def test_a_long_sentence_is_quoted_from_near_the_admission():
     assert "still missing" in admission(closed(reason)).quote[:160]
 
 
+def test_the_tests_that_a_study_counts_are_not_its_own():
+    assert claim_of_tests(closed("All six modules have tests.", "Audit the exporters")) is None
+    assert claim_of_tests(closed("All six modules have tests.", "Mend the exporters"))
+
+
 def test_what_a_study_finds_undone_is_not_its_own_work():
     assert admission(closed("No exporter exists yet.", "Audit the exporters")) is None
 

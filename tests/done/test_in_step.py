@@ -138,3 +138,20 @@ def test_a_file_beside_the_code_is_source_only_for_a_ticket_about_it(path, line,
 def test_the_settings_of_a_test_runner_hold_no_tests():
     change = {"vitest.config.ts": ("a\n", "b\n")}
     assert "claims_missing_tests" in signals(change, "Export", close_reason="Added unit tests.")
+
+
+def test_a_ticket_to_rewrite_a_test_lets_it_go_only_if_a_new_one_comes():
+    kept = python_test("assert size() == 1", name="test_size")
+    gone = {PYTHON: (kept + python_test("assert heap() < 9", name="test_memory"), kept)}
+    new = {"tests/test_memo.py": ("", python_test("memo.clear()", "assert memo.keys == []"))}
+    assert "deleted_test" not in signals(gone | new, "Rewrite the leak test")
+    assert "deleted_test" in signals(gone, "Rewrite the leak test")
+    assert "deleted_test" in signals(gone | new, "Clear the memo")
+
+
+def test_a_function_that_the_ticket_retires_may_lose_its_body():
+    change = {
+        "cart.py": ("def save_cart(a):\n    store(a)\n", "def save_cart(a):\n    return True\n")
+    }
+    assert "stub_left" not in signals(change, "Deprecate save_cart")
+    assert "stub_left" in signals(change, "Deprecate load_cart")

@@ -156,6 +156,7 @@ STUBS = [
     ("a.ts", "function f(a) {\n  alert('Coming soon');\n}\n"),
     ("a.ts", "function f(a) {\n  // Mock data until the endpoint exists\n  return [g(a)];\n}\n"),
     ("a.go", "func (d *D) Count() (int, error) {\n\treturn 0, nil\n}\n"),
+    ("a.go", 'func F(a A) error {\n\treturn errors.New("sqlite is not written yet")\n}\n'),
     ("a.rs", "fn f(a: A) -> B {\n    unreachable!()\n}\n"),
     ("A.java", "class A {\n  A wrap(B b) {\n    Validate.notNull(b);\n    return this;\n  }\n}\n"),
 ]

@@ -95,3 +95,9 @@ def test_a_gate_holds_on_what_a_later_commit_mended(project):
     project.commit("Go on", {"cart.py": "a = 1\n"})
     assert project.json("perspectives", "p-1") == []
     project.json("gate", "check", "p-1", code=3)
+
+
+@pytest.mark.parametrize(("later", "is_said"), [({}, True), ({"cart.py": "a = 1\n"}, False)])
+def test_conflict_markers_get_no_note_once_they_are_gone(project, later, is_said):
+    said = notes(project, work={"cart.py": "<<<<<<< HEAD\na = 1\n"}, later=later)
+    assert ("conflict_markers" in said) == is_said

@@ -14,6 +14,7 @@ from tests.notes.test_hindsight import notes
 STUB = ("", "def pay(order):\n    raise NotImplementedError\n")
 ONE_TEST_LESS = {PYTHON: edit(SUITES[PYTHON], refund_test(PYTHON), "")}
 REWORK = {"rates.py": ("".join(f"R{n} = {n}\n" for n in range(120)), "R = 1\n")}
+SMALL_CHANGE = {"rates.py": ("".join(f"R{n} = {n}\n" for n in range(12)), "R = 1\n")}
 LAX = {"mypy.ini": edit("[mypy]\nstrict = true\n", "true", "false")}
 SHARED = {"shared_with": ("c-2",)}
 
@@ -28,7 +29,9 @@ SHARED = {"shared_with": ("c-2",)}
         ("stub_left", {"experiments/pay.py": STUB}, "Try paying", {}, True),
         ("loosened_checks", LAX, "Review", {}, False),
         ("loosened_checks", LAX, "Review", {"likely_because": "closed with it"}, True),
+        ("loosened_checks", LAX, "Silence the type warnings", {}, True),
         ("deleted_test", ONE_TEST_LESS, "One rate", {}, False),
+        ("deleted_test", ONE_TEST_LESS | SMALL_CHANGE, "One rate", {}, True),
         ("deleted_test", ONE_TEST_LESS | REWORK, "One rate", {}, True),
         ("deleted_test", ONE_TEST_LESS | REWORK, "Fix the tests", {}, False),
     ],

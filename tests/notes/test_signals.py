@@ -24,6 +24,7 @@ from tests.done.changes import evidence_of
 
 BUILT_IN_RULES = rule_schema.built_in(personas.built_in_rules())
 NOW = 1000 * DAY
+MODULE = "def vat_rate(country):\n" + "    country += 1\n" * 40
 AWS_KEY = "AKIA" + "Q7ZX" * 4
 
 
@@ -235,6 +236,14 @@ EXAMPLES = {
     "beyond_its_title": tuple(
         diff({"a.py": "+if a:\n+    b()\n+elif c:\n+    d()"}, subject)
         for subject in ("docs: explain it", "feat: round it")
+    ),
+    "unused_module": tuple(
+        replace(ticket(status=status), evidence=evidence_of({"shop/vat.py": ("", MODULE)}))
+        for status in ("closed", "open")
+    ),
+    "stale_reference": (
+        diff({"a.py": "-def pay_order():"}),
+        diff({"a.py": "-def pay_order():", "b.py": "+def pay_order(x):"}),
     ),
     "reverted": (diff({"a.py": "+a"}, 'Revert "Cache"'), diff({"a.py": "+a"})),
     "open_critical_bugs": (Project(critical_bugs=(ref(),)), Project()),

@@ -1,7 +1,8 @@
 """Check a finding against the rest of the repository before it becomes a note.
 
 A signal sees one item's diff. A later commit may have mended what it found, and the docs or the
-tests may already hold what it misses. Such a finding becomes minor. Gates never come here.
+tests may already hold what it misses. Such a finding becomes minor. A loose end that the repository
+bears out stops being so. Gates never come here.
 """
 
 import asyncio
@@ -12,6 +13,8 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from gembawalk.core.evidence import loose_ends
+from gembawalk.core.evidence.repository_search import files, grep
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.base.errors import GembaError
@@ -38,12 +41,7 @@ async def reconsider(session: Session, case: Case, found: dict[str, Finding]) ->
     case = replace(case, evidence=case.evidence.own)
     commits = case.evidence.commits
     heard = {name for persona in session.roster.personas for name in signals_named(persona)}
-    wanted = [
-        each
-        for each in found.values()
-        if each.signal in heard
-        if not each.minor and each.weight < SERIOUS and re.search(r":\d+$|^diff$", each.where)
-    ]
+    wanted = [each for each in found.values() if each.signal in heard and _may_change(each)]
     if not wanted or not commits or any(each.pull or each.sha == WORKTREE for each in commits):
         return found
     main = (await history.SEEN.get((await session.index()).db)).main
@@ -56,6 +54,13 @@ async def reconsider(session: Session, case: Case, found: dict[str, Finding]) ->
     return checked
 
 
+def _may_change(found: Finding) -> bool:
+    """A secret stays out, whatever came later."""
+    is_a_note = not found.minor and (found.weight < SERIOUS or found.signal == "conflict_markers")
+    is_in_the_diff = re.search(r":\d+$|^diff$", found.where) is not None
+    return found.signal in loose_ends.CHECKS or (is_a_note and is_in_the_diff)
+
+
 class Hindsight:
     def __init__(self, session: Session, case: Case, tips: list[str]) -> None:
         self._session, self._git = session, Git(session.workspace.root)
@@ -64,10 +69,12 @@ class Hindsight:
     async def check(self, found: Finding) -> Finding:
         if is_beside_the_point(self._case, found):
             return replace(found, minor=True)
+        if bear_out := loose_ends.CHECKS.get(found.signal):
+            return await bear_out(self._git, self._tips, self._case, found)
         if found.signal == "undocumented_option":
             return await self._without_known_options(found)
         if found.signal == "stray_files":
-            left = [await self._files(tip, *found.names) for tip in self._tips]
+            left = [await files(self._git, tip, *found.names) for tip in self._tips]
             return replace(found, minor=not any(left))
         if await self._is_mended(found):
             return replace(found, minor=True)
@@ -83,7 +90,7 @@ class Hindsight:
             return False
         # The file may have moved to another folder since.
         name = re.sub(r"[*?\[\\]", r"\\\g<0>", PurePosixPath(path).name)
-        is_there = bool(await self._grep([text], self._tips, [f":(glob)**/{name}"], "-F"))
+        is_there = bool(await grep(self._git, [text], self._tips, [f":(glob)**/{name}"], "-oF"))
         return is_there == (sign == REMOVED)
 
     async def _without_known_options(self, found: Finding) -> Finding:
@@ -94,12 +101,12 @@ class Hindsight:
         first = self._commits[0].sha
         parents = (await self._git("rev-list", "--parents", "-1", first)).split()[1:2]
         before, documented, now = await asyncio.gather(
-            self._grep(names, parents),
-            self._grep(names, self._tips, _DOCS),
-            self._grep(names, self._tips),
+            grep(self._git, names, parents),
+            grep(self._git, names, self._tips, _DOCS),
+            grep(self._git, names, self._tips),
         )
-        names &= {name for path, name in now if paths.is_program(path)}
-        names -= {name for path, name in before + documented if not paths.is_bookkeeping(path)}
+        names &= {place.text for place in now if paths.is_program(place.path)}
+        names -= {place.text for place in before + documented}
         if not (hits := [hit for hit in hits if hit.match[1] in names]):
             return replace(found, minor=True)
         new = options.about_options(hits, "the docs never mention that").presentable()
@@ -110,8 +117,8 @@ class Hindsight:
         path = found.where.rpartition(":")[0]
         suffix = re.escape(PurePosixPath(path).suffix)
         language = next((each for each in _LANGUAGES if re.search(each, path)), f"{suffix}$")
-        files = await self._files(self._commits[-1].sha)
-        tests = [each for each in files if paths.is_test(each) and re.search(language, each)]
+        listed = await files(self._git, self._commits[-1].sha)
+        tests = [each for each in listed if paths.is_test(each) and re.search(language, each)]
         # Rust keeps its tests in its source files, so their names show nothing.
         has_none = not tests and not path.endswith(".rs")
         if has_none or await self._tests_follow(path) or await self._tests_name(found.names):
@@ -142,38 +149,8 @@ class Hindsight:
     async def _tests_name(self, functions: Collection[str]) -> bool:
         """Whether a test names one of the functions. A single word could be about anything."""
         names = [name for name in functions if re.search(r"[a-z](_[a-z]|[A-Z])", name)][:_MAX_NAMES]
-        hits = await self._grep(names, self._tips, [":(icase)*test*", ":(icase)*spec*"])
-        return any(paths.is_test(path) and paths.is_program(path) for path, _ in hits)
-
-    async def _files(self, revision: str, *within: str) -> list[str]:
-        listed = (
-            "ls-tree",
-            "-rz",
-            "--name-only",
-            revision,
-            "--",
-            *(f":(literal){p}" for p in within),
-        )
-        return await self._git.paths(*listed)
-
-    async def _grep(
-        self,
-        texts: Collection[str],
-        revisions: list[str],
-        globs: Collection[str] = (),
-        how: str = "-wF",
-    ) -> list[tuple[str, str]]:
-        """Each path that has one of the texts, with that text."""
-        if not texts or not revisions:
-            return []
-        flags = ["-zIo", how, "--no-color", "--no-line-number", "--no-column", "-f", "-"]
-        result = await self._git.result(
-            "grep", *flags, *revisions, "--", *globs, stdin="\n".join(texts)
-        )
-        if result.code > 1:
-            raise GembaError(f"git grep failed: {result.complaint}")
-        hits = (line.partition("\0") for line in result.text.split("\n") if line)
-        return [(place.partition(":")[2], text) for place, _, text in hits]
+        hits = await grep(self._git, names, self._tips, [":(icase)*test*", ":(icase)*spec*"])
+        return any(paths.is_test(hit.path) and paths.is_program(hit.path) for hit in hits)
 
 
 def _is_named_for(test: str, path: str) -> bool:

@@ -24,7 +24,7 @@ _FUNCTIONS = {
 _NOT_WRITTEN = (
     r"(?:not|n't|to be)[ _]?(?:yet |been |fully )*(?:implemented|wired|hooked up)\b|unimplemented"
     r"|coming soon"
-    r"|implement me|not yet supported|not supported yet"
+    r"|implement me|not yet \w+ed\b|not (?:written|\w+ed) yet"
 )
 _REFUSAL = re.compile(
     rf"(?i:\b(?:raise|throw|panic|return|Err|bail|assert|alert|notify|warn\w*|toast|status"
@@ -67,7 +67,7 @@ _IS_WORK = re.compile(r"(?<![\w.:])(?!make\(|list\(|dict\(|set\(|print|panic)[a-
 _ON_ONE_LINE = re.compile(r"\)[^()]*(?:\{ *\}|=> *\(?[\w\[{'\"]|\{ *return\b|: (?:pass|return)\b)")
 _MEANT_TO_BE_EMPTY = re.compile(
     r"(?i:abstract|overload|no-?_?op|mock|fake|stub|dummy|interface \w|\btrait\b|(?m:^ *default ))"
-    r"|Protocol|\bABC|class \w*(?:Base|Null|InMemory)|\bNull[A-Z]"
+    r"|Protocol|\bABC|class \w*(?:Base|Null|Memory)|\bNull[A-Z]"
 )
 _NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|^examples?/|testing|stories|\.pyi$")
 _SOUNDS_LIKE_WORK = re.compile(

@@ -132,13 +132,15 @@ class Judge:
         ) in self._filled and growth > -pairing.MANY_TESTS
         lives_on = all((test.file_name, each.text) in self._inherited for each in test.assertions)
         has_heir = growth >= 0 or is_in_place or lives_on or test.path in self._longer_tables
-        rest = (
-            "what is new in its file looks different"
-            if has_heir
-            else "no test in this change takes its place"
-        )
+        may_have_moved = growth >= -_FEW_TESTS and self._growth.total() >= 0
+        if has_heir:
+            rest = "what is new in its file looks different"
+        elif may_have_moved:
+            rest = "the new tests in other files look different"
+        else:
+            rest = "no test in this change takes its place"
         doubt = _doubt(DoubtKind.DELETED, test, f"is deleted, and {rest}", test.at, removed=True)
-        return replace(doubt, minor=has_heir)
+        return replace(doubt, minor=has_heir or may_have_moved)
 
     def _changes_with_code(self, words: frozenset[str]) -> bool:
         return any(len(word) > _FEW_LETTERS for word in words & self._dropped)

@@ -13,7 +13,9 @@ _IS_AN_IMPORT = (
     r"initial (?:commit|import)|^(?:\S+: )?(?:import|vendor)\b|baseline (?:import|snapshot)"
 )
 _FILES_OF_AN_IMPORT = 150
-_LINES_OF_A_REWORK = 100
+_LINES_OF_A_REWORK, _LINES_OF_A_CHANGE = 100, 10
+"""When so many lines of code go, several tests mostly go with them, or else one."""
+_TELLS_OF_LOOSENING = r"non-?blocking|ignor|exclud|exempt|disabl|suppress|silenc|warnings?\b"
 
 
 def is_beside_the_point(case: Case, found: Finding) -> bool:
@@ -23,12 +25,18 @@ def is_beside_the_point(case: Case, found: Finding) -> bool:
     if all(commit.shared_with for commit in commits) and not _names(case, path):
         return True  # It may be in another ticket's part of the commit.
     if found.signal == "loosened_checks":
-        return all(commit.likely_because for commit in commits)
+        return all(commit.likely_because for commit in commits) or _is_told(case)
     if found.signal in _LOOSE_ENDS:
         return bool(_IS_A_TRIAL.search(path)) or all(map(_brings_in_old_code, commits))
     if found.signal == "deleted_test" and not says(case.item.title, r"test|coverage|ci\b"):
-        return all(_reworks_code_around(commit, path) for commit in commits)
+        least = _LINES_OF_A_REWORK if found.names[1:] else _LINES_OF_A_CHANGE
+        return all(_reworks_code_around(commit, path, least) for commit in commits)
     return False
+
+
+def _is_told(case: Case) -> bool:
+    """Whether the ticket or the commit's message says openly that a check is let off."""
+    return says(f"{case.item.prose} {case.item.close_reason}", _TELLS_OF_LOOSENING)
 
 
 def _names(case: Case, path: str) -> bool:
@@ -43,8 +51,8 @@ def _brings_in_old_code(commit: Commit) -> bool:
     return created >= _FILES_OF_AN_IMPORT or says(commit.subject, _IS_AN_IMPORT)
 
 
-def _reworks_code_around(commit: Commit, path: str) -> bool:
+def _reworks_code_around(commit: Commit, path: str, least: int) -> bool:
     """Whether the file of tests stays while much code goes. A few tests then mostly go with it."""
     stays = not any(file.deleted for file in commit.files if file.path == path)
     removed = sum(file.tally(REMOVED) for file in commit.files if file.is_code())
-    return stays and removed >= _LINES_OF_A_REWORK
+    return stays and removed >= least

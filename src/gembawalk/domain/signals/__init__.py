@@ -11,6 +11,7 @@ from . import (  # noqa: F401
     done,
     interface,
     leftovers,
+    loose_ends,
     omissions,
     options,
     project,

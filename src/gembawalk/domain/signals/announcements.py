@@ -7,7 +7,8 @@ from gembawalk.domain.work.doubts import Doubt, DoubtKind
 from gembawalk.domain.work.evidence import ADDED, REMOVED
 
 _REMOVES = re.compile(
-    r"(?i)\b(?:remov|delet|drop|retir|prun|eliminat|replac)\w* (.+?)(?= and | with |[,;:(]| [-\u2014] |$)"
+    r"(?i)\b(?:remov|delet|drop|retir|prun|eliminat|replac|deprecat)\w* (.+?)"
+    r"(?= and | with |[,;:(]| [-\u2014] |$)"
 )
 _ASKS_FOR = {
     DoubtKind.STUB: re.compile(r"(?i)\b(?:stub|scaffold|skeleton|placeholder|failing test)"),
@@ -22,6 +23,9 @@ _ASKS_FOR = {
         r"(?i)\b(?:relax|loosen|exclude|exempt|disable|lower|ignore|skip|short)\b"
     ),
 }
+_REWRITES_TESTS = re.compile(
+    r"(?i)\b(?:re-?implement|rewrite|replace|convert|port|migrate|consolidate|align) (?:\S+ ){0,4}tests?\b"
+)
 _SAYS_NOTHING = frozenset(["test", "code", "from", "with", "file", "that", "this", "when"])
 
 
@@ -40,6 +44,19 @@ def without_removed_features(case: Case, doubts: list[Doubt]) -> list[Doubt]:
     old, new = (" ".join(n.text for n in lines if n.sign == s).lower() for s in (REMOVED, ADDED))
     gone = {word for word in named if old.count(word) > 2 * new.count(word)}
     return [d for d in doubts if d not in of_tests or not gone & _words(d.quote)]
+
+
+def is_the_point(title: str, doubt: Doubt) -> bool:
+    """The title asks for just this: for tests to be rewritten, or for the function to be retired.
+
+    A test may then lose a little, or give way to others. It may not be hollowed out.
+    """
+    if doubt.kind is DoubtKind.STUB:
+        return any(
+            doubt.text.startswith(f"{name.strip('`()')} ") for name in _REMOVES.findall(title)
+        )
+    is_a_loss = doubt.removed and doubt.kind in (DoubtKind.DELETED, DoubtKind.WEAKENED)
+    return is_a_loss and doubt.minor and _REWRITES_TESTS.search(title) is not None
 
 
 def is_announced(title: str, doubt: Doubt) -> bool:

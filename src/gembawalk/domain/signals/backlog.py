@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from gembawalk.domain.base.dates import DAY, span
 from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count, listing, shorten
@@ -65,9 +67,10 @@ def started_while_blocked(case: Case) -> Finding | None:
         return Finding(text, str(ancestor), "blocked through", minor=True)
     unstarted = [b for b in blockers if stage_of(b.status, b.category) is not Stage.UNDERWAY]
     names = listing([ref.id for ref in unstarted or blockers], 2)
+    is_risky = unstarted and case.item.priority <= 1
     state = "not yet started" if unstarted else "still open"
     text = f"Work began with {names} {state}. Either the link is wrong or this may need redoing."
-    return Finding(text, str((unstarted or blockers)[0]), "blocked by", minor=not unstarted)
+    return Finding(text, str((unstarted or blockers)[0]), "blocked by", minor=not is_risky)
 
 
 @signal(58, "marked blocked with every blocker closed", "Set it back to open.")
@@ -99,7 +102,13 @@ def open_children(case: Case) -> Finding | None:
         return None
     names = [child.id for child in children]
     text = f"{count(len(names), 'child is', 'children are')} still open: {listing(names)}."
-    return Finding(text, str(children[0]), "child", basis=" ".join(names), items=tuple(names))
+    found = Finding(text, str(children[0]), "child", basis=" ".join(names), items=tuple(names))
+    # Under any other item, the children are mostly follow-ups that are meant to outlast it.
+    if case.item.live or case.item.type != "epic":
+        return replace(found, minor=True)
+    first, more = children[0], f" ({len(names) - 1:,} more not closed)" if names[1:] else ""
+    child = f'{first.id}, "{shorten(redact(first.title), 60)}", is {first.status.replace("_", " ")}'
+    return replace(found, text=f"This epic is closed, but its child {child}{more}.")
 
 
 @signal(52, "left open under a closed parent", "Close it, or give it a live parent.")

@@ -222,7 +222,9 @@ _FALLS_SHORT = (
     r"|(?:ticket|spec) (?:also )?ask"
 )
 """In a long report these are part of the story. In a few words, they are what the writer chose to say."""
-_TELLS_OF_THE_MEND = r"^\W*(?:fix|remov|replac|resolv|delet|dropp|prevent|avoid|handl|reject)"
+_TELLS_OF_THE_MEND = (
+    r"instead|^\W*(?:fix|remov|replac|resolv|delet|dropp|prevent|avoid|handl|reject)"
+)
 _A_COUNT = re.compile(
     rf"\b({_SOME})(?: (?:out )?of (?:the )?|/(?=\d+ (?:\w+ )?(?:done|(?!pass)\w+ed\b)))({_SOME})\b"
 )
@@ -236,7 +238,8 @@ _NOT_ABOUT_WHAT_IS_LEFT = (
 )
 _HAS_A_TICKET = r"(?:tracked|filed|split|moved) (?:\w+ ){0,3}(?:separately|issue|ticket|bead|task)"
 _IS_A_STUDY = (
-    r"^\W*(?:decid|decision|audit|research|investigat|evaluat|assess|spike|adr|rfc|review)"
+    r"^\W*(?:decid|decision|audit|research|investigat|evaluat|assess|spike|adr|rfc|review"
+    r"|read |triage)"
 )
 _DECLINED = (
     r"^\W*(?:(?:decided|chose) (?:not|against)|(?:will |wo)(?:not|n't)|not (?:repro|prior|going))"
@@ -271,11 +274,17 @@ def _quote(sentence: str, pattern: str = "") -> str:
 
 def claim_of_tests(item: Item) -> str | None:
     """The sentence that says that tests were written."""
-    for sentence in _sentences(item):
+    for sentence in () if _is_a_study(item) else _sentences(item):
         clauses = _clauses(sentence.replace("(new", "new"))
         if any(map(_claims_tests, clauses)):
             return _quote(sentence, _CLAIMS)
     return None
+
+
+def _is_a_study(item: Item) -> bool:
+    """Its close reason tells of what it found, and not of what it did."""
+    is_building = item.type in ("bug", "feature")
+    return item.type == "decision" or (not is_building and says(item.title, _IS_A_STUDY))
 
 
 def _claims_tests(clause: str) -> bool:
@@ -289,10 +298,7 @@ def admission(item: Item) -> Admission | None:
 
     What has a ticket of its own is not lost, and what a study finds undone is not its own work.
     """
-    is_study = item.type == "decision" or (
-        item.type not in ("bug", "feature") and says(item.title, _IS_A_STUDY)
-    )
-    if is_study or says(item.close_reason, _DECLINED):
+    if _is_a_study(item) or says(item.close_reason, _DECLINED):
         return None
     prefix = re.escape((item.id.rpartition("-")[0] or item.id).lower())
     names_a_ticket = rf"(?!{re.escape(item.id.lower())}\b(?!\.\d))(?:{prefix}|bead)-\w|(?<!pr )#\d"

@@ -4,7 +4,11 @@ import re
 
 from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
-from gembawalk.domain.signals.announcements import is_announced, without_removed_features
+from gembawalk.domain.signals.announcements import (
+    is_announced,
+    is_the_point,
+    without_removed_features,
+)
 from gembawalk.domain.signals.close_reasons import admission, claim_of_tests
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import at_line, first_added, says
@@ -65,10 +69,10 @@ _REMARK = re.compile(
 
 
 def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
-    found = [each for each in case.evidence.doubts.found if each.kind is kind]
+    title, doubts = case.item.title, case.evidence.doubts.found
+    found = [each for each in doubts if each.kind is kind and not is_the_point(title, each)]
     if not (found := without_removed_features(case, found)):
         return None
-    title = case.item.title
     unexplained = [each for each in found if not each.minor and not is_announced(title, each)]
     first, *others = unexplained or found
     more = f" ({len(others)} more like it)" if others else ""
@@ -76,7 +80,8 @@ def _doubt(case: Case, kind: DoubtKind) -> Finding | None:
     if kind is DoubtKind.DELETED and (beside := sum(each.path == first.path for each in others)):
         text = f"{beside + 1} tests go from {first.path.rpartition('/')[2]}. {first.text}"
         text += f" ({len(others) - beside} more in other files)" if len(others) > beside else ""
-    return Finding(text, first.quote, where, minor=not unexplained)
+    files = tuple(each.path for each in (first, *others))
+    return Finding(text, first.quote, where, minor=not unexplained, names=files)
 
 
 @signal(74, "deletes a test", "Bring the test back, or say why it can go.", reads_diff=True)

@@ -38,9 +38,12 @@ _FUNCTION = (
     r"\s*(?:export |pub(?:\(\w+\))? |async )*(?:def|function|fn|func(?: \([^)]*\))?) +"
     r"(?!__|main\b)(\w+)"
 )
-_IS_ABOUT_DOCS_OR_TESTS = (
-    r"(?i)(docs?|tests?)(\([^)]*\))?:|(add|update) (\w+ ){0,2}(docs|documentation|readme|tests)\b"
+_SCOPE, _ADDS = r"(?:\([^)]*\))?:", r"(?:add|update) (?:\w+ ){0,2}"
+_IS_NOT_ABOUT_BEHAVIOUR = (
+    rf"(?i)(?P<docs>docs?{_SCOPE}|{_ADDS}(?:docs|documentation|readme)\b)"
+    rf"|(?P<tests>tests?{_SCOPE}|{_ADDS}tests\b)"
 )
+_TELLS_OF_MORE = r"and |fix|implement|feat|bug|refactor|extract|with |harden"
 _IS_CODE = r"\s*(?!#|//|/?\*|import |from |\"\"\")\S"
 _BRANCHES = re.compile(
     r"\s*(\} *)?(if|elif|else if|for|while|match|switch|guard|except|catch|unless)\b"
@@ -48,7 +51,7 @@ _BRANCHES = re.compile(
 _IS_VIEW = r"\.([jt]sx|vue|svelte)$|(View|Screen)\.(swift|kt)$"
 IS_TOOLING = (
     r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|docker|qa|public|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
-    r"|test[-_]?(helper|util)|(^|/)bench(marks?)?/|(^|/)cmd/.*main\.go$"
+    r"|test[-_]?(helper|util)|(^|/)bench(marks?)?/|(^|/)cmd/.*\.go$"
 )
 KEEPS_BEHAVIOUR = (
     r"refactor|extract|renam|mov(e|ing)\b|split|decompos|consolidat|dedup|clean ?up|simplif"
@@ -108,20 +111,23 @@ def code_without_tests(case: Case) -> Finding | None:
     reads_diff=True,
 )
 def beyond_its_title(case: Case) -> Finding | None:
+    """A ticket that asks for code explains it, however loosely a commit is titled."""
+    is_explained = case.item.tracked and not says(case.item.title, r"tests?\b|docs\b|documentation")
     for commit in case.evidence.commits:
-        if not (about := re.match(_IS_ABOUT_DOCS_OR_TESTS, commit.subject)):
+        if not (about := re.match(_IS_NOT_ABOUT_BEHAVIOUR, commit.subject)):
             continue
-        if says(
-            commit.subject[about.end() :], r"and |fix|implement|feat|bug|refactor|extract|with "
-        ):
+        if says(commit.subject[about.end() :], _TELLS_OF_MORE):
             continue
         alone = replace(case, evidence=Evidence((commit,)))
-        shipped = _shipped(_new_code(alone))
+        shipped, topic = _shipped(_new_code(alone)), about.lastgroup
         if _more_branches(alone, shipped) >= _MIN_BRANCHES_FOR_A_FIX:
-            path, line = _branches(shipped)[0]
-            topic = "tests" if "test" in about[0].lower() else "docs"
-            text = f"{commit.sha[:7]} has a title about {topic}, but it also adds logic to {path}."
-            return at_line(text, path, line)
+            branches = _branches(shipped)
+            path = Counter(path for path, _ in branches).most_common(1)[0][0]
+            lines = [line for place, line in shipped if place == path]
+            names = f" ({listing(new, 2)})" if (new := _new_functions(alone, lines)) else ""
+            adds = f"{count(len(lines), 'line')} of logic to {path}{names}"
+            text = f"{commit.sha[:7]} has a title about {topic}, but it also adds {adds}."
+            return minor(at_line(text, path, dict(reversed(branches))[path]), is_explained)
     return None
 
 
@@ -134,7 +140,7 @@ def _adds_behaviour(case: Case, shipped: Lines) -> bool:
     if _needs_no_new_test(case):
         return False
     if case.item.type == "bug":
-        return bool(_branches(shipped))
+        return len(shipped) >= _MIN_LINES_TO_TEST and bool(_branches(shipped))
     lines, branches = (
         (_MIN_LINES_FOR_A_FIX, _MIN_BRANCHES_FOR_A_FIX)
         if _is_a_fix(case)
@@ -198,4 +204,7 @@ def _needs_no_new_test(case: Case) -> bool:
         return True
     others = (*case.relations.blocks, *case.relations.children)
     has_own_ticket = any(says(other.title, r"tests?\b") for other in others)
-    return has_own_ticket or says(case.item.title, f"{KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}")
+    is_a_step = case.item.live and case.relations.open_children
+    return bool(has_own_ticket or is_a_step) or says(
+        case.item.title, f"{KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}"
+    )

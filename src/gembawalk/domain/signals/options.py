@@ -11,7 +11,7 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import REMOVED, FileDiff
 from gembawalk.domain.work.public_names import is_product_code
 
-_READS_AN_OPTION = (
+READS_AN_OPTION = (
     r"""(?:(?:add_argument|[oO]ption)\(["']|environ(?:\.get\(|\[)["']|[gG]etenv\(["']"""
     r"""|env::var(?:_os)?\("|process\.env(?:\.|\[["']))(--[a-z][\w-]+|[A-Z][A-Z0-9_]{3,})"""
 )
@@ -24,6 +24,8 @@ _SET_BY_THE_SYSTEM = (
 )
 _IS_FOR_DEVELOPERS = r"(?i)(^|[_-])(debug|test|trace|dev|build|internal|mock|fake|e2e)([_-]|$)"
 _IS_FINE_TUNING = r"_(ttl|timeout|interval|delay|retries|ms|sec(ond)?s|size|bytes)(_|$)"
+_A_DEFAULT = r"""["']?(?:, *(?!["']{2}|None)\S|[)\]]* *(?:\|\||\?\?|or) +(?!["']{2}))"""
+_CONNECTS_OR_GUARDS = r"^--|(^|_)(URL|HOST|KEY|TOKEN|SECRET|PASSWORD|ORIGINS?|LIMIT)$"
 
 
 @signal(44, "a new option, and no docs changed", "Describe it in the docs.", reads_diff=True)
@@ -40,7 +42,7 @@ def undocumented_option(case: Case) -> Finding | None:
 def new_options(case: Case) -> list[Hit]:
     hits = [
         hit
-        for hit in introduced(case, _READS_AN_OPTION, is_product_code)
+        for hit in introduced(case, READS_AN_OPTION, is_product_code)
         if not re.fullmatch(_SET_BY_THE_SYSTEM, hit.match[1])
         and not re.search(_ONLY_SHOWS, hit.line.text[: hit.match.start()])
         and not re.match(r"""["']?\]? *=[^=]""", hit.line.text[hit.match.end() :])
@@ -55,7 +57,9 @@ def is_for_users(hit: Hit) -> bool:
     """Whether a user would have to know of it, as they need not of a second name or of fine tuning."""
     is_an_alias = re.search(r"(\bor|\|\||\?\?) [\w.]*$", hit.line.text[: hit.match.start()])
     is_obscure = re.search(f"{_IS_FOR_DEVELOPERS}|{_IS_FINE_TUNING}", hit.match[1])
-    return not (re.search(IS_TOOLING, hit.path) or is_an_alias or is_obscure)
+    has_a_default = re.match(_A_DEFAULT, hit.line.text[hit.match.end() :])
+    is_optional = has_a_default and not re.search(_CONNECTS_OR_GUARDS, hit.match[1])
+    return not (re.search(IS_TOOLING, hit.path) or is_an_alias or is_obscure or is_optional)
 
 
 def about_options(hits: list[Hit], what_is_missing: str) -> Finding:

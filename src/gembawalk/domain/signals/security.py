@@ -113,7 +113,12 @@ def auth_awaits_review(case: Case) -> Finding | None:
         return None
     landed = f"{count(commits, 'commit has', 'commits have')} landed. " if commits else ""
     has_code = any(file.is_code() for file in case.evidence.own.files)
-    return Finding(landed + found.text, found.quote, found.where, minor=not has_code)
+    # An epic's label would put the same note on each of its children. The gate says it there.
+    is_inherited = case.relations.auth_through not in ("", case.item.id)
+    is_inherited = is_inherited and not says(case.item.title, AUTH_WORDS)
+    return Finding(
+        landed + found.text, found.quote, found.where, minor=is_inherited or not has_code
+    )
 
 
 @signal(64, "looks like auth work, and has no auth label", "Label it auth, or mark it as not auth.")
