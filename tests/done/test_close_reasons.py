@@ -215,6 +215,15 @@ def test_a_long_sentence_is_quoted_from_near_the_admission():
     assert "still missing" in admission(closed(reason)).quote[:160]
 
 
+@pytest.mark.parametrize("reason", ["CartTest has a new case for it.", "- +3 unit tests (cart)"])
+def test_a_gain_of_tests_is_a_claim(reason):
+    assert claim_of_tests(closed(reason))
+
+
+def test_what_is_said_of_the_remaining_work_does_not_take_it_back():
+    assert admission(closed("Remaining: the stop call, which is hard-coded as before.")).is_plain
+
+
 def test_the_tests_that_a_study_counts_are_not_its_own():
     assert claim_of_tests(closed("All six modules have tests.", "Audit the exporters")) is None
     assert claim_of_tests(closed("All six modules have tests.", "Mend the exporters"))

@@ -155,3 +155,25 @@ def test_a_function_that_the_ticket_retires_may_lose_its_body():
     }
     assert "stub_left" not in signals(change, "Deprecate save_cart")
     assert "stub_left" in signals(change, "Deprecate load_cart")
+
+
+def test_a_test_that_ends_up_checking_more_may_lose_an_assertion():
+    kept, lost = "assert cart.size == 1", "assert tax.rate == 9"
+    gained = "assert order.paid == 2", "assert mail.sent == 3"
+    before = python_test(lost, kept)
+    assert kinds({PYTHON: (before, python_test(kept, *gained))}) == set()
+    assert kinds({PYTHON: (before, python_test(kept, gained[0]))}) == {"weakened_test"}
+
+
+def test_a_ticket_to_update_the_tests_lets_an_assertion_go_but_not_be_hollowed():
+    kept = "assert cart.size == 1"
+    before = python_test(kept, "assert tax.rate == 9")
+    cut, hollow = ({PYTHON: (before, python_test(kept, *n))} for n in ([], ["assert True"]))
+    assert "weakened_test" not in signals(cut, "Update the cart tests")
+    assert "weakened_test" in signals(cut, "Mend the cart")
+    assert "weakened_test" in signals(hollow, "Update the cart tests")
+
+
+def test_a_second_way_to_pass_makes_an_assertion_weaker():
+    before, after = (python_test(f"assert cart.paid{more}") for more in ("", " or cart.kind != 1"))
+    assert kinds({PYTHON: (before, after)}) == {"weakened_test"}

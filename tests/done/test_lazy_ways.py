@@ -157,12 +157,17 @@ STUBS = [
     ("a.ts", "function f(a) {\n  // Mock data until the endpoint exists\n  return [g(a)];\n}\n"),
     ("a.go", "func (d *D) Count() (int, error) {\n\treturn 0, nil\n}\n"),
     ("a.go", 'func F(a A) error {\n\treturn errors.New("sqlite is not written yet")\n}\n'),
+    (
+        "a.rs",
+        "fn f(a: A) -> R {\n    let _c = a.get()?;\n    // The work goes here.\n    Ok(())\n}\n",
+    ),
     ("a.rs", "fn f(a: A) -> B {\n    unreachable!()\n}\n"),
     ("A.java", "class A {\n  A wrap(B b) {\n    Validate.notNull(b);\n    return this;\n  }\n}\n"),
 ]
 SHORTER = [
     ("A.java", "class A {\n  B f() {\n    %s;\n  }\n}\n", "return new B(new C())"),
     ("A.java", "class A {\n  A stop() {\n    %s;\n  }\n}\n", "stopped = true; return this"),
+    ("a.ts", "function f() {\n  %s;\n}\n", "return '/api/auth'"),
     ("a.rs", "fn f() -> Self {\n    %s\n}\n", "Self::new()"),
     ("a.go", "func F() *A {\n\t%s\n}\n", "return &A{size: 5}"),
     ("a.ts", "function f(a) {\n  %s;\n}\n", "return { ...BASE, kind: KIND }"),

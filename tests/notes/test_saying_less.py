@@ -12,6 +12,7 @@ from tests.support.screen import walking
 LOGIC = "\n".join(f"+if a > {n}:\n+    step_{n}()" for n in range(20))
 SMALL = LOGIC[: LOGIC.index("\n+if a > 6")]
 CARELESS = "try:\n    save()\nexcept Exception:\n    pass"
+ITS_TESTS = replace(ref(), title="Add tests for the cart")
 NOTE, MINOR, NOTHING = "note", "minor", "nothing"
 
 
@@ -54,7 +55,7 @@ CASES = {
         (diff({"a.py": LOGIC[: LOGIC.index("\n+if a > 8")]}), MINOR),
         (diff({"a.py": SMALL}, type="bug"), NOTE),
         (diff({"a.py": "+if a:\n+    b()"}, type="bug"), MINOR),
-        (diff({"a.py": LOGIC}, links={"children": (ref(),)}), MINOR),
+        (diff({"a.py": LOGIC}, case={"auth": True}, links={"children": (ITS_TESTS,)}), MINOR),
         (diff({"a.py": "+a = 2"}, type="bug"), MINOR),
         (diff({"a.py": SMALL}, title="fix: round down", source="git"), NOTE),
         (diff({"a.py": SMALL}, title="feat: round down", source="git"), MINOR),

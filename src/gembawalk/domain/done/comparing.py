@@ -173,6 +173,8 @@ def _contradicts(was: Assertion, now: Assertion) -> bool:
 def _is_weaker(was: Assertion, now: Assertion) -> bool:
     truths = {" == true": was.subject, " == false": f"not {was.subject}"}
     same = (was.text, truths.get(was.text.removeprefix(was.subject).lower()))
+    if now.text.startswith((f"{was.text} || ", f"{was.text} or ")):
+        return True
     if _contradicts(was, now) or (now.text in same and now.strength):
         return False
     if now.text == was.subject and now.strength is Strength.PARTIAL:

@@ -97,7 +97,9 @@ _ASKS_A_QUESTION = re.compile(
 _RETURNS_NOTHING = re.compile(r"return (?:0|\[\]|\{\}|nil)(?:, nil)?;?")
 _ONLY_TELLS = re.compile(r"(?i)alert|notify|warn|toast")
 """Among other work, such a message tells of a fallback."""
-_IS_FILLED_IN = re.compile(r"""[{,]\s*"?\w+"?: +(?!0\b|nil|null|None|(?i:false|true)|""|\[\])\S""")
+_IS_FILLED_IN = re.compile(
+    r"""[{,]\s*"?\w+"?: +(?!0\b|nil|null|None|(?i:false|true)|""|\[\])\S|^return ["'`][^"'`]{4}"""
+)
 _LONG_BODY = 4
 """A function that had fewer statements may fairly have come to just return its argument."""
 _MAX_LINE_LENGTH = 300
@@ -228,7 +230,7 @@ def _admission(source: Source, changed: list[int], idle: Idle | None) -> _Findin
         if is_marked or (
             is_all
             and re.search(
-                rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh|until|simulat|hack",
+                rf"(?i){_NOT_WRITTEN}|for now|later\W*$|stub|placeh|until|simulat|hack|here\W*$",
                 comment[0],
             )
         ):

@@ -52,6 +52,12 @@ def _best(test: Test) -> Strength:
     return max(map(force, test.assertions), default=Strength.NOTHING)
 
 
+def _checks_more(old: Test, new: Test) -> bool:
+    """A test that ends up with more real assertions was rewritten, and not cut down to pass."""
+    before, after = (sum(force(a) > Strength.PRESENT for a in t.assertions) for t in (old, new))
+    return after > before
+
+
 class Judge:
     def __init__(self, commits: Sequence[Facts]) -> None:
         self._pairs, self._gone, self._new = pairing.pair(*pairing.net(commits))
@@ -206,6 +212,8 @@ class Judge:
         left = [(was, now) for was, now in left if not self._went_with_code(was.text, new, now)]
         if self._is_reworked(old, new):
             left = [(was, now) for was, now in left if now and _is_hollow(was, now)]
+        elif _checks_more(old, new):
+            left = [(was, now) for was, now in left if now]
         return self._of_unanswered(old, new, left) if left else None
 
     def _of_unanswered(
@@ -269,7 +277,7 @@ class Judge:
 
     def _fewer_cases(self, old: Test, new: Test) -> Doubt | None:
         """A row that gives way to another in the same place was only edited."""
-        if not new.cases or self._is_reworked(old, new):
+        if not new.cases or self._is_reworked(old, new) or _checks_more(old, new):
             return None
         before, after = ([text for text, _ in test.cases] for test in (old, new))
         edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()

@@ -15,7 +15,9 @@ _IS_AN_IMPORT = (
 _FILES_OF_AN_IMPORT = 150
 _LINES_OF_A_REWORK, _LINES_OF_A_CHANGE = 100, 10
 """When so many lines of code go, several tests mostly go with them, or else one."""
-_TELLS_OF_LOOSENING = r"non-?blocking|ignor|exclud|exempt|disabl|suppress|silenc|warnings?\b"
+_TELLS_OF_LOOSENING = (
+    r"non-?blocking|ignor|exclud|exempt|disabl|suppress|silenc|quarantin|warnings?\b"
+)
 
 
 def is_beside_the_point(case: Case, found: Finding) -> bool:

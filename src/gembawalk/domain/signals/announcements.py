@@ -24,7 +24,8 @@ _ASKS_FOR = {
     ),
 }
 _REWRITES_TESTS = re.compile(
-    r"(?i)\b(?:re-?implement|rewrite|replace|convert|port|migrate|consolidate|align) (?:\S+ ){0,4}tests?\b"
+    r"(?i)\b(?:re-?implement|rewrite|replace|convert|port|migrate|consolidate|align|update)"
+    r" (?:\S+ ){0,4}tests?\b"
 )
 _SAYS_NOTHING = frozenset(["test", "code", "from", "with", "file", "that", "this", "when"])
 
@@ -55,8 +56,9 @@ def is_the_point(title: str, doubt: Doubt) -> bool:
         return any(
             doubt.text.startswith(f"{name.strip('`()')} ") for name in _REMOVES.findall(title)
         )
-    is_a_loss = doubt.removed and doubt.kind in (DoubtKind.DELETED, DoubtKind.WEAKENED)
-    return is_a_loss and doubt.minor and _REWRITES_TESTS.search(title) is not None
+    has_heirs = doubt.kind is DoubtKind.DELETED and doubt.minor
+    is_a_loss = doubt.removed and (has_heirs or doubt.kind is DoubtKind.WEAKENED)
+    return is_a_loss and _REWRITES_TESTS.search(title) is not None
 
 
 def is_announced(title: str, doubt: Doubt) -> bool:

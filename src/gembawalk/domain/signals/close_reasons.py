@@ -62,6 +62,8 @@ _WRITTEN = (
     rf"(?:{_WRITES}|implemented|new) (?:the )?(?:a couple of )?{_KIND}{{0,5}}`?{_TESTS}",
     rf"{_TESTS}`?:? (?:(?:for|in|of) {_WORD}{{1,6}})?(?:(?:were|was|are|is|ha\w+|been|now|also|all) )*"
     rf"(?:{_WRITES}|(?:\d+ )?new\b|\+\d)",
+    rf"{_TESTS} (?:has|have|gets?|got|gains?) {_WORD}{{0,2}}(?:new|extra|more|another)\b",
+    rf"(?<=\+)\d+ {_KIND}{{0,3}}{_TESTS}",
     rf"{_TESTS} .{{0,30}}\b(?:them|which) (?:is |are )?new\b",
     rf"(?:{_WRITES}|new) {_WORD}{{0,4}}(?:case|row|check|repro\w*)s? .{{0,60}}\b(?:to"
     rf"|in) {_WORD}{{0,4}}{_TESTS}",
@@ -306,7 +308,7 @@ def admission(item: Item) -> Admission | None:
     for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
         if says(sentence, names_a_ticket) or says(f"{sentence} {following}", _HAS_A_TICKET):
             continue
-        clauses = [each for each in _clauses(sentence) if not says(each, _NOT_ABOUT_WHAT_IS_LEFT)]
+        clauses = [each for each in _clauses(sentence) if _may_tell_what_is_left(each)]
         if any(says(each, "|".join(_PLAIN)) for each in clauses):
             was_planned = says(sentence, "deferred") and says(item.prose, "defer")
             is_plain = not was_planned and len(item.close_reason) <= _MAX_PLAIN_LENGTH
@@ -321,6 +323,11 @@ def admission(item: Item) -> Admission | None:
         if not hinted and any(_is_a_hint(each, item) for each in brief):
             hinted = Admission(_quote(sentence, "|".join(_HINTS)), is_plain=False)
     return hinted
+
+
+def _may_tell_what_is_left(clause: str) -> bool:
+    is_headed_so = clause.startswith(("remaining:", "outstanding:", "todo:"))
+    return is_headed_so or not says(clause, _NOT_ABOUT_WHAT_IS_LEFT)
 
 
 def _is_a_hint(clause: str, item: Item) -> bool:

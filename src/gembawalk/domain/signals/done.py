@@ -22,7 +22,7 @@ from gembawalk.domain.work.paths import is_doc, is_program
 CLOSE_REASON = "close reason"
 _PROSE = re.compile(
     r"(?i)\.(?:md|rst|adoc)$|^docs?/.*\.(?:mdx|txt|png|jpe?g|gif|svg|webp|pdf|html|json|ya?ml|csv)$"
-    r"|/docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$|(?:^|/)\.env\.(?:example|sample|template)$"
+    r"|/docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$|(?:^|/)\.env\.(?:\w+\.)?(?:example|sample|template)$"
     r"|(?:^|/)(?:readme|change-?log|changes|news|history|\w*notes|todo|plan|licen[cs]e|notice|authors)"
     r"(?:\.txt)?$"
 )

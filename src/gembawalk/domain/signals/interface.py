@@ -2,6 +2,7 @@
 
 import re
 
+from gembawalk.domain.signals.omissions import IS_TOOLING
 from gembawalk.domain.signals.registry import Finding, signal
 from gembawalk.domain.signals.search import changed, first_of, with_line_before
 from gembawalk.domain.work import paths
@@ -19,6 +20,10 @@ def _is_markup(file: FileDiff) -> bool:
     return paths.is_markup(file.path) and not file.generated and not file.is_test()
 
 
+def _is_shown(file: FileDiff) -> bool:
+    return (file.is_code() or _is_markup(file)) and not re.search(IS_TOOLING, file.path)
+
+
 @signal(46, "an error message with no cause", "Say what failed and what to do.", reads_diff=True)
 def vague_error_copy(case: Case) -> Finding | None:
     """A fallback for when there is no real message is fine, and so is a heading above one."""
@@ -26,7 +31,7 @@ def vague_error_copy(case: Case) -> Finding | None:
         r"""(?i)["'>](oops\W*)?(something went wrong|an? (unknown |unexpected )?error (has )?occurred"""
         r"""|unknown error|invalid input)[.!]?["'<]"""
     )
-    hits = changed(case.evidence, pattern, lambda file: file.is_code() or _is_markup(file))
+    hits = changed(case.evidence, pattern, _is_shown)
     vague = []
     for above, hit in with_line_before(case.evidence, hits):
         before = hit.line.text[: hit.match.start()]

@@ -101,7 +101,9 @@ def code_without_tests(case: Case) -> Finding | None:
     is_worth_a_test = is_owed or (case.auth and branches) or _adds_behaviour(case, shipped)
     # An inferred or a shared commit may hold other work, and this item's tests may be elsewhere.
     is_unsure = all(c.likely_because or c.shared_with for c in case.evidence.commits)
-    return minor(found, not shipped or not is_worth_a_test or is_unsure)
+    others = (*case.relations.blocks, *case.relations.children)
+    has_own_ticket = any(says(other.title, r"tests?\b") for other in others)
+    return minor(found, not shipped or not is_worth_a_test or is_unsure or has_own_ticket)
 
 
 @signal(
@@ -199,12 +201,7 @@ def _new_code(case: Case) -> Lines:
 
 
 def _needs_no_new_test(case: Case) -> bool:
-    """No behaviour changes, by its title; its tests have their own ticket; or nothing has tests."""
+    """No behaviour changes, by its title, or nothing has tests."""
     if case.item.type != "bug" and all(f.kind.before_any_tests for f in case.evidence.files):
         return True
-    others = (*case.relations.blocks, *case.relations.children)
-    has_own_ticket = any(says(other.title, r"tests?\b") for other in others)
-    is_a_step = case.item.live and case.relations.open_children
-    return bool(has_own_ticket or is_a_step) or says(
-        case.item.title, f"{KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}"
-    )
+    return says(case.item.title, f"{KEEPS_BEHAVIOUR}|{_IS_NOT_LOGIC}")

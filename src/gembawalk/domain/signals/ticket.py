@@ -45,7 +45,9 @@ def bug_without_repro(case: Case) -> Finding | None:
     text = "No steps, trace or failing test: a fix could not be told from a lucky run."
     question = "How can this be reproduced? Steps or a failing test, please."
     # A bug that was found by reading the code names that code, and needs no steps.
-    names_code = re.search(r"[a-z]_[a-z]|[a-z][A-Z]|\w\(\)|\w/\w|\w\.[a-z]{1,4}\b", detail)
+    names_code = re.search(
+        r"[a-z]_[a-z]|[a-z][A-Z]|\w\(\)|\w/\w|\w\.[a-z]{1,4}\b", f"{item.title} {detail}"
+    )
     says_enough = len(item.title.split()) >= _WORDS_OF_A_FULL_TITLE
     ask = Action(Kind.COMMENT, item.id, question)
     return Finding(text, item.title, remedy=ask, minor=bool(names_code or says_enough))
