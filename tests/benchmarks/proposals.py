@@ -5,8 +5,9 @@ uv run python -m tests.benchmarks.proposals --labels FILE
 
 `--left` also takes the proposals that each backlog would have if it were left alone for so many days.
 `--sample` writes random proposals with their tickets and commits, and no word of the rules, for
-someone to label. No kind of action takes more than a third of it, and what is in the earlier sample
-`--seen` comes last. `--labels` reads their answers: a line of NUMBER, a tab, and yes or no.
+someone to label. No kind of action takes more than a third of it while others are left, and what is in
+the earlier sample `--seen` comes last. `--labels` reads their answers: a line of NUMBER, a tab, and
+yes or no.
 """
 
 import argparse
@@ -118,12 +119,13 @@ def row(name, agendas):
 
 
 def draw(proposals, size, seen):
-    """Draw at random, within a third for each kind of action. `seen` has an earlier sample's items."""
+    """Draw at random, first within a third for each kind. `seen` has an earlier sample's items."""
     keys, taken, drawn = random.Random(1).sample(sorted(proposals), len(proposals)), Counter(), []
     for key in sorted(keys, key=lambda key: key[1] in seen):
         if len(drawn) < size and taken[key[2]] < size / 3:
             taken[key[2]] += 1
             drawn.append(key)
+    drawn += [key for key in keys if key not in drawn][: size - len(drawn)]
     print(f"Drawn: {dict(Counter(' and '.join(key[2:]) for key in drawn))}")
     print(f"{len(drawn)} in all, of which {sum(key[1] in seen for key in drawn)} were seen before")
     return random.Random(2).sample(drawn, len(drawn))

@@ -177,3 +177,20 @@ def test_a_ticket_to_update_the_tests_lets_an_assertion_go_but_not_be_hollowed()
 def test_a_second_way_to_pass_makes_an_assertion_weaker():
     before, after = (python_test(f"assert cart.paid{more}") for more in ("", " or cart.kind != 1"))
     assert kinds({PYTHON: (before, after)}) == {"weakened_test"}
+
+
+def test_a_test_may_be_split_in_two():
+    first, second = 'assert "a" in page', "assert box.size == 1"
+    split = python_test(first) + python_test(second, name="test_box")
+    assert kinds({PYTHON: (python_test(first, second), split)}) == set()
+
+
+def test_a_value_that_is_read_again_after_a_step_may_have_changed():
+    lines = 'before = app._shown["a"]', "press(1)", 'assert app._shown["a"] == before'
+    assert kinds({PYTHON: ("", python_test(*lines))}) == set()
+
+
+def test_a_script_of_tests_that_goes_is_no_loosened_setting():
+    script = "#!/bin/sh\nnpm run lint\n"
+    assert kinds({"tests/lint-tests.sh": (script, "")}) == set()
+    assert kinds({"ci/lint.sh": (script, "#!/bin/sh\n")}) == {"loosened_checks"}

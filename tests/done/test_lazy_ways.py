@@ -205,3 +205,9 @@ def test_a_subtest_that_only_requires_success_may_not_go():
     saves, loads = part % ("saves", "Save"), part % ("loads", "Load")
     text = f"func TestStore(t *testing.T) {{\n{saves}{loads}}}\n"
     assert kinds({GO: edit(text, loads, "")}) == {"deleted_test"}
+
+
+@pytest.mark.parametrize(("says", "found"), [("Override to list them.", 0), ("List them.", 1)])
+def test_a_default_that_says_so_is_no_stub(says, found):
+    text = f'class A:\n    def find_rows(self):\n        """{says}"""\n        return []\n'
+    assert len(doubts({"a.py": ("", text)})) == found

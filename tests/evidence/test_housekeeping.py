@@ -89,6 +89,22 @@ def test_it_is_a_mention_and_waits_by_itself_until_it_is_linked_by_hand(worked):
     assert f"commit:{sha[:7]}" not in worked.run("finished", "--json").out
 
 
+@pytest.mark.parametrize(
+    ("title", "more", "is_work"),
+    [
+        ("Retry a webhook", {}, False),
+        ("Cut the release", {}, True),
+        ("Retry a webhook", {"retry.py": "TRIES = 4\n"}, True),
+    ],
+)
+def test_a_release_that_only_tells_of_the_work_is_not_that_work(worked, title, more, is_work):
+    worked.beads(bead("bd-1", title, status="closed", closed_at=days_ago(0)))
+    worked.commit("Package it", {"package.json": '{\n  "version": "1.0.0"\n}\n'})
+    release = {"package.json": '{\n  "version": "1.1.0"\n}\n', "CHANGELOG.md": "Retries.\n"}
+    worked.commit("Release v1.1.0 (bd-1)", release | more)
+    assert ("Release v1.1.0 (bd-1)" in subjects(worked, "commits")) == is_work
+
+
 def test_a_merge_that_only_tidies_waits_too(worked):
     worked.git("switch", "-q", "-c", "topic")
     worked.commit("More (bd-1)", {"more.py": "x = 1\n"})

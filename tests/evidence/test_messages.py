@@ -46,6 +46,7 @@ CLAIMS = [
     "Two forms\n\n- The login form (gw-1)\n- The other (gw-2)",
     "Two forms (gw-2)\n\n* Add the login form (gw-1)",
     "Two forms\n\nFiled:\n- gw-2\n\nThe rest is done.\nCloses gw-1",
+    "Add the form\n\nIt has two fields\n(gw-1)",
     "Two forms\n\nCloses gw-2,\n  gw-1",
     "Mend the upload\n\nCloses gw-1: it failed if the file was already there.",
     "Two forms\n\nAlso closes gw-1. The other was already there.",
@@ -81,6 +82,9 @@ MENTIONS = [
     "Add the form\n\n**Unblocks**\n- gw-1: the sign-up form",
     "Triage\n\n- Seed 2 hardening beads:\n  gw-2: the login form\n  gw-1: the sign-up form",
     "Add 16 new beads (gw-1..16)",
+    "docs: close gw-1 and bundle the workspace's changes",
+    "Add the form\n\nIt is shared with the later check\n(gw-1), which reads it.",
+    "Add the form\n\n- A helper, so that the verifier\n  (gw-1) gives the same result.",
     "Set priorities\n\n- Forms (P0): gw-2, gw-3,\n  gw-1, gw-4",
     "Plan\n\nNew review and docs tickets:\n- gw-1: review the form",
     "Add the form (gw-2, gw-1)\n\n- gw-1 closed: the leak was\n  already mended",
@@ -218,3 +222,10 @@ def test_every_commit_that_a_tip_reaches_has_one_origin_and_follows_its_parents(
 def test_an_id_that_is_given_as_an_example_is_only_mentioned():
     message = "Rework the hooks (#4)\n\n- Replace the id examples (gw-1, gw-2) with a pattern"
     assert not [each for each in namings(message) if each.strength and each.name.startswith("gw")]
+
+
+@pytest.mark.parametrize(("parents", "cites"), [((), True), (("gw-0",), False)])
+def test_an_epics_close_reason_cites_nothing_for_its_child(parents, cites):
+    reason = "Epic 3 shipped in PRs #10 and #11. All children are closed."
+    item = Item("gw-1", "Docs", "beads", status="closed", close_reason=reason, parents=parents)
+    assert ("pr:10" in {each.name for each in names_of(item)}) == cites

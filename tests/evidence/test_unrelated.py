@@ -20,6 +20,7 @@ def other(message, link=Link.BRANCH, path="theme.css", *, is_shared=False):
     "commit",
     [
         other("Darken the sidebar"),
+        other("Darken the sidebar", Link.CITED, is_shared=True),
         other("Darken the sidebar, and close bd-1", Link.NAMED),
         other("Darken the sidebar (bd-2, bd-1)", Link.NAMED, is_shared=True),
     ],
@@ -33,7 +34,7 @@ def test_a_loosely_tied_commit_on_another_subject_is_unrelated(commit):
     [
         other("Darken the sidebar (bd-1)", Link.NAMED),
         other("Darken the sidebar\n\nCloses bd-1", Link.NAMED),
-        other("Darken the sidebar", Link.CITED, is_shared=True),
+        other("Darken the sidebar", Link.CITED),
         other("wip"),
         other("Darken the sidebar", path="retry.py"),
         other("Darken the sidebar", path="webhook.css"),

@@ -53,6 +53,12 @@ def test_a_page_that_still_names_a_removed_option_is_quoted(project):
     assert "Set CART_FAST to hurry." in quotes
 
 
+def test_a_long_line_is_quoted_from_near_the_name(project):
+    before = READS_FAST | {"README.md": "The shop is slow. " * 12 + "Set CART_FAST.\n"}
+    notes(project, before=before, work=STOPS_READING)
+    assert "Set CART_FAST." in project.json("perspectives", "p-1")[0]["evidence"]
+
+
 @pytest.mark.parametrize(
     ("before", "later"),
     [

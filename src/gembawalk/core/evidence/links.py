@@ -18,7 +18,7 @@ from gembawalk.trackers.git.links import Found
 from gembawalk.trackers.programs import ProgramError
 
 SUREST_FIRST = [*Link, None]
-_CLAIMS = (Link.NAMED, Link.BRANCH)
+_CLAIMS = (Link.NAMED, Link.CITED, Link.BRANCH)
 
 
 class Linked(NamedTuple):
@@ -126,11 +126,9 @@ async def _housekeeping(session: Session, shas: Collection[str]) -> dict[str, Co
     db, git, where = (await session.index()).db, Git(session.workspace.root), f"sha {AMONG}"
     await changed_files.fill(db, git, where, dump([*shas]))
     # A merge has no `files`, so its diff is always read.
-    sql = (
-        f"SELECT sha, files FROM commits WHERE {where} AND (files != '{{}}' OR parents LIKE '% %')"
-    )
-    rows = await db.rows(sql, dump([*shas]))
-    likely = [sha for sha, files in rows if all(map(may_be_housekeeping, load(files, dict)))]
+    where += " AND (files != '{}' OR parents LIKE '% %')"
+    rows = await db.rows(f"SELECT sha, message, files FROM commits WHERE {where}", dump([*shas]))
+    likely = [sha for sha, text, files in rows if may_be_housekeeping(text, load(files, dict))]
     with suppress(ProgramError):  # what cannot be read stays the item's work
         commits = await patches.cached(db, git, likely) if likely else []
         return {commit.sha: commit for commit in commits if is_housekeeping(commit)}

@@ -20,6 +20,7 @@ from gembawalk.domain.work.case import Case
 from gembawalk.trackers.git.commands import Git
 
 _MAX_MODULES, _MAX_NAMES = 10, 100
+_MAX_LEAD_IN = 80
 _PAGES = ("*.md", "*.mdx", "*.rst", "*.adoc")
 
 
@@ -65,9 +66,10 @@ async def stale_reference(git: Git, tips: list[str], _: Case, found: Finding) ->
     text = (
         f"This removes {name}, but line {first.number} of {first.path} still tells of it{others}."
     )
-    return replace(
-        found, text=text, quote=first.text.strip(), where="docs", minor=False
-    ).presentable()
+    # A long line is quoted from shortly before the name.
+    start = first.text.find(name) - _MAX_LEAD_IN
+    quote = (first.text[start:].split(" ", 1)[-1] if start > 0 else first.text).strip()
+    return replace(found, text=text, quote=quote, where="docs", minor=False).presentable()
 
 
 CHECKS = {"unused_module": unused_module, "stale_reference": stale_reference}

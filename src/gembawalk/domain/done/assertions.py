@@ -110,7 +110,7 @@ def _repeats_an_assignment(source: Source, unit: Unit, claim: Claim, number: int
         name, value = found[1], plain(found[2])
         is_unused = len(re.findall(rf"\b{name}\b", unit.text)) == 2 and "(" not in value
         forms = f"{name} == {value}", f"{value} == {name}", name * (value.lower() == "true")
-        is_fresh = line == number - 1 or (is_unused and not re.search(r"[a-z]\.[a-z]", value))
+        is_fresh = line == number - 1 or (is_unused and not re.search(r"[a-z]\.[a-z_]|\w\[", value))
         return is_fresh and claim.text in forms and not re.search(r"\([^)]", value)
     return False
 

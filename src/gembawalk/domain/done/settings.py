@@ -9,6 +9,7 @@ from gembawalk.domain.done import settings_values as values
 from gembawalk.domain.done.settings_lines import NOT_THE_PRODUCT, Setting, changed_settings
 from gembawalk.domain.done.source import Source
 from gembawalk.domain.work.doubts import Doubt, DoubtKind
+from gembawalk.domain.work.paths import is_test
 
 _EXEMPTIONS = re.compile(
     r"(?i)(?:extend-|per-file-|global|\w+Path|collect_|paths-)?(?:ignores?|exclud\w+|omit|disable\w*)"
@@ -77,7 +78,9 @@ def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
         yield doubt(line, f"takes {entry} out of what is checked", removed=True)
     for line, job in _no_longer_needed(gone, added, {new.path: new for _, new in files}):
         yield doubt(line, f"no longer waits for {job} to pass", removed=True)
-    for line in gone:
+    # A script of tests that goes whole is a test that goes, and has mostly been ported.
+    scripts = {old.path for old, new in files if not new.lines and is_test(old.path)}
+    for line in (line for line in gone if line.path not in scripts):
         if says := values.of_removed(line, now) or commands.of_removed(line, now):
             yield doubt(line, says, removed=True)
 

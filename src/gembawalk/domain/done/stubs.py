@@ -100,6 +100,9 @@ _ONLY_TELLS = re.compile(r"(?i)alert|notify|warn|toast")
 _IS_FILLED_IN = re.compile(
     r"""[{,]\s*"?\w+"?: +(?!0\b|nil|null|None|(?i:false|true)|""|\[\])\S|^return ["'`][^"'`]{4}"""
 )
+_SAYS_IT_IS_MEANT = (
+    r"(?i)overrid(?:e|den) (?:this|in|to|by)|subclass|by default|stateless|has no \w"
+)
 _LONG_BODY = 4
 """A function that had fewer statements may fairly have come to just return its argument."""
 _MAX_LINE_LENGTH = 300
@@ -272,13 +275,14 @@ def _silent(
     does = "only writes to the log" if idle is Idle.NOTHING and LOGS.search(text) else _DOES[idle]
     # A comment may say why there is nothing to do, and a parent may ask for a method that is not needed.
     is_explained = any(re.search(r"(?://|#) ", source.lines[n - 1]) for n in lines)
+    is_a_default = re.search(_SAYS_IT_IS_MEANT, text) is not None
     if _did_work(other, name, source.quote(lines.start), _LONG_BODY if idle is Idle.ECHO else 1):
         return _Finding(
             number,
             f"has lost its body, and now {does}",
             is_explained or not _SOUNDS_LIKE_WORK.match(name),
         )
-    if idle is Idle.ECHO and name in other.text:
+    if is_a_default or (idle is Idle.ECHO and name in other.text):
         return None
     is_due, takes = _SOUNDS_LIKE_WORK.match(name), parameters(source, function)
     is_blank = bool(body) and _RETURNS_NOTHING.fullmatch(body[-1].text()) is not None

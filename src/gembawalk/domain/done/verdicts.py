@@ -260,7 +260,12 @@ class Judge:
             is_alike = not old.inputs or not old.inputs.isdisjoint(test.inputs)
             return several or test.is_helper or old.is_helper or (is_next and is_alike)
 
-        return [each for each in lost if any(map(takes_over, others[each.text]))]
+        def has_moved(each: Assertion) -> bool:
+            """One on a line that stays as it was is now in the second half of a test that was split."""
+            heirs = others[each.text]
+            return any(map(takes_over, heirs)) or bool(heirs and not each.is_changed)
+
+        return list(filter(has_moved, lost))
 
     def _went_with_code(self, text: str, new: Test, weaker: Assertion | None = None) -> bool:
         """Whether what the text was about is gone. If a weaker form stays, it has to be a name."""

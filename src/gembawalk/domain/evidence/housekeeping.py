@@ -5,6 +5,7 @@ settings of checks are never housekeeping.
 """
 
 import re
+from collections.abc import Iterable
 from posixpath import basename, splitext
 
 from gembawalk.domain.evidence.inference.terms import terms_of
@@ -23,12 +24,21 @@ _STAMP = (
     r'|^(\s*"(?:made|generated|updated|recorded)_?at": )"[\dTZ:.-]+"'
 )
 """A file's checksum in JSON, or the time at which the JSON was written."""
+_RELEASE = (
+    r"(?i)(?:chore\(release\)!?:|(?:chore: )?(?:release|prepare|bump(?: version)?(?: to)?))"
+    r" v?\d+\.\d"
+)
+_VERSION = r"""\s*["']?_*version_*["']?\s*[:=]\s*["']?v?\d[\w.+-]*["']?,?\s*$"""
 _MORE_THAN_A_LIST = r"[<>]{7} |.*\b(linguist-|filter=)|.*\s(-diff|binary)\b"
 """A conflict that was left in, or an attribute that hides a file's changes or runs a program."""
 
 
-def may_be_housekeeping(path: str) -> bool:
-    """Going by the path alone, which spares reading most diffs."""
+def may_be_housekeeping(message: str, changed: Iterable[str]) -> bool:
+    """Going by the message and the paths alone, which spares reading most diffs."""
+    return bool(re.match(_RELEASE, message)) or all(map(_may_be_tidied, changed))
+
+
+def _may_be_tidied(path: str) -> bool:
     if any(re.fullmatch(kind, basename(path)) for kind in (_LIST, _PROSE)):
         return True
     checks = (paths.is_pipeline(path) and not path.endswith(".json")) or "golden" in path
@@ -37,18 +47,31 @@ def may_be_housekeeping(path: str) -> bool:
 
 
 def is_housekeeping(commit: Commit) -> bool:
-    """Whether it changes only such lists, recorded checksums and times, and layout."""
-    return all(map(_only_tidied, commit.files))
+    """Whether it changes only such lists, checksums, times and layout, or makes a release."""
+    return all(map(_only_tidied, commit.files)) or _is_a_release(commit)
+
+
+def _is_a_release(commit: Commit) -> bool:
+    """It raises the version, and tells in the docs of work that other commits did."""
+
+    def does_no_more(file: FileDiff) -> bool:
+        changed = (line.text for line in file.lines if line.sign in (ADDED, REMOVED))
+        is_prose = re.fullmatch(_PROSE, file.path) is not None
+        return is_prose or (bool(file.lines) and all(re.match(_VERSION, text) for text in changed))
+
+    return bool(re.match(_RELEASE, commit.subject)) and all(map(does_no_more, commit.files))
 
 
 def is_asked_for(commit: Commit, title: str) -> bool:
-    """Housekeeping is an item's work if the title names one of the files."""
+    """Housekeeping is an item's work if the title asks for the release, or names one of the files."""
+    if _is_a_release(commit):
+        return re.search(r"(?i)releas|version|changelog|readme|\bv\d", title) is not None
     names = (terms_of(splitext(basename(file.path))[0]) for file in commit.files)
     return any(name and name <= terms_of(title) for name in names)
 
 
 def _only_tidied(file: FileDiff) -> bool:
-    if file.binary or file.deleted or file.old_path or not may_be_housekeeping(file.path):
+    if file.binary or file.deleted or file.old_path or not _may_be_tidied(file.path):
         return False
     if re.fullmatch(_LIST, basename(file.path)):
         return not any(re.match(_MORE_THAN_A_LIST, n.text) for n in file.lines if n.sign == ADDED)

@@ -53,6 +53,8 @@ _TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
 """Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
 _TRACKER_CHORE = rf"chore(?:\([\w-]+\))?: (?:close|start|(?:un)?claim|reopen) {_NOUNS}"
 """Such a commit records a move in the tracker, and its other files were only swept along."""
+_SWEEPS_UP = r",? and (?:bundle|sweep)\b"
+"""So does one that says that it closes the ticket, and takes in whatever else had changed."""
 _MOVES_IN_A_LIST = r"\b(?:(?:re)?move|promote|mark) (?:closed )?$"
 _PLACE_IN_A_LIST = r" (?:from|to|in|as)\b"
 """In `move gw-1 to the done list`, the item is what is moved, and not what is worked on."""
@@ -64,7 +66,8 @@ _ABOUT_THE_TRACKER = rf"{_FILES_TICKETS}|chore\((?:beads?|bd|issues)\): |{_TRACK
 _RANGE_END = r"(?:[\u2013\u2014]|\.\.| to | through )[\w-]*\d"
 _ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
-_WRAPPED_AFTER_A_COMMA = re.compile(r",\r?\n[ \t]*(?=[\w#])")
+_WRAPPED = re.compile(r"(?<=,)\r?\n[ \t]*(?=[\w#])|(?<=\w)\r?\n[ \t]*(?=\([^()\n]{1,80}\),? \w)")
+"""A line that ends with a comma goes on in the next, and so does one before an aside in brackets."""
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
 _TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
 _NOTHING_MORE = re.compile(r"[\s.,;)\]`*]*")
@@ -99,7 +102,7 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     text = normalised(message[:_MAX_MESSAGE_LENGTH]).strip()
     subject, _, rest = text.partition("\n")
-    body = _WRAPPED_AFTER_A_COMMA.sub(", ", rest).split("\n")
+    body = _WRAPPED.sub(" ", rest).split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     if re.match(_FILES_TICKETS, subject):  # a range of ids there is of the new tickets
         ranges = {e.name for e in find_ids(subject) if re.match(_RANGE_END, subject[e.end :])}
@@ -179,6 +182,7 @@ def _only_moves(before: str, after: str, *, alone: bool) -> bool:
     return bool(
         (alone and re.fullmatch(_TAKES_UP, before))
         or re.fullmatch(_TRACKER_CHORE, before)
+        or (before.endswith("close ") and re.match(_SWEEPS_UP, after))
         or (re.search(_MOVES_IN_A_LIST, before) and re.match(_PLACE_IN_A_LIST, after))
     )
 

@@ -95,6 +95,9 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
         others = {name for name in named_ids(sentence) if name.startswith(family)}
         if for_several and others and own not in others:
             continue
+        if item.parents and sentence.startswith("epic "):
+            taken_as_done = False
+            continue  # its parent's close reason, which was given to each of the children too
         cites, listed = False, _listed_for_others(sentence, own, family)
         for found in _CITATION.finditer(sentence):
             before = sentence[max(0, found.start() - _REACH) : found.start()]

@@ -40,7 +40,9 @@ def unrelated(item: Item, commits: Collection[Claimed]) -> set[str]:
     if not any(map(_is_loosely_tied, commits)):
         return set()
     title, ticket = terms_of(item.title), terms_of(f"{item.title} {item.description}")
-    ticket |= terms_of(item.acceptance) | terms_of(item.close_reason)
+    # A reason that closes several tickets at once speaks of all their work.
+    speaks_of_several = any(each.link is Link.CITED and each.is_shared for each in commits)
+    ticket |= terms_of(item.acceptance) | terms_of("" if speaks_of_several else item.close_reason)
     if len(ticket) < MIN_TERMS_OF_TICKET:
         return set()
     doubted = [c for c in commits if _says_other_things(c, title, ticket) and _is_loosely_tied(c)]
@@ -71,5 +73,9 @@ def _file_names(paths: Iterable[str]) -> Iterator[str]:
 def _is_loosely_tied(commit: Claimed) -> bool:
     """It only came on the branch, or it tells of closing the item, or it is another's work too."""
     closes = _TELLS_OF_CLOSING.search(commit.message.partition("\n")[0])
-    is_loosely_named = commit.link is Link.NAMED and bool(commit.is_shared or closes)
-    return is_loosely_named or commit.link is Link.BRANCH
+    is_loose = {
+        Link.BRANCH: True,
+        Link.NAMED: commit.is_shared or closes,
+        Link.CITED: commit.is_shared,
+    }
+    return bool(is_loose.get(commit.link))

@@ -233,7 +233,7 @@ _A_COUNT = re.compile(
 _NOT_ABOUT_WHAT_IS_LEFT = (
     rf"(?:was|were|had|previously|used to|originally) (?:still|not|only|never)\b(?! (?:able|done|finished))"
     rf"|(?:is|was) the only|any ?more|previously|no longer|pre-?existing|unrelated|by design"
-    rf"|as (?:before|intended|designed|expected)"
+    rf"|as (?:before|intended|designed|expected)|no (?:consumer|caller|user)s? yet"
     rf"|{_NOT} (?:\w+ )?need|{_NONE} need|{_NONE} (?:(?!yet)\S+ ){{0,7}}(?:remain|left|outstanding"
     rf"|pending|still|follow|missing|needed)"
     r"|^\W*(?:(?:removed?|replaced?|deleted?|fix(?:ed|es)?) .*(?:that|which|where)|root cause:)\b"

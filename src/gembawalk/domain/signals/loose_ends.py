@@ -30,7 +30,8 @@ _IS_A_NAME = re.compile(r"[a-z][A-Z]|[a-zA-Z]_[a-zA-Z]|^--")
 """A plain word could stand in any sentence."""
 _IS_A_RECORD = re.compile(
     r"(?i)plan|adr|rfc|review|report|change|history|archive|research|specs?\b|decision|audit|proposal"
-    r"|roadmap|backlog|todo|legacy|migrat|summary|analysis|experiment|prd|design|\d{4}|^\.(?!github|claude)"
+    r"|roadmap|backlog|todo|legacy|migrat|summary|analysis|assessment|implementation"
+    r"|experiment|prd|design|\d{4}|^\.(?!github|claude)"
 )
 """A page about the past, or about what may come, is not kept up to date."""
 _TELLS_OF_ITS_GOING = re.compile(

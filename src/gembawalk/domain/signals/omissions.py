@@ -50,7 +50,7 @@ _BRANCHES = re.compile(
 )
 _IS_VIEW = r"\.([jt]sx|vue|svelte)$|(View|Screen)\.(swift|kt)$"
 IS_TOOLING = (
-    r"(^|/)(scripts?|tools|hack|deploy|infra|experiments?|docker|qa|public|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
+    r"(^|/)(scripts?(-\w+)?|tools|hack|deploy|infra|experiments?|docker|qa|public|\.\w+)/|\.sh$|[./]config\.[cm]?[jt]s$"
     r"|test[-_]?(helper|util)|(^|/)bench(marks?)?/|(^|/)cmd/.*\.go$"
 )
 KEEPS_BEHAVIOUR = (
