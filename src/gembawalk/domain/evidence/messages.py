@@ -168,7 +168,10 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
         elif re.search(_CLOSES, before) or (opens_line and alone):
             strength = Strength.CLOSES
         elif label:
-            strength = Strength.SUBJECT if opens_line else in_brackets
+            is_an_aside = re.match(
+                r"\),? (?!in |via |by )\w", after
+            )  # the sentence goes on after it
+            strength = Strength.SUBJECT if opens_line else usual if is_an_aside else in_brackets
         else:
             strength = usual
         for name in (ids[number].name for number in run):
