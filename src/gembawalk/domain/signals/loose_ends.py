@@ -4,7 +4,7 @@ A diff can only raise the question, so these are minor until a search of the rep
 """
 
 import re
-from pathlib import PurePosixPath
+from posixpath import basename
 
 from gembawalk.domain.base.text import listing
 from gembawalk.domain.signals.omissions import IS_TOOLING
@@ -64,7 +64,7 @@ def new_modules(case: Case) -> list[FileDiff]:
 
 
 def module_name(path: str) -> str:
-    return PurePosixPath(path).name.partition(".")[0]
+    return basename(path).partition(".")[0]
 
 
 def about_unused(file: FileDiff, text: str) -> Finding:
