@@ -253,7 +253,9 @@ async def test_an_earlier_walks_entry_for_the_rest_of_the_backlog_leaves_it(proj
         await sync(session)
         walk = await walks.begin(session)
         old = Entry("backlog:rest", "The rest of the backlog", Reason.REST, "1 new")
-        await stored_walks.save(session.db, replace(walk, entries=(*walk.entries, old)))
+        await stored_walks.save(
+            session.db, replace(walk, entries=(*walk.entries, old), cursor=old.id)
+        )
         assert [entry.id for entry in (await walks.start(session)).entries] == ["t-junk"]
 
 

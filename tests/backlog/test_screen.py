@@ -102,7 +102,7 @@ async def test_the_band_names_new_urgent_work_and_search_lists_what_is_new_first
         await walk.shows("32 matches")
         listed = [line.id for line in walk.app.screen.state.page(0, 50)]
         assert listed[:4] == ["t-hot", "t-new", "t-bug", "t-old"]
-        in_order = r"Filed since.*\n.*t-hot.*\n.*t-new.*\n.*Filed earlier.*\n.*t-bug"
+        in_order = r"Newly filed.*\n.*t-hot.*\n.*t-new.*\n.*Filed earlier.*\n.*t-bug"
         assert re.search(in_order, walk.text)
 
         await walk.press(*"t-")

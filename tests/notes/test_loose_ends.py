@@ -13,12 +13,16 @@ USES_IT = "from shop.vat import vat_rate\n"
 @pytest.mark.parametrize(
     ("work", "later", "said"),
     [
-        (VAT, {}, "This adds shop/vat.py, but nothing uses it."),
-        (VAT, {"README.md": "Call vat_rate.\n"}, "This adds shop/vat.py, but nothing uses it."),
+        (VAT, {}, "This adds vat.py, but no other code refers to it."),
+        (
+            VAT,
+            {"README.md": "Call vat_rate.\n"},
+            "This adds vat.py, but no other code refers to it.",
+        ),
         (
             VAT | {"tests/test_vat.py": USES_IT},
             {},
-            "This adds shop/vat.py, but only tests use it, so the product does not run it.",
+            "This adds vat.py, but only tests refer to it.",
         ),
         (VAT | {"shop/cart.py": USES_IT}, {}, None),
         (VAT, {"shop/cart.py": USES_IT}, None),

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from gembawalk.domain.walk.agenda import Reason
 from gembawalk.domain.walk.walk import Choice, Decision, Walk
 from gembawalk.domain.work.items import WALK, Item
 from gembawalk.store import writes
@@ -47,7 +48,10 @@ async def ids(db: Database) -> list[int]:
 
 async def get(db: Database, walk_id: int | None) -> Walk | None:
     walk = await db.struct(Walk, "SELECT body FROM walks WHERE id = ?", walk_id)
-    return walk and replace(walk, decisions=tuple(await _decisions(db, "walk", walk.id)))
+    if walk is None:
+        return None
+    entries = tuple(entry for entry in walk.entries if entry.kind is not Reason.REST)
+    return replace(walk, entries=entries, decisions=tuple(await _decisions(db, "walk", walk.id)))
 
 
 async def last_began_at(db: Database) -> float | None:

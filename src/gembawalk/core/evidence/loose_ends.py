@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from posixpath import basename
 
 from msgspec.structs import replace
 
@@ -34,10 +35,8 @@ async def unused_module(git: Git, tips: list[str], case: Case, found: Finding) -
             continue  # it is gone again
         tests = set(filter(paths.is_test, users))
         if all(paths.is_doc(path) for path in users - tests - {file.path}):
-            who = (
-                "only tests use it, so the product does not run it" if tests else "nothing uses it"
-            )
-            new = about_unused(file, f"This adds {file.path}, but {who}.").presentable()
+            who = "only tests refer to it" if tests else "no other code refers to it"
+            new = about_unused(file, f"This adds {basename(file.path)}, but {who}.").presentable()
             return replace(found, text=new.text, quote=new.quote, where=new.where, minor=False)
     return found
 

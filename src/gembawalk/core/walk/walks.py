@@ -31,7 +31,6 @@ _RAISED = (
     Reason.LOOK,
     Reason.NO_WORK,
     Reason.ROUTINE,
-    Reason.REST,
 )
 """An entry of these kinds leaves the walk when what brought it there is over."""
 

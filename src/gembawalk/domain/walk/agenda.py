@@ -62,7 +62,7 @@ class Reason(IntEnum):
     PROPOSAL = 21
     SAVED = 22
     REST = 23
-    """Only earlier walks have this: one entry for all the work that merely waited."""
+    """Earlier walks had one entry for all the work that merely waited. It is dropped as they are read."""
     UNSORTED = 24
 
     @property

@@ -15,7 +15,7 @@ from gembawalk.domain.walk.batch import ItemResult
 Line = Row | Entry
 """An item of a tracker, or something that is only on the agenda, such as a branch."""
 
-HEADINGS = NEW, OLDER = "Filed since the last walk", "Filed earlier"
+HEADINGS = NEW, OLDER = "Newly filed", "Filed earlier"
 _LARGE, _SHORT_WORD = 10_000, 2
 _ROOM_FOR_CLOSED = 200
 """Closed items follow the live ones, so beyond this many nobody would reach them."""
