@@ -47,6 +47,12 @@ CLAIMS = [
     "Two forms (gw-2)\n\n* Add the login form (gw-1)",
     "Two forms\n\nFiled:\n- gw-2\n\nThe rest is done.\nCloses gw-1",
     "Add the form\n\nIt has two fields\n(gw-1)",
+    "Refuse old tokens\n\nAlso closes gw-1 by refusing one that has already expired.",
+    "Refuse old tokens (gw-1)\n\ngw-1 closed: one that has already expired is refused.",
+    "Close gw-1 and sweep expired sessions every hour",
+    "Close gw-1 and bundle the fonts",
+    "Two things\n\n- Refuse old tokens (gw-1) when they come in twice",
+    "Fix gw-1 (duplicate of gw-9)",
     "Two forms\n\nCloses gw-2,\n  gw-1",
     "Mend the upload\n\nCloses gw-1: it failed if the file was already there.",
     "Two forms\n\nAlso closes gw-1. The other was already there.",
@@ -88,7 +94,7 @@ MENTIONS = [
     "Set priorities\n\n- Forms (P0): gw-2, gw-3,\n  gw-1, gw-4",
     "Plan\n\nNew review and docs tickets:\n- gw-1: review the form",
     "Add the form (gw-2, gw-1)\n\n- gw-1 closed: the leak was\n  already mended",
-    "Add the form (gw-2, gw-1)\n\nAlso re-close gw-1 (the index), which is already\nthere.",
+    "Add the form (gw-2, gw-1)\n\nAlso re-close gw-1 (the index), which is already\ndone.",
     "Add the form\n\nAlso closes gw-1 (duplicate of gw-2).",
     "Update the report\n\nAll five tickets closed (gw-2, gw-1).",
     "Add the form\n\nThe old one is gone (by way of\ngw-1) - so this is short.",
@@ -224,8 +230,11 @@ def test_an_id_that_is_given_as_an_example_is_only_mentioned():
     assert not [each for each in namings(message) if each.strength and each.name.startswith("gw")]
 
 
-@pytest.mark.parametrize(("parents", "cites"), [((), True), (("gw-0",), False)])
-def test_an_epics_close_reason_cites_nothing_for_its_child(parents, cites):
-    reason = "Epic 3 shipped in PRs #10 and #11. All children are closed."
+@pytest.mark.parametrize(
+    ("what", "parents", "cites"),
+    [("Epic 3", (), True), ("Epic 3", ("gw-0",), False), ("Epic list page", ("gw-0",), True)],
+)
+def test_an_epics_close_reason_cites_nothing_for_its_child(what, parents, cites):
+    reason = f"{what} shipped in PRs #10 and #11. All children are closed."
     item = Item("gw-1", "Docs", "beads", status="closed", close_reason=reason, parents=parents)
     assert ("pr:10" in {each.name for each in names_of(item)}) == cites

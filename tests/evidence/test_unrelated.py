@@ -9,11 +9,11 @@ from tests.support.project import bead, days_ago
 
 TITLE, DESCRIPTION = "Retry a webhook", "A failed delivery is lost, and the customer never hears."
 ITEM = Item("bd-1", TITLE, "beads", description=DESCRIPTION)
-WORK = Claimed("work", Link.NAMED, "Retry three times (bd-1)", ["retry.py"], is_shared=False)
+WORK = Claimed("work", Link.NAMED, "Retry three times (bd-1)", ("retry.py",), is_shared=False)
 
 
 def other(message, link=Link.BRANCH, path="theme.css", *, is_shared=False):
-    return Claimed("other", link, message, [path], is_shared)
+    return Claimed("other", link, message, (path,), is_shared)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,13 @@ def other(message, link=Link.BRANCH, path="theme.css", *, is_shared=False):
     ],
 )
 def test_a_loosely_tied_commit_on_another_subject_is_unrelated(commit):
-    assert unrelated(ITEM, [WORK, commit]) == {"other"}
+    assert unrelated(
+        ITEM,
+        (
+            WORK,
+            commit,
+        ),
+    ) == {"other"}
 
 
 @pytest.mark.parametrize(
@@ -43,25 +49,53 @@ def test_a_loosely_tied_commit_on_another_subject_is_unrelated(commit):
     ],
 )
 def test_a_plain_claim_or_anything_in_common_keeps_it(commit):
-    assert unrelated(ITEM, [WORK, commit]) == set()
+    assert (
+        unrelated(
+            ITEM,
+            (
+                WORK,
+                commit,
+            ),
+        )
+        == set()
+    )
 
 
 def test_an_item_never_loses_its_only_work():
-    assert unrelated(ITEM, [other("Darken the sidebar")]) == set()
+    assert unrelated(ITEM, (other("Darken the sidebar"),)) == set()
+
+
+def test_an_item_never_loses_its_only_code():
+    docs = WORK._replace(paths=("README.md",))
+    assert unrelated(ITEM, (docs, other("Use exponential backoff", path="sender.py"))) == set()
+
+
+def test_a_branch_on_which_no_commit_names_the_item_is_kept_whole():
+    assert unrelated(ITEM, (WORK._replace(link=Link.BRANCH), other("Darken the sidebar"))) == set()
 
 
 def test_a_terse_ticket_keeps_all_its_commits():
-    assert unrelated(Item("bd-1", TITLE, "beads"), [WORK, other("Darken the sidebar")]) == set()
+    assert (
+        unrelated(
+            Item("bd-1", TITLE, "beads"),
+            (
+                WORK,
+                other("Darken the sidebar"),
+            ),
+        )
+        == set()
+    )
 
 
-def worked_on_a_branch(project, stray_files, **ticket):
+def worked_on_a_branch(project, stray_files, *, merged=True, **ticket):
     project.beads(bead("bd-1", TITLE, description=DESCRIPTION, **ticket))
     project.commit("Start")
     project.git("switch", "-q", "-c", "bd-1-retry")
-    project.commit("Retry three times", {"retry.py": "TRIES = 3\n"})
+    project.commit("Retry three times (bd-1)", {"retry.py": "TRIES = 3\n"})
     stray = project.commit("Darken the sidebar", stray_files)
     project.git("switch", "-q", "main")
-    project.git("merge", "-q", "--no-ff", "bd-1-retry")
+    if merged:
+        project.git("merge", "-q", "--no-ff", "bd-1-retry")
     return stray
 
 
@@ -71,14 +105,23 @@ CLOSED = {"status": "closed", "closed_at": days_ago(0)}
 def test_it_is_a_mention_and_waits_by_itself(project):
     stray = worked_on_a_branch(project, {"theme.css": "a {}\n"}, **CLOSED)
     shown = project.item("bd-1")
-    assert [each["subject"] for each in shown["commits"]] == ["Retry three times"]
+    assert [each["subject"] for each in shown["commits"]] == ["Retry three times (bd-1)"]
     assert [each["sha"] for each in shown["mentions"]] == [stray]
     assert f"commit:{stray[:7]}" in project.run("finished", "--json").out
 
 
-def test_a_live_item_keeps_it(project):
-    worked_on_a_branch(project, {"theme.css": "a {}\n"})
+@pytest.mark.parametrize("how", [{}, CLOSED | {"merged": False}, CLOSED | {"labels": ["auth"]}])
+def test_an_item_that_is_live_unmerged_or_auth_work_keeps_it(project, how):
+    worked_on_a_branch(project, {"theme.css": "a {}\n"}, **how)
     assert len(project.item("bd-1")["commits"]) == 2
+
+
+def test_one_that_was_accepted_with_its_item_does_not_come_back(project):
+    worked_on_a_branch(project, {"theme.css": "a {}\n"}, **CLOSED, labels=["auth"])
+    project.json("item", "accept", "bd-1")
+    project.beads(bead("bd-1", TITLE, description=DESCRIPTION, **CLOSED))
+    assert len(project.item("bd-1")["commits"]) == 1
+    assert "Darken the sidebar" not in [each["title"] for each in project.json("finished")]
 
 
 def test_a_gate_still_sees_it(project):

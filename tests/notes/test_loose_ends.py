@@ -27,6 +27,7 @@ USES_IT = "from shop.vat import vat_rate\n"
         (VAT | {"shop/cart.py": USES_IT}, {}, None),
         (VAT, {"shop/cart.py": USES_IT}, None),
         (VAT, {"pyproject.toml": 'vat = "shop.vat:vat_rate"\n'}, None),
+        (VAT, {"shop/docs/views.py": USES_IT}, None),
         (VAT, {"shop/vat.py": None}, None),
         ({"shop/vat.py": f"{MODULE}if __name__ == '__main__':\n    vat_rate(1)\n"}, {}, None),
         ({"shop/vat.py": f"@app.get('/vat')\n{MODULE}"}, {}, None),
@@ -61,6 +62,22 @@ def test_a_long_line_is_quoted_from_near_the_name(project):
     before = READS_FAST | {"README.md": "The shop is slow. " * 12 + "Set CART_FAST.\n"}
     notes(project, before=before, work=STOPS_READING)
     assert "Set CART_FAST." in project.json("perspectives", "p-1")[0]["evidence"]
+
+
+def test_a_secret_in_a_long_line_stays_out_of_the_quote(project):
+    line = 'Log in with password: "Tr0ub4dor-h0rse!" ' + "and so on, " * 5 + "and set CART_FAST.\n"
+    notes(project, before=READS_FAST | {"README.md": line}, work=STOPS_READING)
+    said = project.run("perspectives", "p-1", "--json").out
+    assert "set CART_FAST" in said
+    assert "Tr0ub4dor" not in said
+
+
+def test_a_file_that_is_only_taken_out_of_git_is_not_stale(project):
+    project.commit("Begin", {"local.cfg": "a\n", "README.md": "Edit local.cfg first.\n"}, age=5)
+    project.beads(bead("p-1", status="closed"))
+    project.git("rm", "-q", "local.cfg")
+    project.commit("Untrack it (p-1)", {".gitignore": "*.cfg\n"})
+    assert "stale_reference" not in [n["signal"] for n in project.json("perspectives", "p-1")]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ SHARED = {"shared_with": ("c-2",)}
         ("loosened_checks", LAX, "Review", {}, False),
         ("loosened_checks", LAX, "Review", {"likely_because": "closed with it"}, True),
         ("loosened_checks", LAX, "Silence the type warnings", {}, True),
+        ("loosened_checks", LAX, "The cart shows a warning", {}, False),
         ("deleted_test", ONE_TEST_LESS, "One rate", {}, False),
         ("deleted_test", ONE_TEST_LESS | SMALL_CHANGE, "One rate", {}, True),
         ("deleted_test", ONE_TEST_LESS | REWORK, "One rate", {}, True),

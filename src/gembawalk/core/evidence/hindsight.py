@@ -67,7 +67,7 @@ class Hindsight:
         self._case, self._commits, self._tips = case, case.evidence.commits, tips
 
     async def check(self, found: Finding) -> Finding:
-        if is_beside_the_point(self._case, found):
+        if found.weight < SERIOUS and is_beside_the_point(self._case, found):
             return replace(found, minor=True)
         if bear_out := loose_ends.CHECKS.get(found.signal):
             return await bear_out(self._git, self._tips, self._case, found)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gembawalk.core.session import Session
 from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import Commit, KeptLink, Link
-from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.items import Work
 from gembawalk.store.database import AMONG, dump, load
 from gembawalk.store.review import kept_links
 from gembawalk.trackers.git import changed_files, patches
@@ -73,38 +73,45 @@ async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str,
         work[each.item] += [each] if each.link else []
     several = [item for item, its in work.items() if its[1:]]
     found = await (await session.index()).get(several) if several else {}
-    closed = [each.item for each in found.values() if not each.item.live]
+    closed = [each for each in found.values() if not each.item.live]
     return claims & await _beside_the_work(session, closed, work) if closed else set()
 
 
 async def _beside_the_work(
-    session: Session, items: list[Item], links: Mapping[str, list[Linked]]
+    session: Session, works: list[Work], links: Mapping[str, list[Linked]]
 ) -> set[tuple[str, str]]:
     """The index is asked once for all the items, since there can be thousands."""
     from gembawalk.domain.evidence.housekeeping import is_asked_for
     from gembawalk.domain.evidence.unrelated import Claimed, unrelated
 
-    shas = {each.sha for item in items for each in links[item.id]}
+    shas = {each.sha for work in works for each in links[work.item.id]}
     tidying = await _housekeeping(session, shas)
     messages = await with_work(session, shas - tidying.keys(), "message")
-    files = await with_work(session, messages, "files")
+    listed = await with_work(session, messages, "files")
+    files = {sha: tuple(load(text, dict)) for sha, text in listed.items()}
     order = {sha: number for number, sha in enumerate(messages)}
+    landed = {sha for sha, flag in (await with_work(session, messages, "on_main")).items() if flag}
     claimed_by: dict[str, set[str]] = defaultdict(set)
     for each in await found_links.of_commits((await session.index()).db, messages):
         claimed_by[each.sha] |= {each.item} if each.link in _CLAIMS else set()
 
-    def beside(item: Item) -> set[str]:
+    def beside(work: Work) -> set[str]:
+        item = work.item
         how = {each.sha: each.link for each in links[item.id] if each.link}
-        rest = [
-            Claimed(s, how[s], messages[s], load(files[s], dict), bool(claimed_by[s] - {item.id}))
+        rest = tuple(
+            Claimed(
+                s, how[s], messages[s], files[s], len(claimed_by[s]) > (item.id in claimed_by[s])
+            )
             for s in sorted(how.keys() & order.keys(), key=order.__getitem__)
-        ]
+        )
         not_asked_for = {
             s for s in how if s in tidying and not is_asked_for(tidying[s], item.title)
         }
-        return not_asked_for | unrelated(item, rest) if rest else set()
+        # Only a commit on the main line would wait by itself, and then not as auth work.
+        apart = set() if work.relations.auth_through else landed & unrelated(item, rest)
+        return not_asked_for | apart if rest else set()
 
-    return {(item.id, sha) for item in items for sha in beside(item)}
+    return {(work.item.id, sha) for work in works for sha in beside(work)}
 
 
 async def given_up(session: Session, shas: Collection[str]) -> list[str]:

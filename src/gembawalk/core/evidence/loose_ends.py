@@ -7,6 +7,7 @@ from posixpath import basename
 from msgspec.structs import replace
 
 from gembawalk.core.evidence.repository_search import files, grep
+from gembawalk.domain.base.secrets import redact
 from gembawalk.domain.base.text import count
 from gembawalk.domain.signals import Finding
 from gembawalk.domain.signals.loose_ends import (
@@ -34,7 +35,7 @@ async def unused_module(git: Git, tips: list[str], case: Case, found: Finding) -
         if file.path not in users:
             continue  # it is gone again
         tests = set(filter(paths.is_test, users))
-        if all(paths.is_doc(path) for path in users - tests - {file.path}):
+        if all(_is_a_page(path) for path in users - tests - {file.path}):
             who = "only tests refer to it" if tests else "no other code refers to it"
             new = about_unused(file, f"This adds {basename(file.path)}, but {who}.").presentable()
             return replace(found, text=new.text, quote=new.quote, where=new.where, minor=False)
@@ -45,13 +46,15 @@ async def stale_reference(git: Git, tips: list[str], _: Case, found: Finding) ->
     names = found.names[:_MAX_NAMES]
     places = await grep(git, names, tips, _PAGES, "-wF")
     # A file that was moved into a folder still has its old path at the end of its new one.
-    naming = re.compile(rf"(?<![\w/.-])(?:\./)?({'|'.join(map(re.escape, names))})(?![\w-])").search
+    naming = re.compile(
+        rf"(?<![\w/.-])(?:\./)?({'|'.join(map(re.escape, names))})(?![\w-]|\.\w)"
+    ).search
     current = (place for place in places if is_kept_current(place.path, place.text))
     if not (named := [(hit[1], place) for place in current if (hit := naming(place.text[:400]))]):
         return found
     wanted = {name for name, _ in named}
     words = {name for name in wanted if re.fullmatch(r"[\w-]+", name)}
-    there = {place.text for place in await grep(git, words, tips) if not paths.is_doc(place.path)}
+    there = {place.text for place in await grep(git, words, tips) if not _is_a_page(place.path)}
     for tip in tips:
         listed = await files(git, tip)
         there |= {
@@ -66,9 +69,14 @@ async def stale_reference(git: Git, tips: list[str], _: Case, found: Finding) ->
         f"This removes {name}, but line {first.number} of {first.path} still tells of it{others}."
     )
     # A long line is quoted from shortly before the name.
-    start = first.text.find(name) - _MAX_LEAD_IN
-    quote = (first.text[start:].split(" ", 1)[-1] if start > 0 else first.text).strip()
+    line = redact(first.text)  # before the cut, which could take away what marks a secret
+    start = line.find(name) - _MAX_LEAD_IN
+    quote = (line[start:].split(" ", 1)[-1] if start > 0 else line).strip()
     return replace(found, text=text, quote=quote, where="docs", minor=False).presentable()
+
+
+def _is_a_page(path: str) -> bool:
+    return paths.is_doc(path) and not paths.is_program(path)
 
 
 CHECKS = {"unused_module": unused_module, "stale_reference": stale_reference}

@@ -149,11 +149,17 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     judged = await checklists.versions(session.db, outlines)
     shallow = (await history.SEEN.get(db)).shallow
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
+    accepted = (each.seen for each in verdicts.values() if each.seen and not each.sent_back)
+    accepted_with_an_item = {sha for seen in accepted for sha in seen.commits}
     rules, found = digest(session.roster.rules), []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
         if verdict and (
             each.item.type == "commit" or verdict.covers(outlines[name], last_commit.get(name, 0))
+        ):
+            continue
+        if each.item.type == "commit" and accepted_with_an_item.intersection(
+            outlines[name].commits
         ):
             continue
         state = (

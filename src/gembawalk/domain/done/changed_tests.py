@@ -32,7 +32,7 @@ _ONLY_HAS_TO_LOAD = re.compile(
 _ONLY_HAS_TO_RUN = re.compile(r"(?i)bench|ignored\b|accepts|smoke|HelperProcess")
 """In its name, which is no excuse for throwing a result away."""
 _REMARK = re.compile(r'(?://|# |/\*).*|"""(?s:.*?)"""')
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1).)*+)\1""")
+_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1).)*+)\1?""")
 _DISCARDS = re.compile(
     r"(?m)^[ \t]*(?:let )?_ = (?:[\w.]+;?$|.*(?:[=!]=|[cC]ontains|\.is_|len\())"
     r"|^[ \t]*(?:void \w+;?$|(?:t\.Logf?|print(?:ln!)?|dbg!|console\.log"

@@ -36,12 +36,13 @@ _REFERS = (
 _REFERS_AFTERWARDS = (
     r"\s*[にをは와과을를]?\s*(?:関連|参照|起票|相关|관련|참고)"
     r"|[\s:()-]*(?:\w+ ){0,2}already (?:fixed|resolved|done|implemented)"
-    r"|,? which (?:was|were) already\b|,? \(?(?:as )?(?:an? )?(?:duplicate|dup|stale|obsolete)(?: of|\))"
+    r"|,? which (?:was|were) already\b"
 )
 _CLOSED_IN_PASSING = (
     r"(?is)(?:\b(?:also |re-?)clos\w+ (?P<after>\S{0,80}\w)"
     r"|(?<!\S)(?P<before>\S{1,80}) (?:was )?(?:re-?)?closed:)"
-    r"(?:(?!\. |\n\s*[-*\n]).){0,160}?\balready\b"
+    r"(?:(?!\. |\n\s*[-*\n]).){0,160}?\balready\s+"
+    r"(?:(?:been\s+)?(?:fixed|resolved|implemented|done|mended)\b|(?:present|exists?)\s+(?:at|in)\s)"
 )
 """A ticket that is closed along with other work, because it turned out to be done before."""
 _REFERRING_HEADING = (
@@ -53,8 +54,10 @@ _TAKES_UP = r"(?:\w+(?:\(\w+\))?: )?(?:start|(?:un)?claim|reopen|assign) "
 """Before an id that ends the line, as in `chore: claim gw-1`, it only tells of a move in the tracker."""
 _TRACKER_CHORE = rf"chore(?:\([\w-]+\))?: (?:close|start|(?:un)?claim|reopen) {_NOUNS}"
 """Such a commit records a move in the tracker, and its other files were only swept along."""
-_SWEEPS_UP = r",? and (?:bundle|sweep)\b"
-"""So does one that says that it closes the ticket, and takes in whatever else had changed."""
+_CLOSED_FOR_NO_WORK = (
+    r",? and bundle (?:\S+ ){0,3}(?:changes|updates)$|,? \(?(?:as )?(?:an? )?duplicate of"
+)
+"""After "close" and an id: the commit takes in whatever else had changed, or the ticket is a copy."""
 _MOVES_IN_A_LIST = r"\b(?:(?:re)?move|promote|mark) (?:closed )?$"
 _PLACE_IN_A_LIST = r" (?:from|to|in|as)\b"
 """In `move gw-1 to the done list`, the item is what is moved, and not what is worked on."""
@@ -66,8 +69,9 @@ _ABOUT_THE_TRACKER = rf"{_FILES_TICKETS}|chore\((?:beads?|bd|issues)\): |{_TRACK
 _RANGE_END = r"(?:[\u2013\u2014]|\.\.| to | through )[\w-]*\d"
 _ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
-_WRAPPED = re.compile(r"(?<=,)\r?\n[ \t]*(?=[\w#])|(?<=\w)\r?\n[ \t]*(?=\([^()\n]{1,80}\),? \w)")
-"""A line that ends with a comma goes on in the next, and so does one before an aside in brackets."""
+_WRAPPED_AFTER_A_COMMA = re.compile(r",\r?\n[ \t]*(?=[\w#])")
+_WRAPPED_BEFORE_AN_ASIDE = re.compile(r"(?<=\w)\r?\n[ \t]*(?=\([^()\n]{1,80}\),? \w)")
+"""The id in such brackets opens its line only by chance, so a mark is put before it."""
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
 _TRAILER = re.compile(r"([a-z][\w -]{0,30}):\s*")
 _NOTHING_MORE = re.compile(r"[\s.,;)\]`*]*")
@@ -102,7 +106,7 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     text = normalised(message[:_MAX_MESSAGE_LENGTH]).strip()
     subject, _, rest = text.partition("\n")
-    body = _WRAPPED.sub(" ", rest).split("\n")
+    body = _WRAPPED_BEFORE_AN_ASIDE.sub("\n … ", _WRAPPED_AFTER_A_COMMA.sub(", ", rest)).split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     if re.match(_FILES_TICKETS, subject):  # a range of ids there is of the new tickets
         ranges = {e.name for e in find_ids(subject) if re.match(_RANGE_END, subject[e.end :])}
@@ -168,10 +172,7 @@ def _in_line(line: str, usual: Strength, in_brackets: Strength) -> Iterator[Nami
         elif re.search(_CLOSES, before) or (opens_line and alone):
             strength = Strength.CLOSES
         elif label:
-            is_an_aside = re.match(
-                r"\),? (?!in |via |by )\w", after
-            )  # the sentence goes on after it
-            strength = Strength.SUBJECT if opens_line else usual if is_an_aside else in_brackets
+            strength = Strength.SUBJECT if opens_line else in_brackets
         else:
             strength = usual
         for name in (ids[number].name for number in run):
@@ -185,7 +186,7 @@ def _only_moves(before: str, after: str, *, alone: bool) -> bool:
     return bool(
         (alone and re.fullmatch(_TAKES_UP, before))
         or re.fullmatch(_TRACKER_CHORE, before)
-        or (before.endswith("close ") and re.match(_SWEEPS_UP, after))
+        or (before.endswith(("close ", "closes ")) and re.match(_CLOSED_FOR_NO_WORK, after))
         or (re.search(_MOVES_IN_A_LIST, before) and re.match(_PLACE_IN_A_LIST, after))
     )
 

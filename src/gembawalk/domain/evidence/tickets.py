@@ -36,6 +36,7 @@ _MARKED_AS_DUPLICATE = re.compile(r"(?i)\[dup(?:e|licate)?\]|duplicate:")
 _NUMBERS_OTHER_THINGS = re.compile(
     r"(?i)\b(?:alert|finding|step|check|test|case|rule|point|question|option|run|build)s? #\d"
 )
+_TELLS_OF_AN_EPIC = re.compile(r"epic (?:\S*\d|(?:is |was )?(?:complete|done|closed|shipped)\b)")
 _SPEAKS_OF_PULLS = re.compile(r"\b(?:prs?|pull|merged?)\b")
 _WHOSE = re.compile(r" ?\((?:(?P<family>[\w-]+)-\w[\w.]*|(?!v?\d+\.)\w+\.\d+)\b")
 """An id in brackets after a citation, whole or without its prefix, as in `#45 (z78.1)`."""
@@ -95,7 +96,7 @@ def _citations(item: Item, text: str, *, in_close_reason: bool) -> Iterator[Item
         others = {name for name in named_ids(sentence) if name.startswith(family)}
         if for_several and others and own not in others:
             continue
-        if item.parents and sentence.startswith("epic "):
+        if item.parents and _TELLS_OF_AN_EPIC.match(sentence):
             taken_as_done = False
             continue  # its parent's close reason, which was given to each of the children too
         cites, listed = False, _listed_for_others(sentence, own, family)

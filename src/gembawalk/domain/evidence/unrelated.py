@@ -4,7 +4,8 @@ A branch picks up stray commits, and a message closes one ticket while it descri
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from posixpath import basename, splitext
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from gembawalk.domain.evidence.ids import find_ids, normalised
 from gembawalk.domain.evidence.inference.terms import terms_of
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.paths import is_program, is_test
 
 MIN_TERMS_OF_SUBJECT, MIN_TERMS_OF_TICKET = 2, 5
 """With fewer words than these, it shows nothing that the two have none in common."""
@@ -27,27 +29,37 @@ class Claimed(NamedTuple):
     sha: str
     link: Link
     message: str
-    paths: Collection[str]
+    paths: tuple[str, ...]
     is_shared: bool
 
 
-def unrelated(item: Item, commits: Collection[Claimed]) -> set[str]:
+@lru_cache(1 << 12)  # each item that shares a commit asks about all the others
+def unrelated(item: Item, commits: tuple[Claimed, ...]) -> frozenset[str]:
     """The commits that are only loosely tied to the item, and have nothing in common with it.
 
     Such a commit has none of the ticket's words in its subject or in its files' names, and none of
-    the files of the item's other work. An item never loses its only work.
+    the files of the item's other work. An item never loses its only work, or its only code.
     """
     if not any(map(_is_loosely_tied, commits)):
-        return set()
+        return frozenset()
     title, ticket = terms_of(item.title), terms_of(f"{item.title} {item.description}")
     # A reason that closes several tickets at once speaks of all their work.
     speaks_of_several = any(each.link is Link.CITED and each.is_shared for each in commits)
     ticket |= terms_of(item.acceptance) | terms_of("" if speaks_of_several else item.close_reason)
     if len(ticket) < MIN_TERMS_OF_TICKET:
-        return set()
+        return frozenset()
     doubted = [c for c in commits if _says_other_things(c, title, ticket) and _is_loosely_tied(c)]
-    worked_on = {path for each in commits if each not in doubted for path in each.paths}
-    return {each.sha for each in doubted if worked_on and worked_on.isdisjoint(each.paths)}
+    kept = [each for each in commits if each not in doubted]
+    worked_on = {path for each in kept for path in each.paths}
+    # Where nobody names commits, those on a branch are all that there is to go by.
+    is_sure = any(each.link is not Link.BRANCH for each in kept)
+    has_code = any(map(_is_code, worked_on))
+    apart = (each for each in doubted if is_sure and worked_on.isdisjoint(each.paths))
+    return frozenset(each.sha for each in apart if has_code or not any(map(_is_code, each.paths)))
+
+
+def _is_code(path: str) -> bool:
+    return is_program(path) and not is_test(path)
 
 
 def _says_other_things(commit: Claimed, title: set[str], ticket: set[str]) -> bool:

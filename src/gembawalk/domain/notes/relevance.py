@@ -18,6 +18,7 @@ _LINES_OF_A_REWORK, _LINES_OF_A_CHANGE = 100, 10
 _TELLS_OF_LOOSENING = (
     r"non-?blocking|ignor|exclud|exempt|disabl|suppress|silenc|quarantin|warnings?\b"
 )
+_CHECKS = r"\w*(?:lint|check)|ci\b|tests?\b|coverage|types?\b|compiler|dead[- ]code|mypy|clippy"
 
 
 def is_beside_the_point(case: Case, found: Finding) -> bool:
@@ -37,8 +38,9 @@ def is_beside_the_point(case: Case, found: Finding) -> bool:
 
 
 def _is_told(case: Case) -> bool:
-    """Whether the ticket or the commit's message says openly that a check is let off."""
-    return says(f"{case.item.prose} {case.item.close_reason}", _TELLS_OF_LOOSENING)
+    """Whether a sentence of the ticket says openly that a check is let off."""
+    sentences = re.split(r"[.!?] |\n", f"{case.item.prose}\n{case.item.close_reason}")
+    return any(says(each, _TELLS_OF_LOOSENING) and says(each, _CHECKS) for each in sentences)
 
 
 def _names(case: Case, path: str) -> bool:

@@ -4,6 +4,7 @@ A diff can only raise the question, so these are minor until a search of the rep
 """
 
 import re
+from fnmatch import fnmatchcase
 from posixpath import basename
 
 from gembawalk.domain.base.text import listing
@@ -96,7 +97,9 @@ def stale_reference(case: Case) -> Finding | None:
     ignores = evidence.net(ADDED, lambda file: file.path.endswith(".gitignore")) if gone else []
     ignored = {line.text.strip("/ ") for _, line in ignores}
     # A file that is only taken out of git is still there for those who read the docs.
-    gone = [path for path in gone if path not in ignored]
+    gone = [
+        p for p in gone if not any(fnmatchcase(n, g) for g in ignored for n in (p, basename(p)))
+    ]
     for pattern in (READS_AN_OPTION, DECLARATION):
         removed = names_in(changed(evidence, pattern, is_product_code, REMOVED))
         kept = names_in(changed(evidence, pattern, is_product_code)) if removed else []
