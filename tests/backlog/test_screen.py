@@ -143,3 +143,11 @@ async def test_a_short_id_before_a_reason_is_never_a_bare_number(project, prefix
     project.beads(bead(f"{prefix}-79", priority=0, age=1), bead(f"{prefix}-oksi.10"))
     async with walking(project) as walk:
         assert f" {shown} P0" in walk.pane("agenda")
+
+
+async def test_the_preview_names_what_beads_will_not_close_while_it_is_blocked(project):
+    waits = bead("t-2", "Old idea", blocked_by=["t-1"]), bead("t-3", "Old plan", blocked_by=["t-2"])
+    project.beads(bead("t-1", "Kept"), *waits)
+    async with walking(project) as walk:
+        await walk.press("/", *"old", "tab", "a", "C")
+        assert "will refuse to close what is still blocked: t-2." in walk.text

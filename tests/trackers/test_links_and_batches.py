@@ -70,3 +70,16 @@ def test_a_kill_in_the_middle_of_a_batch_loses_and_doubles_nothing(
     program.unlink()
     assert project.json("actions") == []
     assert [len(json.loads(bd("comments", name, "--json"))) for name in names] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("with_the_epic", [False, True])
+def test_an_epic_that_beads_closes_with_its_last_child_is_reopened_by_the_undo(
+    project, bd, with_the_epic
+):
+    epic = bd("create", "Old plan", "--type", "epic", "--silent")
+    children = [bd("create", f"Old {n}", "--parent", epic, "--silent") for n in range(2)]
+    project.confirmed("mode", "set", "supervised")
+    project.json("item", "change", *children, *[epic] * with_the_epic, "--action=close Stale")
+    assert project.ids("items") == []
+    project.json("walk", "undo")
+    assert sorted(project.ids("items")) == sorted([epic, *children])

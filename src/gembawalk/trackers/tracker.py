@@ -39,6 +39,7 @@ class Tracker(ABC):
     """What a sentence calls it, if not by its name."""
     takes_new_items = False
     """Whether work is filed here unasked. Leave it off where other people would see that."""
+    closes_blocked_items = True
 
     def __init__(self, context: Context) -> None:
         self.context, self.name = context, context.state.name

@@ -54,7 +54,8 @@ async def stale_reference(git: Git, tips: list[str], _: Case, found: Finding) ->
         return found
     wanted = {name for name, _ in named}
     words = {name for name in wanted if re.fullmatch(r"[\w-]+", name)}
-    there = {place.text for place in await grep(git, words, tips) if not _is_a_page(place.path)}
+    users = await grep(git, words, tips)
+    there = {p.text for p in users if not _is_a_page(p.path) and not paths.is_test(p.path)}
     for tip in tips:
         listed = await files(git, tip)
         there |= {

@@ -258,7 +258,9 @@ async def _unapplied(
     session: Session, decided: Mapping[str, LastDecision], walk: int | None, today: str
 ) -> list[_Worded]:
     """Earlier walks' actions that failed, or that are pending and not yet acknowledged."""
-    found, this_walk = [], {last.decision for last in decided.values() if last.walk == walk}
+    # A decision that was undone counts too, since its undo may be on its way to the tracker.
+    current = await walks.get(session.db, walk)
+    found, this_walk = [], {each.id for each in current.decisions} if current else set()
     outstanding = await writes.outstanding_by_decision(session.db)
     works = await work.get(session, {write.action.item for _, write in outstanding})
     for decision, write in outstanding:

@@ -10,7 +10,7 @@ from gembawalk.core.backlog import work
 from gembawalk.core.gates import judging
 from gembawalk.core.session import Session
 from gembawalk.core.sources import progress
-from gembawalk.core.writes import outbox
+from gembawalk.core.writes import closed_parents, outbox
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
 from gembawalk.domain.gates.rule import item_transition
@@ -99,8 +99,12 @@ async def _file_follow_up(session: Session, tracker: Tracker, write: Write) -> N
 async def _change(session: Session, tracker: Tracker, write: Write) -> None:
     action, begun, db = write.action, write.begun, session.db
     after = await tracker.fetch(action.item)
+    parents = await closed_parents.live_parents(session, action)
     if begun and took_effect(action, begun.item, after):
         before = begun.item
+    elif action.kind is Kind.CLOSE and await closed_parents.went_with_a_child(session, after):
+        await _end(session, write.id, WriteState.APPLIED, detail="", inverse=())
+        return
     else:
         # A half-finished attempt has itself changed the item, and is simply finished.
         interrupted = begun and begun.at >= write.queued_at and write.basis == basis(begun.item)
@@ -121,6 +125,7 @@ async def _change(session: Session, tracker: Tracker, write: Write) -> None:
 
     shown = (await work.get(session, [action.item])).get(action.item)
     undo = inverse(before, action)
+    undo = undo and undo + await closed_parents.reopening(tracker, write, parents)
     async with db.transaction():
         await _end(session, write.id, WriteState.APPLIED, detail="", inverse=undo)
         await writes.rebase(db, action.item, basis(before), basis(after))

@@ -9,10 +9,10 @@ from gembawalk.core.gates import phases
 from gembawalk.core.session import Session
 from gembawalk.core.sources import sources
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import capital
+from gembawalk.domain.base.text import capital, listing
 from gembawalk.domain.walk.walk import Write, WriteState
 from gembawalk.domain.work.actions import OFF_TRACKER, Action, Kind, applied, basis
-from gembawalk.domain.work.items import BUILTIN, WALK, Item
+from gembawalk.domain.work.items import BUILTIN, WALK, Item, Stage, Work
 from gembawalk.domain.work.phases import Phase
 from gembawalk.store import writes
 from gembawalk.trackers.guard import Broken
@@ -73,6 +73,20 @@ def why_it_waits(session: Session, actions: Iterable[Action], items: Mapping[str
         if source != WALK and isinstance(why := tracker(session, source), str):
             return f"Nothing can be written now, so this will be pending: {why.rstrip('.')}."
     return ""
+
+
+def why_some_fail(session: Session, action: Action, works: Sequence[Work]) -> str:
+    """Warn, for a preview, of the items that their tracker will not close while they are blocked."""
+    closing = {each.item.id for each in works} if action.stage is Stage.DONE else set()
+
+    def is_refused(found: Work) -> bool:
+        source = sources.known(session).get(found.item.source)
+        waits = any(blocker.id not in closing for blocker in found.relations.blockers)
+        return waits and isinstance(source, Tracker) and not source.closes_blocked_items
+
+    if not closing or not (refused := [each.item.id for each in works if is_refused(each)]):
+        return ""
+    return f"The tracker will refuse to close what is still blocked: {listing(refused)}."
 
 
 async def subject(session: Session, action: Action) -> Item | None:

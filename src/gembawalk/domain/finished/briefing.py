@@ -75,12 +75,12 @@ class Briefing(Struct, frozen=True):
             else f"Since the last walk, {ago(self.since, self.until)}"
         )
 
-    @property
-    def urgent_news(self) -> str:
-        """Name the new P0 and P1 work, if there is any."""
+    def urgent_news(self, *, short: bool) -> str:
+        """Name the new P0 and P1 work, if there is any, or only count it."""
         urgent = [each for each in self.new if each.priority < 2]
         levels = ", ".join(dict.fromkeys(f"P{each.priority}" for each in urgent))
-        return f"new {levels}: {listing([each.id for each in urgent], 2)}" if urgent else ""
+        named = f"new {levels}: {listing([each.id for each in urgent], 2)}"
+        return "" if not urgent else f"{len(urgent):,} new {levels}" if short else named
 
     @property
     def totals(self) -> str:

@@ -45,6 +45,7 @@ class _Look(NamedTuple):
 class Beads(Tracker):
     title = "Beads"
     takes_new_items = True
+    closes_blocked_items = False
 
     @classmethod
     def is_present(cls, context: Context) -> bool:

@@ -12,7 +12,7 @@ from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import capital, count, fold
 from gembawalk.domain.query.syntax import Field
 from gembawalk.domain.work.actions import Action, Kind, is_already_so, make_action
-from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.items import Item, Work
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.dialogs.modify import editor
 from gembawalk.tui.rows import BLANK, Row, Span, clip, paragraph, priority_span
@@ -42,7 +42,8 @@ def item_rows(items: Sequence[Item], width: int) -> list[Row]:
 class Change(Dialog[Confirmed]):
     WIDTH = 92
 
-    def __init__(self, session: Session, kind: Kind, items: Sequence[Item], text: str = "") -> None:
+    def __init__(self, session: Session, kind: Kind, works: Sequence[Work], text: str = "") -> None:
+        self._works, items = works, [each.item for each in works]
         what = items[0].id if len(items) == 1 else count(len(items), "item")
         hint = "A label to add, or -label to take one off" if kind is Kind.LABEL else ""
         super().__init__(f"{editor(kind).title}: {what}", hint or editor(kind).hint)
@@ -110,8 +111,9 @@ class Change(Dialog[Confirmed]):
             yield from paragraph(
                 f"Nothing for {skipped:,} that are already so.", width, "muted", _BULLET
             )
-        for waiver in change.waivers:
-            yield from paragraph(waiver, width, "yellow", _BULLET)
+        refused = outbox.why_some_fail(self._session, change.action, self._works)
+        for warning in filter(None, (*change.waivers, refused)):
+            yield from paragraph(warning, width, "yellow", _BULLET)
         actions = [replace(change.action, item=item.id) for item in firsts.values()]
         if why := outbox.why_it_waits(self._session, actions, {i.id: i for i in firsts.values()}):
             yield from paragraph(why, width, "yellow", [Span("  ")])

@@ -8,7 +8,7 @@ from gembawalk.core.backlog import work
 from gembawalk.core.walk import walks
 from gembawalk.core.writes import outbox
 from gembawalk.domain.base.errors import GembaError
-from gembawalk.domain.base.text import count
+from gembawalk.domain.base.text import capital, count, shorten
 from gembawalk.domain.walk.outcome import Attempt, Outcome
 from gembawalk.domain.walk.walk import Choice, Verb
 from gembawalk.domain.work.actions import Action, Kind
@@ -88,9 +88,8 @@ async def _ask(
 
     if any(each.item.id in ui.saves.pending for each in works):
         raise GembaError("the last change to that is still being saved")
-    items = [each.item for each in works]
     text = key if kind is Kind.PRIORITY and key.isdigit() else ""
-    dialog = Change(ui.session, kind, items, items[0].title if kind is Kind.TITLE else text)
+    dialog = Change(ui.session, kind, works, works[0].item.title if kind is Kind.TITLE else text)
     await ui.open(dialog, partial(_change, ui, works, state))
 
 
@@ -183,7 +182,10 @@ async def undo_batch(ui: Context) -> None:
         _save(ui, names, partial(decisions.undo, ui.session), waivers, report)
 
     if waivers or (inverse and ui.board.overview.mode is Mode.MANAGED):
-        lines = [*waivers, *left, *(describe(ui, "", action) for action in inverse)]
+        # One command shows the form of all. The rest are known best by their titles.
+        titles = {name: f": {shorten(item.title, 50)}" for name, item in items.items()}
+        rest = (capital(each.describe()) + titles.get(each.item, "") for each in inverse[1:])
+        lines = [*waivers, *left, *(describe(ui, "", action) for action in inverse[:1]), *rest]
         await ui.open(Confirm(f"Undo the change to {count(len(names), 'item')}", lines), proceed)
     else:
         proceed()

@@ -51,7 +51,7 @@ def _rows(board: Board, briefing: "Briefing", width: int, rows: int) -> Sequence
     returned = sum(each.state == "returned" for each in briefing.sent_back)
     reopened = sum(each.state == "reopened" for each in briefing.sent_back)
     news = [
-        Span(briefing.urgent_news, "bold orange"),
+        Span(briefing.urgent_news(short=rows == 1), "bold orange"),
         Span(f"{returned:,} back after rework" if returned else "", "cyan"),
         Span(f"{len(briefing.stuck):,} stuck" if briefing.stuck else "", "yellow"),
         Span(f"{reopened:,} sent back and not redone" if reopened else "", "muted"),
