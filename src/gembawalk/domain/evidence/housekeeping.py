@@ -6,6 +6,7 @@ settings of checks are never housekeeping.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from posixpath import basename, splitext
 
 from gembawalk.domain.evidence.inference.terms import terms_of
@@ -38,6 +39,7 @@ def may_be_housekeeping(message: str, changed: Iterable[str]) -> bool:
     return bool(re.match(_RELEASE, message)) or all(map(_may_be_tidied, changed))
 
 
+@lru_cache(1 << 14)
 def _may_be_tidied(path: str) -> bool:
     if any(re.fullmatch(kind, basename(path)) for kind in (_LIST, _PROSE)):
         return True
