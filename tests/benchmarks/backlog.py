@@ -73,7 +73,7 @@ def posting_keys(root, scratch, folder):
 def query(options, scratch):
     size = options.items or 100_000
     root = workload.make(scratch / "big", size, size // 5, options.backlog)
-    subprocess.run([COMMAND, "agenda"], cwd=root, check=True, capture_output=True)
+    subprocess.run([COMMAND, "finished"], cwd=root, check=True, capture_output=True)
     figures = {name: percentiles(times) for name, times in type_queries(root).items()}
     print("| A key, in ms | p50 | p95 | Slowest |\n|---|---|---|---|")
     for name, each in figures.items():

@@ -11,10 +11,10 @@ from gembawalk.domain.base.text import listing
 from gembawalk.domain.signals.omissions import IS_TOOLING
 from gembawalk.domain.signals.options import READS_AN_OPTION
 from gembawalk.domain.signals.registry import Finding, signal
-from gembawalk.domain.signals.search import changed, minor, names_in, says
+from gembawalk.domain.signals.search import minor, says
 from gembawalk.domain.work import paths
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import ADDED, REMOVED, FileDiff, Line
+from gembawalk.domain.work.evidence import ADDED, REMOVED, Evidence, FileDiff, Line
 from gembawalk.domain.work.public_names import DECLARATION, is_product_code
 
 _MIN_LINES_OF_A_MODULE = 40
@@ -100,14 +100,21 @@ def stale_reference(case: Case) -> Finding | None:
     gone = [
         p for p in gone if not any(fnmatchcase(n, g) for g in ignored for n in (p, basename(p)))
     ]
-    for pattern in (READS_AN_OPTION, DECLARATION):
-        removed = names_in(changed(evidence, pattern, is_product_code, REMOVED))
-        kept = names_in(changed(evidence, pattern, is_product_code)) if removed else []
+    if removed := _names_on(evidence, REMOVED):
+        kept = _names_on(evidence, ADDED)
         gone += [name for name in removed if name not in kept and _IS_A_NAME.search(name)]
     if not (names := list(dict.fromkeys(gone))):
         return None
     text = f"This removes {listing(names, 2)}."
     return Finding(text, names[0], "diff", minor=True, names=tuple(names))
+
+
+def _names_on(evidence: Evidence, sign: str) -> dict[str, None]:
+    """The public names that these lines declare, and the options that they read."""
+    texts = [line.text[:400] for _, line in evidence.lines(sign, is_product_code)]
+    declared = map(re.compile(DECLARATION).match, (t for t in texts if t[:1].isalpha()))
+    read = (re.search(READS_AN_OPTION, t) for t in texts if "env" in t or "--" in t)
+    return dict.fromkeys(found[1] for found in (*read, *declared) if found)
 
 
 def is_kept_current(path: str, line: str) -> bool:

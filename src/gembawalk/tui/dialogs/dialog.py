@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar, cast
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
+from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -23,6 +25,7 @@ from gembawalk.tui.rows import Row, Span, hints
 T = TypeVar("T")
 PRESS = ClickCommand[str]()
 """A click that stands for a key of the dialog."""
+_PAINT_AFTER_SECONDS = 0.002
 _SCROLL = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "space": 10, "pageup": -10}
 
 
@@ -62,6 +65,11 @@ class Dialog(ModalScreen[T], PaneScreen[T], inherit_bindings=False):
         self._top = Canvas(Pane(lambda _: View((), top)), id="top")
         self._canvas = Canvas(self.body, id="body")
         self._box = Widget(self._top, self.field, self._canvas, id="box")
+
+    @cached_property
+    def _update_timer(self) -> Timer:
+        """Textual's own waits a sixtieth of a second, which would be most of a typed key's time."""
+        return self.set_interval(_PAINT_AFTER_SECONDS, self._on_timer_update, pause=True)
 
     def rows(self, width: int) -> Iterable[Row]:
         return ()
