@@ -42,7 +42,7 @@ def found(root, ids):
                 raise SystemExit(trouble)
             await inference.catch_up(session)
             works = await work.get(session, ids)
-            return {id: await evidence.gather(session, each) for id, each in works.items()}
+            return dict(zip(works, await evidence.gather(session, [*works.values()]), strict=True))
 
     return asyncio.run(gather())
 

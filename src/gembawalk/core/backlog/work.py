@@ -95,7 +95,7 @@ async def cases(
     """As `case`, with one scan for them all. With `scan`, that is waited for in any case."""
     from gembawalk.core.evidence import evidence
 
-    gathered = [await evidence.gather(session, work, infer=infer) for work in works]
+    gathered = await evidence.gather(session, works, infer=infer)
     targets = [await scanning.targets_of(session, each) for each in gathered]
     if infer or scan:
         await scanning.catch_up(session, targets)
@@ -113,7 +113,7 @@ async def with_set_aside(session: Session, case: Case) -> Case:
     from gembawalk.core.evidence import evidence
 
     work = Work(case.item, case.relations)
-    found = await evidence.gather(session, work, infer=False, whole=True)
+    [found] = await evidence.gather(session, [work], infer=False, whole=True)
     return replace(case, evidence=with_templates_marked(found))
 
 

@@ -1,6 +1,10 @@
 """Gather an item's work: its commits with their diffs, its children's, and its pull requests."""
 
 import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -22,21 +26,43 @@ MAX_COMMITS = 500
 MAX_MENTIONS = 50
 
 
+class _Links(NamedTuple):
+    """The links of some tickets. They are found together, since hundreds may share one commit."""
+
+    of_family: dict[str, list[Linked]]
+    """Each ticket's own, and those of all that is under it."""
+    owners: dict[str, list[str]]
+    tickets: set[str]
+    """Those of the owners that are not pull requests."""
+    set_aside: set[tuple[str, str]]
+
+
 async def gather(
-    session: Session, work: Work, *, infer: bool = True, whole: bool = False
-) -> Evidence:
+    session: Session, works: Sequence[Work], *, infer: bool = True, whole: bool = False
+) -> list[Evidence]:
     """Without `infer`, links that are yet to be inferred are not waited for.
 
-    With `whole`, no commit that claims the item is set aside.
+    With `whole`, no commit that claims an item is set aside.
     """
+    tickets, known = [each for each in works if each.item.source not in (GIT, WALK)], None
+    if tickets[1:] and session.workspace.in_git:
+        with suppress(GembaError):  # each is then tried alone, and only those at fault say so
+            known = await _links(session, tickets, infer)
+    return [await _gather(session, work, known, infer, whole) for work in works]
+
+
+async def _gather(
+    session: Session, work: Work, known: _Links | None, infer: bool, whole: bool
+) -> Evidence:
     item = work.item
     if not session.workspace.in_git or item.source == WALK:
         return Evidence()
     db = (await session.index()).db
     try:
-        found = await (
-            _of_git_item(session, item) if item.source == GIT else _of_ticket(session, work, infer)
-        )
+        if item.source == GIT:
+            found = await _of_git_item(session, item)
+        else:
+            found = await _of_ticket(session, work, known or await _links(session, [work], infer))
     except GembaError as error:
         found = Evidence(incomplete_reason=str(error))
     found = await _with_pulls(session, item, found)
@@ -77,23 +103,43 @@ async def _ancestors(session: Session, work: Work) -> set[str]:
     return found
 
 
-async def _of_ticket(session: Session, work: Work, infer: bool) -> Evidence:
+async def _links(session: Session, works: Sequence[Work], infer: bool) -> _Links:
+    heads: dict[str, set[str]] = defaultdict(set)
+    to_infer: set[str] = set()
+    for work in works:
+        family = [each.item for each in (work, *await descendants(session, work))]
+        to_infer |= set() if all(each.live for each in family) else {each.id for each in family}
+        for each in family:
+            heads[each.id].add(work.item.id)
+    if infer and to_infer:
+        await inference.catch_up(session, items=[*to_infer])
+    linked = await links.of_items(session, heads)
+    of_family: dict[str, list[Linked]] = {work.item.id: [] for work in works}
+    for link in linked:
+        for head in heads[link.item]:
+            of_family[head].append(link)
+    owners = await links.owners(session, {each.sha for each in linked if each.link})
+    owned = {(owner, sha) for sha, names in owners.items() for owner in names}
+    disowned = [each for each in linked if each.link and (each.item, each.sha) not in owned]
+    tickets = await (await session.index()).tickets({owner for owner, _ in owned})
+    return _Links(of_family, owners, tickets, await links.set_aside(session, disowned))
+
+
+async def _of_ticket(session: Session, work: Work, known: _Links) -> Evidence:
     name, family = work.item.id, [work, *await descendants(session, work)]
-    if infer and not all(each.item.live for each in family):
-        await inference.catch_up(session, items=[each.item.id for each in family])
-    linked = await links.of_items(session, [each.item.id for each in family])
+    linked, aside = known.of_family[name], known.set_aside
     work_links = [each for each in linked if each.link]
-    owners = await links.owners(session, {each.sha for each in work_links})
-    aside = await links.set_aside(
-        session, [e for e in work_links if e.item not in owners.get(e.sha, ())]
-    )
-    everyone = {owner for names in owners.values() for owner in names}
-    tickets = await (await session.index()).tickets(everyone - {name}) | {name}
-    owners = {sha: [owner for owner in names if owner in tickets] for sha, names in owners.items()}
+    owners = {
+        sha: [
+            owner for owner in known.owners.get(sha, ()) if owner in known.tickets or owner == name
+        ]
+        for each in work_links
+        for sha in (each.sha, *each.originals)
+    }
     by_commit: dict[str, Linked] = {}
     for each in sorted(work_links, key=lambda e: ((e.item, e.sha) in aside, e.item != name)):
         # Of a squash of many items' work, an item's own commits say more, while they are there.
-        shas = each.originals if len(owners.get(each.sha, ())) > 1 else ()
+        shas = each.originals if len(owners[each.sha]) > 1 else ()
         by_commit |= {sha: each for sha in shas or [each.sha] if sha not in by_commit}
     found = await _read(session, list(by_commit))
 
