@@ -297,6 +297,14 @@ def test_stale_branches_are_one_entry_with_the_command_for_the_merged(project):
     assert project.ids("agenda") == []
 
 
+def test_a_branch_in_another_worktree_is_not_offered_for_deletion(project, tmp_path):
+    project.commit("Start", {"a.py": "a = 1\n"}, age=60)
+    project.git("branch", "done")
+    project.git("worktree", "add", "-q", "-b", "in-use", str(tmp_path / "other"))
+    project.commit("Go on", {"a.py": "a = 2\n"}, age=30)
+    assert "    git branch -d -- done" in project.item("git:branches")["description"].split("\n")
+
+
 def test_a_hand_off_with_no_model_decides_nothing(project):
     item = project.add("Sign the export")
     result = project.run("walk", "decide", item, "handoff", "--to", "qa")

@@ -80,6 +80,17 @@ async def test_direct_keys_change_one_field_and_move_on(project):
     assert fields == [(2, "ana", ["Billing"], "open"), (3, None, ["Billing"], "open")]
 
 
+async def test_a_link_to_no_item_is_refused_before_it_is_confirmed(project):
+    first, second = project.add("One", "--priority", "0"), project.add("Two")
+    async with walking(project) as walk:
+        await walk.press("m", "b", *"zz", "enter")
+        await walk.shows("There is no item 'zz'")
+        await walk.press("backspace", "backspace", *second, "enter", "enter")
+        await walk.press("/", *"two", "tab", "m", *"parent", "enter", *"yy")
+        await walk.shows("There is no item 'yy'")
+    assert [each["id"] for each in project.json("items", "--query", "is:blocked")] == [first]
+
+
 async def test_a_saved_query_has_a_heading_and_a_key_refills_the_agenda(project):
     project.settings('[queries]\nbugs = "type:bug"\n')
     project.beads(*(bead(f"t-{n}") for n in range(30)), bead("t-b", issue_type="bug", priority=4))

@@ -202,6 +202,14 @@ def test_a_parent_has_the_work_of_all_below_it(project):
     assert "debug_leftover" in [note["signal"] for note in project.json("perspectives", "bd-3")]
 
 
+def test_a_childs_commit_can_be_unlinked_from_its_parent_alone(project):
+    project.beads(bead("bd-1", issue_type="epic"), bead("bd-2", parent="bd-1"))
+    sha = project.commit("Part (bd-2)", {"a.py": "a = 1\n"})
+    project.json("item", "unlink", "bd-1", sha)
+    assert links(project, "bd-1") == []
+    assert links(project, "bd-2") == [("Part (bd-2)", "named")]
+
+
 def test_a_shared_commit_says_so_and_its_notes_are_raised_once(tracked):
     tracked.commit("Both (bd-a1, bd-a12)", {"a.py": "breakpoint()\n"})
     assert tracked.item("bd-a1")["commits"][0]["shared_with"] == ["bd-a12"]
@@ -264,6 +272,20 @@ async def test_the_walk_marks_a_likely_link_and_one_key_removes_it(unnamed):
         await walk.press("X")
         await walk.shows("is no longer bd-1's work")
     assert links(unnamed, "bd-1") == []
+
+
+async def test_undo_puts_back_a_link_that_was_just_removed_and_leaves_decisions_alone(unnamed):
+    urgent = bead("bd-3", priority=0, issue_type="bug")
+    unnamed.beads(closed_now("bd-1", WEBHOOK) | {"labels": ["needs-review"]}, urgent)
+    async with walking(unnamed) as walk:
+        await walk.go_to("bd-3")
+        await walk.press("x")
+        await walk.go_to("bd-1")
+        await walk.shows("likely")
+        await walk.press("X", "u")
+        await walk.shows("is bd-1's work again")
+        assert walk.agenda.choice("bd-3")
+    assert [link for _, link in links(unnamed, "bd-1")] == ["inferred"]
 
 
 async def test_the_walks_first_agenda_does_not_wait_for_inference(unnamed, monkeypatch):

@@ -51,11 +51,9 @@ STOPS_READING = {"cart.py": "fast = True\n"}
 def test_a_page_that_still_names_a_removed_option_is_quoted(project):
     before = READS_FAST | {"README.md": "# Shop\nSet CART_FAST to hurry.\n"}
     said = notes(project, before=before, work=STOPS_READING)
-    assert said["stale_reference"] == (
-        "This removes CART_FAST, but line 2 of README.md still tells of it."
-    )
-    quotes = [note["evidence"] for note in project.json("perspectives", "p-1")]
-    assert "Set CART_FAST to hurry." in quotes
+    assert said["stale_reference"] == "This removes CART_FAST, but README.md still tells of it."
+    quotes = [(note["where"], note["evidence"]) for note in project.json("perspectives", "p-1")]
+    assert ("README.md:2", "Set CART_FAST to hurry.") in quotes
 
 
 def test_a_long_line_is_quoted_from_near_the_name(project):

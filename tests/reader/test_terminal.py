@@ -56,6 +56,19 @@ def test_the_editor_opens_at_the_line_and_the_reader_comes_back(work, tmp_path):
     assert json.loads((tmp_path / "got").read_text()) == wanted
 
 
+def test_enter_on_a_note_about_a_page_outside_the_change_opens_the_editor(project):
+    reads = 'import os\nfast = os.environ["CART_FAST"]\n'
+    begin(project, {"cart.py": reads, "README.md": "# Shop\nSet CART_FAST to hurry.\n"})
+    own(project, {"cart.py": "fast = True\n"})
+    says_where = "import sys; input('editing ' + sys.argv[1] + sys.argv[2][-10:])"
+    env = {"VISUAL": shlex.join([sys.executable, "-c", says_where])}
+    with Terminal([COMMAND], project.root, env=env) as terminal:
+        terminal.wait_for("This removes CART_FAST")
+        terminal.send("\t\t\r", then="editing +2/README.md")
+        terminal.send("\r")
+        terminal.wait_for("editing", gone=True)
+
+
 def test_a_link_out_of_the_project_is_not_opened(project, tmp_path, monkeypatch):
     monkeypatch.setenv("VISUAL", sys.executable)
     (tmp_path / "outside").write_text("")

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gembawalk.domain.base.dates import iso
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.trackers.beads.jsonl import parse
 from tests.support.project import DATA, bead
@@ -49,6 +50,18 @@ def test_odd_records_keep_their_own_values(awkward):
 def test_a_priority_may_be_written_with_its_letter(project):
     project.beads(bead("b-1", priority="P1"), bead("b-2", priority="p3"), bead("b-3", priority="4"))
     assert [item["priority"] for item in project.json("items")] == [1, 3, 4]
+
+
+def test_fields_may_be_spelt_as_a_projects_own_script_does():
+    record = {"id": "t-1", "updated_at": "2026-01-01T00:00:00Z", "assignee": "first"}
+    record |= {"createdAt": "2026-01-01T10:00:00+10:00", "updatedAt": "2026-01-03T00:00:00Z"}
+    record |= {"closedAt": "2026-01-02T00:00:00Z", "closeReason": "Done", "claimedBy": "second"}
+    record |= {"blockedBy": ["t-2", None], "body": {"not": "text"}}
+    (item,) = parse([json.dumps(record).encode()], "the export").items
+    days = [iso(at)[:10] for at in (item.created_at, item.closed_at, item.updated_at)]
+    assert days == ["2026-01-01", "2026-01-02", "2026-01-03"]
+    assert (item.close_reason, item.assignee, item.blockers) == ("Done", "first", ("t-2",))
+    assert item.description == ""
 
 
 def test_auth_work_is_known_by_its_label_or_its_epic(awkward):

@@ -10,6 +10,7 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
+from gembawalk.core.reader import programs
 from gembawalk.domain.base.errors import GembaError
 
 
@@ -36,3 +37,9 @@ async def run_in_terminal(
     if isinstance(ended, OSError):
         raise GembaError(f"{command[0]} could not be started: {ended.strerror}")
     return ended
+
+
+async def edit_at_line(app: App[Any], root: Path, path: str, number: int, text: str) -> None:
+    command = await asyncio.to_thread(programs.editor_command, root, path, number, text)
+    if status := await run_in_terminal(app, command, root):
+        raise GembaError(f"{command[0]} ended with status {status}")

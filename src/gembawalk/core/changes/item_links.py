@@ -28,7 +28,7 @@ async def _checked(session: Session, action: Action) -> Action:
         return action
     if action.kind is Kind.UNBLOCK and action.value in item.blockers:
         return action  # a link may outlive its target
-    target = await _target(session, item, action.value)
+    target = await target_of(session, item, action.value)
     action = replace(action, value=target.id)
     if action.kind is Kind.UNBLOCK:
         return action
@@ -50,7 +50,7 @@ async def _checked(session: Session, action: Action) -> Action:
     return action
 
 
-async def _target(session: Session, item: Item, typed: str) -> Item:
+async def target_of(session: Session, item: Item, typed: str) -> Item:
     """The screen leaves out the prefix that a project's ids share, so it may be left out here."""
     index, parts = await session.index(), item.id.split("-")
     for name in (typed, *("-".join([*parts[:n], typed]) for n in range(len(parts) - 1, 0, -1))):

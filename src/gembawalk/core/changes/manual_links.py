@@ -14,10 +14,15 @@ from gembawalk.trackers.git import patches
 from gembawalk.trackers.git.commands import Git
 
 
-async def link(session: Session, item: str, commit: str) -> tuple[str, Commit]:
-    """Make a commit an item's work. Returns the item's id and the commit."""
+async def link(
+    session: Session, item: str, commit: str, likely_because: str = ""
+) -> tuple[str, Commit]:
+    """Make a commit an item's work, or only its likely work. Returns the item's id and the commit."""
     name, found = await _look_up(session, item, commit)
-    await _keep(session, KeptLink(name, found.sha, Link.MANUAL), EventType.ITEM_LINKED, found)
+    kept = KeptLink(
+        name, found.sha, Link.INFERRED if likely_because else Link.MANUAL, likely_because
+    )
+    await _keep(session, kept, EventType.ITEM_LINKED, found)
     return name, found
 
 

@@ -17,6 +17,7 @@ from gembawalk.domain.evidence.repeats import outside_pulls, without_repeats
 from gembawalk.domain.work.evidence import Commit, Evidence, Link, Mention
 from gembawalk.domain.work.items import GIT, PULL_REQUEST, WALK, Item, Work
 from gembawalk.store.database import AMONG, dump
+from gembawalk.store.review import kept_links
 from gembawalk.trackers.git import file_kinds, history, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.repository import IGNORED, WORKTREE
@@ -115,9 +116,13 @@ async def _links(session: Session, works: Sequence[Work], infer: bool) -> _Links
         await inference.catch_up(session, items=[*to_infer])
     linked = await links.of_items(session, heads)
     of_family: dict[str, list[Linked]] = {work.item.id: [] for work in works}
+    unlinked = {
+        (k.item, k.sha) for k in await kept_links.of_items(session.db, of_family) if not k.link
+    }
     for link in linked:
         for head in heads[link.item]:
-            of_family[head].append(link)
+            shas = (link.sha, *link.originals) if head != link.item else ()
+            of_family[head] += [] if any((head, sha) in unlinked for sha in shas) else [link]
     owners = await links.owners(session, {each.sha for each in linked if each.link})
     owned = {(owner, sha) for sha, names in owners.items() for owner in names}
     disowned = [each for each in linked if each.link and (each.item, each.sha) not in owned]

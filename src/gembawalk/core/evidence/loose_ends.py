@@ -66,14 +66,13 @@ async def stale_reference(git: Git, tips: list[str], _: Case, found: Finding) ->
     name, first = min(stale, key=lambda each: each[1].path.count("/"))
     more = len({place[:2] for _, place in stale}) - 1
     others = f" ({count(more, 'more place')} like it)" if more else ""
-    text = (
-        f"This removes {name}, but line {first.number} of {first.path} still tells of it{others}."
-    )
+    text = f"This removes {name}, but {first.path} still tells of it{others}."
     # A long line is quoted from shortly before the name.
     line = redact(first.text)  # before the cut, which could take away what marks a secret
     start = line.find(name) - _MAX_LEAD_IN
     quote = (line[start:].split(" ", 1)[-1] if start > 0 else line).strip()
-    return replace(found, text=text, quote=quote, where="docs", minor=False).presentable()
+    where = f"{first.path}:{first.number}"
+    return replace(found, text=text, quote=quote, where=where, minor=False).presentable()
 
 
 def _is_a_page(path: str) -> bool:

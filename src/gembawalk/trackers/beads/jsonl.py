@@ -27,6 +27,15 @@ _NOT_WORK = {
 }
 _CONFLICT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 _BLOCKING = ("blocks", "conditional-blocks", "waits-for")
+_OTHER_SPELLINGS = {
+    "body": "description",
+    "createdAt": "created_at",
+    "updatedAt": "updated_at",
+    "closedAt": "closed_at",
+    "closeReason": "close_reason",
+    "claimedBy": "assignee",
+}
+"""Some projects write this file with a script of their own."""
 _CUSTOM_STATUS = re.compile(
     rb'"status": ?"(?!(?:open|in_progress|blocked|deferred|closed|pinned|hooked|tombstone)")'
 )
@@ -55,8 +64,6 @@ class _Record(Struct):
     priority: int | Annotated[str, Meta(pattern=r"^[Pp]?\d$")] | None = None
     labels: list[str] | None = None
     description: str | None = None
-    body: object = None
-    """Some scripts that write this file themselves put the description here."""
     design: str | None = None
     acceptance_criteria: str | None = None
     notes: str | None = None
@@ -103,6 +110,18 @@ def is_empty(exported: bytes) -> bool:
     return b'"id"' not in exported and not parse(exported.split(b"\n"), "bd export").comment_counts
 
 
+def _as_beads_spells_it(fields: dict[str, object]) -> dict[str, object]:
+    """Beads' own field wins, except that of two times of update the later one does."""
+    for other, own in _OTHER_SPELLINGS.items():
+        if isinstance(value := fields.get(other), str):
+            known = str(fields.get(own) or "")
+            if not known or (own == "updated_at" and instant(value) > instant(known)):
+                fields[own] = value
+    if isinstance(blockers := fields.get("blockedBy"), list) and not fields.get("dependencies"):
+        fields["dependencies"] = [{"depends_on_id": n} for n in blockers if isinstance(n, str)]
+    return fields
+
+
 def _item(record: _Record, categories: Mapping[str, str]) -> Item | None:
     """Return None for a record that is not work, unless it is a gate that waits for a person."""
     status, kind = _word(record.status, "open"), _word(record.issue_type, "task")
@@ -116,7 +135,6 @@ def _item(record: _Record, categories: Mapping[str, str]) -> Item | None:
         (_word(d.dependency_type or d.type, "").replace("_", "-"), d.depends_on_id or str(d.id))
         for d in record.dependencies or ()
     ]
-    body = record.body if isinstance(record.body, str) else None
     design = record.design and f"## Design\n{record.design}"
     category = categories.get(status, "")
     return Item(
@@ -128,7 +146,7 @@ def _item(record: _Record, categories: Mapping[str, str]) -> Item | None:
         type=kind,
         priority=min(4, max(0, int(str(record.priority or 0).lstrip("Pp")))),
         labels=labels,
-        description="\n\n".join(filter(None, (record.description or body, design))),
+        description="\n\n".join(filter(None, (record.description, design))),
         acceptance=record.acceptance_criteria or "",
         notes=record.notes or "",
         assignee=record.assignee or "",
@@ -159,7 +177,7 @@ def parse(lines: Iterable[bytes], name: str, categories: Mapping[str, str] = {})
             fields = msgspec.json.decode(line, type=dict)
             if fields.get("_type", "issue") != "issue":
                 continue
-            record = msgspec.convert(fields, _Record, strict=False)
+            record = msgspec.convert(_as_beads_spells_it(fields), _Record, strict=False)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             skipped.append(str(number))
             partial_read = partial_read or not line.startswith(_CONFLICT_MARKERS)

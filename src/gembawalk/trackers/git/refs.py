@@ -23,6 +23,8 @@ class Refs(Struct, frozen=True):
     """The commits at which a shallow clone's history is cut off."""
     submodules: dict[str, list[str]] = {}
     """The tips of each submodule that is checked out, by its folder, which ends in a slash."""
+    in_worktrees: tuple[str, ...] = ()
+    """The branches that are checked out, where there is more than one worktree."""
 
     def branches(self) -> Iterator[tuple[str, str]]:
         """Each branch's short name and tip, the local ones first."""
@@ -34,13 +36,13 @@ class Refs(Struct, frozen=True):
 async def read(git: Git, git_dir: Path) -> Refs:
     """It runs at every start, so git is asked only about what the repository has."""
     tips, shallow = await _tips(git), git_dir / "shallow"
-    if (git_dir / "worktrees").is_dir():
-        heads = re.findall(
-            r"(?m)^HEAD (\w+)\ndetached", await git("worktree", "list", "--porcelain")
-        )
-        tips |= {f"worktree {sha}": sha for sha in heads}
+    listed = (
+        await git("worktree", "list", "--porcelain") if (git_dir / "worktrees").is_dir() else ""
+    )
+    tips |= {f"worktree {sha}": sha for sha in re.findall(r"(?m)^HEAD (\w+)\ndetached", listed)}
+    in_worktrees = tuple(re.findall(r"(?m)^branch (.+)", listed))
     cut_off = shallow.read_text() if shallow.is_file() else ""
-    return Refs(tips, cut_off, await _submodules(git.root, ""))
+    return Refs(tips, cut_off, await _submodules(git.root, ""), in_worktrees)
 
 
 async def _tips(git: Git) -> dict[str, str]:

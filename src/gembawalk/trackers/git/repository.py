@@ -72,11 +72,12 @@ class Repository:
         return Reading([*await self._branches(found), *changes])
 
     async def _merged(self, found: refs.Refs, main: list[str]) -> list[tuple[str, str, float]]:
-        """The branch in use is left out, and so is one whose name says that it is kept on purpose."""
+        """A branch in use is left out, and so is one whose name says that it is kept on purpose."""
+        in_use = {*main, *found.in_worktrees}
         tips = {
             ref.removeprefix("refs/heads/"): tip
             for ref, tip in found.tips.items()
-            if ref.startswith("refs/heads/") and ref not in main and tip != found.tips.get("HEAD")
+            if ref.startswith("refs/heads/") and ref not in in_use and tip != found.tips.get("HEAD")
         }
         sql = f"SELECT sha, on_main, at FROM commits WHERE sha {AMONG} AND (on_main OR landed_as != '')"
         rows = await self._db.rows(sql, dump([*tips.values()]))

@@ -16,7 +16,7 @@ from gembawalk.trackers.index.cache_database import CacheDatabase
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-9.db"
+_FILE = "index-10.db"
 _RANK = ", ".join(f'"{name}"' for name in Rank._fields)
 _SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -6,11 +6,13 @@ from typing import NamedTuple, assert_never
 
 from msgspec.structs import replace
 
-from gembawalk.domain.base.errors import UsageError
+from gembawalk.core.changes import item_links
+from gembawalk.core.session import Session
+from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.walk.brief import Brief
 from gembawalk.domain.walk.walk import Choice, Verb
-from gembawalk.domain.work.actions import REVIEWS, Action, Kind, make_action
+from gembawalk.domain.work.actions import LINKS, REVIEWS, Action, Kind, make_action
 from gembawalk.domain.work.items import STATUSES
 from gembawalk.tui.dialogs.dialog import PRESS, Dialog
 from gembawalk.tui.rows import BLANK, Row, Span, hints, paragraph, paragraphs, spread
@@ -78,13 +80,13 @@ class Modify(Dialog[Choice]):
     def __init__(
         self,
         brief: Brief,
-        now: Callable[[], float],
+        session: Session,
         preview: Callable[[Action], str],
         warning: Callable[[Sequence[Action]], str],
     ) -> None:
         title = "Answer the question on" if brief.to_answer else "Modify the proposal for"
         super().__init__(f"{title} {brief.case.item.id}")
-        self._brief, self._now, self._item = brief, now, brief.case.item.id
+        self._brief, self._session, self._item = brief, session, brief.case.item.id
         self._actions, self._at = list(brief.framing.actions), 0
         self._kinds = {key: kind for kind in brief.kinds() if (key := editor(kind).key)}
         self._editing = Action(Kind.COMMENT, self._item)
@@ -166,7 +168,7 @@ class Modify(Dialog[Choice]):
             return self._typed(key)
         actions = self._actions
         if key == "enter":
-            await self.finish(self._brief.choose(Verb.MODIFY, self._now(), actions=actions))
+            await self.finish(self._brief.choose(Verb.MODIFY, self._session.now(), actions=actions))
         elif key == "tab":
             self._wants_more = True
         elif key in self._kinds:
@@ -198,7 +200,7 @@ class Modify(Dialog[Choice]):
     def _with_typed(self) -> list[Action]:
         """Give the actions as they would be with what is being typed."""
         old = self._editing
-        typed = make_action(old.kind, old.item, self.field.value, self._now())
+        typed = make_action(old.kind, old.item, self.field.value, self._session.now())
         new = self._brief.with_target(replace(typed, comments=old.comments))
         return self._kept([*(a for a in self._actions if a != old and not _replaces(new, a)), new])
 
@@ -210,8 +212,24 @@ class Modify(Dialog[Choice]):
                 self._refusal = str(error)
                 return True
             self._at = max(0, len(self._actions) - 1)
+            self.start(self._check_links, "links")
         self.typing = key not in ("enter", "escape", "ctrl+c")
         return not self.typing
+
+    async def _check_links(self) -> None:
+        """Show each target's whole id, or why it is refused. Saving checks them again."""
+        for typed in [each for each in self._actions if each.kind in LINKS]:
+            try:
+                [checked] = await item_links.checked(self._session, [typed])
+            except GembaError as error:
+                self._refusal = str(error)
+                if typed in self._actions and not self.typing:
+                    self._actions.remove(typed)
+                    self._at = max(0, len(self._actions) - 1)
+                    self._edit(typed)
+            else:
+                self._actions = [checked if each == typed else each for each in self._actions]
+            self.redraw()
 
 
 def _replaces(new: Action, old: Action) -> bool:

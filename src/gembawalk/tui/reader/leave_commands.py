@@ -7,7 +7,7 @@ from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import one_line
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.reader.context import Context, handlers
-from gembawalk.tui.suspend import run_in_terminal
+from gembawalk.tui.suspend import edit_at_line
 
 
 @handlers.on(Command.READER_CLOSE)
@@ -49,9 +49,7 @@ async def edit(ui: Context) -> None:
     # A removed line is not in the file, so the nearest line that is stands for it.
     near = (line for line in [*lines[at:], *reversed(lines[:at])] if line.new)
     number, text = next(((line.new, line.text) for line in near), (1, ""))
-    command = await asyncio.to_thread(programs.editor_command, root, page.file.path, number, text)
-    if status := await run_in_terminal(app, command, root):
-        raise GembaError(f"{command[0]} ended with status {status}")
+    await edit_at_line(app, root, page.file.path, number, text)
 
 
 @handlers.on(Command.READER_ADDRESS)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gembawalk.core.backlog import queries
+from gembawalk.core.changes import item_links
 from gembawalk.core.session import Session
 from gembawalk.core.writes import outbox
-from gembawalk.domain.base.errors import UsageError
+from gembawalk.domain.base.errors import GembaError, UsageError
 from gembawalk.domain.base.text import capital, count, fold
 from gembawalk.domain.query.syntax import Field
-from gembawalk.domain.work.actions import Action, Kind, is_already_so, make_action
+from gembawalk.domain.work.actions import LINKS, Action, Kind, is_already_so, make_action
 from gembawalk.domain.work.items import Item, Work
 from gembawalk.tui.dialogs.dialog import Dialog
 from gembawalk.tui.dialogs.modify import editor
@@ -50,6 +51,8 @@ class Change(Dialog[Confirmed]):
         self._session, self._kind, self._items = session, kind, items
         self._known: list[str] = []
         self._refused: str | None = None
+        self._unknown: dict[str, str] = {}
+        """Why the id that is typed names no item, once that is known."""
         self._listed: dict[tuple[int, tuple[str, ...]], list[Row]] = {}
         self.resume(text, ())
 
@@ -60,6 +63,18 @@ class Change(Dialog[Confirmed]):
     async def _learn_values(self) -> None:
         self._known = (await queries.catalog(self._session)).spellings(_KNOWN_FROM[self._kind])
         self.redraw()
+
+    def edited(self) -> None:
+        if self._kind in LINKS and self._kind is not Kind.UNBLOCK:
+            self.start(self._look_up_target, "target")
+
+    async def _look_up_target(self) -> None:
+        if typed := self.field.value.strip():
+            try:
+                await item_links.target_of(self._session, self._items[0], typed)
+            except GembaError as error:
+                self._unknown = {typed: str(error)}
+                self.redraw()
 
     def _typed(self) -> tuple[Kind, str]:
         text = self.field.value
@@ -73,6 +88,8 @@ class Change(Dialog[Confirmed]):
     def _plan(self) -> tuple[Confirmed, list[Item]]:
         """Return the change, and the items that it would make a difference to."""
         kind, text = self._typed()
+        if unknown := self._unknown.get(text.strip()):
+            raise UsageError(unknown)
         action = make_action(kind, "", text, self._session.now())
         items = {item.id: item for item in self._items if not is_already_so(action, item)}
         if not items:

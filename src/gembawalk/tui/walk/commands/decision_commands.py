@@ -14,7 +14,12 @@ from gembawalk.domain.work.items import PULL_REQUEST, Work
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
 from gembawalk.tui.state.view import Tab
-from gembawalk.tui.walk.commands import backlog_commands, reader_commands, talk_commands
+from gembawalk.tui.walk.commands import (
+    backlog_commands,
+    evidence_commands,
+    reader_commands,
+    talk_commands,
+)
 from gembawalk.tui.walk.commands.context import Context, handlers
 from gembawalk.tui.walk.commands.judging import accept_ticked, send_back
 from gembawalk.tui.walk.commands.saving import (
@@ -81,7 +86,7 @@ async def modify(ui: Context) -> None:
 
     brief = await _undecided(ui)
     preview = partial(describe, ui, brief.case.item.id)
-    dialog = Modify(brief, ui.session.now, preview, partial(why_it_waits, ui))
+    dialog = Modify(brief, ui.session, preview, partial(why_it_waits, ui))
     await ui.open(dialog, partial(decide, ui, brief))
 
 
@@ -138,6 +143,8 @@ async def undo(ui: Context) -> None:
 
     agenda = ui.agenda
     in_view = agenda.cursor if agenda.choice(agenda.cursor) else None
+    if (unlinked := ui.saves.unlinked) and in_view in (None, unlinked[-1][0]):
+        return evidence_commands.put_back(ui)
     last = in_view or ui.saves.last_decided
     saving = ui.saves.pending.values()
     if sum(each is None or each.verb is Verb.MODIFY for each in saving) > _MAX_TO_WAIT_FOR:

@@ -1,5 +1,7 @@
 """Keys that correct an item's evidence."""
 
+import asyncio
+
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.work.evidence import Commit
@@ -22,13 +24,17 @@ async def unlink(ui: Context) -> None:
 
     async def remove(commit: Commit) -> None:
         await manual_links.unlink(ui.session, item, commit.sha)
-        back = f"gembawalk item link {item} {commit.sha[:7]}"
-        ui.view.tell(f"{commit.sha[:7]} is no longer {item}'s work. To undo that: {back}", "muted")
+        undo = f"{ui.keys[Command.UNDO]} takes that back."
+        ui.view.tell(f"{commit.sha[:7]} is no longer {item}'s work. {undo}", "muted")
         await ui.loader.reload()
+
+    def begin(commit: Commit) -> None:
+        ui.saves.unlinked.append((item, commit))
+        ui.save_in_background(remove(commit))
 
     likely = [each for each in commits if each.likely_because and not each.child]
     if len(likely) == 1:
-        return ui.save_in_background(remove(likely[0]))
+        return begin(likely[0])
     options = [
         Option(
             each,
@@ -42,4 +48,19 @@ async def unlink(ui: Context) -> None:
         options,
         about=lambda each: Span(capital(each.how_linked or "named in its message"), "muted"),
     )
-    return await ui.open(picker, lambda commit: ui.save_in_background(remove(commit)))
+    return await ui.open(picker, begin)
+
+
+def put_back(ui: Context) -> None:
+    """Undo the last removal, once that has been stored."""
+    from gembawalk.core.changes import manual_links
+
+    (item, commit), earlier = ui.saves.unlinked.pop(), [*ui.saves.tasks]
+
+    async def link() -> None:
+        await asyncio.gather(*earlier)
+        await manual_links.link(ui.session, item, commit.sha, commit.likely_because)
+        ui.view.tell(f"{commit.sha[:7]} is {item}'s work again.", "muted")
+        await ui.loader.reload()
+
+    ui.save_in_background(link())

@@ -89,8 +89,18 @@ handlers.on(Command.READ)(read)
 
 
 async def read_at_note(ui: Context) -> None:
-    if notes := ui.notes.about(await ui.current_brief()):
-        await read(ui, notes[min(ui.view.note_at, len(notes) - 1)])
+    """A line that is not in the change, such as one of the docs, opens in the operator's editor."""
+    if not (notes := ui.notes.about(brief := await ui.current_brief())):
+        return
+    note = notes[min(ui.view.note_at, len(notes) - 1)]
+    path, _, number = note.where.rpartition(":")
+    changed = (name for file in brief.case.evidence.files for name in (file.path, file.old_path))
+    if path and number.isdecimal() and path not in changed:
+        from gembawalk.tui.suspend import edit_at_line
+
+        await edit_at_line(ui.app, ui.session.workspace.root, path, int(number), note.evidence)
+    else:
+        await read(ui, note)
 
 
 async def _decide(
