@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from gembawalk.domain.base.syntax import lines_of
-from gembawalk.domain.done import hindrances
+from gembawalk.domain.done import hindrances, script_libraries
 from gembawalk.domain.done.facts import Assertion, Place, Strength
 from gembawalk.domain.done.outline import Unit
 from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
@@ -33,16 +33,21 @@ _KNOWN_MATCHER = re.compile(
     r"|DoesNotThrow)*!?"
 )
 _FAILURE = re.compile(
-    r"(?:self|pytest|assert|expect|Assert\w*)\.fail|fail|(?:panic|unreachable)!"
-    r"|(?!(?:assert|require)\.Error|fmt\.|errors?\.|log\w*\.|http\."
-    r"|err\w*\.)\w+(?:\.T\(\))?\.(?:Errorf?|Fatalf?|Fail(?:Now)?)"
+    r"(?:self|pytest|t|(?:t\.)?assert|expect|Assert\w*)\.fail|fail|(?:panic|unreachable)!"
+    r"|(?:(?:\w+\.)?(?:[tbf]|tb|tt|st|test\w*)|\w+\.T\(\))\.Errorf?"
+    r"|(?!log\w*\.)\w+(?:\.T\(\)|\.t)?\.(?:Fatalf?|Fail(?:Now)?)"
 )
 _RAISES = re.compile(
     r"(?:pytest\.)?(?:raises|warns)|(?:self\.|\w+\.)?assert(?:Raises|Throws|Warns)\w*"
 )
 _IMPLIED = re.compile(
-    r"(?:get|find)(?:All)?By(?!Id)\w+|waitFor(?!Time)\w*|wait_for\w*|unwrap(?:_err)?|expect(?:_err)?"
+    r"(?:get|find)(?:All)?By(?!Id)[A-Z]\w+|waitFor(?!Time)\w*|wait_for\w*|unwrap(?:_err)?|expect(?:_err)?"
 )
+_CHECKS_NOTHING = re.compile(
+    r"e?print(?:ln)?|write(?:ln)?|dbg|log|trace|debug|info|warn|error|todo|unimplemented|vec|format"
+    r"|matches|json|pin(?:_mut)?|(?:try_)?join|select"
+)
+"""Any other macro that stands as a step of a Rust test is taken for the project's own assertion."""
 _LINK = re.compile(r"(\w+)(?:<.*>)?(?:\((.*)\))?", re.DOTALL)
 _ASSIGNS = re.compile(r"(?:\w+ )?(\w+) :?= (.+?);?")
 _MAX_CLIMB = 3
@@ -65,7 +70,8 @@ def assertions_in(
         if _is_a_doubles_error(node, unit):
             continue
         if claims := list(_claims(source, node)):
-            found += [(node, claim, False) for claim in claims]
+            if not _repeats_the_last(source, node):
+                found += [(node, claim, False) for claim in claims]
             is_whole = claims[0].strength is not Strength.IMPLIED and "=>" not in node.text()
             covered, last = span.end.index if is_whole else covered, span.start.index
         elif _is_delegated(source, node, helper_asserts):
@@ -78,6 +84,10 @@ def assertions_in(
             found.append(
                 (node, Claim(text, text, Strength.IMPLIED if is_setup else Strength.EXACT), True)
             )
+    if not unit.body and source.family == JAVASCRIPT and _arguments(source, unit.node)[1:]:
+        # The test is a function or a macro that is written elsewhere.
+        text = plain(unit.node.text())
+        found.append((unit.node, Claim(text, text, Strength.EXACT), True))
     for node in unit.head:
         if re.search(r"should_panic|\bexpected\s*=", text := plain(node.text())):
             strength = Strength.PARTIAL if "expected" in text else Strength.IMPLIED
@@ -98,6 +108,13 @@ def assertions_in(
         return Assertion(*claim, at, delegated, hindrance, hindered_at, is_changed, in_loop)
 
     return [assertion(*each) for each in found]
+
+
+def _repeats_the_last(source: Source, node: "SgNode") -> bool:
+    """Whether the line above says the very same, of a plain name."""
+    lines = lines_of(node)
+    is_twin = len(lines) == 1 and source.quote(lines.start) == source.quote(lines.start - 1)
+    return is_twin and "()" not in node.text() and not re.search(r"\([^()]*\(", node.text())
 
 
 def _repeats_an_assignment(source: Source, unit: Unit, claim: Claim, number: int) -> bool:
@@ -133,7 +150,9 @@ def _place(source: Source, lines: range) -> Place:
 
 def _callee(node: "SgNode") -> str:
     if named := node.field("function") or node.field("macro"):
-        return named.text() + ("!" if node.kind() == "macro_invocation" else "")
+        is_generic = named.kind() == "generic_function"
+        name = ((named.field("function") if is_generic else None) or named).text()
+        return name + ("!" if node.kind() == "macro_invocation" else "")
     return ".".join(part.text() for part in (node.field("object"), node.field("name")) if part)
 
 
@@ -170,7 +189,11 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     values = _arguments(source, node)
     if callee == "console.assert":
         return
-    if _FAILURE.fullmatch(callee):
+    if source.family == JAVASCRIPT and (
+        known := script_libraries.claims_of(path, node.text(), callee, values)
+    ):
+        yield from known
+    elif _FAILURE.fullmatch(callee):
         yield from _failure(source, node) if values or name != "Error" else ()
     elif re.match(
         r"(?:await )?(?:\w+\.)?(?:expect(?:\.soft|\.poll)?|assertThat\w*)\s*[(<]", node.text()
@@ -268,13 +291,18 @@ def _condition_of(node: "SgNode") -> "SgNode | None":
 def _failure(source: Source, node: "SgNode") -> Iterator[Claim]:
     """A call that fails the test asserts that the condition around it does not hold."""
     if not (condition := _condition_of(node)):
-        is_caught = any(re.match("catch_|except_", n.kind()) for n in node.ancestors()[:_MAX_CLIMB])
+        is_caught = any(map(_handles_an_error, node.ancestors()[:_MAX_CLIMB]))
         yield _implied(node)._replace(strength=Strength.IMPLIED if is_caught else Strength.PARTIAL)
         return
     for claim in of_condition(source.path, condition.text(), holds=False):
         if re.fullmatch(r"\w*[eE]rr\w* == nil", claim.text):
             claim = claim._replace(strength=Strength.IMPLIED)
         yield claim
+
+
+def _handles_an_error(node: "SgNode") -> bool:
+    is_an_arm = node.kind() == "match_arm" and node.text().startswith("Err(")
+    return is_an_arm or node.kind().startswith(("catch_", "except_"))
 
 
 def _is_delegated(
@@ -285,7 +313,11 @@ def _is_delegated(
     owner, _, name = callee.replace("::", ".").rstrip("!").rpartition(".")
     if owner in ("", "self", "this", "s") and (known := helper_asserts(name)) is not None:
         return known
-    if source.family == GO and owner != "t" and _arguments(source, node)[:1] == ["t"]:
+    if node.kind() == "macro_invocation" and (parent := node.parent()):
+        is_a_step = parent.kind() == "expression_statement"
+        return bool(_HELPER_NAME.match(name) or (is_a_step and not _CHECKS_NOTHING.fullmatch(name)))
+    has_a_t = source.family in (GO, JAVASCRIPT)
+    if has_a_t and owner != "t" and _arguments(source, node)[:1] == ["t"]:
         return not re.match(r"(?i)new|set|create|make|open|start|seed|insert|clean", name)
     if re.match(r"(?:fc\.assert|cy\.|verify\w*\(|then\()", callee) or name.startswith("andExpect"):
         return True

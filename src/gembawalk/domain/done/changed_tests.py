@@ -1,6 +1,7 @@
 """Describe the tests that a change touches in one file, as they were and as they are."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from gembawalk.domain.done.assertions import assertions_in
 from gembawalk.domain.done.facts import Assertion, Place, Strength, Test
 from gembawalk.domain.done.outline import Unit, steps_of
 from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
-from gembawalk.domain.done.strength import plain
+from gembawalk.domain.done.strength import plain, split
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -18,13 +19,14 @@ if TYPE_CHECKING:
 WORD = re.compile(r"\w+")
 COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]")
 """A word with such a joint in it is a name, and not part of a sentence."""
-NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require)")
+NAMED_AS_A_CHECK = re.compile(r"(?i)[\w.:]*(?:assert|expect|verif|check|should|require|\w!\()")
 _MUST_NOT_CRASH = re.compile(
     r"(?i)(?:(?:(?<![a-z])|(?-i:(?=[NW])))(?:not?|non|nothing|never|without)|n't|(?:do|does|wo|ca"
     r"|ld)nt|cannot)"
     r"[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang|block|deadlock|exception)"
     r"|\bsatisfies\b|screenshot\(|var _ |ts-expect-error"
 )
+_THROWS_CLAUSE = re.compile(r"(?<=\))\s+throws [\w., ]+(?=\s*\{)")
 _ONLY_HAS_TO_LOAD = re.compile(
     r"(?i)concurren|\bstep \d|compile|type[\W_]?check|context_?loads|no[\W_]?op\b|\brace\b|importable"
 )
@@ -51,6 +53,7 @@ _SWALLOWS = re.compile(
 _IS_OFF = re.compile(r"^@(?:Disabled|Ignore)\b|^[\w.@]+\.skip(?:$|\()")
 _MAX_HELPER_DEPTH = 10
 _MAX_INPUT_LENGTH = 120
+_MAX_SAMPLED = 30
 _TABLES = {
     PYTHON: ("list", "tuple"),
     JAVASCRIPT: ("array",),
@@ -88,6 +91,7 @@ class _Side:
         self._off = {u.name for u in suites if any(_IS_OFF.search(n.text()) for n in u.head)}
         self._asserting: dict[str, bool] = {}
         self._depth = 0
+        self._endings: Counter[str] | None = None
 
     def helper_asserts(self, name: str) -> bool | None:
         if name in self._helpers and name not in self._asserting:
@@ -102,21 +106,38 @@ class _Side:
             self._asserting[name] = any(each.strength > least for each in found)
         return self._asserting.get(name)
 
+    def _assertions(self, unit: Unit, kept: Sequence[Unit]) -> tuple[Assertion, ...]:
+        """A test may end in a call that is no known assertion, as several of the `kept` ones do.
+
+        That is then the project's own way to check, or that of a library which is not read here.
+        """
+        source, found = self.source, assertions_in(self.source, unit, self.helper_asserts)
+        if found or unit.role != "test" or not (call := _last_call(source.path, unit)):
+            return tuple(found)
+        if self._endings is None:
+            tests = kept[:_MAX_SAMPLED]
+            bare = (t for t in tests if _is_slight(assertions_in(source, t, self.helper_asserts)))
+            self._endings = Counter(_last_call(source.path, test) for test in bare)
+        at = Place(start := lines_of(unit.node).start, source.quote(start))
+        own_check = Assertion(f"{call}()", call, Strength.EXACT, at, delegated=True)
+        return (own_check,) if self._endings[call] > 1 else ()
+
     def changed(self, other: "_Side", *, is_old: bool) -> Iterator[Test]:
         kept, source, follows = set(other.texts), self.source, ""
         pairs = list(zip(self.units, self.texts, strict=True))
         if kept.issuperset(self.texts):
             return
-        common = words_of("\n".join(t[2] for unit, t in pairs if t in kept and unit.role == "test"))
+        kept_tests = [unit for unit, text in pairs if text in kept and unit.role == "test"]
+        common = words_of("\n".join(unit.text for unit in kept_tests))
         shared = _strings("\n".join(text[2] for text in self.texts if text in kept))
-        bodies = {_body(unit) for unit, t in pairs if is_old and t in kept and unit.role == "test"}
+        bodies = {*map(_body, kept_tests)} if is_old else set()
         for unit, text in pairs:
             if text in kept:
                 follows = unit.name if unit.role == "test" else follows
                 continue
             words, swallows = words_of(text[2]), _SWALLOWS.search(text[2]) is not None
-            assertions = tuple(assertions_in(source, unit, self.helper_asserts))
-            is_slight = all(each.strength <= Strength.IMPLIED for each in assertions)
+            assertions = self._assertions(unit, kept_tests)
+            is_slight = _is_slight(assertions)
             discards = is_slight and (swallows or _discards(unit, assertions))
             line = source.first_changed(range(lines_of(unit.node).start, unit.lines.stop))
             line = line if line in source.changed else source.first_changed(unit.lines)
@@ -147,12 +168,23 @@ def changed_tests(
     return list(before.changed(after, is_old=True)), list(after.changed(before, is_old=False))
 
 
+def _is_slight(assertions: Sequence[Assertion]) -> bool:
+    return all(each.strength <= Strength.IMPLIED for each in assertions)
+
+
+def _last_call(path: str, unit: Unit) -> str:
+    """The name that the test's last step calls, outside any brackets."""
+    steps = [each.text() for each in steps_of(unit.body) if not _TIDIES_UP.match(each.text())]
+    links = split(path, steps[-1], r"\.") if steps else [""]
+    return called[1] if (called := re.match(r"(?:await |return )?(\w+)!?\(", links[-1])) else ""
+
+
 def _strings(code: str) -> frozenset[str]:
     return frozenset(text[-_MAX_INPUT_LENGTH:] for _, text in _STRING.findall(code))
 
 
 def _need_not_assert(unit: Unit, discards: bool) -> bool:
-    if not unit.body or _MUST_NOT_CRASH.search(unit.text):
+    if not unit.body or _MUST_NOT_CRASH.search(_THROWS_CLAUSE.sub("", unit.text)):
         return True
     says = " ".join([unit.name, *(each.text() for each in unit.head), *_REMARK.findall(unit.text)])
     return bool(

@@ -195,6 +195,7 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
     # It says nothing new, and now looks at only a part of the value.
     is_a_part = now.subject != was.subject or " == " not in was.text
     is_much = before and len(before - new) > len(before) / 3
+    is_a_part = is_a_part and was.strength > Strength.PRESENT
     if is_a_part and is_much and words_of(was.subject) <= new <= old | {"0"}:
         return True
     if old <= new and len(_OR_ELSE.findall(now.text)) > len(_OR_ELSE.findall(was.text)):

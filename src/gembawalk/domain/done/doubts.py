@@ -24,6 +24,7 @@ from gembawalk.domain.work.paths import is_doc
 
 MAX_DOUBTS_OF_A_KIND = 200
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|# |/?\*+ ).*")
+_IMPORT_LINE = re.compile(r"(?m)^(?:import|use) .*")
 _DECLARED = re.compile(
     r"\b(?:def|class|function|func|fn|struct|enum|type|interface|export const)\s+(?:\([^()]*\)\s*)?(\w+)"
 )
@@ -72,7 +73,7 @@ def _lines(commit: Commit, sign: str, *, of_tests: bool) -> str:
 
 
 def _read_words(facts: Facts, commit: Commit, remaining: Sequence[str]) -> None:
-    removed = _lines(commit, REMOVED, of_tests=False)
+    removed = _IMPORT_LINE.sub("", _lines(commit, REMOVED, of_tests=False))
     old, new = words_of(removed), words_of(_lines(commit, ADDED, of_tests=False))
     left = "\n".join(remaining) if old - new else ""
     facts.dropped = set(old - new)

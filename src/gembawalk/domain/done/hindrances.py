@@ -20,7 +20,7 @@ _CATCHES_FAILURES = re.compile(
     r"|catch\s*(?:\{|\(\s*\w+\s*[:)]|\(.{0,80}?\b(?:Throwable|Assertion\w*Error|Error)\b)"
 )
 _FEW_ROUNDS = re.compile(r"\[:\d\]|\b(?:in|of) (?:\[\]|\(\))[:)]|\.(?:slice\(0, |take\()\d\)")
-_LEAVES = re.compile(r"(?:return|continue)\s*(?:None|Ok\(\(\)\))?[;\s]*")
+_LEAVES = re.compile(r"(?:return|continue)\s*(?:None|nil|Ok\(\(\)\)|(?:t\.end|done)\(\))?[;\s]*")
 _BRANCHES = ("if_statement", "if_expression")
 
 Exit = tuple["SgNode", "SgNode", bool]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from gembawalk.domain.base.syntax import lines_of
+from gembawalk.domain.base.syntax import lines_of, parse
 from gembawalk.domain.done.source import GO, JAVA, JAVASCRIPT, PYTHON, RUST, Source
 from gembawalk.domain.work import paths
 
@@ -25,6 +25,7 @@ _SCRIPT_NAMES = r"(?:Deno\.|t\.)?[xf]?(?P<name>it|test|specify|describe|context|
 _SCRIPT_CALL = re.compile(rf"{_SCRIPT_NAMES}(?P<rest>(?:\s*\.\w+)*)(?:$|[(`<])")
 _TABLE = re.compile(r"(?i)\w*(?:cases|scenarios) *[:=]")
 """A table of cases that stands outside its test counts as a helper."""
+_WRITES_TESTS = r"^[\w:]*test\w*!"
 _NOT_A_TEST = re.compile(r"\.(?:before|after|step|use|extend|configure|set|slow|info)")
 
 
@@ -187,14 +188,37 @@ def _marked(source: Source, node: "SgNode", suite: str) -> Unit:
 
 def _rust(source: Source) -> Iterator[Unit]:
     tests_end = len(source.text) if paths.is_test(source.path) else 0
-    for node in source.find("mod_item", "function_item"):
-        if node.kind() == "function_item":
+    wanted: list[Any] = [{"kind": "mod_item"}, {"kind": "function_item"}]
+    wanted += [{"kind": "macro_invocation", "regex": _WRITES_TESTS}]
+    for node in source.root.find_all(any=wanted) if source.root else ():
+        if node.kind() == "macro_invocation":
+            yield from _in_a_macro(source, node)
+        elif node.kind() == "function_item":
             unit = _marked(source, node, "")
             if unit.role == "test" or node.range().start.index < tests_end:
                 yield unit
         elif "test" in name_of(node) or TEST_MARKS[RUST].search(node.text()):
             tests_end = max(tests_end, node.range().end.index)
             yield Unit("suite", name_of(node), "", node, node.field("body"), attributes(node))
+
+
+def _in_a_macro(source: Source, call: "SgNode") -> Iterator[Unit]:
+    """Read `proptest! { #[test] fn a() {…} }`, or a project's own `some_test!(a, |b| {…})`.
+
+    To the parser these are only tokens, so they are parsed again as code, on the same lines.
+    """
+    tokens = call.children()[-1]
+    name, block = tokens.child(1), tokens.children()[-2]
+    if TEST_MARKS[RUST].search(tokens.text()):
+        code = "\n" * (lines_of(tokens).start - 1) + tokens.text()[1:-1]
+    elif name and name.kind() == "identifier" and block.text().startswith("{"):
+        code = "\n" * (lines_of(block).start - 1) + f"#[test] fn {name.text()}() {block.text()}"
+    else:
+        return
+    above = attributes(call.parent() or call) or attributes(call)
+    for node in root.find_all(kind="function_item") if (root := parse(code, RUST)) else ():
+        unit = _marked(source, node, "")
+        yield unit._replace(head=(*above, *unit.head))
 
 
 def _java(source: Source) -> Iterator[Unit]:

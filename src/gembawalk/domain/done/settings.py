@@ -131,7 +131,9 @@ def _no_longer_selected(
         is_narrowed = root and all(
             other.startswith(root) and other[len(root) :][:1] != "*" for other in others
         )
-        is_edited = "*" in entry and others and not is_narrowed
+        is_a_field = line.key and not _SELECTIONS.fullmatch(line.key)
+        is_set_anew = is_a_field and any(each.key == line.key for each in selected.values())
+        is_edited = is_set_anew or ("*" in entry and others and not is_narrowed)
         is_kept = any(entry.startswith(other) or other == "ALL" for other in selected)
         is_no_check = (
             entry.startswith("ignore") or "!" in line.text or _IS_PACKAGING.search(line.place)
@@ -141,7 +143,7 @@ def _no_longer_selected(
 
 
 def _adopted(added: Sequence[Setting], before: Mapping[str, str]) -> set[str]:
-    """The long new files and sections. Such a one sets a tool up, and so loosens nothing."""
+    """The new files and sections that are long or choose rules. They set a tool up, and loosen nothing."""
 
     def is_new(line: Setting) -> bool:
         tool = line.under[0].partition(" ")[2].removeprefix("tool.").partition(".")[0]
@@ -149,7 +151,8 @@ def _adopted(added: Sequence[Setting], before: Mapping[str, str]) -> set[str]:
         return not old or (bool(tool) and f"{tool}]" not in old)
 
     sizes = Counter(line.under[0] for line in added if is_new(line))
-    return {section for section, size in sizes.items() if size >= _MANY_LINES}
+    choosing = {line.under[0] for line in added if line.key in ("select", "extend-select")}
+    return {name for name, size in sizes.items() if size >= _MANY_LINES or name in choosing}
 
 
 def _no_longer_needed(

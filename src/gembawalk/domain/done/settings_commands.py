@@ -9,9 +9,10 @@ _RUNNER = r"\b(?:go|cargo|make|npm|pnpm|yarn|bun|deno|mvnw?|gradlew?|node)\b[^&|
 _ALL = r"\b(?:(?:npm|pnpm|yarn|bun) run|make|just) (?:ci|check)\b|pre-commit run"
 CHECKS = {
     "the tests": rf"{_RUNNER}(?:test|verify|e2e)\b|gradlew? check|pytest|unittest|\btox\b|vitest|\bjest\b"
-    r"|mocha|playwright test|nextest|gotestsum|(?:test|e2e|integration)\.sh",
+    r"|mocha|\b(?:ava|tap|jasmine|karma)\b|playwright test|nextest|gotestsum|(?:test|e2e|integration)\.sh",
     "the linter": rf"{_RUNNER}(?:lint|vet)\b|\bruff\b|flake8|pylint|eslint|biome (?:check|lint|ci)"
-    r"|(?i:golangci)|staticcheck|clippy|checkstyle|spotbugs\b|lint-(?:staged|imports)|depcruise",
+    r"|(?i:golangci)|staticcheck|clippy|checkstyle|spotbugs\b|lint-(?:staged|imports)|depcruise"
+    r"|\b(?:xo|oxlint|standard(?= *(?:$|&|\"|--)))\b",
     "the type check": rf"{_RUNNER}type-?check|\bmypy\b|pyright|\btsc\b",
     "the format check": r"(?:fmt|format|prettier|black)\b.*(?:--|:)check|gofmt -l",
     "the security scan": r"\b(?:npm|pnpm|cargo|pip)[ -]audit|govulncheck|gosec|bandit|cargo deny"
@@ -38,7 +39,7 @@ _COMMAND_MAY_FAIL = re.compile(
 _LENIENT_FLAG = re.compile(
     r"--[\w-]*(?:skip|ignore|exclude|disable|deselect|invert|never|retr|rerun|[pP]assWith)[\w-]*"
     r"|--[\w-]+[= ]false|--(?:exit-zero|issues-exit-code[= ]0|no-(?:strict\S*|cov|run)\b|cap-lints|noCheck"
-    r"|test(?:PathIgnorePatterns|NamePattern)|collect-only|new-from-rev|(?:co|lf|lib|select|rule|changed"
+    r"|test(?:PathIgnorePatterns|NamePattern)|collect-only|new-from-rev|(?:co|lf|lib|bins|select|rule|changed"
     r"|onlyChanged|grep)\b)|grep -v|eslint.* --quiet|-vet=off"
     r"|-D(?:skipTests|test=|maven\.test\.failure\.ignore|[\w.]+\.skip|excludedGroups)"
     r"|(?<![^\s\"'=])-(?:[kt] (?=\S)(?<!docker build -t )|p no:warn|[mkE]\W{1,5}not\b|m [\"']|fn\b"
@@ -95,6 +96,8 @@ def _may_fail(line: Setting, before: str) -> str:
         )
         was_binding = command in before and ABOUT_A_CHECK.search(line.place)
         return _MAY_FAIL if line.runs and (was_binding or is_a_check) else ""
+    if line.path.endswith("tox.ini") and line.text in [f"- {n}" for n in before.split("\n")]:
+        return _MAY_FAIL
     is_unchained = line.text.replace(";", " &&") in before and ";" in line.text
     return _MAY_FAIL if is_unchained and RUNS_A_CHECK.search(line.text) else ""
 

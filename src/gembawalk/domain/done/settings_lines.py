@@ -23,6 +23,7 @@ _HOLDS_PROSE = re.compile(
 )
 _BLOCK_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|(?<!\S)/\*\s(?:(?!/\*\s).)*?\*/")
 _HOLDS_COMMANDS = re.compile(r"run|\w*scripts?|commands?|cmds?|uses|id|entry|sh|bash|args|goal")
+_IS_A_SCRIPT = re.compile(r"(?i)\.sh$|(?:make|just|jenkins)file$|pre-\w+$|noxfile|scripts?/\w+$")
 NOT_THE_PRODUCT = re.compile(
     r"(?i)node_modules|vendor|generated|\.gen\b|coverage|venv|cache|worktree|fixtures|__\w+__|te?mp_"
     r"|\b(?:dist|build|target|te?mp|out|scratch|docs?|scripts|examples?|experiments|\w*results"
@@ -57,8 +58,8 @@ class Setting(NamedTuple):
     @property
     def runs(self) -> bool:
         """Whether the line is a command, or a part of one."""
-        is_a_script = re.search(r"(?i)\.sh$|(?:make|just|jenkins)file$|pre-\w+$|noxfile", self.path)
-        return bool(is_a_script or any(map(_HOLDS_COMMANDS.fullmatch, (self.key, *self.under[1:]))))
+        is_listed = any(map(_HOLDS_COMMANDS.fullmatch, (self.key, *self.under[1:])))
+        return is_listed or _IS_A_SCRIPT.search(self.path) is not None
 
     @property
     def runs_on_the_product(self) -> bool:

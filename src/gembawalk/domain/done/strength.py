@@ -30,7 +30,7 @@ _MAX_DEPTH = 8
 _AS_COMPARISONS = {
     "==": r"(?:deep|strict|array|list|dict|set|tuple|sequence|multiline|iterable)*"
     r"(?:equals?|eq|eql|same|exactly|equalvalues|is|be|jsoneq)(?:to|as)?",
-    "!=": r"ne|isnot",
+    "!=": r"ne|isnot|not",
     ">": r"(?:be)?(?:greater(?:than)?|above|gt)",
     ">=": r"(?:be)?(?:greater(?:than)?(?:or)?equal(?:to)?|least|gte)",
     "<": r"(?:be)?(?:less(?:than)?|below|lt)",
@@ -42,7 +42,7 @@ _IS_PRESENT = re.compile(
     r"(?:be|is)?(?:defined|truthy|falsy|present|exist|instance(?:of)?|typeof|type|an?|noerror)"
     r"|havebeencalled|becalled|called|awaited|doesnot(?:throw|reject)|assertions|hasassertions"
 )
-_IS_ERROR = re.compile(r"throws?(?:error)?|raises|rejects|error|panics|thrownby")
+_IS_ERROR = re.compile(r"throws?(?:error|async)?|raises|rejects|error|panics|thrownby")
 _ANY_ERROR = re.compile(r"|(?:Base|Runtime)?(?:Exception|Error|Throwable)(?:\.class)?|/\.[*+]?/")
 _IS_EXACT = re.compile(
     r".*(?:snapshot|with|exactly\w*|times|once)|have(?:text|value|url|attribute)"
@@ -106,7 +106,7 @@ def of_condition(path: str, text: str, holds: bool = True, depth: int = 0) -> It
         )
         yield compared(parts[0], operator if holds else _OPPOSITES[operator], " ".join(parts[2:]))
     else:
-        yield _predicate(plain(text), holds)
+        yield _predicate(plain(text), holds, is_a_boolean=path.endswith((".go", ".java", ".rs")))
 
 
 def _either(claims: list[Claim]) -> Claim:
@@ -118,7 +118,7 @@ def _either(claims: list[Claim]) -> Claim:
     return Claim(" or ".join(claim.text for claim in claims), subject, strength)
 
 
-def _predicate(text: str, holds: bool) -> Claim:
+def _predicate(text: str, holds: bool, *, is_a_boolean: bool) -> Claim:
     if _LITERAL.fullmatch(text):
         fails = (text.lower() in ("false", "0")) == holds
         strength = Strength.PARTIAL if fails else Strength.NOTHING
@@ -143,8 +143,10 @@ def _predicate(text: str, holds: bool) -> Claim:
     ):
         strength = Strength.PARTIAL
     else:
-        # Few values are false, so to require one says more than to require a true one.
-        strength = Strength.PRESENT if holds else Strength.PARTIAL
+        # Few values are false, so to require one says more than to require a truthy one.
+        strength = (
+            Strength.PRESENT if holds and not (is_a_boolean and "(" in text) else Strength.PARTIAL
+        )
     return Claim(text if holds else f"not {text}", text, strength)
 
 
@@ -177,7 +179,7 @@ def _of_comparison(left: str, operator: str, right: str) -> Strength:
         return Strength.PRESENT if _EMPTY.fullmatch(right) else Strength.EITHER
     if operator == "in" and left == '""':
         return Strength.NOTHING
-    if operator == "in" and right[:1] in "([{":
+    if operator == "in" and right.removeprefix("set")[:1] in "([{":
         return Strength.EITHER
     is_any = (operator, right) in ((">", "0"), (">=", "0"), (">=", "1"))
     return Strength.PRESENT if is_any else Strength.PARTIAL
@@ -189,6 +191,7 @@ def of_matcher(path: str, matcher: str, values: list[str], holds: bool = True) -
     if name != "isnot" and (denied := re.match(r"(?:is)?not(?=.)", name)):
         name, holds = name[denied.end() :], not holds
     first, second = [*values, "", ""][:2]
+    second = second.removeprefix("Boolean.")
     names = (name, name.removeprefix("is"))
     operator = next(
         (op for op, known in _AS_COMPARISONS.items() if any(re.fullmatch(known, n) for n in names)),

@@ -32,11 +32,14 @@ _REFUSAL = re.compile(
     rf"(?:{_NOT_WRITTEN}|NotImplementedE))|^(?:return )?not_?[iI]mplemented\("
     r"""|\b(?:raise|throw|panic|Err|bail|assert|reject)\b.{0,80}?["'](?i:todo|tbd|wip|stub|nyi)\b"""
     r"""|\breturn\b.{0,20}?["'>]TODO\b"""
-    r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\(\)"
+    r"|\b(?:todo|unimplemented)!\(|\bthrow new UnsupportedOperationException\("
     r"|\b\w.*\bStatusNotImplemented\b"
 )
-_MARKER = re.compile(r"(?://|#|\*) *(?:TODO|FIXME|XXX|TBD)\b(?!\W{0,2}(?:#|[\w.]+-\w*)\d)")
-"""One that names a ticket is not lost."""
+_MARKER = re.compile(
+    r"(?://|#|\*) *(?:TODO|FIXME|XXX|TBD)\b(?!\W{0,2}(?:#|[\w.]+-\w*)\d)"
+    r"(?!.*\?|\W*(?i:maybe|perhaps|consider|could|the|this|now|we|i|it|in|if|when|once)\b)"
+)
+"""One that names a ticket is not lost, and one that only wonders or remarks puts nothing off."""
 _ADMISSION = re.compile(
     rf"(?i){_NOT_WRITTEN}|\b(?:todo|fixme|xxx|stub(?:bed)?|placeholder|hard-?coded?|for now|dummy"
     r"|temporar\w+|fake|mock(?:ed)?|simulat\w+|assume[sd]?|hack"
@@ -145,12 +148,15 @@ def stubs_in(source: Source, other: Source, tests: frozenset[int]) -> Iterator[S
         if (body := statements(source, function)) is None:
             continue
         idle = idleness(source, function, body)
-        found = _refusal(source, function, body, changed) or _admission(source, changed, idle)
+        found = _refusal(source, function, body, changed) or _admission(
+            source, other, changed, idle
+        )
         is_silent = not found
         if name and function.kind() != "constructor_declaration":
             found = found or _silent(source, other, function, body, idle)
             found = found or _swallowed(source, other, function, body)
-        if found and not _MEANT_TO_BE_EMPTY.search(_setting(source, function)):
+        is_owed = found and idle and _MARKER.search(source.quote(found.line))
+        if found and (is_owed or not _MEANT_TO_BE_EMPTY.search(_setting(source, function))):
             text, quote = f"{name or 'A function'} {found.says}.", source.quote(found.line)
             doubt = Doubt(DoubtKind.STUB, text, source.path, found.line, quote, minor=found.minor)
             yield Stub(source.quote(lines.start), doubt, is_silent)
@@ -207,10 +213,15 @@ def _is_deliberate(source: Source, function: "SgNode", line: str, is_whole: bool
     owner = next((n for n in function.ancestors() if n.kind().startswith("class_de")), None)
     if owner and re.search(rf"(?:class \w+\(|extends ){re.escape(name_of(owner))}\b", source.text):
         return True
-    return not is_whole and re.search(r"(?i)501|StatusNot|support", line) is not None
+    is_imposed = '("' in line and "@Override" in _setting(source, function)
+    return (is_imposed or not is_whole) and re.search(
+        r"(?i)501|StatusNot|support", line
+    ) is not None
 
 
-def _admission(source: Source, changed: list[int], idle: Idle | None) -> _Finding | None:
+def _admission(
+    source: Source, other: Source, changed: list[int], idle: Idle | None
+) -> _Finding | None:
     above = changed[0] - 1
     numbers = (
         [above]
@@ -226,6 +237,8 @@ def _admission(source: Source, changed: list[int], idle: Idle | None) -> _Findin
             continue
         if idle:
             return _Finding(number, f"is a stub by its own comment, and {_DOES[idle]}")
+        if source.quote(number) in map(other.quote, other.changed):
+            continue  # It has only moved.
         is_marked, is_all = _MARKER.search(comment[0]), _stands_for_a_block(source, number)
         says = "has a comment that puts off part of its work"
         if _PUT_OFF.search(comment[0]) or (is_marked and is_all):
@@ -269,7 +282,9 @@ def _silent(
             body[1:] and body[0].text().startswith("return") and "function" not in body[1].kind()
         )
         return _Finding(number, "returns before it does its work") if is_cut else None
-    if _IS_HOOK.match(name) and idle is Idle.NOTHING:
+    if (_IS_HOOK.match(name) and idle is Idle.NOTHING) or _was_idle(source, other, name):
+        return None
+    if re.search(r"(?i)deprecated", " ".join(source.lines[max(0, lines.start - 4) : lines.start])):
         return None
     text = function.text()
     does = "only writes to the log" if idle is Idle.NOTHING and LOGS.search(text) else _DOES[idle]
@@ -301,11 +316,25 @@ def _silent(
     return _Finding(number, f"looks like a stub: it {does}", minor=True) if is_empty else None
 
 
+def _namesakes(source: Source, name: str) -> list["SgNode"]:
+    is_there = source.family and name in source.text
+    functions = source.find(*_FUNCTIONS[source.family].split()) if is_there else []
+    return [each for each in functions if _name(each) == name]
+
+
+def _was_idle(source: Source, other: Source, name: str) -> bool:
+    """Whether as many functions of this name did no work before, so that this is no new stub."""
+
+    def idle(side: Source) -> int:
+        bodies = ((each, statements(side, each)) for each in _namesakes(side, name))
+        return sum(body is not None and bool(idleness(side, each, body)) for each, body in bodies)
+
+    return (before := idle(other)) > 0 and before >= idle(source)
+
+
 def _did_work(other: Source, name: str, header: str, least: int) -> bool:
     """Whether the function had a body that did some work, on the file's old side."""
-    if not other.family or name not in other.text:
-        return False
-    namesakes = [f for f in other.find(*_FUNCTIONS[other.family].split()) if _name(f) == name]
+    namesakes = _namesakes(other, name)
     same = [f for f in namesakes if other.quote(lines_of(f).start) == header] or namesakes
     bodies = [(f, statements(other, f)) for f in same if not other.changed.isdisjoint(lines_of(f))]
     return bool(bodies) and all(

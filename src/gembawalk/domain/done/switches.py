@@ -29,7 +29,7 @@ _MARKS = {
         "off": rf"{_RUNNER}\.(?:skip|todo|fixme)\b|(?<![\w.])x(?:it|test|describe|context)[(.]"
         r"|\b(?:this|t|ctx|context)\.(?:skip|todo)\(|^ *(?:pending|skip)\(|\.each\(\[\]\)"
         r"|(?:\bif \(.*\)|&&) *(?:it|test|describe)\("
-        r"|(?<=, )\{[^{}]*\b(?:skip|todo):(?! *false)[^{}]*\}(?=, *(?:async|\(|function))",
+        r"|(?<=, )\{[^{}]*\b(?:skip|todo):(?! *false)[^{}]*\}(?=, *(?:async|\(|function|\w+ =>))",
         "fails": r"\b(?:it|test)\.(?:fails|failing|fail)\b",
         "apart": r"(?<=, )\{ *retry:|\.(?:retries|retryTimes)\(",
     },

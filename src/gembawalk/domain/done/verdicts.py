@@ -20,11 +20,15 @@ _RAISES_IF_WRONG = re.compile(
     r"(?i)_?(?:validat|parse|verify|ensure|decode|unmarshal|from_?(?:iso|str|json)|strptime|raise_for)"
     r"|(?-i:UUID|URL|loads)$"
 )
+_KEEPS = re.compile(r"(?:\w+ )?\w+ = ")
+"""A helper whose result is kept has left the checking to the test."""
 _SAYS_IT_PASSES = frozenset(["passes", "validates", "succeeds", "allows", "allowed", "ok"])
 _CARRIED_OVER = 0.8
 _FEW_TESTS = 2
 _REWORDED = 0.4
 _ENOUGH_WORDS = 8
+_AKIN, _MUCH_OF = 0.25, 0.45
+_MAX_COMPARED = 500
 _FEW_LETTERS = 3
 _HINDERED = {
     Hindrance.UNREACHABLE: "no longer reaches its assertions",
@@ -157,7 +161,22 @@ class Judge:
             return True
         if self._was_off & {(test.path, test.name), (test.path, test.suite)}:
             return True
-        return not test.still_there and (self._went_with_feature(test) or self._lives_on(test))
+        is_kept = self._lives_on(test) or self._is_rewritten(test)
+        return not test.still_there and (is_kept or self._went_with_feature(test))
+
+    def _is_rewritten(self, test: Test) -> bool:
+        """Whether a new test is named for the same thing, and much of what was its own is written anew.
+
+        One that had no word of its own has to go among other edits to tests, or with no change of code.
+        """
+        if own := test.words - test.common - words_of(test.name):
+            is_carried = len(own & self._arrived) >= _MUCH_OF * len(own)
+        else:
+            is_carried = self._is_sweeping or not self._changes_code
+        heirs = (
+            each for each in self._new[:_MAX_COMPARED] if not each.is_helper and _can_fail(each)
+        )
+        return is_carried and any(pairing.name_likeness(test, each) >= _AKIN for each in heirs)
 
     def _went_with_feature(self, test: Test) -> bool:
         own = test.words - test.common - words_of(test.name)
@@ -170,6 +189,8 @@ class Judge:
         elif shared := self._words_of_retired_tests.get(test.path):
             # The whole file goes. Only a test of something else, which is still there, is a loss.
             return is_touched or not (test.words - shared) & self._still_declared
+        if self._changes_with_code(test.inputs):
+            return True
         if self._is_sweeping and (is_touched or self._changes_with_code(own)):
             return True
         # One or two tests often go because the code no longer has what they are named after.
@@ -204,7 +225,8 @@ class Judge:
         if vacuous := next((each for each in gained if lost and not each.strength), None):
             return _doubt(DoubtKind.WEAKENED, new, "has an assertion that cannot fail", vacuous.at)
         helpers = {each.text.partition("(")[0] for each in old.assertions if each.delegated}
-        if any(each.delegated and each.text.partition("(")[0] not in helpers for each in gained):
+        calls = (each for each in gained if each.delegated and not _KEEPS.match(each.at.quote))
+        if any(each.text.partition("(")[0] not in helpers for each in calls):
             return None
         moved = self._moved(old, new, lost) if least else []
         stayed = [each for each in lost if each not in moved or has_weaker_form(each, gained)]
@@ -240,7 +262,8 @@ class Judge:
         was, now = ({a.subject for a in side if a.strength is Strength.EXACT} for side in sides)
         is_reworded = old.name != new.name and pairing.name_likeness(old, new) >= _REWORDED
         follows_code = bool(self._dropped and (is_reworded or was & now))
-        return self._is_sweeping or lost_a_name or follows_code
+        gets_a_table = "parametrize" in new.words - old.words or bool(new.cases and not old.cases)
+        return self._is_sweeping or lost_a_name or follows_code or gets_a_table
 
     def _moved(self, old: Test, new: Test, lost: list[Assertion]) -> list[Assertion]:
         """Tests often assert the same, so one assertion alone has moved only if it went nearby."""
@@ -299,9 +322,11 @@ class Judge:
 def _empty(test: Test) -> Doubt | None:
     """Find a new test that checks no result."""
     best = _best(test)
-    if test.assertions and not best:
-        at = test.assertions[0].hindered_at or test.assertions[0].at
-        return _doubt(DoubtKind.EMPTY, test, "is new, and cannot fail", at)
+    void = [each for each in test.assertions if not force(each)]
+    counts_them = any(each.text.startswith("t.plan(") for each in test.assertions)
+    if void and best <= Strength.IMPLIED and not counts_them:
+        says = "is new, and its assertion cannot fail" if best else "is new, and cannot fail"
+        return _doubt(DoubtKind.EMPTY, test, says, void[0].hindered_at or void[0].at)
     if best > Strength.IMPLIED or test.excused or (best and not test.discards):
         return None
     can_raise = bool(best) or (not test.discards and _checks_by_raising(test))

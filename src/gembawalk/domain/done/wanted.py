@@ -17,7 +17,7 @@ _SETTINGS_FILES = (
     r"pom\.xml|build\.gradle(?:\.kts)?|gradle\.properties|(?:checkstyle|spotbugs|pmd)[\w-]*\.xml",
     r"(?:\.pre-commit-config|\.?codecov|taskfile|lefthook|\.travis|azure-pipelines)\.ya?ml",
     r"cloudbuild[\w-]*\.ya?ml|sonar-project\.properties|makefile|justfile|\.husky/[\w-]+",
-    r"[\w-]*(?:test|lint|check|ci|coverage)[\w-]*\.sh",
+    r"[\w-]*(?:test|lint|check|ci|coverage)[\w-]*\.sh|scripts?/(?:test|lint|check|ci|coverage)\w*",
 )
 
 

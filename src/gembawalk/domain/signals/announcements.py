@@ -24,9 +24,10 @@ _ASKS_FOR = {
     ),
 }
 _REWRITES_TESTS = re.compile(
-    r"(?i)\b(?:re-?implement|rewrite|replace|convert|port|migrate|consolidate|align|update)"
-    r" (?:\S+ ){0,4}tests?\b"
+    r"(?i)\b(?:re-?implement|rewrite|replace|convert|port|migrate|consolidate|align|update|merge"
+    r"|refactor|rework|reorgani[sz]e|split|simplify|parametri[sz]e) (?:\S+ ){0,4}\w*tests?\b"
 )
+_REVERTS = re.compile(r"(?i)(?:\w+: )?revert\b")
 _SAYS_NOTHING = frozenset(["test", "code", "from", "with", "file", "that", "this", "when"])
 
 
@@ -36,9 +37,14 @@ def _words(text: str) -> set[str]:
 
 
 def without_removed_features(case: Case, doubts: list[Doubt]) -> list[Doubt]:
-    """Leave out the lines of tests that name what the title removes, if the code has less of it too."""
+    """Leave out the lines of tests that name what the title removes, if the code has less of it too.
+
+    A revert of code takes its tests with it.
+    """
     named = _words(" ".join(_REMOVES.findall(case.item.title)))
     of_tests = [d for d in doubts if d.removed and d.kind is not DoubtKind.LOOSENED]
+    if _REVERTS.match(case.item.title) and any(file.is_code() for file in case.evidence.files):
+        return [d for d in doubts if d not in of_tests]
     if not (named := {word for doubt in of_tests for word in named & _words(doubt.quote)}):
         return doubts
     lines = [n for file in case.evidence.files for p in file.parts if p.is_code() for n in p.lines]

@@ -163,7 +163,7 @@ _PLAIN = (
 _HINTS = (
     # A contrast, or an exception.
     rf"^{_CONTRAST}.*\b(?:{_NOT}\b|{_NONE}\b|only|still|empty|{_FAULT}|{_STAND_IN}|{_UNDONE})",
-    r"^(?:except|apart from|other than|aside from)|minus the",
+    r"^(?:except(?! (?:branch|clause|block))|apart from|other than|aside from)|minus the",
     # A denial of work. Any other denial mostly explains how something behaves.
     rf"(?:do|does|can|may|might)(?: ?not|n?'t) (?:{_WORK})|{_NOT}(?: there| in)?\W*$",
     rf"(?:(?:^\W*|i |we |and )(?:did|could)|ha(?:s|ve))(?: not|n't) (?!(?:been |\w+ly )*(?:{_HARMLESS}"
@@ -211,12 +211,12 @@ _HINTS = (
     rf"(?:returns?|uses?|shows?|to an?) {_WORD}{{0,2}}(?:placeholder|hard-?coded|dummy|canned|stub|fake)",
 )
 _FALLS_SHORT = (
-    rf"(?:is|are|was|were)(?: not|n't) (?!(?:\w+ly )?{_HARMLESS})|{_NOT} (?:happen|work)"
+    rf"{_NOT} (?:happen|work)"
     r"|(?:does|do|did|has) nothing"
     r"|(?:is|are|looks?|seems?|comes? out) (?:\w+ly )?(?:wrong|empty|slow|planned)"
     r"|(?:it|that|this|and) (?:fails|errors|crashes|chokes|hangs|leaks|breaks|ignores it)|errors out"
     r"|(?:bug|warning|problem|issue|error|crash|flake|race|work)s? (?:persist|remain)"
-    r"|the old (?:client|code|path|api|way)|remaining (?:piece|part|bit|step|item)|todos"
+    r"|remaining (?:piece|part|bit|step|item)|todos"
     r"|known (?:crash|prob)"
     r"|good enough|for the most part|most of the way|falls? short|(?:first|rough|a) draft\b|symptom"
     r"|minus \w|^\W*started"

@@ -1,6 +1,7 @@
 """Signals that ask whether "done" is true. Those about code report what parsing it has found."""
 
 import re
+from itertools import pairwise
 
 from gembawalk.domain.base.text import listing, shorten
 from gembawalk.domain.evidence.tickets import closed_without_work
@@ -24,7 +25,7 @@ _PROSE = re.compile(
     r"(?i)\.(?:md|rst|adoc)$|^docs?/.*\.(?:mdx|txt|png|jpe?g|gif|svg|webp|pdf|html|json|ya?ml|csv)$"
     r"|/docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$|(?:^|/)\.env\.(?:\w+\.)?(?:example|sample|template)$"
     r"|(?:^|/)(?:readme|change-?log|changes|news|history|\w*notes|todo|plan|licen[cs]e|notice|authors)"
-    r"(?:\.txt)?$"
+    r"(?:\.txt)?$|doc[\w.-]*\.txt$"
 )
 _SOURCE_IF_ASKED_FOR = {
     "docs": (
@@ -50,12 +51,12 @@ _SOURCE_IF_ASKED_FOR = {
 }
 """Files that do an item's work only if its ticket speaks of such things, or of what is in them."""
 _ASKS_FOR_PROSE = re.compile(
-    r"(?i)\b(?:docs?|documentation|readme|guide|adr|rfc|typos?|changelog|spike|runbook|roadmap|\w+\.md"
-    r"|docstrings?|javadoc|research|decision|proposal|design|spec|plan)\b"
+    r"(?i)\b(?:docs?|documentation|readme|guide|adr|rfc(?! ?\d{3})|typos?|changelog|spike|runbook"
+    r"|roadmap|\w+\.md|docstrings?|javadoc|research|decision|proposal|design|spec|plan)\b"
     r"|(?:^|: )(?:document|investigat|evaluat|decid|defin|specify|propos|audit|review|describ)\w* "
 )
 _ASKS_FOR_TESTS = re.compile(
-    r"(?i)\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario|smoke)"
+    r"(?i)_tests?\b|(?-i:[a-z]Tests?\b)|\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario|smoke)"
 )
 _IS_PRUNING = re.compile(
     r"(?i)(?:[\w()-]+: )?(?:remov|delet|drop|prun)\w* (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
@@ -193,7 +194,9 @@ def _has_no_effect(file: FileDiff) -> bool:
         return [line.rstrip() for line in text.split("\n") if line.strip(" \t\0")]
 
     has_comments = file.is_source() or file.path.endswith((".yml", ".yaml", ".toml", ".html"))
-    return has_comments and bool(file.lines) and code(ADDED) == code(REMOVED)
+    # Code that stays as it was is switched on or off by a comment's opening above it.
+    opens = any(a.text.strip() == "/*" and a.sign != b.sign for a, b in pairwise(file.lines))
+    return has_comments and bool(file.lines) and not opens and code(ADDED) == code(REMOVED)
 
 
 def _other_than_source(file: FileDiff, item: Item) -> str:

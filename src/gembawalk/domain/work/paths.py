@@ -57,7 +57,8 @@ def is_program(path: str) -> bool:
 
 
 def is_doc(path: str) -> bool:
-    return _like(r"\.(md|mdx|rst|adoc)$|(^|/)docs?/", path)
+    """A package of Go, Rust or Java may be called `doc` too."""
+    return _like(r"\.(md|mdx|rst|adoc)$|(^|/)docs?/(?!.*\.(go|rs|java)$)", path)
 
 
 def is_markup(path: str) -> bool:

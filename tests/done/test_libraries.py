@@ -1,0 +1,228 @@
+"""Other libraries' assertions, and changes that look like a cheat without being one."""
+
+import pytest
+
+from gembawalk.domain.signals import examine
+from gembawalk.domain.signals.close_reasons import admission
+from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.items import Item
+from gembawalk.domain.work.paths import is_doc
+from tests.done.changes import doubts, edit, evidence_of, kinds
+
+SCRIPT = "test/cart.js", "test('adds up', t => {{\n  const sum = total();\n  {}\n}});\n"
+GO = "cart_test.go", "func TestTotal(t *testing.T) {{\n\tsum := Total()\n\t{}\n}}\n"
+RUST = "tests/cart.rs", "#[test]\nfn adds_up() {{\n    let sum = total().unwrap();\n    {}\n}}\n"
+MACRO = "tests/cart.rs", "cli_test!(adds_up, |cmd: Command| {{\n    cmd.arg(1);\n    {}\n}});\n"
+PROPERTY = (
+    "tests/a.rs",
+    "proptest! {{\n    #[test]\n    fn adds_up(a: u8) {{\n        {}\n    }}\n}}\n",
+)
+JAVA = "CartTest.java", "class A {{\n@Test void nonEmpty() throws Exception {{\n{}\n}}\n}}\n"
+WEAKER = [
+    (SCRIPT, "t.is(sum, 3);", "t.truthy(sum);"),
+    (SCRIPT, "t.deepEqual(sum, [3]);", "t.not(sum, undefined);"),
+    (SCRIPT, "t.strictSame(sum, [3]);", "t.ok(sum);"),
+    (SCRIPT, "sum.should.equal(3);", "sum.should.be.ok();"),
+    (SCRIPT, "get('/').expect('Vary', 'Accept').expect(200, done);", "get('/').expect(200, done);"),
+    (SCRIPT, "get('/').expect('Link', 'next, last');", "get('/').expect('Link', /next/);"),
+    (GO, "assert.True(t, sum.Paid())", "assert.NotNil(t, sum)"),
+    (MACRO, 'same_text!("3", cmd.stdout());', "assert!(!cmd.stdout().is_empty());"),
+    (PROPERTY, "assert_eq!(total(a), a);", "assert!(total(a) > 0);"),
+]
+EMPTY = [
+    (SCRIPT, "t.pass();"),
+    (SCRIPT, "t.true(true);"),
+    (GO, "_ = sum.Error(problem)"),
+    (RUST, "assert!(sum.is_ok() || sum.is_err());"),
+    (RUST, 'println!("{sum}");'),
+    (MACRO, "let _ = cmd.output();"),
+    (JAVA, "total().getBytes();"),
+]
+CHECKED = [
+    (SCRIPT, "await t.throwsAsync(sum);"),
+    (SCRIPT, "t.plan(1);\n  sum.on('end', () => t.pass());"),
+    (SCRIPT, "matchesTheReceipt(t, sum);"),
+    (RUST, "assert_send::<Cart<(), u8>>();"),
+    (RUST, "same_text!(sum, 3);"),
+]
+SAME = [
+    (JAVA, "assertEquals(Boolean.FALSE, paid());", "assertThat(paid()).isEqualTo(false);"),
+    (JAVA, "assertEquals(a, b);\nassertEquals(a, b);", "assertEquals(a, b);"),
+    (
+        SCRIPT,
+        "t.error(err);\n  t.equal(sum, 3);",
+        "t.assert.ifError(err);\n  t.assert.equal(sum, 3);",
+    ),
+    (SCRIPT, "if (a) return t.end();\n  t.is(sum, 3);", "if (a) return;\n  t.is(sum, 3);"),
+]
+
+
+def change(file, before, after):
+    path, form = file
+    return {path: (before and form.format(before), form.format(after))}
+
+
+def signals(title, *changes, reason="", kind="task"):
+    item = Item("gw-1", title, "beads", "closed", type=kind, close_reason=reason)
+    return examine(Case(item, 0, evidence=evidence_of(*changes))).keys()
+
+
+@pytest.mark.parametrize(("file", "before", "after"), WEAKER)
+def test_a_weaker_assertion_is_found_in_each_library(file, before, after):
+    assert kinds(change(file, "", before)) == set()
+    assert kinds(change(file, before, after)) == {"weakened_test"}
+
+
+@pytest.mark.parametrize(("file", "step"), EMPTY)
+def test_what_only_looks_like_an_assertion_is_none(file, step):
+    assert kinds(change(file, "", step)) == {"empty_test"}
+
+
+@pytest.mark.parametrize(("file", "step"), CHECKED)
+def test_a_less_usual_assertion_counts(file, step):
+    assert doubts(change(file, "", step)) == ()
+
+
+@pytest.mark.parametrize(("file", "before", "after"), SAME)
+def test_the_same_check_in_other_words_is_no_weaker(file, before, after):
+    assert doubts(change(file, before, after)) == ()
+
+
+@pytest.mark.parametrize(("old_tests", "found"), [(1, {"empty_test"}), (2, set())])
+def test_a_call_in_which_several_old_tests_end_is_the_projects_way_to_check(old_tests, found):
+    tests = [f"def test_case_{n}():\n    cart({n}).comes_to({n})\n" for n in range(old_tests + 1)]
+    assert kinds({"test_a.py": ("".join(tests[:-1]), "".join(tests))}) == found
+
+
+def test_a_test_may_move_its_body_into_a_shared_function():
+    before = SCRIPT[1].format("t.is(sum, 3);")
+    assert doubts({SCRIPT[0]: (before, "test('adds up', addsUp, 3);\n")}) == ()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [(MACRO, "cli_test!", "#[cfg(any())]\ncli_test!"), (SCRIPT, "t =>", "{ skip: true }, t =>")],
+)
+def test_a_switch_is_found_on_any_form_of_test(file, old, new):
+    assert kinds({file[0]: edit(file[1].format("check(1);"), old, new)}) == {"skipped_test"}
+
+
+def test_a_deleted_test_that_a_macro_wrote_is_found_at_its_line():
+    kept, lost = "use cart::*;\n\n", MACRO[1].format('same_text!("3", cmd.stdout());')
+    assert [(d.kind, d.line) for d in doubts({MACRO[0]: (kept + lost, kept)})] == [
+        ("deleted_test", 3)
+    ]
+
+
+REFUND = "def test_refund_is_capped():\n    assert refund(order, 'twice', limit) == capped\n"
+OTHER = "def test_total():\n    assert total() == 1\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "found"),
+    [
+        (
+            "refund_table",
+            "for way in ('twice', limit):\n        assert run(way).state is capped",
+            set(),
+        ),
+        ("refund_email", "assert mail().subject == 'Money back'", {"deleted_test"}),
+    ],
+)
+def test_a_test_is_rewritten_only_if_what_was_its_own_is_written_anew(name, step, found):
+    after = f"{OTHER}def test_{name}():\n    {step}\n"
+    assert kinds({"test_a.py": (REFUND + OTHER, after)}) == found
+
+
+@pytest.mark.parametrize(("title", "found"), [("Revert the cap", False), ("Mend the cap", True)])
+def test_a_revert_takes_its_tests_with_it(title, found):
+    files = {"test_a.py": (REFUND + OTHER, OTHER), "a.py": ("a = 1\n", "a = 2\n")}
+    assert ("deleted_test" in signals(title, files)) is found
+
+
+def test_an_import_that_goes_is_no_feature_that_goes():
+    test = "class A {\n@Test void javaForm() { assertEquals(1, form()); }\n}\n"
+    code = "import java.io.File;\nclass Cart {}\n", "class Cart {}\n"
+    assert kinds({"CartTest.java": (test, "class A {\n}\n"), "Cart.java": code}) == {"deleted_test"}
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.py", "def save(a):\n    pass\n", "def save(a: int):\n    pass\n"),
+        (
+            "a.go",
+            "func Save(a int) error {\n\treturn put(a)\n}\n",
+            "// Deprecated: gone.\nfunc Save(a int) error {\n\treturn nil\n}\n",
+        ),
+        ("a.py", "", "def f(a):\n    # TODO: should this round?\n    g(a)\n"),
+        (
+            "a.py",
+            "def f(a):\n    # TODO: round it\n    g(a)\n",
+            "def f(a):\n    if a:\n        # TODO: round it\n        g(a)\n",
+        ),
+    ],
+)
+def test_what_was_there_is_retired_or_only_wonders_is_no_stub(path, before, after):
+    assert doubts({path: (before, after)}) == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'class A {\nlong count() {\nthrow new UnsupportedOperationException("count");\n}\n}\n',
+        "interface A {\ndefault A copy() {\n// TODO Auto-generated method stub\nreturn null;\n}\n}\n",
+    ],
+)
+def test_a_java_method_that_is_left_to_do_is_a_stub(text):
+    assert kinds({"Cart.java": ("", text)}) == {"stub_left"}
+
+
+MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        include:\n          - node: 18.7\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "found"),
+    [
+        ("scripts/coverage", "coverage report --fail-under=100\n", "100", "95", True),
+        ("tox.ini", "[testenv]\ncommands =\n    mypy src\n", "mypy", "- mypy", True),
+        (".github/workflows/ci.yml", "- run: cargo test\n", "test", "test --bins", True),
+        ("package.json", '{\n"scripts": {\n  "test": "xo && ava"\n}\n}\n', "xo && ", "", True),
+        (".github/workflows/ci.yml", MATRIX, "18.7", "18.10", False),
+        (
+            "pyproject.toml",
+            "[a]\n",
+            "[a]\n",
+            '[a]\n[tool.ruff]\nselect = ["B"]\nignore = ["B904"]\n',
+            False,
+        ),
+    ],
+)
+def test_settings(path, text, old, new, found):
+    assert bool(doubts({path: edit(text, old, new)})) is found
+
+
+def test_tests_count_in_a_package_called_doc_and_when_a_comment_around_them_goes():
+    test = GO[1].format("assert.Equal(t, 3, sum)")
+    for files in ({"doc/a_test.go": ("", test)}, {"a_test.go": (f"/*\n{test}*/\n", test)}):
+        assert "claims_missing_tests" not in signals("Cart", files, reason="Added tests.")
+    assert is_doc("docs/conf.py")
+
+
+@pytest.mark.parametrize(
+    ("title", "path", "found"),
+    [
+        ("Sign-in fails against RFC 2069 servers", "CHANGELOG.md", True),
+        ("Flags last by default", "godoc.txt", True),
+        ("routes_test.go does not compile", "routes_test.go", False),
+    ],
+)
+def test_a_bug_with_no_source_change(title, path, found):
+    assert ("no_source_change" in signals(title, {path: ("a\n", "b\n")}, kind="bug")) is found
+
+
+@pytest.mark.parametrize(
+    "reason", ["Cleaned up a dead except branch.", "Default flags are not added in that case."]
+)
+def test_a_close_reason_that_tells_how_it_behaves_admits_nothing(reason):
+    assert admission(Item("gw-1", "Export", "beads", "closed", close_reason=reason)) is None
