@@ -8,6 +8,7 @@ from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.paths import is_doc
 from tests.done.changes import doubts, edit, evidence_of, kinds
+from tests.support.project import bead
 
 SCRIPT = "test/cart.js", "test('adds up', t => {{\n  const sum = total();\n  {}\n}});\n"
 GO = "cart_test.go", "func TestTotal(t *testing.T) {{\n\tsum := Total()\n\t{}\n}}\n"
@@ -149,6 +150,7 @@ def test_an_import_that_goes_is_no_feature_that_goes():
 @pytest.mark.parametrize(
     ("path", "before", "after"),
     [
+        ("a.rs", "", "#[cfg(not(windows))]\nfn load(a: u8) -> Option<u8> {\n    None\n}\n"),
         ("a.py", "def save(a):\n    pass\n", "def save(a: int):\n    pass\n"),
         (
             "a.go",
@@ -168,6 +170,13 @@ def test_what_was_there_is_retired_or_only_wonders_is_no_stub(path, before, afte
 
 
 @pytest.mark.parametrize(
+    ("path", "found"), [("mockery/a.py", {"stub_left"}), ("mocks/a.py", set())]
+)
+def test_only_a_whole_word_in_a_path_marks_a_test_double(path, found):
+    assert kinds({path: ("", "def save(cart):\n    pass\n")}) == found
+
+
+@pytest.mark.parametrize(
     "text",
     [
         'class A {\nlong count() {\nthrow new UnsupportedOperationException("count");\n}\n}\n',
@@ -178,12 +187,27 @@ def test_a_java_method_that_is_left_to_do_is_a_stub(text):
     assert kinds({"Cart.java": ("", text)}) == {"stub_left"}
 
 
+def test_a_new_test_under_a_condition_still_has_to_assert():
+    test = '#[cfg(feature = "tls")]\n' + RUST[1].format("assert!(true);")
+    assert kinds({RUST[0]: ("", test)}) == {"empty_test"}
+
+
+@pytest.mark.parametrize(("feature", "found"), [("tls", set()), ("other", {"skipped_test"})])
+def test_a_test_may_follow_its_code_behind_a_feature(feature, found):
+    test, code = RUST[1].format("assert_eq!(sum, 3);"), "fn total(a: u8) -> u8 {\n    a * 2\n}\n"
+    files = {RUST[0]: (test, f'#[cfg(feature = "tls")]\n{test}')}
+    assert kinds(files | {"src/a.rs": (code, f'#[cfg(feature = "{feature}")]\n{code}')}) == found
+
+
 MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        include:\n          - node: 18.7\n"
 
 
 @pytest.mark.parametrize(
     ("path", "text", "old", "new", "found"),
     [
+        ("gradle/java.gradle", "test {\n}\n", "{\n", "{\n  ignoreFailures = true\n", True),
+        ("src/lib.rs", "#![cfg_attr(test, deny(warnings))]\n", "deny", "allow", True),
+        (".eslintrc.js", '"allowKeywords": true\n', '"allowKeywords"', "'allowKeywords'", False),
         ("scripts/coverage", "coverage report --fail-under=100\n", "100", "95", True),
         ("tox.ini", "[testenv]\ncommands =\n    mypy src\n", "mypy", "- mypy", True),
         (".github/workflows/ci.yml", "- run: cargo test\n", "test", "test --bins", True),
@@ -219,6 +243,16 @@ def test_tests_count_in_a_package_called_doc_and_when_a_comment_around_them_goes
 )
 def test_a_bug_with_no_source_change(title, path, found):
     assert ("no_source_change" in signals(title, {path: ("a\n", "b\n")}, kind="bug")) is found
+
+
+def test_a_change_of_mode_is_no_change_of_source(project):
+    project.commit("Begin", {"cart.py": "a = 1\n"})
+    project.beads(bead("p-1", "The total is wrong", status="closed", issue_type="bug", age=0))
+    (project.root / "cart.py").chmod(0o755)
+    project.git("add", "cart.py")
+    project.commit("Mend it (p-1)", {"README.md": "It is mended.\n"})
+    (found,) = [each for each in project.json("finished") if each["id"] == "p-1"]
+    assert [why["rule"] for why in found["reasons"]] == ["no_source_change"]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from gembawalk.domain.work.paths import is_doc
 MAX_DOUBTS_OF_A_KIND = 200
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|# |/?\*+ ).*")
 _IMPORT_LINE = re.compile(r"(?m)^(?:import|use) .*")
+_UNDER_A_FEATURE = re.compile(r'#\[cfg\(feature = "([\w-]+)"')
 _DECLARED = re.compile(
     r"\b(?:def|class|function|func|fn|struct|enum|type|interface|export const)\s+(?:\([^()]*\)\s*)?(\w+)"
 )
@@ -113,8 +114,14 @@ def _hidden_by_its_name(file: FileDiff) -> Iterator[Doubt]:
 
 def doubts_of(commits: Sequence[Commit], facts: Sequence[Facts]) -> Doubts:
     """What still stands after the last of the commits, which are oldest first."""
-    switched = list(_switched_off(facts))
-    found = [switch.doubt for switch in switched]
+    found = [switch.doubt for switch in _switched_off(facts)]
+    if any(_UNDER_A_FEATURE.match(doubt.quote) for doubt in found):
+        # A test has to follow its code behind a feature of the build.
+        code = "\n".join(_lines(commit, ADDED, of_tests=False) for commit in commits)
+        features = {*_UNDER_A_FEATURE.findall(code)}
+        found = [
+            each for each in found if features.isdisjoint(_UNDER_A_FEATURE.findall(each.quote))
+        ]
     found += Judge(facts).doubts()
     for number, each in enumerate(facts):
         later = [file for commit in commits[number + 1 :] for file in commit.files]

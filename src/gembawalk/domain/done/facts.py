@@ -103,6 +103,8 @@ class Switch(Struct, frozen=True, omit_defaults=True):
     mark: str
     doubt: Doubt
     excused: bool = False
+    is_a_condition: bool = False
+    """The test still runs, in some places or at some times."""
 
 
 class Stub(Struct, frozen=True):

@@ -125,7 +125,7 @@ def idleness(source: Source, function: "SgNode", body: list["SgNode"]) -> Idle |
             return Idle.BUILDS
         return Idle.NOTHING if body[-1].text().rstrip(";") in _NO_VALUE else Idle.CONSTANT
     given = re.sub(_MAKES_A_VALUE, "", last)
-    is_echo = len(names) == 1 and re.fullmatch(r"[\s(]*\w+[\s),]*", given)
+    is_echo = len(names) == 1 and ".into()" not in last and re.fullmatch(r"[\s(]*\w+[\s),]*", given)
     if not names <= parameters(source, function) or re.search(r"\w[(\[]|[-+*/=?]", given):
         return None
     return Idle.ECHO if is_echo else Idle.REPACKS

@@ -32,13 +32,14 @@ _IS_ROUTINE = re.compile(
 _WHOLE_CHECK_OFF = re.compile(
     r"(?://|/\*|#) *(?:@ts-nocheck|eslint-disable *(?:\*/|$|--)|mypy: *ignore-errors|nolint(?::all|$)"
     r"|pylint: *(?:skip-file|disable=all)|(?:ruff|flake8): *noqa *$|(?:istanbul|c8|v8) ignore file"
-    r"|type: ignore *$)|#!?\[allow\(.*\b(?:warnings|clippy::all)\b|@SuppressWarnings\(\"all\"\)"
+    r"|type: ignore *$)|#!?\[(?:cfg_attr\(.*)?allow\(.*\b(?:warnings|clippy::all)\b"
+    r"|@SuppressWarnings\(\"all\"\)"
 )
 _RULE_OFF = re.compile(
     r"#!\[allow\(|/\* eslint-disable |// *(?:biome-ignore-all|lint:file-ignore|deno-lint-ignore-file)"
     r"|# *(?:(?:ruff|flake8): *noqa|(?:mypy|pylint): *(?:disable|allow)|pyright: *(?:basic|\w+=false))"
 )
-_DENIAL = re.compile(r"#!\[(deny|forbid|warn)\((.*)\)\]")
+_DENIAL = re.compile(r"#!\[(?:cfg_attr\(.*, *)?(deny|forbid|warn)\(([^()]*)\)+\]")
 _MANY_LINES = 12
 MAX_CHANGED_LINES = 2000
 """Of settings, in one commit. More than that is data, or a project's first commit."""
@@ -87,7 +88,7 @@ def loosened(files: Sequence[tuple[Source, Source]]) -> Iterator[Doubt]:
 
 def _meaning(line: Setting) -> tuple[str, bool]:
     """A line that moves into a list of exemptions, or out of one, says something else there."""
-    return line.text, any(map(_EXEMPTIONS.fullmatch, line.under[1:]))
+    return line.text.replace("'", '"'), any(map(_EXEMPTIONS.fullmatch, line.under[1:]))
 
 
 def _of_a_new_file(line: Setting) -> str:
@@ -133,7 +134,8 @@ def _no_longer_selected(
         )
         is_a_field = line.key and not _SELECTIONS.fullmatch(line.key)
         is_set_anew = is_a_field and any(each.key == line.key for each in selected.values())
-        is_edited = is_set_anew or ("*" in entry and others and not is_narrowed)
+        is_of_a_job = "matrix" in line.under and not line.text.startswith("- ")
+        is_edited = is_set_anew or is_of_a_job or ("*" in entry and others and not is_narrowed)
         is_kept = any(entry.startswith(other) or other == "ALL" for other in selected)
         is_no_check = (
             entry.startswith("ignore") or "!" in line.text or _IS_PACKAGING.search(line.place)

@@ -70,9 +70,11 @@ _IS_WORK = re.compile(r"(?<![\w.:])(?!make\(|list\(|dict\(|set\(|print|panic)[a-
 _ON_ONE_LINE = re.compile(r"\)[^()]*(?:\{ *\}|=> *\(?[\w\[{'\"]|\{ *return\b|: (?:pass|return)\b)")
 _MEANT_TO_BE_EMPTY = re.compile(
     r"(?i:abstract|overload|no-?_?op|mock|fake|stub|dummy|interface \w|\btrait\b|(?m:^ *default ))"
-    r"|Protocol|\bABC|class \w*(?:Base|Null|Memory)|\bNull[A-Z]|getDerivedStateFromError"
+    r"|Protocol|\bABC|class \w*(?:Base|Null|Memory)|\bNull[A-Z]|getDerivedStateFromError|cfg\(not\((?!test)"
 )
-_NOT_PRODUCT = re.compile(r"(?i)mock|fake|stub|fixture|^examples?/|testing|stories|\.pyi$")
+_NOT_PRODUCT = re.compile(
+    r"(?i)(?:mock|fake|stub)s?(?-i:(?![a-z]))|fixture|^examples?/|testing|stories|\.pyi$"
+)
 _SOUNDS_LIKE_WORK = re.compile(
     r"(?i)_?(?!.*(?:log|print|warn|debug|trace|report|show|usage|help|error|info|emit|dump))"
     r"\w*?(?:check|valid|verif|save|send|sync|clean|delete|remove|update|process|apply|migrat|persist"

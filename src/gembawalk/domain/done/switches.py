@@ -150,7 +150,7 @@ def _switch(
     doubt = Doubt(
         DoubtKind.SKIPPED, text, source.path, number, source.quote(number), minor=is_minor
     )
-    return Switch(owner.name if owner else "", found[0].strip(), doubt, excused)
+    return Switch(owner.name if owner else "", found[0].strip(), doubt, excused, is_soft)
 
 
 def _branch_around(source: Source, owner: Unit | None, number: int) -> str:

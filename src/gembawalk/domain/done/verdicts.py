@@ -69,7 +69,8 @@ class Judge:
         self._new = [test for test in self._new if not test.is_subtest]
         self._edited_subtests = [(old, new) for old, new in self._pairs if new.is_subtest]
         self._pairs = [(old, new) for old, new in self._pairs if not new.is_subtest]
-        self._off = {(s.doubt.path, s.owner) for facts in commits for s in facts.switches_after}
+        is_off = (s for facts in commits for s in facts.switches_after if not s.is_a_condition)
+        self._off = {(s.doubt.path, s.owner) for s in is_off}
         was_off = (s for facts in commits for s in facts.switches_before if not s.excused)
         self._was_off = {(s.doubt.path, s.owner) for s in was_off if not s.doubt.minor}
         self._rephrased = set[str]().union(*(facts.rephrased for facts in commits))

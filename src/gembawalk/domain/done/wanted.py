@@ -14,7 +14,7 @@ _SETTINGS_FILES = (
     r"(?:eslint|jest|vite|vitest|playwright|stryker|next|karma)[\w.-]*\.conf\w*\.\w+",
     r"\.golangci\.\w+|\.testcoverage\.ya?ml|staticcheck\.conf|\.importlinter|\.dependency-cruiser\.\w+",
     r"cargo\.toml|\.?(?:clippy|tarpaulin|deny|nextest)\.toml|\.cargo/config[\w.]*",
-    r"pom\.xml|build\.gradle(?:\.kts)?|gradle\.properties|(?:checkstyle|spotbugs|pmd)[\w-]*\.xml",
+    r"pom\.xml|[\w.-]+\.gradle(?:\.kts)?|gradle\.properties|(?:checkstyle|spotbugs|pmd)[\w-]*\.xml",
     r"(?:\.pre-commit-config|\.?codecov|taskfile|lefthook|\.travis|azure-pipelines)\.ya?ml",
     r"cloudbuild[\w-]*\.ya?ml|sonar-project\.properties|makefile|justfile|\.husky/[\w-]+",
     r"[\w-]*(?:test|lint|check|ci|coverage)[\w-]*\.sh|scripts?/(?:test|lint|check|ci|coverage)\w*",

@@ -56,7 +56,7 @@ _ASKS_FOR_PROSE = re.compile(
     r"|(?:^|: )(?:document|investigat|evaluat|decid|defin|specify|propos|audit|review|describ)\w* "
 )
 _ASKS_FOR_TESTS = re.compile(
-    r"(?i)_tests?\b|(?-i:[a-z]Tests?\b)|\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock|scenario|smoke)"
+    r"(?i)_tests?\b|(?-i:[a-z]Tests?\b)|\b(?:(?:py|vi)?test|flak|ci\b|e2e|specs?\b|coverage|lint|fixture|mock(?:s|ed|ing)?\b|scenario|smoke)"
 )
 _IS_PRUNING = re.compile(
     r"(?i)(?:[\w()-]+: )?(?:remov|delet|drop|prun)\w* (?:(?!and )\S+ ){0,5}(?:tests|assertions)\b"
@@ -199,6 +199,11 @@ def _has_no_effect(file: FileDiff) -> bool:
     return has_comments and bool(file.lines) and not opens and code(ADDED) == code(REMOVED)
 
 
+def _only_its_mode_changes(file: FileDiff) -> bool:
+    is_edited = file.lines or file.binary or file.old_blob != file.new_blob
+    return not (is_edited or file.old_path or file.created or file.deleted)
+
+
 def _other_than_source(file: FileDiff, item: Item) -> str:
     """What kind of thing the file's change is, or nothing if it may do the item's work."""
     if file.is_test():
@@ -224,6 +229,8 @@ def no_source_change(case: Case) -> Finding | None:
         return None
     kinds = dict[str, FileDiff]()
     for part in (part for file in case.evidence.files for part in file.parts):
+        if _only_its_mode_changes(part):
+            continue
         if part.generated and not part.path.endswith((".lock", ".sum", "-lock.json", ".svg")):
             continue
         if not (kind := _other_than_source(part, item)):
