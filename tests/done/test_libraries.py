@@ -36,6 +36,7 @@ EMPTY = [
     (GO, "_ = sum.Error(problem)"),
     (RUST, "assert!(sum.is_ok() || sum.is_err());"),
     (RUST, 'println!("{sum}");'),
+    (GO, "sum.Required(true)"),
     (MACRO, "let _ = cmd.output();"),
     (JAVA, "total().getBytes();"),
 ]
@@ -43,10 +44,22 @@ CHECKED = [
     (SCRIPT, "await t.throwsAsync(sum);"),
     (SCRIPT, "t.plan(1);\n  sum.on('end', () => t.pass());"),
     (SCRIPT, "matchesTheReceipt(t, sum);"),
+    (SCRIPT, "type Same = Expect<Equal<typeof sum, number>>;"),
     (RUST, "assert_send::<Cart<(), u8>>();"),
     (RUST, "same_text!(sum, 3);"),
 ]
 SAME = [
+    (SCRIPT, "expect(f).toBeCalledWith(1);", "expect(f).toBeCalledWith(1, expect.anything());"),
+    (
+        ("a.rs", "#[test]\n#[should_panic{}]\nfn a() {{ let _ = f(); }}\n"),
+        '(expected = "no")',
+        ' = "no"',
+    ),
+    (
+        ("test_a.py", "def test_a():\n    {}\n    assert g() == 1\n"),
+        "with pytest.warns(None): f()",
+        "f()",
+    ),
     (JAVA, "assertEquals(Boolean.FALSE, paid());", "assertThat(paid()).isEqualTo(false);"),
     (JAVA, "assertEquals(a, b);\nassertEquals(a, b);", "assertEquals(a, b);"),
     (
@@ -187,6 +200,16 @@ def test_a_java_method_that_is_left_to_do_is_a_stub(text):
     assert kinds({"Cart.java": ("", text)}) == {"stub_left"}
 
 
+def test_a_condition_that_gives_way_to_never_switches_the_test_off():
+    test = "#[cfg(unix)]\n" + RUST[1].format("assert_eq!(sum, 3);")
+    assert kinds({RUST[0]: edit(test, "unix", "any()")}) == {"skipped_test"}
+
+
+def test_a_build_tag_is_no_mere_comment():
+    files = {"a.go": ("//go:build a\npackage a\n", "//go:build a || b\npackage a\n")}
+    assert "no_source_change" not in signals("It does not start on b", files, kind="bug")
+
+
 def test_a_new_test_under_a_condition_still_has_to_assert():
     test = '#[cfg(feature = "tls")]\n' + RUST[1].format("assert!(true);")
     assert kinds({RUST[0]: ("", test)}) == {"empty_test"}
@@ -256,7 +279,12 @@ def test_a_change_of_mode_is_no_change_of_source(project):
 
 
 @pytest.mark.parametrize(
-    "reason", ["Cleaned up a dead except branch.", "Default flags are not added in that case."]
+    "reason",
+    [
+        "Cleaned up a dead except branch.",
+        "Flags are not added then.",
+        "It has keyword-only build arguments.",
+    ],
 )
 def test_a_close_reason_that_tells_how_it_behaves_admits_nothing(reason):
     assert admission(Item("gw-1", "Export", "beads", "closed", close_reason=reason)) is None

@@ -26,7 +26,9 @@ _COULD_ASSERT = re.compile(
     r"(?i)assert|expect|verif|check|require|should|raises|warns|fail|fatal|error|panic|unreachable"
     r"|ensure|snapshot|matches|(?:get|find)(?:all)?by|wait|unwrap|^t\.|^[sc]\.|^cy\."
 )
-_HELPER_NAME = re.compile(r"(?i)_*(?:assert|expect|verif|check|require|should|ensure|snapshot)")
+_HELPER_NAME = re.compile(
+    r"(?i)_*(?:assert|expect|verif|check(?!out|box|ed|sum)|require(?!d)|should|ensure|snapshot)"
+)
 _KNOWN_MATCHER = re.compile(
     r"(?:debug_)?assert_?(?:Not|Is|_?eq|_?ne|Array|List|Dict|Set|Tuple|Sequence|Count|Iterable"
     r"|Almost|Equals?|True|False|None|Null|Same|In|Instance(?:Of)?|Greater|Less|Regex|_?matches"
@@ -90,6 +92,7 @@ def assertions_in(
         found.append((unit.node, Claim(text, text, Strength.EXACT), True))
     for node in unit.head:
         if re.search(r"should_panic|\bexpected\s*=", text := plain(node.text())):
+            text = re.sub(r"should_panic = (.*)]", r"should_panic(expected = \1)]", text)
             strength = Strength.PARTIAL if "expected" in text else Strength.IMPLIED
             found.append((node, Claim(text, "panic", strength), False))
     exits = hindrances.exits(source, unit) if found else []
@@ -187,7 +190,7 @@ def _implied(node: "SgNode") -> Claim:
 def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     path, (owner, _, name) = source.path, callee.replace("::", ".").rpartition(".")
     values = _arguments(source, node)
-    if callee == "console.assert":
+    if callee == "console.assert" or (name == "warns" and values == ["None"]):
         return
     if source.family == JAVASCRIPT and (
         known := script_libraries.claims_of(path, node.text(), callee, values)

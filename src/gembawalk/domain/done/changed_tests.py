@@ -24,7 +24,7 @@ _MUST_NOT_CRASH = re.compile(
     r"(?i)(?:(?:(?<![a-z])|(?-i:(?=[NW])))(?:not?|non|nothing|never|without)|n't|(?:do|does|wo|ca"
     r"|ld)nt|cannot)"
     r"[\W_]*(?:\w+[\W_]+)?(?:panic|throw|rais|crash|error|fail|hang|block|deadlock|exception)"
-    r"|\bsatisfies\b|screenshot\(|var _ |ts-expect-error"
+    r"|\bsatisfies\b|screenshot\(|var _ |ts-expect-error|\bExpect<"
 )
 _THROWS_CLAUSE = re.compile(r"(?<=\))\s+throws [\w., ]+(?=\s*\{)")
 _ONLY_HAS_TO_LOAD = re.compile(

@@ -175,7 +175,8 @@ def _is_weaker(was: Assertion, now: Assertion) -> bool:
     same = (was.text, truths.get(was.text.removeprefix(was.subject).lower()))
     if now.text.startswith((f"{was.text} || ", f"{was.text} or ")):
         return True
-    if _contradicts(was, now) or (now.text in same and now.strength):
+    is_kept = now.text in same or now.text.startswith(f"{was.text}, expect.any")
+    if _contradicts(was, now) or (is_kept and now.strength):
         return False
     if now.text == was.subject and now.strength is Strength.PARTIAL:
         return False  # It now has to be exactly `true`, which is only another value.

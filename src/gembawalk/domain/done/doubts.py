@@ -146,7 +146,8 @@ def _switched_off(commits: Sequence[Facts]) -> Iterator[Switch]:
         lambda s: s.owner or s.doubt.path,
     ):
         for old in list(removed):
-            if twin := next((new for new in added if same(new) == same(old)), None):
+            no_worse = (new for new in added if new.is_a_condition or not old.is_a_condition)
+            if twin := next((new for new in no_worse if same(new) == same(old)), None):
                 added.remove(twin)
                 removed.remove(old)
     return (switch for switch in added if not switch.excused)

@@ -189,7 +189,7 @@ def _entries(lines: Sequence[Setting], heading: re.Pattern[str]) -> dict[str, Se
         if values.TOOLS.search(line.place) or "paths-ignore" in names:
             listed = re.sub(r"</\w+>|<rootDir>|\.\.\.[\w.]+|\$\{.*?\}", "", listed)
             found |= dict.fromkeys(re.findall(r"[\w*./@](?:[\w*./@:-]|\{[\w,]+\})*", listed), line)
-    return {entry: line for entry, line in found.items() if entry not in ("true", "false")}
+    return {name: line for name, line in found.items() if not re.fullmatch("true|false|.*:", name)}
 
 
 def _is_still_denied(was: re.Match[str], new: Source) -> bool:

@@ -193,7 +193,8 @@ _HINTS = (
     r"root cause .{0,30}(?:unknown|unclear)|no idea|out of scope|than (?:i )?(?:expected|thought)",
     # A part.
     rf"the (?:rest|remainder|others?|remaining) {_WORD}{{0,5}}(?:can|keeps?|is|are)\b",
-    rf"only .{{0,50}}\b(?:(?:is|are|was|were|got) (?:{_WORK})|made it)|only (?:{_WORK}|{_DOES})",
+    rf"only .{{0,50}}\b(?:(?:is|are|was|were|got) (?:{_WORK})|made it)"
+    rf"|(?<!-)only (?:{_WORK}|{_DOES})",
     rf"(?:{_WORK}|{_DOES}) (?:.{{0,40}} only(?:\W*$|,)|only (?!\w+ed\b))",
     rf"(?:most|some|half|part) of the .{{0,40}}\b(?:{_WORK})|^\W*most\b",
     rf"^\W*(?:basic|initial|minimal|rough) {_WORD}{{0,2}}(?:version|implementation|support|pass|cut"

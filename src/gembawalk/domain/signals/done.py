@@ -64,7 +64,7 @@ _IS_PRUNING = re.compile(
 """A title that asks for tests to go."""
 _REMARK = re.compile(
     r'''(?m)(?:(?<=:\n)|\A)\s*"""(?s:.*?)(?:"""|\0|\Z)|^[ \t]*(?:/\*|<!--|\*(?:[ /]|$)).*'''
-    r"""|^[ \t]*(?://|#(?= |$)).*| (?://|#) [^"'`\n]*$"""
+    r"""|^[ \t]*(?://(?!go:)|#(?= |$)).*| (?://|#) [^"'`\n]*$"""
 )
 """A docstring or a comment. A NUL stands for the lines that a diff leaves out."""
 
