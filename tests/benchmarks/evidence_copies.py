@@ -11,6 +11,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from gembawalk.trackers.beads.jsonl import as_beads_spells_it
+
 EXPORT = ".beads/issues.jsonl"
 _WORD = re.compile(r"[a-z0-9_]+(?:[-.][a-z0-9_]+)*", re.IGNORECASE)
 _IDS = r"@\d+(?:(?:,? and |[, ]+)@\d+)*"
@@ -61,7 +63,7 @@ def seconds(text):
 
 def _records(root, export):
     lines = git(root, "cat-file", "blob", export).split("\n")
-    records = [json.loads(line) for line in lines if line.startswith("{")]
+    records = [as_beads_spells_it(json.loads(line)) for line in lines if line.startswith("{")]
     return {each["id"]: each for each in records if "id" in each}
 
 

@@ -110,15 +110,17 @@ def is_empty(exported: bytes) -> bool:
     return b'"id"' not in exported and not parse(exported.split(b"\n"), "bd export").comment_counts
 
 
-def _as_beads_spells_it(fields: dict[str, object]) -> dict[str, object]:
+def as_beads_spells_it(fields: dict[str, object]) -> dict[str, object]:
     """Beads' own field wins, except that of two times of update the later one does."""
     for other, own in _OTHER_SPELLINGS.items():
-        if isinstance(value := fields.get(other), str):
+        if isinstance(value := fields.pop(other, None), str):
             known = str(fields.get(own) or "")
             if not known or (own == "updated_at" and instant(value) > instant(known)):
                 fields[own] = value
     if isinstance(blockers := fields.get("blockedBy"), list) and not fields.get("dependencies"):
-        fields["dependencies"] = [{"depends_on_id": n} for n in blockers if isinstance(n, str)]
+        fields["dependencies"] = [
+            {"depends_on_id": n, "type": "blocks"} for n in blockers if isinstance(n, str)
+        ]
     return fields
 
 
@@ -177,7 +179,7 @@ def parse(lines: Iterable[bytes], name: str, categories: Mapping[str, str] = {})
             fields = msgspec.json.decode(line, type=dict)
             if fields.get("_type", "issue") != "issue":
                 continue
-            record = msgspec.convert(_as_beads_spells_it(fields), _Record, strict=False)
+            record = msgspec.convert(as_beads_spells_it(fields), _Record, strict=False)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             skipped.append(str(number))
             partial_read = partial_read or not line.startswith(_CONFLICT_MARKERS)
