@@ -36,6 +36,24 @@ def test_each_kind_of_work_is_in_its_group(project, week):
     assert week.reasons("w-large") == ["very_large"]
 
 
+def test_closed_work_says_that_it_is_only_on_a_branch_until_it_lands(project, week):
+    week.finish("w-landed")
+    week.close("w-apart")
+    project.commit("Export")
+    project.git("switch", "-q", "-c", "topic")
+    project.commit("Count it (w-apart)", {"count.py": "a = 1\n"})
+    project.git("switch", "-q", "main")
+
+    def unmerged():
+        return [each["id"] for each in project.json("finished") if each["unmerged"]]
+
+    assert unmerged() == ["w-apart"]
+    assert "unmerged" in project.run("finished").out
+    assert "None of it is on the main line." in project.run("item", "show", "w-apart").out
+    project.git("merge", "-q", "--ff-only", "topic")
+    assert unmerged() == []
+
+
 @pytest.mark.parametrize(
     ("label", "asks"),
     [

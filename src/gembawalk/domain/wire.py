@@ -164,7 +164,7 @@ Shape(Why).keep("rule", "text")
     Shape(Finished)
     .keep("id", "title", "group", "reasons", "type", "at", "by")
     .add("epic", str | None, lambda each: each.epic or None)
-    .keep("commits", "files", "added", "removed", "has_tests")
+    .keep("commits", "files", "added", "removed", "has_tests", "unmerged")
 )
 Shape(LineComment).keep(without=("author", "at"))
 (

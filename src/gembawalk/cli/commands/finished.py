@@ -24,7 +24,7 @@ Check = Annotated[bool, typer.Option("--criteria", help="First have a model chec
 def _lines(found: Sequence[Finished]) -> Iterator[str]:
     for group, members in ((key, list(each)) for key, each in groupby(found, lambda f: f.group)):
         yield from ("", f"{group.heading(len(members))}:")
-        rows = output.table((each.id, each.size, each.tests, each.title) for each in members)
+        rows = output.table((each.id, each.size, each.remark, each.title) for each in members)
         for each, row in zip(members, rows, strict=True):
             yield f"  {row}"
             reasons = each.reasons if group is Group.LOOK else ()

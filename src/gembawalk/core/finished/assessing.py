@@ -151,6 +151,10 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     accepted = (each.seen for each in verdicts.values() if each.seen and not each.sent_back)
     accepted_with_an_item = {sha for seen in accepted for sha in seen.commits}
+    shas = dump([sha for outline in outlines.values() for sha in outline.commits])
+    off_main = set(
+        await db.column(f"SELECT sha FROM commits WHERE NOT on_main AND sha {AMONG}", shas)
+    )
     rules, found = digest(session.roster.rules), []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
@@ -170,6 +174,7 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
             judged.get(name),
             shallow,
             reopened,
+            off_main.issuperset(outlines[name].commits),
         )
         key = digest(each.version, each.relations, outlines[name], state, proved.get(name), rules)
         found.append(_Candidate(each, outlines[name], verdict, name in sent_back, key))

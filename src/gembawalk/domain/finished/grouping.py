@@ -90,6 +90,7 @@ def assess(
         removed=sum(file.tally(REMOVED) for file in written),
         has_tests=any(file.changes_tests for file in evidence.files),
         has_code=any(file.is_code() for file in evidence.files),
+        unmerged=evidence.is_unmerged,
         shared=sum(bool(commit.shared_with or commit.child) for commit in evidence.commits),
         likely=evidence.inferred_links(item.id),
     )

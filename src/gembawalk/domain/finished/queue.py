@@ -106,6 +106,7 @@ class Finished(Struct, frozen=True, omit_defaults=True):
     """Lines, leaving out generated files."""
     has_tests: bool = False
     has_code: bool = False
+    unmerged: bool = False
     likely: tuple[KeptLink, ...] = ()
     shared: int = 0
     """How many of its commits count towards another item's size too, such as a child's."""
@@ -122,7 +123,9 @@ class Finished(Struct, frozen=True, omit_defaults=True):
         )
 
     @property
-    def tests(self) -> str:
+    def remark(self) -> str:
+        if self.unmerged:
+            return "unmerged"
         return "tests" if self.has_tests else "no tests" if self.has_code else ""
 
 

@@ -180,9 +180,9 @@ def _ticket(case: Case) -> _Standing:
         state = f"{capital(item.status)} {when}, with {work}" + (
             " to show for it" if commits else ""
         )
-        return _Standing(
-            state, otherwise="accept it as done" if item.finished else "leave it closed"
-        )
+        details = ["None of it is on the main line."] if case.evidence.is_unmerged else []
+        otherwise = "accept it as done" if item.finished else "leave it closed"
+        return _Standing(state, details, otherwise=otherwise)
     if not item.tracked:
         return _Standing("Work in the tracker waits for a person to pass this gate")
     if item.type == PULL_REQUEST:

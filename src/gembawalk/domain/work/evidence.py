@@ -212,6 +212,12 @@ class Evidence(Struct, frozen=True):
         )
         return replace(self, commits=commits, with_set_aside=claimed)
 
+    @property
+    def is_unmerged(self) -> bool:
+        """The item has commits of its own, and each is only on a branch."""
+        own = self.own.commits
+        return bool(own) and not any(each.on_main or each.pull or each.uncommitted for each in own)
+
     def inferred_links(self, item: str) -> tuple[KeptLink, ...]:
         """The links to `item`, or to its children, that are only likely."""
         return tuple(

@@ -118,9 +118,8 @@ def as_beads_spells_it(fields: dict[str, object]) -> dict[str, object]:
             if not known or (own == "updated_at" and instant(value) > instant(known)):
                 fields[own] = value
     if isinstance(blockers := fields.get("blockedBy"), list) and not fields.get("dependencies"):
-        fields["dependencies"] = [
-            {"depends_on_id": n, "type": "blocks"} for n in blockers if isinstance(n, str)
-        ]
+        ids = (each for each in blockers if isinstance(each, str))
+        fields["dependencies"] = [{"depends_on_id": each, "type": "blocks"} for each in ids]
     return fields
 
 

@@ -67,7 +67,8 @@ def _figures(board: Board, line: Finished, layout: _Layout, width: int) -> list[
         Span(f" {f'+{line.added:,}':>{layout.added_cells}}", added),
         Span(f" {f'−{line.removed:,}':>{layout.removed_cells}}", removed),
     ]
-    size.append(Span(f"  {line.tests:<8}", "" if line.has_tests else "faint-text"))
+    role = "yellow" if line.unmerged else "" if line.has_tests else "faint-text"
+    size.append(Span(f"  {line.remark:<8}", role))
     if not line.commits:
         said = line.reasons[0].label if line.reasons else "no commit found"
         return [Span(said.rjust(width_of([*marks, *size])), "faint-text")]
