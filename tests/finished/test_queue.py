@@ -36,6 +36,21 @@ def test_each_kind_of_work_is_in_its_group(project, week):
     assert week.reasons("w-large") == ["very_large"]
 
 
+def test_a_parents_size_follows_the_work_of_its_children(project, week):
+    week.close("w-epic", issue_type="epic")
+    week.close("w-part", parent="w-epic")
+    first = project.commit("Count it (w-part)", {"count.py": "a = 1\n"})
+
+    def added():
+        return next(each["added"] for each in project.json("finished") if each["id"] == "w-epic")
+
+    assert added() == 1
+    project.commit("Count more (w-part)", {"more.py": "b = 1\nc = 2\n"})
+    assert added() == 3
+    project.json("item", "unlink", "w-epic", first)
+    assert added() == 2
+
+
 def test_closed_work_says_that_it_is_only_on_a_branch_until_it_lands(project, week):
     week.finish("w-landed")
     week.close("w-apart")

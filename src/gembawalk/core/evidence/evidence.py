@@ -31,7 +31,6 @@ class _Links(NamedTuple):
     """The links of some tickets. They are found together, since hundreds may share one commit."""
 
     of_family: dict[str, list[Linked]]
-    """Each ticket's own, and those of all that is under it."""
     owners: dict[str, list[str]]
     tickets: set[str]
     """Those of the owners that are not pull requests."""
@@ -104,7 +103,10 @@ async def _ancestors(session: Session, work: Work) -> set[str]:
     return found
 
 
-async def _links(session: Session, works: Sequence[Work], infer: bool) -> _Links:
+async def family_links(
+    session: Session, works: Sequence[Work], *, infer: bool
+) -> dict[str, list[Linked]]:
+    """Each ticket's own links, and those of all that is under it, unless it has been unlinked."""
     heads: dict[str, set[str]] = defaultdict(set)
     to_infer: set[str] = set()
     for work in works:
@@ -114,15 +116,20 @@ async def _links(session: Session, works: Sequence[Work], infer: bool) -> _Links
             heads[each.id].add(work.item.id)
     if infer and to_infer:
         await inference.catch_up(session, items=[*to_infer])
-    linked = await links.of_items(session, heads)
     of_family: dict[str, list[Linked]] = {work.item.id: [] for work in works}
     unlinked = {
         (k.item, k.sha) for k in await kept_links.of_items(session.db, of_family) if not k.link
     }
-    for link in linked:
+    for link in await links.of_items(session, heads):
         for head in heads[link.item]:
             shas = (link.sha, *link.originals) if head != link.item else ()
             of_family[head] += [] if any((head, sha) in unlinked for sha in shas) else [link]
+    return of_family
+
+
+async def _links(session: Session, works: Sequence[Work], infer: bool) -> _Links:
+    of_family = await family_links(session, works, infer=infer)
+    linked = {each for family in of_family.values() for each in family}
     owners = await links.owners(session, {each.sha for each in linked if each.link})
     owned = {(owner, sha) for sha, names in owners.items() for owner in names}
     disowned = [each for each in linked if each.link and (each.item, each.sha) not in owned]

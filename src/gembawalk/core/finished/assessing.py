@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
-from gembawalk.core.evidence import links
+from gembawalk.core.evidence import evidence, links
 from gembawalk.core.finished import arrivals, contents, read_ahead
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
@@ -155,6 +155,8 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     off_main = set(
         await db.column(f"SELECT sha FROM commits WHERE NOT on_main AND sha {AMONG}", shas)
     )
+    parents = [each for each in works if each.relations.children]
+    from_children = await evidence.family_links(session, parents, infer=False) if parents else {}
     rules, found = digest(session.roster.rules), []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
@@ -175,6 +177,7 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
             shallow,
             reopened,
             off_main.issuperset(outlines[name].commits),
+            sorted(link.sha for link in from_children.get(name, ()) if link.link),
         )
         key = digest(each.version, each.relations, outlines[name], state, proved.get(name), rules)
         found.append(_Candidate(each, outlines[name], verdict, name in sent_back, key))
