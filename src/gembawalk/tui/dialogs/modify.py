@@ -115,7 +115,7 @@ class Modify(Dialog[Choice]):
             yield from (*paragraphs(question.with_options, width, "muted"), BLANK)
         yield [Span("Will be written", "bold muted")]
         actions = self._actions
-        if self.typing and self.field.value.strip():
+        if self.typing and self.field.value.strip() and not self._refusal:
             with suppress(UsageError):
                 actions = self._with_typed()
         for n, action in enumerate(actions):
