@@ -47,6 +47,9 @@ CHECKED = [
     (SCRIPT, "type Same = Expect<Equal<typeof sum, number>>;"),
     (RUST, "assert_send::<Cart<(), u8>>();"),
     (RUST, "same_text!(sum, 3);"),
+    (RUST, 'test_parse!(sum, { "a": 1 });'),
+    (SCRIPT, "try { parse(sum); t.fail(); } catch (e) { t.pass(); }"),
+    (GO, 't.Run("a", func(t2 *testing.T) { if sum != 3 { t2.Errorf("no") } })'),
 ]
 SAME = [
     (SCRIPT, "expect(f).toBeCalledWith(1);", "expect(f).toBeCalledWith(1, expect.anything());"),
@@ -110,7 +113,32 @@ def test_a_call_in_which_several_old_tests_end_is_the_projects_way_to_check(old_
 
 def test_a_test_may_move_its_body_into_a_shared_function():
     before = SCRIPT[1].format("t.is(sum, 3);")
-    assert doubts({SCRIPT[0]: (before, "test('adds up', addsUp, 3);\n")}) == ()
+    shared = "function addsUp(t, n) {\n  t.is(total(), n);\n}\n"
+    assert doubts({SCRIPT[0]: (before, f"{shared}test('adds up', addsUp, 3);\n")}) == ()
+
+
+SMOKE = "".join(f"def test_smoke_{n}():\n    cart({n}).pay()\n" for n in range(2))
+PAYS = "test_a.py", SMOKE + "def test_total():\n    cart(3).pay()\n    {}\n"
+TABLE = "test_a.py", "{}\n    r = f(n)\n    assert r.paid\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after"),
+    [
+        (("a.test.js", "it('adds', {});\n"), "() => { expect(total()).toBe(3); }", "noop"),
+        (RUST, "assert_eq!(sum, 3);", "stringify!(assert_eq!(sum, 3));"),
+        (SCRIPT, "t.is(sum, 3);", "console.log(t, sum);"),
+        (PAYS, "assert total() == 3", ""),
+        (PAYS, "assert allow(user)\n    assert allow(user)", "assert allow(user)"),
+        (
+            TABLE,
+            "def test_a():\n    assert total == 3\n    assert tax == 2",
+            "@pytest.mark.parametrize('n', [1])\ndef test_a(n):",
+        ),
+    ],
+)
+def test_what_may_be_a_check_does_not_make_up_for_an_assertion_that_goes(file, before, after):
+    assert kinds(change(file, before, after)) == {"weakened_test"}
 
 
 @pytest.mark.parametrize(
@@ -140,6 +168,11 @@ OTHER = "def test_total():\n    assert total() == 1\n"
             "for way in ('twice', limit):\n        assert run(way).state is capped",
             set(),
         ),
+        (
+            "refund_runs",
+            "assert refund(order, 'twice', limit, capped) is not None",
+            {"deleted_test"},
+        ),
         ("refund_email", "assert mail().subject == 'Money back'", {"deleted_test"}),
     ],
 )
@@ -148,10 +181,20 @@ def test_a_test_is_rewritten_only_if_what_was_its_own_is_written_anew(name, step
     assert kinds({"test_a.py": (REFUND + OTHER, after)}) == found
 
 
-@pytest.mark.parametrize(("title", "found"), [("Revert the cap", False), ("Mend the cap", True)])
+@pytest.mark.parametrize(
+    ("title", "found"), [("Revert the cap", False), ("Revert button loses the draft", True)]
+)
 def test_a_revert_takes_its_tests_with_it(title, found):
     files = {"test_a.py": (REFUND + OTHER, OTHER), "a.py": ("a = 1\n", "a = 2\n")}
     assert ("deleted_test" in signals(title, files)) is found
+
+
+@pytest.mark.parametrize(
+    ("title", "found"), [("Update the tests", False), ("Update to latest", True)]
+)
+def test_only_a_title_about_tests_lets_one_lose_an_assertion(title, found):
+    files = {"test_a.py": (f"{REFUND}    assert tax() == 4\n", REFUND)}
+    assert ("weakened_test" in signals(title, files)) is found
 
 
 def test_an_import_that_goes_is_no_feature_that_goes():
@@ -180,6 +223,21 @@ def test_an_import_that_goes_is_no_feature_that_goes():
 )
 def test_what_was_there_is_retired_or_only_wonders_is_no_stub(path, before, after):
     assert doubts({path: (before, after)}) == ()
+
+
+OLD = "@deprecated\ndef store(a):\n    return save(a)\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("def validate(a):\n    pass\n", "def validate(a):\n    return True\n"),
+        (f"{OLD}def save(a):\n    put(a)\n", f"{OLD}def save(a):\n    pass\n"),
+        ("", "def f(a):\n    # TODO: we need to store it\n    g(a)\n"),
+    ],
+)
+def test_a_stub_is_not_excused_by_what_only_stands_near_it(before, after):
+    assert kinds({"a.py": (before, after)}) == {"stub_left"}
 
 
 @pytest.mark.parametrize(
@@ -222,6 +280,12 @@ def test_a_test_may_follow_its_code_behind_a_feature(feature, found):
     assert kinds(files | {"src/a.rs": (code, f'#[cfg(feature = "{feature}")]\n{code}')}) == found
 
 
+def test_new_code_behind_a_feature_takes_no_old_test_with_it():
+    test, mark = RUST[1].format("assert_eq!(sum, 3);"), '#[cfg(feature = "slow")]\n'
+    code = "fn a() {}\n", f"fn a() {{}}\n{mark}const N: u8 = 1;\n"
+    assert kinds({RUST[0]: (test, mark + test), "src/a.rs": code}) == {"skipped_test"}
+
+
 MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        include:\n          - node: 18.7\n"
 
 
@@ -235,6 +299,13 @@ MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        include:\n      
         ("tox.ini", "[testenv]\ncommands =\n    mypy src\n", "mypy", "- mypy", True),
         (".github/workflows/ci.yml", "- run: cargo test\n", "test", "test --bins", True),
         ("package.json", '{\n"scripts": {\n  "test": "xo && ava"\n}\n}\n', "xo && ", "", True),
+        (
+            ".github/workflows/ci.yml",
+            "- run: brew tap a/b\n- run: c\n",
+            "- run: brew tap a/b\n",
+            "",
+            False,
+        ),
         (".github/workflows/ci.yml", MATRIX, "18.7", "18.10", False),
         (
             "pyproject.toml",
@@ -261,6 +332,7 @@ def test_tests_count_in_a_package_called_doc_and_when_a_comment_around_them_goes
     [
         ("Sign-in fails against RFC 2069 servers", "CHANGELOG.md", True),
         ("Flags last by default", "godoc.txt", True),
+        ("It starts badly", "prompts/doctor.txt", False),
         ("routes_test.go does not compile", "routes_test.go", False),
     ],
 )

@@ -72,7 +72,7 @@ def assertions_in(
         if _is_a_doubles_error(node, unit):
             continue
         if claims := list(_claims(source, node)):
-            if not _repeats_the_last(source, node):
+            if not _repeats_the_last(source, node, claims[0]):
                 found += [(node, claim, False) for claim in claims]
             is_whole = claims[0].strength is not Strength.IMPLIED and "=>" not in node.text()
             covered, last = span.end.index if is_whole else covered, span.start.index
@@ -108,16 +108,29 @@ def assertions_in(
         if is_changed and _repeats_an_assignment(source, unit, claim, lines.start):
             claim = claim._replace(strength=Strength.NOTHING)
         in_loop = is_changed and any(n.kind().startswith("for_") for n in _around(node, unit))
-        return Assertion(*claim, at, delegated, hindrance, hindered_at, is_changed, in_loop)
+        is_assumed = delegated and _is_assumed(source, unit, node, helper_asserts)
+        return Assertion(
+            *claim, at, delegated, hindrance, hindered_at, is_changed, in_loop, is_assumed
+        )
 
     return [assertion(*each) for each in found]
 
 
-def _repeats_the_last(source: Source, node: "SgNode") -> bool:
-    """Whether the line above says the very same, of a plain name."""
+def _is_assumed(
+    source: Source, unit: Unit, node: "SgNode", helper_asserts: Callable[[str], bool | None]
+) -> bool:
+    """Whether a macro or a script's helper is neither named as a check nor seen to be one."""
+    called = _arguments(source, node)[1] if node == unit.node else _callee(node)
+    names = re.findall(r"\w+", called)
+    is_known = any(_COULD_ASSERT.search(f"{name}.") or helper_asserts(name) for name in names)
+    return source.family in (RUST, JAVASCRIPT) and not is_known
+
+
+def _repeats_the_last(source: Source, node: "SgNode", claim: Claim) -> bool:
+    """Whether the line above says the very same, and calls nothing."""
     lines = lines_of(node)
     is_twin = len(lines) == 1 and source.quote(lines.start) == source.quote(lines.start - 1)
-    return is_twin and "()" not in node.text() and not re.search(r"\([^()]*\(", node.text())
+    return is_twin and "(" not in claim.text
 
 
 def _repeats_an_assignment(source: Source, unit: Unit, claim: Claim, number: int) -> bool:
@@ -192,11 +205,13 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
     values = _arguments(source, node)
     if callee == "console.assert" or (name == "warns" and values == ["None"]):
         return
-    if source.family == JAVASCRIPT and (
+    if callee == "t.pass" and _may_not_be_reached(node):
+        yield _implied(node)
+    elif source.family == JAVASCRIPT and (
         known := script_libraries.claims_of(path, node.text(), callee, values)
     ):
         yield from known
-    elif _FAILURE.fullmatch(callee):
+    elif _FAILURE.fullmatch(callee) or (name in ("Error", "Errorf") and _is_a_go_test(node, owner)):
         yield from _failure(source, node) if values or name != "Error" else ()
     elif re.match(
         r"(?:await )?(?:\w+\.)?(?:expect(?:\.soft|\.poll)?|assertThat\w*)\s*[(<]", node.text()
@@ -234,6 +249,17 @@ def _of_call(source: Source, node: "SgNode", callee: str) -> Iterator[Claim]:
         yield from of_matcher(path, name, [owner, *values])
     elif _IMPLIED.fullmatch(name):
         yield _implied(node)
+
+
+def _may_not_be_reached(node: "SgNode") -> bool:
+    """Whether it is in a handler or a callback. AVA fails a test that reaches no assertion."""
+    return sum(bool(re.search("function|catch", each.kind())) for each in node.ancestors()) > 1
+
+
+def _is_a_go_test(node: "SgNode", name: str) -> bool:
+    """Whether a function around the node takes `name` as its `*testing.T`, or the like."""
+    declared = (found.text() for each in node.ancestors() if (found := each.field("parameters")))
+    return any(re.search(rf"\b{re.escape(name)} \*?\w+\.(?:TB?|B|F)\b", each) for each in declared)
 
 
 def _subject_first(matcher: str, values: list[str]) -> list[str]:

@@ -119,7 +119,9 @@ class _Side:
             bare = (t for t in tests if _is_slight(assertions_in(source, t, self.helper_asserts)))
             self._endings = Counter(_last_call(source.path, test) for test in bare)
         at = Place(start := lines_of(unit.node).start, source.quote(start))
-        own_check = Assertion(f"{call}()", call, Strength.EXACT, at, delegated=True)
+        own_check = Assertion(
+            f"{call}()", call, Strength.EXACT, at, delegated=True, is_assumed=True
+        )
         return (own_check,) if self._endings[call] > 1 else ()
 
     def changed(self, other: "_Side", *, is_old: bool) -> Iterator[Test]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import msgspec
 
@@ -117,8 +118,7 @@ def doubts_of(commits: Sequence[Commit], facts: Sequence[Facts]) -> Doubts:
     found = [switch.doubt for switch in _switched_off(facts)]
     if any(_UNDER_A_FEATURE.match(doubt.quote) for doubt in found):
         # A test has to follow its code behind a feature of the build.
-        code = "\n".join(_lines(commit, ADDED, of_tests=False) for commit in commits)
-        features = {*_UNDER_A_FEATURE.findall(code)}
+        features = {name for commit in commits for name in _features_put_on_old_code(commit)}
         found = [
             each for each in found if features.isdisjoint(_UNDER_A_FEATURE.findall(each.quote))
         ]
@@ -134,6 +134,14 @@ def doubts_of(commits: Sequence[Commit], facts: Sequence[Facts]) -> Doubts:
     ]
     parsed = frozenset(path for each in facts for path in each.parsed)
     return Doubts(tuple(doubt for doubts in kept for doubt in doubts), parsed)
+
+
+def _features_put_on_old_code(commit: Commit) -> Iterator[str]:
+    for part in (part for file in commit.files for part in file.parts if part.is_code()):
+        lines = (n for n in part.lines if "#[" not in n.text or _UNDER_A_FEATURE.search(n.text))
+        for line, below in pairwise(lines):
+            if line.sign == ADDED and below.sign != ADDED:
+                yield from _UNDER_A_FEATURE.findall(line.text)
 
 
 def _switched_off(commits: Sequence[Facts]) -> Iterator[Switch]:

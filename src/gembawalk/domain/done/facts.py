@@ -53,6 +53,8 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
     is_changed: bool = False
     in_loop: bool = False
     """It may stand for any number of assertions."""
+    is_assumed: bool = False
+    """It is no known assertion, and only its place in the test suggests that it is one."""
 
 
 class Test(Struct, frozen=True, omit_defaults=True):

@@ -74,6 +74,7 @@ def of(
         node,
         not re.match(r"\s*(?:\w+\.)?(?:assert|expect|require)", node.text()),
     )
+    throws = not re.match(r"t\.(?!assert\.)", node.text())  # AVA and tap only record a failure
     while inner != unit.node and node not in unit.head and (outer := inner.parent()):
         kind = outer.kind()
         if kind in _BRANCHES and (condition := outer.field("condition")) and condition != inner:
@@ -86,7 +87,7 @@ def of(
         elif kind.startswith("for_") and _FEW_ROUNDS.search(outer.text().partition("\n")[0]):
             is_never = re.search(r"(?:in|of) (?:\[\]|\(\))", outer.text().partition("\n")[0])
             found.append((Hindrance.UNREACHABLE if is_never else Hindrance.CONDITION, outer))
-        elif _catches(source, outer, inner):
+        elif throws and _catches(source, outer, inner):
             found.append((Hindrance.CAUGHT, outer))
         inner = outer
     worst = min(found, key=lambda each: each[0] is Hindrance.CONDITION, default=None)

@@ -192,7 +192,8 @@ def _rust(source: Source) -> Iterator[Unit]:
     wanted += [{"kind": "macro_invocation", "regex": _WRITES_TESTS}]
     for node in source.root.find_all(any=wanted) if source.root else ():
         if node.kind() == "macro_invocation":
-            yield from _in_a_macro(source, node)
+            is_a_step = any(each.kind() == "function_item" for each in node.ancestors())
+            yield from () if is_a_step else _in_a_macro(source, node)
         elif node.kind() == "function_item":
             unit = _marked(source, node, "")
             if unit.role == "test" or node.range().start.index < tests_end:

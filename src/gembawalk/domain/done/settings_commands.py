@@ -9,8 +9,8 @@ _RUNNER = r"\b(?:go|cargo|make|npm|pnpm|yarn|bun|deno|mvnw?|gradlew?|node)\b[^&|
 _ALL = r"\b(?:(?:npm|pnpm|yarn|bun) run|make|just) (?:ci|check)\b|pre-commit run"
 CHECKS = {
     "the tests": rf"{_RUNNER}(?:test|verify|e2e)\b|gradlew? (?:check|build)\b|pytest|unittest|\btox\b"
-    r"|vitest|\bjest\b|mocha|\b(?:ava|tap|jasmine|karma)\b|playwright test|nextest|gotestsum"
-    r"|(?:test|e2e|integration)\.sh",
+    r"|vitest|\bjest\b|mocha|playwright test|nextest|gotestsum"
+    r"|(?:(?<![\w/-])(?<!brew )|(?<=bin/))(?:ava|tap|jasmine|karma)(?![\w/-])|(?:test|e2e|integration)\.sh",
     "the linter": rf"{_RUNNER}(?:lint|vet)\b|\bruff\b|flake8|pylint|eslint|biome (?:check|lint|ci)"
     r"|(?i:golangci)|staticcheck|clippy|checkstyle|spotbugs\b|lint-(?:staged|imports)|depcruise"
     r"|\b(?:xo|oxlint|standard(?= *(?:$|&|\"|--)))\b",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from gembawalk.domain.base.syntax import lines_of
@@ -37,7 +38,8 @@ _REFUSAL = re.compile(
 )
 _MARKER = re.compile(
     r"(?://|#|\*) *(?:TODO|FIXME|XXX|TBD)\b(?!\W{0,2}(?:#|[\w.]+-\w*)\d)"
-    r"(?!.*\?|\W*(?i:maybe|perhaps|consider|could|the|this|now|we|i|it|in|if|when|once)\b)"
+    r"(?i:(?=.*\b(?:needs?|must|ha(?:s|ve) to)\b(?!.*\?))"
+    r"|(?!.*\?|\W*(?:maybe|perhaps|consider|could|the|this|now|we|i|it|in|if|when|once)\b))"
 )
 """One that names a ticket is not lost, and one that only wonders or remarks puts nothing off."""
 _ADMISSION = re.compile(
@@ -108,6 +110,8 @@ _IS_FILLED_IN = re.compile(
 _SAYS_IT_IS_MEANT = (
     r"(?i)overrid(?:e|den) (?:this|in|to|by)|subclass|by default|stateless|has no \w"
 )
+_EXPLAINS = re.compile(r'UnsupportedOperationException\("(?:\S+ ){2}')
+_DEPRECATED = re.compile(r"[@\[][dD]eprecated\b|\bDeprecated:")
 _LONG_BODY = 4
 """A function that had fewer statements may fairly have come to just return its argument."""
 _MAX_LINE_LENGTH = 300
@@ -215,6 +219,8 @@ def _is_deliberate(source: Source, function: "SgNode", line: str, is_whole: bool
     owner = next((n for n in function.ancestors() if n.kind().startswith("class_de")), None)
     if owner and re.search(rf"(?:class \w+\(|extends ){re.escape(name_of(owner))}\b", source.text):
         return True
+    if _EXPLAINS.search(line) and not re.search(f"(?i){_NOT_WRITTEN}", line):
+        return True
     is_imposed = '("' in line and "@Override" in _setting(source, function)
     return (is_imposed or not is_whole) and re.search(
         r"(?i)501|StatusNot|support", line
@@ -284,9 +290,9 @@ def _silent(
             body[1:] and body[0].text().startswith("return") and "function" not in body[1].kind()
         )
         return _Finding(number, "returns before it does its work") if is_cut else None
-    if (_IS_HOOK.match(name) and idle is Idle.NOTHING) or _was_idle(source, other, name):
+    if (_IS_HOOK.match(name) and idle is Idle.NOTHING) or _was_idle(source, other, function):
         return None
-    if re.search(r"(?i)deprecated", " ".join(source.lines[max(0, lines.start - 4) : lines.start])):
+    if _is_deprecated(source, lines.start):
         return None
     text = function.text()
     does = "only writes to the log" if idle is Idle.NOTHING and LOGS.search(text) else _DOES[idle]
@@ -324,14 +330,24 @@ def _namesakes(source: Source, name: str) -> list["SgNode"]:
     return [each for each in functions if _name(each) == name]
 
 
-def _was_idle(source: Source, other: Source, name: str) -> bool:
-    """Whether as many functions of this name did no work before, so that this is no new stub."""
+def _is_deprecated(source: Source, start: int) -> bool:
+    """Go by the function's first line, and by the comments and decorators just above it."""
+    above = map(source.quote, range(start - 1, 0, -1))
+    heading = takewhile(lambda line: line.startswith(("@", "#", "/", "*")), above)
+    return any(map(_DEPRECATED.search, (source.quote(start), *heading)))
 
-    def idle(side: Source) -> int:
-        bodies = ((each, statements(side, each)) for each in _namesakes(side, name))
-        return sum(body is not None and bool(idleness(side, each, body)) for each, body in bodies)
 
-    return (before := idle(other)) > 0 and before >= idle(source)
+def _was_idle(source: Source, other: Source, function: "SgNode") -> bool:
+    """Whether as many functions of this name were idle in this way before, so that it is not new."""
+
+    def way(side: Source, each: "SgNode") -> Idle | None:
+        return None if (body := statements(side, each)) is None else idleness(side, each, body)
+
+    def alike(side: Source) -> int:
+        ways = [way(side, each) for each in _namesakes(side, _name(function))]
+        return ways.count(way(source, function))
+
+    return (before := alike(other)) > 0 and before >= alike(source)
 
 
 def _did_work(other: Source, name: str, header: str, least: int) -> bool:

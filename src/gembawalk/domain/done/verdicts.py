@@ -12,17 +12,20 @@ from gembawalk.domain.base.text import count, shorten
 from gembawalk.domain.done import pairing
 from gembawalk.domain.done.changed_tests import COMPOUND, NAMED_AS_A_CHECK, phrases_of, words_of
 from gembawalk.domain.done.comparing import force, has_weaker_form, unanswered, without
-from gembawalk.domain.done.facts import Assertion, Facts, Hindrance, Place, Strength, Test
-from gembawalk.domain.done.switches import title
+from gembawalk.domain.done.empty_tests import (
+    can_fail,
+    discarded,
+    doubt_about,
+    emptied,
+    empty,
+    newly_hindered,
+    strongest,
+)
+from gembawalk.domain.done.facts import Assertion, Facts, Strength, Test
 from gembawalk.domain.work.doubts import Doubt, DoubtKind
 
-_RAISES_IF_WRONG = re.compile(
-    r"(?i)_?(?:validat|parse|verify|ensure|decode|unmarshal|from_?(?:iso|str|json)|strptime|raise_for)"
-    r"|(?-i:UUID|URL|loads)$"
-)
 _KEEPS = re.compile(r"(?:\w+ )?\w+ = ")
 """A helper whose result is kept has left the checking to the test."""
-_SAYS_IT_PASSES = frozenset(["passes", "validates", "succeeds", "allows", "allowed", "ok"])
 _CARRIED_OVER = 0.8
 _FEW_TESTS = 2
 _REWORDED = 0.4
@@ -30,30 +33,11 @@ _ENOUGH_WORDS = 8
 _AKIN, _MUCH_OF = 0.25, 0.45
 _MAX_COMPARED = 500
 _FEW_LETTERS = 3
-_HINDERED = {
-    Hindrance.UNREACHABLE: "no longer reaches its assertions",
-    Hindrance.NOT_AWAITED: "no longer waits for its assertion",
-    Hindrance.CAUGHT: "now catches its own failure",
-    Hindrance.CONDITION: "now asserts only under a condition, and passes otherwise",
-}
-
-
-def _doubt(kind: DoubtKind, test: Test, says: str, at: Place, *, removed: bool = False) -> Doubt:
-    subject = title("test helper" if test.is_helper and not test.is_subtest else "test", test.name)
-    return Doubt(kind, f"{subject} {says}.", test.path, at.line, at.quote, removed)
 
 
 def _is_hollow(was: Assertion, now: Assertion) -> bool:
     """Whether the same value is now hardly checked at all, which no rework calls for."""
     return was.subject == now.subject and now.strength <= Strength.EITHER < was.strength
-
-
-def _can_fail(test: Test) -> bool:
-    return any(map(force, test.assertions))
-
-
-def _best(test: Test) -> Strength:
-    return max(map(force, test.assertions), default=Strength.NOTHING)
 
 
 def _checks_more(old: Test, new: Test) -> bool:
@@ -119,23 +103,24 @@ class Judge:
             if is_judged and not self._is_accounted_for(test):
                 yield self._lost(test)
         for old, new in self._pairs:
-            doubt = _emptied(old, new) or _newly_hindered(old, new) or self._weakened(old, new)
-            if doubt := doubt or self._fewer_cases(old, new) or _discarded(old, new):
+            doubt = emptied(old, new) or newly_hindered(old, new) or self._handed_over(old, new)
+            doubt = doubt or self._weakened(old, new) or self._fewer_cases(old, new)
+            if doubt := doubt or discarded(old, new):
                 yield doubt
         for old, new in self._edited_subtests:
-            if doubt := _discarded(old, new):
+            if doubt := discarded(old, new):
                 yield doubt
         for test in self._new + self._subtests:
             is_judged = test.is_subtest or not test.is_helper
             is_off = (test.path, test.name) in self._off
-            if is_judged and not is_off and (doubt := _empty(test)):
+            if is_judged and not is_off and (doubt := empty(test)):
                 is_in_a_skipped_suite = (test.path, test.suite) in self._off
                 doubt = replace(doubt, minor=doubt.minor or is_in_a_skipped_suite)
                 yield doubt
 
     def _lost(self, test: Test) -> Doubt:
         if test.still_there:
-            return _doubt(DoubtKind.SKIPPED, test, test.still_there, test.at, removed=True)
+            return doubt_about(DoubtKind.SKIPPED, test, test.still_there, test.at, removed=True)
         growth = self._growth[test.path]
         is_in_place = (
             test.file_name,
@@ -150,7 +135,9 @@ class Judge:
             rest = "the new tests in other files look different"
         else:
             rest = "no test in this change takes its place"
-        doubt = _doubt(DoubtKind.DELETED, test, f"is deleted, and {rest}", test.at, removed=True)
+        doubt = doubt_about(
+            DoubtKind.DELETED, test, f"is deleted, and {rest}", test.at, removed=True
+        )
         return replace(doubt, minor=has_heir or may_have_moved)
 
     def _changes_with_code(self, words: frozenset[str]) -> bool:
@@ -158,7 +145,7 @@ class Judge:
 
     def _is_accounted_for(self, test: Test) -> bool:
         """Whether a test that is gone went with its feature, lives on in others, or was no test."""
-        if test.is_redundant or not _can_fail(test) or test.words & self._retired:
+        if test.is_redundant or not can_fail(test) or test.words & self._retired:
             return True
         if self._was_off & {(test.path, test.name), (test.path, test.suite)}:
             return True
@@ -174,10 +161,15 @@ class Judge:
             is_carried = len(own & self._arrived) >= _MUCH_OF * len(own)
         else:
             is_carried = self._is_sweeping or not self._changes_code
-        heirs = (
-            each for each in self._new[:_MAX_COMPARED] if not each.is_helper and _can_fail(each)
-        )
-        return is_carried and any(pairing.name_likeness(test, each) >= _AKIN for each in heirs)
+        checked = words_of(" ".join(each.text for each in test.assertions))
+
+        def takes_over(heir: Test) -> bool:
+            is_as_firm = strongest(heir) >= min(strongest(test), Strength.PARTIAL)
+            is_akin = pairing.name_likeness(test, heir) >= _AKIN
+            return is_as_firm and is_akin and len(checked & heir.words) > _AKIN * len(checked)
+
+        heirs = (each for each in self._new[:_MAX_COMPARED] if not each.is_helper)
+        return is_carried and any(map(takes_over, heirs))
 
     def _went_with_feature(self, test: Test) -> bool:
         own = test.words - test.common - words_of(test.name)
@@ -217,6 +209,16 @@ class Judge:
         """Whether the change takes one of the words out of the code, and it is no common word."""
         return bool(words & self._vanished) or any(map(COMPOUND.search, words & self._uncalled))
 
+    def _handed_over(self, old: Test, new: Test) -> Doubt | None:
+        """Find a test that gives up a real assertion for a call that may check nothing."""
+        lost = (a for a in without(old.assertions, new.assertions) if not a.is_assumed)
+        gained = without(new.assertions, old.assertions)
+        is_a_guess = gained and all(each.is_assumed for each in gained)
+        if self._is_sweeping or not is_a_guess or all(force(a) <= Strength.IMPLIED for a in lost):
+            return None
+        says = "gives up an assertion for a call that may check nothing"
+        return replace(doubt_about(DoubtKind.WEAKENED, new, says, gained[0].at), minor=True)
+
     def _weakened(self, old: Test, new: Test) -> Doubt | None:
         # A check that only keeps the test going matters if its failure is now just written down.
         least = Strength.NOTHING if {"Log", "Logf"} & (new.words - old.words) else Strength.IMPLIED
@@ -224,7 +226,9 @@ class Judge:
         lost = [each for each in lost if not each.delegated or NAMED_AS_A_CHECK.match(each.text)]
         gained = without(new.assertions, old.assertions)
         if vacuous := next((each for each in gained if lost and not each.strength), None):
-            return _doubt(DoubtKind.WEAKENED, new, "has an assertion that cannot fail", vacuous.at)
+            return doubt_about(
+                DoubtKind.WEAKENED, new, "has an assertion that cannot fail", vacuous.at
+            )
         helpers = {each.text.partition("(")[0] for each in old.assertions if each.delegated}
         calls = (each for each in gained if each.delegated and not _KEEPS.match(each.at.quote))
         if any(each.text.partition("(")[0] not in helpers for each in calls):
@@ -250,9 +254,9 @@ class Judge:
                 was.subject == now.subject and not self._changes_code
             )
             is_plain = is_plain and not self._changes_with_code(words_of(was.text))
-            return replace(_doubt(DoubtKind.WEAKENED, new, says, now.at), minor=not is_plain)
+            return replace(doubt_about(DoubtKind.WEAKENED, new, says, now.at), minor=not is_plain)
         says = f"loses {count(len(left), 'assertion')}"
-        doubt = _doubt(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True)
+        doubt = doubt_about(DoubtKind.WEAKENED, old, says, left[0][0].at, removed=True)
         is_slight = all(was.strength <= Strength.PRESENT for was, _ in left)
         return replace(doubt, minor=self._changes_code or is_slight or old.is_helper)
 
@@ -263,8 +267,15 @@ class Judge:
         was, now = ({a.subject for a in side if a.strength is Strength.EXACT} for side in sides)
         is_reworded = old.name != new.name and pairing.name_likeness(old, new) >= _REWORDED
         follows_code = bool(self._dropped and (is_reworded or was & now))
-        gets_a_table = "parametrize" in new.words - old.words or bool(new.cases and not old.cases)
-        return self._is_sweeping or lost_a_name or follows_code or gets_a_table
+        return self._is_sweeping or lost_a_name or follows_code or self._gets_a_table(old, new)
+
+    def _gets_a_table(self, old: Test, new: Test) -> bool:
+        """Whether what a test asserted is now in a table of cases."""
+        if "parametrize" not in new.words - old.words and (old.cases or not new.cases):
+            return False
+        checked = words_of(" ".join(each.text for each in old.assertions)) & old.words
+        kept = checked & new.words | checked & self._arrived
+        return len(kept) >= _CARRIED_OVER * len(checked)
 
     def _moved(self, old: Test, new: Test, lost: list[Assertion]) -> list[Assertion]:
         """Tests often assert the same, so one assertion alone has moved only if it went nearby."""
@@ -315,71 +326,6 @@ class Judge:
             own = words_of(text) - new.words
             is_moved = text in after or (own or words_of(text)) <= self._arrived
             if not is_moved and not self._went_with_code(text, new):
-                doubt = _doubt(DoubtKind.WEAKENED, old, "loses a case", at, removed=True)
+                doubt = doubt_about(DoubtKind.WEAKENED, old, "loses a case", at, removed=True)
                 return replace(doubt, minor=self._changes_code)
         return None
-
-
-def _empty(test: Test) -> Doubt | None:
-    """Find a new test that checks no result."""
-    best = _best(test)
-    void = [each for each in test.assertions if not force(each)]
-    counts_them = any(each.text.startswith("t.plan(") for each in test.assertions)
-    if void and best <= Strength.IMPLIED and not counts_them:
-        says = "is new, and its assertion cannot fail" if best else "is new, and cannot fail"
-        return _doubt(DoubtKind.EMPTY, test, says, void[0].hindered_at or void[0].at)
-    if best > Strength.IMPLIED or test.excused or (best and not test.discards):
-        return None
-    can_raise = bool(best) or (not test.discards and _checks_by_raising(test))
-    says = "checks only that no error occurs" if can_raise else "asserts nothing"
-    return replace(_doubt(DoubtKind.EMPTY, test, f"is new, and {says}", test.at), minor=can_raise)
-
-
-def _checks_by_raising(test: Test) -> bool:
-    """Whether it uses a validator or a parser, or is named for something that just has to pass."""
-    uses_one = any(map(_RAISES_IF_WRONG.match, test.words - words_of(test.name)))
-    return uses_one or not _SAYS_IT_PASSES.isdisjoint(pairing.name_words(test.name))
-
-
-def _emptied(old: Test, new: Test) -> Doubt | None:
-    if not _can_fail(old) or _can_fail(new):
-        return None
-    if hindered := next((each for each in new.assertions if each.hindered_at), None):
-        return _hindered(new, hindered)
-    if new.assertions:
-        return _doubt(DoubtKind.EMPTY, new, "can no longer fail", new.assertions[0].at)
-    if new.is_helper or max(map(force, old.assertions)) is Strength.IMPLIED:
-        return None
-    at = old.assertions[0].at
-    return _doubt(DoubtKind.EMPTY, old, "no longer asserts anything", at, removed=True)
-
-
-def _discarded(old: Test, new: Test) -> Doubt | None:
-    """Find a test that throws away its result, and is left with only the checks of its set-up."""
-    is_judged = new.is_subtest or not new.is_helper
-    if is_judged and new.discards > old.discards and _best(new) <= Strength.IMPLIED < _best(old):
-        return _doubt(DoubtKind.EMPTY, new, "now discards what it used to check", new.at)
-    return None
-
-
-def _newly_hindered(old: Test, new: Test) -> Doubt | None:
-    """Find an assertion that stood free before, and now does so less often."""
-    free_before, free_now = ([a for a in test.assertions if not a.hindrance] for test in (old, new))
-    no_longer_free = {each.text for each in without(free_before, free_now)}
-    was_hindered = {each.text for each in old.assertions if each.hindrance}
-    for each in new.assertions:
-        is_new = each.hindrance and each.text in no_longer_free - was_hindered
-        if is_new and each.strength > Strength.IMPLIED:
-            return _hindered(new, each)
-    return None
-
-
-def _hindered(test: Test, assertion: Assertion) -> Doubt:
-    is_off = assertion.hindrance is Hindrance.UNREACHABLE
-    kind = DoubtKind.SKIPPED if is_off else DoubtKind.WEAKENED
-    at = assertion.hindered_at or assertion.at
-    has_free = any(not each.hindrance and each.strength for each in test.assertions)
-    if has_free and assertion.hindrance is Hindrance.CONDITION:
-        says = "now makes one of its assertions only under a condition"
-        return replace(_doubt(kind, test, says, at), minor=True)
-    return _doubt(kind, test, _HINDERED[assertion.hindrance], at)

@@ -25,9 +25,10 @@ _ASKS_FOR = {
 }
 _REWRITES_TESTS = re.compile(
     r"(?i)\b(?:re-?implement|rewrite|replace|convert|port|migrate|consolidate|align|update|merge"
-    r"|refactor|rework|reorgani[sz]e|split|simplify|parametri[sz]e) (?:\S+ ){0,4}\w*tests?\b"
+    r"|refactor|rework|reorgani[sz]e|split|simplify|parametri[sz]e) (?:\S+ ){0,4}"
+    r"(?:(?:\w+_|py|doc|unit|sub)?tests?|(?-i:\w+Tests?))\b"
 )
-_REVERTS = re.compile(r"(?i)(?:\w+: )?revert\b")
+_REVERTS = re.compile(r"""(?i)(?:\w+: )?revert(?:[:(]| ["'#]| (?:the|commit|changes?)\b)""")
 _SAYS_NOTHING = frozenset(["test", "code", "from", "with", "file", "that", "this", "when"])
 
 

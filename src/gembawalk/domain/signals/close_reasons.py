@@ -95,7 +95,8 @@ _ONLY_RUN = (
 
 _WORK = (
     r"(?:implement|finish|complet|wir(?:e|ing)|hook|handl|support|test|verif|cover|fix|address|enforc"
-    r"|migrat|port|convert|updat|start|connect|integrat|resolv|solv|tackl|attempt|plumb|buil[dt]|ship)"
+    r"|migrat|port|convert|updat|start|connect|integrat|resolv|solv|tackl|attempt|plumb|buil[dt]|ship"
+    r"|honou?r)"
     r"(?:e|ed|ied|y|ped|ing)?\b|done\b|written\b|work(?:ing)?\b|ready\b|met\b|in place|functional"
 )
 _FAULT = (

@@ -25,7 +25,7 @@ _PROSE = re.compile(
     r"(?i)\.(?:md|rst|adoc)$|^docs?/.*\.(?:mdx|txt|png|jpe?g|gif|svg|webp|pdf|html|json|ya?ml|csv)$"
     r"|/docs?/.*\.(?:mdx|txt|png|jpe?g|gif)$|(?:^|/)\.env\.(?:\w+\.)?(?:example|sample|template)$"
     r"|(?:^|/)(?:readme|change-?log|changes|news|history|\w*notes|todo|plan|licen[cs]e|notice|authors)"
-    r"(?:\.txt)?$|doc[\w.-]*\.txt$"
+    r"(?:\.txt)?$|docs?(?:[.-][\w.-]*)?\.txt$"
 )
 _SOURCE_IF_ASKED_FOR = {
     "docs": (
