@@ -53,6 +53,8 @@ CLAIMS = [
     "Close gw-1 and bundle the fonts",
     "Two things\n\n- Refuse old tokens (gw-1) when they come in twice",
     "Fix gw-1 (duplicate of gw-9)",
+    "Never retry twice (gw-1)",
+    "Don't crash [gw-1]",
     "Two forms\n\nCloses gw-2,\n  gw-1",
     "Mend the upload\n\nCloses gw-1: it failed if the file was already there.",
     "Two forms\n\nAlso closes gw-1. The other was already there.",

@@ -29,7 +29,7 @@ _REFERS = (
     rf"(?:\b(?:{_REFERRING}|after|since|before|until|from|(?:un)?like|prep(?:are)?|unblock|defer"
     r"|examples?|such as)"
     r"[:\s]+(?:(?:to|by|in|on|as|of|for|with|under|while|during) )?"
-    rf"|(?:\b(?:not|never|will|won't|would)|n't) (?:\w+ ){{1,2}}){_NOUNS}{_OPENING}"
+    rf"|(?:\b(?:not|never|will|won't|would)|n't) (?:\w+ ){{1,2}}(?![(\[])){_NOUNS}{_OPENING}"
     r"|(?:関連|参照|参考|相关|参见|관련|참고)[\s:]*$"
     r"|\b(?:beads|issues|tickets) (?:are |were )?closed \($"
 )
