@@ -288,6 +288,32 @@ async def test_undo_puts_back_a_link_that_was_just_removed_and_leaves_decisions_
     assert [link for _, link in links(unnamed, "bd-1")] == ["inferred"]
 
 
+@pytest.mark.parametrize(
+    ("subject", "how"), [("Cart (bd-1)", "named"), ("Cart (bd-2)", "child"), ("Other", "manual")]
+)
+async def test_undo_puts_a_link_back_as_it_was_once_later_decisions_are_undone(
+    project, subject, how
+):
+    epic = closed_now("bd-1", "Shop", issue_type="epic") | {"labels": ["needs-review"]}
+    urgent = bead("bd-3", priority=0, issue_type="bug")
+    project.beads(epic, closed_now("bd-2", "Till", parent="bd-1"), urgent)
+    project.commit("Begin")
+    sha = project.commit(subject, {"a.py": "a = 1\n"})
+    if how == "manual":
+        project.json("item", "link", "bd-1", sha)
+    async with walking(project) as walk:
+        await walk.go_to("bd-1")
+        await walk.press("X", "enter")
+        await walk.shows("is no longer bd-1's work")
+        await walk.go_to("bd-3")
+        await walk.press("x", "u")
+        await walk.settle()
+        assert walk.agenda.choice("bd-3") is None
+        await walk.press("u")
+        await walk.shows("is bd-1's work again")
+    assert links(project, "bd-1") == [(subject, how)]
+
+
 async def test_the_walks_first_agenda_does_not_wait_for_inference(unnamed, monkeypatch):
     unnamed.beads(closed_now("bd-1", WEBHOOK), bead("bd-3", priority=0, issue_type="bug"))
     waiting = asyncio.Event()

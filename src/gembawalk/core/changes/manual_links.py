@@ -1,6 +1,8 @@
 """The operator's word on which commits are an item's work."""
 
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from gembawalk.core.backlog import work
 from gembawalk.core.gates import violations
@@ -14,15 +16,11 @@ from gembawalk.trackers.git import patches
 from gembawalk.trackers.git.commands import Git
 
 
-async def link(
-    session: Session, item: str, commit: str, likely_because: str = ""
-) -> tuple[str, Commit]:
-    """Make a commit an item's work, or only its likely work. Returns the item's id and the commit."""
+async def link(session: Session, item: str, commit: str) -> tuple[str, Commit]:
+    """Make a commit an item's work. Returns the item's id and the commit."""
     name, found = await _look_up(session, item, commit)
-    kept = KeptLink(
-        name, found.sha, Link.INFERRED if likely_because else Link.MANUAL, likely_because
-    )
-    await _keep(session, kept, EventType.ITEM_LINKED, found)
+    async with _logged(session, EventType.ITEM_LINKED, name, found):
+        await kept_links.save(session.db, [KeptLink(name, found.sha, Link.MANUAL)])
     return name, found
 
 
@@ -33,8 +31,18 @@ async def unlink(session: Session, item: str, commit: str) -> tuple[str, Commit]
     shown = (*case.evidence.claimed, *case.evidence.replaced)
     if not any(each.sha == found.sha for each in shown):
         raise GembaError(f"{found.sha[:7]} is not linked to {name}")
-    await _keep(session, KeptLink(name, found.sha), EventType.ITEM_UNLINKED, found)
+    async with _logged(session, EventType.ITEM_UNLINKED, name, found):
+        await kept_links.save(session.db, [KeptLink(name, found.sha)])
     return name, found
+
+
+async def put_back(session: Session, item: str, commit: Commit) -> None:
+    """Undo `unlink`. `commit` is as it was in the item's evidence, and so tells how it was linked."""
+    async with _logged(session, EventType.ITEM_LINKED, item, commit):
+        await kept_links.forget(session.db, item, commit.sha)
+        if commit.link in (Link.MANUAL, Link.INFERRED):
+            kept = KeptLink(item, commit.sha, commit.link, commit.likely_because)
+            await kept_links.save(session.db, [kept])
 
 
 async def _look_up(session: Session, item: str, typed: str) -> tuple[str, Commit]:
@@ -57,8 +65,11 @@ async def _look_up(session: Session, item: str, typed: str) -> tuple[str, Commit
     raise GembaError(f"{matches[0][:7]} changes nothing but records, such as the tracker's data")
 
 
-async def _keep(session: Session, kept: KeptLink, event: EventType, commit: Commit) -> None:
+@asynccontextmanager
+async def _logged(
+    session: Session, event: EventType, item: str, commit: Commit
+) -> AsyncIterator[None]:
     async with session.db.transaction():
-        await kept_links.save(session.db, [kept])
-        await session.log(event, item=kept.item, sha=commit.sha[:12], title=commit.subject)
+        yield
+        await session.log(event, item=item, sha=commit.sha[:12], title=commit.subject)
     await violations.release(session)

@@ -16,6 +16,10 @@ async def save(db: Database, links: Iterable[KeptLink]) -> None:
     await db.insert("kept_links", [astuple(link) for link in links])
 
 
+async def forget(db: Database, item: str, sha: str) -> None:
+    await db.run("DELETE FROM kept_links WHERE item = ? AND sha = ?", item, sha)
+
+
 async def everything(db: Database) -> list[KeptLink]:
     return await db.structs(KeptLink, f"{_SELECT} ORDER BY item, sha")
 

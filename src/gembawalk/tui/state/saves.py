@@ -2,10 +2,18 @@
 
 import asyncio
 from collections.abc import Collection
+from typing import NamedTuple
 
 from gembawalk.domain.walk.outcome import Attempt
 from gembawalk.domain.walk.walk import Choice
 from gembawalk.domain.work.evidence import Commit
+
+
+class Unlinked(NamedTuple):
+    item: str
+    commit: Commit
+    decided: frozenset[str]
+    """The items that had a decision by then. Undo takes any later decision first."""
 
 
 class Saves:
@@ -15,8 +23,7 @@ class Saves:
         self.tasks: set[asyncio.Future[None]] = set()
         """Whatever is being written, and should be waited for before quitting."""
         self.last_decided: str | None = None
-        self.unlinked: list[tuple[str, Commit]] = []
-        """The commits that were removed from items since the last decision. Undo takes these first."""
+        self.unlinked: list[Unlinked] = []
         self.held: dict[str, Attempt] = {}
         """Decisions that a gate has held, to try again from the inbox."""
         self.unsent: dict[str, str] = {}
@@ -29,7 +36,6 @@ class Saves:
         self.changes += 1
         if choice:
             self.last_decided = item
-            self.unlinked.clear()
 
     def finish(self, items: Collection[str]) -> None:
         for item in items:

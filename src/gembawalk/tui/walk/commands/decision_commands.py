@@ -143,13 +143,14 @@ async def undo(ui: Context) -> None:
 
     agenda = ui.agenda
     in_view = agenda.cursor if agenda.choice(agenda.cursor) else None
-    if (unlinked := ui.saves.unlinked) and in_view in (None, unlinked[-1][0]):
-        return evidence_commands.put_back(ui)
     last = in_view or ui.saves.last_decided
     saving = ui.saves.pending.values()
     if sum(each is None or each.verb is Verb.MODIFY for each in saving) > _MAX_TO_WAIT_FOR:
         raise GembaError("that is still being saved; try again in a moment")
     await ui.saves.wait()
+    for removal in ui.saves.unlinked[-1:]:
+        if in_view in (None, removal.item) and removal.decided.issuperset(agenda.settled):
+            return evidence_commands.put_back(ui)
     if not agenda.settled:
         raise GembaError("there is nothing to undo")
     decision = max(agenda.settled.values(), key=lambda made: (made.choice.item == last, made.id))

@@ -1,12 +1,11 @@
 """Keys that correct an item's evidence."""
 
-import asyncio
-
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.text import capital
 from gembawalk.domain.work.evidence import Commit
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
+from gembawalk.tui.state.saves import Unlinked
 from gembawalk.tui.walk.commands.context import Context, handlers
 
 
@@ -29,7 +28,8 @@ async def unlink(ui: Context) -> None:
         await ui.loader.reload()
 
     def begin(commit: Commit) -> None:
-        ui.saves.unlinked.append((item, commit))
+        decided = frozenset([*ui.agenda.settled, *ui.saves.pending])
+        ui.saves.unlinked.append(Unlinked(item, commit, decided))
         ui.save_in_background(remove(commit))
 
     likely = [each for each in commits if each.likely_because and not each.child]
@@ -52,14 +52,13 @@ async def unlink(ui: Context) -> None:
 
 
 def put_back(ui: Context) -> None:
-    """Undo the last removal, once that has been stored."""
+    """Undo the last removal, which has to be stored by now."""
     from gembawalk.core.changes import manual_links
 
-    (item, commit), earlier = ui.saves.unlinked.pop(), [*ui.saves.tasks]
+    item, commit, _ = ui.saves.unlinked.pop()
 
     async def link() -> None:
-        await asyncio.gather(*earlier)
-        await manual_links.link(ui.session, item, commit.sha, commit.likely_because)
+        await manual_links.put_back(ui.session, item, commit)
         ui.view.tell(f"{commit.sha[:7]} is {item}'s work again.", "muted")
         await ui.loader.reload()
 
