@@ -57,6 +57,7 @@ def test_fields_may_be_spelt_as_a_projects_own_script_does():
     record |= {"createdAt": "2026-01-01T10:00:00+10:00", "updatedAt": "2026-01-03T00:00:00Z"}
     record |= {"closedAt": "2026-01-02T00:00:00Z", "closeReason": "Done", "claimedBy": "second"}
     record |= {"blockedBy": ["t-2", None], "body": {"not": "text"}}
+    record |= {"dependencies": [{"depends_on_id": "t-3", "type": "parent-child"}]}
     (item,) = parse([json.dumps(record).encode()], "the export").items
     days = [iso(at)[:10] for at in (item.created_at, item.closed_at, item.updated_at)]
     assert days == ["2026-01-01", "2026-01-02", "2026-01-03"]

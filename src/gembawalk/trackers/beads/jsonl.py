@@ -117,9 +117,11 @@ def as_beads_spells_it(fields: dict[str, object]) -> dict[str, object]:
             known = str(fields.get(own) or "")
             if not known or (own == "updated_at" and instant(value) > instant(known)):
                 fields[own] = value
-    if isinstance(blockers := fields.get("blockedBy"), list) and not fields.get("dependencies"):
-        ids = (each for each in blockers if isinstance(each, str))
-        fields["dependencies"] = [{"depends_on_id": each, "type": "blocks"} for each in ids]
+    blockers, links = fields.get("blockedBy"), fields.get("dependencies") or []
+    if isinstance(blockers, list) and isinstance(links, list):
+        linked = [each.get("depends_on_id") for each in links if isinstance(each, dict)]
+        ids = (each for each in blockers if isinstance(each, str) and each not in linked)
+        fields["dependencies"] = links + [{"depends_on_id": each, "type": "blocks"} for each in ids]
     return fields
 
 
