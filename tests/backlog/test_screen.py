@@ -91,6 +91,13 @@ async def test_a_link_to_no_item_is_refused_before_it_is_confirmed(project):
     assert [each["id"] for each in project.json("items", "--query", "is:blocked")] == [first]
 
 
+async def test_a_cycle_is_refused_as_it_is_typed(project):
+    project.beads(bead("t-1", "Roof", issue_type="epic"), bead("t-2", parent="t-1"))
+    async with walking(project) as walk:
+        await walk.press("/", *"roof", "tab", "m", *"parent", "enter", *"t-2")
+        await walk.shows("that makes a cycle")
+
+
 async def test_a_saved_query_has_a_heading_and_a_key_refills_the_agenda(project):
     project.settings('[queries]\nbugs = "type:bug"\n')
     project.beads(*(bead(f"t-{n}") for n in range(30)), bead("t-b", issue_type="bug", priority=4))

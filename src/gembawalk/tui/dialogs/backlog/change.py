@@ -51,8 +51,8 @@ class Change(Dialog[Confirmed]):
         self._session, self._kind, self._items = session, kind, items
         self._known: list[str] = []
         self._refused: str | None = None
-        self._unknown: dict[str, str] = {}
-        """Why the id that is typed names no item, once that is known."""
+        self._bad_target: dict[str, str] = {}
+        """Why the id that is typed cannot be linked to, once that is known."""
         self._listed: dict[tuple[int, tuple[str, ...]], list[Row]] = {}
         self.resume(text, ())
 
@@ -69,11 +69,15 @@ class Change(Dialog[Confirmed]):
             self.start(self._look_up_target, "target")
 
     async def _look_up_target(self) -> None:
+        """Of several items, one that would make a cycle is refused later, and the rest go ahead."""
         if typed := self.field.value.strip():
+            first, *others = self._items
             try:
-                await item_links.target_of(self._session, self._items[0], typed)
+                await item_links.target_of(self._session, first, typed)
+                alone = [] if others else [Action(self._kind, first.id, typed)]
+                await item_links.checked(self._session, alone)
             except GembaError as error:
-                self._unknown = {typed: str(error)}
+                self._bad_target = {typed: str(error)}
                 self.redraw()
 
     def _typed(self) -> tuple[Kind, str]:
@@ -88,8 +92,8 @@ class Change(Dialog[Confirmed]):
     def _plan(self) -> tuple[Confirmed, list[Item]]:
         """Return the change, and the items that it would make a difference to."""
         kind, text = self._typed()
-        if unknown := self._unknown.get(text.strip()):
-            raise UsageError(unknown)
+        if why := self._bad_target.get(text.strip()):
+            raise UsageError(why)
         action = make_action(kind, "", text, self._session.now())
         items = {item.id: item for item in self._items if not is_already_so(action, item)}
         if not items:

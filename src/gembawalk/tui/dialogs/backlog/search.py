@@ -1,6 +1,7 @@
 """Find items by a query whose results follow each key, tick some, and decide on them together."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
@@ -225,6 +226,7 @@ class Search(Dialog[str]):
             ]
             yield clip(joined(facts), width)
             text = redact((it.description or it.notes)[:4000], self._session.known)
+            text = re.sub(r"(?m)^#+ |\*\*(?=\w)|(?<=[\w:.])\*\*", "", text)  # Markdown's marks
             yield from paragraph(shorten(text, (width - 8) * self._text_rows), width, "quote")
 
     @property
