@@ -51,10 +51,20 @@ def test_a_parents_size_follows_the_work_of_its_children(project, week):
     assert added() == 2
 
 
+def test_a_parent_with_a_childs_work_on_the_main_line_is_not_called_unmerged(project, week):
+    week.close("w-epic", issue_type="epic")
+    week.finish("w-part", parent="w-epic")
+    project.git("switch", "-q", "-c", "topic")
+    project.commit("Count it (w-epic)", {"count.py": "a = 1\n"})
+    project.git("switch", "-q", "main")
+    assert [each["unmerged"] for each in project.json("finished")] == [False, False]
+
+
 def test_closed_work_says_that_it_is_only_on_a_branch_until_it_lands(project, week):
     week.finish("w-landed")
     week.close("w-apart")
     project.commit("Export")
+    project.commit("Ignore logs (w-apart)", {".gitignore": "*.log\n"})
     project.git("switch", "-q", "-c", "topic")
     project.commit("Count it (w-apart)", {"count.py": "a = 1\n"})
     project.git("switch", "-q", "main")

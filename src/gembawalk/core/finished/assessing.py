@@ -1,7 +1,7 @@
 """Find the finished work that nobody has accepted, and read each piece once to put it in its group."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Collection, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import aclosing
 from itertools import pairwise
 from typing import NamedTuple
@@ -151,12 +151,7 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     accepted = (each.seen for each in verdicts.values() if each.seen and not each.sent_back)
     accepted_with_an_item = {sha for seen in accepted for sha in seen.commits}
-    shas = dump([sha for outline in outlines.values() for sha in outline.commits])
-    off_main = set(
-        await db.column(f"SELECT sha FROM commits WHERE NOT on_main AND sha {AMONG}", shas)
-    )
-    parents = [each for each in works if each.relations.children]
-    from_children = await evidence.family_links(session, parents, infer=False) if parents else {}
+    landed = await _landed(session, works, outlines)
     rules, found = digest(session.roster.rules), []
     for each in works:
         name, verdict = each.item.id, verdicts.get(each.item.id)
@@ -176,12 +171,25 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
             judged.get(name),
             shallow,
             reopened,
-            off_main.issuperset(outlines[name].commits),
-            sorted(link.sha for link in from_children.get(name, ()) if link.link),
+            landed[name],
         )
         key = digest(each.version, each.relations, outlines[name], state, proved.get(name), rules)
         found.append(_Candidate(each, outlines[name], verdict, name in sent_back, key))
     return found
+
+
+async def _landed(
+    session: Session, works: Sequence[Work], outlines: Mapping[str, Seen]
+) -> dict[str, list[tuple[str, bool]]]:
+    """Each item's commits and its children's, and whether each is on the main line."""
+    commits = {name: {*outline.commits} for name, outline in outlines.items()}
+    if parents := [each for each in works if each.relations.children]:
+        for name, linked in (await evidence.family_links(session, parents, infer=False)).items():
+            commits[name] |= {each.sha for each in linked if each.link}
+    sql = f"SELECT sha FROM commits WHERE NOT on_main AND sha {AMONG}"
+    shas = dump([sha for some in commits.values() for sha in some])
+    apart = set(await (await session.index()).db.column(sql, shas))
+    return {name: [(s, s not in apart) for s in sorted(some)] for name, some in commits.items()}
 
 
 async def _owners(session: Session, shas: Sequence[str]) -> list[str]:

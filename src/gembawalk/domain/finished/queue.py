@@ -123,10 +123,12 @@ class Finished(Struct, frozen=True, omit_defaults=True):
         )
 
     @property
-    def remark(self) -> str:
-        if self.unmerged:
-            return "unmerged"
+    def tests(self) -> str:
         return "tests" if self.has_tests else "no tests" if self.has_code else ""
+
+    @property
+    def remark(self) -> str:
+        return "unmerged" if self.unmerged else self.tests
 
 
 class Verdict(Struct, frozen=True):

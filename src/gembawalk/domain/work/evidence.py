@@ -214,9 +214,9 @@ class Evidence(Struct, frozen=True):
 
     @property
     def is_unmerged(self) -> bool:
-        """The item has commits of its own, and each is only on a branch."""
-        own = self.own.commits
-        return bool(own) and not any(each.on_main or each.pull or each.uncommitted for each in own)
+        """It has commits, and each is only on a branch."""
+        landed = (each.on_main or each.pull or each.uncommitted for each in self.commits)
+        return bool(self.commits) and not any(landed)
 
     def inferred_links(self, item: str) -> tuple[KeptLink, ...]:
         """The links to `item`, or to its children, that are only likely."""

@@ -31,6 +31,7 @@ class _Layout(NamedTuple):
     removed_cells: int
     has_likely: bool
     has_shared: bool
+    unmerged: int
 
 
 def _lay_out(board: Board, listed: Checklist) -> _Layout:
@@ -47,6 +48,7 @@ def _lay_out(board: Board, listed: Checklist) -> _Layout:
         removed_cells=len(f"−{max((each.removed for each in lines), default=0):,}"),
         has_likely=any(each.likely for each in lines),
         has_shared=any(each.shared for each in lines),
+        unmerged=sum(each.unmerged for each in lines),
     )
 
 
@@ -135,6 +137,7 @@ def draw(
     title = [Span(_NAMES[listed.group], "title"), Span(where, "muted")]
     notes = [
         Span(f"{len(listed.ticked):,} of {listed.size:,} ticked", "muted"),
+        Span(f"{layout.unmerged:,} unmerged" if layout.unmerged else "", "yellow"),
         Span(f"{_LIKELY} likely link" if layout.has_likely and not beside else "", "yellow"),
         Span(f"{_SHARED} shared commit" if layout.has_shared and not beside else "", "cyan"),
     ]

@@ -149,7 +149,8 @@ def _finished(work: Finished, noted: tuple[str, ...], width: int) -> Iterator[Ro
             ]
         )
         size += [Span(f" +{work.added:,}", "added"), Span(f" −{work.removed:,}", "removed")]
-        size += [Span(" · ", "faded"), Span(work.remark, "muted")] if work.remark else []
+        size += [Span(" · ", "faded"), Span(work.tests, "muted")] if work.tests else []
+        size += [Span(" · ", "faded"), Span("unmerged", "yellow")] if work.unmerged else []
         yield from wrap(size, width)
     # The proof has rows of its own.
     if reasons := [why for why in work.reasons if why.rule != "proof_failed"]:
