@@ -56,10 +56,10 @@ def sort(command, root):
 
 
 def walk(command, root, presses=0):
-    """The CPU used until the walk shows its agenda, and the mean for a key that moves in it."""
+    """The CPU used until the agenda shows. Then, for a key, the mean wait and the mean CPU."""
     with Terminal([command], root, env=_home(root)) as terminal:
         process = psutil.Process(terminal.process.pid)
-        deadline, keys = time.monotonic() + 120, []
+        deadline, waits, keys = time.monotonic() + 120, [], []
         while True:
             printed, to_agenda = terminal.drain(0.005), sum(process.cpu_times()[:4])
             if printed and re.search("QUEUED|BACKLOG|Agenda 1/", terminal.text):
@@ -69,10 +69,10 @@ def walk(command, root, presses=0):
         terminal.drain(10 if presses else 0)
         for _ in range(presses):
             before = sum(process.cpu_times()[:2])
-            terminal.timed("j")
+            waits.append(terminal.timed("j")[0])
             keys.append(sum(process.cpu_times()[:2]) - before)
             terminal.drain(0.3)
-        return to_agenda, statistics.mean(keys or [0])
+        return to_agenda, statistics.mean(waits or [0]), statistics.mean(keys or [0])
 
 
 def walk_timings(command, root):
@@ -81,7 +81,9 @@ def walk_timings(command, root):
     sort(command, root)
     cpu(command, root, "item", "show", _closed_item(root))
     found["a warm start"] = statistics.median(walk(command, root)[0] for _ in range(REPEATS))
-    found["a key"] = walk(command, root, presses=20)[1]
+    _, found["the wait for a key"], found["a key and what follows"] = walk(
+        command, root, presses=20
+    )
     return found
 
 
