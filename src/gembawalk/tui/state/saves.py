@@ -42,6 +42,12 @@ class Saves:
             self.pending.pop(item, None)
         self.changes += 1
 
+    def remember_unlink(self, item: str, commit: Commit, settled: Collection[str]) -> None:
+        self.unlinked.append(Unlinked(item, commit, frozenset([*settled, *self.pending])))
+
+    def take_last_unlink(self) -> Unlinked:
+        return self.unlinked.pop()
+
     def keep_note(self, item: str, note: str) -> None:
         self.unsent[item] = note
 

@@ -5,7 +5,6 @@ from gembawalk.domain.base.text import capital
 from gembawalk.domain.work.evidence import Commit
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.rows import Span
-from gembawalk.tui.state.saves import Unlinked
 from gembawalk.tui.walk.commands.context import Context, handlers
 
 
@@ -28,8 +27,7 @@ async def unlink(ui: Context) -> None:
         await ui.loader.reload()
 
     def begin(commit: Commit) -> None:
-        decided = frozenset([*ui.agenda.settled, *ui.saves.pending])
-        ui.saves.unlinked.append(Unlinked(item, commit, decided))
+        ui.saves.remember_unlink(item, commit, ui.agenda.settled)
         ui.save_in_background(remove(commit))
 
     likely = [each for each in commits if each.likely_because and not each.child]
@@ -55,7 +53,7 @@ def put_back(ui: Context) -> None:
     """Undo the last removal, which has to be stored by now."""
     from gembawalk.core.changes import manual_links
 
-    item, commit, _ = ui.saves.unlinked.pop()
+    item, commit, _ = ui.saves.take_last_unlink()
 
     async def link() -> None:
         await manual_links.put_back(ui.session, item, commit)
