@@ -111,6 +111,8 @@ class Client:
             self._sdk = _CLIENTS[provider](max_retries=0, http_client=http)
         except Exception as error:  # each cloud's library has errors of its own
             raise failures.broken_sign_in(provider, error) from None
+        # The SDK works out an answer's types on first use. Here that is in a thread, and holds up no key.
+        Message.construct(content=[{"type": "text", "text": ""}], usage={})
 
     async def send(
         self, request: Request, seconds: float, on_text: OnText | None = None

@@ -59,7 +59,7 @@ class WalkScreen(FullScreen, inherit_bindings=False):
     async def _load(self) -> None:
         ui = self.ui
         if ui.notes.context.with_model:
-            ui.spawn(gateway.warm_up(ui.session))
+            ui.spawn(self._load_models())
         markdown.load_parser()
         self.redraw()
         try:
@@ -71,6 +71,15 @@ class WalkScreen(FullScreen, inherit_bindings=False):
         for _ in deferred_imports.load_the_rest():  # so that no key has to
             await asyncio.sleep(0.001)
         gc.freeze()  # or the collector would look through all that code in the middle of a key
+
+    async def _load_models(self) -> None:
+        """The SDK makes many objects that last, and each search of them for garbage holds up a key."""
+        gc.disable()
+        try:
+            await gateway.warm_up(self.ui.session)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     def _resume_draft(self) -> None:
         """Open the dialog that was being typed in. A later one has its text when it is reached."""
