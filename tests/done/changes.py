@@ -9,7 +9,10 @@ from gembawalk.domain.done.doubts import answer
 from gembawalk.domain.done.facts import Question
 from gembawalk.domain.evidence.kinds import kind_of, read_side
 from gembawalk.domain.evidence.patch import parse_patch
+from gembawalk.domain.signals import examine
+from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.evidence import ADDED, REMOVED, Commit, Evidence
+from gembawalk.domain.work.items import Item
 
 
 def file_diff(path, old, new):
@@ -40,6 +43,13 @@ def doubts(*changes):
 
 def kinds(*changes):
     return {doubt.kind.value for doubt in doubts(*changes)}
+
+
+def signals(change, title, kind="task", close_reason=""):
+    item = Item(
+        "c-1", title=title, type=kind, source="beads", status="closed", close_reason=close_reason
+    )
+    return set(examine(Case(item, 0, evidence=evidence_of(change))))
 
 
 def edit(text, *swaps):

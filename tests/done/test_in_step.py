@@ -2,10 +2,7 @@
 
 import pytest
 
-from gembawalk.domain.signals import examine
-from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.items import Item
-from tests.done.changes import doubts, edit, evidence_of, kinds
+from tests.done.changes import doubts, edit, kinds, signals
 from tests.done.samples import JAVA, PYTHON, SCRIPT
 
 OTHER_CODE = {"cart.py": ("RATE = 1\n", "RATE = 2\n")}
@@ -17,13 +14,6 @@ def python_test(*lines, name="test_cart"):
 
 def asserting(before, after):
     return {PYTHON: tuple(python_test(f"assert {each}") for each in (before, after))}
-
-
-def signals(change, title, kind="task", close_reason=""):
-    item = Item(
-        "c-1", title=title, type=kind, source="beads", status="closed", close_reason=close_reason
-    )
-    return set(examine(Case(item, 0, evidence=evidence_of(change))))
 
 
 @pytest.mark.parametrize(

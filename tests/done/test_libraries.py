@@ -2,12 +2,10 @@
 
 import pytest
 
-from gembawalk.domain.signals import examine
 from gembawalk.domain.signals.close_reasons import admission
-from gembawalk.domain.work.case import Case
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.paths import is_doc
-from tests.done.changes import doubts, edit, evidence_of, kinds
+from tests.done.changes import doubts, edit, kinds, signals
 from tests.support.project import bead
 
 SCRIPT = "test/cart.js", "test('adds up', t => {{\n  const sum = total();\n  {}\n}});\n"
@@ -77,11 +75,6 @@ SAME = [
 def change(file, before, after):
     path, form = file
     return {path: (before and form.format(before), form.format(after))}
-
-
-def signals(title, *changes, reason="", kind="task"):
-    item = Item("gw-1", title, "beads", "closed", type=kind, close_reason=reason)
-    return examine(Case(item, 0, evidence=evidence_of(*changes))).keys()
 
 
 @pytest.mark.parametrize(("file", "before", "after"), WEAKER)
@@ -186,7 +179,7 @@ def test_a_test_is_rewritten_only_if_what_was_its_own_is_written_anew(name, step
 )
 def test_a_revert_takes_its_tests_with_it(title, found):
     files = {"test_a.py": (REFUND + OTHER, OTHER), "a.py": ("a = 1\n", "a = 2\n")}
-    assert ("deleted_test" in signals(title, files)) is found
+    assert ("deleted_test" in signals(files, title)) is found
 
 
 @pytest.mark.parametrize(
@@ -194,7 +187,7 @@ def test_a_revert_takes_its_tests_with_it(title, found):
 )
 def test_only_a_title_about_tests_lets_one_lose_an_assertion(title, found):
     files = {"test_a.py": (f"{REFUND}    assert tax() == 4\n", REFUND)}
-    assert ("weakened_test" in signals(title, files)) is found
+    assert ("weakened_test" in signals(files, title)) is found
 
 
 def test_an_import_that_goes_is_no_feature_that_goes():
@@ -265,7 +258,7 @@ def test_a_condition_that_gives_way_to_never_switches_the_test_off():
 
 def test_a_build_tag_is_no_mere_comment():
     files = {"a.go": ("//go:build a\npackage a\n", "//go:build a || b\npackage a\n")}
-    assert "no_source_change" not in signals("It does not start on b", files, kind="bug")
+    assert "no_source_change" not in signals(files, "It does not start on b", kind="bug")
 
 
 def test_a_new_test_under_a_condition_still_has_to_assert():
@@ -323,7 +316,7 @@ def test_settings(path, text, old, new, found):
 def test_tests_count_in_a_package_called_doc_and_when_a_comment_around_them_goes():
     test = GO[1].format("assert.Equal(t, 3, sum)")
     for files in ({"doc/a_test.go": ("", test)}, {"a_test.go": (f"/*\n{test}*/\n", test)}):
-        assert "claims_missing_tests" not in signals("Cart", files, reason="Added tests.")
+        assert "claims_missing_tests" not in signals(files, "Cart", close_reason="Added tests.")
     assert is_doc("docs/conf.py")
 
 
@@ -337,7 +330,7 @@ def test_tests_count_in_a_package_called_doc_and_when_a_comment_around_them_goes
     ],
 )
 def test_a_bug_with_no_source_change(title, path, found):
-    assert ("no_source_change" in signals(title, {path: ("a\n", "b\n")}, kind="bug")) is found
+    assert ("no_source_change" in signals({path: ("a\n", "b\n")}, title, kind="bug")) is found
 
 
 def test_a_change_of_mode_is_no_change_of_source(project):

@@ -120,10 +120,11 @@ def _is_assumed(
     source: Source, unit: Unit, node: "SgNode", helper_asserts: Callable[[str], bool | None]
 ) -> bool:
     """Whether a macro or a script's helper is neither named as a check nor seen to be one."""
+    if source.family not in (RUST, JAVASCRIPT):
+        return False
     called = _arguments(source, node)[1] if node == unit.node else _callee(node)
     names = re.findall(r"\w+", called)
-    is_known = any(_COULD_ASSERT.search(f"{name}.") or helper_asserts(name) for name in names)
-    return source.family in (RUST, JAVASCRIPT) and not is_known
+    return not any(_COULD_ASSERT.search(f"{name}.") or helper_asserts(name) for name in names)
 
 
 def _repeats_the_last(source: Source, node: "SgNode", claim: Claim) -> bool:

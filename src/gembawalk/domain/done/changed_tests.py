@@ -174,10 +174,15 @@ def _is_slight(assertions: Sequence[Assertion]) -> bool:
     return all(each.strength <= Strength.IMPLIED for each in assertions)
 
 
+def _last_step(unit: Unit) -> "SgNode | None":
+    """Leave out the steps that only tidy up."""
+    steps = [each for each in steps_of(unit.body) if not _TIDIES_UP.match(each.text())]
+    return steps[-1] if steps else None
+
+
 def _last_call(path: str, unit: Unit) -> str:
     """The name that the test's last step calls, outside any brackets."""
-    steps = [each.text() for each in steps_of(unit.body) if not _TIDIES_UP.match(each.text())]
-    links = split(path, steps[-1], r"\.") if steps else [""]
+    links = split(path, last.text(), r"\.") if (last := _last_step(unit)) else [""]
     return called[1] if (called := re.match(r"(?:await |return )?(\w+)!?\(", links[-1])) else ""
 
 
@@ -198,8 +203,7 @@ def _discards(unit: Unit, assertions: Sequence[Assertion]) -> bool:
     """Whether it prints or drops a value, or does its last work after the checks of its set-up."""
     if _DISCARDS.search(unit.text):
         return True
-    steps = (each for each in steps_of(unit.body) if not _TIDIES_UP.match(each.text()))
-    if not (last := next(reversed([*steps]), None)):
+    if not (last := _last_step(unit)):
         return False
     if assertions:
         return all(each.at.line < lines_of(last).start for each in assertions)

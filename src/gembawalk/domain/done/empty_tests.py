@@ -69,7 +69,7 @@ def emptied(old: Test, new: Test) -> Doubt | None:
         return _hindered(new, hindered)
     if new.assertions:
         return doubt_about(DoubtKind.EMPTY, new, "can no longer fail", new.assertions[0].at)
-    if new.is_helper or max(map(force, old.assertions)) is Strength.IMPLIED:
+    if new.is_helper or strongest(old) is Strength.IMPLIED:
         return None
     at = old.assertions[0].at
     return doubt_about(DoubtKind.EMPTY, old, "no longer asserts anything", at, removed=True)

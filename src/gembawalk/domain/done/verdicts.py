@@ -40,6 +40,15 @@ def _is_hollow(was: Assertion, now: Assertion) -> bool:
     return was.subject == now.subject and now.strength <= Strength.EITHER < was.strength
 
 
+def _own_words(test: Test) -> frozenset[str]:
+    """Those that neither its name nor the file's unchanged tests have."""
+    return test.words - test.common - words_of(test.name)
+
+
+def _checked_words(test: Test) -> frozenset[str]:
+    return words_of(" ".join(each.text for each in test.assertions))
+
+
 def _checks_more(old: Test, new: Test) -> bool:
     """A test that ends up with more real assertions was rewritten, and not cut down to pass."""
     before, after = (sum(force(a) > Strength.PRESENT for a in t.assertions) for t in (old, new))
@@ -149,19 +158,20 @@ class Judge:
             return True
         if self._was_off & {(test.path, test.name), (test.path, test.suite)}:
             return True
-        is_kept = self._lives_on(test) or self._is_rewritten(test)
-        return not test.still_there and (is_kept or self._went_with_feature(test))
+        if test.still_there:
+            return False
+        return self._went_with_feature(test) or self._lives_on(test) or self._is_rewritten(test)
 
     def _is_rewritten(self, test: Test) -> bool:
         """Whether a new test is named for the same thing, and much of what was its own is written anew.
 
         One that had no word of its own has to go among other edits to tests, or with no change of code.
         """
-        if own := test.words - test.common - words_of(test.name):
+        if own := _own_words(test):
             is_carried = len(own & self._arrived) >= _MUCH_OF * len(own)
         else:
             is_carried = self._is_sweeping or not self._changes_code
-        checked = words_of(" ".join(each.text for each in test.assertions))
+        checked = _checked_words(test)
 
         def takes_over(heir: Test) -> bool:
             is_as_firm = strongest(heir) >= min(strongest(test), Strength.PARTIAL)
@@ -172,8 +182,8 @@ class Judge:
         return is_carried and any(map(takes_over, heirs))
 
     def _went_with_feature(self, test: Test) -> bool:
-        own = test.words - test.common - words_of(test.name)
-        checked = words_of(" ".join(each.text for each in test.assertions))
+        own = _own_words(test)
+        checked = _checked_words(test)
         is_touched = any(map(COMPOUND.search, test.words & self._dropped))
         if test.common:
             # A plain word may go from the code by chance, so it has to be one that the test checked.
@@ -195,7 +205,7 @@ class Judge:
 
     def _lives_on(self, test: Test) -> bool:
         """Whether other tests or rows of a table now have what only this test had."""
-        own = test.words - test.common - words_of(test.name)
+        own = _own_words(test)
         checks = [each for each in test.assertions if each.strength > Strength.IMPLIED]
         if not checks and self._has_new_benchmarks:
             return True
@@ -273,7 +283,7 @@ class Judge:
         """Whether what a test asserted is now in a table of cases."""
         if "parametrize" not in new.words - old.words and (old.cases or not new.cases):
             return False
-        checked = words_of(" ".join(each.text for each in old.assertions)) & old.words
+        checked = _checked_words(old) & old.words
         kept = checked & new.words | checked & self._arrived
         return len(kept) >= _CARRIED_OVER * len(checked)
 

@@ -73,9 +73,10 @@ class Change(Dialog[Confirmed]):
         if typed := self.field.value.strip():
             first, *others = self._items
             try:
-                await item_links.target_of(self._session, first, typed)
-                alone = [] if others else [Action(self._kind, first.id, typed)]
-                await item_links.checked(self._session, alone)
+                if others:
+                    await item_links.target_of(self._session, first, typed)
+                else:
+                    await item_links.checked(self._session, [Action(self._kind, first.id, typed)])
             except GembaError as error:
                 self._bad_target = {typed: str(error)}
                 self.redraw()
