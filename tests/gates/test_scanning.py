@@ -1,11 +1,14 @@
 """Scanning commits for secrets: once each, outside the walk's process, and failing closed."""
 
+import asyncio
 import random
 import subprocess
 
 import pytest
 
 from gembawalk.core.backlog import work
+from gembawalk.core.evidence import scanning
+from gembawalk.core.sources import sources
 from gembawalk.core.sync.sync import sync
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.work.paths import is_secret_file
@@ -89,8 +92,20 @@ async def test_the_walk_scans_in_another_process_and_shows_the_first_set_up(
     project.commit(f"Call ({item})", {"a.py": f'call("{TOKEN}")\n'})
     (isolated / "cache/gembawalk/vendor-rules").unlink()
     forbid_the_library(monkeypatch)
-    async with walking(project, interactive=True) as walk:
+    seen, run_helper = asyncio.Event(), sources.run_helper
+
+    async def held_until_seen(session, arguments, *more, **named):
+        if "core.finished.helper" in more:
+            await asyncio.Event().wait()  # It would set the scanner up too, and might be first.
+        if arguments == [scanning.JOB]:
+            await seen.wait()
+        return await run_helper(session, arguments, *more, **named)
+
+    monkeypatch.setattr(sources, "run_helper", held_until_seen)
+    async with walking(project, interactive=True, settled=False) as walk:
         await walk.shows("Setting up the secret scanner")
+        await walk.until(lambda: item in walk.agenda.briefs)
+        seen.set()
         await walk.until(lambda: "secret_in_diff" in walk.agenda.briefs[item].findings, 60)
         assert "Setting up" not in walk.text
 

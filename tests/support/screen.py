@@ -68,11 +68,12 @@ class Walker:
 
 
 @asynccontextmanager
-async def walking(project, size=(120, 40), **options):
+async def walking(project, size=(120, 40), *, settled=True, **options):
     async with project.session(**options) as session:
         board = await first_board(session)
         async with GembaApp(board).run_test(size=size) as pilot:
             walker, agenda = Walker(pilot, board), board.agenda
-            await walker.until(lambda: not agenda.reading and not board.finished.sorting)
-            await walker.settle()
+            if settled:
+                await walker.until(lambda: not agenda.reading and not board.finished.sorting)
+                await walker.settle()
             yield walker
