@@ -1,6 +1,7 @@
 """Find the finished work that nobody has accepted, and read each piece once to put it in its group."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import aclosing
 from itertools import pairwise
@@ -15,10 +16,11 @@ from gembawalk.domain.finished import grouping
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
+from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import Work
 from gembawalk.store import gates, item_stages
 from gembawalk.store.database import AMONG, dump
-from gembawalk.store.review import checklists, finished, proofs
+from gembawalk.store.review import checklists, finished, kept_links, proofs
 from gembawalk.trackers.git import history
 from gembawalk.trackers.git.repository import COMMIT
 
@@ -124,7 +126,18 @@ async def finished_work(
     shas = [*{*await db.column(commits, start), *also_commits}]
     names = await db.column(closed, start) + await _owners(session, shas)
     found = await work.get(session, dict.fromkeys([*names, *also]))
-    return [each for each in found.values() if each.item.finished]
+    works = [each for each in found.values() if each.item.finished]
+    older = await _older_set_aside(session, [each.item.id for each in works], {*shas})
+    return [*works, *(await work.get(session, older - found.keys())).values()]
+
+
+async def _older_set_aside(session: Session, items: Sequence[str], recent: set[str]) -> set[str]:
+    """An item's work is shown whatever its age, so a commit that it sets aside waits at any age."""
+    older = [each for each in await links.of_items(session, items) if each.sha not in recent]
+    aside = {sha for _, sha in await links.set_aside(session, older)}
+    sql = f"SELECT sha FROM commits WHERE on_main AND folder = '' AND sha {AMONG}"
+    landed = await (await session.index()).db.column(sql, dump([*aside]))
+    return {COMMIT + sha[:7] for sha in {*landed} - (await links.owners(session, landed)).keys()}
 
 
 async def start_of_last(session: Session, most: int) -> float:
@@ -150,7 +163,10 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     shallow = (await history.SEEN.get(db)).shallow
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     accepted = (each.seen for each in verdicts.values() if each.seen and not each.sent_back)
-    accepted_with_an_item = {sha for seen in accepted for sha in seen.commits}
+    accepted_with_an_item = {sha for s in accepted for sha in {*s.commits} - {*s.set_aside}}
+    by_hand: dict[str, list[str]] = defaultdict(list)
+    for link in await kept_links.of_items(session.db, outlines):
+        by_hand[link.item] += [link.sha] if link.link is Link.MANUAL else []
     landed = await _landed(session, works, outlines)
     rules, found = digest(session.roster.rules), []
     for each in works:
@@ -172,6 +188,7 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
             shallow,
             reopened,
             landed[name],
+            sorted(by_hand[name]),
         )
         key = digest(each.version, each.relations, outlines[name], state, proved.get(name), rules)
         found.append(_Candidate(each, outlines[name], verdict, name in sent_back, key))

@@ -36,6 +36,7 @@ async def outlines(session: Session, items: Iterable[Item]) -> dict[str, Seen]:
 def with_changes(outline: Seen, case: Case) -> Seen:
     """A change that was only partly read cannot be recognised after a rebase."""
     own = case.evidence.own
+    outline = replace(outline, set_aside=tuple(each.sha for each in own.claimed if each.set_aside))
     return outline if own.incomplete_reason else replace(outline, changes=change_ids(own.commits))
 
 

@@ -60,6 +60,8 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     """A digest of each commit's change, and last of the whole. A rebase or a squash keeps them."""
     reopenings: int = 0
     """How often it has been seen to reopen. This tells apart two closings in one second."""
+    set_aside: tuple[str, ...] = ()
+    """Those of `commits` that were not shown as its work, and so are not accepted with it."""
 
     def covers(self, now: "Seen") -> bool:
         """Whether the work has neither been closed again nor gained a commit. No clock is asked."""
