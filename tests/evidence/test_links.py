@@ -274,6 +274,16 @@ async def test_the_walk_marks_a_likely_link_and_one_key_removes_it(unnamed):
     assert links(unnamed, "bd-1") == []
 
 
+async def test_an_entry_loses_the_reason_that_a_removed_commit_gave_it(project):
+    project.beads(closed_now("bd-1", "Shop"))
+    project.commit("Till (bd-1)", {"till.py": "".join(f"a{n} = {n}\n" for n in range(4000))})
+    project.commit("Cart (bd-1)", {"cart.py": "a = 1\n"})
+    async with walking(project) as walk:
+        await walk.go_to("bd-1")
+        await walk.press("X", "enter")
+        await walk.shows("Needs no look now")
+
+
 async def test_undo_puts_back_a_link_that_was_just_removed_and_leaves_decisions_alone(unnamed):
     urgent = bead("bd-3", priority=0, issue_type="bug")
     unnamed.beads(closed_now("bd-1", WEBHOOK) | {"labels": ["needs-review"]}, urgent)

@@ -17,7 +17,15 @@ from gembawalk.core.session import Session
 from gembawalk.core.walk import agenda
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.base.events import EventType
-from gembawalk.domain.walk.agenda import ALWAYS_SHOWN, NO_LONGER_WAITS, Entry, Reason, Section
+from gembawalk.domain.finished.queue import Group
+from gembawalk.domain.walk.agenda import (
+    ALWAYS_SHOWN,
+    NEEDS_NO_LOOK,
+    NO_LONGER_WAITS,
+    Entry,
+    Reason,
+    Section,
+)
 from gembawalk.domain.walk.walk import Walk
 from gembawalk.domain.work.actions import parse_title
 from gembawalk.domain.work.paths import SUMMARY_FOLDER
@@ -103,7 +111,9 @@ async def catch_up(session: Session) -> Walk:
     backlog = [entry.id for entry in fresh.entries if entry.kind.section is Section.BACKLOG]
     works = await work.get(session, backlog)
     raised = {escalation.entry_id for escalation in await inbox.listed(session)}
-    raised |= (await waiting.groups(session)).keys()
+    groups = await waiting.groups(session)
+    raised |= groups.keys()
+    in_lists = {item for item, group in groups.items() if group is not Group.LOOK}
 
     looks = (entry.id for entry in fresh.entries if entry.kind is Reason.LOOK)
     gravity = {item: number for number, item in enumerate(looks)}
@@ -121,6 +131,8 @@ async def catch_up(session: Session) -> Walk:
             # Uncommitted work changes all the time, and once is enough for one walk.
             if new and not (decision and (decision.at >= began or new.kind is Reason.UNCOMMITTED)):
                 entries.append(replace(new, since=began if decision else entry.since))
+            elif entry.kind is Reason.LOOK and entry.id in in_lists and not decision:
+                entries.append(replace(entry, reason=NEEDS_NO_LOOK, short_reason=""))
             elif decision or entry.kind not in _RAISED or entry.id in raised:
                 entries.append(entry)
             elif entry.id == walk.cursor or entry.id in decided:

@@ -23,6 +23,8 @@ USEFUL_LENGTH = 10
 """A shorter agenda is topped up to this with the work that is next in line."""
 NO_LONGER_WAITS = "No longer waits"
 """The reason of an entry that stays only because the cursor is on it, or it was decided."""
+NEEDS_NO_LOOK = "Needs no look now"
+"""The reason of finished work that still waits, once what asked for a look is gone."""
 SAVED_PLACES = 10
 SMALL_PROJECT = 25
 """Until a project has had more items than this, work with nothing to decide gets entries too."""

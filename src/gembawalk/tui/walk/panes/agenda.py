@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gembawalk.domain.finished.queue import LISTED_GROUPS
-from gembawalk.domain.walk.agenda import NO_LONGER_WAITS, Entry, Reason, Section
+from gembawalk.domain.walk.agenda import NEEDS_NO_LOOK, NO_LONGER_WAITS, Entry, Reason, Section
 from gembawalk.domain.walk.walk import Verb, WriteState
 from gembawalk.tui.keymap import Command
 from gembawalk.tui.pane import Frame, LazyRows, View, inner
@@ -90,7 +90,7 @@ def _entry(board: Board, slot: _EntryRow, width: int) -> Row:
     found, look = board.agenda.works.get(entry.id), entry.kind is Reason.LOOK
     named = not board.view.narrow and (look or (found and found.item.tracked))
     name = Span(f"{board.id_among_words(entry.id)} " if named else "", "faint-text")
-    asks = look and entry.reason != NO_LONGER_WAITS
+    asks = look and entry.reason not in (NO_LONGER_WAITS, NEEDS_NO_LOOK)
     why = Span(entry.short_reason or entry.reason, "orange" if asks else "muted")
     return _row((Span("  "), name, state or why), entry.id, here, width)
 
