@@ -54,8 +54,8 @@ def painter(theme="dark"):
     return Painter(Appearance(theme, pytest.fail, ascii_only=False))
 
 
-def filled(rows):
-    (pane := Pane(lambda width: View(rows))).draw(20, len(rows))
+def filled(rows, columns=20):
+    (pane := Pane(lambda width: View(rows))).draw(columns, len(rows))
     return pane.rows
 
 
@@ -76,6 +76,23 @@ def test_painting_only_the_changes_gives_the_same_screen_as_painting_it_all(them
         pyte.Stream(fresh := pyte.Screen(20, 4)).feed(painter(theme).paint(filled(rows)))
         assert as_seen(running) == as_seen(fresh)
         assert running.display[0].rstrip() == "".join(span.text for span in rows[0]).rstrip()
+
+
+@pytest.mark.parametrize("theme", ["dark", "terminal"])
+def test_erasing_long_gaps_shows_the_same_as_sending_spaces_in_fewer_bytes(theme, monkeypatch):
+    draw, erasing = random.Random(3), painter(theme)
+    monkeypatch.setenv("TERM", "screen-256color")
+    screens = {erasing: pyte.Screen(60, 1), (plain := painter(theme)): pyte.Screen(60, 1)}
+    sent = dict.fromkeys(screens, "")
+    for _ in range(300):
+        texts = draw.choices(["abc" * 4, "日本", " " * 14, f"a{' ' * 12}b", " "], k=4)
+        rows = filled([[*map(Span, texts, draw.sample(ROLES, 4))]], 60)
+        for each, screen in screens.items():
+            pyte.Stream(screen).feed(output := each.paint(rows))
+            sent[each] += output
+        assert as_seen(screens[erasing]) == as_seen(screens[plain])
+    assert "X" not in sent[plain]
+    assert len(sent[erasing]) < len(sent[plain])
 
 
 def test_a_shorter_line_sends_only_its_text_and_the_spaces_that_cover_the_old():

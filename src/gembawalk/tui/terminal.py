@@ -12,6 +12,8 @@ from rich.cells import cell_len
 
 _MAX_HANGUP_SECONDS = 10
 """Saving the place and the draft takes a moment, unless the disk or the machine is very busy."""
+_ERASE_IN_COLOUR = ("xterm", "xterm-256color", "xterm-direct", "alacritty", "foot")
+"""Terminfo gives these both `ech` and `bce`. Python is not always built with a way to ask it."""
 _ASCII = str.maketrans("╭╮╰╯─│┊▌•·…✓×»→←↑↓▸◂■▲○−█▇▆▅▄▃▂▁░━›", "++++-|:>*.~+x>><^v><#^o-###==-__.=>")
 
 
@@ -25,6 +27,11 @@ def ascii_only() -> bool:
     # Python itself sets LC_CTYPE to C.UTF-8 in the C locale, which says nothing of the terminal.
     own = os.environ.get("LC_CTYPE", "").replace("C.UTF-8", "")
     return "utf" not in (os.environ.get("LC_ALL") or own or os.environ.get("LANG", "")).lower()
+
+
+def erases_in_colour() -> bool:
+    """Whether the terminal can erase a run of cells, and gives them the background in force."""
+    return os.environ.get("TERM") in _ERASE_IN_COLOUR
 
 
 def in_ascii(text: str) -> str:

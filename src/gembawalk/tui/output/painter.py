@@ -1,6 +1,7 @@
 """Turn a whole screen of rows into what the terminal needs, given what it already shows."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -8,9 +9,12 @@ from rich.console import COLOR_SYSTEMS, Console
 from rich.style import Style
 
 from gembawalk.tui.output.style_codes import RESET, codes_in, switch
-from gembawalk.tui.rows import BLANK, Row, cells
-from gembawalk.tui.terminal import in_ascii
+from gembawalk.tui.rows import BLANK, Row, cells, width_of
+from gembawalk.tui.terminal import erases_in_colour, in_ascii
 from gembawalk.tui.themes import Appearance, Palette
+
+_LONG_GAP = re.compile(" {12,}")
+"""Erasing this many spaces takes fewer bytes than sending them."""
 
 
 def changes(old: Row, new: Row) -> Iterator[tuple[int, int, str, str]]:
@@ -41,6 +45,7 @@ class Painter:
         self._palette: Palette | None = None
         self._codes: dict[str, tuple[str, object]] = {}
         self._sent: Sequence[Row] = ()
+        self._erases = erases_in_colour()
 
     def forget(self) -> None:
         """Something else has written to the terminal, so all of the next screen is to be sent."""
@@ -57,15 +62,19 @@ class Painter:
         style, spaces = "", None
         before, self._sent = self._sent[: len(rows)], rows
         for y, (old, row) in enumerate(zip_longest(before, rows, fillvalue=BLANK), 1):
-            at = None
-            for start, end, text, role in changes(old, row) if row != old else ():
+            if row == old:
+                continue
+            at, width = None, width_of(row)
+            for start, end, text, role in changes(old, row):
                 if start != at:
                     output.append(f"\x1b[{y};{start + 1}H" if at is None else f"\x1b[{start + 1}G")
                 wanted, its_spaces = self._codes.get(role) or self._learn(role)
                 if wanted != style and (its_spaces != spaces or text.strip(" ")):
                     output.append(switch(style, wanted))
                     style, spaces = wanted, its_spaces
-                output.append(text)
+                # Some terminals drop the erased cells that end a row, and their colour with them.
+                erases = self._erases and not isinstance(spaces, Style) and end < width
+                output.append(_LONG_GAP.sub(_erased, text) if erases else text)
                 at = end
         sent = "".join(output) + (RESET if style else "")
         return in_ascii(sent) if self.appearance.ascii_only else sent
@@ -76,6 +85,10 @@ class Painter:
         codes = codes_in(style.render("x", color_system=self._colours))
         self._codes[role] = codes, _look_of_spaces(style)
         return self._codes[role]
+
+
+def _erased(gap: re.Match[str]) -> str:
+    return f"\x1b[{len(gap[0])}X\x1b[{len(gap[0])}C"
 
 
 def _look_of_spaces(style: Style) -> object:
