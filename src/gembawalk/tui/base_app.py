@@ -1,5 +1,6 @@
 """What the application and its screens need of each other: a palette, and input in order."""
 
+import time
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
@@ -38,6 +39,8 @@ class BaseApp(App[str], inherit_bindings=False):
 
     ENABLE_COMMAND_PALETTE = False
     _last_clicked: Screen[Any] | None = None
+    last_key_at = 0.0
+    """By the monotonic clock. Work that is done behind the screen gives way to a later key."""
 
     def __init__(self, painter: Painter) -> None:
         self._painter, self.appearance = painter, painter.appearance
@@ -84,7 +87,7 @@ class BaseApp(App[str], inherit_bindings=False):
             self._painter.forget()  # this also comes when another program hands the terminal back
             self.screen.refresh()
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            screen = self.screen
+            screen, self.last_key_at = self.screen, time.monotonic()
             if isinstance(screen, PaneScreen) and await screen.take(event):
                 return
         await super().on_event(event)

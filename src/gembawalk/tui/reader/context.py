@@ -53,11 +53,19 @@ class Context:
         self.exits: Exits | None = None
         """These are set while the reader is open on this item."""
         self.redraw: Callable[[], None] = lambda: None
-        self.read_ahead = ReadAhead(self.reading, host.keys, host.spawn, lambda: self.redraw())
+        self.read_ahead = ReadAhead(
+            self.reading, host.keys, host.spawn, lambda: self.redraw(), self._may_read_ahead
+        )
+        self.asked_for_at = 0.0
+        """When the operator last rested on the item or next to it, or opened it."""
         self.loading: asyncio.Future[None] | None = None
         self.draft_is_due = False
         self._waiting: list[Callable[[], object]] = []
         self._saves_begun = 0
+
+    def _may_read_ahead(self) -> bool:
+        """Behind the walk, lexing would slow its keys, so any key ends it until the next rest."""
+        return bool(self.exits) or self.asked_for_at > self.host.app.last_key_at
 
     @property
     def page(self) -> Page:
@@ -98,7 +106,7 @@ class Context:
         self._waiting.clear()
 
     def discard(self) -> None:
-        self.read_ahead.stop()
+        self.exits, self.asked_for_at = None, 0.0
         if self.loading:
             self.loading.cancel()
 

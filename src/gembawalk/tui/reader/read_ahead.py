@@ -26,12 +26,17 @@ def _in_thread(work: Callable[..., object], *arguments: object) -> Step:
 
 class ReadAhead:
     def __init__(
-        self, reading: Reading, keys: Keymap, spawn: Spawn, redraw: Callable[[], None]
+        self,
+        reading: Reading,
+        keys: Keymap,
+        spawn: Spawn,
+        redraw: Callable[[], None],
+        is_wanted: Callable[[], bool],
     ) -> None:
         self._reading, self._keys, self._spawn, self._redraw = reading, keys, spawn, redraw
         self._task: asyncio.Future[None] | None = None
         self._woken_at = 0.0
-        self._stopped = False
+        self._is_wanted = is_wanted
 
     @property
     def idle(self) -> bool:
@@ -40,22 +45,19 @@ class ReadAhead:
     def wake(self) -> None:
         """Start again from what is most urgent, once the keys have paused."""
         self._woken_at = time.monotonic()
-        if self.idle and not self._stopped:
+        if self.idle and self._is_wanted():
             self._task = self._spawn(self._run())
-
-    def stop(self) -> None:
-        self._stopped = True
 
     async def _run(self) -> None:
         began = None
-        while began != self._woken_at and not self._stopped:
+        while began != self._woken_at:
             while (wait := self._woken_at + _QUIET_SECONDS - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
             began = self._woken_at
             for step in self._steps():
-                await step()
-                if began != self._woken_at or self._stopped:
+                if began != self._woken_at or not self._is_wanted():
                     break
+                await step()
 
     def _steps(self) -> Iterator[Step]:
         reading = self._reading

@@ -1,5 +1,7 @@
 """The reader's screen, and the way to open it. It is mounted once, and shows any item."""
 
+import asyncio
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -85,11 +87,13 @@ class ReaderScreen(FullScreen, inherit_bindings=False):
             ui.load(partial(_start, ui, notes))
         elif not ui.loading:
             self._host.spawn(ui.catch_up())
-        self._items[case.item.id] = ui
+        self._items[case.item.id], ui.asked_for_at = ui, time.monotonic()
         for name in list(self._items)[:-_MAX_ITEMS_KEPT]:
             self._items.pop(name).discard()
         ui.reading.width, ui.reading.height = self._host.app.size
         ui.reading.set_notes(case, notes)
+        if not ui.loading:
+            ui.read_ahead.wake()
         return ui
 
     async def open(
@@ -157,7 +161,8 @@ async def _start(ui: Context, notes: Sequence[Note]) -> None:
     on_lines = [each for each in notes if each.signal in reasons and ":" in each.where]
     if on_lines and not (reading.progress.files_read or reading.progress.sent_back_at):
         _go_to_note(ui, min(on_lines, key=lambda each: reasons.index(each.signal)))
-        layout.draw(reading, ui.keys)  # which scrolls there, so that those lines are read ahead
+        # Drawing scrolls there, so that those lines are read ahead. It also lexes, which is slow.
+        await asyncio.to_thread(layout.draw, reading, ui.keys)
 
 
 def _arrive(ui: Context, note: Note | None) -> None:

@@ -57,11 +57,12 @@ def warm_up(ui: Context) -> None:
     async def prepare(briefs: list[Brief]) -> None:
         await asyncio.to_thread(import_module, "gembawalk.tui.reader.screen")
         for brief in briefs:
-            if (reader := _reader(ui)).is_open:
+            if (reader := _reader(ui)).is_open or ui.app.last_key_at != last_key_at:
                 return
             if loading := reader.prepare(brief, _remarks(ui, brief)).loading:
                 await asyncio.wait([loading])
 
+    last_key_at = ui.app.last_key_at
     near = map(ui.agenda.briefs.get, ui.board.near_cursor((0, 1)))
     if briefs := [brief for brief in near if brief and brief.case.evidence.commits]:
         ui.spawn(prepare(briefs))
