@@ -69,7 +69,9 @@ _ABOUT_THE_TRACKER = rf"{_FILES_TICKETS}|chore\((?:beads?|bd|issues)\): |{_TRACK
 _RANGE_END = r"(?:[\u2013\u2014]|\.\.| to | through )[\w-]*\d"
 _ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
-_WRAPPED_AFTER_A_COMMA = re.compile(r",\r?\n[ \t]*(?=[\w#])")
+_WRAPPED_IN_A_SENTENCE = re.compile(
+    r"(,|\b(?:to|of|by|for|with|from|as|than)(?=\s+(?:#\d|\w+-\w)))\r?\n[ \t]*(?=[\w#])"
+)
 _WRAPPED_BEFORE_AN_ASIDE = re.compile(r"(?<=\w)\r?\n[ \t]*(?=\([^()\n]{1,80}\),? \w)")
 """The id in such brackets opens its line only by chance, so a mark is put before it."""
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d+[.)])\s+")
@@ -106,7 +108,9 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     text = normalised(message[:_MAX_MESSAGE_LENGTH]).strip()
     subject, _, rest = text.partition("\n")
-    body = _WRAPPED_BEFORE_AN_ASIDE.sub("\n … ", _WRAPPED_AFTER_A_COMMA.sub(", ", rest)).split("\n")
+    body = _WRAPPED_BEFORE_AN_ASIDE.sub("\n … ", _WRAPPED_IN_A_SENTENCE.sub(r"\1 ", rest)).split(
+        "\n"
+    )
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     if re.match(_FILES_TICKETS, subject):  # a range of ids there is of the new tickets
         ranges = {e.name for e in find_ids(subject) if re.match(_RANGE_END, subject[e.end :])}
