@@ -44,3 +44,12 @@ def test_a_small_commit_that_is_one_items_work_is_not_searched_for_anothers(proj
     project.beads(*(bead(id, text, status="closed", closed_at=now) for id, text in titles.items()))
     project.commit("Done (bd-1)", {"notes.py": "# A review of the sales adapter and its tests\n"})
     assert project.item("bd-2")["commits"] == []
+
+
+@pytest.mark.parametrize(("name", "is_linked"), [("smoke", False), ("checkout_smoke", True)])
+def test_the_word_test_and_one_more_are_not_enough(project, name, is_linked):
+    project.beads(bead("bd-1", "Checkout smoke test"))
+    project.commit("Start")
+    project.beads(bead("bd-1", "Checkout smoke test", status="closed", closed_at=days_ago(0)))
+    project.commit("First version", {"all.py": f"def test_{name}():\n    pass\n"})
+    assert bool(project.item("bd-1")["commits"]) == is_linked

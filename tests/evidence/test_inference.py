@@ -286,3 +286,19 @@ def test_a_crowded_day_costs_each_item_a_few_comparisons(monkeypatch):
     monkeypatch.setattr(Vocabulary, "likeness", lambda *a: compared.append(1) or likeness(*a))
     assert pairs(items, commits) == sorted((f"i{n}", f"c{n}") for n in range(300))
     assert len(compared) <= len(items) * MAX_CANDIDATES
+
+
+@pytest.mark.parametrize(
+    ("reason", "subject", "is_linked"),
+    [
+        ("Already implemented in the sender", "Second batch", False),
+        ("Already implemented in the sender", "Second batch, with webhooks", True),
+        ("Implemented in the sender", "Second batch", True),
+    ],
+)
+def test_a_ticket_that_was_done_before_is_not_the_work_of_a_batch_that_lists_it(
+    reason, subject, is_linked
+):
+    listed = "".join(f"\n- {each}" for each in (RETRY.title, "a", "b", "c", "d"))
+    found = pairs([replace(RETRY, close_reason=reason)], [commit("r1", f"{subject}\n{listed}")])
+    assert bool(found) == is_linked

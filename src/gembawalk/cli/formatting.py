@@ -76,4 +76,6 @@ def evidence_lines(evidence: Evidence) -> Iterator[str]:
         yield f"Incomplete: {evidence.incomplete_reason}."
     elif not evidence.commits:
         yield "No evidence: no commit was found for it."
-    yield from (f"Mentioned by {each.sha[:7]} {each.subject}" for each in evidence.mentions)
+    for each in evidence.mentions:
+        yield f"Mentioned by {each.sha[:7]} {each.subject}"
+        yield from [f"        not its work: {each.reason}"] if each.reason else ()

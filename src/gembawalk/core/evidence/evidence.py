@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gembawalk.core.evidence import closing_attempts, inference, links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.evidence.links import Linked
 from gembawalk.core.session import Session
 from gembawalk.core.sources import sources
@@ -34,7 +35,7 @@ class _Links(NamedTuple):
     owners: dict[str, list[str]]
     tickets: set[str]
     """Those of the owners that are not pull requests."""
-    set_aside: set[tuple[str, str]]
+    set_aside: dict[tuple[str, str], str]
 
 
 async def gather(
@@ -159,11 +160,11 @@ async def _of_ticket(session: Session, work: Work, known: _Links) -> Evidence:
 
     def labelled(commit: Commit) -> Commit:
         how = by_commit[commit.sha]
-        is_aside = (how.item, how.sha) in aside
-        commit = replace(commit, likely_because=how.reason, set_aside=is_aside)
+        why_aside = aside.get((how.item, how.sha), "")
+        commit = replace(commit, likely_because=how.reason, set_aside=why_aside)
         if how.item != name:
             return replace(commit, link=Link.CHILD, child=how.item)
-        sharing = [name] if is_aside else owners[commit.sha]
+        sharing = [name] if why_aside else owners[commit.sha]
         shared_with = tuple(sorted(owner for owner in sharing if owner not in kin))
         raised_on = "" if sharing[0] == name else sharing[0]
         return replace(commit, link=how.link, shared_with=shared_with, raised_on=raised_on)
@@ -171,7 +172,7 @@ async def _of_ticket(session: Session, work: Work, known: _Links) -> Evidence:
     mentioning = {
         each.sha for each in linked if each.item == name and not each.link
     } - by_commit.keys()
-    messages = list((await links.with_work(session, mentioning, "message")).items())
+    messages = list((await with_work(session, mentioning, "message")).items())
     mentions = (Mention(sha, text.partition("\n")[0]) for sha, text in messages[-MAX_MENTIONS:])
     return replace(found, commits=tuple(map(labelled, found.commits)), mentions=tuple(mentions))
 

@@ -1,24 +1,19 @@
 """Which commits are whose work: what the index has found, as the operator has corrected it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.session import Session
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import Commit, KeptLink, Link
-from gembawalk.domain.work.items import Work
-from gembawalk.store.database import AMONG, dump, load
+from gembawalk.domain.work.evidence import CLAIMS, KeptLink, Link
+from gembawalk.store.database import AMONG, dump
 from gembawalk.store.review import kept_links
-from gembawalk.trackers.git import changed_files, patches
 from gembawalk.trackers.git import links as found_links
-from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.git.links import Found
-from gembawalk.trackers.programs import ProgramError
 
 SUREST_FIRST = [*Link, None]
-_CLAIMS = (Link.NAMED, Link.CITED, Link.BRANCH)
 
 
 class Linked(NamedTuple):
@@ -62,56 +57,23 @@ async def owners(session: Session, shas: Collection[str]) -> dict[str, list[str]
     return {sha: names for sha, names in items.items() if names}
 
 
-async def set_aside(session: Session, links: Iterable[Linked]) -> set[tuple[str, str]]:
-    """The items and commits of those links that are housekeeping, or unrelated to the item's work.
+async def set_aside(session: Session, links: Iterable[Linked]) -> dict[tuple[str, str], str]:
+    """The item and the commit of each of those links that is not the item's work, with the reason.
 
     A live item keeps them all, since there is no telling yet what its work will be.
     """
-    claims = {(each.item, each.sha) for each in links if each.link in _CLAIMS and not each.kept}
-    work: dict[str, list[Linked]] = defaultdict(list)
+    claims = {(each.item, each.sha) for each in links if each.link in CLAIMS and not each.kept}
+    work: dict[str, dict[str, Link]] = defaultdict(dict)
     for each in await of_items(session, {item for item, _ in claims}) if claims else ():
-        work[each.item] += [each] if each.link else []
-    several = [item for item, its in work.items() if its[1:]]
+        work[each.item] |= {each.sha: each.link} if each.link else {}
+    several = [item for item, its in work.items() if len(its) > 1]
     found = await (await session.index()).get(several) if several else {}
-    closed = [each for each in found.values() if not each.item.live]
-    return claims & await _beside_the_work(session, closed, work) if closed else set()
+    if not (closed := [each for each in found.values() if not each.item.live]):
+        return {}
+    from gembawalk.core.evidence import beside_the_work
 
-
-async def _beside_the_work(
-    session: Session, works: list[Work], links: Mapping[str, list[Linked]]
-) -> set[tuple[str, str]]:
-    """The index is asked once for all the items, since there can be thousands."""
-    from gembawalk.domain.evidence.housekeeping import is_asked_for
-    from gembawalk.domain.evidence.unrelated import Claimed, unrelated
-
-    shas = {each.sha for work in works for each in links[work.item.id]}
-    tidying = await _housekeeping(session, shas)
-    messages = await with_work(session, shas - tidying.keys(), "message")
-    listed = await with_work(session, messages, "files")
-    files = {sha: tuple(load(text, dict)) for sha, text in listed.items()}
-    order = {sha: number for number, sha in enumerate(messages)}
-    landed = {sha for sha, flag in (await with_work(session, messages, "on_main")).items() if flag}
-    claimed_by: dict[str, set[str]] = defaultdict(set)
-    for each in await found_links.of_commits((await session.index()).db, messages):
-        claimed_by[each.sha] |= {each.item} if each.link in _CLAIMS else set()
-
-    def beside(work: Work) -> set[str]:
-        item = work.item
-        how = {each.sha: each.link for each in links[item.id] if each.link}
-        rest = tuple(
-            Claimed(
-                s, how[s], messages[s], files[s], len(claimed_by[s]) > (item.id in claimed_by[s])
-            )
-            for s in sorted(how.keys() & order.keys(), key=order.__getitem__)
-        )
-        not_asked_for = {
-            s for s in how if s in tidying and not is_asked_for(tidying[s], item.title)
-        }
-        # Only a commit on the main line would wait by itself, and then not as auth work.
-        apart = set() if work.relations.auth_through else landed & unrelated(item, rest)
-        return not_asked_for | apart if rest else set()
-
-    return {(work.item.id, sha) for work in works for sha in beside(work)}
+    reasons = await beside_the_work.find(session, closed, work)
+    return {link: reason for link, reason in reasons.items() if link in claims}
 
 
 async def given_up(session: Session, shas: Collection[str]) -> list[str]:
@@ -122,24 +84,11 @@ async def given_up(session: Session, shas: Collection[str]) -> list[str]:
 
 
 async def _more_than_housekeeping(session: Session, shas: Collection[str]) -> set[str]:
-    return (await with_work(session, shas, "sha")).keys() - await _housekeeping(session, shas)
-
-
-async def _housekeeping(session: Session, shas: Collection[str]) -> dict[str, Commit]:
     if not shas:
-        return {}
-    from gembawalk.domain.evidence.housekeeping import is_housekeeping, may_be_housekeeping
+        return set()
+    from gembawalk.core.evidence.beside_the_work import housekeeping
 
-    db, git, where = (await session.index()).db, Git(session.workspace.root), f"sha {AMONG}"
-    await changed_files.fill(db, git, where, dump([*shas]))
-    # A merge has no `files`, so its diff is always read.
-    where += " AND (files != '{}' OR parents LIKE '% %')"
-    rows = await db.rows(f"SELECT sha, message, files FROM commits WHERE {where}", dump([*shas]))
-    likely = [sha for sha, text, files in rows if may_be_housekeeping(text, load(files, dict))]
-    with suppress(ProgramError):  # what cannot be read stays the item's work
-        commits = await patches.cached(db, git, likely) if likely else []
-        return {commit.sha: commit for commit in commits if is_housekeeping(commit)}
-    return {}
+    return (await with_work(session, shas, "sha")).keys() - await housekeeping(session, shas)
 
 
 async def _corrected(session: Session, found: list[Found], kept: list[KeptLink]) -> list[Linked]:
@@ -172,16 +121,6 @@ async def last_worked_on(session: Session, items: Collection[str]) -> dict[str, 
     for each in (each for each in links if each.sha in times):
         latest[each.item] = max(latest.get(each.item, 0), float(times[each.sha]))
     return latest
-
-
-async def with_work(session: Session, shas: Iterable[str], column: str) -> dict[str, str]:
-    """One column of each commit that changes more than bookkeeping, oldest first."""
-    if not (wanted := [*shas]):
-        return {}
-    db, where = (await session.index()).db, f"sha {AMONG}"
-    await changed_files.fill(db, Git(session.workspace.root), where, dump(wanted))
-    sql = f"SELECT sha, {column} FROM commits WHERE {where} AND files != '{{}}' ORDER BY at, rowid"
-    return dict(await db.rows(sql, dump(wanted)))
 
 
 async def keep_inferred(session: Session, case: Case) -> None:

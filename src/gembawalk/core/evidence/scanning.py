@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from msgspec.structs import replace
 
-from gembawalk.core.evidence import links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.session import Session
 from gembawalk.core.sources import progress, sources
 from gembawalk.domain.base.errors import GembaError
@@ -88,7 +88,7 @@ async def setting_up(session: Session, since: float) -> AsyncIterator[None]:
 
     async def set_up() -> None:
         with suppress(GembaError):  # the scan meets the same error, and reports it
-            if await _unscanned(session, await links.with_work(session, latest, "sha")):
+            if await _unscanned(session, await with_work(session, latest, "sha")):
                 from gembawalk.trackers.vendor_secrets import users_scanner
 
                 await asyncio.to_thread(users_scanner().set_up)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
 from gembawalk.core.evidence import evidence, links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.finished import arrivals, contents, read_ahead
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
@@ -211,11 +212,11 @@ async def _landed(
 
 async def _owners(session: Session, shas: Sequence[str]) -> list[str]:
     """The items that own these commits, with a commit standing for itself if none does."""
-    with_work = await links.with_work(session, shas, "sha")
+    working = await with_work(session, shas, "sha")
     owners = await links.owners(session, shas)
     # `with_work` has no merges. One that an item has set aside must still wait somewhere.
-    given_up = await links.given_up(session, set(shas) - with_work.keys() - owners.keys())
-    return [n for sha in (*with_work, *given_up) for n in owners.get(sha, [COMMIT + sha[:7]])]
+    given_up = await links.given_up(session, set(shas) - working.keys() - owners.keys())
+    return [n for sha in (*working, *given_up) for n in owners.get(sha, [COMMIT + sha[:7]])]
 
 
 async def _assess_all(

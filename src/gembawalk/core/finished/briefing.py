@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from gembawalk.core.backlog import waiting
 from gembawalk.core.evidence import links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.finished import queue
 from gembawalk.core.session import Session
 from gembawalk.domain.base.dates import DAY, day, midnight, span
@@ -39,7 +40,7 @@ async def build(session: Session) -> Briefing:
     closed, filed = ({n: at for n, at in times.items() if at >= since} for times in (closed, filed))
 
     sql = "SELECT sha FROM commits WHERE on_main AND folder = '' AND max(at, merged_at) >= ?"
-    authors = await links.with_work(session, await index.db.column(sql, since), "author")
+    authors = await with_work(session, await index.db.column(sql, since), "author")
     owners = await links.owners(session, authors)
     works = await index.get({*closed, *filed, *(names[0] for names in owners.values())})
     by_epic: dict[str, Tally] = {}

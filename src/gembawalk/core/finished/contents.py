@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from gembawalk.core.evidence import links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.session import Session
 from gembawalk.domain.evidence.repeats import change_ids
 from gembawalk.domain.finished.queue import Seen
@@ -18,10 +19,10 @@ async def outlines(session: Session, items: Iterable[Item]) -> dict[str, Seen]:
     """Each item's closing, its own commits and the heads of its pull requests. No diff is read."""
     by_id = {item.id: item for item in items}
     linked = [each for each in await links.of_items(session, by_id) if each.link]
-    with_work = await links.with_work(session, {each.sha for each in linked}, "sha")
+    working = await with_work(session, {each.sha for each in linked}, "sha")
     commits: dict[str, set[str]] = defaultdict(set)
     for each in linked:
-        commits[each.item] |= {each.sha} & with_work.keys()
+        commits[each.item] |= {each.sha} & working.keys()
     reopenings = await finished.reopenings(session.db)
     return {
         name: Seen(

@@ -8,6 +8,7 @@ from itertools import chain
 
 from gembawalk.core.backlog import work
 from gembawalk.core.evidence import doubts, evidence, links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import GembaError
 from gembawalk.domain.work.case import Case
@@ -65,7 +66,7 @@ class _Reader:
         db, git = (await session.index()).db, Git(session.workspace.root)
         family = [*works, *await evidence.descendants(session, *works)]
         linked = await links.of_items(session, [each.item.id for each in family])
-        await links.with_work(session, {each.sha for each in linked}, "sha")  # git is asked once
+        await with_work(session, {each.sha for each in linked}, "sha")  # git is asked once
         shas = [*dict.fromkeys([*own, *(each.sha for each in linked if each.link)])]
         commits = await patches.cached(db, git, shas[:_MAX_COMMITS])
         return await file_kinds.described(db, session.workspace, Evidence(tuple(commits)))

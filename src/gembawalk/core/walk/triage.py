@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from gembawalk.core.evidence import inference, links
+from gembawalk.core.evidence.commits import with_work
 from gembawalk.core.session import Session
 from gembawalk.domain.base.errors import UsageError
 from gembawalk.domain.base.text import digest
@@ -161,7 +162,7 @@ async def _commits(
     unlinked = {(k.item, k.sha) for k in await kept_links.of_items(session.db, filed) if not k.link}
     alike = {key: close for key, close in alike.items() if key not in own and key not in unlinked}
     taken = await links.owners(session, {sha for (_, sha), close in alike.items() if close})
-    shas = [*await links.with_work(session, {sha for _, sha in (*own, *alike)}, "sha")]
+    shas = [*await with_work(session, {sha for _, sha in (*own, *alike)}, "sha")]
     sql = f"SELECT sha, message, max(at, merged_at), on_main FROM commits WHERE sha {AMONG}"
     rows = await (await session.index()).db.rows(sql, dump(shas))
     commits = {sha: WorkCommit(sha, text, at, bool(on_main)) for sha, text, at, on_main in rows}

@@ -32,6 +32,9 @@ _NO_WORK = re.compile(
     r"|cancell?ed|out of scope|(?:won\W?t|will not) ?(?:do|fix)"
     r"|(?:not|no longer)[ _](?:needed|planned|relevant|a bug))\b"
 )
+_DONE_BEFORE = re.compile(
+    r"(?i)\balready (?:been )?(?:implemented|present|exists?|done|fixed|resolved)"
+)
 _MARKED_AS_DUPLICATE = re.compile(r"(?i)\[dup(?:e|licate)?\]|duplicate:")
 _NUMBERS_OTHER_THINGS = re.compile(
     r"(?i)\b(?:alert|finding|step|check|test|case|rule|point|question|option|run|build)s? #\d"
@@ -62,6 +65,11 @@ def closed_without_work(item: Item) -> bool:
     """Whether the item was closed for a reason that calls for no work, such as "duplicate"."""
     said = _NO_WORK.search(item.close_reason[:_REACH]) or _MARKED_AS_DUPLICATE.match(item.title)
     return item.status.startswith("cancel") or bool(said)
+
+
+def was_done_before(item: Item) -> bool:
+    """Whether it was closed because its work turned out to be there already."""
+    return _DONE_BEFORE.search(item.close_reason[:_REACH]) is not None
 
 
 def names_of(item: Item) -> Iterator[ItemName]:

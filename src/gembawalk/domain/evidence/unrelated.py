@@ -10,7 +10,7 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from gembawalk.domain.evidence.ids import find_ids, normalised
-from gembawalk.domain.evidence.inference.terms import terms_of
+from gembawalk.domain.evidence.inference.terms import terms_of, terms_of_all
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import Item
 from gembawalk.domain.work.paths import is_program, is_test
@@ -53,9 +53,14 @@ def unrelated(item: Item, commits: tuple[Claimed, ...]) -> frozenset[str]:
     worked_on = {path for each in kept for path in each.paths}
     # Where nobody names commits, those on a branch are all that there is to go by.
     is_sure = any(each.link is not Link.BRANCH for each in kept)
-    has_code = any(map(_is_code, worked_on))
     apart = (each for each in doubted if is_sure and worked_on.isdisjoint(each.paths))
-    return frozenset(each.sha for each in apart if has_code or not any(map(_is_code, each.paths)))
+    return frozenset(without_the_only_code(apart, kept))
+
+
+def without_the_only_code(apart: Iterable[Claimed], kept: Iterable[Claimed]) -> set[str]:
+    """Those of `apart` that can go. If none of `kept` changes code, those that do have to stay."""
+    has_code = any(_is_code(path) for each in kept for path in each.paths)
+    return {each.sha for each in apart if has_code or not any(map(_is_code, each.paths))}
 
 
 def _is_code(path: str) -> bool:
@@ -65,7 +70,7 @@ def _is_code(path: str) -> bool:
 def _says_other_things(commit: Claimed, title: set[str], ticket: set[str]) -> bool:
     subject = _KIND.sub("", commit.message.partition("\n")[0])
     said = terms_of(" ".join(_without_ids(subject)))
-    words = said.union(*map(terms_of, _file_names(commit.paths)))
+    words = said | terms_of_all(_file_names(commit.paths))
     in_common = len(words & ticket) > 1 or (words & title and len(title) < LONG_TITLE)
     says_enough = len(said) >= MIN_TERMS_OF_SUBJECT or commit.link is not Link.BRANCH
     return says_enough and not in_common

@@ -31,6 +31,10 @@ class Link(StrEnum):
     CHILD = "child"
 
 
+CLAIMS = (Link.NAMED, Link.CITED, Link.BRANCH)
+"""The links that a commit or a ticket states, and that are therefore checked against the work."""
+
+
 class KeptLink(Struct, frozen=True, omit_defaults=True):
     """A link that the operator made or removed, or an inferred one that a decision rests on."""
 
@@ -147,8 +151,8 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     """It stands for changes that are only in a worktree."""
     raised_on: str = ""
     """The other item on which notes about it are raised, so that they are raised once."""
-    set_aside: bool = False
-    """It claims the item but only tidies up, or is unrelated, while another commit does the work."""
+    set_aside: str = ""
+    """Why it is not the item's work though it claims to be, where another commit does that work."""
 
     @property
     def how_linked(self) -> str:
@@ -169,6 +173,8 @@ class Mention(Struct, frozen=True):
 
     sha: str
     subject: str
+    reason: str = ""
+    """Why it was set aside, if it claims to be the item's work."""
 
 
 class Evidence(Struct, frozen=True):
@@ -196,10 +202,11 @@ class Evidence(Struct, frozen=True):
         """With each commit that is set aside listed as a mention."""
         if not (aside := [commit for commit in self.commits if commit.set_aside]):
             return self
+        mentions = (Mention(c.sha, c.subject, c.set_aside) for c in aside if not c.child)
         return replace(
             self,
             commits=tuple(commit for commit in self.commits if not commit.set_aside),
-            mentions=(*self.mentions, *(Mention(c.sha, c.subject) for c in aside if not c.child)),
+            mentions=(*self.mentions, *mentions),
             with_set_aside=self.commits,
         )
 

@@ -11,18 +11,17 @@ from gembawalk.domain.base.dates import DAY
 from gembawalk.domain.evidence.inference.added_lines import Hunch, confirmed
 from gembawalk.domain.evidence.inference.clues import Closing, CommitSummary, InferredLink
 from gembawalk.domain.evidence.inference.matching import infer
+from gembawalk.domain.evidence.inference.promises import is_kept, promised_functions
 from gembawalk.domain.evidence.inference.timeline import REACH, Span
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import PULL_REQUEST
 from gembawalk.store.database import AMONG, dump, load
-from gembawalk.trackers.git import changed_files, links, patches
+from gembawalk.trackers.git import changed_files, diff_words, links, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.index.index import INFERRED_UP_TO, Index
-from gembawalk.trackers.programs import ProgramError
 
 ReadClosings = Callable[[Sequence[str]], Awaitable[list[Closing]]]
 
-_DIFFS_AT_ONCE = 25
 _CLOSED_BETWEEN = f"""
 SELECT id FROM items WHERE tracked AND stage = 'done' AND type != '{PULL_REQUEST}' AND (
     moved_at BETWEEN ?1 AND ?2 OR id IN (
@@ -106,14 +105,9 @@ async def _borne_out(index: Index, git: Git, hunches: Iterable[Hunch]) -> list[I
     by_commit: dict[str, list[Hunch]] = defaultdict(list)
     for hunch in hunches:
         by_commit[hunch.sha].append(hunch)
-    found, shas = [], [*by_commit]
-    batches = [shas[at : at + _DIFFS_AT_ONCE] for at in range(0, len(shas), _DIFFS_AT_ONCE)]
-    for batch in batches:
-        try:
-            for commit in await patches.cached(index.db, git, batch):
-                found += await asyncio.to_thread(confirmed, by_commit[commit.sha], commit)
-        except ProgramError:  # each is tried alone, and one that is too large tells nothing
-            batches += [[sha] for sha in batch] if batch[1:] else []
+    found = []
+    async for commit in patches.readable(index.db, git, [*by_commit]):
+        found += await asyncio.to_thread(confirmed, by_commit[commit.sha], commit)
     return found
 
 
@@ -159,8 +153,18 @@ async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str
     wanted = {commit.sha for commit in commits if span.holds(commit.authored_at)}
     # An item that has work of its own is given no other, so there is no need to read diffs for it.
     hunches = [h for h in found.hunches if h.sha in wanted and h.item.id not in last_worked]
-    return [
-        (link.item, link.sha, link.reason)
+    likely = [
+        link
         for link in (*found.links, *await _borne_out(index, git, hunches))
         if link.sha in wanted and link.item in works and link.item not in owners[link.sha]
+    ]
+    messages = {commit.sha: commit.message for commit in commits}
+    promised = {
+        link: promised_functions(works[link.item].item.title, messages[link.sha]) for link in likely
+    }
+    diffs = await diff_words.of_commits(db, git, {link.sha for link in likely if promised[link]})
+    return [
+        (link.item, link.sha, link.reason)
+        for link, functions in promised.items()
+        if not functions or link.sha not in diffs or is_kept(functions, diffs[link.sha])
     ]

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -13,8 +13,10 @@ from gembawalk.domain.work.evidence import ADDED, KEPT, Commit, FileDiff, Line
 from gembawalk.domain.work.paths import is_media
 from gembawalk.store.database import AMONG, Database, dump, load
 from gembawalk.trackers.git.commands import WORK_ONLY, Git
+from gembawalk.trackers.programs import ProgramError
 
 MAX_DIFF_BYTES = 32 << 20
+_DIFFS_AT_ONCE = 25
 
 PATCH_OPTIONS = ["-p", "-M", "-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--full-index"]
 PATCH_OPTIONS += ["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"]
@@ -101,6 +103,17 @@ async def cached(db: Database, git: Git, shas: Sequence[str]) -> list[Commit]:
         async with db.transaction():
             await db.insert("patches", rows)
     return [known[sha] for sha in shas if known[sha].files]
+
+
+async def readable(db: Database, git: Git, shas: Sequence[str]) -> AsyncIterator[Commit]:
+    """As `cached`, a few at a time and in no set order, passing over any that is too large."""
+    batches = [shas[at : at + _DIFFS_AT_ONCE] for at in range(0, len(shas), _DIFFS_AT_ONCE)]
+    for batch in batches:
+        try:
+            for commit in await cached(db, git, batch):
+                yield commit
+        except ProgramError:
+            batches += [[sha] for sha in batch] if batch[1:] else []
 
 
 async def uncommitted(git: Git) -> tuple[FileDiff, ...]:

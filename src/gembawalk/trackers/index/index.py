@@ -16,7 +16,7 @@ from gembawalk.trackers.index.cache_database import CacheDatabase
 from gembawalk.trackers.source import SourceState
 
 # The number goes up whenever the tables, or the rules whose results they hold, change.
-_FILE = "index-10.db"
+_FILE = "index-11.db"
 _RANK = ", ".join(f'"{name}"' for name in Rank._fields)
 _SCHEMA = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -73,6 +73,7 @@ CREATE TABLE commit_facts (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE doubts (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE file_kinds (key TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE rule_matches (key TEXT PRIMARY KEY, body TEXT) WITHOUT ROWID;
+CREATE TABLE diff_words (sha TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE patches (sha TEXT PRIMARY KEY, body TEXT)
 """
 INFERRED_UP_TO = Value[dict[int, int]]("inferred_up_to", dict[int, int], {})

@@ -74,8 +74,11 @@ def _passages(commit: Commit) -> Iterator[set[str]]:
 
 
 def _best_passage(title: Mapping[str, float], passages: Sequence[set[str]]) -> list[str]:
-    """The terms that it shares with the title. Code is not the tests that a title asks for."""
+    """The terms that it shares with the title. Code is not the tests that a title asks for.
+
+    Any test has the word "test", so that is not one of the terms that have to be shared.
+    """
     needed = title.keys() & {"test"}
     shared = (title.keys() & passage for passage in passages)
-    enough = [sorted(each) for each in shared if len(each) >= MIN_SHARED_TERMS and needed <= each]
+    enough = [sorted(s) for s in shared if len(s - needed) >= MIN_SHARED_TERMS and needed <= s]
     return max(enough, key=lambda terms: _weight(title, terms), default=[])

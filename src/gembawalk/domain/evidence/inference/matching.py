@@ -10,6 +10,7 @@ those commits alone.
 """
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -29,7 +30,7 @@ from gembawalk.domain.evidence.inference.timeline import (
     closing_times,
     nearness,
 )
-from gembawalk.domain.evidence.tickets import closed_without_work
+from gembawalk.domain.evidence.tickets import closed_without_work, was_done_before
 from gembawalk.domain.work.items import Item
 
 MIN_SCORE = 0.22
@@ -50,6 +51,8 @@ MAX_CLOSED_TOGETHER = 4
 """A commit that closes more items than this may only be catching up, so its lines have to tell."""
 MIN_FILES_TO_SHARE = 3
 """The lines of a smaller commit, which is one item's work already, are not read for another."""
+MAX_BULLETS_OF_ONE_CHANGE = 4
+_BULLET = re.compile(r"\n\s{0,4}[-*] ")
 CLOSED_WITH = 1800
 """The added lines of the commits next to a closing are read, if they are within these seconds."""
 
@@ -192,10 +195,12 @@ def _hunches(
 
 def _matches(ticket: _Ticket, timeline: Timeline, vocabulary: Vocabulary) -> list[_Match]:
     """The commits that have some of the ticket's words, the most alike first."""
-    found = []
+    found, done_before = [], was_done_before(ticket.item)
     for place in timeline.candidates(ticket.text, ticket.closed_at, vocabulary):
         commit, text = timeline.commits[place], timeline.texts[place]
         if ticket.merged_later and commit.sha not in ticket.closing_commits:
+            continue
+        if done_before and _only_lists(commit, text, ticket):
             continue
         shares = vocabulary.likeness(ticket.text, text)
         same_headline = text.headline and text.headline == ticket.text.headline
@@ -203,6 +208,12 @@ def _matches(ticket: _Ticket, timeline: Timeline, vocabulary: Vocabulary) -> lis
             distance = timeline.distance(place, ticket.closed_at)
             found.append(_Match(commit, shares, math.fsum(shares.values()), distance))
     return sorted(found, key=lambda match: (-match.likeness, match.distance))
+
+
+def _only_lists(commit: CommitSummary, text: Text, ticket: _Ticket) -> bool:
+    """A message that lists a batch of tickets also lists those that were found to be done."""
+    is_a_list = len(_BULLET.findall(commit.message)) > MAX_BULLETS_OF_ONE_CHANGE
+    return is_a_list and text.headline.isdisjoint(ticket.text.headline)
 
 
 def _usual_distance(matches: Iterable[Sequence[_Match]]) -> float:

@@ -38,6 +38,10 @@ def terms_of(text: str) -> set[str]:
     return set(chain.from_iterable(map(_terms_of_piece, _prose(text).split())))
 
 
+def terms_of_all(texts: Iterable[str]) -> set[str]:
+    return set[str]().union(*map(terms_of, texts))
+
+
 @lru_cache(1 << 15)
 def _terms_of_piece(piece: str) -> tuple[str, ...]:
     """A project repeats itself, so most of what stands between two spaces has been seen before."""

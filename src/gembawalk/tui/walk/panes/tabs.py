@@ -138,6 +138,8 @@ def _diff(brief: Brief, width: int) -> Iterator[Row]:
         yield from (BLANK, [Span("Mentioned by", "heading")])
     for each in evidence.mentions:
         yield from paragraph(each.subject, width, "muted", [Span(f"{each.sha[:7]} ", "faded")])
+        if each.reason:
+            yield from paragraph(f"Not its work: {each.reason}", width, "faded", [Span(" " * 8)])
 
 
 def _turn(board: Board, turn: Turn, width: int, now: float) -> Iterator[Row]:

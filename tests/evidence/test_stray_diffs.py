@@ -1,0 +1,70 @@
+"""A commit that claims an item, with a diff that is about something else, is a mention."""
+
+import pytest
+
+from tests.support.project import bead, days_ago
+
+TITLE = "Retry failed webhook deliveries with backoff"
+WORK = {"hook_sender.py": "def retry_failed(webhook, deliveries, backoff):\n    pass\n"}
+STRAY = {"theme.css": "a { color: navy }\n"}
+SUBJECT = "Retry failed deliveries (bd-1)"
+
+
+def worked(project, second=STRAY, *, first=WORK, subject=SUBJECT, title=TITLE, **ticket):
+    project.beads(bead("bd-1", title, **{"status": "closed", "closed_at": days_ago(0), **ticket}))
+    project.commit("Start", age=30)
+    project.commit("Back off (bd-1)", first)
+    return project.commit(subject, second)
+
+
+def linked(project):
+    return len(project.item("bd-1")["commits"])
+
+
+def test_it_is_a_mention_that_says_why_and_waits_by_itself(project):
+    sha = worked(project)
+    reason = "its diff has next to none of the ticket's words"
+    assert project.item("bd-1")["mentions"] == [{"sha": sha, "subject": SUBJECT, "reason": reason}]
+    assert f"not its work: {reason}" in project.run("item", "show", "bd-1").out
+    assert sorted(project.ids("finished")) == ["bd-1", f"commit:{sha[:7]}"]
+
+
+KEPT = {
+    "has the title's words": {"second": {"a.css": "/* a failed webhook */\n"}},
+    "has the description's": {"description": "The theme needs a navy color."},
+    "changes the same file": {"second": {"hook_sender.py": "\n" * 9}, "first": WORK},
+    "uses that file": {"second": {"main.py": "import hook_sender\n"}},
+    "answers a review": {"subject": "Address review comments (bd-1)"},
+    "is a revert": {"subject": 'Revert "Darken" (bd-1)'},
+    "is large": {"second": {f"{n}.css": "a {}\n" for n in range(11)}},
+    "is the only code": {"first": {"notes.md": TITLE}, "second": {"a.py": "x = 1\n"}},
+    "no other diff has the words": {"first": {"b.py": "y = 2\n"}},
+    "the title is short": {"title": "Retry webhook"},
+    "the title is in another language": {"title": "配信に失敗した通知を間隔をあけて再送する"},
+    "an epic": {"issue_type": "epic"},
+    "auth work": {"labels": ["auth"]},
+    "still open": {"status": "open", "closed_at": None},
+}
+
+
+@pytest.mark.parametrize("case", KEPT)
+def test_any_doubt_keeps_it(project, case):
+    worked(project, **KEPT[case])
+    assert linked(project) == 2
+
+
+def test_a_commit_that_is_not_on_the_main_line_stays_since_it_would_wait_nowhere(project):
+    worked(project, {"hook_sender.py": WORK["hook_sender.py"] * 2})
+    project.git("switch", "-q", "-c", "later")
+    project.commit(SUBJECT, STRAY)
+    project.git("switch", "-q", "main")
+    assert linked(project) == 3
+
+
+def test_work_that_was_sent_back_keeps_its_answer_whatever_the_words(project):
+    worked(project, {"hook_sender.py": WORK["hook_sender.py"] * 2})
+    project.confirmed("item", "send-back", "bd-1", "--note", "Mend the colour too")
+    project.commit("Mend the colour (bd-1)", STRAY)
+    project.beads(bead("bd-1", TITLE, status="closed", closed_at=days_ago(-0.001), age=-0.001))
+    shown = project.item("bd-1")
+    assert (shown["status"], len(shown["commits"])) == ("closed", 3)
