@@ -47,7 +47,9 @@ CLAIMS = [
     "Two forms (gw-2)\n\n* Add the login form (gw-1)",
     "Two forms\n\nFiled:\n- gw-2\n\nThe rest is done.\nCloses gw-1",
     "Add the form\n\nIt has two fields\n(gw-1)",
-    "Add the form\n\nLet users log in\ngw-1",
+    "Add the form\n\nThis is the fix for\ngw-1",
+    "Add the form\n\nShow who it was sent to\nCloses-bug: gw-1",
+    "Two forms\n\ngw-2: show who it was sent to\ngw-1: add the form",
     "Add the form\n\nIt is part of\ngw-1, the login.",
     "Refuse old tokens\n\nAlso closes gw-1 by refusing one that has already expired.",
     "Refuse old tokens (gw-1)\n\ngw-1 closed: one that has already expired is refused.",
@@ -63,7 +65,7 @@ CLAIMS = [
 ]
 MENTIONS = [
     "Add the form\n\nIts styling is left to\ngw-1.",
-    "Add the form\r\n\r\nIt takes the same shape as\r\ngw-1: two fields and a button.",
+    "Add the form\r\n\r\nIt takes the same shape as\r\ngw-1.",
     "Add the form (follow-up to gw-1)",
     "Mend a regression from gw-1",
     "Add the form, blocked by gw-2 and gw-1",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.project import bead, days_ago
+from tests.support.project import Project, bead, days_ago
 
 TITLE = "Retry failed webhook deliveries with backoff"
 WORK = {"hook_sender.py": "def retry_failed(webhook, deliveries, backoff):\n    pass\n"}
@@ -34,6 +34,16 @@ KEPT = {
     "has the description's": {"description": "The theme needs a navy color."},
     "changes the same file": {"second": {"hook_sender.py": "\n" * 9}, "first": WORK},
     "uses that file": {"second": {"main.py": "import hook_sender\n"}},
+    "tests that file": {
+        "first": {"sender.py": WORK["hook_sender.py"]},
+        "second": {"tests/test_it.py": "import sender\n"},
+    },
+    "its subject ties the two": {
+        "subject": "Add an attempts column for webhooks (bd-1)",
+        "second": {"0007.sql": "ALTER TABLE outbox ADD COLUMN attempts int;\n"},
+    },
+    "only a changelog has the words": {"first": {"CHANGELOG.md": TITLE, "a.py": "x = 1\n"}},
+    "a label asks for a person": {"labels": ["requires-sign-off"]},
     "answers a review": {"subject": "Address review comments (bd-1)"},
     "is a revert": {"subject": 'Revert "Darken" (bd-1)'},
     "is large": {"second": {f"{n}.css": "a {}\n" for n in range(11)}},
@@ -59,6 +69,40 @@ def test_a_commit_that_is_not_on_the_main_line_stays_since_it_would_wait_nowhere
     project.commit(SUBJECT, STRAY)
     project.git("switch", "-q", "main")
     assert linked(project) == 3
+
+
+def test_auth_work_keeps_it_once_the_label_is_gone(project):
+    worked(project, labels=["auth"])
+    project.json("finished")
+    project.beads(bead("bd-1", TITLE, status="closed", closed_at=days_ago(0), age=0))
+    assert linked(project) == 2
+
+
+def test_a_submodules_commit_stays_since_it_would_wait_nowhere(project, tmp_path):
+    library = Project(tmp_path / "library").init()
+    library.commit(SUBJECT, STRAY)
+    library.commit("Tidy (bd-1)", {".gitignore": "build/\n"})
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.root), "lib")
+    worked(project, {"hook_sender.py": WORK["hook_sender.py"] * 2})
+    assert linked(project) == 4
+
+
+def test_it_still_waits_if_it_rejoins_an_item_that_was_accepted_without_it(project):
+    sha = worked(project, closed_at=(at := days_ago(0)))
+    project.json("item", "accept", "bd-1")
+    project.beads(bead("bd-1", "Retry", status="closed", closed_at=at, age=0))
+    assert linked(project) == 2
+    assert project.ids("finished") == [f"commit:{sha[:7]}"]
+
+
+def test_its_item_is_sorted_again_when_it_rejoins(project):
+    first = WORK | {"util.py": "a = 1\n"}
+    sha = worked(project, {"util.py": "a = 1\nbreakpoint()\n"}, first=first)
+    closed = bead("bd-1", TITLE, status="closed", closed_at=days_ago(0))
+    project.beads(closed, bead("bd-2", notes=f"Done in commit {sha[:9]}", age=0))
+    assert [each["commits"] for each in project.json("finished")] == [1]
+    project.beads(closed, bead("bd-2", age=0))
+    assert [(each["commits"], each["group"]) for each in project.json("finished")] == [(2, "look")]
 
 
 def test_work_that_was_sent_back_keeps_its_answer_whatever_the_words(project):

@@ -100,3 +100,10 @@ def test_a_shorter_line_sends_only_its_text_and_the_spaces_that_cover_the_old():
     terminal.paint(filled([[Span("same")], [Span("│"), Span("longer")]]))
     sent = terminal.paint(filled([[Span("same")], [Span("│"), Span("less")]]))
     assert sent == "\x1b[2;2H\x1b[39;49mless  \x1b[0m"
+
+
+@pytest.mark.parametrize(("before", "erases"), [("abcd" * 5, True), ("abc日本" * 3, False)])
+def test_nothing_is_erased_where_there_were_wide_characters(before, erases):
+    (terminal := painter()).paint(filled([[Span(before)]], 30))
+    sent = terminal.paint(filled([[Span(" " * 14, "selected"), Span("end")]], 30))
+    assert ("\x1b[14X" in sent) == erases

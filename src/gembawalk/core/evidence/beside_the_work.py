@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
-from gembawalk.core.evidence.commits import with_work
+from gembawalk.core.evidence.commits import on_main_line, with_work
 from gembawalk.core.session import Session
 from gembawalk.domain.evidence.housekeeping import (
     is_asked_for,
@@ -16,11 +16,13 @@ from gembawalk.domain.evidence.housekeeping import (
 )
 from gembawalk.domain.evidence.stray_diffs import strays, suspects
 from gembawalk.domain.evidence.unrelated import Claimed, unrelated
+from gembawalk.domain.finished.grouping import asks_for_a_person
 from gembawalk.domain.work.evidence import CLAIMS, Commit, Link
 from gembawalk.domain.work.items import Work
+from gembawalk.store import item_stages
 from gembawalk.store.database import AMONG, dump, load
 from gembawalk.store.review import finished
-from gembawalk.trackers.git import changed_files, diff_words, links, patches
+from gembawalk.trackers.git import changed_files, diff_words_cache, links, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.programs import ProgramError
 
@@ -52,10 +54,19 @@ async def find(
         and sha in tidying
         and not is_asked_for(tidying[sha], work.item.title)
     }
-    # Waiting by itself, a commit would be neither auth work nor the answer to a sending back.
-    reworked = await finished.reworked(session.db)
-    plain = [w for w in works if not w.relations.auth_through and w.item.id not in reworked]
-    return found | await _about_other_things(session, plain, claimed)
+    return found | await _about_other_things(session, await _ordinary(session, works), claimed)
+
+
+async def _ordinary(session: Session, works: Sequence[Work]) -> list[Work]:
+    """The others need a look whatever their diffs, and a commit that waited by itself would not."""
+    marks = await item_stages.auth_marks(session.db, [work.item.id for work in works])
+    special = await finished.reworked(session.db) | {item for item in marks if marks[item] is None}
+    return [
+        work
+        for work in works
+        if work.item.id not in special
+        and not (work.relations.auth_through or any(map(asks_for_a_person, work.item.labels)))
+    ]
 
 
 async def _about_other_things(
@@ -63,7 +74,7 @@ async def _about_other_things(
 ) -> Reasons:
     """Only a commit on the main line is given up, since no other would wait by itself."""
     shas = {each.sha for work in works for each in claimed[work.item.id]}
-    landed = {sha for sha, flag in (await with_work(session, shas, "on_main")).items() if flag}
+    landed = await on_main_line(session, shas)
     found: Reasons = {}
     to_read = []
     for work in works:
@@ -75,7 +86,7 @@ async def _about_other_things(
         to_read += [(item, rest)] if not is_parent and suspects(item, rest) else []
     wanted = landed & {each.sha for _, rest in to_read for each in rest}
     db, git = (await session.index()).db, Git(session.workspace.root)
-    diffs = await diff_words.of_commits(db, git, wanted)
+    diffs = await diff_words_cache.of_commits(db, git, wanted)
     return found | {(it.id, sha): _STRAY for it, rest in to_read for sha in strays(it, rest, diffs)}
 
 
@@ -102,8 +113,8 @@ async def _claimed(
 async def housekeeping(session: Session, shas: Collection[str]) -> dict[str, Commit]:
     db, git, where = (await session.index()).db, Git(session.workspace.root), f"sha {AMONG}"
     await changed_files.fill(db, git, where, dump([*shas]))
-    # A merge has no `files`, so its diff is always read.
-    where += " AND (files != '{}' OR parents LIKE '% %')"
+    # A merge has no `files`, so its diff is always read. A submodule's commit would wait nowhere.
+    where += " AND folder = '' AND (files != '{}' OR parents LIKE '% %')"
     rows = await db.rows(f"SELECT sha, message, files FROM commits WHERE {where}", dump([*shas]))
     likely = [sha for sha, text, files in rows if may_be_housekeeping(text, load(files, dict))]
     with suppress(ProgramError):  # what cannot be read stays the item's work

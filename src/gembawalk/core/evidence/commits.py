@@ -16,3 +16,9 @@ async def with_work(session: Session, shas: Iterable[str], column: str) -> dict[
     await changed_files.fill(db, Git(session.workspace.root), where, dump(wanted))
     sql = f"SELECT sha, {column} FROM commits WHERE {where} AND files != '{{}}' ORDER BY at, rowid"
     return dict(await db.rows(sql, dump(wanted)))
+
+
+async def on_main_line(session: Session, shas: Iterable[str]) -> set[str]:
+    """Those that can wait as finished work by themselves, which a submodule's commits cannot."""
+    sql = f"SELECT sha FROM commits WHERE on_main AND folder = '' AND sha {AMONG}"
+    return set(await (await session.index()).db.column(sql, dump([*shas])))

@@ -1,7 +1,6 @@
 """Find the finished work that nobody has accepted, and read each piece once to put it in its group."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import aclosing
 from itertools import pairwise
@@ -10,18 +9,17 @@ from typing import NamedTuple
 from gembawalk.core.backlog import waiting, work
 from gembawalk.core.evidence import evidence, links
 from gembawalk.core.evidence.commits import with_work
-from gembawalk.core.finished import arrivals, contents, read_ahead
+from gembawalk.core.finished import arrivals, contents, read_ahead, set_aside
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
 from gembawalk.domain.finished import grouping
 from gembawalk.domain.finished.queue import Finished, Group, Seen, Verdict
 from gembawalk.domain.signals import examine
 from gembawalk.domain.work.case import Case
-from gembawalk.domain.work.evidence import Link
-from gembawalk.domain.work.items import Work
+from gembawalk.domain.work.items import Item, Work
 from gembawalk.store import gates, item_stages
 from gembawalk.store.database import AMONG, dump
-from gembawalk.store.review import checklists, finished, kept_links, proofs
+from gembawalk.store.review import checklists, finished, proofs
 from gembawalk.trackers.git import history
 from gembawalk.trackers.git.repository import COMMIT
 
@@ -128,17 +126,9 @@ async def finished_work(
     names = await db.column(closed, start) + await _owners(session, shas)
     found = await work.get(session, dict.fromkeys([*names, *also]))
     works = [each for each in found.values() if each.item.finished]
-    older = await _older_set_aside(session, [each.item.id for each in works], {*shas})
-    return [*works, *(await work.get(session, older - found.keys())).values()]
-
-
-async def _older_set_aside(session: Session, items: Sequence[str], recent: set[str]) -> set[str]:
-    """An item's work is shown whatever its age, so a commit that it sets aside waits at any age."""
-    older = [each for each in await links.of_items(session, items) if each.sha not in recent]
-    aside = {sha for _, sha in await links.set_aside(session, older)}
-    sql = f"SELECT sha FROM commits WHERE on_main AND folder = '' AND sha {AMONG}"
-    landed = await (await session.index()).db.column(sql, dump([*aside]))
-    return {COMMIT + sha[:7] for sha in {*landed} - (await links.owners(session, landed)).keys()}
+    aside = await set_aside.waiting(session, [each.item.id for each in works], {*shas})
+    more = await work.get(session, {COMMIT + sha[:7] for sha in aside} - found.keys())
+    return [*works, *more.values()]
 
 
 async def start_of_last(session: Session, most: int) -> float:
@@ -165,21 +155,20 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     accepted = (each.seen for each in verdicts.values() if each.seen and not each.sent_back)
     accepted_with_an_item = {sha for s in accepted for sha in {*s.commits} - {*s.set_aside}}
-    by_hand: dict[str, list[str]] = defaultdict(list)
-    for link in await kept_links.of_items(session.db, outlines):
-        by_hand[link.item] += [link.sha] if link.link is Link.MANUAL else []
     landed = await _landed(session, works, outlines)
+
+    def is_covered(item: Item) -> bool:
+        verdict, outline = verdicts.get(item.id), outlines[item.id]
+        if item.type == "commit":
+            return bool(verdict or accepted_with_an_item.intersection(outline.commits))
+        return bool(verdict and verdict.covers(outline, last_commit.get(item.id, 0)))
+
+    undecided = [each for each in works if not is_covered(each.item)]
+    several = [each.item.id for each in undecided if outlines[each.item.id].commits[1:]]
+    aside = await set_aside.by_item(session, several)
     rules, found = digest(session.roster.rules), []
-    for each in works:
+    for each in undecided:
         name, verdict = each.item.id, verdicts.get(each.item.id)
-        if verdict and (
-            each.item.type == "commit" or verdict.covers(outlines[name], last_commit.get(name, 0))
-        ):
-            continue
-        if each.item.type == "commit" and accepted_with_an_item.intersection(
-            outlines[name].commits
-        ):
-            continue
         state = (
             verdict and verdict.decision,
             name in sent_back,
@@ -189,7 +178,7 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
             shallow,
             reopened,
             landed[name],
-            sorted(by_hand[name]),
+            sorted(aside[name]),
         )
         key = digest(each.version, each.relations, outlines[name], state, proved.get(name), rules)
         found.append(_Candidate(each, outlines[name], verdict, name in sent_back, key))

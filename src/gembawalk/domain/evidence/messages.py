@@ -70,7 +70,7 @@ _RANGE_END = r"(?:[\u2013\u2014]|\.\.| to | through )[\w-]*\d"
 _ENDS_WITH_AN_ID = re.compile(r"\(\w+-[^()]*\)$")
 _LIST_SEPARATOR = re.compile(r"[\s,/&+、・]*(?:and )?")
 _WRAPPED_IN_A_SENTENCE = re.compile(
-    r"(,|\b(?:to|of|by|for|with|from|as|than)(?=\s+(?:#\d|\w+-\w)))\r?\n[ \t]*(?=[\w#])"
+    r"(,|\b(?:to|of|by|as|than)(?=\s+(?:#\d+|\w+-[\w.-]*\w)(?![\w:-])))\r?\n[ \t]*(?=[\w#])"
 )
 _WRAPPED_BEFORE_AN_ASIDE = re.compile(r"(?<=\w)\r?\n[ \t]*(?=\([^()\n]{1,80}\),? \w)")
 """The id in such brackets opens its line only by chance, so a mark is put before it."""

@@ -23,6 +23,8 @@ MAX_OF_TITLE, MAX_OF_TITLE_ON_A_BRANCH, MAX_OF_DESCRIPTION = 1 / 5, 1 / 3, 2 / 5
 """The shares of the ticket's terms that a stray's diff may have by chance."""
 WORK_HAS_OF_TITLE = 1 / 2
 """Another diff has to have more than this, which shows that the code uses the title's words."""
+MIN_TERMS_TO_EXPLAIN = 2
+"""A subject that speaks of the ticket, and has this many more words of its diff, ties the two."""
 _ANSWERS_A_REVIEW = re.compile(r"(?i)\b(?:review|feedback)")
 
 
@@ -50,17 +52,21 @@ def strays(item: Item, commits: Sequence[Claimed], diffs: Mapping[str, DiffWords
     title = terms_of(item.title)
     description = terms_of(item.description) - title
     read = [each for each in commits if each.sha in diffs]
-    work = [each for each in read if _share(title, diffs[each.sha].terms) > WORK_HAS_OF_TITLE]
+    # A changelog repeats the title, wherever the work is.
+    work = [c for c in read if _share(title, diffs[c.sha].outside_docs) > WORK_HAS_OF_TITLE]
     worked_on = {path for each in work for path in each.paths}
     names = [terms_of(basename(path).partition(".")[0]) for path in worked_on]
 
     def is_stray(commit: Claimed, diff: DiffWords) -> bool:
-        names_a_file = any(len(name) > 1 and name <= diff.terms for name in names)
+        terms, said = diff.terms, terms_of(commit.message.partition("\n")[0])
+        names_a_file = any(name and name <= terms for name in names)
         follows_up = names_a_file or not worked_on.isdisjoint(commit.paths)
+        is_explained = said & title and len((said - title) & terms) >= MIN_TERMS_TO_EXPLAIN
         return (
-            diff.lines <= MAX_LINES
-            and _has_little_of_title(commit, title, diff.terms)
-            and _share(description, diff.terms) <= MAX_OF_DESCRIPTION
+            diff.changed_lines <= MAX_LINES
+            and _has_little_of_title(commit, title, terms)
+            and _share(description, terms) <= MAX_OF_DESCRIPTION
+            and not is_explained
             and (commit.is_shared or not follows_up)
         )
 

@@ -16,7 +16,7 @@ from gembawalk.domain.evidence.inference.timeline import REACH, Span
 from gembawalk.domain.work.evidence import Link
 from gembawalk.domain.work.items import PULL_REQUEST
 from gembawalk.store.database import AMONG, dump, load
-from gembawalk.trackers.git import changed_files, diff_words, links, patches
+from gembawalk.trackers.git import changed_files, diff_words_cache, links, patches
 from gembawalk.trackers.git.commands import Git
 from gembawalk.trackers.index.index import INFERRED_UP_TO, Index
 
@@ -162,7 +162,9 @@ async def _infer(index: Index, git: Git, span: Span) -> list[tuple[str, str, str
     promised = {
         link: promised_functions(works[link.item].item.title, messages[link.sha]) for link in likely
     }
-    diffs = await diff_words.of_commits(db, git, {link.sha for link in likely if promised[link]})
+    diffs = await diff_words_cache.of_commits(
+        db, git, {link.sha for link in likely if promised[link]}
+    )
     return [
         (link.item, link.sha, link.reason)
         for link, functions in promised.items()

@@ -64,7 +64,9 @@ class Painter:
         for y, (old, row) in enumerate(zip_longest(before, rows, fillvalue=BLANK), 1):
             if row == old:
                 continue
-            at, width = None, width_of(row)
+            # Erasing across half of a wide character leaves a wrong cell in tmux.
+            was_narrow = old and all(cells(span.text) == len(span.text) for span in old)
+            at, erase_before = None, width_of(row) if self._erases and was_narrow else 0
             for start, end, text, role in changes(old, row):
                 if start != at:
                     output.append(f"\x1b[{y};{start + 1}H" if at is None else f"\x1b[{start + 1}G")
@@ -73,7 +75,7 @@ class Painter:
                     output.append(switch(style, wanted))
                     style, spaces = wanted, its_spaces
                 # Some terminals drop the erased cells that end a row, and their colour with them.
-                erases = self._erases and not isinstance(spaces, Style) and end < width
+                erases = end < erase_before and not isinstance(spaces, Style)
                 output.append(_LONG_GAP.sub(_erased, text) if erases else text)
                 at = end
         sent = "".join(output) + (RESET if style else "")

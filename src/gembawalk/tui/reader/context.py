@@ -106,7 +106,7 @@ class Context:
         self._waiting.clear()
 
     def discard(self) -> None:
-        self.exits, self.asked_for_at = None, 0.0
+        self.exits, self.asked_for_at = None, 0.0  # which ends the reading ahead
         if self.loading:
             self.loading.cancel()
 

@@ -9,7 +9,7 @@ from gembawalk.domain.evidence.inference.diff_words import DiffWords
 from gembawalk.domain.evidence.inference.terms import MAX_TEXT, terms_of
 
 MIN_LINES = 10
-"""A shorter diff can lie deep inside the function, where its name does not show."""
+"""A smaller change can lie deep inside the function, where its name does not show."""
 _FUNCTION = re.compile(
     r"(?<![\w-])(?:[a-z]\w+(?=\(\))|[a-z]+(?:[A-Z][a-z\d]+){2,}\b|[a-z]+(?:_[a-z\d]+){2,}\b)",
     re.ASCII,
@@ -22,4 +22,4 @@ def promised_functions(title: str, message: str) -> set[str]:
 
 
 def is_kept(functions: set[str], diff: DiffWords) -> bool:
-    return diff.lines < MIN_LINES or any(terms_of(name) <= diff.terms for name in functions)
+    return diff.changed_lines < MIN_LINES or any(terms_of(name) <= diff.terms for name in functions)
