@@ -117,7 +117,7 @@ def test_an_item_that_is_live_unmerged_or_auth_work_keeps_it(project, how):
 
 
 def test_one_that_was_accepted_with_its_item_does_not_come_back(project):
-    worked_on_a_branch(project, {"theme.css": "a {}\n"}, **CLOSED, labels=["auth"])
+    worked_on_a_branch(project, {"theme.css": "a {}\n"}, **CLOSED, labels=["needs-review"])
     project.json("item", "accept", "bd-1")
     project.beads(bead("bd-1", TITLE, description=DESCRIPTION, **CLOSED))
     assert len(project.item("bd-1")["commits"]) == 1
