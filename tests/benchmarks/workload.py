@@ -109,5 +109,10 @@ def copy_of(project, root):
     """A real project, in which the last week that had closings waits for review."""
     subprocess.run(["cp", "-a", project, root], check=True)
     subprocess.run(["git", "update-index", "-q", "--refresh"], cwd=root)
+    # With its own remotes, the copy would have `gh` ask GitHub for the project's issues.
+    for remote in subprocess.check_output(["git", "remote"], cwd=root, text=True).split():
+        subprocess.run(
+            ["git", "remote", "set-url", remote, Path(project).resolve()], cwd=root, check=True
+        )
     lines = (root / ".beads" / "issues.jsonl").read_text().splitlines()
     return first_opened(root, max(instant(json.loads(line).get("closed_at")) for line in lines))
