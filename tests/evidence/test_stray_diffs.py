@@ -32,7 +32,7 @@ def test_it_is_a_mention_that_says_why_and_waits_by_itself(project):
 KEPT = {
     "has the title's words": {"second": {"a.css": "/* a failed webhook */\n"}},
     "has the description's": {"description": "The theme needs a navy color."},
-    "changes the same file": {"second": {"hook_sender.py": "\n" * 9}, "first": WORK},
+    "changes the same file": {"first": WORK | {"a.py": "x = 1\n"}, "second": {"a.py": "x = 2\n"}},
     "uses that file": {"second": {"main.py": "import hook_sender\n"}},
     "tests that file": {
         "first": {"sender.py": WORK["hook_sender.py"]},
@@ -47,7 +47,10 @@ KEPT = {
     "answers a review": {"subject": "Address review comments (bd-1)"},
     "is a revert": {"subject": 'Revert "Darken" (bd-1)'},
     "is large": {"second": {f"{n}.css": "a {}\n" for n in range(11)}},
-    "is the only code": {"first": {"notes.md": TITLE}, "second": {"a.py": "x = 1\n"}},
+    "is the only code": {
+        "first": {"tests/test_b.py": f"# {TITLE}\n"},
+        "second": {"a.py": "x = 1\n"},
+    },
     "no other diff has the words": {"first": {"b.py": "y = 2\n"}},
     "the title is short": {"title": "Retry webhook"},
     "the title is in another language": {"title": "配信に失敗した通知を間隔をあけて再送する"},

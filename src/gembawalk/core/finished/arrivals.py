@@ -1,7 +1,7 @@
 """Finished work that has arrived since the first run, however early its own dates are."""
 
+from gembawalk.core.evidence.commits import on_main_line
 from gembawalk.core.session import Session
-from gembawalk.store.database import AMONG, dump
 from gembawalk.store.values import Value
 from gembawalk.trackers.git import history
 from gembawalk.trackers.git.commands import Git
@@ -15,9 +15,8 @@ async def commits(session: Session, start: float) -> list[str]:
     db, git = (await session.index()).db, Git(session.workspace.root)
     if not (tips := (await history.SEEN.get(db)).main):
         return []
-    sql = f"SELECT sha FROM commits WHERE on_main AND sha {AMONG}"
     # If they have left the main line, its old history was rewritten, and is no news.
-    if not (old := await db.column(sql, dump(await _BEFORE_FIRST_RUN.get(session.db)))):
+    if not (old := [*await on_main_line(session, await _BEFORE_FIRST_RUN.get(session.db))]):
         old = [await _last_before(git, tip, start) for tip in tips]
         if not session.caller.read_only:
             await _BEFORE_FIRST_RUN.set(session.db, old)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gembawalk.core.backlog import waiting, work
 from gembawalk.core.evidence import evidence, links
-from gembawalk.core.evidence.commits import with_work
+from gembawalk.core.evidence.commits import on_main_line, with_work
 from gembawalk.core.finished import arrivals, contents, read_ahead, set_aside
 from gembawalk.core.session import Session
 from gembawalk.domain.base.text import digest
@@ -101,9 +101,7 @@ async def _accepted_commits(session: Session) -> set[str]:
     accepted = [
         v.seen for v in verdicts if v.seen and not v.sent_back and v.item.startswith(COMMIT)
     ]
-    sql = f"SELECT sha FROM commits WHERE on_main AND sha {AMONG}"
-    shas = dump([sha for seen in accepted for sha in seen.commits])
-    there = set(await (await session.index()).db.column(sql, shas))
+    there = await on_main_line(session, (sha for seen in accepted for sha in seen.commits))
     return {c for seen in accepted if there.isdisjoint(seen.commits) for c in seen.changes}
 
 
@@ -155,7 +153,6 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
     reopened = sum(each.how == "reopened" for each in await gates.rulings(session.db))
     accepted = (each.seen for each in verdicts.values() if each.seen and not each.sent_back)
     accepted_with_an_item = {sha for s in accepted for sha in {*s.commits} - {*s.set_aside}}
-    landed = await _landed(session, works, outlines)
 
     def is_covered(item: Item) -> bool:
         verdict, outline = verdicts.get(item.id), outlines[item.id]
@@ -164,6 +161,7 @@ async def _candidates(session: Session, works: Sequence[Work]) -> list[_Candidat
         return bool(verdict and verdict.covers(outline, last_commit.get(item.id, 0)))
 
     undecided = [each for each in works if not is_covered(each.item)]
+    landed = await _landed(session, undecided, outlines)
     several = [each.item.id for each in undecided if outlines[each.item.id].commits[1:]]
     aside = await set_aside.by_item(session, several)
     rules, found = digest(session.roster.rules), []
@@ -189,7 +187,7 @@ async def _landed(
     session: Session, works: Sequence[Work], outlines: Mapping[str, Seen]
 ) -> dict[str, list[tuple[str, bool]]]:
     """Each item's commits and its children's, and whether each is on the main line."""
-    commits = {name: {*outline.commits} for name, outline in outlines.items()}
+    commits = {each.item.id: {*outlines[each.item.id].commits} for each in works}
     if parents := [each for each in works if each.relations.children]:
         for name, linked in (await evidence.family_links(session, parents, infer=False)).items():
             commits[name] |= {each.sha for each in linked if each.link}

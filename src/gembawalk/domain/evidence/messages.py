@@ -108,9 +108,8 @@ def namings(message: str) -> list[Naming]:
     """Each name in a commit's message, once, at its strongest."""
     text = normalised(message[:_MAX_MESSAGE_LENGTH]).strip()
     subject, _, rest = text.partition("\n")
-    body = _WRAPPED_BEFORE_AN_ASIDE.sub("\n … ", _WRAPPED_IN_A_SENTENCE.sub(r"\1 ", rest)).split(
-        "\n"
-    )
+    unwrapped = _WRAPPED_IN_A_SENTENCE.sub(r"\1 ", rest)
+    body = _WRAPPED_BEFORE_AN_ASIDE.sub("\n … ", unwrapped).split("\n")
     found = [*_in_line(subject, Strength.SUBJECT, Strength.SUBJECT)]
     if re.match(_FILES_TICKETS, subject):  # a range of ids there is of the new tickets
         ranges = {e.name for e in find_ids(subject) if re.match(_RANGE_END, subject[e.end :])}

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from gembawalk.domain.evidence.inference.terms import is_east_asian, terms_of
+from gembawalk.domain.evidence.inference.terms import is_east_asian, terms_of, terms_of_all
 
 HEADLINE_WEIGHT = 3
 """A term in a title or a subject counts this many times."""
@@ -21,7 +21,7 @@ class Text:
 
     def __init__(self, headline: str, rest: Iterable[str]) -> None:
         self.headline = terms_of(headline)
-        self.terms = self.headline.union(*map(terms_of, rest))
+        self.terms = self.headline | terms_of_all(rest)
         self.east_asian = (
             set() if "".join(self.terms).isascii() else set(filter(is_east_asian, self.terms))
         )
